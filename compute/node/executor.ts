@@ -1,0 +1,23 @@
+import type { ExchangeMessage, Fetch, FetchRequest } from '../../shared/task/exchange.ts';
+import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { StreamTask } from '../../shared/task/stream-task.ts';
+
+export interface ExecutorOptions {
+  readonly slices: number;
+  /** The size of the pool. */
+  readonly memoryBytes: number;
+  readonly fetch: Fetch;
+}
+
+/** A node without its network: the pool, the slices, the buffers and the caches. */
+export interface Executor {
+  /** `code` has the module of every segment, by hash. Never rejects, and never hangs. */
+  run(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport>;
+  /** Ends a stream early, if it still runs. The query's buffers stay. */
+  stop(query: string, stream: number): void;
+  /** Stops the query and frees all that it holds, once every slice has let go. */
+  release(query: string): void;
+  /** A `return` ends with its stream, whatever the outcome: the report tells which. */
+  serve(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,46 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename } from 'node:path';
+import { build } from 'esbuild';
+import { globSync } from 'tinyglobby';
+
+const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function generateMessages(protoFile) {
+  const name = basename(protoFile, '.proto');
+  const output = `proto/generated/${name}.js`;
+  if (modifiedAt(output) > modifiedAt(protoFile)) return;
+  const pbjs = createRequire(import.meta.url).resolve('protobufjs-cli/bin/pbjs');
+  const flags = '--target static-module --wrap esm --dts --force-number --no-service --no-verify';
+  execFileSync(process.execPath, [pbjs, ...flags.split(' '), '-r', name, '-o', output, protoFile]);
+}
+
+/** Nodes of another build are refused, and cached code of another build is never used. */
+function buildId() {
+  const hash = createHash('sha256');
+  for (const file of globSync(['{leader,compute,shared}/**/*.ts', 'proto/*.proto']).sort()) {
+    hash.update(file).update(readFileSync(file));
+  }
+  return hash.digest('hex').slice(0, 16);
+}
+
+mkdirSync('proto/generated', { recursive: true });
+globSync('proto/*.proto').forEach(generateMessages);
+
+await build({
+  entryPoints: globSync('{leader,compute}/*/main.ts'),
+  outbase: '.',
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20.19',
+  sourcemap: true,
+});
+mkdirSync('dist', { recursive: true });
+writeFileSync('dist/build.json', JSON.stringify({ id: buildId() }));

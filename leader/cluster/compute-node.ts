@@ -1,0 +1,20 @@
+import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
+import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { StreamTask } from '../../shared/task/stream-task.ts';
+
+/** The leader's handle on a node. Once the node is lost, calls fail with `connectionFailure`. */
+export interface ComputeNode {
+  /** Its exchange address, which also names it. */
+  readonly address: string;
+  readonly slices: number;
+  /** `code` has the module of every segment, by hash; only those that the node lacks are sent. */
+  run(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport>;
+  fetch(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage>;
+  stop(query: string, stream: number): void;
+  release(query: string): void;
+}
+
+export interface Cluster {
+  /** The nodes that are up now, in a stable order. */
+  nodes(): readonly ComputeNode[];
+}

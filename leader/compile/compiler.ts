@@ -1,0 +1,26 @@
+export interface CompileRequest {
+  /** All that the generator reads, as text: equal descriptors give equal source. */
+  readonly descriptor: string;
+  /** Gives an ES module without imports. Not called on a hit. */
+  generate(): string;
+}
+
+export interface CompiledSegment {
+  /** Of the descriptor and the engine's build. */
+  readonly hash: string;
+  /** A CommonJS module, as `loadSegment` takes it. */
+  readonly code: string;
+  readonly origin: 'compiled' | 'memory' | 'redis';
+}
+
+export interface CompiledStream {
+  /** In the order of the requests. */
+  readonly segments: readonly CompiledSegment[];
+  readonly generateMs: number;
+  readonly compileMs: number;
+}
+
+/** The code cache and esbuild behind it, shared by all connections. */
+export interface Compiler {
+  compile(requests: readonly CompileRequest[], useCache: boolean): Promise<CompiledStream>;
+}

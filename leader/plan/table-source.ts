@@ -1,0 +1,49 @@
+import type { ScanColumn, ScanSpec } from '../../shared/task/scan-spec.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
+import type { Datum } from '../../shared/types/datum.ts';
+import type { SqlType } from '../../shared/types/sql-type.ts';
+import type { ColumnId, Expr } from './expr.ts';
+
+/** Over the whole table, before pruning. They may be false: no result may depend on them. */
+export interface ColumnStatistics {
+  readonly min?: Datum;
+  readonly max?: Datum;
+  readonly nullCount?: number;
+  /** An estimate. */
+  readonly distinctCount?: number;
+  /** For text: an estimate of a value's mean size. */
+  readonly meanBytes?: number;
+}
+
+export interface SourceColumn {
+  readonly name: string;
+  readonly type: SqlType;
+  readonly statistics: ColumnStatistics;
+}
+
+export interface ScanRequest {
+  readonly columns: readonly (ScanColumn & { readonly id: ColumnId; readonly field: number })[];
+  /** Conjuncts over those columns. The source may skip by them; they are applied again anyway. */
+  readonly filters: readonly Expr[];
+}
+
+export interface ScanPlan {
+  /** With the splits of all nodes; the scheduler deals them out. */
+  readonly spec: ScanSpec;
+  /** What pruning kept: `FilesRead`, `FilesTotal`, `RowGroupsRead`, `RowGroupsTotal`. */
+  readonly counters: Counters;
+}
+
+/** The leader's side of a source, with its metadata fetched: nothing here does I/O. */
+export interface TableSource {
+  /** What EXPLAIN calls it. */
+  readonly name: string;
+  readonly rowCount: number;
+  readonly columns: readonly SourceColumn[];
+  planScan(request: ScanRequest): ScanPlan;
+  /**
+   * A node found this file's statistics false. If the file is this source's, `columns` and
+   * `planScan` do without them from now on, as do later sources over that version of the file.
+   */
+  distrust(path: string): void;
+}

@@ -1,0 +1,125 @@
+import type { Column, Expr } from './expr.ts';
+import type { Join, Plan } from './plan.ts';
+
+/** The one generic traversal of plans. It does not enter subqueries. */
+export function mapInputs(plan: Plan, change: (input: Plan) => Plan): Plan {
+  switch (plan.kind) {
+    case 'scan':
+    case 'values':
+    case 'shared':
+      return plan;
+    case 'filter':
+    case 'project':
+    case 'aggregate':
+    case 'sort':
+    case 'limit':
+      return { ...plan, input: change(plan.input) };
+    case 'join':
+      return { ...plan, left: change(plan.left), right: change(plan.right) };
+    case 'union':
+      return { ...plan, inputs: plan.inputs.map((arm) => ({ ...arm, plan: change(arm.plan) })) };
+    case 'share':
+      return { ...plan, definition: change(plan.definition), body: change(plan.body) };
+  }
+}
+
+export function inputsOf(plan: Plan): Plan[] {
+  const inputs: Plan[] = [];
+  mapInputs(plan, (input) => {
+    inputs.push(input);
+    return input;
+  });
+  return inputs;
+}
+
+/** Rewrites the expressions of one node, not those of its inputs. */
+export function mapExprs(plan: Plan, change: (expr: Expr) => Expr): Plan {
+  const all = (exprs: readonly Expr[]) => exprs.map((expr) => change(expr));
+  switch (plan.kind) {
+    case 'filter':
+      return { ...plan, conjuncts: all(plan.conjuncts) };
+    case 'project':
+      return { ...plan, items: plan.items.map((item) => ({ ...item, expr: change(item.expr) })) };
+    case 'join':
+      return {
+        ...plan,
+        keys: plan.keys.map((key) => ({
+          ...key,
+          left: change(key.left),
+          right: change(key.right),
+        })),
+        conditions: all(plan.conditions),
+      };
+    case 'aggregate':
+      return {
+        ...plan,
+        keys: plan.keys.map((key) => ({ ...key, expr: change(key.expr) })),
+        calls: plan.calls.map((call) => ({
+          ...call,
+          args: all(call.args),
+          filter: call.filter && change(call.filter),
+        })),
+      };
+    case 'scan':
+    case 'values':
+    case 'sort':
+    case 'limit':
+    case 'union':
+    case 'share':
+    case 'shared':
+      return plan;
+  }
+}
+
+export function exprsOf(plan: Plan): Expr[] {
+  const exprs: Expr[] = [];
+  mapExprs(plan, (expr) => {
+    exprs.push(expr);
+    return expr;
+  });
+  return exprs;
+}
+
+export function outputOf(plan: Plan): readonly Column[] {
+  switch (plan.kind) {
+    case 'scan':
+    case 'values':
+    case 'union':
+    case 'shared':
+      return plan.columns;
+    case 'filter':
+    case 'sort':
+    case 'limit':
+      return outputOf(plan.input);
+    case 'project':
+      return plan.items.map((item) => item.column);
+    case 'aggregate':
+      return [...plan.keys, ...plan.calls].map((item) => item.column);
+    case 'join':
+      return joinOutput(plan, outputOf(plan.left), outputOf(plan.right));
+    case 'share':
+      return outputOf(plan.body);
+  }
+}
+
+export function joinOutput(
+  join: Pick<Join, 'type' | 'mark'>,
+  left: readonly Column[],
+  right: readonly Column[],
+): readonly Column[] {
+  switch (join.type) {
+    case 'semi':
+    case 'anti':
+    case 'mark':
+      return join.mark ? [...left, join.mark] : left;
+    case 'rightSemi':
+    case 'rightAnti':
+      return right;
+    case 'inner':
+    case 'left':
+    case 'right':
+    case 'full':
+    case 'single':
+      return [...left, ...right];
+  }
+}

@@ -1,0 +1,87 @@
+/** PostgreSQL's SQLSTATE codes, by their condition names. */
+export const SQL_STATES = {
+  connectionFailure: '08006',
+  protocolViolation: '08P01',
+  featureNotSupported: '0A000',
+  cardinalityViolation: '21000',
+  substringError: '22011',
+  divisionByZero: '22012',
+  numericValueOutOfRange: '22003',
+  invalidDatetimeFormat: '22007',
+  datetimeFieldOverflow: '22008',
+  invalidParameterValue: '22023',
+  invalidEscapeSequence: '22025',
+  invalidTextRepresentation: '22P02',
+  invalidAuthorization: '28000',
+  syntaxError: '42601',
+  ambiguousColumn: '42702',
+  undefinedColumn: '42703',
+  undefinedObject: '42704',
+  duplicateAlias: '42712',
+  groupingError: '42803',
+  datatypeMismatch: '42804',
+  cannotCoerce: '42846',
+  undefinedFunction: '42883',
+  undefinedTable: '42P01',
+  undefinedParameter: '42P02',
+  duplicateTable: '42P07',
+  invalidColumnReference: '42P10',
+  insufficientResources: '53000',
+  outOfMemory: '53200',
+  programLimitExceeded: '54000',
+  queryCanceled: '57014',
+  ioError: '58030',
+  undefinedFile: '58P01',
+  internalError: 'XX000',
+  dataCorrupted: 'XX001',
+} as const;
+
+export type Condition = keyof typeof SQL_STATES;
+
+export interface ErrorDetails {
+  readonly hint?: string;
+  /** Where in the SQL text the fault is, in UTF-16 units. */
+  readonly offset?: number;
+}
+
+/** An error in the form that crosses threads and processes. */
+export interface ErrorData extends ErrorDetails {
+  readonly condition: Condition;
+  readonly message: string;
+}
+
+/** An error meant for the user. Anything else that is thrown is a bug. */
+export class ShoalError extends Error {
+  override readonly name = 'ShoalError';
+  readonly condition: Condition;
+  readonly hint?: string;
+  readonly offset?: number;
+
+  constructor(condition: Condition, message: string, details: ErrorDetails = {}) {
+    super(message);
+    this.condition = condition;
+    this.hint = details.hint;
+    this.offset = details.offset;
+  }
+
+  static from(error: unknown): ShoalError {
+    if (error instanceof ShoalError) return error;
+    const reason = error instanceof Error ? error.message : String(error);
+    const wrapped = new ShoalError('internalError', `internal error: ${reason}`);
+    if (error instanceof Error) wrapped.stack = error.stack;
+    return wrapped;
+  }
+
+  static fromData(data: ErrorData): ShoalError {
+    return new ShoalError(data.condition, data.message, data);
+  }
+
+  get sqlState(): string {
+    return SQL_STATES[this.condition];
+  }
+
+  toData(): ErrorData {
+    const { condition, message, hint, offset } = this;
+    return { condition, message, hint, offset };
+  }
+}

@@ -1,0 +1,38 @@
+import type { Vector } from '../vectors/vector.ts';
+
+/**
+ * The build side of a join, as compiled code probes it. Rows count from 1: row 0 ends a chain, and
+ * is the NULL row of an outer join. A key's chain starts at `heads[key - base]` if `direct`, where
+ * it holds that key alone, else at `heads[(hash >>> shift) - base]`. A slot outside `heads` has no
+ * chain. Text columns have no codes.
+ */
+export interface JoinTable {
+  readonly rows: number;
+  readonly columns: readonly Vector[];
+  readonly heads: Int32Array;
+  readonly next: Int32Array;
+  readonly direct: boolean;
+  /** The least key, or the first slot of this node's buckets. */
+  readonly base: number;
+  /** From 1 to 31. */
+  readonly shift: number;
+  /** No chain has a second row, so `next` need not be read. */
+  readonly unique: boolean;
+  /** Set to 1 by probes, if the table tracks matches; else empty. */
+  readonly matched: Int8Array;
+}
+
+/**
+ * A join's keys as a set of bits, to drop rows early; it may pass a key that is not there. A key's
+ * bit is `key - min` if `direct`, else `hash >>> shift`. Bit `i` is `bits[i >>> 5] >>> (i & 31)`.
+ */
+export interface KeyFilter {
+  readonly bits: Int32Array;
+  readonly direct: boolean;
+  /** The least and greatest key, if the keys are narrow integers; else -Infinity and Infinity. */
+  readonly min: number;
+  readonly max: number;
+  readonly shift: number;
+  /** How many rows gave a key. */
+  readonly keys: number;
+}

@@ -1,0 +1,34 @@
+import type { Allocator } from '../memory/allocator.ts';
+import type { Counters } from '../task/stream-report.ts';
+import type { Constant } from '../task/stream-task.ts';
+import type { Batch, Selection } from '../vectors/vector.ts';
+import type { JoinTable, KeyFilter } from './join-table.ts';
+
+export interface SegmentInputs {
+  readonly constants: readonly Constant[];
+  readonly tables: readonly JoinTable[];
+  readonly keyFilters: readonly KeyFilter[];
+  /** Freed by the caller once the instance is done. */
+  readonly memory: Allocator;
+}
+
+/**
+ * Work that its caller may pause or drop at any yield. It yields after every batch: rows for the
+ * sink, or undefined if that batch gave none. It throws a `ShoalError` or a `Miss`.
+ */
+export type Resumable = Generator<Selection | undefined, void, void>;
+
+/** One slice's run of a compiled segment. One `Resumable` is under way at a time. */
+export interface SegmentInstance {
+  /** Feeds rows `start` to `end` of a batch of any size. A morsel may take several pushes. */
+  push(batch: Batch, start: number, end: number): Resumable;
+  endMorsel(): Resumable;
+  /** Called once, after the last morsel. A slice that took no morsel need not open or finish. */
+  finish(): Resumable;
+  /** For each compiled step, in order. */
+  counters(): Counters[];
+}
+
+export interface SegmentModule {
+  open(inputs: SegmentInputs): SegmentInstance;
+}

@@ -1,0 +1,37 @@
+import type { BufferId } from './stream-task.ts';
+
+/** What a peer or the leader pulls from a node's exchange port. */
+export type FetchRequest =
+  | {
+      readonly kind: 'buffer';
+      readonly query: string;
+      readonly buffer: BufferId;
+      /** A half-open run of buckets; every row if absent. */
+      readonly buckets?: readonly [number, number];
+      /** Every column if absent. */
+      readonly columns?: readonly number[];
+    }
+  /** The output of a `return` sink. The request may arrive before its stream does. */
+  | {
+      readonly kind: 'return';
+      readonly query: string;
+      readonly stream: number;
+      readonly channel: number;
+    };
+
+export interface ExchangeMessage {
+  /** One batch in Arrow IPC, of about a megabyte at most unless one row is larger. */
+  readonly batch: Uint8Array;
+  /**
+   * For an unsorted `return`, the one morsel that these rows came from. A rerun gives each morsel
+   * the same name and its rows the same order, so the leader can drop what it has passed on.
+   */
+  readonly morsel: string;
+}
+
+/** Pulls with back-pressure. A lost peer throws `connectionFailure`; nothing ends short. */
+export type Fetch = (
+  address: string,
+  request: FetchRequest,
+  signal: AbortSignal,
+) => AsyncIterable<ExchangeMessage>;

@@ -1,0 +1,42 @@
+import type { MissCause } from '../errors/miss.ts';
+import type { ErrorData } from '../errors/shoal-error.ts';
+import type { BufferId } from './stream-task.ts';
+
+/** Figures that add up over slices and nodes. One that does not apply is left out. */
+export type Counters = Record<string, number>;
+
+export function addCounters(total: Counters, part: Readonly<Counters>): Counters {
+  for (const [name, count] of Object.entries(part)) total[name] = (total[name] ?? 0) + count;
+  return total;
+}
+
+export interface SegmentReport {
+  readonly segment: number;
+  /** The time that each slice spent running the segment. */
+  readonly sliceMs: readonly number[];
+  /** Always has `RowsRead`. */
+  readonly source: Counters;
+  /** For each compiled step, in order. Each has `RowsProduced`. */
+  readonly steps: readonly Counters[];
+  /** For each of the task's tables; empty where another segment built it. */
+  readonly tables: readonly Counters[];
+  readonly sink: Counters;
+}
+
+export interface BufferReport {
+  readonly buffer: BufferId;
+  readonly rows: number;
+  readonly bytes: number;
+  /** For each column of a narrow class that has a value: its least and greatest. */
+  readonly ranges: readonly ({ readonly min: number; readonly max: number } | undefined)[];
+}
+
+/** Sent when every slice has let go of the stream. A stopped stream is `done` so far. */
+export type StreamReport =
+  | {
+      readonly outcome: 'done';
+      readonly segments: readonly SegmentReport[];
+      readonly buffers: readonly BufferReport[];
+    }
+  | { readonly outcome: 'missed'; readonly segment: number; readonly cause: MissCause }
+  | { readonly outcome: 'failed'; readonly error: ErrorData };

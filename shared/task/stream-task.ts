@@ -1,0 +1,108 @@
+import type { Datum } from '../types/datum.ts';
+import type { Shape } from '../types/value-class.ts';
+import type { SortKey } from '../vectors/vector.ts';
+import type { ScanSpec } from './scan-spec.ts';
+
+/** Rows saved by one stream for later ones, named within their query. Unwritten, it is empty. */
+export type BufferId = number;
+
+/** Rows are partitioned by the top bits of their hash. Each node owns one run of buckets. */
+export const BUCKET_BITS = 8;
+
+export interface BufferRead {
+  readonly buffer: BufferId;
+  /** This node's own rows; every node's (a broadcast); or this node's buckets, from every node. */
+  readonly part: 'local' | 'all' | 'buckets';
+}
+
+export type SourceSpec =
+  | {
+      readonly kind: 'scan';
+      readonly scan: ScanSpec;
+      /** Join keys that the reader may skip data by: indexes of `keyFilters` and `scan.columns`. */
+      readonly keyed: readonly { readonly filter: number; readonly column: number }[];
+    }
+  | {
+      readonly kind: 'buffer';
+      readonly read: BufferRead;
+      /** Whether each morsel must hold all the rows of the buckets that it touches. */
+      readonly wholeBuckets: boolean;
+    }
+  /** The rows of a join table, from 1, with its `matched` flags as a last `int8` column. */
+  | { readonly kind: 'table'; readonly table: TableSpec };
+
+/** A join table, built once per node and kept until its buffer is released. */
+export interface TableSpec {
+  /** Unique within the query. Segments that name the same id share the table. */
+  readonly id: number;
+  readonly read: BufferRead;
+  readonly shapes: readonly Shape[];
+  /** None for a nested loop. A row with a NULL key is in no chain, unless NULLs match there. */
+  readonly keys: readonly { readonly column: number; readonly nullsMatch: boolean }[];
+  /** Whether the probe's code can use the one narrow key as an index, if the keys are dense. */
+  readonly mayIndexDirectly: boolean;
+  /** Whether row 0 must read as NULL in every column, for an outer join. */
+  readonly nullRow: boolean;
+  readonly tracksMatches: boolean;
+}
+
+/** The non-NULL values of one column of a buffer, from every node. */
+export interface KeyFilterSpec {
+  readonly buffer: BufferId;
+  readonly column: number;
+  /** Whether the tested values are narrow integers too, so that a bitmap can stand for the keys. */
+  readonly mayIndexDirectly: boolean;
+}
+
+/** Segments of a stream may share a sink; they then agree on its every field. */
+export type SinkSpec =
+  | {
+      readonly kind: 'save';
+      readonly buffer: BufferId;
+      readonly shapes: readonly Shape[];
+      /** The columns whose hash picks a row's bucket; none leaves the rows unpartitioned. */
+      readonly partitionBy: readonly number[];
+    }
+  | {
+      /** Pipelined to the leader, which pulls it: a stalled leader pauses the segment. */
+      readonly kind: 'return';
+      readonly channel: number;
+      readonly shapes: readonly Shape[];
+      /** If any, each slice sorts its rows and the node merges them into one run. */
+      readonly order: readonly SortKey[];
+      /** The node need send no more than this many rows: the first in order, or any. */
+      readonly limit?: number;
+    }
+  /** The segment runs only to flag the matched rows of a join table. */
+  | { readonly kind: 'none' };
+
+export type Constant = Datum | readonly Datum[];
+
+export interface SegmentTask {
+  readonly id: number;
+  readonly codeHash: string;
+  readonly constants: readonly Constant[];
+  readonly source: SourceSpec;
+  readonly tables: readonly TableSpec[];
+  readonly keyFilters: readonly KeyFilterSpec[];
+  readonly sink: SinkSpec;
+  /** Segments of this stream that must end on this node before this one starts. */
+  readonly after: readonly number[];
+}
+
+/** What one node does for one stream. */
+export interface StreamTask {
+  readonly query: string;
+  /** Unique within the query: a rerun has a new number. */
+  readonly stream: number;
+  /** The exchange addresses of the query's nodes, and this node's place among them. */
+  readonly nodes: readonly string[];
+  readonly self: number;
+  readonly segments: readonly SegmentTask[];
+  /** Rows from the leader, as encoded batches, to keep as buffers before anything runs. */
+  readonly uploads: readonly { readonly buffer: BufferId; readonly batches: Uint8Array[] }[];
+  /** Buffers to free first, with their tables and filters: read for the last time, or void. */
+  readonly release: readonly BufferId[];
+  readonly useColumnCache: boolean;
+  readonly useFooterCache: boolean;
+}

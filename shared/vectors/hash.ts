@@ -1,0 +1,59 @@
+// Equal values hash equally whatever their class. A row's hash is its first key's, folded with each
+// further key's by `combineHashes`. Buckets take the top bits, and so do join tables, so that a
+// bucket is one run of slots; group tables, which see one bucket at a time, take the low bits.
+
+export const NULL_HASH = 0x2f0b4c47;
+
+const MICROS_PER_DAY = 86_400_000_000;
+const float = new Float64Array(1);
+const floatBits = new Int32Array(float.buffer);
+
+export function hashInt32(value: number): number {
+  let hash = Math.imul(value ^ (value >>> 16), 0x9e3779b1);
+  hash = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b);
+  return hash ^ (hash >>> 16);
+}
+
+export function hashInt64(low: number, high: number): number {
+  // The second term vanishes when `high` only extends the sign.
+  return hashInt32(low ^ Math.imul(high ^ (low >> 31), 0xc2b2ae35));
+}
+
+export function hashInt53(value: number): number {
+  return hashInt64(value | 0, Math.floor(value / 0x1_0000_0000) | 0);
+}
+
+export function hashInt128(limb0: number, limb1: number, limb2: number, limb3: number): number {
+  const sign = limb1 >> 31;
+  const excess = Math.imul(limb2 ^ sign, 0x27d4eb2f) ^ Math.imul(limb3 ^ sign, 0x165667b1);
+  return hashInt64(limb0 ^ excess, limb1 ^ (limb0 >> 31) ^ ((limb0 ^ excess) >> 31));
+}
+
+export function hashFloat64(value: number): number {
+  if (Number.isNaN(value)) return ~NULL_HASH;
+  float[0] = value + 0;
+  return hashInt64(floatBits[0], floatBits[1]);
+}
+
+/** Intervals are equal if their lengths are, with 30 days to a month and 24 hours to a day. */
+export function hashInterval(months: number, days: number, micros: number): number {
+  const rest = ((micros % MICROS_PER_DAY) + MICROS_PER_DAY) % MICROS_PER_DAY;
+  const wholeDays = months * 30 + days + Math.round((micros - rest) / MICROS_PER_DAY);
+  return combineHashes(hashInt53(wholeDays), hashInt53(rest));
+}
+
+export function hashText(bytes: Uint8Array, start: number, end: number): number {
+  let hash = end - start;
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const word = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+    hash = Math.imul(hash ^ word, 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  for (; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x01000193);
+  return hashInt32(hash);
+}
+
+export function combineHashes(hash: number, next: number): number {
+  return (Math.imul(hash, 0x2c1b3c6d) + next) | 0;
+}
