@@ -4,6 +4,7 @@ const common = { testTimeout: 60_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
+    globalSetup: 'test/harness/temp-root.mjs',
     projects: [
       {
         test: {
@@ -17,6 +18,15 @@ export default defineConfig({
           ...common,
           name: 'services',
           include: ['test/{services,conformance}/**/*.test.ts'],
+        },
+      },
+      {
+        test: {
+          name: 'long',
+          include: ['test/sql/fuzz/*.test.ts', 'test/conformance/tpch.test.ts'],
+          env: { SHOAL_FUZZ_ROUNDS: '50', SHOAL_TPCH_SCALE: '1' },
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
         },
       },
     ],

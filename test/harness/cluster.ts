@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import { type Connection, connect } from '../../leader/client/connection.ts';
+import { textRows } from '../../leader/client/rows.ts';
+import type { Parameter } from '../../leader/session/session.ts';
+import { type Environment, spawnShoal } from './cli.ts';
+import type { Row } from './compare.ts';
+import { tempDir } from './temp.ts';
+
+export interface ClusterOptions {
+  readonly nodes: number;
+  readonly slices: number;
+  /** More flags for `shoal serve`; they override the defaults. */
+  readonly args?: readonly string[];
+  readonly env?: Environment;
+  readonly cwd?: string;
+}
+
+export type TestCluster = Awaited<ReturnType<typeof startCluster>>;
+
+/** The shapes that every answer is checked on: shared memory alone, and the network alone. */
+export const SHAPES = [
+  { nodes: 1, slices: 2 },
+  { nodes: 3, slices: 1 },
+];
+
+/** Runs a statement to its end. */
+export async function fetchAll(
+  connection: Connection,
+  sql: string,
+  parameters?: readonly Parameter[],
+) {
+  const result = await connection.query(sql, parameters);
+  const rows: Row[] = [];
+  for await (const row of textRows(result)) rows.push(row);
+  return { columns: result.columns, rows, statistics: result.statistics() };
+}
+
+/** Starts a real `shoal serve` on a free port. `query` and `rows` share one session. */
+export async function startCluster({ nodes, slices, args = [], env, cwd }: ClusterOptions) {
+  const shape = ['--nodes', `${nodes}`, '--slices', `${slices}`];
+  const child = spawnShoal(['serve', ...shape, '--port', '0', '--data', tempDir(), ...args], {
+    env,
+    cwd,
+  });
+  const exited = once(child, 'exit');
+  let output = '';
+  const address = await new Promise<string>((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding('utf8').on('data', (chunk) => {
+        output += chunk;
+        const ready = /^ready flight=(\S+)\s/m.exec(output);
+        if (ready) resolve(ready[1]);
+      });
+    }
+    child.once('close', () => reject(new Error(`shoal serve ended early:\n${output}`)));
+  });
+
+  const connections: Connection[] = [];
+  async function open() {
+    const connection = await connect(`grpc://${address}`);
+    connections.push(connection);
+    return connection;
+  }
+  let session: Promise<Connection> | undefined;
+  async function query(sql: string, parameters?: readonly Parameter[]) {
+    session ??= open();
+    return fetchAll(await session, sql, parameters);
+  }
+
+  return {
+    address,
+    pid: Number(child.pid),
+    connect: open,
+    query,
+    rows: async (sql: string, parameters?: readonly Parameter[]) =>
+      (await query(sql, parameters)).rows,
+    /** All that the leader and its nodes have printed. */
+    output: () => output,
+    async stop() {
+      // A test may have closed a connection, or ended the leader, itself.
+      await Promise.allSettled(connections.map((connection) => connection.close()));
+      child.kill();
+      await exited;
+    },
+  };
+}

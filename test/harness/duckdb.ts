@@ -1,0 +1,53 @@
+import { DuckDBInstance, DuckDBTypeId, type DuckDBValue } from '@duckdb/node-api';
+import type { Expected, Row } from './compare.ts';
+
+const DIALECT = `
+  SET integer_division = true;
+  SET default_null_order = 'nulls_last_on_asc_first_on_desc';
+  SET timezone = 'UTC'`;
+
+export type Oracle = Awaited<ReturnType<typeof openOracle>>;
+
+/** An in-memory DuckDB that speaks Shoal's dialect and never fetches an extension. */
+export async function openOracle(settings: Record<string, string> = {}) {
+  const instance = await DuckDBInstance.create(':memory:', {
+    autoinstall_known_extensions: 'false',
+    ...settings,
+  });
+  const connection = await instance.connect();
+  await connection.run(DIALECT);
+
+  async function query(sql: string): Promise<Expected & { names: string[] }> {
+    const result = await connection.runAndReadAll(sql);
+    const types = result.columnTypes().map((type) => type.typeId);
+    return {
+      names: result.columnNames(),
+      floats: types.map((type) => type === DuckDBTypeId.FLOAT || type === DuckDBTypeId.DOUBLE),
+      rows: result.getRows().map((row) => row.map((value, i) => textOf(value, types[i]))),
+    };
+  }
+
+  return {
+    /** Runs statements, and holds the last one's result without converting it. */
+    run: (sql: string) => connection.run(sql),
+    query,
+    rows: async (sql: string): Promise<Row[]> => (await query(sql)).rows,
+    close() {
+      connection.closeSync();
+      instance.closeSync();
+    },
+  };
+}
+
+function textOf(value: DuckDBValue, type: DuckDBTypeId): string | null {
+  if (value === null) return null;
+  if (Object.is(value, -0)) return '-0';
+  if (type === DuckDBTypeId.FLOAT) return String(shortestReal(Number(value)));
+  return String(value);
+}
+
+/** The decimal of the fewest digits that names this 32-bit float. */
+function shortestReal(value: number): number {
+  const candidates = Array.from({ length: 9 }, (_, i) => Number(value.toPrecision(i + 1)));
+  return candidates.find((candidate) => Math.fround(candidate) === value) ?? value;
+}
