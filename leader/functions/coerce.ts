@@ -1,0 +1,124 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { wideTimestampAt } from '../../shared/types/calendar.ts';
+import type { Datum } from '../../shared/types/datum.ts';
+import { decimalToDouble, rescale } from '../../shared/types/decimal.ts';
+import { parseDatum } from '../../shared/types/parse.ts';
+import { decimalTypeOf } from '../../shared/types/parse-number.ts';
+import { rangeOfType } from '../../shared/types/range.ts';
+import {
+  isNumeric,
+  MAX_DECIMAL_PRECISION,
+  type SqlType,
+  sameType,
+  scaleOf,
+  typeName,
+  VARCHAR,
+} from '../../shared/types/sql-type.ts';
+import type { Expr, ExprOf } from '../plan/expr.ts';
+import {
+  commonType,
+  isCastable,
+  isExactNumeric,
+  operandType,
+  wholeDigitsOf,
+  widensTo,
+} from './type-rules.ts';
+
+export function isUntyped(expr: Expr): expr is ExprOf<'literal'> & { readonly untyped: true } {
+  return expr.kind === 'literal' && expr.untyped === true;
+}
+
+/** An explicit cast. An untyped literal is parsed at once, and so takes the type itself. */
+export function castTo(expr: Expr, type: SqlType): Expr {
+  if (isUntyped(expr)) {
+    const { untyped: _, value, ...rest } = expr;
+    return { ...rest, value: typeof value === 'string' ? parseDatum(value, type) : value, type };
+  }
+  if (sameType(expr.type, type)) return expr;
+  if (!isCastable(expr.type, type)) {
+    const message = `cannot cast type ${typeName(expr.type)} to ${typeName(type)}`;
+    throw new ShoalError('cannotCoerce', message);
+  }
+  // A parameter keeps the first type it was given: that is the one its client is told.
+  if (expr.kind === 'literal' && expr.parameter === undefined) {
+    const value = widenedValue(expr.value, expr.type, type);
+    if (value !== undefined) return { kind: 'literal', value, type };
+  }
+  return { kind: 'cast', value: expr, type };
+}
+
+/** Nearly every query widens a literal, which is too small a job to generate code for. */
+function widenedValue(value: Datum, from: SqlType, to: SqlType): Datum | undefined {
+  if (value === null) return null;
+  if (typeof value !== 'bigint' || !widensTo(from.kind, to.kind)) return undefined;
+  if (to.kind === 'double') return decimalToDouble(value, scaleOf(from));
+  const range = rangeOfType(to);
+  const widened = isNumeric(to)
+    ? rescale(value, scaleOf(to) - scaleOf(from))
+    : wideTimestampAt(Number(value), 0);
+  return range && range.min <= widened && widened <= range.max ? widened : undefined;
+}
+
+/** A cast that the user did not write. */
+export function coerceTo(expr: Expr, type: SqlType): Expr {
+  if (isUntyped(expr) || widensTo(expr.type.kind, type.kind)) return castTo(expr, type);
+  const message = `expected a value of type ${typeName(type)}, not ${typeName(expr.type)}`;
+  throw new ShoalError('datatypeMismatch', message);
+}
+
+/**
+ * Gives an untyped literal the type of the value that it meets. Beside a decimal it keeps all its
+ * own digits, so that `price = '1.005'` is not true of 1.01.
+ */
+export function adoptType(expr: Expr, type: SqlType): Expr {
+  if (!isUntyped(expr)) return expr;
+  if (type.kind !== 'decimal' || typeof expr.value !== 'string') return castTo(expr, type);
+  return castTo(expr, commonType(type, decimalTypeOf(expr.value)) ?? type);
+}
+
+type Meet = (a: SqlType, b: SqlType) => SqlType | undefined;
+type Mismatch = (a: SqlType, b: SqlType) => ShoalError;
+
+/** Types the untyped among `exprs` by the others, and finds where they all meet. */
+function resolve(exprs: readonly Expr[], meet: Meet, mismatch: Mismatch): [Expr[], SqlType] {
+  const meetAll = (known: readonly Expr[]) =>
+    known.reduce((type, next) => {
+      const met = meet(type, next.type);
+      if (!met) throw mismatch(type, next.type);
+      return met;
+    }, known[0]?.type ?? VARCHAR);
+  const context = meetAll(exprs.filter((expr) => !isUntyped(expr)));
+  const typed = exprs.map((expr) => adoptType(expr, context));
+  return [typed, meetAll(typed)];
+}
+
+/** Casts to one common type. `context` names the construct in an error: CASE, UNION, ... */
+export function unify(exprs: readonly Expr[], context: string): Expr[] {
+  const [typed, type] = resolve(exprs, commonType, (a, b) => {
+    const message = `${context} types ${typeName(a)} and ${typeName(b)} cannot be matched`;
+    return new ShoalError('datatypeMismatch', message, { hint: 'Cast one of them.' });
+  });
+  return typed.map((expr) => castTo(expr, type));
+}
+
+/** Makes values comparable, with the fewest casts: integers and decimals need only one scale. */
+export function makeAlike(exprs: readonly Expr[]): Expr[] {
+  const [typed, type] = resolve(exprs, operandType, (a, b) => {
+    const message = `cannot compare ${typeName(a)} with ${typeName(b)}`;
+    return new ShoalError('undefinedFunction', message, { hint: 'Cast one of them.' });
+  });
+  if (!isExactNumeric(type)) return typed.map((expr) => castTo(expr, type));
+
+  const scale = scaleOf(type);
+  const alike = typed.map((expr) => (scaleOf(expr.type) === scale ? expr : castTo(expr, type)));
+  const mayOverflow = (expr: Expr, index: number) =>
+    expr !== typed[index] &&
+    expr.kind === 'cast' &&
+    wholeDigitsOf(expr.value.type) + scale > MAX_DECIMAL_PRECISION;
+  // A value too large for the common scale is beyond all the others, so it can stop at the limit
+  // and still compare rightly. Two such values would wrongly become equal.
+  const [only, second] = alike.filter(mayOverflow);
+  if (only?.kind !== 'cast' || second) return alike;
+  const saturated: Expr = { kind: 'call', name: 'saturating_cast', args: [only.value], type };
+  return alike.map((expr) => (expr === only ? saturated : expr));
+}
