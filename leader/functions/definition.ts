@@ -1,0 +1,68 @@
+import type { Range } from '../../shared/types/range.ts';
+import type { SqlType, TypeKind } from '../../shared/types/sql-type.ts';
+import type { Kernel } from '../codegen/fragments/module.ts';
+import type { Scalar } from '../codegen/values/scalar.ts';
+import type { Expr } from '../plan/expr.ts';
+
+/** A type as compiled code knows it: without a precision, which literals would make vary. */
+export interface CompiledType {
+  readonly kind: TypeKind;
+  readonly scale: number;
+}
+
+/** Its parts are plain variables, so an emitter may use each many times. */
+export interface Operand extends Scalar {
+  readonly type: CompiledType;
+  /** A literal or parameter, which `code.once` may read: to prepare a pattern, say. */
+  readonly constant: boolean;
+}
+
+export interface CallSite {
+  readonly code: Kernel;
+  readonly args: readonly Operand[];
+  readonly result: CompiledType;
+  /** Whether an exact argument or result may pass 2^53, so that the work needs BigInt. */
+  readonly wide: boolean;
+}
+
+/** What is known of an argument while a segment is specialised. */
+export interface ArgumentFacts {
+  readonly type: SqlType;
+  /** For every exact type. A literal's is its value. */
+  readonly range?: Range;
+}
+
+/** One scalar function or operator, with all its overloads. */
+export interface ScalarFunction {
+  readonly name: string;
+  readonly aliases?: readonly string[];
+  /** For the reference: how it is called, and what it gives. */
+  readonly usage: string;
+  readonly summary: string;
+  /** Whether some arguments of these types raise an error, overflow of the result included. */
+  readonly canFail: boolean | ((args: readonly SqlType[], result: SqlType) => boolean);
+  readonly volatile?: boolean;
+  /**
+   * Casts the arguments and gives a call of this function, or an equal expression in terms of
+   * others. Undefined if no overload fits.
+   */
+  bind(args: readonly Expr[]): Expr | undefined;
+  /**
+   * Bounds an exact result, without regard to its type's limits: the generator adds the overflow
+   * check unless these bounds rule it out. Undefined means anything.
+   */
+  range?(args: readonly ArgumentFacts[], result: SqlType): Range | undefined;
+  /**
+   * Whether the code for `wide: false` is right on any narrow arguments whose result is within
+   * 2^53, and gives one beyond that otherwise. Such a call runs in doubles, checked, even where
+   * its range proves nothing.
+   */
+  readonly mayGuess?: boolean | ((args: readonly SqlType[], result: SqlType) => boolean);
+  /**
+   * Generates the one-value case. It runs only on non-NULL arguments, and never gives NULL: a
+   * function that treats NULL otherwise binds to CASE or COALESCE. An exact result may be a number
+   * or a BigInt, whatever `wide` says. Text needs to stay intact only until this site runs again.
+   * Absent if `bind` never gives a call of this function.
+   */
+  emit?(site: CallSite): Scalar;
+}

@@ -1,0 +1,73 @@
+import type { Allocator } from '../../memory/allocator.ts';
+import { BATCH_ROWS, type TextVector } from '../../vectors/vector.ts';
+import { grown } from './columns.ts';
+
+const MAX_NUMBER_CODES = 1 << 20;
+// Dictionaries change with each morsel, and the memo is then wiped.
+const MAX_TEXT_CODES = 1 << 14;
+
+/** A predicate's outcome for each entry of a text vector, plus one; zero until a row asks. */
+export class EntryMemo {
+  private outcomes: Uint8Array = new Uint8Array(0);
+  private vector: TextVector | undefined;
+  private readonly memory: Allocator;
+
+  constructor(memory: Allocator) {
+    this.memory = memory;
+  }
+
+  outcomesFor(vector: TextVector): Uint8Array {
+    if (vector !== this.vector) {
+      const entries = vector.offsets.length;
+      if (entries > this.outcomes.length) {
+        this.outcomes = grown(this.outcomes, entries, this.memory);
+      }
+      this.outcomes.fill(0, 0, entries);
+      this.vector = vector;
+    }
+    return this.outcomes;
+  }
+}
+
+/**
+ * A short cut past the group table for keys of few values: dictionary entries and small ranges
+ * combine into one code, which indexes the groups that were looked up before.
+ */
+export class GroupMemo {
+  /** For each code, its group's number plus one, or zero. */
+  known: Int32Array = new Int32Array(0);
+  /** The code of each row of the current batch. */
+  readonly codes: Int32Array;
+  private vectors: readonly TextVector[] | undefined;
+  private usable = false;
+  private readonly numberCodes: number;
+  private readonly memory: Allocator;
+
+  constructor(numberCodes: number, memory: Allocator) {
+    this.codes = memory.allocate(Int32Array, BATCH_ROWS);
+    this.numberCodes = numberCodes;
+    this.memory = memory;
+  }
+
+  /** Whether the codes are few enough, with these as the text keys. */
+  suits(vectors: readonly TextVector[]): boolean {
+    if (this.vectors?.every((vector, index) => vector === vectors[index])) return this.usable;
+    this.vectors = vectors;
+    // A vector has one more offset than entries, which leaves a code for NULL.
+    const codes = vectors.reduce((count, { offsets }) => count * offsets.length, this.numberCodes);
+    this.usable = codes <= (vectors.length > 0 ? MAX_TEXT_CODES : MAX_NUMBER_CODES);
+    if (!this.usable) return false;
+    this.known.fill(0, 0, codes);
+    if (codes > this.known.length) this.known = grown(this.known, codes, this.memory);
+    return true;
+  }
+
+  learn(rows: Int32Array, count: number, groups: Int32Array): void {
+    const { known, codes } = this;
+    for (let at = 0; at < count; at++) known[codes[rows[at]]] = groups[rows[at]] + 1;
+  }
+
+  forget(): void {
+    this.vectors = undefined;
+  }
+}

@@ -1,0 +1,31 @@
+import * as hash from '../../vectors/hash.ts';
+import * as scalar from '../scalar/index.ts';
+import * as checks from './checks.ts';
+import * as columns from './columns.ts';
+import * as compare from './compare.ts';
+import * as groupTable from './group-table.ts';
+import * as limbs from './limbs.ts';
+import * as memos from './memos.ts';
+import * as sets from './sets.ts';
+import * as textExtremes from './text-extremes.ts';
+import * as wideSums from './wide-sums.ts';
+
+/**
+ * All that compiled code may call. Each routine sees one kind of array, so sharing it between
+ * segments keeps it monomorphic and warm; whatever depends on a class is generated in place.
+ */
+export const RUNTIME = {
+  ...scalar,
+  ...hash,
+  ...checks,
+  ...columns,
+  ...compare,
+  ...groupTable,
+  ...limbs,
+  ...memos,
+  ...sets,
+  ...textExtremes,
+  ...wideSums,
+};
+
+export type Runtime = typeof RUNTIME;

@@ -1,0 +1,88 @@
+import type { Datum } from '../../types/datum.ts';
+import { hashText } from '../../vectors/hash.ts';
+import { equalText } from './compare.ts';
+import { highLimb, lowLimb } from './limbs.ts';
+
+// The lists of IN, one class for each way that a value lies in variables. `has` gives 0 or 1.
+
+const MAX_DENSE_SPAN = 1 << 16;
+const encoder = new TextEncoder();
+
+export function utf8(text: string): Uint8Array {
+  return encoder.encode(text);
+}
+
+function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+/** For floats and BigInts. A Set agrees with SQL on NaN and -0. */
+export class ValueSet {
+  private readonly members: ReadonlySet<Datum>;
+
+  constructor(list: readonly Datum[]) {
+    this.members = new Set(list);
+  }
+
+  has(value: number | bigint): number {
+    return +this.members.has(value);
+  }
+}
+
+export class NarrowSet {
+  private readonly min: number;
+  private readonly dense: Uint8Array;
+  private readonly sparse: ReadonlySet<number> | null;
+
+  constructor(list: readonly bigint[]) {
+    const values = list.map(Number).filter(Number.isSafeInteger);
+    values.sort((a, b) => a - b);
+    this.min = values[0] ?? 0;
+    const span = (values.at(-1) ?? 0) - this.min + 1;
+    this.sparse = span > MAX_DENSE_SPAN ? new Set(values) : null;
+    this.dense = new Uint8Array(this.sparse ? 0 : span);
+    if (!this.sparse) for (const value of values) this.dense[value - this.min] = 1;
+  }
+
+  has(value: number): number {
+    if (this.sparse !== null) return +this.sparse.has(value);
+    const index = value - this.min;
+    return index >= 0 && index < this.dense.length ? this.dense[index | 0] : 0;
+  }
+}
+
+export class Int64Set {
+  private readonly highsByLow = new Map<number, number[]>();
+
+  constructor(list: readonly bigint[]) {
+    for (const value of list) {
+      if (BigInt.asIntN(64, value) === value)
+        addTo(this.highsByLow, lowLimb(value), highLimb(value));
+    }
+  }
+
+  has(low: number, high: number): number {
+    return this.highsByLow.get(low)?.includes(high) ? 1 : 0;
+  }
+}
+
+export class TextSet {
+  private readonly membersByHash = new Map<number, Uint8Array[]>();
+
+  constructor(list: readonly string[]) {
+    for (const member of list.map(utf8)) {
+      addTo(this.membersByHash, hashText(member, 0, member.length), member);
+    }
+  }
+
+  has(bytes: Uint8Array, start: number, end: number): number {
+    const candidates = this.membersByHash.get(hashText(bytes, start, end));
+    if (candidates === undefined) return 0;
+    for (const member of candidates) {
+      if (equalText(member, 0, member.length, bytes, start, end)) return 1;
+    }
+    return 0;
+  }
+}
