@@ -1,4 +1,4 @@
-interface ArrayType<T> {
+export interface ArrayType<T> {
   readonly BYTES_PER_ELEMENT: number;
   new (buffer: ArrayBuffer, byteOffset: number, length: number): T;
 }

@@ -1,0 +1,112 @@
+export const PAGE_BYTES = 16 * 1024;
+
+const PAGES_IN_USE = 0;
+const HIGH_WATER = 1;
+const LAST_OWNER = 2;
+const HEADER_WORDS = 3;
+
+/** The bits of one word of the bitmap that stand for pages `start` to `end`. */
+function maskOf(word: number, start: number, end: number): number {
+  const low = Math.max(start - word * 32, 0);
+  const high = Math.min(end - word * 32, 32);
+  return (-1 >>> (32 - (high - low))) << low;
+}
+
+/**
+ * Which pages are taken, and by whom. Every thread works on the same shared words, without locks:
+ * a run of pages is claimed by compare-and-swap on a bitmap, and its first page names its owner.
+ */
+export class PageTable {
+  private readonly header: Int32Array;
+  private readonly taken: Int32Array;
+  private readonly owners: Int32Array;
+  private readonly lengths: Int32Array;
+
+  static bytesFor(pages: number): number {
+    return 4 * (HEADER_WORDS + 2 * pages + Math.ceil(pages / 32));
+  }
+
+  constructor(memory: SharedArrayBuffer, pages: number) {
+    const words = new Int32Array(memory);
+    this.header = words.subarray(0, HEADER_WORDS);
+    this.owners = words.subarray(HEADER_WORDS, HEADER_WORDS + pages);
+    this.lengths = words.subarray(HEADER_WORDS + pages, HEADER_WORDS + 2 * pages);
+    this.taken = words.subarray(HEADER_WORDS + 2 * pages);
+  }
+
+  pagesInUse(): number {
+    return Atomics.load(this.header, PAGES_IN_USE);
+  }
+
+  newOwner(): number {
+    // Zero marks a page that starts no run, so the count steps over it when it wraps.
+    return (Atomics.add(this.header, LAST_OWNER, 1) + 1) | 0 || this.newOwner();
+  }
+
+  /** Takes the lowest run that fits between two pages, since low pages are the warm ones. */
+  claim(count: number, owner: number, from: number, to: number): number | undefined {
+    let start = this.seek(from, to, -1);
+    while (start + count <= to) {
+      const end = this.seek(start, start + count, 0);
+      if (end === start + count && this.take(start, end)) {
+        this.lengths[start] = count;
+        Atomics.store(this.owners, start, owner);
+        Atomics.add(this.header, PAGES_IN_USE, count);
+        this.raiseHighWater(end);
+        return start;
+      }
+      start = this.seek(end === start + count ? start : end, to, -1);
+    }
+    return undefined;
+  }
+
+  /** Does nothing if the run is no longer the owner's. */
+  free(start: number, owner: number): void {
+    if (Atomics.compareExchange(this.owners, start, owner, 0) !== owner) return;
+    const count = this.lengths[start];
+    Atomics.sub(this.header, PAGES_IN_USE, count);
+    this.untake(start, start + count);
+  }
+
+  freeAll(owner: number): void {
+    const { owners } = this;
+    const end = Atomics.load(this.header, HIGH_WATER);
+    for (let page = 0; page < end; page++) {
+      if (owners[page] === owner) this.free(page, owner);
+    }
+  }
+
+  /** The first page whose bit differs from those of `skipped` (0 or -1), or else `to`. */
+  private seek(from: number, to: number, skipped: number): number {
+    const { taken } = this;
+    for (let page = from; page < to; page = (page | 31) + 1) {
+      const bits = (taken[page >>> 5] ^ skipped) >>> (page & 31);
+      if (bits !== 0) return Math.min(page + 31 - Math.clz32(bits & -bits), to);
+    }
+    return to;
+  }
+
+  private take(start: number, end: number): boolean {
+    for (let word = start >>> 5; word * 32 < end; ) {
+      const mask = maskOf(word, start, end);
+      const seen = Atomics.load(this.taken, word);
+      if ((seen & mask) !== 0) {
+        if (word * 32 > start) this.untake(start, word * 32);
+        return false;
+      }
+      if (Atomics.compareExchange(this.taken, word, seen, seen | mask) === seen) word++;
+    }
+    return true;
+  }
+
+  private untake(start: number, end: number): void {
+    for (let word = start >>> 5; word * 32 < end; word++) {
+      Atomics.and(this.taken, word, ~maskOf(word, start, end));
+    }
+  }
+
+  private raiseHighWater(page: number): void {
+    let seen = Atomics.load(this.header, HIGH_WATER);
+    while (seen < page) seen = Atomics.compareExchange(this.header, HIGH_WATER, seen, page);
+  }
+}

@@ -1,0 +1,154 @@
+import { ShoalError } from '../errors/shoal-error.ts';
+import type { Allocator, ArrayType } from './allocator.ts';
+import { PAGE_BYTES, PageTable } from './page-table.ts';
+
+interface Slab {
+  readonly buffer: ArrayBuffer;
+}
+
+// TypeScript declares WebAssembly only together with the DOM.
+declare const WebAssembly: {
+  Memory: new (limits: { initial: number; maximum: number; shared: true }) => Slab;
+};
+
+const WASM_PAGE_BYTES = 64 * 1024;
+const SLAB_BYTES = 2 ** 30;
+const SLAB_PAGES = SLAB_BYTES / PAGE_BYTES;
+/** Arrays up to this size share pages. */
+const SMALL_BYTES = PAGE_BYTES / 4;
+const ALIGNMENT = 16;
+
+/** What another thread needs to open the same pool. */
+export interface PoolHandle {
+  readonly slabs: readonly Slab[];
+  readonly pageTable: SharedArrayBuffer;
+  readonly bytes: number;
+}
+
+/** One thread's way to allocate for an owner. */
+export interface Scope extends Allocator {
+  readonly owner: number;
+  /** Frees what came from this very scope, which stays usable. Cheaper than `release`. */
+  clear(): void;
+  /** Frees all that the owner holds, on every thread. */
+  release(): void;
+}
+
+/**
+ * A node's memory: fixed shared slabs, handed out in runs of pages and returned explicitly. The
+ * garbage collector cannot do this job, since it does not feel the weight of shared memory.
+ */
+export class Pool {
+  /** Asked to free some bytes when the pool is spent. Says whether another try is worthwhile. */
+  reclaim: (bytes: number) => boolean = () => false;
+  private readonly pages: PageTable;
+  private readonly slabs: readonly ArrayBuffer[];
+
+  /** Only address space is taken: a page costs nothing until it is touched. */
+  static create(bytes: number): Pool {
+    const total = Math.ceil(bytes / WASM_PAGE_BYTES) * WASM_PAGE_BYTES;
+    const slabs = Array.from({ length: Math.ceil(total / SLAB_BYTES) }, (_, index) => {
+      const size = Math.min(total - index * SLAB_BYTES, SLAB_BYTES) / WASM_PAGE_BYTES;
+      return new WebAssembly.Memory({ initial: size, maximum: size, shared: true });
+    });
+    const pageTable = new SharedArrayBuffer(PageTable.bytesFor(total / PAGE_BYTES));
+    return new Pool({ slabs, pageTable, bytes: total });
+  }
+
+  constructor(readonly handle: PoolHandle) {
+    this.pages = new PageTable(handle.pageTable, handle.bytes / PAGE_BYTES);
+    this.slabs = handle.slabs.map((slab) => slab.buffer);
+  }
+
+  /** Without an owner, makes one that no thread has used. */
+  scope(owner = this.pages.newOwner()): Scope {
+    return new PoolScope(owner, this.pages, (bytes) => this.claim(bytes, owner));
+  }
+
+  release(owner: number): void {
+    this.pages.freeAll(owner);
+  }
+
+  usedBytes(): number {
+    return this.pages.pagesInUse() * PAGE_BYTES;
+  }
+
+  private claim(bytes: number, owner: number): Block {
+    const count = Math.ceil(bytes / PAGE_BYTES);
+    do {
+      for (const [index, slab] of this.slabs.entries()) {
+        const first = index * SLAB_PAGES;
+        const page = this.pages.claim(count, owner, first, first + slab.byteLength / PAGE_BYTES);
+        if (page === undefined) continue;
+        return { page, slab, offset: (page - first) * PAGE_BYTES, usedBytes: 0, arrays: 0 };
+      }
+    } while (bytes <= SLAB_BYTES && this.reclaim(bytes));
+    throw this.exhausted(bytes);
+  }
+
+  private exhausted(bytes: number): ShoalError {
+    const mib = (count: number) => `${Math.ceil(count / 2 ** 20)} MiB`;
+    const reason =
+      bytes > SLAB_BYTES
+        ? `no array can be larger than ${mib(SLAB_BYTES)}`
+        : `${mib(this.usedBytes())} of the node's ${mib(this.handle.bytes)} are in use`;
+    return new ShoalError('outOfMemory', `out of memory: ${mib(bytes)} are needed, but ${reason}`);
+  }
+}
+
+/** A run of pages that holds one large array, or several small ones. */
+interface Block {
+  readonly page: number;
+  readonly slab: ArrayBuffer;
+  readonly offset: number;
+  usedBytes: number;
+  arrays: number;
+}
+
+class PoolScope implements Scope {
+  private readonly blocks = new Map<ArrayBufferView, Block>();
+  /** Where the next small array goes. */
+  private shared: Block | undefined;
+
+  constructor(
+    readonly owner: number,
+    private readonly pages: PageTable,
+    private readonly claim: (bytes: number) => Block,
+  ) {}
+
+  allocate<T extends ArrayBufferView>(type: ArrayType<T>, length: number): T {
+    const bytes = Math.ceil((length * type.BYTES_PER_ELEMENT) / ALIGNMENT) * ALIGNMENT;
+    const block = bytes > SMALL_BYTES ? this.claim(bytes) : this.sharedBlock(bytes);
+    const array = new type(block.slab, block.offset + block.usedBytes, length);
+    block.usedBytes += bytes;
+    block.arrays++;
+    this.blocks.set(array, block);
+    return array;
+  }
+
+  free(array: ArrayBufferView): void {
+    const block = this.blocks.get(array);
+    if (!block) return;
+    this.blocks.delete(array);
+    if (--block.arrays > 0) return;
+    if (block === this.shared) this.shared = undefined;
+    this.pages.free(block.page, this.owner);
+  }
+
+  clear(): void {
+    for (const array of this.blocks.keys()) this.free(array);
+  }
+
+  release(): void {
+    this.blocks.clear();
+    this.shared = undefined;
+    this.pages.freeAll(this.owner);
+  }
+
+  private sharedBlock(bytes: number): Block {
+    if (!this.shared || this.shared.usedBytes + bytes > PAGE_BYTES) {
+      this.shared = this.claim(PAGE_BYTES);
+    }
+    return this.shared;
+  }
+}

@@ -1,0 +1,140 @@
+import type { Allocator } from '../../memory/allocator.ts';
+import { allocateValues } from '../../vectors/allocate.ts';
+import { GATHER_VALUES, gatherValidity } from '../../vectors/gather.ts';
+import type {
+  FixedClass,
+  FixedVector,
+  Selection,
+  SortKey,
+  TextVector,
+  Validity,
+  ValueArray,
+} from '../../vectors/vector.ts';
+
+/**
+ * A sort key's values in one form for every class, so that one comparison and one sort serve all.
+ * Fixed values become `width` signed words a row, most significant first, that order as the values
+ * do. For text, a row's two words are where it starts and ends in `text`.
+ */
+export interface NormalKey {
+  readonly words: Int32Array;
+  readonly width: number;
+  readonly text: Uint8Array | null;
+  readonly validity: Validity;
+  /** 1 ascending, -1 descending. */
+  readonly direction: number;
+  /** 1 if NULLs come last, -1 if first. */
+  readonly nullOrder: number;
+}
+
+type Encoder = (values: ValueArray, rows: number, words: Int32Array) => void;
+
+/** Flipping it makes an unsigned word order as a signed one. */
+const SIGN = 1 << 31;
+const MICROS_PER_DAY = 86_400_000_000;
+
+function writeInt53(value: number, words: Int32Array, at: number): void {
+  words[at] = Math.floor(value / 0x1_0000_0000);
+  words[at + 1] = value ^ SIGN;
+}
+
+const encodeSmallIntegers: Encoder = (values, _rows, words) => words.set(values);
+
+const encodeInt53: Encoder = (values, rows, words) => {
+  for (let row = 0; row < rows; row++) writeInt53(values[row], words, row * 2);
+};
+
+const encodeLimbs: Encoder = (limbs, rows, words) => {
+  const width = limbs.length / rows;
+  for (let at = 0; at < limbs.length; at += width) {
+    words[at] = limbs[at + width - 1];
+    for (let word = 1; word < width; word++) words[at + word] = limbs[at + width - 1 - word] ^ SIGN;
+  }
+};
+
+const encodeFloat64: Encoder = (values, rows, words) => {
+  const bits = new Int32Array(values.buffer, values.byteOffset, rows * 2);
+  for (let row = 0, at = 0; row < rows; row++, at += 2) {
+    const value = values[row];
+    if (Number.isNaN(value) || value === 0) {
+      words[at] = value === 0 ? 0 : ~SIGN;
+      words[at + 1] = SIGN;
+    } else {
+      // The magnitude of a negative number orders backwards.
+      const negative = bits[at + 1] >> 31;
+      words[at] = bits[at + 1] ^ (negative >>> 1);
+      words[at + 1] = bits[at] ^ negative ^ SIGN;
+    }
+  }
+};
+
+/** By length, in whole days and the microseconds left, as intervals are hashed. */
+const encodeInterval: Encoder = (parts, rows, words) => {
+  for (let row = 0, at = 0; row < rows; row++, at += 3) {
+    const micros = parts[at + 2];
+    const rest = ((micros % MICROS_PER_DAY) + MICROS_PER_DAY) % MICROS_PER_DAY;
+    const days = parts[at] * 30 + parts[at + 1] + Math.round((micros - rest) / MICROS_PER_DAY);
+    writeInt53(days, words, row * 4);
+    writeInt53(rest, words, row * 4 + 2);
+  }
+};
+
+const ENCODINGS: Readonly<Record<FixedClass, { width: number; encode: Encoder }>> = {
+  int8: { width: 1, encode: encodeSmallIntegers },
+  int16: { width: 1, encode: encodeSmallIntegers },
+  int32: { width: 1, encode: encodeSmallIntegers },
+  int53: { width: 2, encode: encodeInt53 },
+  int64: { width: 2, encode: encodeLimbs },
+  int128: { width: 4, encode: encodeLimbs },
+  float64: { width: 2, encode: encodeFloat64 },
+  interval: { width: 4, encode: encodeInterval },
+};
+
+/** Text is not copied: the keys are good only as long as the selection's vectors. */
+export function normalizeKeys(
+  { rows, columns }: Selection,
+  keys: readonly SortKey[],
+  memory: Allocator,
+): NormalKey[] {
+  return keys.map(({ column, descending, nullsFirst }) => {
+    const { vector, indexes } = columns[column];
+    const width = vector.class === 'text' ? 2 : ENCODINGS[vector.class].width;
+    const words = memory.allocate(Int32Array, rows * width);
+    if (vector.class === 'text') locateText(vector, indexes, rows, words);
+    else encodeFixed(vector, indexes, rows, words, memory);
+    const validity = vector.validity && memory.allocate(Uint8Array, rows);
+    if (vector.validity && validity) gatherValidity(vector.validity, indexes, rows, validity, 0);
+    const text = vector.class === 'text' ? vector.bytes : null;
+    const direction = descending ? -1 : 1;
+    return { words, width, text, validity, direction, nullOrder: nullsFirst ? -1 : 1 };
+  });
+}
+
+export function freeKeys(keys: readonly NormalKey[], memory: Allocator): void {
+  for (const { words, validity } of keys) {
+    memory.free(words);
+    if (validity) memory.free(validity);
+  }
+}
+
+function encodeFixed(
+  vector: FixedVector,
+  indexes: Int32Array,
+  rows: number,
+  words: Int32Array,
+  memory: Allocator,
+): void {
+  const values = allocateValues(vector.class, rows, memory);
+  GATHER_VALUES[vector.class](vector.values, indexes, rows, values, 0);
+  ENCODINGS[vector.class].encode(values, rows, words);
+  memory.free(values);
+}
+
+function locateText(vector: TextVector, indexes: Int32Array, rows: number, words: Int32Array) {
+  const { offsets, codes } = vector;
+  for (let row = 0; row < rows; row++) {
+    const entry = codes === null ? indexes[row] : codes[indexes[row]];
+    words[row * 2] = offsets[entry];
+    words[row * 2 + 1] = offsets[entry + 1];
+  }
+}

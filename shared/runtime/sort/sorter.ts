@@ -1,0 +1,94 @@
+import { type Allocator, HEAP } from '../../memory/allocator.ts';
+import type { Shape } from '../../types/value-class.ts';
+import { BatchBuilder } from '../../vectors/batch-builder.ts';
+import { GATHER_VALUES } from '../../vectors/gather.ts';
+import { copyRows, rowRange, selectRows } from '../../vectors/select.ts';
+import type { Batch, Selection, SortKey } from '../../vectors/vector.ts';
+import { compareRows } from './compare-rows.ts';
+import { freeKeys, type NormalKey, normalizeKeys } from './normalize.ts';
+import { radixSort } from './radix-sort.ts';
+
+const OUTPUT_ROWS = 16_384;
+/** A Top-N lets at least this many rows gather beyond its limit before it sorts them away. */
+const MIN_SURPLUS_ROWS = 1024;
+
+/** A stable sort. With a limit it is a Top-N, which holds about twice that many rows at most. */
+export class Sorter {
+  private held: BatchBuilder;
+  /** The keys of the last row within the limit so far. A row must sort before it to matter. */
+  private bound: readonly NormalKey[] | undefined;
+
+  constructor(
+    private readonly shapes: readonly Shape[],
+    private readonly keys: readonly SortKey[],
+    private readonly limit: number | undefined,
+    private readonly memory: Allocator,
+  ) {
+    this.held = new BatchBuilder(shapes, memory);
+  }
+
+  /** The size of the rows that are held now. */
+  get bytes(): number {
+    return this.held.bytes;
+  }
+
+  append(selection: Selection): void {
+    const { limit, bound } = this;
+    if (limit === 0) return;
+    const wanted = bound ? this.rowsBefore(bound, selection) : selection;
+    if (wanted.rows > 0) this.held.append(wanted);
+    if (limit !== undefined && this.held.rows >= limit + Math.max(limit, MIN_SURPLUS_ROWS)) {
+      this.dropSurplus(limit);
+    }
+  }
+
+  /** The rows in order. The batches come from the sorter's memory, and are the caller's to keep. */
+  *finish(): Iterable<Batch> {
+    const batch = this.held.view();
+    const order = this.orderOf(batch);
+    const rows = Math.min(batch.rows, this.limit ?? Infinity);
+    for (let start = 0; start < rows; start += OUTPUT_ROWS) {
+      const end = Math.min(start + OUTPUT_ROWS, rows);
+      yield copyRows(batch, order.subarray(start, end), this.memory);
+    }
+    this.memory.free(order);
+    this.held.free();
+  }
+
+  private orderOf(batch: Batch): Int32Array {
+    const order = rowRange(0, batch.rows, this.memory);
+    const keys = normalizeKeys(selectRows(batch, order), this.keys, this.memory);
+    radixSort(keys, order, this.memory);
+    freeKeys(keys, this.memory);
+    return order;
+  }
+
+  private dropSurplus(limit: number): void {
+    const batch = this.held.view();
+    const order = this.orderOf(batch);
+    const last = copyRows(batch, order.subarray(limit - 1, limit), HEAP);
+    this.bound = normalizeKeys(selectRows(last, rowRange(0, 1)), this.keys, HEAP);
+    const kept = new BatchBuilder(this.shapes, this.memory);
+    kept.append(selectRows(batch, order.subarray(0, limit)));
+    this.memory.free(order);
+    this.held.free();
+    this.held = kept;
+  }
+
+  private rowsBefore(bound: readonly NormalKey[], selection: Selection): Selection {
+    const keys = normalizeKeys(selection, this.keys, this.memory);
+    const positions = this.memory.allocate(Int32Array, selection.rows);
+    let rows = 0;
+    for (let row = 0; row < selection.rows; row++) {
+      if (compareRows(keys, row, bound, 0) < 0) positions[rows++] = row;
+    }
+    const columns = selection.columns.map(({ vector, indexes }) => {
+      const kept = new Int32Array(rows);
+      GATHER_VALUES.int32(indexes, positions, rows, kept, 0);
+      return { vector, indexes: kept };
+    });
+    this.memory.free(positions);
+    freeKeys(keys, this.memory);
+    return { rows, columns };
+  }
+}

@@ -1,0 +1,115 @@
+// Kernels that copy the rows named by `indexes` to consecutive rows of a target, from row `at`.
+// The loops look alike on purpose: V8 specialises a function to the array kinds that it has seen,
+// and one loop shared by all kinds runs six times slower.
+
+import type { TextVector, ValueArray } from './vector.ts';
+
+type Kernel<T> = (from: T, indexes: Int32Array, rows: number, to: T, at: number) => void;
+
+/** From this length, a native copy repays its call. */
+const LONG_TEXT_BYTES = 256;
+
+export const gatherValidity: Kernel<Uint8Array> = (from, indexes, rows, to, at) => {
+  for (let k = 0; k < rows; k++) to[at + k] = from[indexes[k]];
+};
+
+const gatherInt8: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
+  for (let k = 0; k < rows; k++) to[at + k] = from[indexes[k]];
+};
+
+const gatherInt16: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
+  for (let k = 0; k < rows; k++) to[at + k] = from[indexes[k]];
+};
+
+const gatherInt32: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
+  for (let k = 0; k < rows; k++) to[at + k] = from[indexes[k]];
+};
+
+const gatherFloat64: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
+  for (let k = 0; k < rows; k++) to[at + k] = from[indexes[k]];
+};
+
+const gatherInt64: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
+  for (let k = 0, out = at * 2; k < rows; k++, out += 2) {
+    const source = indexes[k] * 2;
+    to[out] = from[source];
+    to[out + 1] = from[source + 1];
+  }
+};
+
+const gatherInt128: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
+  for (let k = 0, out = at * 4; k < rows; k++, out += 4) {
+    const source = indexes[k] * 4;
+    to[out] = from[source];
+    to[out + 1] = from[source + 1];
+    to[out + 2] = from[source + 2];
+    to[out + 3] = from[source + 3];
+  }
+};
+
+const gatherInterval: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
+  for (let k = 0, out = at * 3; k < rows; k++, out += 3) {
+    const source = indexes[k] * 3;
+    to[out] = from[source];
+    to[out + 1] = from[source + 1];
+    to[out + 2] = from[source + 2];
+  }
+};
+
+export const GATHER_VALUES = {
+  int8: gatherInt8,
+  int16: gatherInt16,
+  int32: gatherInt32,
+  int53: gatherFloat64,
+  int64: gatherInt64,
+  int128: gatherInt128,
+  float64: gatherFloat64,
+  interval: gatherInterval,
+} as const;
+
+/** Extends `ends`, whose entry `at` is set, by the rows' lengths, and gives the last end. */
+export function gatherOffsets(
+  { offsets, codes }: TextVector,
+  indexes: Int32Array,
+  rows: number,
+  ends: Int32Array,
+  at: number,
+): number {
+  let end = ends[at];
+  for (let k = 0; k < rows; k++) {
+    const entry = codes === null ? indexes[k] : codes[indexes[k]];
+    end += offsets[entry + 1] - offsets[entry];
+    ends[at + k + 1] = end;
+  }
+  return end;
+}
+
+/** Copies the rows' text to consecutive bytes. It may spoil three bytes of `to` after the last. */
+export function gatherText(
+  { bytes, offsets, codes }: TextVector,
+  indexes: Int32Array,
+  rows: number,
+  to: Uint8Array,
+  byteOffset: number,
+): void {
+  const source = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const target = new DataView(to.buffer, to.byteOffset, to.length);
+  const lastSourceWord = bytes.length - 4;
+  const lastTargetWord = to.length - 4;
+  let out = byteOffset;
+  for (let k = 0; k < rows; k++) {
+    const entry = codes === null ? indexes[k] : codes[indexes[k]];
+    const start = offsets[entry];
+    const length = offsets[entry + 1] - start;
+    if (length >= LONG_TEXT_BYTES) {
+      to.set(bytes.subarray(start, start + length), out);
+    } else if (start + length <= lastSourceWord && out + length <= lastTargetWord) {
+      for (let i = 0; i < length; i += 4) {
+        target.setInt32(out + i, source.getInt32(start + i, true), true);
+      }
+    } else {
+      for (let i = 0; i < length; i++) to[out + i] = bytes[start + i];
+    }
+    out += length;
+  }
+}
