@@ -1,0 +1,47 @@
+import { shoal } from '../../proto/generated/cluster.js';
+import type { StreamReport } from '../task/stream-report.ts';
+import type { StreamTask } from '../task/stream-task.ts';
+import { defineMethod } from './method.ts';
+
+const { FetchReply, LeaderMessage, NodeMessage, Signed } = shoal.cluster;
+
+export const CONTROL = {
+  join: defineMethod('/shoal.cluster.Control/Join', 'both', NodeMessage, LeaderMessage),
+};
+
+export const EXCHANGE = {
+  probe: defineMethod('/shoal.cluster.Exchange/Probe', 'neither', Signed, Signed),
+  fetch: defineMethod('/shoal.cluster.Exchange/Fetch', 'response', Signed, FetchReply),
+};
+
+export const HEARTBEAT_MS = 1000;
+
+/** How long either side waits for the other to answer while a node joins. */
+export const JOIN_TIMEOUT_MS = 15_000;
+
+/** The leader alone decides which modules a node keeps, so the two cannot disagree. */
+export interface CodeDelta {
+  /** By hash. */
+  readonly add: ReadonlyMap<string, string>;
+  /** To forget once the task has taken what it needs. */
+  readonly evict: readonly string[];
+}
+
+/** From the leader. A command with an `id` is answered by the event with the same one. */
+export type Command =
+  | { readonly kind: 'probe'; readonly id: number; readonly address: string }
+  | { readonly kind: 'forget'; readonly address: string }
+  | { readonly kind: 'admit' }
+  | {
+      readonly kind: 'run';
+      readonly id: number;
+      readonly task: StreamTask;
+      readonly code: CodeDelta;
+    }
+  | { readonly kind: 'stop'; readonly query: string; readonly stream: number }
+  | { readonly kind: 'release'; readonly query: string };
+
+export type NodeEvent =
+  | { readonly kind: 'heartbeat' }
+  | { readonly kind: 'probed'; readonly id: number; readonly reached: boolean }
+  | { readonly kind: 'report'; readonly id: number; readonly report: StreamReport };

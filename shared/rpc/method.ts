@@ -1,0 +1,37 @@
+import type { MethodDefinition } from '@grpc/grpc-js';
+
+/** The static side of a message class that protobufjs generated. */
+interface MessageType<Fields, Message> {
+  encode(fields: Fields): { finish(): Uint8Array };
+  decode(bytes: Uint8Array): Message;
+}
+
+/** One end writes a message's plain fields; the other reads it with its defaults filled in. */
+export interface Method<RequestFields, Request, ResponseFields, Response>
+  extends Pick<MethodDefinition<unknown, unknown>, 'path' | 'requestStream' | 'responseStream'> {
+  requestSerialize(fields: RequestFields): Buffer;
+  requestDeserialize(bytes: Buffer): Request;
+  responseSerialize(fields: ResponseFields): Buffer;
+  responseDeserialize(bytes: Buffer): Response;
+}
+
+export function defineMethod<RequestFields, Request, ResponseFields, Response>(
+  path: string,
+  streams: 'neither' | 'request' | 'response' | 'both',
+  request: MessageType<RequestFields, Request>,
+  response: MessageType<ResponseFields, Response>,
+): Method<RequestFields, Request, ResponseFields, Response> {
+  return {
+    path,
+    requestStream: streams === 'request' || streams === 'both',
+    responseStream: streams === 'response' || streams === 'both',
+    requestSerialize: (fields) => asBuffer(request.encode(fields).finish()),
+    requestDeserialize: (bytes) => request.decode(bytes),
+    responseSerialize: (fields) => asBuffer(response.encode(fields).finish()),
+    responseDeserialize: (bytes) => response.decode(bytes),
+  };
+}
+
+function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}

@@ -1,0 +1,20 @@
+import type { ErrorData } from '../errors/shoal-error.ts';
+
+/**
+ * A node process's first message, on an IPC channel where no other user can read the secret. The
+ * second is the leader's address, so that a node can start up while its leader still does.
+ */
+export interface NodeSettings {
+  readonly secret: string;
+  readonly slices: number;
+  readonly memoryBytes: number;
+  readonly host: string;
+  readonly port: number;
+  /** The host at which others reach it. */
+  readonly advertise: string;
+}
+
+/** What a node process tells its parent. It exits after `failed`. */
+export type NodeStatus =
+  | { readonly kind: 'joined'; readonly address: string }
+  | { readonly kind: 'failed'; readonly error: ErrorData };
