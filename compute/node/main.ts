@@ -1,0 +1,36 @@
+import { on } from 'node:events';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { NodeSettings, NodeStatus } from '../../shared/rpc/node-launch.ts';
+import { runNode } from './run-node.ts';
+
+// A node is always the child of a `shoal` command, which speaks for it and decides when it ends.
+// It keeps only caches, so it has nothing to save on the way out.
+
+function exitOrphaned(): never {
+  console.error('shoal: a compute node is exiting, since the process that started it is gone');
+  process.exit(1);
+}
+
+function tellParent(status: NodeStatus): Promise<void> {
+  return new Promise((resolve) => {
+    process.send?.(status, (error: Error | null) => (error ? exitOrphaned() : resolve()));
+  });
+}
+
+if (!process.connected) exitOrphaned();
+process.on('disconnect', exitOrphaned);
+process.on('SIGTERM', () => process.exit(0));
+// Ctrl-C reaches the whole process group, and may be meant for one query only.
+process.on('SIGINT', () => {});
+
+const inbox = on(process, 'message');
+const nextMessage = async <T>(): Promise<T> => (await inbox.next()).value[0];
+
+try {
+  await runNode(await nextMessage<NodeSettings>(), nextMessage<string>(), (address) =>
+    tellParent({ kind: 'joined', address }),
+  );
+} catch (error) {
+  await tellParent({ kind: 'failed', error: ShoalError.from(error).toData() });
+  process.exit(1);
+}

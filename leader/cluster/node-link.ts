@@ -1,0 +1,85 @@
+import { deserialize, serialize } from 'node:v8';
+import type { ServerDuplexStream } from '@grpc/grpc-js';
+import type { shoal } from '../../proto/generated/cluster.js';
+import { BUILD_ID } from '../../shared/build-id.ts';
+import { type Command, HEARTBEAT_MS, type NodeEvent } from '../../shared/rpc/cluster-protocol.ts';
+import { newChallenge, type Signer } from '../../shared/rpc/signer.ts';
+
+type NodeMessage = shoal.cluster.NodeMessage;
+export type JoinCall = ServerDuplexStream<NodeMessage, shoal.cluster.LeaderMessage.$Properties>;
+
+const MAX_MISSED_HEARTBEATS = 10;
+
+export interface NodeIdentity {
+  readonly address: string;
+  readonly slices: number;
+}
+
+export interface LinkListener {
+  onEvent(event: NodeEvent): void;
+  onClosed(reason: string): void;
+}
+
+/** The leader's end of one control stream: the handshake, and the watch for silence. */
+export class NodeLink {
+  private readonly challenge = newChallenge();
+  private readonly watchdog: NodeJS.Timeout;
+  private listener?: LinkListener;
+  private missedHeartbeats = 0;
+  private isClosed = false;
+
+  /** `onProved` is called if the caller turns out to be a node of this cluster and this build. */
+  constructor(
+    private readonly call: JoinCall,
+    private readonly signer: Signer,
+    private readonly onProved: (link: NodeLink, identity: NodeIdentity) => LinkListener,
+  ) {
+    // Counting ticks, not time, keeps a stall of the leader's own from being blamed on a node.
+    this.watchdog = setInterval(() => {
+      if (++this.missedHeartbeats <= MAX_MISSED_HEARTBEATS) return;
+      this.close(`it was silent for ${(MAX_MISSED_HEARTBEATS * HEARTBEAT_MS) / 1000} seconds`);
+    }, HEARTBEAT_MS);
+    call.on('data', (message: NodeMessage) => this.receive(message));
+    for (const event of ['end', 'cancelled']) {
+      call.on(event, () => this.close('its connection closed'));
+    }
+    call.write({ challenge: this.challenge });
+  }
+
+  send(command: Command): void {
+    if (!this.isClosed) this.call.write({ command: serialize(command) });
+  }
+
+  /** Tells the node the reason, if it can still hear. */
+  close(reason: string): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    clearInterval(this.watchdog);
+    if (!this.call.cancelled) {
+      this.call.write({ dismissal: reason });
+      this.call.end();
+    }
+    this.listener?.onClosed(reason);
+  }
+
+  private receive({ hello, event }: NodeMessage): void {
+    if (this.isClosed) return;
+    this.missedHeartbeats = 0;
+    if (event && this.listener) this.listener.onEvent(deserialize(event));
+    else if (hello && !this.listener) this.greet(hello);
+    else this.close('it broke the protocol');
+  }
+
+  private greet(hello: shoal.cluster.Hello.$Properties): void {
+    const address = hello.address ?? '';
+    const transcript = [this.challenge, Buffer.from(hello.challenge ?? []), address];
+    if (!this.signer.verify(Buffer.from(hello.proof ?? []), 'node', ...transcript)) {
+      this.close("its cluster secret is not the leader's");
+    } else if (hello.build !== BUILD_ID) {
+      this.close(`it is build ${hello.build} of Shoal, and the leader is build ${BUILD_ID}`);
+    } else {
+      this.call.write({ proof: this.signer.sign('leader', ...transcript) });
+      this.listener = this.onProved(this, { address, slices: hello.slices ?? 1 });
+    }
+  }
+}

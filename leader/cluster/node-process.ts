@@ -1,0 +1,70 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { availableParallelism, totalmem } from 'node:os';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { NodeSettings, NodeStatus } from '../../shared/rpc/node-launch.ts';
+
+/** The rest is for JavaScript heaps, the leader and the file system's cache. */
+const POOL_SHARE_OF_MEMORY = 0.6;
+const STOP_GRACE_MS = 1000;
+
+/** What each of `nodes` nodes gets of this machine or container. */
+export function shareOfMachine(nodes: number): Pick<NodeSettings, 'slices' | 'memoryBytes'> {
+  const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  return {
+    slices: Math.max(1, Math.floor(availableParallelism() / nodes)),
+    memoryBytes: Math.floor((memoryBytes * POOL_SHARE_OF_MEMORY) / nodes),
+  };
+}
+
+/** A compute node as a child of this process. It exits by itself if this process dies. */
+export class NodeProcess {
+  /** Resolves, with the cause, once the process is gone. */
+  readonly ended: Promise<ShoalError>;
+  private readonly joined: Promise<string>;
+  private readonly child: ChildProcess;
+
+  constructor(settings: NodeSettings) {
+    const child = fork(createRequire(import.meta.url).resolve('#node'), {
+      execArgv: [],
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    });
+    this.child = child;
+    let failure: ShoalError | undefined;
+    this.joined = new Promise((resolve) => {
+      child.on('message', (status: NodeStatus) => {
+        if (status.kind === 'joined') resolve(status.address);
+        else failure = ShoalError.fromData(status.error);
+      });
+    });
+    this.ended = new Promise((resolve) => {
+      const end = (how: string) =>
+        resolve(failure ?? new ShoalError('connectionFailure', `the compute node ${how}`));
+      child.on('error', (error) => end(`could not start: ${error.message}`));
+      child.on('close', (status, signal) =>
+        end(signal ? `was killed by ${signal}` : `exited with status ${status}`),
+      );
+    });
+    this.send(settings);
+  }
+
+  /** Gives the node's exchange address once the leader has admitted it. */
+  async join(leaderAddress: string): Promise<string> {
+    this.send(leaderAddress);
+    const outcome = await Promise.race([this.joined, this.ended]);
+    if (outcome instanceof ShoalError) throw outcome;
+    return outcome;
+  }
+
+  async stop(): Promise<void> {
+    this.child.kill('SIGTERM');
+    const deadline = setTimeout(() => this.child.kill('SIGKILL'), STOP_GRACE_MS);
+    await this.ended;
+    clearTimeout(deadline);
+  }
+
+  private send(message: NodeSettings | string): void {
+    // Sending fails only if the process is gone, and `ended` says why.
+    this.child.send(message, () => {});
+  }
+}

@@ -1,0 +1,96 @@
+import { assert } from '../../shared/errors/assert.ts';
+import type { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Command, NodeEvent } from '../../shared/rpc/cluster-protocol.ts';
+import { nodeLost, type Peers } from '../../shared/rpc/peers.ts';
+import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
+import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { StreamTask } from '../../shared/task/stream-task.ts';
+import type { ComputeNode } from './compute-node.ts';
+import type { NodeIdentity, NodeLink } from './node-link.ts';
+import { ShippedCode } from './shipped-code.ts';
+
+interface Question {
+  resolve(answer: NodeEvent): void;
+  reject(error: ShoalError): void;
+}
+
+/** Turns a control stream into calls that return. */
+export class RemoteNode implements ComputeNode {
+  readonly address: string;
+  readonly slices: number;
+  private readonly shipped = new ShippedCode();
+  private readonly questions = new Map<number, Question>();
+  private nextId = 0;
+  private lossReason?: string;
+
+  constructor(
+    readonly link: NodeLink,
+    identity: NodeIdentity,
+    private readonly peers: Peers,
+  ) {
+    this.address = identity.address;
+    this.slices = identity.slices;
+  }
+
+  get isLost(): boolean {
+    return this.lossReason !== undefined;
+  }
+
+  async run(task: StreamTask, modules: ReadonlyMap<string, string>): Promise<StreamReport> {
+    const code = this.shipped.deltaFor(modules);
+    const answer = await this.ask({ kind: 'run', id: this.nextId++, task, code });
+    assert(answer.kind === 'report', 'a run is answered by a report');
+    return answer.report;
+  }
+
+  /** Whether this node can reach the exchange port of another. A lost node reaches nothing. */
+  async reaches(other: RemoteNode): Promise<boolean> {
+    const probe = this.ask({ kind: 'probe', id: this.nextId++, address: other.address });
+    const answer = await probe.catch(() => undefined);
+    return answer?.kind === 'probed' && answer.reached;
+  }
+
+  async *fetch(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage> {
+    try {
+      // Another node may since have joined at the same address.
+      this.throwIfLost();
+      yield* this.peers.fetch(this.address, request, signal);
+    } catch (error) {
+      this.throwIfLost();
+      throw error;
+    }
+  }
+
+  stop(query: string, stream: number): void {
+    this.link.send({ kind: 'stop', query, stream });
+  }
+
+  release(query: string): void {
+    this.link.send({ kind: 'release', query });
+  }
+
+  handle(event: NodeEvent): void {
+    if (event.kind === 'heartbeat') return;
+    this.questions.get(event.id)?.resolve(event);
+    this.questions.delete(event.id);
+  }
+
+  /** Fails all that waits on the node, now and later. */
+  lose(reason: string): void {
+    this.lossReason = reason;
+    for (const question of this.questions.values()) question.reject(nodeLost(this.address, reason));
+    this.questions.clear();
+  }
+
+  private ask(command: Command & { id: number }): Promise<NodeEvent> {
+    return new Promise((resolve, reject) => {
+      this.throwIfLost();
+      this.link.send(command);
+      this.questions.set(command.id, { resolve, reject });
+    });
+  }
+
+  private throwIfLost(): void {
+    if (this.lossReason !== undefined) throw nodeLost(this.address, this.lossReason);
+  }
+}

@@ -1,0 +1,70 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+
+const FILE_NAME = 'cluster-secret';
+
+export function randomSecret(): string {
+  return randomBytes(32).toString('hex');
+}
+
+/** The secret of the environment, else that of the data folder, which gets one if it has none. */
+export async function leaderSecret(dataDir: string | undefined): Promise<string | undefined> {
+  const given = secretFromEnvironment();
+  if (given !== undefined || dataDir === undefined) return given;
+  const path = join(dataDir, FILE_NAME);
+  try {
+    if (!existsSync(path)) await generate(dataDir, path);
+  } catch (error) {
+    throw fileError('write', path, error);
+  }
+  return read(path);
+}
+
+/** A node never generates a secret: only the leader's is of any use. */
+export async function nodeSecret(dataDir: string | undefined): Promise<string> {
+  const given = secretFromEnvironment();
+  if (given !== undefined) return given;
+  if (dataDir !== undefined && existsSync(join(dataDir, FILE_NAME))) {
+    return read(join(dataDir, FILE_NAME));
+  }
+  const where = dataDir === undefined ? '' : ` in "${dataDir}"`;
+  throw new ShoalError('invalidAuthorization', `there is no cluster secret${where}`, {
+    hint: 'Give the leader and the node the same SHOAL_CLUSTER_SECRET, or the same --data folder.',
+  });
+}
+
+function secretFromEnvironment(): string | undefined {
+  return process.env.SHOAL_CLUSTER_SECRET?.trim() || undefined;
+}
+
+/** Linking a whole file into place lets leaders race: one wins, and none reads half a secret. */
+async function generate(dataDir: string, path: string): Promise<void> {
+  await mkdir(dataDir, { recursive: true });
+  const draft = `${path}.${randomUUID()}`;
+  try {
+    await writeFile(draft, `${randomSecret()}\n`, { mode: 0o600, flush: true });
+    await link(draft, path);
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+async function read(path: string): Promise<string> {
+  const text = await readFile(path, 'utf8').catch((error) => {
+    throw fileError('read', path, error);
+  });
+  if (text.trim() !== '') return text.trim();
+  throw new ShoalError('invalidAuthorization', `the cluster secret "${path}" is empty`, {
+    hint: 'Delete the file, and the leader generates a new one.',
+  });
+}
+
+function fileError(verb: string, path: string, error: unknown): ShoalError {
+  const reason = error instanceof Error ? error.message : String(error);
+  return new ShoalError('ioError', `cannot ${verb} the cluster secret "${path}": ${reason}`);
+}

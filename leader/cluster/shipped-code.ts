@@ -1,0 +1,26 @@
+import { LRUCache } from 'lru-cache';
+import type { CodeDelta } from '../../shared/rpc/cluster-protocol.ts';
+
+const NODE_BUDGET_BYTES = 32 * 2 ** 20;
+
+/** The leader's record of the modules that one node holds. */
+export class ShippedCode {
+  private readonly held: LRUCache<string, true>;
+  private readonly evicted: string[] = [];
+
+  constructor(private readonly budgetBytes = NODE_BUDGET_BYTES) {
+    this.held = new LRUCache({
+      maxSize: budgetBytes,
+      dispose: (_, hash) => this.evicted.push(hash),
+    });
+  }
+
+  /** What the node must be told, for it to have `modules` and to stay within its budget. */
+  deltaFor(modules: ReadonlyMap<string, string>): CodeDelta {
+    const add = new Map([...modules].filter(([hash]) => !this.held.get(hash)));
+    for (const [hash, code] of add) {
+      this.held.set(hash, true, { size: Math.min(code.length, this.budgetBytes) });
+    }
+    return { add, evict: this.evicted.splice(0) };
+  }
+}
