@@ -6,7 +6,7 @@ export interface CompileRequest {
 }
 
 export interface CompiledSegment {
-  /** Of the descriptor and the engine's build. */
+  /** Of the descriptor and the engine's build; unique if the cache was bypassed. */
   readonly hash: string;
   /** A CommonJS module, as `loadSegment` takes it. */
   readonly code: string;

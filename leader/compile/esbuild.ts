@@ -1,0 +1,31 @@
+import { stop, transform } from 'esbuild';
+
+let restarts = 0;
+
+/** Turns generated source into a CommonJS module that keeps only the helpers it uses. */
+export async function compileModule(source: string): Promise<string> {
+  const restartsBefore = restarts;
+  try {
+    return await toCommonJs(source);
+  } catch (error) {
+    if (error instanceof Error && 'errors' in error) throw error;
+    // The source is not at fault: esbuild's process died. The first to notice replaces it.
+    if (restarts === restartsBefore) {
+      restarts++;
+      await stop();
+    }
+    return toCommonJs(source);
+  }
+}
+
+/** Starts esbuild's process ahead of the first query, which is where a failure will show. */
+export function startEsbuild(): void {
+  toCommonJs('export function open() {}').catch(() => {});
+}
+
+export const stopEsbuild = stop;
+
+async function toCommonJs(source: string): Promise<string> {
+  const { code } = await transform(source, { format: 'cjs', target: 'node20', treeShaking: true });
+  return code;
+}

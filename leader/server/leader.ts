@@ -1,0 +1,58 @@
+import { loopbackHost } from '../../shared/rpc/address.ts';
+import { NodeProcess, shareOfMachine } from '../cluster/node-process.ts';
+import { leaderSecret, randomSecret } from '../cluster/secret.ts';
+import type { LeaderServices } from './services.ts';
+
+export interface LeaderOptions {
+  /** How many compute nodes to start as children of this process. */
+  readonly nodes: number;
+  readonly slices?: number;
+  readonly host: string;
+  readonly port: number;
+  readonly dataDir?: string;
+  readonly secret?: string;
+  readonly redisUrl?: string;
+}
+
+export interface Leader {
+  /** Where clients and nodes dial it. */
+  readonly address: string;
+  close(): Promise<void>;
+}
+
+/** Resolves once its own nodes have joined. If it fails, it leaves nothing running. */
+export async function startLeader(options: LeaderOptions): Promise<Leader> {
+  const { port, redisUrl } = options;
+  const host = loopbackHost(options.host);
+  const lastingSecret = options.secret || (await leaderSecret(options.dataDir));
+  const secret = lastingSecret ?? randomSecret();
+  if (redisUrl !== undefined && lastingSecret === undefined) {
+    warn('without --data or SHOAL_CLUSTER_SECRET, no other leader can reuse the code in Redis');
+  }
+
+  const nodes = Array.from({ length: options.nodes }, () => {
+    const { slices, memoryBytes } = shareOfMachine(options.nodes);
+    const settings = { secret, memoryBytes, host, port: 0, advertise: host };
+    return new NodeProcess({ ...settings, slices: options.slices ?? slices });
+  });
+  let services: LeaderServices | undefined;
+  async function close(): Promise<void> {
+    await Promise.all([services?.close(), ...nodes.map((node) => node.stop())]);
+  }
+
+  try {
+    // Loaded only now, so that the nodes start up while the leader's own code does.
+    const { startServices } = await import('./services.ts');
+    services = await startServices({ host, port, secret, redisUrl, warn });
+    const { address } = services;
+    await Promise.all(nodes.map((node) => node.join(address)));
+    return { address, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function warn(message: string): void {
+  console.error(`shoal: ${message}`);
+}
