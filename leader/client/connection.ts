@@ -1,0 +1,160 @@
+import { once } from 'node:events';
+import * as grpc from '@grpc/grpc-js';
+import type { RecordBatch } from 'apache-arrow';
+import { flight } from '../../proto/generated/flight.js';
+import { defined } from '../../shared/errors/assert.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { dial, receive } from '../../shared/rpc/client.ts';
+import type { Method } from '../../shared/rpc/method.ts';
+import { sqlTypeOf } from '../flight/arrow-types.ts';
+import { wrap } from '../flight/envelope.ts';
+import { IpcReader } from '../flight/flight-data.ts';
+import { FLIGHT_METHODS, STATISTICS_TRAILER } from '../flight/methods.ts';
+import { encodeParameters } from '../flight/parameters.ts';
+import { errorOfStatus } from '../flight/status.ts';
+import type { Parameter, QueryStatistics, ResultColumn } from '../session/session.ts';
+import { addressOf } from './address.ts';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const CLOSE_TIMEOUT_MS = 1000;
+
+export interface QueryResult {
+  /** Empty for a statement that returns no rows; it has then run. */
+  readonly columns: readonly ResultColumn[];
+  /** The query runs as these are read, and stops if the reader leaves. */
+  readonly batches: AsyncIterable<RecordBatch>;
+  /** Known once `batches` has ended. */
+  statistics(): QueryStatistics;
+}
+
+/** Opens a session on the leader at `grpc://HOST:PORT` or `HOST:PORT`. */
+export async function connect(url: string): Promise<Connection> {
+  const address = addressOf(url);
+  const client = dial(address);
+  const { path, requestSerialize, responseDeserialize } = FLIGHT_METHODS.handshake;
+  const deadline = Date.now() + CONNECT_TIMEOUT_MS;
+  const call = client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize, {
+    deadline,
+  });
+  const headers = new grpc.Metadata();
+  call.once('metadata', (reply: grpc.Metadata) => {
+    for (const token of reply.get('authorization')) headers.set('authorization', token);
+  });
+  try {
+    await once(call.end().resume(), 'status');
+    return new Connection(address, client, headers);
+  } catch {
+    client.close();
+    throw new ShoalError('connectionFailure', `no Shoal leader answers at ${address}`, {
+      hint: 'Start one with "shoal serve", and use the address in its "ready flight=" line.',
+    });
+  }
+}
+
+/** A session. Its settings last until `close`. */
+export class Connection {
+  readonly #address: string;
+  readonly #client: grpc.Client;
+  readonly #headers: grpc.Metadata;
+  readonly #running = new Set<grpc.ClientReadableStream<unknown>>();
+  #closed = false;
+
+  constructor(address: string, client: grpc.Client, headers: grpc.Metadata) {
+    this.#address = address;
+    this.#client = client;
+    this.#headers = headers;
+  }
+
+  /** Runs one statement, in a single call: the ticket carries the text and the parameters. */
+  async query(
+    sql: string,
+    parameters: readonly Parameter[] = [],
+    signal?: AbortSignal,
+  ): Promise<QueryResult> {
+    if (this.#closed) throw new ShoalError('connectionFailure', 'the connection is closed');
+    if (signal?.aborted) throw canceled();
+    const direct = flight.DirectStatement.encode({ sql, parameters: encodeParameters(parameters) });
+    const call = this.#call(FLIGHT_METHODS.doGet, { ticket: wrap('DirectStatement', direct) });
+
+    let trailers: grpc.Metadata | undefined;
+    this.#running.add(call);
+    call.once('status', ({ metadata }) => {
+      trailers = metadata;
+      this.#running.delete(call);
+    });
+
+    const reader = new IpcReader();
+    const messages = this.#messages(call, signal);
+    reader.read(defined((await messages.next()).value, 'schema'));
+    const columns = reader.schema.fields.map(({ name, type }) => ({ name, type: sqlTypeOf(type) }));
+    if (columns.length === 0) await messages.next();
+    return {
+      columns,
+      batches: batchesOf(messages, reader),
+      statistics: () =>
+        JSON.parse(defined(trailers?.get(STATISTICS_TRAILER)[0], 'statistics yet').toString()),
+    };
+  }
+
+  /** Cancels what still runs, and ends the session if the leader is there to hear it. */
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    for (const call of this.#running) call.cancel();
+    const deadline = Date.now() + CLOSE_TIMEOUT_MS;
+    const call = this.#call(FLIGHT_METHODS.doAction, { type: 'CloseSession' }, { deadline });
+    await new Promise((resolve) => call.resume().once('status', resolve).once('error', resolve));
+    this.#client.close();
+  }
+
+  #call<Request, Response>(
+    method: Method<Request, unknown, never, Response>,
+    request: Request,
+    options: grpc.CallOptions = {},
+  ): grpc.ClientReadableStream<Response> {
+    const { path, requestSerialize: encode, responseDeserialize: decode } = method;
+    return this.#client.makeServerStreamRequest(
+      path,
+      encode,
+      decode,
+      request,
+      this.#headers,
+      options,
+    );
+  }
+
+  async *#messages(
+    call: grpc.ClientReadableStream<flight.FlightData>,
+    signal?: AbortSignal,
+  ): Messages {
+    try {
+      yield* receive(call, signal);
+    } catch (error) {
+      throw signal?.aborted || this.#closed
+        ? canceled()
+        : this.#errorOf(error as grpc.ServiceError);
+    }
+  }
+
+  #errorOf(status: grpc.ServiceError): ShoalError {
+    const sent = errorOfStatus(status);
+    if (sent) return sent;
+    if (status.code === grpc.status.RESOURCE_EXHAUSTED) {
+      return new ShoalError('programLimitExceeded', `the statement is too big: ${status.details}`);
+    }
+    return new ShoalError('connectionFailure', `lost the leader at ${this.#address}`);
+  }
+}
+
+type Messages = AsyncGenerator<flight.FlightData, undefined>;
+
+async function* batchesOf(messages: Messages, reader: IpcReader): AsyncIterable<RecordBatch> {
+  for await (const message of messages) {
+    const batch = reader.read(message);
+    if (batch) yield batch;
+  }
+}
+
+function canceled(): ShoalError {
+  return new ShoalError('queryCanceled', 'the query was canceled');
+}

@@ -1,0 +1,24 @@
+import { formatDatum } from '../../shared/types/format.ts';
+import { datumReader } from '../flight/from-arrow.ts';
+import type { QueryResult } from './connection.ts';
+
+/** Each value as `CAST(... AS VARCHAR)` gives it, so no digit is lost. */
+export type TextRow = (string | null)[];
+
+type Rows = Pick<QueryResult, 'columns' | 'batches'>;
+
+export async function* textBatches({ columns, batches }: Rows): AsyncIterable<TextRow[]> {
+  for await (const { data, numRows } of batches) {
+    const readers = data.children.map(datumReader);
+    yield Array.from({ length: numRows }, (_, row) =>
+      readers.map((read, column) => {
+        const value = read(row);
+        return value === null ? null : formatDatum(value, columns[column].type);
+      }),
+    );
+  }
+}
+
+export async function* textRows(result: Rows): AsyncIterable<TextRow> {
+  for await (const rows of textBatches(result)) yield* rows;
+}

@@ -1,0 +1,19 @@
+import { flight } from '../../proto/generated/flight.js';
+import { defineMethod } from '../../shared/rpc/method.ts';
+
+const SERVICE = '/arrow.flight.protocol.FlightService';
+const { Action, ActionType, Empty, FlightData, FlightDescriptor, FlightInfo } = flight;
+
+/** The methods that Shoal serves. gRPC refuses the others by name, as unimplemented. */
+export const FLIGHT_METHODS = {
+  handshake: defineMethod(`${SERVICE}/Handshake`, 'both', Empty, Empty),
+  getFlightInfo: defineMethod(`${SERVICE}/GetFlightInfo`, 'neither', FlightDescriptor, FlightInfo),
+  getSchema: defineMethod(`${SERVICE}/GetSchema`, 'neither', FlightDescriptor, flight.SchemaResult),
+  doGet: defineMethod(`${SERVICE}/DoGet`, 'response', flight.Ticket, FlightData),
+  doPut: defineMethod(`${SERVICE}/DoPut`, 'both', FlightData, flight.PutResult),
+  doAction: defineMethod(`${SERVICE}/DoAction`, 'response', Action, flight.Result),
+  listActions: defineMethod(`${SERVICE}/ListActions`, 'response', Empty, ActionType),
+};
+
+/** The trailer of a DoGet that holds its `QueryStatistics`, as JSON. */
+export const STATISTICS_TRAILER = 'shoal-statistics';

@@ -1,0 +1,39 @@
+import { sliceBatch } from '../../../shared/vectors/slice.ts';
+import type { Batch } from '../../../shared/vectors/vector.ts';
+import { schemaOf } from '../../flight/arrow-types.ts';
+import { batchMessage, type IpcMessage, schemaMessage } from '../../flight/flight-data.ts';
+import { textLength, toArrow } from '../../flight/to-arrow.ts';
+import type { StatementResult } from '../../session/session.ts';
+
+/** Well under the 4 MiB that gRPC clients accept by default. Only a single row can pass it. */
+const MESSAGE_BYTES = 1 << 20;
+const WIDEST_VALUE_BYTES = 16;
+
+/** The schema, exactly once, and then the rows as they are pulled. */
+export async function* resultMessages(result: StatementResult): AsyncIterable<IpcMessage> {
+  const { columns } = result;
+  yield schemaMessage(schemaOf(columns));
+  for await (const batch of result.batches) {
+    for (const { rows, columns: vectors } of messageSized(batch)) {
+      const data = columns.map(({ type }, index) => toArrow(vectors[index], type, rows));
+      yield batchMessage(data, rows);
+    }
+  }
+}
+
+function* messageSized(batch: Batch): Iterable<Batch> {
+  const texts = batch.columns.filter((vector) => vector.class === 'text');
+  let start = 0;
+  let bytes = 0;
+  for (let row = 0; row < batch.rows; row++) {
+    let rowBytes = batch.columns.length * WIDEST_VALUE_BYTES;
+    for (const text of texts) rowBytes += textLength(text, row);
+    if (row > start && bytes + rowBytes > MESSAGE_BYTES) {
+      yield sliceBatch(batch, start, row);
+      start = row;
+      bytes = 0;
+    }
+    bytes += rowBytes;
+  }
+  if (start < batch.rows) yield sliceBatch(batch, start, batch.rows);
+}

@@ -1,0 +1,58 @@
+import * as arrow from 'apache-arrow';
+import { VERSION } from '../../../shared/version.ts';
+import { batchMessage, type IpcMessage, schemaMessage } from '../../flight/flight-data.ts';
+
+const { Field, List, vectorFromArray } = arrow;
+
+/** By their numbers in the standard's SqlInfo. Drivers ask for these when they connect. */
+const FACTS = new Map<number, string | boolean | number>([
+  [0, 'Shoal'], // server name
+  [1, VERSION],
+  [3, false], // read-only
+  [4, true], // SQL
+  [5, false], // Substrait
+  [8, 0], // transactions: none
+  [9, false], // CancelFlightInfo
+  [10, false], // bulk ingestion
+  [504, '"'], // identifier quote
+]);
+
+const listOf = (type: arrow.DataType) => new List(new Field('item', type, true));
+
+const MAP_ENTRY = new arrow.Struct<{ key: arrow.Int32; value: arrow.List }>([
+  new Field('key', new arrow.Int32()),
+  new Field('value', listOf(new arrow.Int32()), true),
+]);
+
+/** The standard's union, with the JavaScript type of the facts that each member holds. */
+const MEMBERS: readonly { name: string; type: arrow.DataType; holds?: string }[] = [
+  { name: 'string_value', type: new arrow.Utf8(), holds: 'string' },
+  { name: 'bool_value', type: new arrow.Bool(), holds: 'boolean' },
+  { name: 'bigint_value', type: new arrow.Int64() },
+  { name: 'int32_bitmask', type: new arrow.Int32(), holds: 'number' },
+  { name: 'string_list', type: listOf(new arrow.Utf8()) },
+  { name: 'int32_to_int32_list_map', type: new arrow.Map_(new Field('entries', MAP_ENTRY)) },
+];
+
+const VALUE_TYPE = new arrow.DenseUnion(
+  [...MEMBERS.keys()],
+  MEMBERS.map(({ name, type }) => new Field(name, type, true)),
+);
+
+export const SQL_INFO_SCHEMA = new arrow.Schema([
+  new Field('info_name', new arrow.Uint32()),
+  new Field('value', VALUE_TYPE),
+]);
+
+/** The answer to GetSqlInfo. Asking for nothing means everything. */
+export function sqlInfoMessages(wanted: readonly number[]): IpcMessage[] {
+  const facts = [...FACTS].filter(([name]) => wanted.length === 0 || wanted.includes(name));
+  const held: unknown[][] = MEMBERS.map(() => []);
+  const typeIds = facts.map(([, fact]) => MEMBERS.findIndex(({ holds }) => holds === typeof fact));
+  const valueOffsets = facts.map(([, fact], row) => held[typeIds[row]].push(fact) - 1);
+  const children = MEMBERS.map(({ type }, id) => vectorFromArray(held[id], type).data[0]);
+  const names = arrow.makeVector(Uint32Array.from(facts, ([name]) => name)).data[0];
+  const { length } = facts;
+  const values = arrow.makeData({ type: VALUE_TYPE, length, typeIds, valueOffsets, children });
+  return [schemaMessage(SQL_INFO_SCHEMA), batchMessage([names, values], length)];
+}
