@@ -1,0 +1,70 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Target } from './target.ts';
+
+/** A flag such as `--nodes` that can also come from SHOAL_NODES, unless that is empty. */
+export function flag(syntax: string, description: string): Option {
+  const option = new Option(syntax, description).argParser(nonEmpty);
+  const variable = `SHOAL_${option.name().toUpperCase().replaceAll('-', '_')}`;
+  return process.env[variable] === '' ? option : option.env(variable);
+}
+
+export function addFlags(command: Command, flags: readonly Option[]): Command {
+  for (const option of flags) command.addOption(option);
+  return command;
+}
+
+function nonEmpty(text: string): string {
+  if (text === '') throw new InvalidArgumentError('It must not be empty.');
+  return text;
+}
+
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const value = /^\d+$/.test(text.trim()) ? Number(text) : Number.NaN;
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+}
+
+export function clusterFlags({ leastNodes, data }: { leastNodes: number; data?: string }) {
+  return [
+    flag('--nodes <n>', 'compute nodes to start').argParser(wholeNumber(leastNodes, 64)).default(1),
+    flag('--slices <n>', 'worker threads of each node (default: its share of the cores)').argParser(
+      wholeNumber(1, 256),
+    ),
+    flag('--data <dir>', "the folder for the cluster's files").default(data),
+  ];
+}
+
+export function connectFlags(): Option[] {
+  return [
+    flag('--connect <url>', 'use the leader at grpc://HOST:PORT instead of a local cluster'),
+    ...clusterFlags({ leastNodes: 0 }),
+  ];
+}
+
+export function listenFlags(port: number): Option[] {
+  return [
+    flag('--host <host>', 'the loopback address to listen on').default('127.0.0.1'),
+    flag('--port <port>', 'the port to listen on; 0 picks a free one')
+      .argParser(wholeNumber(0, 65_535))
+      .default(port),
+  ];
+}
+
+/** Reads `connectFlags`. Between a leader and a local cluster, typed flags outrank variables. */
+export function targetOf(command: Command): Target {
+  const { connect, nodes, slices, data } = command.opts();
+  const isTyped = (name: string) => command.getOptionValueSource(name) === 'cli';
+  const localFlag = ['nodes', 'slices', 'data'].find(isTyped);
+  if (localFlag && isTyped('connect')) {
+    const message = `--${localFlag} describes a local cluster, so it cannot go with --connect`;
+    throw new ShoalError('invalidParameterValue', message);
+  }
+  if (connect !== undefined && !localFlag) return { url: connect };
+  if (nodes === 0) {
+    throw new ShoalError('invalidParameterValue', 'a local cluster needs --nodes of 1 or more');
+  }
+  return { nodes, slices, dataDir: data };
+}

@@ -1,0 +1,14 @@
+import type { QueryResult } from '../../client/connection.ts';
+import { textBatches } from '../../client/rows.ts';
+import { formatCsv } from './csv.ts';
+import { formatJson } from './json.ts';
+import { formatTable } from './table.ts';
+
+// None prints before its first rows have come, so a query that fails early leaves no output.
+const FORMATS = { table: formatTable, csv: formatCsv, json: formatJson };
+
+export type FormatName = keyof typeof FORMATS;
+
+export function formatResult(result: QueryResult, format: FormatName): AsyncIterable<string> {
+  return FORMATS[format](result.columns, textBatches(result));
+}

@@ -1,0 +1,86 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { VERSION } from '../../shared/version.ts';
+import { exit, reportError } from './exit.ts';
+import {
+  addFlags,
+  clusterFlags,
+  connectFlags,
+  flag,
+  listenFlags,
+  targetOf,
+  wholeNumber,
+} from './flags.ts';
+
+const DEFAULT_DATA = './shoal-data';
+const DEFAULT_PORT = 50051;
+
+// Each command loads its own code, so that none waits for modules that it does not use.
+const program = new Command('shoal')
+  .description('A distributed SQL warehouse that compiles queries to JavaScript')
+  .version(VERSION)
+  .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'shoal:')) });
+
+addFlags(program.command('sql').description('run SQL from -c, -f or standard input'), [
+  flag('-c, --command <sql>', 'statements to run; may be repeated')
+    .argParser((sql, earlier: string[] = []) => [...earlier, sql])
+    .conflicts('file'),
+  flag('-f, --file <file>', 'a script to run; may be repeated').argParser(
+    (file, earlier: string[] = []) => [...earlier, file],
+  ),
+  flag('--format <format>', 'how to print results')
+    .choices(['table', 'csv', 'json'])
+    .default('table'),
+  ...connectFlags(),
+]).action(async (options, command) => {
+  const { runSql } = await import('./sql.ts');
+  await runSql(targetOf(command), options);
+});
+
+addFlags(program.command('serve').description('start a leader and its local compute nodes'), [
+  ...clusterFlags({ leastNodes: 0, data: DEFAULT_DATA }),
+  ...listenFlags(DEFAULT_PORT),
+  flag('--redis <url>', 'also keep compiled code in this Redis'),
+]).action(async ({ nodes, slices, host, port, data, redis }) => {
+  const { serve } = await import('./serve.ts');
+  await serve({ nodes, slices, host, port, dataDir: data, redisUrl: redis });
+});
+
+addFlags(program.command('compute').description('join a compute node to a leader'), [
+  flag('--leader <host:port>', "the leader's Flight address").makeOptionMandatory(),
+  flag('--slices <n>', 'worker threads (default: one a core)').argParser(wholeNumber(1, 256)),
+  ...listenFlags(0),
+  flag('--advertise <host>', 'the host at which others reach it (default: --host)'),
+  flag('--data <dir>', "the folder with the cluster's secret").default(DEFAULT_DATA),
+]).action(async ({ leader, data, ...options }) => {
+  const { addressOf } = await import('../client/address.ts');
+  const { runComputeCommand } = await import('../cluster/local-node.ts');
+  await exit(await runComputeCommand({ ...options, leader: addressOf(leader), dataDir: data }));
+});
+
+addFlags(program.command('bench <file...>').description('time queries cold, compiling and warm'), [
+  flag('--setup <file>', 'a script to run first, untimed'),
+  flag('--params <file>', 'parameters for each run, as JSON'),
+  flag('--runs <n>', 'runs after the second').argParser(wholeNumber(1, 100_000)).default(5),
+  flag('--format <format>', 'how to print the report').choices(['table', 'json']).default('table'),
+  ...connectFlags(),
+]).action(async (files, options, command) => {
+  const { runBench } = await import('./bench/bench.ts');
+  await runBench(targetOf(command), files, options);
+});
+
+program
+  .command('demo')
+  .description('generate a data lake and query it on two nodes')
+  .action(async () => {
+    const { runDemo } = await import('./demo/demo.ts');
+    await runDemo();
+  });
+
+try {
+  await program.parseAsync();
+  await exit(0);
+} catch (error) {
+  reportError(error);
+  await exit(1);
+}

@@ -1,0 +1,18 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { exit } from './exit.ts';
+
+// A failure also reaches the callback of the write that met it.
+process.stdout.on('error', () => {});
+
+/** Resolves when standard output has taken the text. If its reader has left, the command ends. */
+export async function print(text: string): Promise<void> {
+  const error = await new Promise<NodeJS.ErrnoException | null | undefined>((resolve) =>
+    process.stdout.write(text, resolve),
+  );
+  if (error?.code === 'EPIPE') await exit(0);
+  if (error) throw new ShoalError('ioError', `cannot write the output: ${error.message}`);
+}
+
+export async function printAll(chunks: AsyncIterable<string>): Promise<void> {
+  for await (const chunk of chunks) await print(chunk);
+}

@@ -1,0 +1,26 @@
+import type { Connection } from '../client/connection.ts';
+import type { Leader, LeaderOptions } from '../server/leader.ts';
+import { atExit } from './exit.ts';
+
+/** A leader that is running, or the shape of a cluster to start. */
+export type Target = { readonly url: string } | Pick<LeaderOptions, 'nodes' | 'slices' | 'dataDir'>;
+
+/** Starts a leader in this process, which stops it and its nodes on the way out. */
+export async function startOwnLeader(options: LeaderOptions): Promise<Leader> {
+  const { startLeader } = await import('../server/leader.ts');
+  const starting = startLeader(options);
+  atExit(async () => (await starting).close());
+  return starting;
+}
+
+/** A session that lasts as long as the command. */
+export async function openTarget(target: Target): Promise<Connection> {
+  const url =
+    'url' in target
+      ? target.url
+      : (await startOwnLeader({ ...target, host: '127.0.0.1', port: 0 })).address;
+  const { connect } = await import('../client/connection.ts');
+  const connection = await connect(url);
+  atExit(() => connection.close());
+  return connection;
+}
