@@ -1,4 +1,9 @@
-import { DuckDBInstance, DuckDBTypeId, type DuckDBValue } from '@duckdb/node-api';
+import {
+  DuckDBInstance,
+  DuckDBIntervalValue,
+  DuckDBTypeId,
+  type DuckDBValue,
+} from '@duckdb/node-api';
 import type { Expected, Row } from './compare.ts';
 
 const DIALECT = `
@@ -43,7 +48,15 @@ function textOf(value: DuckDBValue, type: DuckDBTypeId): string | null {
   if (value === null) return null;
   if (Object.is(value, -0)) return '-0';
   if (type === DuckDBTypeId.FLOAT) return String(shortestReal(Number(value)));
-  return String(value);
+  return value instanceof DuckDBIntervalValue ? postgresStyle(String(value)) : String(value);
+}
+
+/** PostgreSQL shortens "month", has "-1 days", and signs a part that follows a negative one. */
+function postgresStyle(interval: string): string {
+  return interval
+    .replace('month', 'mon')
+    .replace(/-1 (year|mon|day)\b/g, '-1 $1s')
+    .replace(/(-\d+ [a-z]+ )(?=\d)/g, '$1+');
 }
 
 /** The decimal of the fewest digits that names this 32-bit float. */

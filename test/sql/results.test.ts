@@ -1,0 +1,75 @@
+import { basename } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { RULE_NAMES } from '../../leader/optimize/optimize.ts';
+import { checkFor } from '../harness/answer.ts';
+import { SHAPES, startCluster, type TestCluster } from '../harness/cluster.ts';
+import { findDifference } from '../harness/compare.ts';
+import type { Oracle } from '../harness/duckdb.ts';
+import { failureOf } from '../harness/failure.ts';
+import { orderKeys } from '../harness/ordering.ts';
+import { queriesOn, SAMPLES, sampleTable } from './every-type.ts';
+import { exportTables, openFixtures } from './fixtures.ts';
+import { type Case, RESULT_FILES, readCases } from './result-file.ts';
+
+const MODES = [
+  ...SHAPES.map((shape) => ({ ...shape, rules: 'on', settings: [] })),
+  {
+    nodes: 2,
+    slices: 2,
+    rules: 'off',
+    settings: [`SET disabled_optimizers = '${[...RULE_NAMES]}'`],
+  },
+];
+
+let oracle: Oracle;
+let views: string[];
+
+beforeAll(async () => {
+  oracle = await openFixtures();
+  for (const sample of SAMPLES) await oracle.run(sampleTable(sample));
+  views = await exportTables(oracle);
+  return () => oracle.close();
+});
+
+async function runCase(cluster: TestCluster, { sql, outcome }: Case) {
+  if (outcome.kind === 'error') {
+    const { sqlState, text } = await failureOf(cluster.rows(sql));
+    expect(sqlState, `${sql}\n${text}`).toBe(outcome.sqlState);
+    expect(text).toContain(outcome.message);
+    return;
+  }
+  const { columns, rows } = await cluster.query(sql);
+  const names = columns.map(({ name }) => name);
+  if (outcome.kind === 'ok') {
+    expect(names).toEqual([]);
+    return;
+  }
+  const difference = findDifference(rows, outcome.expected, { keys: orderKeys(sql, names) });
+  if (difference) expect.fail(`${sql}\n${difference}`);
+}
+
+describe.each(MODES)('$nodes x $slices, rules $rules', ({ nodes, slices, settings }) => {
+  let cluster: TestCluster;
+
+  beforeAll(async () => {
+    cluster = await startCluster({ nodes, slices });
+    for (const statement of [...settings, ...views]) await cluster.rows(statement);
+  });
+  afterAll(() => cluster?.stop());
+
+  for (const path of RESULT_FILES) {
+    for (const item of readCases(path)) {
+      test(`${basename(path)}:${item.line}`, () => runCase(cluster, item));
+    }
+  }
+
+  for (const sample of SAMPLES) {
+    for (const [feature, sql] of Object.entries(queriesOn(sample))) {
+      test(`${feature} of ${sample.type}`, async () => {
+        const check = await checkFor(oracle, sql);
+        const difference = check(await cluster.rows(sql));
+        if (difference) expect.fail(`${sql}\n${difference}`);
+      });
+    }
+  }
+});
