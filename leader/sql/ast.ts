@@ -1,0 +1,209 @@
+import type { SqlType } from '../../shared/types/sql-type.ts';
+
+interface Located {
+  /** Where an error about this node points, in UTF-16 units. */
+  readonly offset: number;
+}
+
+/** Folded to lower case unless it was quoted. */
+export interface Name extends Located {
+  readonly text: string;
+}
+
+export type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>=';
+
+export interface TypeName {
+  /** Undefined for a DECIMAL without a precision, which depends on what is cast. */
+  readonly type: SqlType | undefined;
+  /** Of VARCHAR(n). */
+  readonly length?: number;
+}
+
+export interface Call extends Located {
+  readonly kind: 'call';
+  readonly name: string;
+  readonly args: readonly Expression[];
+  /** The output column's name, where the syntax differs from the function, as with EXTRACT. */
+  readonly label?: string;
+  readonly star?: boolean;
+  readonly distinct?: boolean;
+  readonly filter?: Expression;
+}
+
+export type Expression = Located &
+  (
+    | { readonly kind: 'null' }
+    | { readonly kind: 'boolean'; readonly value: boolean }
+    | { readonly kind: 'number' | 'string'; readonly text: string }
+    /** Counted from 0. */
+    | { readonly kind: 'parameter'; readonly index: number }
+    | { readonly kind: 'column'; readonly table?: Name; readonly name: Name }
+    | { readonly kind: 'list'; readonly items: readonly Expression[] }
+    | Call
+    | { readonly kind: 'operator'; readonly name: string; readonly args: readonly Expression[] }
+    | { readonly kind: 'cast'; readonly value: Expression; readonly target: TypeName }
+    | {
+        readonly kind: 'compare';
+        readonly op: ComparisonOperator | 'distinct' | 'notDistinct';
+        readonly left: Expression;
+        readonly right: Expression;
+      }
+    /** A chain is one node, however long. */
+    | { readonly kind: 'and' | 'or'; readonly args: readonly Expression[] }
+    | { readonly kind: 'not'; readonly value: Expression }
+    | {
+        readonly kind: 'is';
+        readonly value: Expression;
+        readonly test: 'null' | 'true' | 'false' | 'unknown';
+      }
+    | {
+        readonly kind: 'between';
+        readonly value: Expression;
+        readonly low: Expression;
+        readonly high: Expression;
+      }
+    | { readonly kind: 'in'; readonly value: Expression; readonly items: readonly Expression[] }
+    | {
+        readonly kind: 'case';
+        readonly operand?: Expression;
+        readonly branches: readonly { readonly when: Expression; readonly result: Expression }[];
+        readonly otherwise?: Expression;
+      }
+    | { readonly kind: 'subquery' | 'exists'; readonly query: Query }
+    /** `x IN (query)` is `x = ANY (query)`. */
+    | {
+        readonly kind: 'quantified';
+        readonly op: ComparisonOperator;
+        readonly quantifier: 'any' | 'all';
+        readonly value: Expression;
+        readonly query: Query;
+      }
+  );
+
+export type ExpressionOf<Kind extends Expression['kind']> = Expression & { readonly kind: Kind };
+
+export interface Alias {
+  readonly name: Name;
+  readonly columns: readonly Name[];
+}
+
+/** A view or a common table. */
+export interface NamedTable extends Located {
+  readonly kind: 'named';
+  readonly name: Name;
+  readonly alias?: Alias;
+}
+
+export interface FileTable extends Located {
+  readonly kind: 'file';
+  readonly path: string;
+  readonly alias?: Alias;
+}
+
+export interface TableFunction extends Located {
+  readonly kind: 'function';
+  readonly name: string;
+  readonly args: readonly Expression[];
+  readonly options: readonly { readonly name: Name; readonly value: Expression }[];
+  readonly alias?: Alias;
+}
+
+export interface DerivedTable extends Located {
+  readonly kind: 'derived';
+  readonly query: Query;
+  readonly lateral: boolean;
+  readonly alias?: Alias;
+}
+
+export type JoinCondition =
+  | { readonly kind: 'on'; readonly predicate: Expression }
+  | { readonly kind: 'using'; readonly columns: readonly Name[] }
+  | { readonly kind: 'natural' | 'cross' };
+
+export interface Join extends Located {
+  readonly kind: 'join';
+  readonly type: 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti';
+  readonly left: Table;
+  readonly right: Table;
+  readonly condition: JoinCondition;
+  readonly alias?: Alias;
+}
+
+/** A table that stands for something outside its own text. */
+export type TableReference = NamedTable | FileTable | TableFunction;
+export type Table = TableReference | DerivedTable | Join;
+
+export type SelectItem =
+  | (Located & { readonly kind: 'star'; readonly table?: Name })
+  | { readonly kind: 'value'; readonly value: Expression; readonly alias?: Name };
+
+export interface Select extends Located {
+  readonly kind: 'select';
+  readonly distinct: boolean;
+  readonly items: readonly SelectItem[];
+  readonly from?: Table;
+  readonly where?: Expression;
+  readonly groupBy?: readonly Expression[] | 'all';
+  readonly having?: Expression;
+}
+
+export interface Values extends Located {
+  readonly kind: 'values';
+  readonly rows: readonly (readonly Expression[])[];
+}
+
+/** A whole chain of UNION and UNION ALL. */
+export interface Union extends Located {
+  readonly kind: 'union';
+  readonly arms: readonly QueryBody[];
+  /** A plain UNION removes the duplicates of all that is before it: of this many first arms. */
+  readonly distinctArms: number;
+}
+
+export type QueryBody = Select | Values | Union | Query;
+
+export interface CommonTable extends Alias {
+  readonly query: Query;
+  /** How often its name stands as a table after its definition, shadowed or not. */
+  readonly mentions: number;
+}
+
+export interface OrderItem {
+  readonly value: Expression | 'all';
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+export interface Query extends Located {
+  readonly kind: 'query';
+  readonly commonTables: readonly CommonTable[];
+  readonly body: QueryBody;
+  readonly orderBy: readonly OrderItem[];
+  readonly limit?: Expression;
+  readonly skip?: Expression;
+}
+
+export type ExplainMode = 'plan' | 'segments' | 'code' | 'analyze';
+
+export interface CreateView extends Alias {
+  readonly kind: 'createView';
+  readonly query: Query;
+  readonly ifExists: 'fail' | 'replace' | 'keep';
+}
+
+export type Statement =
+  | Query
+  | CreateView
+  | { readonly kind: 'dropView'; readonly names: readonly Name[]; readonly ifExists: boolean }
+  | { readonly kind: 'explain'; readonly mode: ExplainMode; readonly query: Query }
+  | { readonly kind: 'set'; readonly name: Name; readonly value: Name }
+  /** Without a name, of all settings. */
+  | { readonly kind: 'show' | 'reset'; readonly name?: Name }
+  | { readonly kind: 'empty' };
+
+export interface ParsedStatement {
+  readonly statement: Statement;
+  /** All of them, at any depth, so that their metadata can be fetched before binding. */
+  readonly references: readonly TableReference[];
+  readonly parameterCount: number;
+}

@@ -1,0 +1,27 @@
+export function wordSet(words: string): ReadonlySet<string> {
+  return new Set(words.trim().split(/\s+/));
+}
+
+/** Words that are names only when quoted, after AS or after a dot. */
+export const RESERVED = wordSet(`
+  all and any array as asc between both case cast collate create cross desc distinct else end
+  except false fetch for from full group having ilike in inner intersect into is isnull join
+  lateral leading left like limit natural not notnull null offset on or order outer qualify right
+  select similar some table then to trailing true union using when where window with
+`);
+
+/** Functions that are called without parentheses. */
+export const NILADIC_FUNCTIONS = wordSet('current_date current_timestamp localtimestamp');
+
+export const INTERVAL_UNITS = wordSet(`
+  year years month months week weeks day days hour hours minute minutes second seconds
+  millisecond milliseconds microsecond microseconds
+`);
+
+/** First words of statements that other engines have and Shoal lacks. */
+export const UNSUPPORTED_STATEMENTS = wordSet(`
+  abort alter analyze attach begin call checkpoint close comment commit copy deallocate declare
+  delete describe discard end execute export grant insert install load lock merge pivot pragma
+  prepare refresh release revoke rollback savepoint start summarize truncate unload unpivot update
+  use vacuum
+`);

@@ -1,0 +1,121 @@
+import { syntaxError } from './errors.ts';
+import { decodeEscapes } from './escapes.ts';
+
+export interface Token {
+  readonly kind: 'word' | 'quoted' | 'string' | 'number' | 'parameter' | 'symbol' | 'end';
+  /** A word is in lower case; a string or quoted name is its value. */
+  readonly text: string;
+  readonly offset: number;
+  readonly end: number;
+}
+
+// `\s` takes in the byte order mark and the no-break space.
+const BLANK = /\s+|--[^\r\n]*/y;
+const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy;
+const NUMBER = /(?:\d+(?:_\d+)*(?:\.(?:\d+(?:_\d+)*)?)?|\.\d+(?:_\d+)*)(?:e[+-]?\d+)?/iy;
+const PARAMETER = /\$\d+|\?/y;
+const DOLLAR_QUOTE = /\$(?:[a-z_]\w*)?\$/iy;
+const SYMBOL = /::|:=|=>|<>|<=|>=|!=|==|\|\||->>?|<<|>>|!?~~?\*?|./suy;
+const COMMENT_MARK = /\/\*|\*\//g;
+
+/** Reads tokens on demand, so that a refusal costs only the text before it. */
+export class Lexer {
+  private readonly sql: string;
+  private position = 0;
+  private lastEnd = 0;
+
+  constructor(sql: string) {
+    this.sql = sql;
+  }
+
+  next(): Token {
+    this.skipBlanks();
+    const { sql, position, lastEnd } = this;
+    // A fault at the end of input is shown just after the last token.
+    if (position >= sql.length) return { kind: 'end', text: '', offset: lastEnd, end: lastEnd };
+
+    const first = sql[position];
+    if (first === "'") return this.quoted('string', "'");
+    if (first === '"') return this.quoted('quoted', '"');
+    if ((first === 'e' || first === 'E') && sql[position + 1] === "'") return this.escapeString();
+
+    const word = this.match(WORD);
+    if (word) return this.token('word', word.toLowerCase(), position);
+    const number = this.match(NUMBER);
+    if (number) {
+      if (this.match(WORD)) throw syntaxError('a number runs into a name', position);
+      return this.token('number', number.replaceAll('_', ''), position);
+    }
+    const parameter = this.match(PARAMETER);
+    if (parameter) return this.token('parameter', parameter, position);
+    const tag = this.match(DOLLAR_QUOTE);
+    if (tag) return this.dollarString(tag, position);
+    return this.token('symbol', this.match(SYMBOL), position);
+  }
+
+  private token(kind: Token['kind'], text: string, offset: number): Token {
+    this.lastEnd = this.position;
+    return { kind, text, offset, end: this.position };
+  }
+
+  /** Consumes and returns what the pattern matches here, which may be nothing. */
+  private match(pattern: RegExp): string {
+    const start = this.position;
+    pattern.lastIndex = start;
+    if (!pattern.test(this.sql)) return '';
+    this.position = pattern.lastIndex;
+    return this.sql.slice(start, this.position);
+  }
+
+  private skipBlanks(): void {
+    for (;;) {
+      if (this.sql.startsWith('/*', this.position)) this.skipBlockComment();
+      else if (!this.match(BLANK)) return;
+    }
+  }
+
+  private skipBlockComment(): void {
+    COMMENT_MARK.lastIndex = this.position;
+    let open = 0;
+    do {
+      const mark = COMMENT_MARK.exec(this.sql);
+      if (!mark) throw syntaxError('unterminated /* comment', this.position);
+      open += mark[0] === '/*' ? 1 : -1;
+    } while (open > 0);
+    this.position = COMMENT_MARK.lastIndex;
+  }
+
+  private quoted(kind: 'string' | 'quoted', quote: string): Token {
+    const { sql, position: start } = this;
+    let close = sql.indexOf(quote, start + 1);
+    while (close >= 0 && sql[close + 1] === quote) close = sql.indexOf(quote, close + 2);
+    const what = kind === 'string' ? 'string' : 'identifier';
+    if (close < 0) throw syntaxError(`unterminated quoted ${what}`, start);
+    const text = sql.slice(start + 1, close).replaceAll(quote + quote, quote);
+    if (kind === 'quoted' && !text) {
+      throw syntaxError('a quoted identifier cannot be empty', start, "The empty string is ''.");
+    }
+    this.position = close + 1;
+    return this.token(kind, text, start);
+  }
+
+  private escapeString(): Token {
+    const { sql, position: start } = this;
+    for (let at = start + 2; at < sql.length; at++) {
+      if (sql[at] === '\\' || sql.startsWith("''", at)) at++;
+      else if (sql[at] === "'") {
+        this.position = at + 1;
+        return this.token('string', decodeEscapes(sql.slice(start + 2, at), start), start);
+      }
+    }
+    throw syntaxError('unterminated quoted string', start);
+  }
+
+  private dollarString(tag: string, start: number): Token {
+    const close = this.sql.indexOf(tag, this.position);
+    if (close < 0) throw syntaxError('unterminated dollar-quoted string', start);
+    const text = this.sql.slice(this.position, close);
+    this.position = close + tag.length;
+    return this.token('string', text, start);
+  }
+}

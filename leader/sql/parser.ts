@@ -1,0 +1,84 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type * as ast from './ast.ts';
+import { syntaxError, unsupported } from './errors.ts';
+import { UNSUPPORTED_STATEMENTS } from './keywords.ts';
+import { Depth, MAX_PARAMETERS, MAX_STATEMENT_LENGTH, QUERY_LEVELS, tooLarge } from './limits.ts';
+import { parseExpression } from './parse-expression.ts';
+import { parseQuery } from './parse-query.ts';
+import { parseStatement } from './parse-statement.ts';
+import { TokenStream } from './token-stream.ts';
+
+/** Parses one statement, with or without its semicolon. */
+export function parse(sql: string): ast.ParsedStatement {
+  if (sql.length > MAX_STATEMENT_LENGTH) {
+    throw tooLarge('characters in one statement', MAX_STATEMENT_LENGTH);
+  }
+  const parser = new Parser(sql);
+  const statement = parseStatement(parser);
+  if (parser.peek().kind !== 'end' && !parser.at(';')) {
+    throw parser.unexpected('the end of the statement');
+  }
+  while (parser.at(';')) parser.take();
+  if (parser.peek().kind !== 'end') {
+    throw syntaxError('only one statement can be run at a time', parser.offset);
+  }
+  return { statement, references: parser.references, parameterCount: parser.parameterCount };
+}
+
+/** What the `parse-*` files share. Expressions and queries recurse into each other through it. */
+export class Parser extends TokenStream {
+  readonly depth = new Depth();
+  readonly references: ast.TableReference[] = [];
+  parameterCount = 0;
+  private parameterStyle?: string;
+
+  /** Takes in the operators that bind more tightly than `floor`. */
+  expression(floor = 0): ast.Expression {
+    this.depth.enter(this.offset);
+    const expression = parseExpression(this, floor);
+    this.depth.leave();
+    return expression;
+  }
+
+  expressions(): ast.Expression[] {
+    return this.commaList(() => this.expression());
+  }
+
+  /** `first` is a parenthesised query, already read, that has turned out to begin a longer one. */
+  query(first?: ast.Query): ast.Query {
+    this.depth.enter(this.offset, QUERY_LEVELS);
+    const query = parseQuery(this, first);
+    this.depth.leave(QUERY_LEVELS);
+    return query;
+  }
+
+  atQuery(): boolean {
+    if (this.at('values')) return this.keyword(1) === '(';
+    return this.at('select') || this.at('with') || this.at('from');
+  }
+
+  atQueryContinuation(): boolean {
+    const words = ['union', 'intersect', 'except', 'order', 'limit', 'offset', 'fetch'];
+    return words.includes(this.keyword());
+  }
+
+  refuseOtherStatements(): void {
+    const word = this.keyword();
+    if (UNSUPPORTED_STATEMENTS.has(word)) throw unsupported(word.toUpperCase(), this.offset);
+  }
+
+  parameter(): ast.Expression {
+    const { text, offset } = this.take();
+    this.parameterStyle ??= text[0];
+    if (this.parameterStyle !== text[0]) {
+      throw syntaxError('? and $1 parameters cannot be mixed', offset);
+    }
+    const number = text === '?' ? this.parameterCount + 1 : Number(text.slice(1));
+    if (number > MAX_PARAMETERS) throw tooLarge('parameters', MAX_PARAMETERS, offset);
+    if (number === 0) {
+      throw new ShoalError('undefinedParameter', 'there is no parameter $0', { offset });
+    }
+    this.parameterCount = Math.max(this.parameterCount, number);
+    return { kind: 'parameter', index: number - 1, offset };
+  }
+}

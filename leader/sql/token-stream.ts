@@ -1,0 +1,118 @@
+import type { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Name } from './ast.ts';
+import { syntaxError, unsupported } from './errors.ts';
+import { RESERVED } from './keywords.ts';
+import { Lexer, type Token } from './lexer.ts';
+
+const MAX_QUOTED_LENGTH = 40;
+
+const MISTAKEN_QUOTE = /^[`‘’“”]$/;
+
+/** A cursor over tokens. Keywords and symbols are both matched by their text. */
+export class TokenStream {
+  private readonly sql: string;
+  private readonly lexer: Lexer;
+  private readonly ahead: Token[] = [];
+  private current: Token;
+
+  constructor(sql: string) {
+    this.sql = sql;
+    this.lexer = new Lexer(sql);
+    this.current = this.lexer.next();
+  }
+
+  get offset(): number {
+    return this.current.offset;
+  }
+
+  peek(distance = 0): Token {
+    if (distance === 0) return this.current;
+    while (this.ahead.length < distance) this.ahead.push(this.lexer.next());
+    return this.ahead[distance - 1];
+  }
+
+  take(): Token {
+    const token = this.current;
+    this.current = this.ahead.shift() ?? this.lexer.next();
+    return token;
+  }
+
+  /** The keyword or symbol that far ahead, or '' if it is another kind of token. */
+  keyword(distance = 0): string {
+    const { kind, text } = this.peek(distance);
+    return kind === 'word' || kind === 'symbol' ? text : '';
+  }
+
+  at(...sequence: string[]): boolean {
+    return sequence.every((text, distance) => this.keyword(distance) === text);
+  }
+
+  accept(...sequence: string[]): boolean {
+    if (!this.at(...sequence)) return false;
+    for (const _ of sequence) this.take();
+    return true;
+  }
+
+  acceptOneOf<Text extends string>(...choices: Text[]): Text | undefined {
+    const keyword = this.keyword();
+    const found = choices.find((choice) => choice === keyword);
+    if (found) this.take();
+    return found;
+  }
+
+  expect(text: string): void {
+    if (this.accept(text)) return;
+    throw this.unexpected(/\w/.test(text) ? text.toUpperCase() : `"${text}"`);
+  }
+
+  /** Refuses, by its name, the feature that begins with this sequence. */
+  refuse(feature: string, ...sequence: string[]): void {
+    if (this.at(...sequence)) throw unsupported(feature, this.offset);
+  }
+
+  atName(distance = 0): boolean {
+    const { kind, text } = this.peek(distance);
+    return kind === 'quoted' || (kind === 'word' && !RESERVED.has(text));
+  }
+
+  name(): Name {
+    if (!this.atName()) throw this.unexpected('a name');
+    return this.label();
+  }
+
+  /** A name in a place where even a reserved word can only be one. */
+  label(): Name {
+    const { kind, text, offset } = this.current;
+    if (kind !== 'word' && kind !== 'quoted') throw this.unexpected('a name');
+    this.take();
+    return { text, offset };
+  }
+
+  commaList<Item>(item: () => Item): Item[] {
+    const items = [item()];
+    while (this.accept(',')) items.push(item());
+    return items;
+  }
+
+  parenthesized<Content>(content: () => Content): Content {
+    this.expect('(');
+    const result = content();
+    this.expect(')');
+    return result;
+  }
+
+  /** `(a, b)`, if it is there. */
+  columnNames(): Name[] {
+    return this.at('(') ? this.parenthesized(() => this.commaList(() => this.name())) : [];
+  }
+
+  unexpected(expected: string): ShoalError {
+    const { kind, offset, end } = this.current;
+    const text = this.sql.slice(offset, Math.min(end, offset + MAX_QUOTED_LENGTH));
+    const place = kind === 'end' ? 'at end of input' : `at or near "${text}"`;
+    const hint = MISTAKEN_QUOTE.test(text)
+      ? `Quote strings with ' and names with ".`
+      : `Expected ${expected}.`;
+    return syntaxError(`syntax error ${place}`, offset, hint);
+  }
+}
