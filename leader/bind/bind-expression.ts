@@ -1,0 +1,128 @@
+import { decimalTypeOf } from '../../shared/types/parse-number.ts';
+import * as types from '../../shared/types/sql-type.ts';
+import { castTo, isUntyped, unify } from '../functions/coerce.ts';
+import { bindCall } from '../functions/registry.ts';
+import { isExactNumeric, wholeDigitsOf } from '../functions/type-rules.ts';
+import { and, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/build-expr.ts';
+import type { Expr } from '../plan/expr.ts';
+import type * as ast from '../sql/ast.ts';
+import { unsupported } from '../sql/errors.ts';
+import { bindFunction } from './bind-function.ts';
+import { bindIn } from './bind-in.ts';
+import { numberLiteral, untypedLiteral } from './bind-literal.ts';
+import { bindPredicate, comparison } from './bind-predicate.ts';
+import { bindExists, bindQuantified, bindScalarSubquery } from './bind-subquery.ts';
+import type { Binder } from './binder.ts';
+import { findColumn, type Scope, unknownColumn } from './scope.ts';
+
+/** What a bare DECIMAL means for a value that has no scale of its own. */
+const DEFAULT_DECIMAL = types.decimal(38, 9);
+
+export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Scope): Expr {
+  const operand = (each: ast.Expression) => binder.expression(each, scope);
+  switch (syntax.kind) {
+    case 'null':
+      return untypedLiteral(null);
+    case 'string':
+      return untypedLiteral(syntax.text);
+    case 'number':
+      return numberLiteral(syntax.text);
+    case 'boolean':
+      return syntax.value ? TRUE : FALSE;
+    case 'parameter':
+      return binder.parameters.literal(syntax.index);
+    case 'column':
+      return bindColumn(binder, syntax, scope);
+    case 'list':
+      throw unsupported('a list outside the arguments of read_parquet', syntax.offset);
+    case 'call':
+      return bindFunction(binder, syntax, scope);
+    case 'operator':
+      return bindOperator(syntax.name, syntax.args.map(operand));
+    case 'cast':
+      return bindCast(operand(syntax.value), syntax.target);
+    case 'compare':
+      return comparison(syntax.op, operand(syntax.left), operand(syntax.right));
+    case 'and':
+    case 'or': {
+      const args = syntax.args.map((arg) => bindPredicate(binder, arg, scope, syntax.kind));
+      return syntax.kind === 'and' ? and(args) : or(args);
+    }
+    case 'not':
+      return not(bindPredicate(binder, syntax.value, scope, 'not'));
+    case 'is':
+      return bindIs(binder, syntax, scope);
+    case 'between':
+      return and([
+        comparison('>=', operand(syntax.value), operand(syntax.low)),
+        comparison('<=', operand(syntax.value), operand(syntax.high)),
+      ]);
+    case 'in':
+      return bindIn(binder, syntax, scope);
+    case 'case':
+      return bindCase(binder, syntax, scope);
+    case 'subquery':
+      return bindScalarSubquery(binder, syntax.query, scope);
+    case 'exists':
+      return bindExists(binder, syntax.query, scope);
+    case 'quantified':
+      return bindQuantified(binder, syntax, scope);
+  }
+}
+
+function bindColumn(binder: Binder, syntax: ast.ExpressionOf<'column'>, scope: Scope): Expr {
+  const { name, table, offset } = syntax;
+  const column = findColumn(scope, name, table);
+  const found = column?.expr ?? (table ? undefined : scope.bindAlias?.(name));
+  if (!found) throw unknownColumn(scope, name, table);
+  const reference = { ...found };
+  binder.references.set(reference, { text: name.text, offset });
+  return reference;
+}
+
+function bindOperator(name: string, args: readonly Expr[]): Expr {
+  const isUnaryPlus = name === '+' && args.length === 1 && types.isNumeric(args[0].type);
+  return isUnaryPlus ? args[0] : bindCall(name, args);
+}
+
+function bindCast(value: Expr, { type, length }: ast.TypeName): Expr {
+  const cast = castTo(value, type ?? decimalFor(value));
+  if (length === undefined) return cast;
+  const bounds = [1, length].map((bound) => literal(BigInt(bound), types.INTEGER));
+  return bindCall('substring', [cast, ...bounds]);
+}
+
+/** PostgreSQL's bare NUMERIC keeps every digit. This does wherever the digits are known. */
+function decimalFor(value: Expr): types.SqlType {
+  if (value.type.kind === 'decimal') return value.type;
+  if (isExactNumeric(value.type)) return types.decimal(wholeDigitsOf(value.type), 0);
+  // A parameter's type must not depend on its value.
+  const text = isUntyped(value) && value.parameter === undefined ? value.value : null;
+  return typeof text === 'string' ? decimalTypeOf(text) : DEFAULT_DECIMAL;
+}
+
+function bindIs(binder: Binder, { value, test }: ast.ExpressionOf<'is'>, scope: Scope): Expr {
+  if (test === 'null') return isNull(binder.expression(value, scope));
+  const truth = bindPredicate(binder, value, scope, `is ${test}`);
+  if (test === 'unknown') return isNull(truth);
+  return compare('notDistinct', truth, test === 'true' ? TRUE : FALSE);
+}
+
+function bindCase(binder: Binder, syntax: ast.ExpressionOf<'case'>, scope: Scope): Expr {
+  const { operand, branches, otherwise } = syntax;
+  const tests = branches.map(({ when }) => {
+    const test: ast.Expression = operand
+      ? { kind: 'compare', op: '=', left: operand, right: when, offset: when.offset }
+      : when;
+    return bindPredicate(binder, test, scope, 'when');
+  });
+  const outcomes = branches.map(({ result }) => binder.expression(result, scope));
+  outcomes.push(otherwise ? binder.expression(otherwise, scope) : untypedLiteral(null));
+  const results = unify(outcomes, 'CASE');
+  return {
+    kind: 'case',
+    branches: tests.map((when, index) => ({ when, result: results[index] })),
+    otherwise: results[tests.length],
+    type: results[0].type,
+  };
+}

@@ -1,0 +1,63 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { bindAggregate, isAggregate } from '../functions/aggregates.ts';
+import { castTo, isUntyped, unify } from '../functions/coerce.ts';
+import { bindCall } from '../functions/registry.ts';
+import { literal } from '../plan/build-expr.ts';
+import type { Expr } from '../plan/expr.ts';
+import type * as ast from '../sql/ast.ts';
+import { bindPredicate, comparison } from './bind-predicate.ts';
+import type { Binder } from './binder.ts';
+import { enclosingScopes, type Scope } from './scope.ts';
+import { columnsRead } from './walk-nested.ts';
+
+export function bindFunction(binder: Binder, call: ast.Call, scope: Scope): Expr {
+  if (isAggregate(call.name)) return bindAggregateCall(binder, call, scope);
+  const expr = bindScalarCall(binder, call, scope);
+  const modifier = (call.star && '*') || (call.distinct && 'DISTINCT') || (call.filter && 'FILTER');
+  if (!modifier) return expr;
+  throw new ShoalError('wrongObjectType', `${call.name} is no aggregate: it takes no ${modifier}`);
+}
+
+function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
+  const args = call.args.map((arg) => binder.expression(arg, scope));
+  if (call.name === 'coalesce') {
+    if (args.length === 0) throw new ShoalError('syntaxError', 'COALESCE needs an argument');
+    const alike = unify(args, 'COALESCE');
+    return alike.length > 1 ? { kind: 'coalesce', args: alike, type: alike[0].type } : alike[0];
+  }
+  if (call.name === 'nullif') {
+    if (args.length !== 2) throw new ShoalError('syntaxError', 'NULLIF takes two arguments');
+    return nullIf(args[0], args[1], binder.expression(call.args[0], scope));
+  }
+  return bindCall(call.name, args);
+}
+
+/** `copy` is `value` bound again. */
+function nullIf(value: Expr, other: Expr, copy: Expr): Expr {
+  const otherwise = isUntyped(copy) ? unify([copy, other], 'NULLIF')[0] : copy;
+  const { type } = otherwise;
+  const when = comparison('=', castTo(value, type), other);
+  return { kind: 'case', branches: [{ when, result: literal(null, type) }], otherwise, type };
+}
+
+function bindAggregateCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
+  const args = call.args.map((arg) => binder.expression(arg, scope));
+  const filter = call.filter && bindPredicate(binder, call.filter, scope, 'filter');
+
+  // An aggregate belongs to the innermost query whose columns it reads, which may be an outer one.
+  const read = (filter ? [...args, filter] : args).flatMap(columnsRead);
+  const ownsSome = ({ namespace, grouping }: Scope) =>
+    read.some((id) => namespace.owns(id) || grouping?.computes(id));
+  const { grouping, clause } = enclosingScopes(scope).find(ownsSome) ?? scope;
+  if (!grouping) {
+    const hint = clause === 'WHERE' ? 'Use HAVING to filter groups.' : undefined;
+    throw new ShoalError('groupingError', `aggregates are not allowed in ${clause}`, { hint });
+  }
+  if (read.some((id) => grouping.computes(id))) {
+    throw new ShoalError('groupingError', 'aggregates cannot be nested');
+  }
+  const distinct = call.distinct ?? false;
+  return bindAggregate(call.name, args, (name, operands, type) =>
+    grouping.define({ name, args: operands, distinct, filter }, type),
+  );
+}

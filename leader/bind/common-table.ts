@@ -1,0 +1,93 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Column } from '../plan/expr.ts';
+import type { Plan } from '../plan/plan.ts';
+import type * as ast from '../sql/ast.ts';
+import type { Binder } from './binder.ts';
+import { type Relation, renamed } from './relation.ts';
+import { emptyScope, enclosingScopes, type Scope } from './scope.ts';
+import { isCorrelated, visitPlan } from './walk-nested.ts';
+
+/** A table of a WITH clause. It is bound at its first use. */
+export class CommonTable {
+  private readonly binder: Binder;
+  private readonly syntax: ast.CommonTable;
+  private readonly scope: Scope;
+  private used = false;
+  private share?: { readonly id: number; readonly output: readonly Column[] };
+
+  constructor(binder: Binder, syntax: ast.CommonTable, scope: Scope) {
+    this.binder = binder;
+    this.syntax = syntax;
+    this.scope = scope;
+  }
+
+  get name(): string {
+    return this.syntax.name.text;
+  }
+
+  /** A table used once, or one that reads an outer query's row, is inlined. Others are shared. */
+  use(): Relation {
+    const { binder, syntax } = this;
+    if (!this.share) {
+      const { plan, output } = this.bindDefinition();
+      if (syntax.mentions < 2 || this.readsOuterRow(plan)) return { plan, output };
+      this.share = { id: binder.ids.next(), output };
+      binder.shares.push({ id: this.share.id, definition: plan });
+    }
+    const columns = this.share.output.map(({ id, name, type }) => ({
+      ...binder.ids.column(name, type),
+      from: id,
+    }));
+    const output = columns.map(({ id, name, type }) => ({ id, name, type }));
+    return { plan: { kind: 'shared', id: this.share.id, columns }, output };
+  }
+
+  /** A mistake is an error even where nothing reads the table. */
+  checkIfUnused(): void {
+    if (!this.used) this.bindDefinition();
+  }
+
+  private bindDefinition(): Relation {
+    this.used = true;
+    const { plan, output } = this.binder.query(this.syntax.query, this.scope);
+    return { plan, output: renamed(output, this.syntax) };
+  }
+
+  private readsOuterRow(plan: Plan): boolean {
+    const hasRow = ({ namespace }: Scope) => namespace.columns.length > 0;
+    return enclosingScopes(this.scope).some(hasRow) && isCorrelated(plan);
+  }
+}
+
+/** The scope in which all of a WITH clause is visible. Each table sees only those before it. */
+export function defineCommonTables(
+  binder: Binder,
+  definitions: readonly ast.CommonTable[],
+  outer: Scope,
+): Scope {
+  let scope = outer;
+  let commonTables: CommonTable[] = [];
+  for (const definition of definitions) {
+    const { text, offset } = definition.name;
+    if (commonTables.some(({ name }) => name === text)) {
+      throw new ShoalError('duplicateAlias', `WITH defines "${text}" twice`, { offset });
+    }
+    commonTables = [...commonTables, new CommonTable(binder, definition, scope)];
+    scope = { ...emptyScope('WITH', outer), commonTables };
+  }
+  return scope;
+}
+
+/** No shared table is correlated, so all of them can stand at the top of the plan. */
+export function withShares(plan: Plan, shares: Binder['shares']): Plan {
+  if (shares.length === 0) return plan;
+  const read = new Set<number>();
+  const noteReads = (reader: Plan) =>
+    visitPlan(reader, { plan: (node) => node.kind === 'shared' && read.add(node.id) });
+  noteReads(plan);
+  return shares.reduceRight((body: Plan, { id, definition }) => {
+    if (!read.has(id)) return body;
+    noteReads(definition);
+    return { kind: 'share', id, definition, body };
+  }, plan);
+}

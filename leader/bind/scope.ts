@@ -1,0 +1,66 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { didYouMean } from '../../shared/errors/suggest.ts';
+import type { Expr } from '../plan/expr.ts';
+import type { Name } from '../sql/ast.ts';
+import type { CommonTable } from './common-table.ts';
+import type { Grouping } from './grouping.ts';
+import { type NamedColumn, Namespace } from './namespace.ts';
+
+/** What names mean in one place of a query. What is not found here is sought in the parent. */
+export interface Scope {
+  readonly parent?: Scope;
+  readonly namespace: Namespace;
+  readonly commonTables?: readonly CommonTable[];
+  /** What errors call this place. */
+  readonly clause: string;
+  /** Where aggregates are allowed, it collects them. */
+  readonly grouping?: Grouping;
+  /** The select list's aliases, for names that are no column's. */
+  readonly bindAlias?: (name: Name) => Expr | undefined;
+  /** Told when one of this scope's columns is read. */
+  readonly onRead?: () => void;
+}
+
+const NO_COLUMNS = new Namespace([]);
+
+/** A scope with no columns of its own. */
+export function emptyScope(clause: string, parent?: Scope): Scope {
+  return { parent, namespace: NO_COLUMNS, clause };
+}
+
+/** Innermost first. */
+export function enclosingScopes(scope: Scope): Scope[] {
+  const scopes: Scope[] = [];
+  for (let each: Scope | undefined = scope; each; each = each.parent) scopes.push(each);
+  return scopes;
+}
+
+export function findColumn(scope: Scope, name: Name, table?: Name): NamedColumn | undefined {
+  for (let each: Scope | undefined = scope; each; each = each.parent) {
+    const column = each.namespace.find(name, table);
+    if (column) {
+      each.onRead?.();
+      return column;
+    }
+    // An inner table hides an outer one of its name, with all its columns.
+    if (table && each.namespace.star(table).length > 0) break;
+  }
+  return undefined;
+}
+
+export function unknownColumn(scope: Scope, name: Name, table?: Name): ShoalError {
+  const candidates = enclosingScopes(scope).flatMap((each) => each.namespace.star(table));
+  if (table && candidates.length === 0) return unknownAlias(scope, table);
+  const names = candidates.map((column) => column.name);
+  const spelled = table ? `${table.text}.${name.text}` : name.text;
+  return new ShoalError('undefinedColumn', `column "${spelled}" does not exist`, {
+    offset: (table ?? name).offset,
+    hint: didYouMean(name.text, names),
+  });
+}
+
+export function unknownAlias(scope: Scope, { text, offset }: Name): ShoalError {
+  const columns = enclosingScopes(scope).flatMap((each) => each.namespace.columns);
+  const hint = didYouMean(text, new Set(columns.flatMap((column) => column.table ?? [])));
+  return new ShoalError('undefinedTable', `there is no table "${text}" in FROM`, { offset, hint });
+}
