@@ -1,0 +1,91 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { didYouMean } from '../../shared/errors/suggest.ts';
+import { RULE_NAMES } from '../optimize/optimize.ts';
+import type { Name } from '../sql/ast.ts';
+
+export interface Setting<Value> {
+  readonly name: string;
+  readonly description: string;
+  readonly initial: Value;
+  /** Throws if the text is no value of this setting. */
+  parse(text: Name): Value;
+  format(value: Value): string;
+}
+
+function toggle(name: string, description: string): Setting<boolean> {
+  const parse = ({ text, offset }: Name) => {
+    if (/^(true|on|yes|t|y|1)$/i.test(text)) return true;
+    if (/^(false|off|no|f|n|0)$/i.test(text)) return false;
+    const message = `${name} must be true or false, not "${text}"`;
+    throw new ShoalError('invalidParameterValue', message, { offset });
+  };
+  return { name, description, initial: true, parse, format: String };
+}
+
+function parseRules({ text, offset }: Name): ReadonlySet<string> {
+  const known: readonly string[] = [...RULE_NAMES];
+  const rules = text.split(',').map((rule) => rule.trim().toLowerCase());
+  const unknown = rules.find((rule) => rule && !known.includes(rule));
+  if (unknown === undefined) return new Set(rules.filter(Boolean));
+  const hint = didYouMean(unknown, known) ?? `The rules are ${known.join(', ')}.`;
+  const message = `there is no optimizer rule "${unknown}"`;
+  throw new ShoalError('invalidParameterValue', message, { offset, hint });
+}
+
+const disabledOptimizers: Setting<ReadonlySet<string>> = {
+  name: 'disabled_optimizers',
+  description: 'Optimizer rules to skip, separated by commas',
+  initial: new Set(),
+  parse: parseRules,
+  format: (rules) => [...rules].join(','),
+};
+
+export const SETTINGS = {
+  disabledOptimizers,
+  codeCache: toggle('enable_code_cache', 'Reuse compiled segments'),
+  columnCache: toggle('enable_external_file_cache', 'Keep decoded columns on the compute nodes'),
+  footerCache: toggle('enable_object_cache', 'Keep the footers of Parquet files'),
+};
+
+const ALL: readonly Setting<unknown>[] = Object.values(SETTINGS);
+
+/** The values of one session. */
+export class Settings {
+  private readonly changed = new Map<Setting<unknown>, Name>();
+
+  get<Value>(setting: Setting<Value>): Value {
+    const text = this.changed.get(setting);
+    return text ? setting.parse(text) : setting.initial;
+  }
+
+  set(name: Name, value: Name): void {
+    const setting = findSetting(name);
+    setting.parse(value);
+    this.changed.set(setting, value);
+  }
+
+  /** Without a name, resets all. */
+  reset(name?: Name): void {
+    if (name) this.changed.delete(findSetting(name));
+    else this.changed.clear();
+  }
+
+  /** One value under its own name, or else a row for each setting. */
+  show(name?: Name): { readonly header: string[]; readonly rows: string[][] } {
+    const text = (setting: Setting<unknown>) => setting.format(this.get(setting));
+    if (name) {
+      const setting = findSetting(name);
+      return { header: [setting.name], rows: [[text(setting)]] };
+    }
+    const rows = ALL.map((setting) => [setting.name, text(setting), setting.description]);
+    return { header: ['name', 'setting', 'description'], rows };
+  }
+}
+
+function findSetting({ text, offset }: Name): Setting<unknown> {
+  const setting = ALL.find(({ name }) => name === text.toLowerCase());
+  if (setting) return setting;
+  const names = ALL.map(({ name }) => name);
+  const hint = didYouMean(text, names) ?? 'SHOW ALL lists the settings.';
+  throw new ShoalError('undefinedObject', `there is no setting "${text}"`, { offset, hint });
+}
