@@ -6,7 +6,7 @@ export type FetchRequest =
       readonly kind: 'buffer';
       readonly query: string;
       readonly buffer: BufferId;
-      /** A half-open run of buckets; every row if absent. */
+      /** A half-open run of buckets, which then come as a last `int8` column; every row if absent. */
       readonly buckets?: readonly [number, number];
       /** Every column if absent. */
       readonly columns?: readonly number[];
@@ -18,6 +18,8 @@ export type FetchRequest =
       readonly stream: number;
       readonly channel: number;
     };
+
+export const MESSAGE_BYTES = 1 << 20;
 
 export interface ExchangeMessage {
   /** One batch in Arrow IPC, of about a megabyte at most unless one row is larger. */

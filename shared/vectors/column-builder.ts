@@ -17,7 +17,7 @@ const MAX_TEXT_BYTES = 2 ** 31 - 1;
 /** An array that at least doubles when it grows. It starts with just what is asked for. */
 class Growing<T extends ValueArray | Uint8Array> {
   private array: T | undefined;
-  /** What the last array held when it was given away: the next will likely need as much. */
+  /** A little more than the last array held when it was given away. */
   private expected = 0;
 
   constructor(
@@ -40,7 +40,7 @@ class Growing<T extends ValueArray | Uint8Array> {
   /** Leaves the array to whoever has a view of it. */
   abandon(usedLength: number): void {
     this.array = undefined;
-    this.expected = usedLength;
+    this.expected = usedLength + (usedLength >>> 3);
   }
 
   free(): void {

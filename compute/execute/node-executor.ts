@@ -1,0 +1,68 @@
+import { EventEmitter, once } from 'node:events';
+import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
+import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { StreamTask } from '../../shared/task/stream-task.ts';
+import { sendChunks } from '../exchange/buffer-transfer.ts';
+import type { Executor } from '../node/executor.ts';
+import { QueryState } from './query-state.ts';
+import type { NodeResources } from './stream-context.ts';
+import type { StreamRun } from './stream-run.ts';
+
+export class NodeExecutor implements Executor {
+  private readonly queries = new Map<string, QueryState>();
+  /** Tells fetches that came early of each new stream of their query, or of its release. */
+  private readonly news = new EventEmitter().setMaxListeners(0);
+
+  constructor(readonly node: NodeResources) {}
+
+  run(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport> {
+    const query = this.queries.get(task.query) ?? new QueryState(this.node);
+    this.queries.set(task.query, query);
+    const { report } = query.start(task, code);
+    this.news.emit(topicOf(task.query), 'started');
+    return report;
+  }
+
+  stop(query: string, stream: number): void {
+    this.queries.get(query)?.streams.get(stream)?.stop();
+  }
+
+  release(query: string): void {
+    void this.queries.get(query)?.release();
+    this.queries.delete(query);
+    this.news.emit(topicOf(query), 'released');
+  }
+
+  async *serve(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage> {
+    if (request.kind === 'buffer') {
+      const buffer = this.queries.get(request.query)?.buffers.get(request.buffer);
+      if (buffer) yield* sendChunks(buffer, request);
+    } else {
+      const stream = await this.arrival(request.query, request.stream, signal);
+      yield* stream?.channels.get(request.channel)?.read(signal) ?? [];
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const query of [...this.queries.keys()]) this.release(query);
+    await Promise.all(this.node.slices.map((slice) => slice.close()));
+  }
+
+  /** Undefined if the query is released first. */
+  private async arrival(
+    query: string,
+    stream: number,
+    signal: AbortSignal,
+  ): Promise<StreamRun | undefined> {
+    for (;;) {
+      const run = this.queries.get(query)?.streams.get(stream);
+      if (run) return run;
+      const [event] = await once(this.news, topicOf(query), { signal });
+      if (event === 'released' || !this.queries.has(query)) return undefined;
+    }
+  }
+}
+
+function topicOf(query: string): string {
+  return `query ${query}`;
+}

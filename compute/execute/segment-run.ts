@@ -1,0 +1,165 @@
+import { defined } from '../../shared/errors/assert.ts';
+import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
+import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
+import type { SegmentTask, SourceSpec } from '../../shared/task/stream-task.ts';
+import type { ReturnChannel } from '../exchange/return-channel.ts';
+import type { Scan } from '../scan/scan.ts';
+import type { Morsel, Progress } from '../slice/protocol.ts';
+import type { Job, SliceResult } from './job.ts';
+import { bufferMorsels, tableMorsels } from './saved-morsels.ts';
+import type { StreamContext } from './stream-context.ts';
+import type { StreamInputs } from './stream-inputs.ts';
+
+export interface SegmentSetting {
+  readonly context: StreamContext;
+  readonly inputs: StreamInputs;
+  readonly code: string | undefined;
+  /** For a `return` sink. */
+  readonly channel: ReturnChannel | undefined;
+  readonly onFailure: (error: unknown) => void;
+}
+
+/** One segment on one node: it gets its inputs, feeds the slices, and collects what they leave. */
+export class SegmentRun {
+  private job: Job | undefined;
+  private scan: Scan | undefined;
+  private results: readonly SliceResult[] = [];
+  private readonly sourceCounters: Counters = {};
+  private readonly tableCounters: readonly Counters[];
+
+  constructor(
+    readonly task: SegmentTask,
+    private readonly setting: SegmentSetting,
+  ) {
+    this.tableCounters = task.tables.map(() => ({}));
+  }
+
+  /** Settles only when no slice runs the segment any more. */
+  async run(): Promise<void> {
+    const { context, inputs, channel } = this.setting;
+    const { task, sourceCounters } = this;
+    const { source } = task;
+    context.signal.throwIfAborted();
+    const [tables, keyFilters, morsels] = await Promise.all([
+      Promise.all(task.tables.map((spec, at) => inputs.table(spec, this.tableCounters[at]))),
+      Promise.all(task.keyFilters.map((spec) => inputs.keyFilter(spec, sourceCounters))),
+      source.kind === 'scan' ? [] : this.savedMorsels(source),
+    ]);
+    if (channel?.wantsRows === false) return;
+    const job = this.startJob(tables, keyFilters);
+    if (source.kind === 'scan') void this.feed(job, source, keyFilters);
+    else job.add(morsels, true);
+    this.results = await job.ended;
+    this.job = undefined;
+    this.deliver();
+    if (this.scan) {
+      await this.scan.close();
+      addCounters(sourceCounters, this.scan.counters());
+      this.scan = undefined;
+    }
+  }
+
+  /** Its sink wants no more rows. */
+  stop(): void {
+    this.job?.stop();
+  }
+
+  report(): SegmentReport {
+    const sliceMs = this.setting.context.node.slices.map(() => 0);
+    const source = { ...this.sourceCounters, RowsRead: 0 };
+    const steps: Counters[] = [];
+    const sink: Counters = {};
+    for (const { slice, activeMs, result } of this.results) {
+      sliceMs[slice] = activeMs;
+      if (!result) continue;
+      source.RowsRead += result.rowsRead;
+      for (const [at, step] of result.steps.entries())
+        steps[at] = addCounters(steps[at] ?? {}, step);
+      addCounters(sink, result.sink.counters);
+    }
+    return { segment: this.task.id, sliceMs, source, steps, tables: this.tableCounters, sink };
+  }
+
+  private async savedMorsels(source: Exclude<SourceSpec, { kind: 'scan' }>): Promise<Morsel[]> {
+    const { context, inputs } = this.setting;
+    const place = { self: context.task.self, slices: context.node.slices.length };
+    if (source.kind === 'table') {
+      return tableMorsels(await inputs.table(source.table, this.sourceCounters), place);
+    }
+    const rows = await inputs.rows(source.read, this.sourceCounters);
+    return bufferMorsels(rows, source.wholeBuckets, place);
+  }
+
+  private startJob(tables: readonly JoinTable[], keyFilters: readonly KeyFilter[]): Job {
+    const { context, code, channel, onFailure } = this.setting;
+    const { codeHash, constants, source, sink } = this.task;
+    const { scratchOwner } = context;
+    const sinkMemory = sink.kind === 'save' ? context.buffer(sink.buffer).memory : channel?.memory;
+    const scan = source.kind === 'scan' ? source.scan : undefined;
+    this.job = context.startJob({
+      work: {
+        kind: 'segment',
+        position: context.task.segments.indexOf(this.task),
+        codeHash,
+        constants,
+        scan: scan && { format: scan.format, columns: scan.columns },
+        tables,
+        keyFilters,
+        sink,
+        scratchOwner,
+        sinkOwner: sinkMemory?.owner ?? scratchOwner,
+      },
+      code: defined(code, 'code for a segment'),
+      onProgress: (progress) => this.onProgress(progress),
+      onFailure,
+    });
+    return this.job;
+  }
+
+  /** Nothing waits for this: a stopped job ends although the scan may be in the middle of a read. */
+  private async feed(
+    job: Job,
+    source: Extract<SourceSpec, { kind: 'scan' }>,
+    keyFilters: readonly KeyFilter[],
+  ): Promise<void> {
+    const { node, task } = this.setting.context;
+    try {
+      const scan = node.scanner.open({
+        spec: source.scan,
+        keyed: source.keyed.map(({ column, filter }) => ({ column, filter: keyFilters[filter] })),
+        useColumnCache: task.useColumnCache,
+        useFooterCache: task.useFooterCache,
+        slices: node.slices.length,
+      });
+      this.scan = scan;
+      for (let sealed = false; !sealed && !job.isStopped; ) {
+        const ready = await scan.next();
+        sealed = ready === undefined;
+        job.add(ready?.map((morsel) => ({ kind: 'scan', scan: morsel })) ?? [], sealed);
+      }
+    } catch (error) {
+      if (!job.isStopped) job.fail(error);
+    }
+  }
+
+  private onProgress(progress: Progress): void {
+    const job = defined(this.job, 'job that makes progress');
+    if (progress.kind === 'rows') {
+      const { batch, name, bytes } = progress;
+      this.setting.channel?.push({ batch, morsel: name, onTaken: () => job.removeOutput(bytes) });
+    } else {
+      const morsel = job.morsels[progress.morsel];
+      if (morsel.kind === 'scan') this.scan?.done(morsel.scan, progress.receipt);
+    }
+  }
+
+  private deliver(): void {
+    const { context, channel } = this.setting;
+    const { sink } = this.task;
+    for (const { result } of this.results) {
+      if (sink.kind === 'save')
+        context.buffer(sink.buffer).chunks.push(...(result?.sink.chunks ?? []));
+      else channel?.addRun(result?.sink.run ?? []);
+    }
+  }
+}

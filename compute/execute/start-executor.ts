@@ -1,0 +1,27 @@
+import { Pool } from '../../shared/memory/pool.ts';
+import type { ExecutorOptions } from '../node/executor.ts';
+import { Scanner } from '../scan/scanner.ts';
+import { NodeExecutor } from './node-executor.ts';
+import { SliceThread } from './slice-thread.ts';
+
+/** The most of the pool that cached columns may take. They give way whenever it is spent. */
+const CACHE_SHARE = 1 / 2;
+/** The least to evict at a time, so that a growing query seldom has to ask. */
+const EVICTION_SHARE = 1 / 16;
+
+/** Resolves when every slice is ready for work. */
+export async function startExecutor(options: ExecutorOptions): Promise<NodeExecutor> {
+  const { memoryBytes, fetch } = options;
+  const pool = Pool.create(memoryBytes);
+  const scanner = new Scanner(pool, Math.floor(memoryBytes * CACHE_SHARE));
+  pool.reclaim = (bytes) => scanner.evict(Math.max(bytes, memoryBytes * EVICTION_SHARE)) > 0;
+  const slices = Array.from({ length: options.slices }, (_, at) => new SliceThread(at, pool));
+  const executor = new NodeExecutor({ pool, slices, scanner, fetch });
+  try {
+    await Promise.all(slices.map((slice) => slice.start()));
+  } catch (error) {
+    await executor.close();
+    throw error;
+  }
+  return executor;
+}

@@ -1,0 +1,62 @@
+import { setMaxListeners } from 'node:events';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Pool, Scope } from '../../shared/memory/pool.ts';
+import type { Fetch } from '../../shared/task/exchange.ts';
+import type { BufferId, StreamTask } from '../../shared/task/stream-task.ts';
+import type { SavedBuffer } from '../exchange/saved-buffer.ts';
+import type { Scanner } from '../scan/scanner.ts';
+import { Job, type JobSpec } from './job.ts';
+import type { SliceThread } from './slice-thread.ts';
+
+/** What all the queries of a node share. */
+export interface NodeResources {
+  readonly pool: Pool;
+  readonly slices: readonly SliceThread[];
+  readonly scanner: Scanner;
+  readonly fetch: Fetch;
+}
+
+/** What the parts of a running stream share: its memory, its jobs, and the means to stop them all. */
+export class StreamContext {
+  private readonly scratch: Scope;
+  private readonly jobs: Job[] = [];
+  private readonly stopping = new AbortController();
+
+  constructor(
+    readonly task: StreamTask,
+    readonly node: NodeResources,
+    /** The query's buffer of that id, made empty if it is new. */
+    readonly buffer: (id: BufferId) => SavedBuffer,
+  ) {
+    this.scratch = node.pool.scope();
+    setMaxListeners(0, this.signal);
+  }
+
+  get signal(): AbortSignal {
+    return this.stopping.signal;
+  }
+
+  get scratchOwner(): number {
+    return this.scratch.owner;
+  }
+
+  /** Throws if the stream is stopping. */
+  startJob(spec: JobSpec): Job {
+    this.signal.throwIfAborted();
+    const job = new Job(spec, this.node.slices, this.scratch);
+    this.jobs.push(job);
+    return job;
+  }
+
+  stop(): void {
+    if (this.signal.aborted) return;
+    this.stopping.abort(new ShoalError('queryCanceled', 'the stream was stopped'));
+    for (const job of this.jobs) job.stop();
+  }
+
+  /** Waits for every slice to let go, then frees even what a crashed slice held. */
+  async close(): Promise<void> {
+    await Promise.all(this.jobs.splice(0).map((job) => job.ended));
+    this.scratch.release();
+  }
+}

@@ -1,0 +1,133 @@
+import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
+import { planKeyFilter } from '../../shared/runtime/build/key-filter.ts';
+import { planJoinTable } from '../../shared/runtime/build/plan-join-table.ts';
+import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
+import type { BufferRead, KeyFilterSpec, TableSpec } from '../../shared/task/stream-task.ts';
+import { ALL_BUCKETS, type Chunk } from '../../shared/vectors/chunk.ts';
+import type { RowSet } from '../../shared/vectors/row-set.ts';
+import { type BufferRequest, bucketsOfNode, receiveChunk } from '../exchange/buffer-transfer.ts';
+import type { SavedBuffer } from '../exchange/saved-buffer.ts';
+import type { StreamContext } from './stream-context.ts';
+
+/** A build that costs less than this many rows is done before a slice could hear of it. */
+const MAX_INLINE_COST = 16_384;
+
+/**
+ * Makes what segments need from earlier streams: rows from all nodes, join tables and key filters.
+ * Each is made once, counted for the segment that asked first, and kept with its buffer.
+ */
+export class StreamInputs {
+  /** Unfinished work belongs to this stream, so that a later one never inherits its failure. */
+  private readonly underWay = new Map<string, Promise<void>>();
+
+  constructor(private readonly context: StreamContext) {}
+
+  async rows({ buffer: id, part }: BufferRead, counters: Counters): Promise<RowSet> {
+    const { self, nodes } = this.context.task;
+    const buffer = this.context.buffer(id);
+    if (part === 'local' || nodes.length === 1) {
+      return { chunks: buffer.chunks, buckets: ALL_BUCKETS };
+    }
+    const buckets = part === 'all' ? ALL_BUCKETS : bucketsOfNode(self, nodes.length);
+    const chunks = await this.once(buffer.gathered, `${id} ${part}`, () =>
+      this.gather(buffer, { buckets }, counters),
+    );
+    return { chunks, buckets };
+  }
+
+  table(spec: TableSpec, counters: Counters): Promise<JoinTable> {
+    const buffer = this.context.buffer(spec.read.buffer);
+    return this.once(buffer.tables, `table ${spec.id}`, async () => {
+      const rows = await this.rows(spec.read, counters);
+      const started = performance.now();
+      // A node's own rows may be the output of a partitioned join or grouping on these same keys.
+      const crowding = spec.read.part === 'local' ? this.context.task.nodes.length : 1;
+      const input = { rows, partitionBy: buffer.partitionBy, crowding };
+      const table = await this.build(() => planJoinTable(spec, input, buffer.memory));
+      addCounters(counters, { BuildRows: table.rows, BuildTime: performance.now() - started });
+      if (spec.keys.length > 0) counters.BuildBuckets = table.heads.length;
+      return table;
+    });
+  }
+
+  keyFilter(spec: KeyFilterSpec, counters: Counters): Promise<KeyFilter> {
+    const { buffer: id, column, mayIndexDirectly } = spec;
+    const buffer = this.context.buffer(id);
+    return this.once(buffer.keyFilters, `${id} filter ${column} ${mayIndexDirectly}`, async () => {
+      const hasWholeRows = this.context.task.nodes.length === 1 || this.isBroadcast(buffer);
+      const chunks = hasWholeRows
+        ? (await this.rows({ buffer: id, part: 'all' }, counters)).chunks
+        : await this.gather(buffer, { columns: [column] }, counters);
+      const keys = hasWholeRows ? column : 0;
+      return this.build(() => planKeyFilter(chunks, keys, mayIndexDirectly, buffer.memory));
+    });
+  }
+
+  /** Whether every node's rows come here anyway. */
+  private isBroadcast({ id }: SavedBuffer): boolean {
+    return this.context.task.segments.some(({ tables }) =>
+      tables.some(({ read }) => read.buffer === id && read.part === 'all'),
+    );
+  }
+
+  private async once<T>(made: Map<string, T>, key: string, make: () => Promise<T>): Promise<T> {
+    for (;;) {
+      const value = made.get(key);
+      if (value) return value;
+      const making = this.underWay.get(key) ?? make().then((result) => void made.set(key, result));
+      this.underWay.set(key, making);
+      await making;
+    }
+  }
+
+  /** The chunks of all nodes, in the nodes' order. Only the peers' are cut down to the buckets. */
+  private async gather(
+    buffer: SavedBuffer,
+    wanted: Pick<BufferRequest, 'buckets' | 'columns'>,
+    counters: Counters,
+  ): Promise<Chunk[]> {
+    const { task, node, signal } = this.context;
+    const request = { kind: 'buffer', query: task.query, buffer: buffer.id, ...wanted } as const;
+    const parts = task.nodes.map(async (address, position) => {
+      if (position === task.self) return buffer.chunks.map((own) => project(own, wanted.columns));
+      const chunks: Chunk[] = [];
+      for await (const message of node.fetch(address, request, signal)) {
+        // Once the stream has stopped, the buffer's memory may be gone.
+        signal.throwIfAborted();
+        chunks.push(receiveChunk(message, request, buffer.memory));
+        addCounters(counters, { BytesReceived: message.batch.length });
+      }
+      signal.throwIfAborted();
+      return chunks;
+    });
+    return (await Promise.all(parts)).flat();
+  }
+
+  private async build<T>(plan: () => Build<T>): Promise<T> {
+    const { signal } = this.context;
+    signal.throwIfAborted();
+    const build = plan();
+    if (build.cost <= MAX_INLINE_COST) return buildNow(build);
+    for (const steps of build.phases) {
+      const failures: unknown[] = [];
+      const onFailure = (error: unknown) => failures.push(error);
+      const job = this.context.startJob({ work: { kind: 'build' }, onFailure });
+      job.add(steps, true);
+      await job.ended;
+      if (failures.length > 0) throw failures[0];
+      signal.throwIfAborted();
+    }
+    return build.result();
+  }
+}
+
+function project(chunk: Chunk, columns: readonly number[] | undefined): Chunk {
+  if (!columns) return chunk;
+  const { batch, bucketStarts, bounds } = chunk;
+  return {
+    batch: { rows: batch.rows, columns: columns.map((column) => batch.columns[column]) },
+    bucketStarts,
+    bounds: columns.map((column) => bounds[column]),
+  };
+}

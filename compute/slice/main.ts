@@ -1,0 +1,22 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { defined } from '../../shared/errors/assert.ts';
+import { Pool } from '../../shared/memory/pool.ts';
+import { type FromSlice, RECLAIM } from './protocol.ts';
+import { Slice } from './slice.ts';
+
+const port = defined(parentPort, 'node for this slice');
+const post = (message: FromSlice) => port.postMessage(message);
+const pool = new Pool(workerData);
+const answer = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+
+// The one time that a slice waits: the other choice is to fail a query while caches hold the pool.
+pool.reclaim = (bytes) => {
+  Atomics.store(answer, 0, RECLAIM.asked);
+  post({ kind: 'reclaim', bytes, answer });
+  Atomics.wait(answer, 0, RECLAIM.asked);
+  return Atomics.load(answer, 0) === RECLAIM.freed;
+};
+
+const slice = new Slice(pool, post);
+port.on('message', (message) => slice.receive(message));
+post({ kind: 'ready' });

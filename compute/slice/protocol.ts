@@ -1,0 +1,89 @@
+// What a node's main thread and its slices say to each other. The unit is the job: one kind of work
+// and a growing list of morsels. Every slice of a job gets the whole list, and claims from it.
+
+import type { MissCause } from '../../shared/errors/miss.ts';
+import type { ErrorData } from '../../shared/errors/shoal-error.ts';
+import type { BuildStep } from '../../shared/runtime/build/build-step.ts';
+import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
+import type { ScanSpec } from '../../shared/task/scan-spec.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
+import type { Constant, SinkSpec } from '../../shared/task/stream-task.ts';
+import type { Chunk } from '../../shared/vectors/chunk.ts';
+import type { Share } from '../../shared/vectors/row-set.ts';
+import type { Batch } from '../../shared/vectors/vector.ts';
+import type { ScanMorsel, ScanReceipt } from '../scan/scan.ts';
+
+export interface SegmentWork {
+  readonly kind: 'segment';
+  /** The segment's place in its task, which starts the names of its morsels. */
+  readonly position: number;
+  readonly codeHash: string;
+  readonly constants: readonly Constant[];
+  readonly scan: Pick<ScanSpec, 'format' | 'columns'> | undefined;
+  readonly tables: readonly JoinTable[];
+  readonly keyFilters: readonly KeyFilter[];
+  readonly sink: SinkSpec;
+  /** The pool's owners of what lasts only as long as the stream, and of what the sink keeps. */
+  readonly scratchOwner: number;
+  readonly sinkOwner: number;
+}
+
+export type Work = SegmentWork | { readonly kind: 'build' };
+
+export type Morsel =
+  | { readonly kind: 'scan'; readonly scan: ScanMorsel }
+  | { readonly kind: 'saved'; readonly name: string; readonly share: Share }
+  | BuildStep;
+
+export interface MoreMorsels {
+  readonly morsels: readonly Morsel[];
+  /** No more will follow. */
+  readonly sealed: boolean;
+}
+
+export type ToSlice =
+  | { readonly kind: 'code'; readonly hash: string; readonly code: string }
+  | { readonly kind: 'forget'; readonly hash: string }
+  | ({
+      readonly kind: 'open';
+      readonly job: number;
+      readonly work: Work;
+      /** The words of a `JobControl`. */
+      readonly control: Int32Array;
+    } & MoreMorsels)
+  | ({ readonly kind: 'morsels'; readonly job: number } & MoreMorsels)
+  /** The job was stopped, or its output has room again. */
+  | { readonly kind: 'wake'; readonly job: number };
+
+/** What a job passes on while it runs. */
+export type Progress =
+  | { readonly kind: 'receipt'; readonly morsel: number; readonly receipt: ScanReceipt }
+  | { readonly kind: 'rows'; readonly batch: Batch; readonly bytes: number; readonly name: string };
+
+/** What a sink leaves in the pool: a buffer's chunks, or a sorted run. */
+export interface SinkResult {
+  readonly counters: Counters;
+  readonly chunks?: readonly Chunk[];
+  readonly run?: readonly Batch[];
+}
+
+export interface SegmentResult {
+  readonly rowsRead: number;
+  readonly steps: readonly Counters[];
+  readonly sink: SinkResult;
+}
+
+export type Outcome =
+  | { readonly kind: 'done'; readonly activeMs: number; readonly result?: SegmentResult }
+  | { readonly kind: 'missed'; readonly cause: MissCause }
+  | { readonly kind: 'failed'; readonly error: ErrorData };
+
+export type FromSlice =
+  | { readonly kind: 'ready' }
+  | { readonly kind: 'progress'; readonly job: number; readonly progress: Progress }
+  /** The slice has let go of the job and of all its memory. */
+  | { readonly kind: 'ended'; readonly job: number; readonly outcome: Outcome }
+  /** The pool is spent. The slice waits until `answer` holds one of `RECLAIM`'s other values. */
+  | { readonly kind: 'reclaim'; readonly bytes: number; readonly answer: Int32Array };
+
+export const RECLAIM = { asked: 0, freed: 1, refused: 2 } as const;

@@ -1,0 +1,91 @@
+import { assert, defined } from '../../shared/errors/assert.ts';
+import type { Pool, Scope } from '../../shared/memory/pool.ts';
+import type { Resumable, SegmentInstance, SegmentModule } from '../../shared/runtime/segment.ts';
+import { type Piece, piecesOf } from '../../shared/vectors/row-set.ts';
+import { decodeMorsel } from '../scan/decode-morsel.ts';
+import type { ScanMorsel } from '../scan/scan.ts';
+import type { JobControl } from './job-control.ts';
+import type { Morsel, Progress, SegmentResult, SegmentWork } from './protocol.ts';
+import type { Runner, Steps } from './runner.ts';
+import { openSink, type Sink } from './sinks.ts';
+
+export interface SegmentContext {
+  readonly pool: Pool;
+  readonly control: JobControl;
+  readonly report: (progress: Progress) => void;
+}
+
+/** Drives a compiled segment from its source's morsels to its sink. */
+export class SegmentRunner implements Runner {
+  private readonly scratch: Scope;
+  private readonly morselScratch: Scope;
+  private readonly instance: SegmentInstance;
+  private readonly sink: Sink;
+  private rowsRead = 0;
+
+  constructor(
+    private readonly work: SegmentWork,
+    module: SegmentModule,
+    private readonly context: SegmentContext,
+  ) {
+    const { pool, control, report } = context;
+    const { constants, tables, keyFilters } = work;
+    this.scratch = pool.scope(work.scratchOwner);
+    this.morselScratch = pool.scope(work.scratchOwner);
+    this.instance = module.open({ constants, tables, keyFilters, memory: this.scratch });
+    const memory = pool.scope(work.sinkOwner);
+    this.sink = openSink(work.sink, { memory, scratch: this.scratch, control, report });
+  }
+
+  run(morsel: Morsel, index: number): Steps {
+    if (morsel.kind === 'scan') return this.scan(morsel.scan, index);
+    assert(morsel.kind === 'saved', 'a segment has no build steps');
+    return this.push(morsel.name, piecesOf(morsel.share));
+  }
+
+  *finish(): Steps {
+    this.sink.startMorsel?.(`${this.work.position}/end`);
+    yield* this.pump(this.instance.finish());
+    this.sink.endMorsel?.();
+    yield* this.sink.finish?.() ?? [];
+  }
+
+  result(): SegmentResult {
+    return { rowsRead: this.rowsRead, steps: this.instance.counters(), sink: this.sink.result() };
+  }
+
+  close(): void {
+    this.morselScratch.clear();
+    this.scratch.clear();
+  }
+
+  private *scan(morsel: ScanMorsel, index: number): Steps {
+    const { pool, report } = this.context;
+    const spec = defined(this.work.scan, 'scan for a morsel');
+    const { batch, receipt } = decodeMorsel(spec, morsel, pool, this.morselScratch);
+    yield* this.push(morsel.id, [{ batch, start: 0, end: batch.rows }]);
+    this.morselScratch.clear();
+    if (morsel.wantsReceipt) report({ kind: 'receipt', morsel: index, receipt });
+  }
+
+  private *push(name: string, pieces: readonly Piece[]): Steps {
+    this.sink.startMorsel?.(`${this.work.position}:${name}`);
+    for (const { batch, start, end } of pieces) {
+      this.rowsRead += end - start;
+      yield* this.pump(this.instance.push(batch, start, end));
+    }
+    yield* this.pump(this.instance.endMorsel());
+    this.sink.endMorsel?.();
+  }
+
+  private *pump(output: Resumable): Steps {
+    const { control } = this.context;
+    for (const selection of output) {
+      if (selection && selection.rows > 0) {
+        while (control.isOutputFull()) yield 'wait';
+        this.sink.append(selection);
+      }
+      yield;
+    }
+  }
+}

@@ -1,0 +1,124 @@
+import { type Allocator, HEAP } from '../../shared/memory/allocator.ts';
+import { Sorter } from '../../shared/runtime/sort/sorter.ts';
+import type { SinkSpec } from '../../shared/task/stream-task.ts';
+import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
+import { type Chunk, chunkOf, partitionBatch } from '../../shared/vectors/chunk.ts';
+import type { Batch, Selection } from '../../shared/vectors/vector.ts';
+import type { JobControl } from './job-control.ts';
+import type { Progress, SinkResult } from './protocol.ts';
+import type { Steps } from './runner.ts';
+
+/** A slice collects this many rows, or the bytes below, before it passes them on as one batch. */
+const FLUSH_ROWS = 65_536;
+const CHUNK_BYTES = 8 << 20;
+const RETURN_BYTES = 768 << 10;
+/** What a returned batch weighs beyond its values, so that a queue of tiny ones is bounded too. */
+const BATCH_OVERHEAD_BYTES = 4096;
+
+/** Where one slice puts the output of a segment. */
+export interface Sink {
+  startMorsel?(name: string): void;
+  append(selection: Selection): void;
+  endMorsel?(): void;
+  finish?(): Steps;
+  result(): SinkResult;
+}
+
+interface SinkContext {
+  /** For what outlasts the segment. */
+  readonly memory: Allocator;
+  readonly scratch: Allocator;
+  readonly control: JobControl;
+  readonly report: (progress: Progress) => void;
+}
+
+type SaveSpec = Extract<SinkSpec, { kind: 'save' }>;
+type ReturnSpec = Extract<SinkSpec, { kind: 'return' }>;
+
+export function openSink(spec: SinkSpec, context: SinkContext): Sink {
+  switch (spec.kind) {
+    case 'save':
+      return saveSink(spec, context);
+    case 'return':
+      return spec.order.length > 0 ? sortSink(spec, context) : returnSink(spec, context);
+    case 'none':
+      return { append() {}, result: () => ({ counters: {} }) };
+  }
+}
+
+function saveSink({ shapes, partitionBy }: SaveSpec, { memory, scratch }: SinkContext): Sink {
+  const partitioned = partitionBy.length > 0;
+  const staged = new BatchBuilder(shapes, partitioned ? scratch : memory);
+  const chunks: Chunk[] = [];
+  const counters = { NumSentRows: 0, BytesSent: 0 };
+  const flush = () => {
+    counters.NumSentRows += staged.rows;
+    counters.BytesSent += staged.bytes;
+    if (partitioned) chunks.push(partitionBatch(staged.view(), partitionBy, memory, scratch));
+    else chunks.push(chunkOf(staged.take()));
+    staged.reset();
+  };
+  return {
+    append(selection) {
+      staged.append(selection);
+      if (staged.rows >= FLUSH_ROWS || staged.bytes >= CHUNK_BYTES) flush();
+    },
+    *finish() {
+      if (staged.rows > 0) flush();
+      yield;
+    },
+    result: () => ({ counters, chunks }),
+  };
+}
+
+/** Batches are posted as copies, so the main thread can hold them as long as the leader needs. */
+function returnSink({ shapes, limit = Infinity }: ReturnSpec, context: SinkContext): Sink {
+  const staged = new BatchBuilder(shapes, HEAP);
+  const counters = { NumSentRows: 0, BytesSent: 0 };
+  let name = '';
+  const flush = () => {
+    if (staged.rows === 0) return;
+    counters.NumSentRows += staged.rows;
+    counters.BytesSent += staged.bytes;
+    const bytes = staged.bytes + BATCH_OVERHEAD_BYTES;
+    const batch = staged.view();
+    context.control.addOutput(bytes);
+    context.report({ kind: 'rows', batch, bytes, name });
+    // A view is posted with all the array behind it, so large arrays are not kept for small batches.
+    if (staged.rows >= FLUSH_ROWS || staged.bytes >= RETURN_BYTES) staged.reset();
+    else staged.free();
+    if (counters.NumSentRows >= limit) context.control.stop();
+  };
+  return {
+    startMorsel(next) {
+      name = next;
+    },
+    append(selection) {
+      staged.append(selection);
+      const enoughRows = Math.min(FLUSH_ROWS, limit - counters.NumSentRows);
+      if (staged.rows >= enoughRows || staged.bytes >= RETURN_BYTES) flush();
+    },
+    endMorsel: flush,
+    result: () => ({ counters }),
+  };
+}
+
+/** The run stays in the pool, so it needs no back-pressure: the node merges as the leader pulls. */
+function sortSink({ shapes, order, limit }: ReturnSpec, { memory }: SinkContext): Sink {
+  const sorter = new Sorter(shapes, order, limit, memory);
+  const run: Batch[] = [];
+  const counters = { NumSentRows: 0, SortDataSize: 0, InitialRunsCreated: 0 };
+  return {
+    append: (selection) => sorter.append(selection),
+    *finish() {
+      counters.SortDataSize = sorter.bytes;
+      for (const batch of sorter.finish()) {
+        run.push(batch);
+        counters.NumSentRows += batch.rows;
+        counters.InitialRunsCreated = 1;
+        yield;
+      }
+    },
+    result: () => ({ counters, run }),
+  };
+}

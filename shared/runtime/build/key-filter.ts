@@ -1,0 +1,81 @@
+import type { Allocator } from '../../memory/allocator.ts';
+import { isNarrow } from '../../types/value-class.ts';
+import { BLOCK_ROWS } from '../../vectors/blocks.ts';
+import { ALL_BUCKETS, type Chunk } from '../../vectors/chunk.ts';
+import { boundsOfColumn, countRows } from '../../vectors/row-set.ts';
+import { sliceVector } from '../../vectors/slice.ts';
+import type { Batch } from '../../vectors/vector.ts';
+import type { KeyFilter } from '../join-table.ts';
+import type { Build } from './build-step.ts';
+import { clearSteps, WORDS_PER_ROW } from './clear-words.ts';
+import { type Addressing, keySlots, NO_SLOT } from './key-slots.ts';
+
+const HASH_BITS_PER_KEY = 16;
+const MIN_HASH_WIDTH = 12;
+const MAX_HASH_WIDTH = 30;
+/** A bitmap is exact and needs no hash, so it may be sparse, as long as it is quick to clear. */
+const SMALL_BITMAP_BITS = 2 ** 24;
+const MAX_BITMAP_BITS = 2 ** 27;
+const MAX_BITMAP_BITS_PER_KEY = 1024;
+
+const UNBOUNDED = { min: -Infinity, max: Infinity };
+const EMPTY = { min: 1, max: 0 };
+
+/** Sets the bits of all keys. It is one step, since any two keys may share a word. */
+export interface FilterStep extends Addressing {
+  readonly kind: 'filter';
+  readonly batches: readonly Batch[];
+  readonly bits: Int32Array;
+  /** One word, to count the rows that give a key. */
+  readonly keys: Int32Array;
+}
+
+export function planKeyFilter(
+  chunks: readonly Chunk[],
+  column: number,
+  mayIndexDirectly: boolean,
+  memory: Allocator,
+): Build<KeyFilter> {
+  const rows = countRows({ chunks, buckets: ALL_BUCKETS });
+  const batches = chunks.map(({ batch }) => ({ ...batch, columns: [batch.columns[column]] }));
+  const narrow = batches.every(({ columns }) => isNarrow(columns[0].class));
+  const { min, max } = narrow ? (boundsOfColumn(chunks, column) ?? EMPTY) : UNBOUNDED;
+  const span = max - min + 1;
+  const direct =
+    mayIndexDirectly &&
+    span <= Math.min(Math.max(SMALL_BITMAP_BITS, rows * MAX_BITMAP_BITS_PER_KEY), MAX_BITMAP_BITS);
+  const idealWidth = Math.ceil(Math.log2(rows * HASH_BITS_PER_KEY));
+  const width = Math.min(Math.max(idealWidth, MIN_HASH_WIDTH), MAX_HASH_WIDTH);
+  const shift = 32 - width;
+  const bits = memory.allocate(Int32Array, direct ? (span >>> 5) + 1 : 1 << (width - 5));
+  const keys = memory.allocate(Int32Array, 1).fill(0);
+  const base = direct ? min : 0;
+  return {
+    phases: [clearSteps(bits), [{ kind: 'filter', batches, bits, keys, direct, base, shift }]],
+    cost: rows / 2 + bits.length / WORDS_PER_ROW,
+    result: () => ({ bits, direct, min, max, shift, keys: keys[0] }),
+  };
+}
+
+export function* setKeyBits(step: FilterStep): Generator<undefined, void, void> {
+  for (const { rows, columns } of step.batches) {
+    for (let start = 0; start < rows; start += BLOCK_ROWS) {
+      const count = Math.min(BLOCK_ROWS, rows - start);
+      const vector = sliceVector(columns[0], start, start + count);
+      const slots = keySlots([{ vector, nullsMatch: false }], count, step);
+      step.keys[0] += setBits(slots, count, step.bits);
+      yield;
+    }
+  }
+}
+
+function setBits(slots: Int32Array, rows: number, bits: Int32Array): number {
+  let keys = 0;
+  for (let row = 0; row < rows; row++) {
+    const slot = slots[row];
+    if (slot === NO_SLOT) continue;
+    bits[slot >>> 5] |= 1 << slot;
+    keys++;
+  }
+  return keys;
+}

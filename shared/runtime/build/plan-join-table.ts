@@ -1,0 +1,147 @@
+import type { Allocator } from '../../memory/allocator.ts';
+import { BUCKET_BITS, type TableSpec } from '../../task/stream-task.ts';
+import { isNarrow, type ValueClass } from '../../types/value-class.ts';
+import { allocateValues } from '../../vectors/allocate.ts';
+import { ALL_BUCKETS, BUCKETS, type BucketRun } from '../../vectors/chunk.ts';
+import {
+  boundsOfColumn,
+  countRows,
+  piecesOf,
+  type RowSet,
+  type Share,
+  splitByBuckets,
+  splitByRows,
+} from '../../vectors/row-set.ts';
+import { LAYOUTS, type Vector } from '../../vectors/vector.ts';
+import type { JoinTable } from '../join-table.ts';
+import type { Build } from './build-step.ts';
+import { clearSteps, WORDS_PER_ROW } from './clear-words.ts';
+import type { Addressing } from './key-slots.ts';
+import type { Chains, LinkStep } from './link-rows.ts';
+import { type LoadStep, textBytes } from './load-rows.ts';
+
+/** The slots that a step of this many rows writes stay in a core's cache. */
+const STEP_ROWS = 32_768;
+const MIN_SLOTS_PER_ROW = 2;
+/** Keys index the table directly if they span no more than this, or than so many for each row. */
+const SMALL_SPAN = 1 << 18;
+const MAX_SPAN_PER_ROW = 16;
+const MAX_SPAN = 1 << 27;
+
+export interface TableInput {
+  readonly rows: RowSet;
+  /** The columns whose hash picked the rows' buckets. */
+  readonly partitionBy: readonly number[];
+  /** The keys' hashes may all lie in one part in this many of the range, though none says which. */
+  readonly crowding: number;
+}
+
+type Slots = Addressing & { readonly count: number };
+
+/**
+ * Lays out a join table. If the rows are partitioned on the keys, different buckets never share a
+ * slot, so runs of buckets are linked in parallel; otherwise one step links them all.
+ */
+export function planJoinTable(
+  spec: TableSpec,
+  input: TableInput,
+  memory: Allocator,
+): Build<JoinTable> {
+  const rows = countRows(input.rows);
+  const keyColumns = spec.keys.map(({ column }) => column);
+  const partitioned = keyColumns.length > 0 && keyColumns.join() === input.partitionBy.join();
+  const runs = partitioned && rows > 0 ? splitByBuckets(input.rows, STEP_ROWS) : undefined;
+  const slots = directSlots(spec, input.rows, rows) ?? hashedSlots(spec, input, rows, runs);
+  const columns = allocateColumns(spec, input.rows, rows, memory);
+  const loads = loadSteps(runs ?? splitByRows(input.rows, STEP_ROWS), columns);
+
+  const { direct, base, shift } = slots;
+  const heads = memory.allocate(Int32Array, slots.count);
+  const next = memory.allocate(Int32Array, keyColumns.length > 0 ? rows + 1 : 1).fill(0, 0, 1);
+  const collided = memory.allocate(Int32Array, 1).fill(0);
+  const matched = memory.allocate(Int8Array, spec.tracksMatches ? rows + 1 : 0).fill(0);
+  const keys = spec.keys.map(({ column, nullsMatch }) => ({ vector: columns[column], nullsMatch }));
+  const chains = { keys, heads, next, collided, direct, base, shift };
+  const starts = runs ? loads.map(({ firstRow }) => firstRow) : [1];
+  return {
+    phases: [[...loads, ...clearSteps(heads)], linkSteps(chains, starts, rows + 1)],
+    cost: rows + heads.length / WORDS_PER_ROW,
+    result: () => {
+      const unique = keys.length > 0 && collided[0] === 0;
+      return { rows, columns, heads, next, direct, base, shift, unique, matched };
+    },
+  };
+}
+
+function directSlots(spec: TableSpec, { chunks }: RowSet, rows: number): Slots | undefined {
+  if (!spec.mayIndexDirectly || spec.keys.length !== 1) return undefined;
+  const [{ column, nullsMatch }] = spec.keys;
+  const shape = spec.shapes[column];
+  if (!isNarrow(shape.class) || (nullsMatch && shape.nullable)) return undefined;
+  const { min, max } = boundsOfColumn(chunks, column) ?? { min: 0, max: 0 };
+  const count = max - min + 1;
+  const dense = count <= Math.min(Math.max(SMALL_SPAN, rows * MAX_SPAN_PER_ROW), MAX_SPAN);
+  return dense ? { direct: true, base: min, shift: 1, count } : undefined;
+}
+
+/** Only the buckets that have rows get slots, so a node's share of a table is no more crowded. */
+function hashedSlots(spec: TableSpec, input: TableInput, rows: number, runs?: RowSet[]): Slots {
+  if (spec.keys.length === 0) return { direct: false, base: 0, shift: 1, count: 0 };
+  const [first, end]: BucketRun = runs
+    ? [runs[0].buckets[0], runs[runs.length - 1].buckets[1]]
+    : ALL_BUCKETS;
+  const crowding = runs ? BUCKETS / (end - first) : input.crowding;
+  const idealWidth = Math.ceil(Math.log2(rows * MIN_SLOTS_PER_ROW * crowding));
+  const width = Math.min(Math.max(idealWidth, BUCKET_BITS), 31);
+  const slotsPerBucket = 1 << (width - BUCKET_BITS);
+  const count = (end - first) * slotsPerBucket;
+  return { direct: false, base: first * slotsPerBucket, shift: 32 - width, count };
+}
+
+function allocateColumns(spec: TableSpec, set: RowSet, rows: number, memory: Allocator): Vector[] {
+  const pieces = piecesOf(set);
+  return spec.shapes.map((shape, column) => {
+    const hasNulls = spec.nullRow || pieces.some(({ batch }) => batch.columns[column].validity);
+    return allocateColumn(shape.class, rows + 1, hasNulls, textBytes(pieces, column), memory);
+  });
+}
+
+/** With row 0 filled in: NULL if it can be, and zero or empty beneath. */
+function allocateColumn(
+  valueClass: ValueClass,
+  rows: number,
+  hasNulls: boolean,
+  byteCount: number,
+  memory: Allocator,
+): Vector {
+  const validity = hasNulls ? memory.allocate(Uint8Array, rows).fill(0, 0, 1) : null;
+  if (valueClass === 'text') {
+    const bytes = memory.allocate(Uint8Array, byteCount);
+    const offsets = memory.allocate(Int32Array, rows + 1).fill(0, 0, 2);
+    return { class: 'text', validity, bytes, offsets, codes: null };
+  }
+  const values = allocateValues(valueClass, rows, memory).fill(0, 0, LAYOUTS[valueClass].stride);
+  return { class: valueClass, validity, values };
+}
+
+function loadSteps(shares: readonly Share[], columns: readonly Vector[]): LoadStep[] {
+  let firstRow = 1;
+  let firstBytes = columns.map(() => 0);
+  return shares.map((share) => {
+    const step: LoadStep = { kind: 'load', share, columns, firstRow, firstBytes };
+    const pieces = piecesOf(share);
+    firstRow += countRows(pieces);
+    firstBytes = firstBytes.map((byte, column) => byte + textBytes(pieces, column));
+    return step;
+  });
+}
+
+function linkSteps(chains: Chains, starts: readonly number[], end: number): LinkStep[] {
+  if (chains.keys.length === 0) return [];
+  return starts.map((start, step) => ({
+    kind: 'link',
+    chains,
+    start,
+    end: starts[step + 1] ?? end,
+  }));
+}

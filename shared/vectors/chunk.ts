@@ -1,0 +1,61 @@
+import type { Allocator } from '../memory/allocator.ts';
+import { BUCKET_BITS } from '../task/stream-task.ts';
+import { type Bounds, boundsOf } from './bounds.ts';
+import { hashRows } from './hash-rows.ts';
+import { copyRows } from './select.ts';
+import type { Batch } from './vector.ts';
+
+export const BUCKETS = 1 << BUCKET_BITS;
+
+/** A half-open run of buckets. */
+export type BucketRun = readonly [first: number, end: number];
+
+export const ALL_BUCKETS: BucketRun = [0, BUCKETS];
+
+/** Saved rows, ordered by bucket, so that a run of buckets is a range of rows. No text has codes. */
+export interface Chunk {
+  readonly batch: Batch;
+  /** Where each bucket starts, then the end. Null puts every row in bucket 0. */
+  readonly bucketStarts: Int32Array | null;
+  /** For each column. */
+  readonly bounds: readonly (Bounds | undefined)[];
+}
+
+export function chunkOf(batch: Batch, bucketStarts: Int32Array | null = null): Chunk {
+  const bounds = batch.columns.map((vector) => boundsOf(vector, batch.rows));
+  return { batch, bucketStarts, bounds };
+}
+
+export function bucketStart({ batch, bucketStarts }: Chunk, bucket: number): number {
+  if (bucketStarts) return bucketStarts[bucket];
+  return bucket === 0 ? 0 : batch.rows;
+}
+
+/** Copies rows into a chunk, by a counting sort on the top bits of their keys' hash. */
+export function partitionBatch(
+  batch: Batch,
+  keyColumns: readonly number[],
+  memory: Allocator,
+  scratch: Allocator,
+): Chunk {
+  const hashes = scratch.allocate(Int32Array, batch.rows);
+  const order = scratch.allocate(Int32Array, batch.rows);
+  const bucketStarts = memory.allocate(Int32Array, BUCKETS + 1);
+  const keys = keyColumns.map((column) => batch.columns[column]);
+  hashRows(keys, batch.rows, hashes);
+  orderByBucket(hashes, bucketStarts, order);
+  const chunk = chunkOf(copyRows(batch, order, memory), bucketStarts);
+  scratch.free(hashes);
+  scratch.free(order);
+  return chunk;
+}
+
+function orderByBucket(hashes: Int32Array, starts: Int32Array, order: Int32Array): void {
+  const shift = 32 - BUCKET_BITS;
+  const rows = hashes.length;
+  starts.fill(0);
+  for (let row = 0; row < rows; row++) starts[hashes[row] >>> shift]++;
+  for (let bucket = 1; bucket <= BUCKETS; bucket++) starts[bucket] += starts[bucket - 1];
+  // Filling each bucket from its end leaves its counter at its start.
+  for (let row = rows - 1; row >= 0; row--) order[--starts[hashes[row] >>> shift]] = row;
+}
