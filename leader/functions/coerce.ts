@@ -6,6 +6,7 @@ import { parseDatum } from '../../shared/types/parse.ts';
 import { decimalTypeOf } from '../../shared/types/parse-number.ts';
 import { rangeOfType } from '../../shared/types/range.ts';
 import {
+  decimal,
   isNumeric,
   MAX_DECIMAL_PRECISION,
   type SqlType,
@@ -115,10 +116,11 @@ export function makeAlike(exprs: readonly Expr[]): Expr[] {
     expr !== typed[index] &&
     expr.kind === 'cast' &&
     wholeDigitsOf(expr.value.type) + scale > MAX_DECIMAL_PRECISION;
-  // A value too large for the common scale is beyond all the others, so it can stop at the limit
+  // A value too large for the common scale is beyond all the others, so it can stop at 10^38
   // and still compare rightly. Two such values would wrongly become equal.
   const [only, second] = alike.filter(mayOverflow);
   if (only?.kind !== 'cast' || second) return alike;
-  const saturated: Expr = { kind: 'call', name: 'saturating_cast', args: [only.value], type };
+  const limit = decimal(MAX_DECIMAL_PRECISION + 1, scale);
+  const saturated: Expr = { kind: 'call', name: 'saturate', args: [only.value], type: limit };
   return alike.map((expr) => (expr === only ? saturated : expr));
 }

@@ -41,6 +41,8 @@ export interface ScalarFunction {
   readonly summary: string;
   /** Whether some arguments of these types raise an error, overflow of the result included. */
   readonly canFail: boolean | ((args: readonly SqlType[], result: SqlType) => boolean);
+  /** Whether literals among these arguments rule out every error, as a divisor of 2 does. */
+  isSafeOn?(args: readonly Expr[], result: SqlType): boolean;
   readonly volatile?: boolean;
   /**
    * Casts the arguments and gives a call of this function, or an equal expression in terms of

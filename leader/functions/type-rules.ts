@@ -33,7 +33,7 @@ export function isCastable(from: SqlType, to: SqlType): boolean {
   return widensTo(from.kind, to.kind) || widensTo(to.kind, from.kind);
 }
 
-export function isExactNumeric(type: SqlType): boolean {
+export function isExactNumeric(type: { readonly kind: TypeKind }): boolean {
   return isInteger(type) || type.kind === 'decimal';
 }
 

@@ -1,0 +1,84 @@
+// Shapes of code that many functions generate.
+
+import { MICROS_PER_DAY } from '../../shared/types/calendar.ts';
+import { isExact } from '../../shared/types/sql-type.ts';
+import { type Code, type Hole, js, list, rt } from '../codegen/fragments/code.ts';
+import type { Kernel } from '../codegen/fragments/module.ts';
+import {
+  asBigInt,
+  asNumber,
+  bigintScalar,
+  intervalScalar,
+  numberScalar,
+  type Scalar,
+  textScalar,
+} from '../codegen/values/scalar.ts';
+import type { CallSite, Operand } from './definition.ts';
+
+/** The operands as a runtime routine takes them: text and intervals in parts, the rest as numbers. */
+export function spread(operands: readonly Operand[]): Code {
+  return list(operands.flatMap((each) => (isExact(each.type) ? [asNumber(each)] : each.parts)));
+}
+
+/** An emitter that hands the arguments to a routine that gives a number. */
+export function calling(routine: Code): (site: CallSite) => Scalar {
+  return ({ args }) => numberScalar(js`${routine}(${spread(args)})`);
+}
+
+/** An emitter for a formula that reads the same on numbers and on BigInts. */
+export function exactly(formula: (...operands: Code[]) => Code): (site: CallSite) => Scalar {
+  return ({ args, wide }) =>
+    wide
+      ? bigintScalar(formula(...args.map(asBigInt)))
+      : numberScalar(formula(...args.map(asNumber)));
+}
+
+export function truthScalar(condition: Code): Scalar {
+  return numberScalar(js`${condition} ? 1 : 0`);
+}
+
+/** Text that `write` appends to a buffer of this call site's own. */
+export function builtText(code: Kernel, write: (buffer: Code) => void): Scalar {
+  const buffer = code.once('buffer', js`new ${rt.TextBuffer}()`);
+  code.assign(js`${buffer}.length`, 0);
+  write(buffer);
+  return textScalar({ bytes: js`${buffer}.bytes`, start: js`0`, end: js`${buffer}.length` });
+}
+
+/** An emitter that hands a buffer and the arguments to a routine that appends text. */
+export function appending(routine: Code): (site: CallSite) => Scalar {
+  return ({ code, args }) =>
+    builtText(code, (buffer) => code.run(js`${routine}(${buffer}, ${spread(args)})`));
+}
+
+export function unpackedInterval(code: Kernel, value: Code): Scalar {
+  const interval = code.constant('interval', value);
+  return intervalScalar({
+    months: js`${interval}.months`,
+    days: js`${interval}.days`,
+    micros: js`${interval}.micros`,
+  });
+}
+
+/** The day of a date or timestamp. */
+export function dayOf(value: Operand): Code {
+  if (value.type.kind === 'date') return asNumber(value);
+  return value.class === 'int64'
+    ? js`${rt.dayOfLimbs}(${list(value.parts)})`
+    : js`${rt.dayOfTimestamp}(${asNumber(value)})`;
+}
+
+/** The microseconds since midnight of a date or timestamp. */
+export function timeOf(value: Operand): Code {
+  if (value.type.kind === 'date') return js`0`;
+  return value.class === 'int64'
+    ? js`${rt.timeOfLimbs}(${list(value.parts)})`
+    : js`${rt.timeOfTimestamp}(${asNumber(value)})`;
+}
+
+/** The product is exact well past 2^53, so the narrow form suits a guess. */
+export function timestampAt({ wide }: CallSite, day: Code, time: Hole): Scalar {
+  return wide
+    ? bigintScalar(js`${rt.wideTimestampAt}(${day}, ${time})`)
+    : numberScalar(js`${day} * ${MICROS_PER_DAY} + ${time}`);
+}

@@ -1,0 +1,256 @@
+import { BIGINT, BOOLEAN, VARCHAR } from '../../../shared/types/sql-type.ts';
+import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
+import { asNumber, asText, type Scalar, textScalar } from '../../codegen/values/scalar.ts';
+import { literal } from '../../plan/build-expr.ts';
+import type { Expr } from '../../plan/expr.ts';
+import { castTo } from '../coerce.ts';
+import type { CallSite, ScalarFunction } from '../definition.ts';
+import { appending, builtText, calling, spread, truthScalar } from '../emitters.ts';
+import { type Heading, overloaded } from '../overloads.ts';
+import { rangeBetween } from '../ranges.ts';
+
+const COUNT_RANGE = rangeBetween(0, 2 ** 31 - 1);
+
+function emitJoined({ code, args }: CallSite): Scalar {
+  return builtText(code, (buffer) => {
+    for (const arg of args) code.run(js`${buffer}.append(${spread([arg])})`);
+  });
+}
+
+// The limit on the size of text is a limit on resources, like memory: it does not count as failing.
+
+const concatenate: ScalarFunction = {
+  name: '||',
+  usage: 'a || b',
+  summary: 'Joins two values as text. NULL if either is.',
+  canFail: false,
+  bind: (args) => ({
+    kind: 'call',
+    name: '||',
+    args: args.map((arg) => castTo(arg, VARCHAR)),
+    type: VARCHAR,
+  }),
+  emit: emitJoined,
+};
+
+const concat: ScalarFunction = {
+  name: 'concat',
+  usage: 'concat(a, b, ...)',
+  summary: 'Joins values as text, skipping NULLs.',
+  canFail: false,
+  bind(args) {
+    if (args.length === 0) return undefined;
+    const orEmpty = (text: Expr): Expr =>
+      text.kind === 'literal' && text.value !== null
+        ? text
+        : { kind: 'coalesce', args: [text, literal('', VARCHAR)], type: VARCHAR };
+    const texts = args.map((arg) => orEmpty(castTo(arg, VARCHAR)));
+    return { kind: 'call', name: 'concat', args: texts, type: VARCHAR };
+  },
+  emit: emitJoined,
+};
+
+const length = overloaded(
+  {
+    name: 'length',
+    aliases: ['char_length', 'character_length', 'len'],
+    usage: 'length(text), char_length(text), character_length(text), len(text)',
+    summary: 'The number of characters.',
+  },
+  [
+    {
+      takes: [VARCHAR],
+      gives: BIGINT,
+      range: () => COUNT_RANGE,
+      emit: calling(rt.countCharacters),
+    },
+  ],
+);
+
+const lower = overloaded({ name: 'lower', usage: 'lower(text)', summary: 'In lower case.' }, [
+  { takes: [VARCHAR], gives: VARCHAR, emit: appending(rt.appendLower) },
+]);
+
+const upper = overloaded({ name: 'upper', usage: 'upper(text)', summary: 'In upper case.' }, [
+  { takes: [VARCHAR], gives: VARCHAR, emit: appending(rt.appendUpper) },
+]);
+
+/** Positions before the first character count towards the length, though they give nothing. */
+function emitSubstring({ code, args }: CallSite): Scalar {
+  const { bytes, start, end } = asText(args[0]);
+  const skipped = js`${asNumber(args[1])} - 1`;
+  const from = code.constant('from', js`${rt.skipForward}(${list([bytes, start, end, skipped])})`);
+  if (args.length === 2) return textScalar({ bytes, start: from, end });
+
+  const count = asNumber(args[2]);
+  code.when(js`${count} < 0`, () => code.run(js`${rt.failNegativeLength}()`));
+  const taken = js`${count} + Math.min(${skipped}, 0)`;
+  const to = js`${rt.skipForward}(${list([bytes, from, end, taken])})`;
+  return textScalar({ bytes, start: from, end: to });
+}
+
+const substring = overloaded(
+  {
+    name: 'substring',
+    aliases: ['substr'],
+    usage: 'substring(text FROM start FOR count), substr(text, start, count)',
+    summary: 'The characters from position `start`, counted from 1. Without `count`, all the rest.',
+  },
+  [
+    { takes: [VARCHAR, 'whole'], gives: VARCHAR, emit: emitSubstring },
+    {
+      takes: [VARCHAR, 'whole', 'whole'],
+      gives: VARCHAR,
+      raises: true,
+      isSafeOn: ([, , count]) => count.kind === 'literal' && Number(count.value) >= 0,
+      emit: emitSubstring,
+    },
+  ],
+);
+
+/** A function that moves one end of its text to the offset that `routine` gives. */
+function cutting(heading: Heading, moved: 'start' | 'end', routine: Code): ScalarFunction {
+  const emit = ({ args }: CallSite) =>
+    textScalar({ ...asText(args[0]), [moved]: js`${routine}(${spread(args)})` });
+  return overloaded(heading, [{ takes: [VARCHAR, 'whole'], gives: VARCHAR, emit }]);
+}
+
+const left = cutting(
+  {
+    name: 'left',
+    usage: 'left(text, n)',
+    summary: 'The first `n` characters; if `n` is negative, all but the last `-n`.',
+  },
+  'end',
+  rt.offsetFromLeft,
+);
+
+const right = cutting(
+  {
+    name: 'right',
+    usage: 'right(text, n)',
+    summary: 'The last `n` characters; if `n` is negative, all but the first `-n`.',
+  },
+  'start',
+  rt.offsetFromRight,
+);
+
+function trimming(heading: Heading, ends: readonly ('start' | 'end')[]): ScalarFunction {
+  const emit = ({ code, args: [text, set] }: CallSite) => {
+    const trimmed = { ...asText(text) };
+    for (const moved of ends) {
+      const routine = moved === 'start' ? rt.trimmedStart : rt.trimmedEnd;
+      const operands = list([trimmed.bytes, trimmed.start, trimmed.end, ...set.parts]);
+      trimmed[moved] = code.constant('trimmed', js`${routine}(${operands})`);
+    }
+    return textScalar(trimmed);
+  };
+  return overloaded(heading, [
+    { takes: [VARCHAR, VARCHAR], gives: VARCHAR, emit },
+    {
+      takes: [VARCHAR],
+      gives: VARCHAR,
+      bind: ([text], call) => call([text, literal(' ', VARCHAR)]),
+      emit,
+    },
+  ]);
+}
+
+const btrim = trimming(
+  {
+    name: 'btrim',
+    aliases: ['trim'],
+    usage: 'trim(BOTH characters FROM text), btrim(text, characters)',
+    summary: 'Removes any of `characters`, by default spaces, from both ends.',
+  },
+  ['start', 'end'],
+);
+
+const ltrim = trimming(
+  {
+    name: 'ltrim',
+    usage: 'trim(LEADING characters FROM text), ltrim(text, characters)',
+    summary: 'The same, from the start only.',
+  },
+  ['start'],
+);
+
+const rtrim = trimming(
+  {
+    name: 'rtrim',
+    usage: 'trim(TRAILING characters FROM text), rtrim(text, characters)',
+    summary: 'The same, from the end only.',
+  },
+  ['end'],
+);
+
+const replace = overloaded(
+  { name: 'replace', usage: 'replace(text, old, new)', summary: 'Replaces every `old`.' },
+  [{ takes: [VARCHAR, VARCHAR, VARCHAR], gives: VARCHAR, emit: appending(rt.appendReplaced) }],
+);
+
+const repeat = overloaded(
+  { name: 'repeat', usage: 'repeat(text, n)', summary: 'The text `n` times over.' },
+  [{ takes: [VARCHAR, 'whole'], gives: VARCHAR, raises: true, emit: appending(rt.appendRepeated) }],
+);
+
+const strpos = overloaded(
+  {
+    name: 'strpos',
+    usage: 'position(part IN text), strpos(text, part)',
+    summary: 'Where `part` first occurs, counted from 1; 0 if it does not.',
+  },
+  [
+    {
+      takes: [VARCHAR, VARCHAR],
+      gives: BIGINT,
+      range: () => COUNT_RANGE,
+      emit: calling(rt.positionOf),
+    },
+  ],
+);
+
+const startsWith = overloaded(
+  {
+    name: 'starts_with',
+    usage: 'starts_with(text, part)',
+    summary: 'Whether it begins with `part`.',
+  },
+  [
+    {
+      takes: [VARCHAR, VARCHAR],
+      gives: BOOLEAN,
+      emit: ({ args }) => truthScalar(js`${rt.startsWith}(${spread(args)})`),
+    },
+  ],
+);
+
+const contains = overloaded(
+  { name: 'contains', usage: 'contains(text, part)', summary: 'Whether `part` occurs in it.' },
+  [
+    {
+      takes: [VARCHAR, VARCHAR],
+      gives: BOOLEAN,
+      emit: ({ args }) => truthScalar(js`${rt.findText}(${spread(args)}) >= 0`),
+    },
+  ],
+);
+
+export const TEXT = [
+  concatenate,
+  concat,
+  length,
+  lower,
+  upper,
+  substring,
+  left,
+  right,
+  btrim,
+  ltrim,
+  rtrim,
+  replace,
+  repeat,
+  strpos,
+  startsWith,
+  contains,
+];

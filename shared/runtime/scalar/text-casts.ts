@@ -1,0 +1,125 @@
+import { dayOf, daysFromCivil, daysInMonth, monthOf, yearOf } from '../../types/calendar.ts';
+import { formatDate } from '../../types/format.ts';
+import { parseDate } from '../../types/parse-datetime.ts';
+import { parseDecimal, parseDouble, parseInteger } from '../../types/parse-number.ts';
+import { BIGINT, decimal, MAX_DECIMAL_PRECISION } from '../../types/sql-type.ts';
+import { tenTo } from './rounding.ts';
+import type { TextBuffer } from './text-buffer.ts';
+import { decodeText } from './utf8.ts';
+
+// The usual spellings are read and written as bytes. Any other goes by way of a string.
+
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+/** Any number of this many digits is exact in a double. */
+const EXACT_DIGITS = 15;
+const ISO_DATE_LENGTH = 'YYYY-MM-DD'.length;
+
+/** NaN unless all are digits, and there are some. */
+function readDigits(text: Uint8Array, start: number, end: number): number {
+  let value = start < end ? 0 : Number.NaN;
+  for (let at = start; at < end; at++) {
+    const digit = text[at] - ZERO;
+    if (digit < 0 || digit > 9) return Number.NaN;
+    value = value * 10 + digit;
+  }
+  return value;
+}
+
+function countPlaces(text: Uint8Array, start: number, end: number): number {
+  for (let at = start; at < end; at++) if (text[at] === POINT) return end - at - 1;
+  return 0;
+}
+
+/** The digits of a short numeral like -12.5, read as if it had no point; NaN for other text. */
+function readUnscaled(text: Uint8Array, start: number, end: number, places: number): number {
+  if (end - start > EXACT_DIGITS) return Number.NaN;
+  const first = text[start] === MINUS ? start + 1 : start;
+  const size =
+    places === 0
+      ? readDigits(text, first, end)
+      : readDigits(text, first, end - places - 1) * tenTo(places) +
+        readDigits(text, end - places, end);
+  return first === start ? size : -size;
+}
+
+export function textToWideInteger(text: Uint8Array, start: number, end: number): bigint {
+  return parseInteger(decodeText(text, start, end), BIGINT);
+}
+
+export function textToWideDecimal(
+  text: Uint8Array,
+  start: number,
+  end: number,
+  scale: number,
+): bigint {
+  return parseDecimal(decodeText(text, start, end), decimal(MAX_DECIMAL_PRECISION, scale));
+}
+
+export function textToInteger(text: Uint8Array, start: number, end: number): number {
+  const value = readUnscaled(text, start, end, 0);
+  return Number.isNaN(value) ? Number(textToWideInteger(text, start, end)) : value;
+}
+
+export function textToDecimal(text: Uint8Array, start: number, end: number, scale: number): number {
+  const places = countPlaces(text, start, end);
+  const value =
+    places <= scale ? readUnscaled(text, start, end, places) * tenTo(scale - places) : Number.NaN;
+  return Number.isNaN(value) ? Number(textToWideDecimal(text, start, end, scale)) : value;
+}
+
+/** One division of two exact doubles is correctly rounded. */
+export function textToDouble(text: Uint8Array, start: number, end: number): number {
+  const places = countPlaces(text, start, end);
+  const value = readUnscaled(text, start, end, places) / tenTo(places);
+  return Number.isNaN(value) ? parseDouble(decodeText(text, start, end)) : value;
+}
+
+export function textToDate(text: Uint8Array, start: number, end: number): number {
+  if (end - start === ISO_DATE_LENGTH && text[start + 4] === MINUS && text[start + 7] === MINUS) {
+    const year = readDigits(text, start, start + 4);
+    const month = readDigits(text, start + 5, start + 7);
+    const day = readDigits(text, start + 8, end);
+    if (year >= 1 && month >= 1 && month <= 12 && day >= 1 && day <= daysInMonth(year, month)) {
+      return daysFromCivil(year, month, day);
+    }
+  }
+  return parseDate(decodeText(text, start, end));
+}
+
+/** Pads with zeros to `width`. */
+function appendDigits(out: TextBuffer, value: number, width: number): void {
+  let count = width;
+  while (value >= tenTo(count)) count++;
+  out.reserve(count);
+  for (let at = out.length + count - 1, rest = value; at >= out.length; at--) {
+    const tens = Math.trunc(rest / 10);
+    out.bytes[at] = ZERO + (rest - tens * 10);
+    rest = tens;
+  }
+  out.length += count;
+}
+
+export function appendDecimal(out: TextBuffer, value: number, scale: number): void {
+  const size = Math.abs(value);
+  const whole = Math.trunc(size / tenTo(scale));
+  if (value < 0) out.appendByte(MINUS);
+  appendDigits(out, whole, 1);
+  if (scale === 0) return;
+  out.appendByte(POINT);
+  appendDigits(out, size - whole * tenTo(scale), scale);
+}
+
+export function appendDate(out: TextBuffer, days: number): void {
+  const year = yearOf(days);
+  if (year < 1) {
+    out.appendString(formatDate(days));
+    return;
+  }
+  appendDigits(out, year, 4);
+  out.appendByte(MINUS);
+  appendDigits(out, monthOf(days), 2);
+  out.appendByte(MINUS);
+  appendDigits(out, dayOf(days), 2);
+}

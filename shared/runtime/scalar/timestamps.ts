@@ -1,0 +1,31 @@
+import { MICROS_PER_DAY } from '../../types/calendar.ts';
+
+// A timestamp is worked on as its day and the microseconds since that day's midnight.
+
+/** For a safe integer, the quotient is never rounded up to a whole number. */
+export function dayOfTimestamp(micros: number): number {
+  return Math.floor(micros / MICROS_PER_DAY);
+}
+
+export function timeOfTimestamp(micros: number): number {
+  return micros - dayOfTimestamp(micros) * MICROS_PER_DAY;
+}
+
+// A day is a whole number of ticks of 2^13 microseconds, and any 64-bit timestamp is a safe integer
+// of them. So two limbs are split without a BigInt.
+const TICK_BITS = 13;
+const MICROS_PER_TICK = 1 << TICK_BITS;
+const TICKS_PER_DAY = MICROS_PER_DAY / MICROS_PER_TICK;
+
+function ticksOf(low: number, high: number): number {
+  return high * (1 << (32 - TICK_BITS)) + (low >>> TICK_BITS);
+}
+
+export function dayOfLimbs(low: number, high: number): number {
+  return Math.floor(ticksOf(low, high) / TICKS_PER_DAY);
+}
+
+export function timeOfLimbs(low: number, high: number): number {
+  const ticks = ticksOf(low, high) - dayOfLimbs(low, high) * TICKS_PER_DAY;
+  return ticks * MICROS_PER_TICK + (low & (MICROS_PER_TICK - 1));
+}
