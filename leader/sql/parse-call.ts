@@ -32,7 +32,7 @@ export function parseCall(parser: Parser): Call {
 function parseArguments(parser: Parser): Arguments {
   if (parser.at(')')) return { args: [] };
   if (parser.accept('*')) return { args: [], star: true };
-  const distinct = parser.acceptOneOf('distinct', 'all') === 'distinct';
+  const distinct = parser.acceptOneOf('distinct', 'all') === 'distinct' || undefined;
   const args = parser.expressions();
   parser.refuse('ORDER BY inside an aggregate', 'order', 'by');
   parser.refuse('IGNORE NULLS', 'ignore', 'nulls');
