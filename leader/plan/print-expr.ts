@@ -13,7 +13,8 @@ const COMPARISON_WORDS: Partial<Record<Comparison, string>> = {
 /** An expression much as SQL would spell it, for people to read. */
 export function printExpr(expr: Expr, nameOf: (id: ColumnId) => string): string {
   const print = (part: Expr) => printExpr(part, nameOf);
-  const operand = (part: Expr) => (binding(part) > binding(expr) ? print(part) : `(${print(part)})`);
+  const operand = (part: Expr) =>
+    binding(part) > binding(expr) ? print(part) : `(${print(part)})`;
   switch (expr.kind) {
     case 'column':
       return nameOf(expr.id);

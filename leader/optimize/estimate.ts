@@ -1,0 +1,191 @@
+import { defined } from '../../shared/errors/assert.ts';
+import type { Column, ColumnId } from '../plan/expr.ts';
+import type { Aggregate, Filter, Join, Plan, Union } from '../plan/plan.ts';
+import { inputsOf, outputOf } from '../plan/walk-plan.ts';
+import { opposite, partnersOf } from './equalities.ts';
+import {
+  type ColumnEstimate,
+  type ColumnLookup,
+  estimateExpr,
+  scannedColumn,
+  thinned,
+  unknownColumn,
+} from './estimate/column-estimate.ts';
+import { estimateKey, type JoinEstimate, joinRows, tableRows } from './estimate/join-rows.ts';
+import { selectivity } from './estimate/selectivity.ts';
+import { ROLES } from './join-kinds.ts';
+import { columnsOf, outputIds } from './scope.ts';
+
+/** Nobody groups by a column whose values do not repeat. */
+const ROWS_PER_UNCOUNTED_GROUP = 4;
+
+/** Estimates for the nodes of one plan, from its sources' statistics. No result depends on them. */
+export class Estimator {
+  private readonly definitions = new Map<number, Plan>();
+  private readonly rowCounts = new Map<Plan, number>();
+  private readonly columns = new Map<Plan, Map<ColumnId, ColumnEstimate>>();
+
+  constructor(root: Plan) {
+    this.findShares(root);
+  }
+
+  /** At least 1. */
+  rows(plan: Plan): number {
+    let rows = this.rowCounts.get(plan);
+    if (rows === undefined) {
+      rows = Math.min(Math.max(1, this.estimateRows(plan)), Number.MAX_SAFE_INTEGER);
+      this.rowCounts.set(plan, rows);
+    }
+    return rows;
+  }
+
+  rowBytes(plan: Plan): number {
+    return outputOf(plan).reduce((bytes, { id }) => bytes + this.column(plan, id).bytes, 0);
+  }
+
+  /** Of one of the columns that `plan` outputs. */
+  column(plan: Plan, id: ColumnId): ColumnEstimate {
+    const known = this.columns.get(plan) ?? new Map<ColumnId, ColumnEstimate>();
+    let column = known.get(id);
+    if (!column) {
+      column = this.estimateColumn(plan, id);
+      this.columns.set(plan, known.set(id, column));
+    }
+    return column;
+  }
+
+  lookupIn(plan: Plan): ColumnLookup {
+    return (id) => this.column(plan, id);
+  }
+
+  /** For the columns of both sides, as they enter the join. */
+  lookupInSides({ left, right }: Join): ColumnLookup {
+    return (id) => this.column(outputIds(right).has(id) ? right : left, id);
+  }
+
+  join(plan: Join): JoinEstimate {
+    const lookup = this.lookupInSides(plan);
+    return {
+      type: plan.type,
+      rows: { left: this.rows(plan.left), right: this.rows(plan.right) },
+      keys: plan.keys.map((key) => estimateKey(key, lookup)),
+      selectivity: selectivity(plan.conditions, lookup),
+    };
+  }
+
+  private findShares(plan: Plan): void {
+    if (plan.kind === 'share') this.definitions.set(plan.id, plan.definition);
+    for (const input of inputsOf(plan)) this.findShares(input);
+  }
+
+  private definition(id: number): Plan {
+    return defined(this.definitions.get(id), `share ${id}`);
+  }
+
+  private estimateRows(plan: Plan): number {
+    switch (plan.kind) {
+      case 'scan':
+        return plan.source.rowCount;
+      case 'values':
+        return plan.rows.length;
+      case 'filter':
+        return this.rows(plan.input) * selectivity(plan.conjuncts, this.lookupIn(plan.input));
+      case 'project':
+        return this.rows(plan.input);
+      case 'join':
+        return joinRows(this.join(plan));
+      case 'aggregate':
+        return this.groups(plan);
+      case 'sort':
+        return Math.min(this.rows(plan.input), plan.top ?? Infinity);
+      case 'limit':
+        return Math.min(this.rows(plan.input) - plan.offset, plan.limit ?? Infinity);
+      case 'union':
+        return plan.inputs.reduce((rows, arm) => rows + this.rows(arm.plan), 0);
+      case 'share':
+        return this.rows(plan.body);
+      case 'shared':
+        return this.rows(this.definition(plan.id));
+    }
+  }
+
+  /** The keys from one table have no more combinations than it has rows. */
+  private groups({ input, keys }: Aggregate): number {
+    const byTable = new Map<object, number>();
+    for (const { expr } of keys) {
+      const key = estimateExpr(expr, this.lookupIn(input));
+      const values = Math.max(1, key.distinct / (key.counted ? 1 : ROWS_PER_UNCOUNTED_GROUP));
+      const table = key.scan ?? key;
+      byTable.set(table, Math.min((byTable.get(table) ?? 1) * values, tableRows(key)));
+    }
+    const combinations = [...byTable.values()].reduce((a, b) => a * b, 1);
+    return Math.min(this.rows(input), combinations);
+  }
+
+  private estimateColumn(plan: Plan, id: ColumnId): ColumnEstimate {
+    const find = <C extends Column>(columns: readonly C[]) =>
+      defined(
+        columns.find((column) => column.id === id),
+        `column ${id}`,
+      );
+    switch (plan.kind) {
+      case 'scan':
+        return scannedColumn(plan, find(plan.columns).field);
+      case 'values':
+        return { ...unknownColumn(find(plan.columns).type, plan.rows.length), counted: true };
+      case 'filter':
+        return this.filteredColumn(plan, id);
+      case 'project':
+      case 'aggregate': {
+        const items = plan.kind === 'project' ? plan.items : plan.keys;
+        const item = items.find(({ column }) => column.id === id);
+        if (!item) return unknownColumn(find(outputOf(plan)).type, this.rows(plan));
+        const column = estimateExpr(item.expr, this.lookupIn(plan.input));
+        const groupedRows =
+          column.groupedRows + (plan.kind === 'project' ? 0 : this.rows(plan.input));
+        return { ...column, distinct: Math.min(column.distinct, this.rows(plan)), groupedRows };
+      }
+      case 'join':
+        return this.joinedColumn(plan, id);
+      case 'sort':
+      case 'limit':
+        return thinned(this.column(plan.input, id), this.rows(plan.input), this.rows(plan));
+      case 'union':
+        return this.unitedColumn(plan, plan.columns.indexOf(find(plan.columns)));
+      case 'share':
+        return this.column(plan.body, id);
+      case 'shared':
+        return {
+          ...this.column(this.definition(plan.id), find(plan.columns).from),
+          groupedRows: 0,
+        };
+    }
+  }
+
+  /** Tests of the column itself remove values; the others only remove rows. */
+  private filteredColumn(plan: Filter, id: ColumnId): ColumnEstimate {
+    const column = this.column(plan.input, id);
+    const own = plan.conjuncts.filter(
+      (it) => columnsOf(it).length === 1 && columnsOf(it)[0] === id,
+    );
+    const kept = selectivity(own, () => column);
+    const [distinct, domain] = [column.distinct, column.domain].map((n) => Math.max(1, n * kept));
+    return thinned({ ...column, distinct, domain }, this.rows(plan.input) * kept, this.rows(plan));
+  }
+
+  private joinedColumn(plan: Join, id: ColumnId): ColumnEstimate {
+    if (plan.mark?.id === id) return unknownColumn(plan.mark.type, this.rows(plan));
+    const side = outputIds(plan.right).has(id) ? 'right' : 'left';
+    const column = thinned(this.column(plan[side], id), this.rows(plan[side]), this.rows(plan));
+    if (!ROLES[plan.type][side].needsMatch) return column;
+    const partners = partnersOf(plan, side, id).map((it) => this.column(plan[opposite(side)], it));
+    return { ...column, distinct: Math.min(column.distinct, ...partners.map((it) => it.distinct)) };
+  }
+
+  /** The inputs are taken to hold the same values, as the parts of one table do. */
+  private unitedColumn({ inputs }: Union, place: number): ColumnEstimate {
+    return inputs
+      .map((arm) => this.column(arm.plan, arm.columns[place]))
+      .reduce((a, b) => (b.domain > a.domain ? b : a));
+  }
+}

@@ -1,0 +1,102 @@
+import type { SqlType } from '../../../shared/types/sql-type.ts';
+import type { ColumnId, Expr } from '../../plan/expr.ts';
+import type { Scan } from '../../plan/plan.ts';
+import { columnsOf } from '../scope.ts';
+
+export interface ColumnEstimate {
+  /** The distinct values in the rows at hand. */
+  readonly distinct: number;
+  /** The distinct values that they are drawn from. Only tests of the column itself shrink it. */
+  readonly domain: number;
+  /** If not, those two are only upper bounds, from the number of rows. */
+  readonly counted: boolean;
+  readonly min?: number;
+  readonly max?: number;
+  readonly nullFraction: number;
+  readonly bytes: number;
+  /** Where the values were read, unless they are computed. */
+  readonly scan?: Scan;
+  /** The rows that were grouped by this column on their way here. */
+  readonly groupedRows: number;
+}
+
+export type ColumnLookup = (id: ColumnId) => ColumnEstimate;
+
+const TEXT_BYTES = 20;
+const UNKNOWN_NULL_FRACTION = 0.05;
+
+function bytesOf({ kind }: SqlType): number {
+  if (kind === 'varchar') return TEXT_BYTES;
+  if (kind === 'interval') return 24;
+  if (kind === 'boolean') return 1;
+  return kind === 'smallint' || kind === 'integer' || kind === 'date' ? 4 : 8;
+}
+
+export function unknownColumn(type: SqlType, rows: number): ColumnEstimate {
+  const counted = type.kind === 'boolean';
+  const distinct = Math.max(1, counted ? Math.min(rows, 2) : rows);
+  const nullFraction = UNKNOWN_NULL_FRACTION;
+  return {
+    distinct,
+    domain: distinct,
+    counted,
+    nullFraction,
+    bytes: bytesOf(type),
+    groupedRows: 0,
+  };
+}
+
+/**
+ * Files seldom count distinct values, but a range of whole numbers bounds them. The bound is taken
+ * for a count if it equals the rows, as a serial key's does, or if values must repeat to fit in it.
+ */
+export function scannedColumn(scan: Scan, field: number): ColumnEstimate {
+  const rows = Math.max(1, scan.source.rowCount);
+  const { type, statistics } = scan.source.columns[field];
+  const { min, max, distinctCount, nullCount, meanBytes } = statistics;
+  const span =
+    typeof min === 'bigint' && typeof max === 'bigint' ? Number(max - min) + 1 : Infinity;
+  const distinct = Math.max(1, Math.min(rows, span, distinctCount ?? Infinity));
+  return {
+    distinct,
+    domain: distinct,
+    counted: distinctCount !== undefined || span === rows || span <= rows / 2,
+    min: asNumber(min),
+    max: asNumber(max),
+    nullFraction: nullCount === undefined ? UNKNOWN_NULL_FRACTION : Math.min(1, nullCount / rows),
+    bytes: meanBytes === undefined ? bytesOf(type) : meanBytes + 4,
+    scan,
+    groupedRows: 0,
+  };
+}
+
+export function asNumber(value: unknown): number | undefined {
+  const number = typeof value === 'bigint' || typeof value === 'number' ? Number(value) : NaN;
+  return Number.isFinite(number) ? number : undefined;
+}
+
+/** A function has no more distinct results than its arguments have combinations. */
+export function estimateExpr(expr: Expr, lookup: ColumnLookup): ColumnEstimate {
+  if (expr.kind === 'column') return lookup(expr.id);
+  if (expr.kind === 'cast') {
+    return { ...estimateExpr(expr.value, lookup), min: undefined, max: undefined };
+  }
+  const combinations = columnsOf(expr).reduce((count, id) => count * lookup(id).distinct, 1);
+  return unknownColumn(expr.type, Math.min(combinations, Number.MAX_SAFE_INTEGER));
+}
+
+/** The column once its `before` rows have become `after`, by a choice that ignores its values. */
+export function thinned(column: ColumnEstimate, before: number, after: number): ColumnEstimate {
+  if (after >= before) return column;
+  const missed = (1 - after / before) ** Math.max(1, before / column.distinct);
+  return { ...column, distinct: Math.max(1, Math.min(after, column.distinct * (1 - missed))) };
+}
+
+/**
+ * How many values two equated columns are drawn from. Where the larger figure is only a bound, that
+ * column is taken for a foreign key to the other.
+ */
+export function sharedDomain(a: ColumnEstimate, b: ColumnEstimate): number {
+  const [smaller, larger] = a.domain < b.domain ? [a, b] : [b, a];
+  return larger.counted ? larger.domain : smaller.domain;
+}

@@ -1,0 +1,106 @@
+import type { ColumnId, Expr, ExprOf } from '../../plan/expr.ts';
+import {
+  asNumber,
+  type ColumnEstimate,
+  type ColumnLookup,
+  estimateExpr,
+  sharedDomain,
+} from './column-estimate.ts';
+
+const OF_INEQUALITY = 1 / 3;
+/** Of a pattern, or another test that statistics say nothing about. */
+const OF_FUNCTION = 1 / 16;
+/** An uncounted column is not trusted to have more values than this, when one is asked for. */
+const UNCOUNTED_VALUES = 200;
+
+/** The fraction of rows that pass all the conjuncts. */
+export function selectivity(conjuncts: readonly Expr[], lookup: ColumnLookup): number {
+  return testsOf(conjuncts).reduce((all, test) => all * selectivityOfTest(test, lookup), 1);
+}
+
+/** Groups the bounds on one column, which are anything but independent. Others stand alone. */
+export function testsOf(conjuncts: readonly Expr[]): Expr[][] {
+  const tests = new Map<ColumnId | Expr, Expr[]>();
+  for (const conjunct of conjuncts) {
+    const key = boundOf(conjunct)?.column ?? conjunct;
+    tests.set(key, [...(tests.get(key) ?? []), conjunct]);
+  }
+  return [...tests.values()];
+}
+
+/** For one of the groups that `testsOf` makes. */
+export function selectivityOfTest(test: readonly Expr[], lookup: ColumnLookup): number {
+  const bounds = test.flatMap((conjunct) => boundOf(conjunct) ?? []);
+  if (bounds.length > 0) return ofRange(bounds, lookup(bounds[0].column));
+  return ofCondition(test[0], lookup);
+}
+
+interface Bound {
+  readonly column: ColumnId;
+  readonly isLower: boolean;
+  readonly value: number | undefined;
+}
+
+function boundOf(expr: Expr): Bound | undefined {
+  if (expr.kind !== 'compare' || expr.left.kind !== 'column' || expr.right.kind !== 'literal') {
+    return undefined;
+  }
+  const isLower = expr.op === '>' || expr.op === '>=';
+  if (!isLower && expr.op !== '<' && expr.op !== '<=') return undefined;
+  return { column: expr.left.id, isLower, value: asNumber(expr.right.value) };
+}
+
+/** Rounded to a power of two, so that a slightly different literal gives the same plan. */
+function ofRange(bounds: readonly Bound[], { min, max, domain, scan }: ColumnEstimate): number {
+  // A threshold on a computed value, as in HAVING, is there to pick out the exceptions.
+  if (!scan) return OF_FUNCTION;
+  if (min === undefined || max === undefined || max <= min) return OF_INEQUALITY ** bounds.length;
+  let [from, to] = [min, max];
+  for (const { isLower, value } of bounds) {
+    if (isLower) from = Math.max(from, value ?? from);
+    else to = Math.min(to, value ?? to);
+  }
+  const fraction = Math.min(1, Math.max(0, to - from) / (max - min) + 1 / domain);
+  return 2 ** Math.round(Math.log2(fraction));
+}
+
+function ofCondition(expr: Expr, lookup: ColumnLookup): number {
+  switch (expr.kind) {
+    case 'and':
+      return selectivity(expr.args, lookup);
+    case 'or':
+      return 1 - expr.args.reduce((none, arg) => none * (1 - selectivity([arg], lookup)), 1);
+    case 'not':
+      return Math.max(OF_FUNCTION, 1 - selectivity([expr.value], lookup));
+    case 'compare':
+      return ofComparison(expr, lookup);
+    case 'in':
+      return Math.min(1, expr.list.length * ofOneValue(estimateExpr(expr.value, lookup)));
+    case 'isNull':
+      return Math.max(0.001, estimateExpr(expr.value, lookup).nullFraction);
+    case 'literal':
+      return expr.value === 1n ? 1 : 0;
+    case 'call':
+      return OF_FUNCTION;
+    case 'keyFilter':
+      // The join that publishes it accounts for the rows that it drops.
+      return 1;
+    default:
+      return 1 / 2;
+  }
+}
+
+function ofComparison({ op, left, right }: ExprOf<'compare'>, lookup: ColumnLookup): number {
+  if (op === '<' || op === '<=' || op === '>' || op === '>=') return OF_INEQUALITY;
+  const column = estimateExpr(left, lookup);
+  const equal =
+    right.kind === 'literal'
+      ? ofOneValue(column)
+      : 1 / sharedDomain(column, estimateExpr(right, lookup));
+  return op === '=' || op === 'notDistinct' ? equal : Math.max(1 / 2, 1 - equal);
+}
+
+/** It does not depend on the value, so neither does the plan. */
+function ofOneValue({ domain, counted, min }: ColumnEstimate): number {
+  return 1 / (counted || min !== undefined ? domain : Math.min(domain, UNCOUNTED_VALUES));
+}

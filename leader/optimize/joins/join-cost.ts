@@ -1,0 +1,42 @@
+import { opposite, type Side } from '../equalities.ts';
+import { foundFraction, type JoinEstimate } from '../estimate/join-rows.ts';
+import { MIRRORS, ROLES } from '../join-kinds.ts';
+
+/** Costs are in nanoseconds a row. */
+const BUILD = 25;
+const GROUP = 25;
+const CACHED_PROBE = 5;
+const UNCACHED_PROBE = 15;
+const KEY_FILTER = 1.5;
+const COMPARISON = 2;
+const OUTPUT = 3;
+
+/** The most rows of a join table that stay in the processor's cache. */
+const CACHED_ROWS = 100_000;
+
+/** A key filter that passes more of the rows than this does not pay. */
+export const MAX_KEY_FILTER_PASS = 0.6;
+
+/** The side to build, and what the join then costs beyond its inputs. */
+export function cheapestBuild(join: JoinEstimate, outputRows: number) {
+  const asItIs = costOfBuilding('right', join);
+  const flipped = MIRRORS[join.type] ? costOfBuilding('left', join) : Infinity;
+  const side: Side = flipped < asItIs ? 'left' : 'right';
+  return { side, cost: Math.min(asItIs, flipped) + outputRows * OUTPUT };
+}
+
+function costOfBuilding(build: Side, join: JoinEstimate): number {
+  const probe = opposite(build);
+  const [built, probing] = [join.rows[build], join.rows[probe]];
+  if (join.keys.length === 0) return built * BUILD + built * probing * COMPARISON;
+  const lookup = built > CACHED_ROWS ? UNCACHED_PROBE : CACHED_PROBE;
+  let probes = probing * lookup;
+  for (const key of ROLES[join.type][probe].needsMatch ? join.keys : []) {
+    const pass = foundFraction(join, key, probe);
+    if (pass > MAX_KEY_FILTER_PASS) continue;
+    // The key filter drops rows at the scan, so an aggregate on the way never groups them.
+    const spared = key[probe].groupedRows * (1 - pass) * GROUP;
+    probes = Math.min(probes, probing * (KEY_FILTER + pass * lookup) - spared);
+  }
+  return built * BUILD + probes;
+}

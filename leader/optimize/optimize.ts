@@ -1,0 +1,107 @@
+import { checkPlan, checkUnnested } from '../plan/check-plan.ts';
+import type { Column } from '../plan/expr.ts';
+import type { Ids, Plan, Query } from '../plan/plan.ts';
+import { Estimator } from './estimate.ts';
+import { carryConstants } from './rules/carry-constants.ts';
+import { chooseBuildSides } from './rules/choose-build-sides.ts';
+import { deriveFilters } from './rules/derive-filters.ts';
+import { factorDisjunctions } from './rules/factor-disjunctions.ts';
+import { foldConstants } from './rules/fold-constants.ts';
+import { hoistCommonSubexpressions } from './rules/hoist-common-subexpressions.ts';
+import { inlineShares } from './rules/inline-shares.ts';
+import { limitSorts } from './rules/limit-sorts.ts';
+import { mergeProjections } from './rules/merge-projections.ts';
+import { orderConjuncts } from './rules/order-conjuncts.ts';
+import { orderJoins } from './rules/order-joins.ts';
+import { pruneColumns } from './rules/prune-columns.ts';
+import { pushFilters } from './rules/push-filters.ts';
+import { pushJoinKeys } from './rules/push-join-keys.ts';
+import { removeSorts } from './rules/remove-sorts.ts';
+import { simplifyBooleans } from './rules/simplify-booleans.ts';
+import { simplifyOuterJoins } from './rules/simplify-outer-joins.ts';
+import { splitDistinctAggregates } from './rules/split-distinct-aggregates.ts';
+import { unnestSubqueries } from './rules/unnest-subqueries.ts';
+import { unwrapCasts } from './rules/unwrap-casts.ts';
+
+interface Context {
+  readonly ids: Ids;
+  readonly output: readonly Column[];
+}
+
+interface Rule {
+  readonly name: string;
+  /** It removes something that the executor cannot run. */
+  readonly required?: boolean;
+  apply(plan: Plan, context: Context): Plan;
+}
+
+/** Each runs once, in this order: planning is repeated on every run of a query. */
+const RULES: readonly Rule[] = [
+  { name: 'fold-constants', apply: foldConstants },
+  { name: 'simplify-booleans', apply: simplifyBooleans },
+  { name: 'unwrap-casts', apply: unwrapCasts },
+  { name: 'factor-disjunctions', apply: factorDisjunctions },
+  {
+    name: 'unnest-subqueries',
+    required: true,
+    apply: (plan, { ids }) => unnestSubqueries(plan, ids),
+  },
+  { name: 'inline-shares', apply: inlineShares },
+  { name: 'remove-sorts', apply: removeSorts },
+  { name: 'simplify-outer-joins', apply: simplifyOuterJoins },
+  { name: 'push-filters', apply: pushFilters },
+  { name: 'derive-filters', apply: deriveFilters },
+  { name: 'carry-constants', apply: carryConstants },
+  {
+    name: 'split-distinct-aggregates',
+    required: true,
+    apply: (plan, { ids }) => splitDistinctAggregates(plan, ids),
+  },
+  { name: 'merge-projections', apply: mergeProjections },
+  { name: 'order-joins', apply: (plan) => orderJoins(plan, new Estimator(plan)) },
+  { name: 'choose-build-sides', apply: (plan) => chooseBuildSides(plan, new Estimator(plan)) },
+  {
+    name: 'push-join-keys',
+    apply: (plan, { ids }) => pushJoinKeys(plan, new Estimator(plan), ids),
+  },
+  { name: 'order-conjuncts', apply: (plan) => orderConjuncts(plan, new Estimator(plan)) },
+  { name: 'limit-sorts', apply: limitSorts },
+  {
+    name: 'hoist-common-subexpressions',
+    apply: (plan, { ids }) => hoistCommonSubexpressions(plan, ids),
+  },
+  { name: 'prune-columns', apply: (plan, { output }) => pruneColumns({ plan, output }) },
+];
+
+/** The rules that can be switched off. No result changes if they are. */
+export const RULE_NAMES: readonly string[] = RULES.flatMap((it) => (it.required ? [] : it.name));
+
+export interface OptimizeOptions {
+  readonly disabledRules?: ReadonlySet<string>;
+  /** Called after each rule that ran, whether or not it changed the plan. */
+  readonly onRule?: (name: string, plan: Plan) => void;
+}
+
+export function optimize(query: Query, ids: Ids, options: OptimizeOptions = {}): Query {
+  const { output } = query;
+  const checks = process.env.SHOAL_CHECK_PLANS === '1';
+  let { plan } = query;
+  if (checks) blame('the binder', () => checkPlan(query));
+  for (const { name, required, apply } of RULES) {
+    if (!required && options.disabledRules?.has(name)) continue;
+    plan = apply(plan, { ids, output });
+    if (checks) blame(`rule ${name}`, () => checkPlan({ plan, output }));
+    options.onRule?.(name, plan);
+  }
+  if (checks) blame('the optimiser', () => checkUnnested(plan));
+  return { plan, output };
+}
+
+function blame(author: string, check: () => void): void {
+  try {
+    check();
+  } catch (cause) {
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw new Error(`${author} made an invalid plan: ${reason}`, { cause });
+  }
+}
