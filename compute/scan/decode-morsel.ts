@@ -1,0 +1,92 @@
+import { type DecodeContext, decodeChunk } from '../../shared/formats/parquet/decode-chunk.ts';
+import { Workspace } from '../../shared/formats/parquet/workspace.ts';
+import type { Allocator, ArrayType } from '../../shared/memory/allocator.ts';
+import { PAGE_BYTES } from '../../shared/memory/page-table.ts';
+import type { Pool } from '../../shared/memory/pool.ts';
+import type { ScanColumn, ScanSpec } from '../../shared/task/scan-spec.ts';
+import type { Batch, Vector } from '../../shared/vectors/vector.ts';
+import { addressOfVector, arrayAt, vectorAt } from './addresses.ts';
+import { constantVector, seriesVector } from './generated-vectors.ts';
+import {
+  type ChunkInput,
+  type ColumnInput,
+  type KeptColumn,
+  ownersIn,
+  type ScanMorsel,
+  type ScanReceipt,
+} from './scan.ts';
+
+/** Counts what a column holds, for the cache's budget. */
+class MeteredAllocator implements Allocator {
+  private bytes = 0;
+
+  constructor(private readonly memory: Allocator) {}
+
+  get heldBytes(): number {
+    return Math.ceil(this.bytes / PAGE_BYTES) * PAGE_BYTES;
+  }
+
+  allocate<T extends ArrayBufferView>(type: ArrayType<T>, length: number): T {
+    this.bytes += length * type.BYTES_PER_ELEMENT;
+    return this.memory.allocate(type, length);
+  }
+
+  free(array: ArrayBufferView): void {
+    this.bytes -= array.byteLength;
+    this.memory.free(array);
+  }
+}
+
+/** Decodes a chunk for the cache if it has an owner, else into the morsel's own memory. */
+function decodeInput(
+  { chunk, bytes, owner }: ChunkInput,
+  column: ScanColumn,
+  pool: Pool,
+  context: DecodeContext,
+): { vector: Vector; kept?: KeptColumn } {
+  const encoded = { ...chunk, bytes: arrayAt(Uint8Array, bytes, pool) };
+  if (owner === undefined) return decodeChunk(encoded, column, context);
+  const memory = new MeteredAllocator(pool.scope(owner));
+  const { vector, extent } = decodeChunk(encoded, column, { ...context, memory });
+  const address = addressOfVector(vector, pool);
+  const hasNulls = vector.validity !== null;
+  return { vector, kept: { address, bytes: memory.heldBytes, hasNulls, extent } };
+}
+
+/** Makes a morsel's batch, on a slice. It lasts until `scratch` is freed or the receipt is given. */
+export function decodeMorsel(
+  spec: Pick<ScanSpec, 'format' | 'columns'>,
+  morsel: ScanMorsel,
+  pool: Pool,
+  scratch: Allocator,
+): { batch: Batch; receipt: ScanReceipt } {
+  const { rows } = morsel;
+  const context = { memory: scratch, workspace: new Workspace(scratch), counters: {} };
+  const kept: (KeptColumn | undefined)[] = [];
+
+  function vectorFor(input: ColumnInput, index: number): Vector {
+    const column = spec.columns[index];
+    switch (input.kind) {
+      case 'cached':
+        return vectorAt(column.shape.class, input.address, pool);
+      case 'constant':
+        return constantVector(input.value, column.shape.class, rows, scratch);
+      case 'series':
+        return seriesVector(input.series, column.shape.class, scratch);
+      case 'parquet': {
+        const decoded = decodeInput(input, column, pool, context);
+        kept[index] = decoded.kept;
+        return decoded.vector;
+      }
+    }
+  }
+
+  try {
+    const columns = morsel.columns.map(vectorFor);
+    return { batch: { rows, columns }, receipt: { kept, counters: context.counters } };
+  } catch (error) {
+    // The morsel may be tried again, once there is more memory.
+    for (const owner of ownersIn(morsel)) pool.release(owner);
+    throw error;
+  }
+}

@@ -1,0 +1,70 @@
+import type { EncodedChunk } from '../../shared/formats/parquet/decode-chunk.ts';
+import type { Series } from '../../shared/formats/series/scan-spec.ts';
+import type { KeyFilter } from '../../shared/runtime/join-table.ts';
+import type { ScanSpec } from '../../shared/task/scan-spec.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
+import type { Datum } from '../../shared/types/datum.ts';
+import type { Range } from '../../shared/types/range.ts';
+import type { ArrayAddress, VectorAddress } from './addresses.ts';
+
+export interface ScanRequest<Spec extends ScanSpec = ScanSpec> {
+  readonly spec: Spec;
+  /** Join keys, by the index of the column that they are matched with. */
+  readonly keyed: readonly { readonly column: number; readonly filter: KeyFilter }[];
+  readonly useColumnCache: boolean;
+  readonly useFooterCache: boolean;
+  readonly slices: number;
+}
+
+export interface ChunkInput {
+  readonly kind: 'parquet';
+  readonly chunk: Omit<EncodedChunk, 'bytes'>;
+  readonly bytes: ArrayAddress;
+  /** Who owns the decoded column, if it is to outlive the morsel. */
+  readonly owner: number | undefined;
+}
+
+/** Where a slice gets one column of a morsel from. */
+export type ColumnInput =
+  | { readonly kind: 'cached'; readonly address: VectorAddress }
+  | { readonly kind: 'constant'; readonly value: Datum }
+  | { readonly kind: 'series'; readonly series: Series }
+  | ChunkInput;
+
+export interface ScanMorsel {
+  readonly id: string;
+  /** Whether `done` is to be called for it. */
+  readonly wantsReceipt: boolean;
+  readonly rows: number;
+  readonly columns: readonly ColumnInput[];
+}
+
+export function ownersIn({ columns }: ScanMorsel): number[] {
+  return columns.flatMap((input) => (input.kind === 'parquet' ? (input.owner ?? []) : []));
+}
+
+/** A decoded column that stays in the pool. */
+export interface KeptColumn {
+  readonly address: VectorAddress;
+  readonly bytes: number;
+  readonly hasNulls: boolean;
+  /** True bounds on the values of an exact type. */
+  readonly extent: Range | undefined;
+}
+
+export interface ScanReceipt {
+  /** By column, those that were decoded for an owner. */
+  readonly kept: readonly (KeptColumn | undefined)[];
+  readonly counters: Counters;
+}
+
+/** One node's part of a scan, on the node's main thread. */
+export interface Scan {
+  /** Every morsel that is ready; undefined at the end. Waits while the read-ahead is full. */
+  next(): Promise<readonly ScanMorsel[] | undefined>;
+  /** A slice has finished with the morsel's batch. */
+  done(morsel: ScanMorsel, receipt: ScanReceipt): void;
+  /** Call when no slice touches the scan any more, also after a failure. */
+  close(): Promise<void>;
+  counters(): Counters;
+}

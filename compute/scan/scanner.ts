@@ -1,0 +1,33 @@
+import { assert } from '../../shared/errors/assert.ts';
+import { FooterCache } from '../../shared/formats/parquet/footer-cache.ts';
+import { isParquetScan } from '../../shared/formats/parquet/scan-spec.ts';
+import { isSeriesScan } from '../../shared/formats/series/scan-spec.ts';
+import type { Pool } from '../../shared/memory/pool.ts';
+import { ColumnCache } from './column-cache.ts';
+import { ParquetScan, type ScanResources } from './parquet-scan.ts';
+import type { Scan, ScanRequest } from './scan.ts';
+import { openSeriesScan } from './series-scan.ts';
+
+export type { Scan, ScanMorsel, ScanReceipt } from './scan.ts';
+
+/** A node's readers, and the caches that they share. It lives on the main thread. */
+export class Scanner {
+  private readonly resources: ScanResources;
+
+  constructor(pool: Pool, cacheBytes: number) {
+    const columns = new ColumnCache(pool, cacheBytes);
+    this.resources = { pool, columns, footers: new FooterCache() };
+  }
+
+  open(request: ScanRequest): Scan {
+    const { spec } = request;
+    if (isSeriesScan(spec)) return openSeriesScan({ ...request, spec });
+    assert(isParquetScan(spec), `a reader for ${spec.format}`);
+    return new ParquetScan({ ...request, spec }, this.resources);
+  }
+
+  /** Gives cached columns that no scan uses back to the pool. Returns the bytes freed. */
+  evict(bytes: number): number {
+    return this.resources.columns.evict(bytes);
+  }
+}

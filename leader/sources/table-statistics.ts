@@ -1,0 +1,130 @@
+import type { Chunk } from '../../shared/formats/parquet/footer.ts';
+import type { FlatField } from '../../shared/formats/parquet/schema.ts';
+import type { Value } from '../../shared/pruning/zone.ts';
+import { compareDatums } from '../../shared/types/compare.ts';
+import type { Datum } from '../../shared/types/datum.ts';
+import type { ColumnStatistics } from '../plan/table-source.ts';
+
+/** One column in one row group. */
+export interface ColumnPart {
+  readonly field: FlatField;
+  readonly chunk: Chunk;
+  readonly rows: number;
+}
+
+const PAGE_HEADER_BYTES = 16;
+const LENGTH_BYTES = 4;
+const USUAL_TEXT_BYTES = 16;
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, n) => total + n, 0);
+}
+
+/** Undefined if any bound is. `sign` is 1 for the greatest and -1 for the least. */
+function extreme(bounds: readonly (Value | undefined)[], sign: 1 | -1): Value | undefined {
+  if (bounds.length === 0 || !bounds.every((bound) => bound !== undefined)) return undefined;
+  return bounds.reduce((best, bound) => (compareDatums(bound, best) * sign > 0 ? bound : best));
+}
+
+/** Codes hardly compress, so what compression saved was saved on the dictionary. */
+function dictionaryBytes({ bytes, uncompressedBytes, dictionaryBytes: stored }: Chunk): number {
+  return stored && Math.max(stored, uncompressedBytes - (bytes - stored)) - PAGE_HEADER_BYTES;
+}
+
+function boundBytes({ statistics: { min, max } }: Chunk): number {
+  const known = typeof min === 'string' && typeof max === 'string';
+  return known ? (min.length + max.length) / 2 : USUAL_TEXT_BYTES;
+}
+
+function distinctIn({ field, chunk, rows }: ColumnPart): number | undefined {
+  if (chunk.statistics.distinctCount) return chunk.statistics.distinctCount;
+  if (chunk.dictionaryBytes === 0) return undefined;
+  const entryBytes = field.width || LENGTH_BYTES + boundBytes(chunk);
+  return Math.max(1, Math.min(rows, dictionaryBytes(chunk) / entryBytes));
+}
+
+/** How many values there must be to draw from, for `rows` draws to show `distinct` of them. */
+function populationBehind(distinct: number, rows: number, limit: number): number {
+  let low = distinct;
+  let high = limit;
+  while (high > low * 1.001) {
+    const middle = Math.sqrt(low * high);
+    if (-middle * Math.expm1(-rows / middle) < distinct) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Whether each part's values begin where those of the one before end. */
+function isClustered(parts: readonly ColumnPart[]): boolean {
+  return parts.slice(1).every(({ chunk }, index) => {
+    const { min } = chunk.statistics;
+    const { max } = parts[index].chunk.statistics;
+    return min !== undefined && max !== undefined && compareDatums(max, min) <= 0;
+  });
+}
+
+function estimateDistinct(parts: readonly ColumnPart[]): number | undefined {
+  const hints = parts.flatMap((part) => {
+    const distinct = distinctIn(part);
+    return distinct === undefined ? [] : { distinct, rows: part.rows };
+  });
+  const rows = sum(parts.map((part) => part.rows));
+  const hintedRows = sum(hints.map((hint) => hint.rows));
+  // Writers give up on a dictionary where values are many, so a few hints would mislead.
+  if (hintedRows * 2 <= rows) return undefined;
+  const ifDisjoint = (sum(hints.map((hint) => hint.distinct)) * rows) / hintedRows;
+  if (isClustered(parts)) return Math.round(ifDisjoint);
+  const richest = hints.reduce((best, hint) => (hint.distinct > best.distinct ? hint : best));
+  return Math.round(populationBehind(richest.distinct, richest.rows, ifDisjoint));
+}
+
+function meanTextBytes({ chunk, rows }: ColumnPart): number {
+  const { distinctCount } = chunk.statistics;
+  if (chunk.dictionaryBytes > 0 && !distinctCount) return boundBytes(chunk);
+  const plain = chunk.dictionaryBytes === 0 || !distinctCount;
+  const entryBytes = plain
+    ? chunk.uncompressedBytes / rows
+    : dictionaryBytes(chunk) / distinctCount;
+  return Math.max(1, entryBytes - LENGTH_BYTES);
+}
+
+/** Unless every file is `trusted`, only the estimates are given. */
+export function storedStatistics(parts: readonly ColumnPart[], trusted: boolean): ColumnStatistics {
+  const filled = parts.filter(({ chunk }) => chunk.statistics.mayHaveValue);
+  const isText = filled.at(0)?.field.type.kind === 'varchar';
+  const meanBytes = isText ? sum(filled.map(meanTextBytes)) / filled.length : undefined;
+  const distinctCount = estimateDistinct(filled);
+  if (!trusted) return { distinctCount, meanBytes };
+
+  const zones = filled.map(({ chunk }) => chunk.statistics);
+  const min = extreme(
+    zones.map((zone) => zone.min),
+    -1,
+  );
+  const max = extreme(
+    zones.map((zone) => zone.max),
+    1,
+  );
+  const nullCounts = parts.map(({ chunk }) => chunk.statistics.nullCount);
+  const nullCount = nullCounts.every((count) => count !== undefined) ? sum(nullCounts) : undefined;
+  const span = typeof min === 'bigint' && typeof max === 'bigint' ? max - min + 1n : Infinity;
+  const capped = distinctCount && Math.min(distinctCount, Number(span));
+  return { min, max, nullCount, distinctCount: capped, meanBytes };
+}
+
+/** `values` and `rows` are by file. */
+export function partitionStatistics(
+  values: readonly Datum[],
+  rows: readonly number[],
+): ColumnStatistics {
+  const present = [...new Set(values)].filter((value) => value !== null);
+  const lengths = present.flatMap((value) => (typeof value === 'string' ? value.length : []));
+  return {
+    min: extreme(present, -1),
+    max: extreme(present, 1),
+    nullCount: sum(rows.filter((_, file) => values[file] === null)),
+    distinctCount: present.length,
+    meanBytes: lengths.length > 0 ? sum(lengths) / lengths.length : undefined,
+  };
+}

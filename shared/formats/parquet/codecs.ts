@@ -1,0 +1,92 @@
+import { createRequire } from 'node:module';
+import type { Decoder } from '@toondepauw/node-zstd';
+import type { CompressionCodec } from 'hyparquet';
+import { bytesOf } from '../../memory/copy-bytes.ts';
+import { viewOf } from '../data-view.ts';
+import { expectValid } from './corruption.ts';
+
+/** `size` is what the page header promises. */
+type Decompress = (input: Uint8Array, size: number) => Uint8Array;
+
+/** These formats cannot expand further, so a greater size is refused before it is allocated. */
+const SNAPPY_MAX_RATIO = 22;
+const LZ4_MAX_RATIO = 255;
+const HADOOP_HEADER_BYTES = 8;
+
+const require = createRequire(import.meta.url);
+
+function lazily<T>(load: () => T): () => T {
+  let loaded: T | undefined;
+  return () => {
+    loaded ??= load();
+    return loaded;
+  };
+}
+
+const snappy = lazily((): typeof import('snappy') => require('snappy'));
+const lz4 = lazily((): typeof import('lz4-napi') => require('lz4-napi'));
+const zlib = lazily((): typeof import('node:zlib') => require('node:zlib'));
+const zstd = lazily((): Decoder => new (require('@toondepauw/node-zstd').Decoder)());
+
+function unsnappy(input: Uint8Array, size: number): Uint8Array {
+  let announced = 0;
+  for (let at = 0; at < 5; at++) {
+    announced += (input[at] & 0x7f) * 2 ** (7 * at);
+    if (input[at] < 0x80) break;
+  }
+  expectValid(announced === size && size <= input.length * SNAPPY_MAX_RATIO, 'a wrong size');
+  return snappy().uncompressSync(input) as Buffer;
+}
+
+function unlz4Block(input: Uint8Array, size: number): Uint8Array {
+  expectValid(size <= input.length * LZ4_MAX_RATIO, 'a wrong size');
+  // The library wants the size in front.
+  const sized = Buffer.allocUnsafe(4 + input.length);
+  sized.writeUInt32LE(size);
+  sized.set(input, 4);
+  return lz4().uncompressSync(sized);
+}
+
+/** Writers put either Hadoop's frames or one bare block under the old codec's name. */
+function unlz4(input: Uint8Array, size: number): Uint8Array {
+  const view = viewOf(input);
+  const frames: { block: Uint8Array; size: number }[] = [];
+  let at = 0;
+  while (at + HADOOP_HEADER_BYTES <= input.length) {
+    const start = at + HADOOP_HEADER_BYTES;
+    const end = start + view.getUint32(at + 4);
+    if (end === start) break;
+    frames.push({ block: input.subarray(start, end), size: view.getUint32(at) });
+    at = end;
+  }
+  const framed = at === input.length && frames.reduce((sum, { size }) => sum + size, 0) === size;
+  if (!framed) return unlz4Block(input, size);
+  return Buffer.concat(frames.map((frame) => unlz4Block(frame.block, frame.size)));
+}
+
+const CODECS: Partial<Record<CompressionCodec, Decompress>> = {
+  UNCOMPRESSED: (input) => input,
+  SNAPPY: unsnappy,
+  GZIP: (input, size) => zlib().gunzipSync(input, { maxOutputLength: size }),
+  BROTLI: (input, size) => zlib().brotliDecompressSync(input, { maxOutputLength: size }),
+  ZSTD: (input) => zstd().decodeSync(bytesOf(input)),
+  LZ4: unlz4,
+  LZ4_RAW: unlz4Block,
+};
+
+export function hasCodec(codec: CompressionCodec): boolean {
+  return codec in CODECS;
+}
+
+export function decompress(codec: CompressionCodec, input: Uint8Array, size: number): Uint8Array {
+  if (size === 0) return new Uint8Array(0);
+  let output: Uint8Array | undefined;
+  try {
+    output = CODECS[codec]?.(input, size);
+  } catch (error) {
+    expectValid(false, `bad ${codec} data (${error instanceof Error ? error.message : error})`);
+  }
+  expectValid(output?.length === size, 'a page of the wrong size');
+  // Not a Buffer, so that the decoding loops see one kind of array.
+  return new Uint8Array(output.buffer, output.byteOffset, size);
+}

@@ -1,0 +1,30 @@
+import { LRUCache } from 'lru-cache';
+import { type StoredFile, versionKey } from '../../storage/storage.ts';
+import { type Footer, readFooter } from './footer.ts';
+
+/** A parsed chunk takes about 300 bytes of heap. */
+export const MAX_CACHED_CHUNKS = 500_000;
+
+export function countChunks({ fields, rowGroups }: Footer): number {
+  return fields.size * (rowGroups.length + 1);
+}
+
+/** Parsed footers by file version. An old version is never asked for again, and ages out. */
+export class FooterCache {
+  private readonly footers = new LRUCache<string, Footer>({
+    maxSize: MAX_CACHED_CHUNKS,
+    sizeCalculation: countChunks,
+  });
+
+  get(file: StoredFile): Footer | undefined {
+    return this.footers.get(versionKey(file));
+  }
+
+  async load(file: StoredFile): Promise<Footer> {
+    const cached = this.get(file);
+    if (cached) return cached;
+    const footer = await readFooter(file);
+    this.footers.set(versionKey(file), footer);
+    return footer;
+  }
+}

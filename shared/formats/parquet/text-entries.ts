@@ -1,0 +1,95 @@
+import { isUtf8 } from 'node:buffer';
+import type { Allocator } from '../../memory/allocator.ts';
+import { viewOf } from '../data-view.ts';
+import { expectValid } from './corruption.ts';
+
+/** Values are copied this many bytes at a time, running over their ends. */
+const STEP_BYTES = 8;
+
+function copyBytes(source: DataView, from: number, length: number, target: DataView, to: number) {
+  if (from + length + STEP_BYTES > source.byteLength) {
+    for (let k = 0; k < length; k++) target.setUint8(to + k, source.getUint8(from + k));
+    return;
+  }
+  for (let k = 0; k < length; k += STEP_BYTES) {
+    target.setInt32(to + k, source.getInt32(from + k, true), true);
+    target.setInt32(to + k + 4, source.getInt32(from + k + 4, true), true);
+  }
+}
+
+/** Copies length-prefixed values end to end. `offsets[0]` says where to begin. */
+function copyPlain(source: DataView, target: DataView, offsets: Int32Array): void {
+  // What is left for the values' own bytes, once every length has its four.
+  let left = source.byteLength - (offsets.length - 1) * 4;
+  for (let entry = 1, from = 0, to = offsets[0]; entry < offsets.length; entry++) {
+    const length = source.getInt32(from, true);
+    left -= length;
+    expectValid((length | left) >= 0, 'a text longer than its page');
+    copyBytes(source, from + 4, length, target, to);
+    from += 4 + length;
+    to += length;
+    offsets[entry] = to;
+  }
+}
+
+/** The bytes and offsets of a text vector, as they grow. */
+export class TextEntries {
+  readonly offsets: Int32Array;
+  private readonly memory: Allocator;
+  private buffer: Uint8Array;
+  private count = 0;
+
+  constructor(maxCount: number, expectedBytes: number, memory: Allocator) {
+    this.memory = memory;
+    this.offsets = memory.allocate(Int32Array, maxCount + 1);
+    this.offsets[0] = 0;
+    this.buffer = memory.allocate(Uint8Array, Math.max(0, expectedBytes) + STEP_BYTES);
+  }
+
+  get bytes(): Uint8Array {
+    return this.buffer.subarray(0, this.offsets[this.count]);
+  }
+
+  appendPlain(plain: Uint8Array, count: number): void {
+    expectValid(plain.length >= count * 4, 'too few values');
+    this.reserve(plain.length - count * 4);
+    const offsets = this.offsets.subarray(this.count, this.count + count + 1);
+    copyPlain(viewOf(plain), viewOf(this.buffer), offsets);
+    this.count += count;
+    expectValid(isUtf8(this.buffer.subarray(offsets[0], offsets[count])), 'text that is not UTF-8');
+  }
+
+  appendFrom(dictionary: TextEntries, codes: Int32Array): void {
+    const starts = dictionary.offsets;
+    let total = 0;
+    for (let i = 0; i < codes.length; i++) total += starts[codes[i] + 1] - starts[codes[i]];
+    this.reserve(total);
+    const source = viewOf(dictionary.buffer);
+    const target = viewOf(this.buffer);
+    const offsets = this.offsets.subarray(this.count);
+    for (let i = 0, to = offsets[0]; i < codes.length; i++) {
+      const length = starts[codes[i] + 1] - starts[codes[i]];
+      copyBytes(source, starts[codes[i]], length, target, to);
+      to += length;
+      offsets[i + 1] = to;
+    }
+    this.count += codes.length;
+  }
+
+  free(): void {
+    this.memory.free(this.offsets);
+    this.memory.free(this.buffer);
+  }
+
+  private reserve(extraBytes: number): void {
+    const needed = this.offsets[this.count] + extraBytes + STEP_BYTES;
+    if (needed <= this.buffer.length) return;
+    // Room for the pages to come, at the mean size so far but at most twice the need.
+    const filled = Math.max(0.5, this.count / (this.offsets.length - 1));
+    const size = this.count === 0 ? needed : Math.ceil(needed / filled);
+    const grown = this.memory.allocate(Uint8Array, size);
+    grown.set(this.bytes);
+    this.memory.free(this.buffer);
+    this.buffer = grown;
+  }
+}

@@ -1,0 +1,30 @@
+/** One version of a file. Whatever is cached under `path` and `version` stays true. */
+export interface StoredFile {
+  /** Absolute, so that it means the same on every node. */
+  readonly path: string;
+  readonly size: number;
+  readonly version: string;
+}
+
+export interface ListedFile extends StoredFile {
+  /** The path as the user would spell it: relative, if the pattern was. */
+  readonly name: string;
+}
+
+export interface RangeRead {
+  readonly offset: number;
+  /** Filled to its end. */
+  readonly into: Uint8Array;
+}
+
+/** A place that holds files. Every failure is a `ShoalError` that names the file. */
+export interface Storage {
+  /** The file at a path, or the files that match a glob in the order of their names. Never none. */
+  list(pattern: string, signal: AbortSignal): Promise<ListedFile[]>;
+  /** Fails unless the file is still at that version. Once settled, it writes no more. */
+  read(file: StoredFile, ranges: readonly RangeRead[]): Promise<void>;
+}
+
+export function versionKey({ path, version }: StoredFile): string {
+  return `${version}\0${path}`;
+}
