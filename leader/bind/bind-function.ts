@@ -7,6 +7,7 @@ import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
 import { bindPredicate, comparison } from './bind-predicate.ts';
 import type { Binder } from './binder.ts';
+import { isDraw } from './draws.ts';
 import { enclosingScopes, type Scope } from './scope.ts';
 import { columnsRead } from './walk-nested.ts';
 
@@ -29,7 +30,8 @@ function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
     if (args.length !== 2) throw new ShoalError('syntaxError', 'NULLIF takes two arguments');
     return nullIf(args[0], args[1], binder.expression(call.args[0], scope));
   }
-  return bindCall(call.name, args);
+  const expr = bindCall(call.name, args);
+  return isDraw(expr) ? binder.draws.canonical(call, scope, expr) : expr;
 }
 
 /** `copy` is `value` bound again. */

@@ -60,7 +60,7 @@ export function projectAndSort(binder: Binder, input: Plan, shape: Output): Rela
     if (!keys.has(column)) keys.set(column, { column, descending, nullsFirst });
   }
 
-  let plan: Plan = { kind: 'project', input, items: projections.items };
+  let plan = binder.draws.hoist({ kind: 'project', input, items: projections.items });
   if (shape.distinct) plan = distinctRows(plan, outputOf(plan));
   if (keys.size > 0) plan = { kind: 'sort', input: plan, keys: [...keys.values()] };
   return { plan, output, untyped };

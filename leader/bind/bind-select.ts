@@ -37,7 +37,7 @@ export function bindSelect(
   const order = bindOrder(binder, orderBy, items, groups('ORDER BY'));
   const { distinct, groupBy } = select;
 
-  const input = filtered(from.plan, where);
+  const input = filtered(binder, from.plan, where);
   if (!groupBy && !having && !grouping.hasCalls) {
     return projectAndSort(binder, input, { items, order, distinct });
   }
@@ -52,7 +52,7 @@ export function bindSelect(
     ...each,
     expr: lifted.get(each.expr) ?? grouping.lift(each.expr),
   });
-  const grouped = filtered(grouping.plan(input), having && grouping.lift(having));
+  const grouped = filtered(binder, grouping.plan(input), having && grouping.lift(having));
   return projectAndSort(binder, grouped, {
     items: items.map(lift),
     order: order.map(lift),
@@ -60,8 +60,9 @@ export function bindSelect(
   });
 }
 
-function filtered(input: Plan, predicate: Expr | undefined): Plan {
-  return predicate ? { kind: 'filter', input, conjuncts: conjunctsOf(predicate) } : input;
+function filtered(binder: Binder, input: Plan, predicate: Expr | undefined): Plan {
+  if (!predicate) return input;
+  return binder.draws.hoist({ kind: 'filter', input, conjuncts: conjunctsOf(predicate) });
 }
 
 /** For GROUP BY ALL. Constants are left out, so that `SELECT 1, count(*)` always has its row. */

@@ -53,5 +53,6 @@ export function unionArm(
     column: binder.ids.column(names[index].name, expr.type),
     expr,
   }));
-  return { plan: { kind: 'project', input, items }, columns: items.map(({ column }) => column.id) };
+  const plan = binder.draws.hoist({ kind: 'project', input, items });
+  return { plan, columns: items.map(({ column }) => column.id) };
 }

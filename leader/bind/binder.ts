@@ -9,6 +9,7 @@ import { bindExpression } from './bind-expression.ts';
 import { bindQueryBody } from './bind-query.ts';
 import type { Catalog, View } from './catalog.ts';
 import { withShares } from './common-table.ts';
+import { Draws } from './draws.ts';
 import { Parameters } from './parameters.ts';
 import type { Relation } from './relation.ts';
 import { emptyScope, type Scope } from './scope.ts';
@@ -48,6 +49,7 @@ export class Binder {
   readonly catalog: Catalog;
   readonly ids: Ids;
   readonly parameters: Parameters;
+  readonly draws: Draws;
   readonly depth = new Depth();
   /** Each may read those before it. */
   readonly shares: Pick<Share, 'id' | 'definition'>[] = [];
@@ -61,6 +63,7 @@ export class Binder {
   constructor({ catalog, ids, parameters }: BindContext) {
     this.catalog = catalog;
     this.ids = ids;
+    this.draws = new Draws(ids);
     this.parameters = new Parameters(parameters);
   }
 

@@ -8,6 +8,7 @@ import type { AggregateCall, Plan } from '../plan/plan.ts';
 import { mapOperands } from '../plan/walk-expr.ts';
 import { mapExprs, mapInputs } from '../plan/walk-plan.ts';
 import type { Binder } from './binder.ts';
+import { isDraw } from './draws.ts';
 import type { Namespace } from './namespace.ts';
 import { Projections } from './projections.ts';
 import { columnsRead } from './walk-nested.ts';
@@ -60,7 +61,8 @@ export class Grouping {
   }
 
   plan(input: Plan): Plan {
-    return { kind: 'aggregate', input, keys: this.keys.items, calls: [...this.calls.values()] };
+    const calls = [...this.calls.values()];
+    return this.binder.draws.hoist({ kind: 'aggregate', input, keys: this.keys.items, calls });
   }
 
   lift(expr: Expr): Expr {
@@ -69,6 +71,7 @@ export class Grouping {
     const key = this.keys.find(expr);
     if (key) return columnRef(key);
     if (expr.kind === 'column') throw this.ungrouped(expr);
+    if (isDraw(expr)) return expr;
     const lifted = mapOperands(expr, (operand) => this.lift(operand));
     const hasPlan = lifted.kind === 'subquery' || lifted.kind === 'exists';
     return hasPlan ? { ...lifted, plan: this.liftPlan(lifted.plan) } : lifted;

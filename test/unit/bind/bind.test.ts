@@ -177,6 +177,16 @@ test('each copy of a repeated subquery has columns of its own', () => {
   expect(first.columns[0].id).not.toBe(second.columns[0].id);
 });
 
+test.each([
+  ["SELECT CASE floor(random() * 3) WHEN 0 THEN 'a' WHEN 1 THEN 'b' END FROM 'a'", 1],
+  ["FROM 'a' WHERE random() BETWEEN 0.1 AND 0.2", 1],
+  ["SELECT nullif(random(), 0) FROM 'a' GROUP BY k", 1],
+  ["SELECT nullif(random(), 0), count(*) FROM 'a' GROUP BY 1", 1],
+  ['SELECT nullif(random(), 0), nullif(random(), 0)', 2],
+])('%s draws %i for each row', (sql, draws) => {
+  expect(nodes(sql, 'call').filter(({ name }) => name === 'random')).toHaveLength(draws);
+});
+
 test('an IN list keeps only what its operand could equal', () => {
   expect(nodes("SELECT k IN (1, NULL, 5000000000) FROM 'a'", 'in')[0].list).toEqual([1n, null]);
 });
