@@ -2,6 +2,7 @@ import type { Range } from '../../shared/types/range.ts';
 import type { SqlType, TypeKind } from '../../shared/types/sql-type.ts';
 import type { Kernel } from '../codegen/fragments/module.ts';
 import type { Scalar } from '../codegen/values/scalar.ts';
+import type { Value } from '../codegen/values/value.ts';
 import type { Expr } from '../plan/expr.ts';
 
 /** A type as compiled code knows it: without a precision, which literals would make vary. */
@@ -11,7 +12,7 @@ export interface CompiledType {
 }
 
 /** Its parts are plain variables, so an emitter may use each many times. */
-export interface Operand extends Scalar {
+export interface Operand extends Value {
   readonly type: CompiledType;
   /** A literal or parameter, which `code.once` may read: to prepare a pattern, say. */
   readonly constant: boolean;
@@ -44,6 +45,8 @@ export interface ScalarFunction {
   /** Whether literals among these arguments rule out every error, as a divisor of 2 does. */
   isSafeOn?(args: readonly Expr[], result: SqlType): boolean;
   readonly volatile?: boolean;
+  /** Whether it is NULL only if all arguments are. Then `emit` must heed each one's `valid`. */
+  readonly skipsNulls?: boolean;
   /**
    * Casts the arguments and gives a call of this function, or an equal expression in terms of
    * others. Undefined if no overload fits.
@@ -61,9 +64,9 @@ export interface ScalarFunction {
    */
   readonly mayGuess?: boolean | ((args: readonly SqlType[], result: SqlType) => boolean);
   /**
-   * Generates the one-value case. It runs only on non-NULL arguments, and never gives NULL: a
-   * function that treats NULL otherwise binds to CASE or COALESCE. An exact result may be a number
-   * or a BigInt, whatever `wide` says. Text needs to stay intact only until this site runs again.
+   * Generates the one-value case. It runs only where the result is not NULL: as a rule, on
+   * non-NULL arguments. An exact result is a number or, unless it is guessed, a BigInt.
+   * Text needs to stay intact only until this site runs again.
    * Absent if `bind` never gives a call of this function.
    */
   emit?(site: CallSite): Scalar;

@@ -31,6 +31,7 @@ export function isVolatile(expr: Expr): boolean {
 export function isStrict(expr: Expr): boolean {
   switch (expr.kind) {
     case 'call':
+      return !definitionOf(expr.name).skipsNulls;
     case 'cast':
     case 'not':
       return true;

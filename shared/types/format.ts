@@ -45,10 +45,18 @@ export function formatDouble(value: number): string {
 /** The fewest digits that read back as the same REAL. Nine always do. */
 export function formatReal(value: number): string {
   for (let digits = 1; value !== 0 && digits <= 9; digits++) {
-    const shorter = Number(value.toPrecision(digits));
-    if (Math.fround(shorter) === value) return formatFloat(shorter, 1e6);
+    const shorter = roundedForms(value, digits).find((form) => Math.fround(form) === value);
+    if (shorter !== undefined) return formatFloat(shorter, 1e6);
   }
   return formatFloat(value, 1e6);
+}
+
+/** The nearest numbers of so many digits: two on a tie, with the even one first. */
+function roundedForms(value: number, digits: number): number[] {
+  const longer = value.toExponential(digits);
+  const awayFromZero = Number(value.toPrecision(digits));
+  const isTieAboveEven = /[02468]\.?5e/.test(longer) && Number(longer) === value;
+  return isTieAboveEven ? [Number(longer.replace('5e', 'e')), awayFromZero] : [awayFromZero];
 }
 
 function formatFloat(value: number, exponentFrom: number): string {

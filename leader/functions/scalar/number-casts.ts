@@ -40,7 +40,7 @@ export function scaledToDouble(code: Kernel, value: Scalar, scale: number): Scal
 function emitRescale({ args: [value], result, wide }: CallSite): Scalar {
   const shift = result.scale - value.type.scale;
   const unit = powerOfTen(Math.abs(shift));
-  if (shift === 0) return value;
+  if (shift === 0) return wide ? bigintScalar(asBigInt(value)) : value;
   if (wide) {
     const digits = asBigInt(value);
     return bigintScalar(

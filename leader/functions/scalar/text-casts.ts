@@ -69,7 +69,9 @@ function emitParse({ code, args, result, wide }: CallSite): Scalar {
     case 'date':
       return numberScalar(js`${rt.textToDate}(${text})`);
     case 'timestamp':
-      return bigintScalar(js`${rt.parseTimestamp}(${string})`);
+      return wide
+        ? bigintScalar(js`${rt.parseTimestamp}(${string})`)
+        : numberScalar(js`${rt.textToTimestamp}(${text})`);
     case 'interval':
       return unpackedInterval(code, js`${rt.parseInterval}(${string})`);
     case 'varchar':

@@ -1,6 +1,14 @@
-import { dayOf, daysFromCivil, daysInMonth, monthOf, yearOf } from '../../types/calendar.ts';
+import {
+  dayOf,
+  daysFromCivil,
+  daysInMonth,
+  MICROS_PER_DAY,
+  MICROS_PER_SECOND,
+  monthOf,
+  yearOf,
+} from '../../types/calendar.ts';
 import { formatDate } from '../../types/format.ts';
-import { parseDate } from '../../types/parse-datetime.ts';
+import { parseDate, parseTimestamp } from '../../types/parse-datetime.ts';
 import { parseDecimal, parseDouble, parseInteger } from '../../types/parse-number.ts';
 import { BIGINT, decimal, MAX_DECIMAL_PRECISION } from '../../types/sql-type.ts';
 import { tenTo } from './rounding.ts';
@@ -9,11 +17,15 @@ import { decodeText } from './utf8.ts';
 
 // The usual spellings are read and written as bytes. Any other goes by way of a string.
 
+const SPACE = 0x20;
 const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
+const COLON = 0x3a;
+const LETTER_T = 0x54;
 /** Any number of this many digits is exact in a double. */
 const EXACT_DIGITS = 15;
+const ISO_TIME_LENGTH = 'HH:MM:SS'.length;
 const ISO_DATE_LENGTH = 'YYYY-MM-DD'.length;
 
 /** NaN unless all are digits, and there are some. */
@@ -76,16 +88,40 @@ export function textToDouble(text: Uint8Array, start: number, end: number): numb
   return Number.isNaN(value) ? parseDouble(decodeText(text, start, end)) : value;
 }
 
+/** The day that the ten bytes at `start` spell as YYYY-MM-DD, or NaN. */
+function readIsoDate(text: Uint8Array, start: number): number {
+  if (text[start + 4] !== MINUS || text[start + 7] !== MINUS) return Number.NaN;
+  const year = readDigits(text, start, start + 4);
+  const month = readDigits(text, start + 5, start + 7);
+  const day = readDigits(text, start + 8, start + 10);
+  const exists = year >= 1 && month >= 1 && month <= 12 && day >= 1;
+  return exists && day <= daysInMonth(year, month) ? daysFromCivil(year, month, day) : Number.NaN;
+}
+
+/** The microseconds that HH:MM:SS spells, with up to six decimal places; or NaN. */
+function readIsoTime(text: Uint8Array, start: number, end: number): number {
+  const places = countPlaces(text, start, end);
+  const isShaped = end - start === ISO_TIME_LENGTH + (places > 0 ? places + 1 : 0) && places <= 6;
+  if (!isShaped || text[start + 2] !== COLON || text[start + 5] !== COLON) return Number.NaN;
+  const hour = readDigits(text, start, start + 2);
+  const minute = readDigits(text, start + 3, start + 5);
+  const second = readDigits(text, start + 6, start + 8);
+  if (hour > 23 || minute > 59 || second > 59) return Number.NaN;
+  const fraction = places > 0 ? readDigits(text, end - places, end) * tenTo(6 - places) : 0;
+  return ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND + fraction;
+}
+
 export function textToDate(text: Uint8Array, start: number, end: number): number {
-  if (end - start === ISO_DATE_LENGTH && text[start + 4] === MINUS && text[start + 7] === MINUS) {
-    const year = readDigits(text, start, start + 4);
-    const month = readDigits(text, start + 5, start + 7);
-    const day = readDigits(text, start + 8, end);
-    if (year >= 1 && month >= 1 && month <= 12 && day >= 1 && day <= daysInMonth(year, month)) {
-      return daysFromCivil(year, month, day);
-    }
-  }
-  return parseDate(decodeText(text, start, end));
+  const days = end - start === ISO_DATE_LENGTH ? readIsoDate(text, start) : Number.NaN;
+  return Number.isNaN(days) ? parseDate(decodeText(text, start, end)) : days;
+}
+
+export function textToTimestamp(text: Uint8Array, start: number, end: number): number {
+  const gap = start + ISO_DATE_LENGTH;
+  const time =
+    text[gap] === SPACE || text[gap] === LETTER_T ? readIsoTime(text, gap + 1, end) : Number.NaN;
+  const micros = readIsoDate(text, start) * MICROS_PER_DAY + time;
+  return Number.isNaN(micros) ? Number(parseTimestamp(decodeText(text, start, end))) : micros;
 }
 
 /** Pads with zeros to `width`. */
