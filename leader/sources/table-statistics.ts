@@ -13,6 +13,7 @@ export interface ColumnPart {
 }
 
 const PAGE_HEADER_BYTES = 16;
+const MAX_DICTIONARY_RATIO = 4;
 const LENGTH_BYTES = 4;
 const USUAL_TEXT_BYTES = 16;
 
@@ -26,9 +27,10 @@ function extreme(bounds: readonly (Value | undefined)[], sign: 1 | -1): Value | 
   return bounds.reduce((best, bound) => (compareDatums(bound, best) * sign > 0 ? bound : best));
 }
 
-/** Codes hardly compress, so what compression saved was saved on the dictionary. */
+/** Codes seldom compress, so what compression saved was mostly saved on the dictionary. */
 function dictionaryBytes({ bytes, uncompressedBytes, dictionaryBytes: stored }: Chunk): number {
-  return stored && Math.max(stored, uncompressedBytes - (bytes - stored)) - PAGE_HEADER_BYTES;
+  const saved = Math.max(0, uncompressedBytes - bytes);
+  return Math.min(stored + saved, stored * MAX_DICTIONARY_RATIO) - PAGE_HEADER_BYTES;
 }
 
 function boundBytes({ statistics: { min, max } }: Chunk): number {
@@ -80,13 +82,8 @@ function estimateDistinct(parts: readonly ColumnPart[]): number | undefined {
 }
 
 function meanTextBytes({ chunk, rows }: ColumnPart): number {
-  const { distinctCount } = chunk.statistics;
-  if (chunk.dictionaryBytes > 0 && !distinctCount) return boundBytes(chunk);
-  const plain = chunk.dictionaryBytes === 0 || !distinctCount;
-  const entryBytes = plain
-    ? chunk.uncompressedBytes / rows
-    : dictionaryBytes(chunk) / distinctCount;
-  return Math.max(1, entryBytes - LENGTH_BYTES);
+  if (chunk.dictionaryBytes > 0) return boundBytes(chunk);
+  return Math.max(1, chunk.uncompressedBytes / rows - LENGTH_BYTES);
 }
 
 /** Unless every file is `trusted`, only the estimates are given. */

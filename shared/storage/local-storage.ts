@@ -4,7 +4,8 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getSystemErrorMap } from 'node:util';
 import { ShoalError } from '../errors/shoal-error.ts';
-import { expandGlob, isGlob } from './local-glob.ts';
+import { isGlob } from './glob.ts';
+import { expandGlob } from './local-glob.ts';
 import { mapBounded } from './map-bounded.ts';
 import type { ListedFile, RangeRead, Storage, StoredFile } from './storage.ts';
 

@@ -7,7 +7,8 @@ import { expectValid } from './corruption.ts';
 /** The widest value that one 32-bit load covers wherever in a byte it starts. */
 const MAX_FAST_WIDTH = 25;
 
-function bitsAt(view: DataView, start: number, bit: number, width: number): number {
+/** Up to 32 bits, read byte by byte. */
+export function bitsAt(view: DataView, start: number, bit: number, width: number): number {
   let value = 0;
   for (let taken = 0; taken < width; ) {
     const shift = (bit + taken) & 7;
@@ -29,7 +30,8 @@ export function unpackBits(
   const mask = ~(-1 << width);
   // Near the end of the page, a whole word cannot be loaded.
   const loadable = Math.floor(((view.byteLength - start - 4) * 8) / width);
-  const fastEnd = width > MAX_FAST_WIDTH ? from : Math.min(to, from + loadable) | 0;
+  const fastEnd =
+    width > MAX_FAST_WIDTH || !(loadable > 0) ? from : Math.min(to, from + loadable) | 0;
   let greatest = 0;
   let bit = 0;
   let at = from;

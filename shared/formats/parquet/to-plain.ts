@@ -1,32 +1,21 @@
 // Rewrites the other encodings as PLAIN, so that each type needs one decoder.
 
-import type { DataReader, Encoding } from 'hyparquet';
-import { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
-import { readVarInt } from 'hyparquet/src/thrift.js';
+import type { Encoding } from 'hyparquet';
 import { bytesOf } from '../../memory/copy-bytes.ts';
 import { viewOf } from '../data-view.ts';
 import { expectValid } from './corruption.ts';
+import { decodeDeltas } from './delta.ts';
 import { decodeHybrid, unpackBits } from './hybrid.ts';
 import type { FlatField } from './schema.ts';
 import type { Workspace } from './workspace.ts';
 
 const MAX_EXPANDED_BYTES = 1 << 30;
 
-function unpackDeltas<T extends Int32Array | BigInt64Array>(reader: DataReader, out: T): T {
-  // hyparquet takes this header on trust, and a false one can make it loop.
-  const header = { ...reader };
-  const [blockSize, miniblocks, count] = [0, 1, 2].map(() => readVarInt(header));
-  const sound = miniblocks > 0 && miniblocks <= 1024 && blockSize > 0;
-  expectValid(sound && blockSize % miniblocks === 0 && count >= out.length, 'a bad delta header');
-  deltaBinaryUnpack(reader, out.length, out);
-  return out;
-}
-
 /** Each value is a prefix of the one before it, if `shared`, and then bytes of its own. */
 function joinDeltaArrays(bytes: Uint8Array, count: number, shared: boolean, fixed: boolean) {
   const reader = { view: viewOf(bytes), offset: 0 };
-  const prefixes = shared ? unpackDeltas(reader, new Int32Array(count)) : new Int32Array(count);
-  const suffixes = unpackDeltas(reader, new Int32Array(count));
+  const prefixes = shared ? decodeDeltas(reader, 1, new Int32Array(count)) : new Int32Array(count);
+  const suffixes = decodeDeltas(reader, 1, new Int32Array(count));
   const lengthBytes = fixed ? 0 : 4;
   let total = 0;
   for (let i = 0, last = 0, left = bytes.length - reader.offset; i < count; i++) {
@@ -79,8 +68,9 @@ export function toPlain(
   if (encoding === 'PLAIN') return bytes;
   if (encoding === 'BYTE_STREAM_SPLIT') return joinByteStreams(bytes, count, width);
   if (encoding === 'DELTA_BINARY_PACKED' && (physical === 'INT32' || physical === 'INT64')) {
-    const out = physical === 'INT32' ? new Int32Array(count) : new BigInt64Array(count);
-    return bytesOf(unpackDeltas({ view: viewOf(bytes), offset: 0 }, out));
+    const limbs = physical === 'INT32' ? 1 : 2;
+    const reader = { view: viewOf(bytes), offset: 0 };
+    return bytesOf(decodeDeltas(reader, limbs, new Int32Array(count * limbs)));
   }
   const shared = encoding === 'DELTA_BYTE_ARRAY';
   const fits =
