@@ -1,0 +1,118 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { HEAP } from '../../../shared/memory/allocator.ts';
+import { buildNow } from '../../../shared/runtime/build/build-step.ts';
+import { planKeyFilter } from '../../../shared/runtime/build/key-filter.ts';
+import { planJoinTable } from '../../../shared/runtime/build/plan-join-table.ts';
+import { chunkOf, partitionBatch } from '../../../shared/vectors/chunk.ts';
+import { batchOf, inGroupsOf, rankOf, rowsOf, SEEDED, tables } from './arbitraries.ts';
+import { hashOf } from './hashes.ts';
+
+/** Like the pool, it hands out memory that is not clean. */
+const DIRTY = {
+  allocate(type, length) {
+    const array = HEAP.allocate(type, length);
+    new Uint8Array(array.buffer).fill(0x55);
+    return array;
+  },
+  free() {},
+};
+
+function chunksOf({ shapes, rows }, partitionBy, size = 40) {
+  return inGroupsOf(size, rows)
+    .map((group) => batchOf({ shapes, rows: group }))
+    .map((b) => (partitionBy.length > 0 ? partitionBatch(b, partitionBy, HEAP, HEAP) : chunkOf(b)));
+}
+
+function planOf(table, { partitionBy = [], buckets = [0, 256], chunkRows, ...options }) {
+  const spec = { shapes: table.shapes, tracksMatches: true, ...options };
+  const rows = { chunks: chunksOf(table, partitionBy, chunkRows), buckets };
+  return planJoinTable(spec, { rows, partitionBy, crowding: 1 }, DIRTY);
+}
+
+function chainOf({ heads, next, direct, base, shift }, key) {
+  const slot = (direct ? Number(key[0]) : hashOf(key) >>> shift) - base;
+  const chain = [];
+  for (let row = heads[slot] ?? 0; row !== 0; row = next[row]) chain.push(row);
+  return chain;
+}
+
+const textOf = (row) => row.map((value) => `${typeof value} ${rankOf(value)}`).join('|');
+
+test('a join table holds its rows, each in the chain of its key', () => {
+  const options = fc.record({
+    keyCount: fc.integer({ min: 1, max: 2 }),
+    buckets: fc.constantFrom(undefined, [0, 256], [85, 170]),
+    nullsMatch: fc.boolean(),
+    mayIndexDirectly: fc.boolean(),
+    nullRow: fc.boolean(),
+  });
+  fc.assert(
+    fc.property(tables(120), options, (table, { keyCount, buckets, nullsMatch, ...rest }) => {
+      const columns = [...table.shapes.keys()].slice(0, keyCount);
+      const keys = columns.map((column) => ({ column, nullsMatch }));
+      const partitionBy = buckets ? columns : [];
+      const built = buildNow(planOf(table, { keys, partitionBy, buckets, ...rest }));
+      const [zero, ...rows] = rowsOf({ rows: built.rows + 1, columns: built.columns });
+
+      const keyOf = (row) => row.slice(0, keys.length);
+      const [first, end] = buckets ?? [0, 256];
+      const isOurs = (row) => hashOf(keyOf(row)) >>> 24 >= first && hashOf(keyOf(row)) >>> 24 < end;
+      expect(rows.map(textOf).sort()).toEqual(table.rows.filter(isOurs).map(textOf).sort());
+      if (rest.nullRow) expect(zero).toEqual(table.shapes.map(() => null));
+      expect(built.matched).toEqual(new Int8Array(rows.length + 1));
+
+      const canMatch = (row) => nullsMatch || !keyOf(row).includes(null);
+      const chains = rows.map((row) => chainOf(built, keyOf(row)));
+      expect(chains.map((chain, at) => chain.includes(at + 1))).toEqual(rows.map(canMatch));
+      expect(built.unique).toBe(chains.every((chain) => chain.length < 2));
+    }),
+    { ...SEEDED, numRuns: 150 },
+  );
+});
+
+test.each([
+  { name: 'dense', step: 3n, direct: true },
+  { name: 'sparse', step: 1000n, direct: false },
+])('$name keys are linked by runs of buckets, in any order', ({ step, direct }) => {
+  const rows = Array.from({ length: 70_000 }, (_, at) => [BigInt(at - 9) * step, `${at}`]);
+  const table = { shapes: [{ class: 'int32' }, { class: 'text' }], rows };
+  const keys = [{ column: 0, nullsMatch: false }];
+  const plan = planOf(table, { keys, partitionBy: [0], mayIndexDirectly: true, chunkRows: 30_000 });
+  const built = buildNow({ ...plan, phases: plan.phases.map((steps) => steps.toReversed()) });
+  const stored = rowsOf({ rows: built.rows + 1, columns: built.columns });
+  const isFound = (row) => chainOf(built, [row[0]]).some((at) => stored[at][1] === row[1]);
+  expect(plan.phases[1].length).toBe(3);
+  expect(built.direct).toBe(direct);
+  expect(rows.every(isFound)).toBe(true);
+});
+
+function passes({ bits, direct, min, max, shift }, key) {
+  if (typeof key === 'bigint' && (key < min || key > max)) return false;
+  const bit = direct ? Number(key) - min : hashOf([key]) >>> shift;
+  return ((bits[bit >>> 5] >>> (bit & 31)) & 1) === 1;
+}
+
+test('a key filter passes every key', () => {
+  fc.assert(
+    fc.property(tables(100), fc.boolean(), (table, mayIndexDirectly) => {
+      const filter = buildNow(planKeyFilter(chunksOf(table, []), 0, mayIndexDirectly, DIRTY));
+      const keys = table.rows.map(([key]) => key).filter((key) => key !== null);
+      expect(keys.filter((key) => !passes(filter, key))).toEqual([]);
+      expect(filter.keys).toBe(keys.length);
+    }),
+    SEEDED,
+  );
+});
+
+test.each([
+  { name: 'a bitmap', direct: true, count: 2000, mostPassed: 0 },
+  { name: 'a hashed filter', direct: false, count: 2000, mostPassed: 200 },
+  { name: 'an empty filter', direct: false, count: 0, mostPassed: 0 },
+])('$name passes at most $mostPassed of 2000 other keys', ({ direct, count, mostPassed }) => {
+  const rows = Array.from({ length: count }, (_, at) => [BigInt(at * 2)]);
+  const chunks = chunksOf({ shapes: [{ class: 'int16' }], rows }, []);
+  const filter = buildNow(planKeyFilter(chunks, 0, direct, DIRTY));
+  const others = Array.from({ length: 2000 }, (_, at) => BigInt(at * 2 + 1));
+  expect(others.filter((key) => passes(filter, key)).length).toBeLessThanOrEqual(mostPassed);
+});
