@@ -26,6 +26,8 @@ import { unwrapCasts } from './rules/unwrap-casts.ts';
 interface Context {
   readonly ids: Ids;
   readonly output: readonly Column[];
+  /** One serves all the rules that go by cost, since they add no shares. */
+  estimator(plan: Plan): Estimator;
 }
 
 interface Rule {
@@ -58,13 +60,13 @@ const RULES: readonly Rule[] = [
     apply: (plan, { ids }) => splitDistinctAggregates(plan, ids),
   },
   { name: 'merge-projections', apply: mergeProjections },
-  { name: 'order-joins', apply: (plan) => orderJoins(plan, new Estimator(plan)) },
-  { name: 'choose-build-sides', apply: (plan) => chooseBuildSides(plan, new Estimator(plan)) },
+  { name: 'order-joins', apply: (plan, it) => orderJoins(plan, it.estimator(plan)) },
+  { name: 'choose-build-sides', apply: (plan, it) => chooseBuildSides(plan, it.estimator(plan)) },
   {
     name: 'push-join-keys',
-    apply: (plan, { ids }) => pushJoinKeys(plan, new Estimator(plan), ids),
+    apply: (plan, it) => pushJoinKeys(plan, it.estimator(plan), it.ids),
   },
-  { name: 'order-conjuncts', apply: (plan) => orderConjuncts(plan, new Estimator(plan)) },
+  { name: 'order-conjuncts', apply: (plan, it) => orderConjuncts(plan, it.estimator(plan)) },
   { name: 'limit-sorts', apply: limitSorts },
   {
     name: 'hoist-common-subexpressions',
@@ -85,11 +87,17 @@ export interface OptimizeOptions {
 export function optimize(query: Query, ids: Ids, options: OptimizeOptions = {}): Query {
   const { output } = query;
   const checks = process.env.SHOAL_CHECK_PLANS === '1';
+  let estimator: Estimator | undefined;
+  const context: Context = {
+    ids,
+    output,
+    estimator: (root) => (estimator ??= new Estimator(root)),
+  };
   let { plan } = query;
   if (checks) blame('the binder', () => checkPlan(query));
   for (const { name, required, apply } of RULES) {
     if (!required && options.disabledRules?.has(name)) continue;
-    plan = apply(plan, { ids, output });
+    plan = apply(plan, context);
     if (checks) blame(`rule ${name}`, () => checkPlan({ plan, output }));
     options.onRule?.(name, plan);
   }

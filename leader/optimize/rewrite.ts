@@ -1,26 +1,30 @@
 import type { Expr } from '../plan/expr.ts';
 import type { Plan } from '../plan/plan.ts';
-import { mapOperands } from '../plan/walk-expr.ts';
-import { mapExprs, mapInputs } from '../plan/walk-plan.ts';
+import { mapOperands, operandsOf } from '../plan/walk-expr.ts';
+import { exprsOf, inputsOf, mapExprs, mapInputs } from '../plan/walk-plan.ts';
 
 type Change<T> = (node: T) => T;
 
 /** Gives back the same node when no part changed, so that what is memoised about it still holds. */
-function keepingIdentity<Node, Part>(map: (node: Node, change: Change<Part>) => Node) {
+function keepingIdentity<Node, Part>(
+  partsOf: (node: Node) => readonly Part[],
+  map: (node: Node, change: Change<Part>) => Node,
+) {
   return (node: Node, change: Change<Part>): Node => {
-    let changed = false;
-    const mapped = map(node, (part) => {
-      const result = change(part);
-      changed ||= result !== part;
-      return result;
-    });
-    return changed ? mapped : node;
+    const parts = partsOf(node);
+    for (let first = 0; first < parts.length; first++) {
+      const changed = change(parts[first]);
+      if (changed === parts[first]) continue;
+      let at = -1;
+      return map(node, (part) => (++at < first ? part : at === first ? changed : change(part)));
+    }
+    return node;
   };
 }
 
-export const rewriteInputs = keepingIdentity<Plan, Plan>(mapInputs);
-export const rewriteExprs = keepingIdentity<Plan, Expr>(mapExprs);
-export const rewriteOperands = keepingIdentity<Expr, Expr>(mapOperands);
+export const rewriteInputs = keepingIdentity<Plan, Plan>(inputsOf, mapInputs);
+export const rewriteExprs = keepingIdentity<Plan, Expr>(exprsOf, mapExprs);
+export const rewriteOperands = keepingIdentity<Expr, Expr>(operandsOf, mapOperands);
 
 export function bottomUp(plan: Plan, change: Change<Plan>): Plan {
   const visit = (node: Plan): Plan => change(rewriteInputs(node, visit));

@@ -32,13 +32,31 @@ export function mapOperands(expr: Expr, change: (operand: Expr) => Expr): Expr {
   }
 }
 
-export function operandsOf(expr: Expr): Expr[] {
-  const operands: Expr[] = [];
-  mapOperands(expr, (operand) => {
-    operands.push(operand);
-    return operand;
-  });
-  return operands;
+/** In the order in which `mapOperands` visits them. Planning asks often, so it copies no node. */
+export function operandsOf(expr: Expr): readonly Expr[] {
+  switch (expr.kind) {
+    case 'column':
+    case 'literal':
+    case 'exists':
+      return [];
+    case 'call':
+    case 'and':
+    case 'or':
+    case 'coalesce':
+      return expr.args;
+    case 'cast':
+    case 'not':
+    case 'isNull':
+    case 'in':
+    case 'keyFilter':
+      return [expr.value];
+    case 'compare':
+      return [expr.left, expr.right];
+    case 'case':
+      return [...expr.branches.flatMap(({ when, result }) => [when, result]), expr.otherwise];
+    case 'subquery':
+      return [expr.result];
+  }
 }
 
 export function someExpr(expr: Expr, test: (part: Expr) => boolean): boolean {

@@ -23,13 +23,26 @@ export function mapInputs(plan: Plan, change: (input: Plan) => Plan): Plan {
   }
 }
 
+/** In the order in which `mapInputs` visits them. Planning asks often, so it copies no node. */
 export function inputsOf(plan: Plan): Plan[] {
-  const inputs: Plan[] = [];
-  mapInputs(plan, (input) => {
-    inputs.push(input);
-    return input;
-  });
-  return inputs;
+  switch (plan.kind) {
+    case 'scan':
+    case 'values':
+    case 'shared':
+      return [];
+    case 'filter':
+    case 'project':
+    case 'aggregate':
+    case 'sort':
+    case 'limit':
+      return [plan.input];
+    case 'join':
+      return [plan.left, plan.right];
+    case 'union':
+      return plan.inputs.map((arm) => arm.plan);
+    case 'share':
+      return [plan.definition, plan.body];
+  }
 }
 
 /** Rewrites the expressions of one node, not those of its inputs. */
@@ -71,7 +84,9 @@ export function mapExprs(plan: Plan, change: (expr: Expr) => Expr): Plan {
   }
 }
 
-export function exprsOf(plan: Plan): Expr[] {
+export function exprsOf(plan: Plan): readonly Expr[] {
+  if (plan.kind === 'filter') return plan.conjuncts;
+  if (plan.kind === 'project') return plan.items.map((item) => item.expr);
   const exprs: Expr[] = [];
   mapExprs(plan, (expr) => {
     exprs.push(expr);

@@ -93,10 +93,10 @@ export function thinned(column: ColumnEstimate, before: number, after: number): 
 }
 
 /**
- * How many values two equated columns are drawn from. Where the larger figure is only a bound, that
- * column is taken for a foreign key to the other.
+ * How many values two equated columns are drawn from. Where the larger figure is only a bound on
+ * a stored column, that column is taken for a foreign key to the other.
  */
 export function sharedDomain(a: ColumnEstimate, b: ColumnEstimate): number {
   const [smaller, larger] = a.domain < b.domain ? [a, b] : [b, a];
-  return larger.counted ? larger.domain : smaller.domain;
+  return larger.counted || !larger.scan ? larger.domain : smaller.domain;
 }

@@ -18,6 +18,9 @@ export interface JoinEstimate {
   readonly selectivity: number;
 }
 
+/** A computed key beside stored ones mostly follows from them, as a group's minimum does. */
+const VALUES_OF_DEPENDENT_KEY = 4;
+
 /** Whoever asks for the rows without a match expects some. */
 const LEAST_UNMATCHED = 1 / 4;
 
@@ -56,8 +59,13 @@ export function joinRows(join: JoinEstimate): number {
  * which has no more values than the smaller table has rows.
  */
 function keySelectivity(keys: readonly KeyEstimate[]): number {
+  if (keys.length === 1) return 1 / sharedDomain(keys[0].left, keys[0].right);
   let values = 1;
   for (const key of keys) {
+    if (!isStored(key) && keys.some(isStored)) {
+      values *= VALUES_OF_DEPENDENT_KEY;
+      continue;
+    }
     const parts = keys.filter((other) => other === key || linkSameTables(key, other));
     if (parts[0] !== key) continue;
     const domains = parts.map(({ left, right }) => sharedDomain(left, right));
@@ -68,9 +76,12 @@ function keySelectivity(keys: readonly KeyEstimate[]): number {
   return 1 / values;
 }
 
+function isStored({ left, right }: KeyEstimate): boolean {
+  return left.scan !== undefined && right.scan !== undefined;
+}
+
 function linkSameTables(a: KeyEstimate, b: KeyEstimate): boolean {
-  const read = a.left.scan !== undefined && a.right.scan !== undefined;
-  return read && a.left.scan === b.left.scan && a.right.scan === b.right.scan;
+  return isStored(a) && a.left.scan === b.left.scan && a.right.scan === b.right.scan;
 }
 
 export function tableRows({ scan, domain }: ColumnEstimate): number {

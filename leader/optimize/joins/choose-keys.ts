@@ -13,8 +13,10 @@ export function chooseKeys(
   isLeft: (id: ColumnId) => boolean,
 ): Pick<Join, 'keys' | 'conditions'> {
   const candidates = all.map((condition) => asKey(condition, isLeft));
-  const chosen = candidates.map((key, at) => (key && isHarmless(all[at]) ? key : undefined));
-  if (chosen.every((key) => key === undefined)) {
+  const chosen = candidates.map((key, at): JoinKey | undefined =>
+    key && isHarmless(all[at]) ? key : undefined,
+  );
+  if (!chosen.some(Boolean)) {
     const first = candidates.findIndex((key, at) => key && !isVolatile(all[at]));
     if (first >= 0) chosen[first] = candidates[first];
   }

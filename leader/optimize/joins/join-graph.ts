@@ -67,6 +67,16 @@ export class JoinGraph {
     return defined(this.owners.get(id), `relation with column ${id}`);
   }
 
+  /** The sets of relations that something other than a cross join connects. */
+  links(): RelationSet[] {
+    const setOf = (members: Member[]) => members.reduce((set, it) => set | it.relation.bit, 0n);
+    return [
+      ...this.classes.map(setOf),
+      ...this.predicates.map(({ reads }) => reads),
+      ...this.relations.map(({ bit, dependent }) => bit | (dependent?.needs ?? 0n)),
+    ];
+  }
+
   private collect(plan: Plan): RelationSet {
     if (plan.kind === 'filter' && isJoinTree(plan)) {
       return this.addConditions(plan.conjuncts, this.collect(plan.input));

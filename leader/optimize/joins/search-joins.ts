@@ -1,5 +1,5 @@
-import { defined } from '../../../shared/errors/assert.ts';
-import type { JoinTree, JoinTrees } from './join-trees.ts';
+import type { RelationSet } from './join-graph.ts';
+import { areLinked, type JoinTree, type JoinTrees } from './join-trees.ts';
 
 /** The exhaustive search may look at 3^n pairs of sets. */
 const MAX_EXHAUSTIVE_RELATIONS = 10;
@@ -14,33 +14,33 @@ export function cheapestTree(trees: JoinTrees): JoinTree {
  * it. Only connected sets get a tree, so there is none for a graph that needs a cross join.
  */
 function searchExhaustively(trees: JoinTrees): JoinTree | undefined {
-  const best = new Array<JoinTree | undefined>(2 ** trees.leaves.length).fill(undefined);
-  const bySize: number[][] = [[], trees.leaves.map((_, at) => 1 << at)];
-  for (const [at, leaf] of trees.leaves.entries()) best[1 << at] = leaf;
-  const consider = (a: number, b: number, found: number[]) => {
-    const tree = trees.combine(defined(best[a], 'tree'), defined(best[b], 'tree'), true);
-    const rival = best[a | b];
-    if (tree && !rival) found.push(a | b);
-    if (tree && (!rival || tree.cost < rival.cost)) best[a | b] = tree;
-  };
+  const bySize: (readonly JoinTree[])[] = [[], trees.leaves];
   for (let size = 2; size <= trees.leaves.length; size++) {
-    const found: number[] = [];
+    const best = new Map<RelationSet, JoinTree>();
+    const consider = (a: JoinTree, b: JoinTree) => {
+      const tree = (a.set & b.set) === 0n && areLinked(a, b) && trees.combine(a, b);
+      if (tree && tree.cost < (best.get(tree.set)?.cost ?? Infinity)) best.set(tree.set, tree);
+    };
     for (let smaller = 1; smaller <= size / 2; smaller++) {
-      for (const a of bySize[size - smaller]) {
-        for (const b of bySize[smaller]) {
-          if ((a & b) === 0 && (smaller < size / 2 || a < b)) consider(a, b, found);
-        }
-      }
+      bySize[size - smaller].forEach((a, at) => {
+        const others = smaller < size / 2 ? bySize[smaller] : bySize[smaller].slice(at + 1);
+        for (const b of others) consider(a, b);
+      });
     }
-    bySize.push(found);
+    bySize.push([...best.values()]);
   }
-  return best.at(-1);
+  return bySize[trees.leaves.length].at(0);
 }
 
 /** Makes the join with the fewest rows, again and again. Cross joins come last. */
 function searchGreedily(trees: JoinTrees): JoinTree {
-  const joinsAmong = (all: readonly JoinTree[], mustLink: boolean) =>
-    all.flatMap((a, at) => all.slice(at + 1).flatMap((b) => trees.combine(a, b, mustLink) ?? []));
+  const joinsOf = (tree: JoinTree, others: readonly JoinTree[], linkedOnly: boolean) =>
+    others
+      .filter((other) => !linkedOnly || areLinked(tree, other))
+      .flatMap((other) => trees.combine(tree, other) ?? []);
+  const joinsAmong = (all: readonly JoinTree[], linkedOnly: boolean) =>
+    all.flatMap((tree, at) => joinsOf(tree, all.slice(at + 1), linkedOnly));
+
   let forest = trees.leaves;
   let candidates = joinsAmong(forest, true);
   while (forest.length > 1) {
@@ -48,8 +48,7 @@ function searchGreedily(trees: JoinTrees): JoinTree {
     const chosen = choices.reduce((a, b) => (b.rows < a.rows ? b : a));
     const isApart = ({ set }: JoinTree) => (set & chosen.set) === 0n;
     const others = forest.filter(isApart);
-    const added = others.flatMap((other) => trees.combine(chosen, other, true) ?? []);
-    candidates = [...candidates.filter(isApart), ...added];
+    candidates = [...candidates.filter(isApart), ...joinsOf(chosen, others, true)];
     forest = [...others, chosen];
   }
   return forest[0];

@@ -83,7 +83,7 @@ function evaluatedOnEveryRow(plan: Project | Aggregate): Expr[] {
 }
 
 /** The operands that run whenever the expression does. */
-function unconditional(expr: Expr): Expr[] {
+function unconditional(expr: Expr): readonly Expr[] {
   const lazy = ['case', 'coalesce', 'and', 'or'].includes(expr.kind);
   return operandsOf(expr).slice(0, lazy ? 1 : undefined);
 }
