@@ -8,12 +8,13 @@ const CACHED_CODE_CHARACTERS = 16 << 20;
 // Keeping a module keeps its optimised machine code, which is what makes a second run fast.
 const modules = new LRUCache<string, SegmentModule>({ maxSize: CACHED_CODE_CHARACTERS });
 
-/** Runs a generated script, which sees `runtime` and fills `exports`. */
+/** Runs a generated CommonJS module, which sees `runtime` and can require nothing. */
 export function loadScript<Exports>(code: string, filename: string): Exports {
-  const exports = {};
+  const module = { exports: {} };
   // Unlike `import()`, this lets a module be collected.
-  compileFunction(code, ['exports', 'runtime'], { filename })(exports, RUNTIME);
-  return exports as Exports;
+  const run = compileFunction(code, ['module', 'exports', 'runtime'], { filename });
+  run(module, module.exports, RUNTIME);
+  return module.exports as Exports;
 }
 
 export function loadSegment(hash: string, code: string): SegmentModule {

@@ -62,6 +62,10 @@ export class Block {
     this.lines.push(js`}`);
   }
 
+  include(block: Block): void {
+    for (const line of block.lines) this.lines.push(line);
+  }
+
   /** Computes a thing once per block: it is reused only where its variables are in scope. */
   remember<T>(key: unknown, compute: () => T): T {
     const holder = this.scopes.findLast((scope) => scope.has(key));

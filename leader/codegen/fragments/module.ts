@@ -25,7 +25,12 @@ export class Kernel extends Block {
 
   /** Evaluates `value` once per run and slice. It may read constants, and nothing else from here. */
   once<T extends string>(hint: Word<T>, value: Code): Code {
-    return this.share(this.module.setup.constant<T>(hint, value));
+    return this.share(this.setup<T>(hint, value));
+  }
+
+  /** Like `once`, for a thing that only the kernel's arguments read. */
+  setup<T extends string>(hint: Word<T>, value: Code): Code {
+    return this.module.setup.constant<T>(hint, value);
   }
 
   /** Makes a variable of the module's set-up visible here, under the same name. */

@@ -1,5 +1,6 @@
 import * as hash from '../../vectors/hash.ts';
 import * as scalar from '../scalar/index.ts';
+import { encodeText } from '../scalar/utf8.ts';
 import * as checks from './checks.ts';
 import * as columns from './columns.ts';
 import * as compare from './compare.ts';
@@ -16,6 +17,7 @@ import * as wideSums from './wide-sums.ts';
  */
 export const RUNTIME = {
   ...scalar,
+  encodeText,
   ...hash,
   ...checks,
   ...columns,

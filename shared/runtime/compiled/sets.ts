@@ -1,16 +1,12 @@
 import type { Datum } from '../../types/datum.ts';
 import { hashText } from '../../vectors/hash.ts';
+import { encodeText } from '../scalar/utf8.ts';
 import { equalText } from './compare.ts';
 import { highLimb, lowLimb } from './limbs.ts';
 
 // The lists of IN, one class for each way that a value lies in variables. `has` gives 0 or 1.
 
 const MAX_DENSE_SPAN = 1 << 16;
-const encoder = new TextEncoder();
-
-export function utf8(text: string): Uint8Array {
-  return encoder.encode(text);
-}
 
 function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
   const group = groups.get(key);
@@ -72,7 +68,7 @@ export class TextSet {
   private readonly membersByHash = new Map<number, Uint8Array[]>();
 
   constructor(list: readonly string[]) {
-    for (const member of list.map(utf8)) {
+    for (const member of list.map(encodeText)) {
       addTo(this.membersByHash, hashText(member, 0, member.length), member);
     }
   }

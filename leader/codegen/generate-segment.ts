@@ -1,0 +1,108 @@
+import {
+  type Descriptor,
+  type Slot,
+  type Step,
+  slotsRead,
+  type Term,
+  termsOf,
+} from '../specialize/descriptor.ts';
+import { type Code, js, list, rt } from './fragments/code.ts';
+import { Module } from './fragments/module.ts';
+import { aggregate } from './operators/aggregate.ts';
+import { filter } from './operators/filter.ts';
+import type { StepContext } from './operators/operator.ts';
+import { probe } from './operators/probe.ts';
+import { project } from './operators/project.ts';
+import { Driver } from './tuples/driver.ts';
+import { materialize } from './tuples/materialize.ts';
+import type { BatchColumn, Frame, Rows } from './tuples/rows.ts';
+
+/** Generates a `SegmentModule`: kernels that loop over a batch, and generators that drive them. */
+export function generateSegment(descriptor: Descriptor): string {
+  const module = new Module();
+  const { setup } = module;
+  const push = new Driver(module);
+  const endings = { morsel: new Driver(module), input: new Driver(module) };
+  const lastUse = lastUses(descriptor);
+  const counters: Code[][] = [];
+
+  function generateFrom(index: number, driver: Driver, rows: Rows): void {
+    const step = descriptor.steps.at(index);
+    if (!step) {
+      yieldSelection(driver, rows, descriptor.output);
+      return;
+    }
+    const produced = setup.variable('produced', 0);
+    counters.push([js`RowsProduced: ${produced}`]);
+    generateStep(step, rows, {
+      driver,
+      isNeeded: (slot) => (lastUse.get(slot) ?? -1) > index,
+      consume(next, output) {
+        next.run(js`${produced} += ${output.count}`);
+        generateFrom(index + 1, next, output);
+      },
+      atEndOf: (unit, statement) => endings[unit].run(statement),
+      report: (more) => counters[index].push(js`...${more}`),
+    });
+  }
+
+  push.forEachBatch(js`start`, js`end`, (first, count) => {
+    const frame: Frame = { kind: 'run', first };
+    const columns = descriptor.source.map((shape, slot): [Slot, BatchColumn] => [
+      slot,
+      { ...shape, vector: js`source[${slot}]`, written: false, frame },
+    ]);
+    generateFrom(0, push, { count, columns: new Map(columns) });
+  });
+
+  setup.nest(js`function* push({ columns: source }, start, end)`, () => setup.include(push));
+  setup.nest(js`function* endMorsel()`, () => setup.include(endings.morsel));
+  setup.nest(js`function* finish()`, () => setup.include(endings.input));
+  const report = list(counters.map((fields) => js`{ ${list(fields)} }`));
+  setup.run(js`return { push, endMorsel, finish, counters: () => [${report}] }`);
+  return module.source();
+}
+
+function generateStep(step: Step, rows: Rows, context: StepContext): void {
+  switch (step.kind) {
+    case 'filter':
+      filter(step, rows, context);
+      return;
+    case 'project':
+      project(step, rows, context);
+      return;
+    case 'probe':
+      probe(step, rows, context);
+      return;
+    case 'aggregate':
+      aggregate(step, rows, context);
+      return;
+  }
+}
+
+/** For each slot, the last step that reads it. The sink counts as a step after all others. */
+function lastUses({ steps, output }: Descriptor): Map<Slot, number> {
+  const lastUse = new Map<Slot, number>();
+  for (const [index, terms] of [...steps.map(termsOf), output].entries()) {
+    for (const slot of slotsRead(terms)) lastUse.set(slot, index);
+  }
+  return lastUse;
+}
+
+function yieldSelection(driver: Driver, rows: Rows, output: readonly Term[]): void {
+  const indexesOf = (frame: Frame): Code => {
+    if (frame.kind === 'indexed') return frame.indexes;
+    const { first } = frame;
+    if (!first) return rt.FIRST_ROWS;
+    return driver.remember(frame, () =>
+      driver.constant(
+        'run',
+        js`${rt.fillSequence}(${driver.indexes('run')}, ${first}, ${rows.count})`,
+      ),
+    );
+  };
+  const columns = materialize(driver, rows, output).map(
+    ({ vector, frame }) => js`{ vector: ${vector}, indexes: ${indexesOf(frame)} }`,
+  );
+  driver.run(js`yield { rows: ${rows.count}, columns: [${list(columns)}] }`);
+}

@@ -1,0 +1,89 @@
+import { type Accumulator, type AggregateStep, weightOf } from '../../specialize/descriptor.ts';
+import { type Code, js } from '../fragments/code.ts';
+import { ACCUMULATORS } from '../structures/accumulators.ts';
+import { GroupTable } from '../structures/group-table.ts';
+import { Driver } from '../tuples/driver.ts';
+import { asRows, materialize, splitByWeight } from '../tuples/materialize.ts';
+import { type BatchColumn, type Frame, forEachRow, type Rows } from '../tuples/rows.ts';
+import { evaluate, type Row } from '../values/evaluate.ts';
+import type { VectorRef } from '../values/storage.ts';
+import { booleanValue, isTrue, whenValid } from '../values/value.ts';
+import type { StepContext } from './operator.ts';
+
+/** A partial aggregation passes on its groups at this many, to stay in the processor's cache. */
+const MAX_PARTIAL_GROUPS = 250_000;
+
+interface Total {
+  readonly accumulator: Accumulator;
+  readonly state: VectorRef;
+}
+
+export function aggregate(step: AggregateStep, input: Rows, context: StepContext): void {
+  const { driver } = context;
+  const table = new GroupTable(driver, step);
+  const totals = step.accumulators.map((accumulator) => ({
+    accumulator,
+    state: table.attach(accumulator, ACCUMULATORS[accumulator.kind].create(accumulator)),
+  }));
+
+  const keyTerms = step.keys.map((key) => key.term);
+  const groupAt = table.assignGroups(asRows(input, materialize(driver, input, keyTerms)));
+  const weigh = ({ accumulator }: Total) =>
+    weightOf(accumulator.input) + weightOf(accumulator.filter) + 4;
+  for (const some of splitByWeight(totals, weigh)) {
+    driver.call('accumulate', (code) => {
+      forEachRow(code, input, (row, position) => {
+        const group = groupAt(code, position);
+        for (const total of some) accumulate(total, row, group);
+      });
+    });
+  }
+
+  const drain = driver.module.names.fresh('drain');
+  const passOn = js`yield* ${drain}()`;
+  if (step.keys.length > 0) context.report(js`${table.name}.counters()`);
+  if (step.keys.length > 0 && step.phase === 'partial') {
+    driver.when(js`${table.name}.groups >= ${MAX_PARTIAL_GROUPS}`, () => driver.run(passOn));
+  }
+  context.atEndOf(step.phase === 'final' ? 'morsel' : 'input', passOn);
+  const body = emitGroups(step, table, totals, context);
+  driver.module.setup.nest(js`function* ${drain}()`, () => driver.module.setup.include(body));
+}
+
+function accumulate({ accumulator, state }: Total, row: Row, group: Code): void {
+  const { code } = row;
+  const add = () => {
+    const value = accumulator.input ? evaluate(accumulator.input, row) : booleanValue(js`1`);
+    const scalar = { class: value.class, parts: value.parts };
+    whenValid(code, [value], () => ACCUMULATORS[accumulator.kind].add(code, state, group, scalar));
+  };
+  if (accumulator.filter) code.when(isTrue(evaluate(accumulator.filter, row)), add);
+  else add();
+}
+
+/** The table's own columns are the next step's input: nothing is copied. */
+function emitGroups(
+  step: AggregateStep,
+  table: GroupTable,
+  totals: readonly Total[],
+  context: StepContext,
+): Driver {
+  const driver = new Driver(context.driver.module);
+  const groups = js`${table.name}.groups`;
+  for (const { accumulator, state } of totals) {
+    if (ACCUMULATORS[accumulator.kind].settles(accumulator)) {
+      driver.run(js`${state.vector}.settle(${groups})`);
+    }
+  }
+  driver.forEachBatch(0, groups, (first, count) => {
+    const frame: Frame = { kind: 'run', first };
+    const columns = new Map<number, BatchColumn>();
+    for (const [index, { slot }] of step.keys.entries()) {
+      columns.set(slot, { ...table.keyColumns[index], frame });
+    }
+    for (const { accumulator, state } of totals) columns.set(accumulator.slot, { ...state, frame });
+    context.consume(driver, { count, columns });
+  });
+  table.clear(driver);
+  return driver;
+}

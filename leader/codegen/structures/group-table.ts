@@ -1,0 +1,176 @@
+import { isNarrow, type Shape } from '../../../shared/types/value-class.ts';
+import type { AggregateStep, GroupKey } from '../../specialize/descriptor.ts';
+import { type Code, js, list, rt, word } from '../fragments/code.ts';
+import type { Kernel } from '../fragments/module.ts';
+import type { Driver } from '../tuples/driver.ts';
+import { columnAt, forEachRow, type Rows, rowAt } from '../tuples/rows.ts';
+import { notDistinct } from '../values/compare.ts';
+import { constantAt } from '../values/constants.ts';
+import type { Row } from '../values/evaluate.ts';
+import { hashKeys } from '../values/hash.ts';
+import { entryOf, loadValid, loadValue, storeValue, type VectorRef } from '../values/storage.ts';
+
+export function newColumn({ class: valueClass, nullable }: Shape): Code {
+  if (valueClass === 'text') return js`new ${rt.TextColumn}(${nullable}, memory)`;
+  return js`new ${rt.FixedColumn}(${word(valueClass)}, ${nullable}, memory)`;
+}
+
+/** Generates the code that numbers groups. Without keys, all rows are in group 0. */
+export class GroupTable {
+  readonly name: Code;
+  readonly keyColumns: readonly VectorRef[];
+  private readonly step: AggregateStep;
+  private readonly driver: Driver;
+  private memo: Code | undefined;
+
+  constructor(driver: Driver, step: AggregateStep) {
+    this.driver = driver;
+    this.step = step;
+    this.name = driver.module.setup.constant('groups', js`new ${rt.GroupTable}(memory)`);
+    this.keyColumns = step.keys.map(({ term }) => this.attach(term, newColumn(term)));
+  }
+
+  /** Adds a column with a row for each group. */
+  attach({ class: valueClass, nullable }: Shape, column: Code): VectorRef {
+    const vector = this.driver.module.setup.constant('state', js`${this.name}.attach(${column})`);
+    return { class: valueClass, nullable, vector, written: true };
+  }
+
+  /** Finds or adds each row's group, and gives the way to read it at a position. */
+  assignGroups(keys: Rows): (code: Kernel, position: Code) => Code {
+    const { driver, name } = this;
+    if (this.step.keys.length === 0) {
+      driver.module.setup.run(js`${name}.reserve(1)`);
+      driver.module.setup.assign(js`${name}.groups`, 1);
+      return () => js`0`;
+    }
+    const groupOf = driver.indexes('groupOf');
+    if (this.hasFewValues(keys)) this.recallOrLookUp(keys, groupOf);
+    else this.lookUp(keys, groupOf, rt.FIRST_ROWS, keys.count);
+    return (code, position) => code.constant('group', js`${code.share(groupOf)}[${position}]`);
+  }
+
+  clear(driver: Driver): void {
+    driver.run(js`${this.name}.clear()`);
+    if (this.memo) driver.run(js`${this.memo}.forget()`);
+  }
+
+  private hasFewValues(keys: Rows): boolean {
+    return (
+      this.step.phase === 'partial' &&
+      this.step.keys.every(
+        (key, index) =>
+          key.domain || (key.term.class === 'text' && !columnAt(keys.columns, index).written),
+      )
+    );
+  }
+
+  private lookUp(keys: Rows, groupOf: Code, positions: Code, count: Code): void {
+    const { driver, name } = this;
+    driver.run(js`${name}.reserve(${count})`);
+    const call = driver.module.kernel('findGroups', (code) => {
+      const size = code.variable('size', code.parameter('groups', js`${name}.groups`));
+      code.forRange('at', { end: code.parameter('count', count) }, (at) => {
+        const position = code.constant(
+          'position',
+          js`${code.parameter('positions', positions)}[${at}]`,
+        );
+        const group = this.findOrAdd(rowAt(code, keys.columns, position), size);
+        code.assign(js`${code.share(groupOf)}[${position}]`, group);
+      });
+      return size;
+    });
+    driver.assign(js`${name}.groups`, call);
+  }
+
+  private findOrAdd(row: Row, size: Code): Code {
+    const { code } = row;
+    const keys = this.keyColumns.map((_, index) => row.load(index));
+    const slots = code.parameter('slots', js`${this.name}.slots`);
+    const hashes = code.parameter('hashes', js`${this.name}.hashes`);
+    const mask = code.parameter('mask', js`${this.name}.slots.length - 1`);
+    const hash = code.constant('hash', hashKeys(keys));
+    const slot = code.variable('slot', js`${hash} & ${mask}`);
+    const group = code.variable('group', 0);
+    code.nest(js`for (; ; ${slot} = (${slot} + 1) & ${mask})`, () => {
+      code.assign(group, js`${slots}[${slot}] - 1`);
+      code.when(js`${group} < 0`, () => {
+        code.assign(group, js`${size}++`);
+        code.assign(js`${slots}[${slot}]`, size);
+        code.assign(js`${hashes}[${group}]`, hash);
+        for (const [index, column] of this.keyColumns.entries()) {
+          storeValue(code, column, group, keys[index]);
+        }
+        code.run(js`break`);
+      });
+      // One narrow key is as quick to compare as its hash.
+      if (keys.length > 1 || !isNarrow(keys[0].class)) {
+        code.when(js`${hashes}[${group}] !== ${hash}`, () => code.run(js`continue`));
+      }
+      for (const [index, column] of this.keyColumns.entries()) {
+        const same = notDistinct(keys[index], loadValue(code, column, group));
+        code.when(js`${same} === 0`, () => code.run(js`continue`));
+      }
+      code.run(js`break`);
+    });
+    return group;
+  }
+
+  /** Looks up only the rows whose combination of codes has not been seen. */
+  private recallOrLookUp(keys: Rows, groupOf: Code): void {
+    const { driver, step } = this;
+    const sizes = step.keys.flatMap(({ domain }) =>
+      domain ? js`Number(${constantAt(domain.size)})` : [],
+    );
+    const numberCodes = sizes.reduce((a, b) => js`${a} * ${b}`, js`1`);
+    const memo = driver.module.setup.constant(
+      'memo',
+      js`new ${rt.GroupMemo}(${numberCodes}, memory)`,
+    );
+    this.memo = memo;
+    const texts = [...keys.columns.values()].filter((column) => column.class === 'text');
+    const suits = driver.constant(
+      'suits',
+      js`${memo}.suits([${list(texts.map((text) => text.vector))}])`,
+    );
+
+    const unknown = driver.indexes('unknown');
+    const recall = driver.module.kernel('recallGroups', (code) => {
+      const missing = code.variable('missing', 0);
+      forEachRow(code, keys, (row, position) => {
+        const combined = step.keys.reduce(
+          (sum, key, index) => addCode(sum, key, row, index),
+          js`0`,
+        );
+        const index = code.constant('code', combined);
+        const known = code.constant(
+          'known',
+          js`${code.parameter('known', js`${memo}.known`)}[${index}]`,
+        );
+        code.assign(js`${code.parameter('codes', js`${memo}.codes`)}[${position}]`, index);
+        code.assign(js`${code.share(groupOf)}[${position}]`, js`${known} - 1`);
+        code.assign(js`${code.share(unknown)}[${missing}]`, position);
+        code.run(js`${missing} += +(${known} === 0)`);
+      });
+      return missing;
+    });
+    const count = driver.constant('count', js`${suits} ? ${recall} : ${keys.count}`);
+    this.lookUp(keys, groupOf, js`${suits} ? ${unknown} : ${rt.FIRST_ROWS}`, count);
+    driver.when(suits, () => driver.run(js`${memo}.learn(${unknown}, ${count}, ${groupOf})`));
+  }
+}
+
+/** Appends a key's code as one more digit of a mixed-radix number. NULL is the last digit. */
+function addCode(sum: Code, { domain }: GroupKey, row: Row, slot: number): Code {
+  const { code } = row;
+  const { ref, index } = row.locate(slot);
+  const number = (constant: number) => code.once('constant', js`Number(${constantAt(constant)})`);
+  const radix = domain
+    ? number(domain.size)
+    : code.parameter('entries', js`${ref.vector}.offsets.length`);
+  const digit = domain
+    ? js`${row.load(slot).parts[0]} - ${number(domain.min)}`
+    : entryOf(code, ref, index);
+  const valid = loadValid(code, ref, index);
+  return js`(Math.imul(${sum}, ${radix}) + ${valid ? js`${valid} ? ${digit} : ${radix} - 1` : digit}) | 0`;
+}

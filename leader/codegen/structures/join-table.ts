@@ -1,0 +1,143 @@
+import { BATCH_ROWS } from '../../../shared/vectors/vector.ts';
+import type { ProbeStep } from '../../specialize/descriptor.ts';
+import { type Code, js } from '../fragments/code.ts';
+import type { Kernel } from '../fragments/module.ts';
+import type { Driver } from '../tuples/driver.ts';
+import {
+  type BatchColumn,
+  type Columns,
+  type Frame,
+  forEachRow,
+  type Rows,
+} from '../tuples/rows.ts';
+import { equal, notDistinct } from '../values/compare.ts';
+import type { Row } from '../values/evaluate.ts';
+import { hashKeys } from '../values/hash.ts';
+import { asNumber } from '../values/scalar.ts';
+import { whenValid } from '../values/value.ts';
+
+/** Pairs that a kernel may try before it lets its slice look at the stop flag. */
+export const PAIRS_PER_CALL = BATCH_ROWS * 64;
+
+/** The rows of a batch that are worth walking a chain for. */
+export interface Candidates {
+  readonly count: Code;
+  position(code: Kernel, candidate: Code): Code;
+  firstMatch(code: Kernel, candidate: Code): Code;
+}
+
+/** The build side of a join, as chains of rows. Row 0 ends a chain. */
+export interface Chains {
+  /** `keepAll` keeps the rows without a chain too. */
+  lookUp(driver: Driver, keys: Rows, keepAll: boolean): Candidates;
+  next(code: Kernel, match: Code): Code;
+  /** Runs `body` if a row of a chain has the probe's keys. */
+  whenKeysMatch(keys: Row, pair: Row, body: () => void): void;
+}
+
+export function tableOf(step: ProbeStep): Code {
+  return js`tables[${step.table}]`;
+}
+
+export function tableColumns(step: ProbeStep, frame: Frame): Columns {
+  return new Map(
+    step.columns.map(({ slot, ...shape }, index): [number, BatchColumn] => [
+      slot,
+      { ...shape, vector: js`${tableOf(step)}.columns[${index}]`, written: false, frame },
+    ]),
+  );
+}
+
+export function chainsOf(step: ProbeStep): Chains {
+  return step.keys.length > 0 ? hashChains(step) : oneChain(step);
+}
+
+/** A nested loop: every row is a candidate for every other. */
+function oneChain(step: ProbeStep): Chains {
+  const next = (code: Kernel, match: Code) =>
+    js`${match} < ${code.parameter('rows', js`${tableOf(step)}.rows`)} ? ${match} + 1 : 0`;
+  return {
+    lookUp: (_driver, keys) => ({
+      count: keys.count,
+      position: (_code, candidate) => candidate,
+      firstMatch: (code) => next(code, js`0`),
+    }),
+    next,
+    whenKeysMatch: (_keys, _pair, body) => body(),
+  };
+}
+
+// Direct indexing is a flag at run time, not another module: a filter's literals can change how
+// dense the keys are, and must not cost a compile.
+function hashChains(step: ProbeStep): Chains {
+  const table = tableOf(step);
+  const isDirect = (code: Kernel) => js`${code.parameter('direct', js`+${table}.direct`)} === 1`;
+
+  function headOf(row: Row): Code {
+    const { code } = row;
+    const keys = step.keys.map((_, index) => row.load(index));
+    const heads = code.parameter('heads', js`${table}.heads`);
+    const hashed = js`${hashKeys(keys)} >>> ${code.parameter('shift', js`${table}.shift`)}`;
+    const head = code.variable('head', 0);
+    const mustBeValid = keys.filter((_, index) => !step.keys[index].nullsMatch);
+    whenValid(code, mustBeValid, () => {
+      const place = step.mayIndexDirectly
+        ? js`${isDirect(code)} ? ${asNumber(keys[0])} : ${hashed}`
+        : hashed;
+      const slot = code.constant(
+        'slot',
+        js`${place} - ${code.parameter('base', js`${table}.base`)}`,
+      );
+      code.when(js`${slot} >= 0 && ${slot} < ${heads}.length`, () => {
+        code.assign(head, js`${heads}[${slot} | 0]`);
+      });
+    });
+    return head;
+  }
+
+  return {
+    // A pass of its own, free of dependent loads, so that its cache misses overlap.
+    lookUp(driver, keys, keepAll) {
+      const positions = driver.indexes('candidates');
+      const heads = driver.indexes('heads');
+      const count = driver.count('lookUp', (code) => {
+        const found = code.variable('found', 0);
+        forEachRow(code, keys, (row, position) => {
+          const head = headOf(row);
+          code.assign(js`${code.share(positions)}[${found}]`, position);
+          code.assign(js`${code.share(heads)}[${found}]`, head);
+          code.run(js`${found} += ${keepAll ? 1 : js`+(${head} !== 0)`}`);
+        });
+        return found;
+      });
+      return {
+        count,
+        position: (code, candidate) => js`${code.share(positions)}[${candidate}]`,
+        firstMatch: (code, candidate) => js`${code.share(heads)}[${candidate}]`,
+      };
+    },
+
+    next(code, match) {
+      const unique = code.parameter('unique', js`+${table}.unique`);
+      return js`${unique} === 1 ? 0 : ${code.parameter('next', js`${table}.next`)}[${match}]`;
+    },
+
+    whenKeysMatch(keys, pair, body) {
+      const { code } = pair;
+      code.breakable((skip) => {
+        const compare = () => {
+          for (const [index, key] of step.keys.entries()) {
+            const same = (key.nullsMatch ? notDistinct : equal)(
+              keys.load(index),
+              pair.load(key.build),
+            );
+            code.when(js`${same} === 0`, () => code.run(skip));
+          }
+        };
+        if (step.mayIndexDirectly) code.when(js`!${isDirect(code)}`, compare);
+        else compare();
+        body();
+      });
+    },
+  };
+}

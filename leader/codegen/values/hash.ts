@@ -1,0 +1,39 @@
+import { NULL_HASH } from '../../../shared/vectors/hash.ts';
+import { type Code, js, list, rt } from '../fragments/code.ts';
+import type { Scalar } from './scalar.ts';
+import type { Value } from './value.ts';
+
+export function hashScalar({ class: valueClass, parts }: Scalar): Code {
+  switch (valueClass) {
+    case 'int8':
+    case 'int16':
+    case 'int32':
+      return js`${rt.hashInt32}(${parts[0]})`;
+    case 'int53':
+      return js`${rt.hashInt53}(${parts[0]})`;
+    case 'int64':
+      return js`${rt.hashInt64}(${list(parts)})`;
+    case 'int128': {
+      const halves = [parts[0], js`${parts[0]} >> 64n`];
+      const limbs = halves.flatMap((half) => [
+        js`${rt.lowLimb}(${half})`,
+        js`${rt.highLimb}(${half})`,
+      ]);
+      return js`${rt.hashInt128}(${list(limbs)})`;
+    }
+    case 'float64':
+      return js`${rt.hashFloat64}(${parts[0]})`;
+    case 'interval':
+      return js`${rt.hashInterval}(${list(parts)})`;
+    case 'text':
+      return js`${rt.hashText}(${list(parts)})`;
+  }
+}
+
+export function hashKeys(keys: readonly Value[]): Code {
+  return keys
+    .map((key) =>
+      key.valid ? js`${key.valid} ? ${hashScalar(key)} : ${NULL_HASH}` : hashScalar(key),
+    )
+    .reduce((hash, next) => js`${rt.combineHashes}(${hash}, ${next})`);
+}

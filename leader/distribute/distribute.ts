@@ -1,0 +1,162 @@
+import { defined } from '../../shared/errors/assert.ts';
+import { Estimator } from '../optimize/estimate.ts';
+import type { ColumnId } from '../plan/expr.ts';
+import type { Filter, Ids, Limit, Plan, Query, Shared, Union } from '../plan/plan.ts';
+import { columnsUsed } from '../plan/walk-expr.ts';
+import { outputOf } from '../plan/walk-plan.ts';
+import type { DistributionContext } from './context.ts';
+import {
+  type DistributedQuery,
+  type PhysicalPlan,
+  type PublishedKey,
+  pipedInputs,
+  type Save,
+} from './physical-plan.ts';
+import { placeAggregate } from './place-aggregate.ts';
+import { placeJoin } from './place-join.ts';
+import { keepOnly, onLeader, onNodes, project, type Side, save } from './side.ts';
+
+type Needed = ReadonlySet<ColumnId>;
+
+/** Decides where each step runs, and puts exchanges between steps whose rows must move. */
+export function distribute(query: Query, nodeCount: number, ids: Ids): DistributedQuery {
+  const distributor = new Distributor(nodeCount, ids, new Estimator(query.plan));
+  const side = distributor.place(query.plan, new Set(query.output.map((column) => column.id)));
+  return {
+    root: onLeader(side).plan,
+    output: query.output,
+    publishedKeys: distributor.publishedKeys,
+  };
+}
+
+class Distributor implements DistributionContext {
+  readonly nodeCount: number;
+  readonly ids: Ids;
+  readonly estimator: Estimator;
+  readonly publishedKeys = new Map<number, PublishedKey>();
+  private readonly shares = new Map<number, Save>();
+
+  constructor(nodeCount: number, ids: Ids, estimator: Estimator) {
+    this.nodeCount = nodeCount;
+    this.ids = ids;
+    this.estimator = estimator;
+  }
+
+  place(plan: Plan, needed: Needed): Side {
+    return keepOnly(this.placeNode(plan, needed), needed);
+  }
+
+  private placeNode(plan: Plan, needed: Needed): Side {
+    switch (plan.kind) {
+      case 'scan': {
+        const columns = plan.columns.filter((column) => needed.has(column.id));
+        const rows = this.estimator.rows(plan);
+        return {
+          plan: { ...plan, site: 'nodes', rows, columns, filters: [] },
+          columns,
+          partitioning: [],
+        };
+      }
+      case 'values': {
+        const { columns, rows: data } = plan;
+        return {
+          plan: { kind: 'values', site: 'leader', rows: data.length, columns, data },
+          columns,
+          partitioning: [],
+        };
+      }
+      case 'filter':
+        return this.placeFilter(plan, needed);
+      case 'project': {
+        const items = plan.items.filter((item) => needed.has(item.column.id));
+        return project(this.place(plan.input, columnsUsed(items.map((item) => item.expr))), items);
+      }
+      case 'join':
+        return placeJoin(plan, needed, this);
+      case 'aggregate':
+        return placeAggregate(plan, this);
+      case 'sort': {
+        const sorted = new Set([...needed, ...plan.keys.map((key) => key.column)]);
+        return onLeader(this.place(plan.input, sorted), plan.keys, plan.top);
+      }
+      case 'limit':
+        return this.placeLimit(plan, needed);
+      case 'union':
+        return this.placeUnion(plan, needed);
+      case 'share': {
+        const all = new Set(outputOf(plan.definition).map((column) => column.id));
+        this.shares.set(plan.id, save(this.place(plan.definition, all), 'local', [], this.ids));
+        return this.place(plan.body, needed);
+      }
+      case 'shared':
+        return this.placeShared(plan);
+    }
+  }
+
+  private placeFilter(filter: Filter, needed: Needed): Side {
+    const side = this.place(filter.input, columnsUsed(filter.conjuncts, new Set(needed)));
+    const { site } = side.plan;
+    // Only nodes have key filters, and the join drops those rows anyway.
+    const conjuncts = filter.conjuncts.filter(
+      (each) => site === 'nodes' || each.kind !== 'keyFilter',
+    );
+    if (conjuncts.length === 0) return side;
+    const input = side.plan.kind === 'scan' ? { ...side.plan, filters: conjuncts } : side.plan;
+    const rows = this.estimator.rows(filter);
+    return { ...side, plan: { kind: 'filter', site, rows, input, conjuncts } };
+  }
+
+  private placeLimit(plan: Limit, needed: Needed): Side {
+    const { limit, offset } = plan;
+    const enough = limit === undefined ? undefined : limit + offset;
+    const side = onLeader(this.place(plan.input, needed), [], enough);
+    const rows = this.estimator.rows(plan);
+    return {
+      ...side,
+      plan: {
+        kind: 'limit',
+        site: 'leader',
+        rows,
+        input: side.plan,
+        columns: side.columns,
+        limit,
+        offset,
+      },
+    };
+  }
+
+  private placeUnion(union: Union, needed: Needed): Side {
+    const columns = union.columns.filter((column) => needed.has(column.id));
+    const arms = union.inputs.map((arm) => {
+      const items = union.columns
+        .map((column, at) => ({
+          column,
+          expr: { kind: 'column', id: arm.columns[at], type: column.type } as const,
+        }))
+        .filter((item) => needed.has(item.column.id));
+      const side = this.place(arm.plan, columnsUsed(items.map((item) => item.expr)));
+      return keepOnly(project(side, items), needed);
+    });
+    const site = arms.some((arm) => needsNodes(arm.plan)) ? 'nodes' : 'leader';
+    const inputs = arms.map((arm) => (site === 'nodes' ? onNodes(arm, this.ids) : arm).plan);
+    const rows = this.estimator.rows(union);
+    return { plan: { kind: 'union', site, rows, inputs, columns }, columns, partitioning: [] };
+  }
+
+  private placeShared({ id, columns }: Shared): Side {
+    const saved = defined(this.shares.get(id), 'definition of a shared plan');
+    const ids = saved.columns.map((from) =>
+      columns.filter((column) => column.from === from.id).map((column) => column.id),
+    );
+    const rows = saved.input.rows;
+    return {
+      plan: { kind: 'read', site: 'nodes', rows, save: saved, ids, wholeBuckets: false },
+      columns,
+      partitioning: [],
+    };
+  }
+}
+
+function needsNodes(plan: PhysicalPlan): boolean {
+  return plan.site === 'nodes' || pipedInputs(plan).some(needsNodes);
+}

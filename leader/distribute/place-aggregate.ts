@@ -1,0 +1,56 @@
+import { aggregateProperties } from '../functions/aggregates.ts';
+import { columnRef, passThrough } from '../plan/build-expr.ts';
+import type { Aggregate } from '../plan/plan.ts';
+import { columnsUsed } from '../plan/walk-expr.ts';
+import { exprsOf, outputOf } from '../plan/walk-plan.ts';
+import type { DistributionContext } from './context.ts';
+import type { AggregateNode } from './physical-plan.ts';
+import { copiesOf, onLeader, read, type Side, save } from './side.ts';
+
+/**
+ * Two phases: each slice aggregates the rows that it sees, then each bucket of groups is merged by
+ * one slice. Without keys there is one group, which the leader merges.
+ */
+export function placeAggregate(aggregate: Aggregate, context: DistributionContext): Side {
+  const { keys, calls } = aggregate;
+  const input = context.place(aggregate.input, columnsUsed(exprsOf(aggregate)));
+  const columns = outputOf(aggregate);
+  const rows = context.estimator.rows(aggregate);
+  const first = {
+    kind: 'aggregate',
+    site: input.plan.site,
+    rows,
+    input: input.plan,
+    keys,
+    calls,
+  } as const;
+  if (first.site === 'leader')
+    return { plan: { ...first, phase: 'whole' }, columns, partitioning: [] };
+
+  const partial: Side = { plan: { ...first, phase: 'partial' }, columns, partitioning: [] };
+  const merge = ({ plan, partitioning }: Side): Side => {
+    const merged: AggregateNode = {
+      kind: 'aggregate',
+      site: plan.site,
+      phase: plan.site === 'leader' ? 'whole' : 'final',
+      rows,
+      input: plan,
+      keys: keys.map((key) => passThrough(key.column)),
+      calls: calls.map(({ column, name }) => ({
+        column,
+        name: aggregateProperties(name).merge,
+        args: [columnRef(column)],
+        distinct: false,
+      })),
+    };
+    return { plan: merged, columns, partitioning };
+  };
+  if (keys.length === 0) return merge(onLeader(partial));
+
+  const keyIds = keys.map((key) => key.column.id);
+  const kept = input.partitioning.map((equal) => copiesOf(equal, keys));
+  const collocated =
+    context.nodeCount === 1 || (kept.length > 0 && kept.every((ids) => ids.length > 0));
+  const saved = save(partial, collocated ? 'local' : 'buckets', keyIds, context.ids);
+  return merge(read(saved, collocated ? kept : keyIds.map((id) => [id]), true));
+}

@@ -1,0 +1,60 @@
+import { defined } from '../../shared/errors/assert.ts';
+import {
+  type DistributedQuery,
+  type PhysicalPlan,
+  pipedInputs,
+  type Save,
+  savesOf,
+} from './physical-plan.ts';
+
+/** What runs next: saves that the nodes can all fill at once, or one plan that ends on the leader. */
+export type Stream =
+  | { readonly kind: 'saves'; readonly saves: readonly Save[] }
+  | { readonly kind: 'upload'; readonly save: Save }
+  | { readonly kind: 'result' };
+
+export interface NextStream {
+  readonly stream: Stream;
+  /** The completed saves that this stream or a later one reads. */
+  readonly stillRead: ReadonlySet<Save>;
+}
+
+/** Cuts the next stream from what remains of a plan, in which completed saves are leaves. */
+export function nextStream(
+  query: DistributedQuery,
+  isComplete: (save: Save) => boolean,
+): NextStream {
+  const stillRead = new Set<Save>();
+  const seen = new Set<Save>();
+  const ready: Save[] = [];
+
+  function canRun(plan: PhysicalPlan): boolean {
+    const inputs = blockingInputs(plan, query);
+    for (const save of inputs) {
+      if (isComplete(save)) stillRead.add(save);
+      else if (!seen.has(save)) {
+        seen.add(save);
+        if (canRun(save.input)) ready.push(save);
+      }
+    }
+    return inputs.every(isComplete);
+  }
+
+  if (canRun(query.root)) return { stream: { kind: 'result' }, stillRead };
+  const upload = ready.find((save) => save.input.site === 'leader');
+  return {
+    stream: upload ? { kind: 'upload', save: upload } : { kind: 'saves', saves: ready },
+    stillRead,
+  };
+}
+
+/** The saves that must be complete before a plan can start, those behind its key filters too. */
+function blockingInputs(plan: PhysicalPlan, query: DistributedQuery): Save[] {
+  const published = (plan.kind === 'filter' ? plan.conjuncts : []).flatMap((conjunct) =>
+    conjunct.kind === 'keyFilter'
+      ? defined(query.publishedKeys.get(conjunct.filter), 'join behind a key filter').save
+      : [],
+  );
+  const below = pipedInputs(plan).flatMap((input) => blockingInputs(input, query));
+  return [...savesOf(plan), ...published, ...below];
+}

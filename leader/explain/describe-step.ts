@@ -1,0 +1,135 @@
+import type { JoinNode, PhysicalPlan, Save } from '../distribute/physical-plan.ts';
+import type { ColumnId, Expr } from '../plan/expr.ts';
+import type { AggregateCall, JoinKind, OrderKey } from '../plan/plan.ts';
+import { printExpr } from '../plan/print-expr.ts';
+
+export type NameOf = (id: ColumnId) => string;
+
+const MAX_ITEMS = 12;
+
+const JOIN_WORDS: Readonly<Record<JoinKind, string>> = {
+  inner: '',
+  left: 'Left ',
+  right: 'Right ',
+  full: 'Full ',
+  semi: 'Semi ',
+  anti: 'Anti ',
+  rightSemi: 'Right Semi ',
+  rightAnti: 'Right Anti ',
+  mark: 'Mark ',
+  single: 'Single ',
+};
+
+const PHASE_WORDS = { partial: 'Partial ', final: 'Final ', whole: '' } as const;
+
+/** A step's headline, and the lines that go under it. */
+export interface Description {
+  readonly title: string;
+  readonly details: readonly string[];
+}
+
+function detail(label: string, items: readonly string[], separator = ', '): string[] {
+  if (items.length === 0) return [];
+  const more = items.length > MAX_ITEMS ? [`${items.length - MAX_ITEMS} more`] : [];
+  return [`${label}: ${[...items.slice(0, MAX_ITEMS), ...more].join(separator)}`];
+}
+
+export function describeStep(step: PhysicalPlan | Save, nameOf: NameOf): Description {
+  const print = (expr: Expr) => printExpr(expr, nameOf);
+  const order = (keys: readonly OrderKey[]) =>
+    detail(
+      'order',
+      keys.map((key) => printOrderKey(key, nameOf)),
+    );
+  switch (step.kind) {
+    case 'scan':
+      return {
+        title: `Scan ${step.source.name}`,
+        details: detail(
+          'columns',
+          step.columns.map(({ name }) => name),
+        ),
+      };
+    case 'values':
+      return { title: 'Values', details: [] };
+    case 'read':
+    case 'save':
+      return describeSave(step.kind === 'read' ? step.save : step, nameOf);
+    case 'filter':
+      return { title: 'Filter', details: detail('where', step.conjuncts.map(print), ' AND ') };
+    case 'project': {
+      const items = step.items.map(({ column, expr }) => `${nameOf(column.id)} = ${print(expr)}`);
+      return { title: 'Project', details: detail('computes', items) };
+    }
+    case 'join':
+      return describeJoin(step, nameOf);
+    case 'aggregate':
+      return {
+        title: `${PHASE_WORDS[step.phase]}${step.keys.length > 0 ? 'Hash ' : ''}Aggregate`,
+        details: [
+          ...detail(
+            'group by',
+            step.keys.map((key) => print(key.expr)),
+          ),
+          ...detail(
+            'computes',
+            step.calls.map((call) => printCall(call, nameOf)),
+          ),
+        ],
+      };
+    case 'union':
+      return { title: 'Union All', details: [] };
+    case 'gather': {
+      const sort = step.limit === undefined ? 'Sort' : `Top-N ${step.limit}`;
+      const first = step.limit === undefined ? '' : ` first ${step.limit}`;
+      const title = step.order.length > 0 ? `${sort}, Merge on leader` : `Return${first} to leader`;
+      return { title, details: order(step.order) };
+    }
+    case 'sort':
+      return {
+        title: step.limit === undefined ? 'Sort' : `Top-N ${step.limit}`,
+        details: order(step.order),
+      };
+    case 'limit':
+      return {
+        title: `Limit ${step.limit ?? 'ALL'}${step.offset > 0 ? ` offset ${step.offset}` : ''}`,
+        details: [],
+      };
+  }
+}
+
+function describeSave({ part, buffer, input, partitionBy }: Save, nameOf: NameOf): Description {
+  const title = { local: 'Save', all: 'Broadcast', buckets: 'Distribute' }[part];
+  return {
+    title: `${title} #${buffer}${input.site === 'leader' ? ' from leader' : ''}`,
+    details: detail('partition by', partitionBy.map(nameOf)),
+  };
+}
+
+function describeJoin(
+  { type, keys, conditions, distribution }: JoinNode,
+  nameOf: NameOf,
+): Description {
+  const print = (expr: Expr) => printExpr(expr, nameOf);
+  const equalities = keys.map(
+    ({ probe, build, nullsMatch }) =>
+      `${print(probe)} ${nullsMatch ? 'IS NOT DISTINCT FROM' : '='} ${nameOf(build)}`,
+  );
+  return {
+    title: `${keys.length > 0 ? 'Hash' : 'Nested Loop'} ${JOIN_WORDS[type]}Join ${distribution}`,
+    details: [
+      ...detail('keys', equalities, ' AND '),
+      ...detail('where', conditions.map(print), ' AND '),
+    ],
+  };
+}
+
+function printCall({ name, args, filter }: AggregateCall, nameOf: NameOf): string {
+  const call = `${name}(${args.map((arg) => printExpr(arg, nameOf)).join(', ') || '*'})`;
+  return filter ? `${call} FILTER (WHERE ${printExpr(filter, nameOf)})` : call;
+}
+
+function printOrderKey({ column, descending, nullsFirst }: OrderKey, nameOf: NameOf): string {
+  const nulls = nullsFirst === descending ? '' : ` NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
+  return `${nameOf(column)}${descending ? ' DESC' : ''}${nulls}`;
+}

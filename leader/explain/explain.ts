@@ -1,0 +1,98 @@
+import { VARCHAR } from '../../shared/types/sql-type.ts';
+import { vectorOf } from '../../shared/vectors/datums.ts';
+import type { Batch } from '../../shared/vectors/vector.ts';
+import type { ColumnId } from '../plan/expr.ts';
+import type { Plan, Query } from '../plan/plan.ts';
+import { inputsOf, outputOf } from '../plan/walk-plan.ts';
+import { runStreams } from '../schedule/execute.ts';
+import type { Profile, SegmentProfile } from '../schedule/profile.ts';
+import { type ExecutionContext, QueryRun } from '../schedule/query-run.ts';
+import type { StatementResult } from '../session/session.ts';
+import type { NameOf } from './describe-step.ts';
+import { planLines } from './plan-lines.ts';
+import { segmentLines } from './segment-lines.ts';
+import { chain, segmentNames, stepNames } from './step-names.ts';
+
+export type ExplainMode = 'plan' | 'segments' | 'code' | 'analyze';
+
+const ORIGINS = { compiled: 'compiled', memory: 'reused', redis: 'reused from Redis' } as const;
+
+export function explain(
+  query: Query,
+  mode: ExplainMode,
+  context: ExecutionContext,
+): StatementResult {
+  const run = new QueryRun(query, context);
+  async function* batches(): AsyncGenerator<Batch> {
+    const lines = await linesOf(run, mode, namesIn(query.plan));
+    yield { rows: lines.length, columns: [vectorOf(lines, 'text')] };
+  }
+  return {
+    columns: [{ name: 'QUERY PLAN', type: VARCHAR }],
+    batches: batches(),
+    statistics: () => run.profile.statistics(),
+  };
+}
+
+async function linesOf(run: QueryRun, mode: ExplainMode, nameOf: NameOf): Promise<string[]> {
+  const { root } = run.state.query;
+  switch (mode) {
+    case 'plan':
+      return planLines(root, nameOf);
+    case 'segments':
+    case 'code':
+      return segmentLines(run.state, mode === 'code');
+    case 'analyze': {
+      const start = performance.now();
+      let rows = 0;
+      for await (const batch of runStreams(run)) rows += batch.rows;
+      const total = `Execution: ${rows} ${rows === 1 ? 'row' : 'rows'} in ${ms(performance.now() - start)}`;
+      return [
+        ...planLines(root, nameOf, run.profile.counters),
+        '',
+        ...timeLines(run.profile),
+        total,
+      ];
+    }
+  }
+}
+
+function namesIn(root: Plan): NameOf {
+  const names = new Map<ColumnId, string>();
+  const collect = (plan: Plan) => {
+    inputsOf(plan).forEach(collect);
+    for (const { id, name } of outputOf(plan)) if (!names.has(id)) names.set(id, name);
+  };
+  collect(root);
+  return (id) => names.get(id) ?? 'key';
+}
+
+function ms(milliseconds: number): string {
+  return `${milliseconds.toFixed(1)} ms`;
+}
+
+function timeLines(profile: Profile): string[] {
+  const { segmentsCompiled, segmentsReused, generateMs, compileMs } = profile.statistics();
+  const streams = profile.streams.flatMap(({ segments, reruns, elapsedMs }, stream) => [
+    `Stream ${stream}: ${ms(elapsedMs)}${reruns > 0 ? `, reruns after a failed guess: ${reruns}` : ''}`,
+    ...segments.flatMap(segmentTimes),
+  ]);
+  const work =
+    segmentsCompiled > 0 ? ` (generate ${ms(generateMs)}, esbuild ${ms(compileMs)})` : '';
+  return [...streams, `Segments: ${segmentsCompiled} compiled${work}, ${segmentsReused} reused`];
+}
+
+function segmentTimes({ segment, origin, sliceMs }: SegmentProfile): string[] {
+  const slowest = Math.max(0, ...sliceMs);
+  if (!('source' in segment)) {
+    return [
+      `  ${chain(stepNames(segment))}`,
+      `    ${ORIGINS[origin]}, ${ms(slowest)} on the leader`,
+    ];
+  }
+  const sum = sliceMs.reduce((total, each) => total + each, 0);
+  return [
+    `  ${chain(segmentNames(segment))}`,
+    `    ${ORIGINS[origin]}, ${ms(sum)} over all slices, ${ms(slowest)} on the busiest`,
+  ];
+}

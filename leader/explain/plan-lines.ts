@@ -1,0 +1,79 @@
+import type { Counters } from '../../shared/task/stream-report.ts';
+import { type PhysicalPlan, pipedInputs, type Save } from '../distribute/physical-plan.ts';
+import { planScan } from '../schedule/prepare-segments.ts';
+import { describeStep, type NameOf } from './describe-step.ts';
+
+type Step = PhysicalPlan | Save;
+
+/** Counters that are shown as a part of a whole. */
+const FRACTIONS = [
+  ['files', 'FilesRead', 'FilesTotal'],
+  ['row groups', 'RowGroupsRead', 'RowGroupsTotal'],
+] as const;
+
+const SHOWN = new Map([
+  ['BuildRows', 'built rows'],
+  ['BytesRead', 'bytes read'],
+  ['BytesReceived', 'bytes received'],
+]);
+
+/** The plan as a tree, with estimates; with `actual`, each step's counters beside them. */
+export function planLines(
+  root: PhysicalPlan,
+  nameOf: NameOf,
+  actual?: ReadonlyMap<Step, Counters>,
+): string[] {
+  const lines: string[] = [];
+  const printed = new Set<Save>();
+
+  function print(step: Step, depth: number): void {
+    // A projection that only renames columns does no work.
+    if (step.kind === 'project' && step.items.every((item) => item.expr.kind === 'column')) {
+      print(step.input, depth);
+      return;
+    }
+    const save = step.kind === 'read' ? step.save : step.kind === 'save' ? step : undefined;
+    const repeated = save !== undefined && printed.has(save);
+    if (save) printed.add(save);
+    const { title, details } = describeStep(step, nameOf);
+    const counters = actual
+      ? actual.get(step)
+      : step.kind === 'scan'
+        ? planScan(step).counters
+        : undefined;
+    const margin = depth === 0 ? '' : `${'   '.repeat(depth - 1)}-> `;
+    lines.push(`${margin}${title}${repeated ? ', as above' : ''}${rowsNote(step, counters)}`);
+    for (const line of [...details, ...counterNotes(counters ?? {})]) {
+      lines.push(`${' '.repeat(margin.length + 2)}${line}`);
+    }
+    if (!repeated) for (const input of inputsOf(step)) print(input, depth + 1);
+  }
+
+  print(root, 0);
+  return lines;
+}
+
+function inputsOf(step: Step): readonly Step[] {
+  if (step.kind === 'save') return [step.input];
+  if (step.kind === 'read') return [step.save.input];
+  return step.kind === 'join' ? [step.input, step.build] : pipedInputs(step);
+}
+
+function rowsNote(step: Step, counters: Counters | undefined): string {
+  if (step.kind === 'save') return '';
+  const estimate = `rows=${Math.round(step.rows)}`;
+  const produced = counters?.RowsProduced;
+  return produced === undefined ? `  (${estimate})` : `  (${estimate}, actual rows=${produced})`;
+}
+
+function counterNotes(counters: Counters): string[] {
+  const notes = [
+    ...FRACTIONS.filter(([, , whole]) => whole in counters).map(
+      ([label, part, whole]) => `${label}: ${counters[part] ?? 0}/${counters[whole]}`,
+    ),
+    ...[...SHOWN]
+      .filter(([name]) => counters[name] > 0)
+      .map(([name, label]) => `${label}: ${counters[name]}`),
+  ];
+  return notes.length > 0 ? [notes.join(', ')] : [];
+}

@@ -1,0 +1,129 @@
+import { assert } from '../../shared/errors/assert.ts';
+import type { MissCause } from '../../shared/errors/miss.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { BufferReport, StreamReport } from '../../shared/task/stream-report.ts';
+import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
+import type { CompiledSegment } from '../compile/compiler.ts';
+import type { Sink } from '../distribute/segments.ts';
+import { assignSplits } from './assign-splits.ts';
+import { type PreparedSegment, type PreparedStream, prepareSegments } from './prepare-segments.ts';
+import type { QueryRun } from './query-run.ts';
+
+/** Thrown where a guess has failed and been withdrawn: the stream should run again. */
+export class Rerun extends Error {}
+
+/** One try at running a stream on the nodes. The first node that fails stops the others. */
+export class Attempt {
+  readonly prepared: PreparedStream;
+  readonly stream: number;
+  private readonly run: QueryRun;
+  private readonly compiled: readonly CompiledSegment[];
+  private readonly reports: readonly Promise<StreamReport>[];
+  private trouble: Exclude<StreamReport, { outcome: 'done' }> | undefined;
+
+  private constructor(
+    run: QueryRun,
+    prepared: PreparedStream,
+    compiled: readonly CompiledSegment[],
+  ) {
+    this.run = run;
+    this.prepared = prepared;
+    this.compiled = compiled;
+    const addresses = run.nodes.map((node) => node.address);
+    const dealt = prepared.segments.map((segment, at) => deal(segment, compiled[at], addresses));
+    const tasks = run.tasks((node) => dealt.map((byNode) => byNode[node]));
+    this.stream = tasks[0].stream;
+    const code = new Map(compiled.map((segment) => [segment.hash, segment.code]));
+    this.reports = tasks.map((task) => this.send(task, code));
+  }
+
+  static async start(run: QueryRun, sinks: readonly Sink[]): Promise<Attempt> {
+    const prepared = prepareSegments(sinks, run.state);
+    const compiled =
+      sinks.length > 0 ? await run.compile(prepared.segments.map((each) => each.descriptor)) : [];
+    return new Attempt(run, prepared, compiled);
+  }
+
+  stop(): void {
+    for (const node of this.run.nodes) node.stop(this.run.id, this.stream);
+  }
+
+  /** Waits for one node, and tells whether all is well so far. */
+  async isWellAfter(node: number): Promise<boolean> {
+    await this.reports[node];
+    return this.trouble === undefined && !this.run.signal.aborted;
+  }
+
+  /** Waits for every node. Throws the first error, or `Rerun`. */
+  async finish(): Promise<BufferReport[]> {
+    const reports = await Promise.all(this.reports);
+    const { trouble } = this;
+    this.run.checkCanceled();
+    if (trouble?.outcome === 'failed') throw ShoalError.fromData(trouble.error);
+    if (trouble) {
+      this.withdrawGuess(this.prepared.segments[trouble.segment], trouble.cause);
+      throw new Rerun();
+    }
+    return this.record(reports);
+  }
+
+  /** Ends a stream whose reader has all the rows it wants. What else the nodes met is moot. */
+  async abandon(): Promise<void> {
+    this.stop();
+    this.record(await Promise.all(this.reports));
+  }
+
+  private async send(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport> {
+    const report = await this.run.nodes[task.self]
+      .run(task, code)
+      .catch(
+        (error): StreamReport => ({ outcome: 'failed', error: ShoalError.from(error).toData() }),
+      );
+    if (report.outcome !== 'done' && !this.trouble) {
+      this.trouble = report;
+      this.stop();
+    }
+    return report;
+  }
+
+  private record(reports: readonly StreamReport[]): BufferReport[] {
+    const done = reports.filter((report) => report.outcome === 'done');
+    const segments = done.flatMap((report) => report.segments);
+    for (const [at, prepared] of this.prepared.segments.entries()) {
+      this.run.profile.ran(
+        prepared,
+        this.compiled[at],
+        segments.filter(({ segment }) => segment === at),
+      );
+    }
+    return done.flatMap((report) => report.buffers);
+  }
+
+  private withdrawGuess({ segment, specializer }: PreparedSegment, cause: MissCause): void {
+    const { state, profile } = this.run;
+    if (cause.kind === 'arithmetic') {
+      assert(specializer.scope.mayGuess, 'wide arithmetic cannot miss');
+      state.misses.add(specializer.describe([]));
+    } else {
+      assert(segment.source.kind === 'scan', 'only a scan has statistics');
+      state.distrust(segment.source.source, cause.path);
+    }
+    state.discard([...this.prepared.sinkFacts.keys()].filter((sink) => sink.kind === 'save'));
+    profile.stream.reruns++;
+  }
+}
+
+/** A segment's task for each node: the same, but for the splits of a scan. */
+function deal(
+  { task }: PreparedSegment,
+  { hash }: CompiledSegment,
+  nodes: readonly string[],
+): SegmentTask[] {
+  const whole = { ...task, codeHash: hash };
+  const { source } = task;
+  if (source.kind !== 'scan') return nodes.map(() => whole);
+  return assignSplits(source.scan.splits, nodes).map((splits) => ({
+    ...whole,
+    source: { ...source, scan: { ...source.scan, splits } },
+  }));
+}

@@ -1,0 +1,86 @@
+import { HEAP } from '../../shared/memory/allocator.ts';
+import { mergeRuns } from '../../shared/runtime/sort/merge.ts';
+import { decodeBatch } from '../../shared/vectors/ipc.ts';
+import { sliceBatch } from '../../shared/vectors/slice.ts';
+import type { Batch } from '../../shared/vectors/vector.ts';
+import type { GatherNode } from '../distribute/physical-plan.ts';
+import { Attempt, Rerun } from './attempt.ts';
+import { interleave } from './interleave.ts';
+import { RETURN_CHANNEL, sortKeysOf } from './prepare-segments.ts';
+import type { QueryRun } from './query-run.ts';
+
+interface MorselRows {
+  readonly morsel: string;
+  readonly batch: Batch;
+}
+
+/** A node's rows ended because some node failed or missed; `Attempt.finish` tells which. */
+class CutShort extends Error {}
+
+/**
+ * Runs the segments under a gather and gives their rows as they come. After a miss it runs them
+ * again, and passes on of each morsel only the rows that it has not passed on before.
+ */
+export async function* gather(node: GatherNode, run: QueryRun): AsyncGenerator<Batch> {
+  const passedOn = new Map<string, number>();
+  for (;;) {
+    try {
+      yield* tryGather(node, run, passedOn);
+      return;
+    } catch (error) {
+      if (!(error instanceof Rerun)) throw error;
+    }
+  }
+}
+
+async function* tryGather(node: GatherNode, run: QueryRun, passedOn: Map<string, number>) {
+  const attempt = await Attempt.start(run, [node]);
+  const hangUp = new AbortController();
+  const runs = run.nodes.map((_, at) => rowsOfNode(at, attempt, run, hangUp.signal));
+  let readerLeft = true;
+  try {
+    // A merge gives no row until every node has sorted all of its own, and so cannot miss.
+    if (node.order.length > 0)
+      yield* mergeRuns(runs.map(batchesOf), sortKeysOf(node.order, node.columns));
+    else yield* withoutRepeats(interleave(runs), passedOn);
+    readerLeft = false;
+  } catch (error) {
+    readerLeft = false;
+    attempt.stop();
+    await attempt.finish();
+    throw error;
+  } finally {
+    hangUp.abort();
+    if (readerLeft) await attempt.abandon();
+  }
+  await attempt.finish();
+}
+
+async function* rowsOfNode(at: number, attempt: Attempt, run: QueryRun, signal: AbortSignal) {
+  const request = {
+    kind: 'return',
+    query: run.id,
+    stream: attempt.stream,
+    channel: RETURN_CHANNEL,
+  } as const;
+  for await (const { morsel, batch } of run.nodes[at].fetch(request, signal)) {
+    yield { morsel, batch: decodeBatch(batch, HEAP) };
+  }
+  if (!(await attempt.isWellAfter(at))) throw new CutShort();
+}
+
+async function* batchesOf(rows: AsyncIterable<MorselRows>): AsyncGenerator<Batch> {
+  for await (const { batch } of rows) yield batch;
+}
+
+async function* withoutRepeats(rows: AsyncIterable<MorselRows>, passedOn: Map<string, number>) {
+  const seen = new Map<string, number>();
+  for await (const { morsel, batch } of rows) {
+    const first = seen.get(morsel) ?? 0;
+    seen.set(morsel, first + batch.rows);
+    const repeated = (passedOn.get(morsel) ?? 0) - first;
+    if (repeated >= batch.rows) continue;
+    passedOn.set(morsel, first + batch.rows);
+    yield repeated > 0 ? sliceBatch(batch, repeated, batch.rows) : batch;
+  }
+}

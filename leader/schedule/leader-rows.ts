@@ -1,0 +1,92 @@
+import { HEAP } from '../../shared/memory/allocator.ts';
+import { Sorter } from '../../shared/runtime/sort/sorter.ts';
+import { classOf } from '../../shared/types/value-class.ts';
+import { vectorOf } from '../../shared/vectors/datums.ts';
+import { rowRange, selectRows } from '../../shared/vectors/select.ts';
+import { sliceBatch } from '../../shared/vectors/slice.ts';
+import { BATCH_ROWS, type Batch } from '../../shared/vectors/vector.ts';
+import type { PhysicalPlan, SortNode, ValuesNode } from '../distribute/physical-plan.ts';
+import type { Column } from '../plan/expr.ts';
+import { factsOfType } from '../specialize/facts.ts';
+import { gather } from './gather.ts';
+import { conform, type LeaderSource, leaderSegment, runLeaderSegment } from './leader-segment.ts';
+import { sortKeysOf } from './prepare-segments.ts';
+import type { QueryRun } from './query-run.ts';
+
+/** Runs a plan that ends on the leader. Rows are pulled, so a slow reader slows the nodes. */
+export function leaderRows(
+  plan: PhysicalPlan,
+  output: readonly Column[],
+  run: QueryRun,
+): AsyncIterable<Batch> {
+  const segment = leaderSegment(plan, output);
+  return runLeaderSegment(segment, counted(segment.source, run), run);
+}
+
+async function* counted(source: LeaderSource, run: QueryRun): AsyncGenerator<Batch> {
+  run.profile.count(source, { RowsProduced: 0 });
+  for await (const batch of sourceRows(source, run)) {
+    run.checkCanceled();
+    run.profile.count(source, { RowsProduced: batch.rows });
+    yield batch;
+  }
+}
+
+async function* sourceRows(source: LeaderSource, run: QueryRun): AsyncGenerator<Batch> {
+  switch (source.kind) {
+    case 'values':
+      return yield* valueRows(source);
+    case 'gather':
+      return yield* limited(gather(source, run), 0, source.limit);
+    case 'limit':
+      return yield* limited(
+        leaderRows(source.input, source.columns, run),
+        source.offset,
+        source.limit,
+      );
+    case 'sort':
+      return yield* sorted(source, leaderRows(source.input, source.columns, run));
+    case 'union':
+      for (const input of source.inputs) yield* leaderRows(input, source.columns, run);
+  }
+}
+
+function* valueRows({ columns, data }: ValuesNode): Generator<Batch> {
+  for (let first = 0; first < data.length; first += BATCH_ROWS) {
+    const rows = data.slice(first, first + BATCH_ROWS);
+    const vectorAt = ({ type }: Column, at: number) =>
+      vectorOf(
+        rows.map((row) => row[at]),
+        classOf(type),
+      );
+    yield { rows: rows.length, columns: columns.map(vectorAt) };
+  }
+}
+
+async function* limited(
+  input: AsyncIterable<Batch>,
+  offset: number,
+  limit = Number.POSITIVE_INFINITY,
+) {
+  if (limit === 0) return;
+  let passed = 0;
+  for await (const batch of input) {
+    const start = Math.max(offset - passed, 0);
+    const end = Math.min(offset + limit - passed, batch.rows);
+    if (start < end) yield end - start === batch.rows ? batch : sliceBatch(batch, start, end);
+    passed += batch.rows;
+    if (passed >= offset + limit) return;
+  }
+}
+
+async function* sorted({ columns, order, limit }: SortNode, input: AsyncIterable<Batch>) {
+  const shapes = columns.map((column) => factsOfType(column.type));
+  const sorter = new Sorter(shapes, sortKeysOf(order, columns), limit, HEAP);
+  for await (const batch of input) {
+    const wide = conform(batch, shapes);
+    for (let first = 0; first < batch.rows; first += BATCH_ROWS) {
+      sorter.append(selectRows(wide, rowRange(first, Math.min(first + BATCH_ROWS, batch.rows))));
+    }
+  }
+  yield* sorter.finish();
+}

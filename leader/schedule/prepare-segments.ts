@@ -1,0 +1,188 @@
+import { defined } from '../../shared/errors/assert.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
+import type {
+  KeyFilterSpec,
+  SegmentTask,
+  SinkSpec,
+  SourceSpec,
+} from '../../shared/task/stream-task.ts';
+import { isExact } from '../../shared/types/sql-type.ts';
+import type { SortKey } from '../../shared/vectors/vector.ts';
+import { positionOf, type ScanNode } from '../distribute/physical-plan.ts';
+import { type Segment, type SegmentStep, type Sink, segmentsInto } from '../distribute/segments.ts';
+import { isVolatile } from '../functions/properties.ts';
+import type { Column, Expr } from '../plan/expr.ts';
+import type { OrderKey } from '../plan/plan.ts';
+import type { Descriptor } from '../specialize/descriptor.ts';
+import {
+  type Facts,
+  factsOfStatistics,
+  factsOfType,
+  shapeOf,
+  unionFacts,
+} from '../specialize/facts.ts';
+import { SegmentSpecializer, tableSpecOf } from '../specialize/specialize-segment.ts';
+import type { QueryState } from './query-state.ts';
+
+/** The one channel that a stream returns rows on. */
+export const RETURN_CHANNEL = 0;
+
+/** A segment, specialised to all that is known so far, but not yet compiled or dealt to nodes. */
+export interface PreparedSegment {
+  readonly segment: Segment;
+  readonly specializer: SegmentSpecializer;
+  readonly descriptor: Descriptor;
+  readonly task: Omit<SegmentTask, 'codeHash'>;
+  /** What the leader's pruning left of a scan. */
+  readonly pruning: Counters;
+}
+
+export interface PreparedStream {
+  readonly segments: readonly PreparedSegment[];
+  readonly sinkFacts: ReadonlyMap<Sink, readonly Facts[]>;
+}
+
+export function prepareSegments(sinks: readonly Sink[], state: QueryState): PreparedStream {
+  const drafts = sinks.flatMap(segmentsInto).map((segment) => draft(segment, state));
+  const sinkFacts = new Map(
+    sinks.map((sink) => {
+      const writers = drafts.filter(({ segment }) => segment.sink === sink);
+      const factsOf = ({ id }: Column) =>
+        unionFacts(writers.map((each) => each.specializer.factsOfColumn(id)));
+      return [sink, sink.columns.map(factsOf)];
+    }),
+  );
+
+  const segments = drafts.map(({ segment, specializer, scanFacts }, id): PreparedSegment => {
+    const { source, sink } = segment;
+    const facts = (sink && sinkFacts.get(sink)) ?? [];
+    const output = sink?.columns.map((column) => column.id) ?? [];
+    const { spec, pruning } = sourceSpecOf(segment, scanFacts, specializer, state);
+    const probesTable = (other: Segment) =>
+      source.kind === 'tableRows' && other.steps.includes(source.join);
+    const task = {
+      id,
+      constants: specializer.scope.constants.values,
+      source: spec,
+      tables: specializer.tables,
+      keyFilters: specializer.scope.keyFilters.map((filter) => keyFilterSpecOf(filter, state)),
+      sink: sinkSpecOf(sink, facts),
+      after: drafts.flatMap((other, at) => (probesTable(other.segment) ? [at] : [])),
+    };
+    const classes = facts.map((each) => each.class);
+    return {
+      segment,
+      specializer,
+      descriptor: specializer.describe(output, classes),
+      task,
+      pruning,
+    };
+  });
+  return { segments, sinkFacts };
+}
+
+function draft(segment: Segment, state: QueryState) {
+  const { source, steps, sink } = segment;
+  // A rerun could not tell which of a random sample's rows had left, so it must not need one.
+  const mustNotMiss = sink?.kind === 'gather' && steps.flatMap(exprsOfStep).some(isVolatile);
+  const scanFacts = source.kind === 'scan' ? factsOfScan(source, !mustNotMiss) : [];
+
+  const specialize = (mayGuess: boolean) => {
+    const specializer = new SegmentSpecializer(mayGuess, state.factsOf);
+    if (source.kind === 'tableRows') specializer.addTableRows(source.join);
+    else {
+      const ids = source.kind === 'scan' ? source.columns.map(({ id }) => [id]) : source.ids;
+      const facts = source.kind === 'scan' ? scanFacts : state.factsOf(source.save);
+      for (const [at, column] of facts.entries()) specializer.addSourceColumn(ids[at], column);
+    }
+    for (const step of steps) specializer.add(step);
+    return specializer;
+  };
+  const hopeful = specialize(!mustNotMiss);
+  const specializer = state.misses.has(hopeful.describe([])) ? specialize(false) : hopeful;
+  return { segment, specializer, scanFacts };
+}
+
+function exprsOfStep(step: SegmentStep): readonly Expr[] {
+  switch (step.kind) {
+    case 'filter':
+      return step.conjuncts;
+    case 'project':
+      return step.items.map((item) => item.expr);
+    case 'join':
+      return [...step.keys.map((key) => key.probe), ...step.conditions];
+    case 'aggregate':
+      return [];
+  }
+}
+
+function factsOfScan({ source, columns }: ScanNode, useStatistics: boolean): Facts[] {
+  return columns.map(({ type, field }) =>
+    useStatistics ? factsOfStatistics(type, source.columns[field].statistics) : factsOfType(type),
+  );
+}
+
+export function planScan(scan: ScanNode, facts: readonly Facts[] = factsOfScan(scan, true)) {
+  const columns = scan.columns.map(({ id, field, type }, at) => {
+    const { name } = scan.source.columns[field];
+    return { id, field, name, type, shape: shapeOf(facts[at]), range: facts[at].range };
+  });
+  return scan.source.planScan({
+    columns,
+    filters: scan.filters.filter((each) => each.kind !== 'keyFilter'),
+  });
+}
+
+function sourceSpecOf(
+  { source }: Segment,
+  scanFacts: readonly Facts[],
+  { scope }: SegmentSpecializer,
+  state: QueryState,
+): { spec: SourceSpec; pruning: Counters } {
+  switch (source.kind) {
+    case 'scan': {
+      const { spec: scan, counters } = planScan(source, scanFacts);
+      const keyed = source.filters.flatMap((test) =>
+        test.kind === 'keyFilter' && test.value.kind === 'column'
+          ? {
+              filter: scope.keyFilter(test.filter),
+              column: positionOf(source.columns, test.value.id),
+            }
+          : [],
+      );
+      return { spec: { kind: 'scan', scan, keyed }, pruning: counters };
+    }
+    case 'read': {
+      const { save, wholeBuckets } = source;
+      return {
+        spec: { kind: 'buffer', read: { buffer: save.buffer, part: save.part }, wholeBuckets },
+        pruning: {},
+      };
+    }
+    case 'tableRows': {
+      const table = tableSpecOf(source.join, state.factsOf(source.join.build));
+      return { spec: { kind: 'table', table }, pruning: {} };
+    }
+  }
+}
+
+function keyFilterSpecOf(filter: number, { query }: QueryState): KeyFilterSpec {
+  const { save, column: id } = defined(query.publishedKeys.get(filter), 'join behind a key filter');
+  const column = positionOf(save.columns, id);
+  return { buffer: save.buffer, column, mayIndexDirectly: isExact(save.columns[column].type) };
+}
+
+export function sortKeysOf(order: readonly OrderKey[], columns: readonly Column[]): SortKey[] {
+  return order.map((key) => ({ ...key, column: positionOf(columns, key.column) }));
+}
+
+function sinkSpecOf(sink: Sink | undefined, facts: readonly Facts[]): SinkSpec {
+  if (!sink) return { kind: 'none' };
+  const shapes = facts.map(shapeOf);
+  if (sink.kind === 'gather') {
+    const order = sortKeysOf(sink.order, sink.columns);
+    return { kind: 'return', channel: RETURN_CHANNEL, shapes, order, limit: sink.limit };
+  }
+  const partitionBy = sink.partitionBy.map((id) => positionOf(sink.columns, id));
+  return { kind: 'save', buffer: sink.buffer, shapes, partitionBy };
+}

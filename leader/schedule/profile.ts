@@ -1,0 +1,79 @@
+import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
+import type { CompiledSegment, CompiledStream } from '../compile/compiler.ts';
+import type { PhysicalPlan, Save } from '../distribute/physical-plan.ts';
+import type { Segment, SegmentStep } from '../distribute/segments.ts';
+import type { QueryStatistics } from '../session/session.ts';
+import type { PreparedSegment } from './prepare-segments.ts';
+
+export interface SegmentProfile {
+  /** A node's segment, or the steps of one on the leader. */
+  readonly segment: Segment | readonly SegmentStep[];
+  readonly origin: CompiledSegment['origin'];
+  readonly sliceMs: readonly number[];
+}
+
+export interface StreamProfile {
+  readonly segments: SegmentProfile[];
+  /** How often a guess failed and the stream ran again. */
+  reruns: number;
+  elapsedMs: number;
+}
+
+/** What a query did, counted where the work happened and summed over slices and nodes. */
+export class Profile {
+  readonly streams: StreamProfile[] = [];
+  readonly counters = new Map<PhysicalPlan | Save, Counters>();
+  private readonly totals = { segmentsCompiled: 0, segmentsReused: 0, generateMs: 0, compileMs: 0 };
+  private streamStart = 0;
+
+  statistics(): QueryStatistics {
+    return { ...this.totals };
+  }
+
+  beginStream(): void {
+    this.streams.push({ segments: [], reruns: 0, elapsedMs: 0 });
+    this.streamStart = performance.now();
+  }
+
+  endStream(): void {
+    this.stream.elapsedMs = performance.now() - this.streamStart;
+  }
+
+  get stream(): StreamProfile {
+    return this.streams[this.streams.length - 1];
+  }
+
+  count(step: PhysicalPlan | Save | undefined, counters: Counters): void {
+    if (step) this.counters.set(step, addCounters(this.counters.get(step) ?? {}, counters));
+  }
+
+  compiled({ segments, generateMs, compileMs }: CompiledStream): void {
+    const compiled = segments.filter((segment) => segment.origin === 'compiled').length;
+    this.totals.segmentsCompiled += compiled;
+    this.totals.segmentsReused += segments.length - compiled;
+    this.totals.generateMs += generateMs;
+    this.totals.compileMs += compileMs;
+  }
+
+  /** Takes in one segment's reports, one from each node. */
+  ran(
+    prepared: PreparedSegment,
+    { origin }: CompiledSegment,
+    reports: readonly SegmentReport[],
+  ): void {
+    const { segment, specializer, pruning } = prepared;
+    const source = segment.source.kind === 'tableRows' ? undefined : segment.source;
+    this.count(source, pruning);
+    for (const report of reports) {
+      this.count(source, { ...report.source, RowsProduced: report.source.RowsRead ?? 0 });
+      this.count(segment.sink, report.sink);
+      for (const [at, step] of report.steps.entries()) this.count(specializer.counted[at], step);
+      for (const [at, table] of report.tables.entries()) this.count(specializer.joins[at], table);
+    }
+    this.stream.segments.push({
+      segment,
+      origin,
+      sliceMs: reports.flatMap((report) => report.sliceMs),
+    });
+  }
+}

@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
+import type { Cluster, ComputeNode } from '../cluster/compute-node.ts';
+import { generateSegment } from '../codegen/generate-segment.ts';
+import type { CompiledSegment, Compiler } from '../compile/compiler.ts';
+import { distribute } from '../distribute/distribute.ts';
+import type { Ids, Query } from '../plan/plan.ts';
+import type { Descriptor } from '../specialize/descriptor.ts';
+import { Profile } from './profile.ts';
+import { QueryState } from './query-state.ts';
+
+export interface ExecutionContext {
+  readonly cluster: Cluster;
+  readonly compiler: Compiler;
+  readonly ids: Ids;
+  readonly signal: AbortSignal;
+  readonly useCodeCache: boolean;
+  readonly useColumnCache: boolean;
+  readonly useFooterCache: boolean;
+}
+
+/** One execution of a query, on the nodes that were up when it began. */
+export class QueryRun {
+  readonly id = randomUUID();
+  readonly profile = new Profile();
+  readonly state: QueryState;
+  readonly signal: AbortSignal;
+  private readonly context: ExecutionContext;
+  private readonly members: readonly ComputeNode[];
+  private uploads: StreamTask['uploads'] = [];
+  private streamsSent = 0;
+
+  constructor(query: Query, context: ExecutionContext) {
+    this.context = context;
+    this.signal = context.signal;
+    this.members = [...context.cluster.nodes()];
+    this.state = new QueryState(distribute(query, Math.max(this.members.length, 1), context.ids));
+  }
+
+  get nodes(): readonly ComputeNode[] {
+    if (this.members.length > 0) return this.members;
+    throw new ShoalError(
+      'insufficientResources',
+      'this query needs compute nodes, and the cluster has none',
+      {
+        hint: 'Join one with "shoal compute --leader HOST:PORT".',
+      },
+    );
+  }
+
+  checkCanceled(): void {
+    if (this.signal.aborted) throw new ShoalError('queryCanceled', 'the query was canceled');
+  }
+
+  async compile(descriptors: readonly Descriptor[]): Promise<readonly CompiledSegment[]> {
+    const requests = descriptors.map((descriptor) => ({
+      descriptor: JSON.stringify(descriptor),
+      generate: () => generateSegment(descriptor),
+    }));
+    const compiled = await this.context.compiler.compile(requests, this.context.useCodeCache);
+    this.profile.compiled(compiled);
+    return compiled.segments;
+  }
+
+  /** Rows for the first node, which go with the next task. */
+  upload(buffer: number, batches: Uint8Array[]): void {
+    this.uploads = [...this.uploads, { buffer, batches }];
+  }
+
+  /** The next stream's task for each node. */
+  tasks(segmentsOf: (node: number) => readonly SegmentTask[]): StreamTask[] {
+    this.checkCanceled();
+    const { useColumnCache, useFooterCache } = this.context;
+    const nodes = this.nodes.map((node) => node.address);
+    const stream = this.streamsSent++;
+    const common = {
+      query: this.id,
+      stream,
+      nodes,
+      release: this.state.takeReleases(),
+      useColumnCache,
+      useFooterCache,
+    };
+    const tasks = nodes.map((_, self) => ({
+      ...common,
+      self,
+      segments: segmentsOf(self),
+      uploads: self === 0 ? this.uploads : [],
+    }));
+    this.uploads = [];
+    return tasks;
+  }
+
+  /** Stops the query on the nodes, and frees all that it holds there. */
+  readonly release = (): void => {
+    if (this.streamsSent > 0) for (const node of this.members) node.release(this.id);
+  };
+}

@@ -1,0 +1,81 @@
+import { assert, defined } from '../../shared/errors/assert.ts';
+import type { BufferReport } from '../../shared/task/stream-report.ts';
+import {
+  type DistributedQuery,
+  type PhysicalPlan,
+  pipedInputs,
+  type Save,
+  savesOf,
+} from '../distribute/physical-plan.ts';
+import { nextStream, type Stream } from '../distribute/streams.ts';
+import type { TableSource } from '../plan/table-source.ts';
+import type { Facts } from '../specialize/facts.ts';
+import { ArithmeticMisses } from './misses.ts';
+
+/** What stands in a plan for a save that is complete. */
+export interface Leaf {
+  readonly facts: readonly Facts[];
+  /** Over all nodes. Absent where EXPLAIN only pretends to run the plan. */
+  readonly observed?: Omit<BufferReport, 'buffer'>;
+}
+
+/** How far a query has come. */
+export class QueryState {
+  readonly query: DistributedQuery;
+  readonly misses: ArithmeticMisses;
+  readonly leaves = new Map<Save, Leaf>();
+  private readonly held = new Set<Save>();
+  private readonly distrusted = new Map<TableSource, Set<string>>();
+  private toRelease: Save[] = [];
+
+  constructor(query: DistributedQuery) {
+    this.query = query;
+    this.misses = new ArithmeticMisses(tablesOf(query.root, new Set()));
+  }
+
+  /** The streams in order. Each is cut only when the one before has completed its saves. */
+  *streams(): Generator<Stream> {
+    for (;;) {
+      const { stream, stillRead } = nextStream(this.query, (save) => this.leaves.has(save));
+      this.discard([...this.held].filter((save) => !stillRead.has(save)));
+      yield stream;
+      if (stream.kind === 'result') return;
+    }
+  }
+
+  complete(save: Save, leaf: Leaf): void {
+    this.leaves.set(save, leaf);
+    this.held.add(save);
+  }
+
+  readonly factsOf = (save: Save): readonly Facts[] =>
+    defined(this.leaves.get(save), 'leaf for a save').facts;
+
+  distrust(source: TableSource, path: string): void {
+    const paths = this.distrusted.get(source) ?? new Set();
+    // Otherwise the stream would run again for ever.
+    assert(!paths.has(path), 'statistics that are not used cannot be false');
+    this.distrusted.set(source, paths.add(path));
+    source.distrust(path);
+  }
+
+  /** Has the nodes free these with the next task. */
+  discard(saves: readonly Save[]): void {
+    for (const save of saves) this.held.delete(save);
+    this.toRelease.push(...saves);
+  }
+
+  takeReleases(): number[] {
+    const buffers = this.toRelease.map((save) => save.buffer);
+    this.toRelease = [];
+    return buffers;
+  }
+}
+
+function tablesOf(plan: PhysicalPlan, seen: Set<Save>): string[] {
+  if (plan.kind === 'scan') return [plan.source.name];
+  const saves = savesOf(plan).filter((save) => !seen.has(save));
+  for (const save of saves) seen.add(save);
+  const inputs = [...pipedInputs(plan), ...saves.map((save) => save.input)];
+  return inputs.flatMap((input) => tablesOf(input, seen));
+}

@@ -1,0 +1,53 @@
+import { clampRange, type Range, rangeOfType, unionRange } from '../../shared/types/range.ts';
+import type { SqlType } from '../../shared/types/sql-type.ts';
+import {
+  CLASS_RANGES,
+  classOf,
+  type Shape,
+  type ValueClass,
+} from '../../shared/types/value-class.ts';
+import type { ColumnStatistics } from '../plan/table-source.ts';
+
+/** What is known of a column's values. Every exact column has a range, which its class holds. */
+export interface Facts extends Shape {
+  readonly range?: Range;
+}
+
+export function shapeOf({ class: valueClass, nullable }: Shape): Shape {
+  return { class: valueClass, nullable };
+}
+
+/** Facts that hold for any value of the type. */
+export function factsOfType(type: SqlType): Facts {
+  return { class: classOf(type), nullable: true, range: rangeOfType(type) };
+}
+
+/** Facts that hold for any value of the type that the class can hold. */
+export function factsOfClass(type: SqlType, valueClass: ValueClass): Facts {
+  const range = rangeOfType(type);
+  const held = Object.entries(CLASS_RANGES).find(([name]) => name === valueClass)?.[1];
+  return { class: valueClass, nullable: true, range: range && held && clampRange(held, range) };
+}
+
+/** A guess, which the scan checks. */
+export function factsOfStatistics(type: SqlType, { min, max, nullCount }: ColumnStatistics): Facts {
+  const whole = rangeOfType(type);
+  const known = typeof min === 'bigint' && typeof max === 'bigint' && min <= max;
+  const range = whole && known ? clampRange({ min, max }, whole) : whole;
+  return { class: classOf(type, range), nullable: nullCount !== 0, range };
+}
+
+const CLASS_ORDER: readonly string[] = Object.keys(CLASS_RANGES);
+
+export function widerClass(a: ValueClass, b: ValueClass): ValueClass {
+  return CLASS_ORDER.indexOf(a) >= CLASS_ORDER.indexOf(b) ? a : b;
+}
+
+/** Facts that hold for the values of all of these. */
+export function unionFacts(all: readonly Facts[]): Facts {
+  return all.reduce((a, b) => ({
+    class: widerClass(a.class, b.class),
+    nullable: a.nullable || b.nullable,
+    range: a.range && b.range && unionRange(a.range, b.range),
+  }));
+}

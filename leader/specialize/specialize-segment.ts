@@ -1,0 +1,159 @@
+import type { TableSpec } from '../../shared/task/stream-task.ts';
+import { isNarrow, type Shape, type ValueClass } from '../../shared/types/value-class.ts';
+import { type JoinNode, positionOf, type Save } from '../distribute/physical-plan.ts';
+import type { SegmentStep } from '../distribute/segments.ts';
+import { and, literal } from '../plan/build-expr.ts';
+import type { ColumnId, Expr } from '../plan/expr.ts';
+import type { Projection } from '../plan/plan.ts';
+import { columnsUsed } from '../plan/walk-expr.ts';
+import { type Descriptor, type Step, type Term, widen } from './descriptor.ts';
+import { type Facts, shapeOf } from './facts.ts';
+import { Scope } from './scope.ts';
+import { specializeAggregate } from './specialize-aggregate.ts';
+
+export type FactsOfSave = (save: Save) => readonly Facts[];
+
+const BIT = { class: 'int8', nullable: false, range: { min: 0n, max: 1n } } as const;
+
+export function tableSpecOf(join: JoinNode, facts: readonly Facts[]): TableSpec {
+  const { build, type } = join;
+  const keys = join.keys.map(({ build: id, nullsMatch }) => ({
+    column: positionOf(build.columns, id),
+    nullsMatch,
+  }));
+  return {
+    id: build.buffer,
+    read: { buffer: build.buffer, part: build.part },
+    shapes: facts.map(shapeOf),
+    keys,
+    mayIndexDirectly:
+      keys.length === 1 && !keys[0].nullsMatch && isNarrow(facts[keys[0].column].class),
+    nullRow: type === 'left' || type === 'full' || type === 'single',
+    tracksMatches:
+      type === 'right' || type === 'full' || type === 'rightSemi' || type === 'rightAnti',
+  };
+}
+
+/** Turns a segment, step by step, into a descriptor and the inputs that its code will take. */
+export class SegmentSpecializer {
+  readonly scope: Scope;
+  readonly tables: TableSpec[] = [];
+  /** The joins behind `tables`. */
+  readonly joins: JoinNode[] = [];
+  /** For each compiled step, the plan's step whose rows it counts. */
+  readonly counted: (SegmentStep | undefined)[] = [];
+  private readonly source: Shape[] = [];
+  private readonly steps: Step[] = [];
+  private readonly factsOf: FactsOfSave;
+
+  constructor(mayGuess: boolean, factsOf: FactsOfSave) {
+    this.scope = new Scope(mayGuess);
+    this.factsOf = factsOf;
+  }
+
+  addSourceColumn(ids: readonly ColumnId[], facts: Facts): Term {
+    this.source.push(shapeOf(facts));
+    return { op: 'column', slot: this.scope.define(ids, facts), ...shapeOf(facts) };
+  }
+
+  /** Reads a join's table for the rows that its probes did not output. */
+  addTableRows(join: JoinNode): void {
+    const facts = this.factsOf(join.build);
+    for (const [at, { id }] of join.build.columns.entries()) this.addSourceColumn([id], facts[at]);
+    const matched = this.addSourceColumn([], BIT);
+    const wanted: Term =
+      join.type === 'rightSemi' ? matched : { op: 'not', args: [matched], ...shapeOf(BIT) };
+    this.push({ kind: 'filter', predicates: [wanted] }, join);
+    this.project(join.inputColumns.map((column) => ({ column, expr: literal(null, column.type) })));
+  }
+
+  add(node: SegmentStep): void {
+    switch (node.kind) {
+      case 'filter': {
+        const predicates = passesOf(node.conjuncts).map((pass) => this.scope.expr(pass).term);
+        this.push({ kind: 'filter', predicates }, node);
+        return;
+      }
+      case 'project':
+        this.project(node.items, node);
+        return;
+      case 'join':
+        this.probe(node);
+        return;
+      case 'aggregate':
+        this.push(specializeAggregate(node, this.scope), node);
+        return;
+    }
+  }
+
+  factsOfColumn(id: ColumnId): Facts {
+    const { term, range } = this.scope.column(id);
+    return { ...shapeOf(term), range };
+  }
+
+  /** `classes` are the sink's, which other segments may have made wider than this one's. */
+  describe(output: readonly ColumnId[], classes?: readonly ValueClass[]): Descriptor {
+    const terms = output.map((id) => this.scope.column(id).term);
+    return {
+      source: this.source,
+      steps: this.steps,
+      output: classes ? terms.map((term, at) => widen(term, classes[at])) : terms,
+    };
+  }
+
+  private push(step: Step, counted: SegmentStep | undefined): void {
+    this.steps.push(step);
+    this.counted.push(counted);
+  }
+
+  private project(projections: readonly Projection[], node?: SegmentStep): void {
+    const { scope } = this;
+    const values = projections.map((item) => scope.expr(item.expr));
+    const items = values.flatMap(({ term, range }, at) => {
+      const { id } = projections[at].column;
+      if (term.op !== 'column') return { slot: scope.define([id], { ...term, range }), term };
+      scope.alias(id, { term, range });
+      return [];
+    });
+    if (items.length > 0) this.push({ kind: 'project', items }, node);
+  }
+
+  private probe(join: JoinNode): void {
+    const { scope } = this;
+    const facts = this.factsOf(join.build);
+    const table = tableSpecOf(join, facts);
+    const columns = join.build.columns.map(({ id }, at) => {
+      const joined = { ...facts[at], nullable: facts[at].nullable || table.nullRow };
+      return { slot: scope.define([id], joined), ...shapeOf(joined) };
+    });
+    const step: Step = {
+      kind: 'probe',
+      type: join.type,
+      table: this.tables.push(table) - 1,
+      columns,
+      keys: join.keys.map(({ probe, nullsMatch }, at) => ({
+        probe: scope.expr(probe).term,
+        build: columns[table.keys[at].column].slot,
+        nullsMatch,
+      })),
+      mayIndexDirectly: table.mayIndexDirectly,
+      condition: join.conditions.length > 0 ? scope.expr(and(join.conditions)).term : undefined,
+      mark: join.mark && scope.define([join.mark.id], BIT),
+    };
+    this.joins.push(join);
+    this.push(step, join);
+  }
+}
+
+/** Neighbouring comparisons of the same columns, like the two ends of a range, share a pass. */
+function passesOf(conjuncts: readonly Expr[]): Expr[] {
+  const passes: Expr[][] = [];
+  let previous: string | undefined;
+  for (const conjunct of conjuncts) {
+    const columns = conjunct.kind === 'compare' ? String([...columnsUsed([conjunct])]) : undefined;
+    if (columns !== undefined && columns === previous) passes[passes.length - 1].push(conjunct);
+    else passes.push([conjunct]);
+    previous = columns;
+  }
+  return passes.map(and);
+}
