@@ -1,6 +1,7 @@
 import type { Allocator } from '../memory/allocator.ts';
 import type { Shape } from '../types/value-class.ts';
 import { ColumnBuilder } from './column-builder.ts';
+import { isConsecutive } from './gather.ts';
 import type { Batch, Selection } from './vector.ts';
 
 /** Copies selections of any size into one batch, whose text has no codes. */
@@ -15,8 +16,13 @@ export class BatchBuilder {
   }
 
   append({ rows, columns }: Selection): void {
-    for (let index = 0; index < this.columns.length; index++) {
-      this.bytes += this.columns[index].append(columns[index], rows);
+    let indexes: Int32Array | undefined;
+    let consecutive = false;
+    for (let at = 0; at < this.columns.length; at++) {
+      const column = columns[at];
+      if (column.indexes !== indexes) consecutive = isConsecutive(column.indexes, rows);
+      indexes = column.indexes;
+      this.bytes += this.columns[at].append(column, rows, consecutive);
     }
     this.rows += rows;
   }

@@ -63,19 +63,21 @@ export abstract class ColumnBuilder {
     this.validity = new Growing(Uint8Array, memory);
   }
 
-  /** Gives the bytes that the rows added. */
-  append(column: SelectedColumn, rows: number): number {
+  /** Gives the bytes that the rows added. `consecutive` promises that of the column's indexes. */
+  append(column: SelectedColumn, rows: number, consecutive: boolean): number {
     const at = this.rows;
     const { validity } = column.vector;
     if (validity) {
       const target = this.validity.reserve(at + rows);
       if (!this.hasValidity) target.fill(1, 0, at);
       this.hasValidity = true;
-      gatherValidity(validity, column.indexes, rows, target, at);
+      const first = column.indexes[0];
+      if (consecutive) target.set(validity.subarray(first, first + rows), at);
+      else gatherValidity(validity, column.indexes, rows, target, at);
     } else if (this.hasValidity) {
       this.validity.reserve(at + rows).fill(1, at, at + rows);
     }
-    const bytes = this.appendValues(column, rows);
+    const bytes = this.appendValues(column, rows, consecutive);
     this.rows += rows;
     return bytes;
   }
@@ -99,7 +101,11 @@ export abstract class ColumnBuilder {
 
   abstract view(): Vector;
 
-  protected abstract appendValues(column: SelectedColumn, rows: number): number;
+  protected abstract appendValues(
+    column: SelectedColumn,
+    rows: number,
+    consecutive: boolean,
+  ): number;
 
   protected viewValidity(): Uint8Array | null {
     return this.hasValidity ? this.validity.reserve(this.rows).subarray(0, this.rows) : null;
@@ -135,11 +141,18 @@ class FixedBuilder extends ColumnBuilder {
     super.free();
   }
 
-  protected appendValues({ vector, indexes }: SelectedColumn, rows: number): number {
+  protected appendValues(column: SelectedColumn, rows: number, consecutive: boolean): number {
+    const { vector, indexes } = column;
     assert(vector.class === this.valueClass, 'a vector has the class of its shape');
-    const target = this.values.reserve((this.rows + rows) * this.stride);
-    GATHER_VALUES[vector.class](vector.values, indexes, rows, target, this.rows);
-    return rows * this.stride * target.BYTES_PER_ELEMENT;
+    const { stride } = this;
+    const target = this.values.reserve((this.rows + rows) * stride);
+    if (consecutive) {
+      const first = indexes[0] * stride;
+      target.set(vector.values.subarray(first, first + rows * stride), this.rows * stride);
+    } else {
+      GATHER_VALUES[vector.class](vector.values, indexes, rows, target, this.rows);
+    }
+    return rows * stride * target.BYTES_PER_ELEMENT;
   }
 }
 
@@ -177,7 +190,8 @@ class TextBuilder extends ColumnBuilder {
     super.free();
   }
 
-  protected appendValues({ vector, indexes }: SelectedColumn, rows: number): number {
+  protected appendValues(column: SelectedColumn, rows: number, consecutive: boolean): number {
+    const { vector, indexes } = column;
     assert(vector.class === 'text', 'a vector has the class of its shape');
     const start = this.usedBytes;
     const offsets = this.reserveOffsets(this.rows + rows);
@@ -185,7 +199,13 @@ class TextBuilder extends ColumnBuilder {
     if (end > MAX_TEXT_BYTES) {
       throw new ShoalError('programLimitExceeded', 'a column holds more than 2 GiB of text');
     }
-    gatherText(vector, indexes, rows, this.bytes.reserve(end), start);
+    const target = this.bytes.reserve(end);
+    if (consecutive && !vector.codes) {
+      const first = vector.offsets[indexes[0]];
+      target.set(vector.bytes.subarray(first, first + end - start), start);
+    } else {
+      gatherText(vector, indexes, rows, target, start);
+    }
     this.usedBytes = end;
     return end - start + rows * offsets.BYTES_PER_ELEMENT;
   }

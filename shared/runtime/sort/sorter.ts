@@ -4,7 +4,7 @@ import { BatchBuilder } from '../../vectors/batch-builder.ts';
 import { GATHER_VALUES } from '../../vectors/gather.ts';
 import { copyRows, rowRange, selectRows } from '../../vectors/select.ts';
 import type { Batch, Selection, SortKey } from '../../vectors/vector.ts';
-import { compareRows } from './compare-rows.ts';
+import { findRowsBefore } from './compare-rows.ts';
 import { freeKeys, type NormalKey, normalizeKeys } from './normalize.ts';
 import { radixSort } from './radix-sort.ts';
 
@@ -78,10 +78,7 @@ export class Sorter {
   private rowsBefore(bound: readonly NormalKey[], selection: Selection): Selection {
     const keys = normalizeKeys(selection, this.keys, this.memory);
     const positions = this.memory.allocate(Int32Array, selection.rows);
-    let rows = 0;
-    for (let row = 0; row < selection.rows; row++) {
-      if (compareRows(keys, row, bound, 0) < 0) positions[rows++] = row;
-    }
+    const rows = findRowsBefore(keys, bound, positions);
     const columns = selection.columns.map(({ vector, indexes }) => {
       const kept = new Int32Array(rows);
       GATHER_VALUES.int32(indexes, positions, rows, kept, 0);

@@ -179,6 +179,22 @@ test.each([
   expect(values.length).toBe(300_000);
 });
 
+test('a miss names its segment, and a rerun writes the buffer afresh', async () => {
+  const writing = (missAt) => [
+    segment('copy', series(0, 10), save(1)),
+    segment('missAt', series(0, 400_000), save(1), { constants: [missAt] }),
+  ];
+  const missed = await run(writing(399_999));
+  expect(missed.report).toEqual({ outcome: 'missed', segment: 1, cause: { kind: 'arithmetic' } });
+  expect((await run(writing(-1), { release: [1] })).report.buffers[0].rows).toBe(400_010);
+});
+
+test('slices that allocate at once never get the same pages', async () => {
+  const { report, values } = await run([segment('churn', series(0, 300_000), returned())]);
+  expect(report.outcome).toBe('done');
+  expect(values).toEqual([]);
+});
+
 test('a slice that finds the pool spent gets memory back from the caches', async () => {
   const { pool } = executor.node;
   const { reclaim } = pool;

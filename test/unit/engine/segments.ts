@@ -48,7 +48,16 @@ export const CODE = new Map(
       if (value >= min && value <= max && (bits[bit >>> 5] >>> (bit & 31)) & 1) emit(value);`,
     spin: 'for (;;) yield;',
     throwAt: "if (value === constants[0]) throw new Error('bad row'); emit(value);",
+    missAt: 'if (value === constants[0]) runtime.missExactness(); emit(value);',
     crashAt: 'if (value === constants[0]) process.exit(7); emit(value);',
+    churn: `const page = memory.allocate(Int32Array, 4096 * (1 + (value % 3)));
+      page[0] = value;
+      seen.add(page);
+      if (seen.size === 40) {
+        let expected = value - 40;
+        for (const held of seen) { if (held[0] !== ++expected) emit(value); memory.free(held); }
+        seen.clear();
+      }`,
     hoard: 'memory.allocate(Uint8Array, 1 << 20);',
   }).map(([name, body]) => [name, moduleOf(body)]),
 );

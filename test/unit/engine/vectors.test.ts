@@ -47,13 +47,14 @@ test("Arrow's own reader reads an encoded batch", () => {
 });
 
 test('a builder collects selections, and a taken batch outlives later ones', () => {
-  forAll(tables(100), fc.integer({ min: 1, max: 30 }), (table, size) => {
+  forAll(tables(400), fc.integer({ min: 1, max: 120 }), (table, size) => {
     const memory = pool.scope();
     const builder = new BatchBuilder(table.shapes, memory);
     const taken = [];
     const expected = [];
     for (const [at, rows] of inGroupsOf(size, table.rows).entries()) {
-      const indexes = rows.map((_, row) => (row * 7) % rows.length);
+      const step = at % 2 === 0 ? 1 : 7;
+      const indexes = rows.map((_, row) => (row * step) % rows.length).slice(at % 3 === 0 ? 1 : 0);
       builder.append(selectRows(batchOf({ ...table, rows }), Int32Array.from(indexes)));
       expected.push(...indexes.map((row) => rows[row]));
       if (at % 4 === 3) taken.push(builder.take());
