@@ -8,6 +8,7 @@ import {
   type ExchangeMessage,
   type FetchRequest,
   MESSAGE_BYTES,
+  NO_MORSEL,
 } from '../../shared/task/exchange.ts';
 import {
   ALL_BUCKETS,
@@ -42,7 +43,7 @@ export function* sendChunks(
     for (const [start, end] of splitBySize(batch, from, to, MESSAGE_BYTES)) {
       const part = sliceBatch(batch, start, end);
       const sent = buckets ? [...part.columns, bucketColumn(chunk, start, end)] : part.columns;
-      yield { batch: encodeBatch({ rows: part.rows, columns: sent }), morsel: '' };
+      yield { batch: encodeBatch({ rows: part.rows, columns: sent }), morsel: NO_MORSEL };
       if (buffer.isReleased) throw new ShoalError('queryCanceled', 'the query has ended');
     }
   }

@@ -1,6 +1,6 @@
 import type { Scope } from '../../shared/memory/pool.ts';
 import { mergeRuns } from '../../shared/runtime/sort/merge.ts';
-import { type ExchangeMessage, MESSAGE_BYTES } from '../../shared/task/exchange.ts';
+import { type ExchangeMessage, MESSAGE_BYTES, NO_MORSEL } from '../../shared/task/exchange.ts';
 import type { SinkSpec } from '../../shared/task/stream-task.ts';
 import { encodeBatch } from '../../shared/vectors/ipc.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
@@ -103,7 +103,7 @@ export class ReturnChannel {
     }
     if (this.closed) return;
     for await (const batch of mergeRuns(this.runs.map(batchesOf), this.spec.order)) {
-      yield { batch, morsel: '' };
+      yield { batch, morsel: NO_MORSEL };
     }
   }
 

@@ -1,6 +1,7 @@
 import { assert, defined } from '../../shared/errors/assert.ts';
 import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import type { Resumable, SegmentInstance, SegmentModule } from '../../shared/runtime/segment.ts';
+import { NO_MORSEL } from '../../shared/task/exchange.ts';
 import { type Piece, piecesOf } from '../../shared/vectors/row-set.ts';
 import { decodeMorsel } from '../scan/decode-morsel.ts';
 import type { ScanMorsel } from '../scan/scan.ts';
@@ -44,7 +45,7 @@ export class SegmentRunner implements Runner {
   }
 
   *finish(): Steps {
-    this.sink.startMorsel?.(`${this.work.position}/end`);
+    this.sink.startMorsel?.(NO_MORSEL);
     yield* this.pump(this.instance.finish());
     this.sink.endMorsel?.();
     yield* this.sink.finish?.() ?? [];

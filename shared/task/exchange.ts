@@ -21,6 +21,9 @@ export type FetchRequest =
 
 export const MESSAGE_BYTES = 1 << 20;
 
+/** Names rows that no one morsel gave, such as a slice's totals. A rerun may give others. */
+export const NO_MORSEL = '';
+
 export interface ExchangeMessage {
   /** One batch in Arrow IPC, of about a megabyte at most unless one row is larger. */
   readonly batch: Uint8Array;
