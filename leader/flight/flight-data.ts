@@ -53,7 +53,8 @@ export class IpcReader {
   /** Gives a batch if the message is one. */
   read({ dataHeader, dataBody }: flight.FlightData): RecordBatch | undefined {
     if (dataHeader.length === 0) return undefined;
-    const message: Message = Message.decode(dataHeader);
+    // Header and body are copied, because typed arrays over them must be aligned.
+    const message: Message = Message.decode(new Uint8Array(dataHeader));
     if (message.isSchema()) {
       this.#schema = message.header();
     } else if (message.isDictionaryBatch()) {
@@ -75,7 +76,6 @@ export class IpcReader {
 
   #loader(header: BatchHeader, body: Uint8Array): VectorLoader {
     if (header.compression) throw new Error('compressed batches are not supported');
-    // The body is copied because typed arrays over it must be aligned.
     return new VectorLoader(
       new Uint8Array(body),
       header.nodes,

@@ -36,7 +36,7 @@ const MEMBERS: readonly { name: string; type: arrow.DataType; holds?: string }[]
 
 const VALUE_TYPE = new arrow.DenseUnion(
   [...MEMBERS.keys()],
-  MEMBERS.map(({ name, type }) => new Field(name, type, true)),
+  MEMBERS.map(({ name, type }) => new Field(name, type)),
 );
 
 export const SQL_INFO_SCHEMA = new arrow.Schema([
