@@ -1,5 +1,6 @@
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { mergeRuns } from '../../shared/runtime/sort/merge.ts';
+import { NO_MORSEL } from '../../shared/task/exchange.ts';
 import { decodeBatch } from '../../shared/vectors/ipc.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
@@ -75,7 +76,13 @@ async function* batchesOf(rows: AsyncIterable<MorselRows>): AsyncGenerator<Batch
 
 async function* withoutRepeats(rows: AsyncIterable<MorselRows>, passedOn: Map<string, number>) {
   const seen = new Map<string, number>();
+  // A rerun would not repeat these, so they wait until no node can miss any more.
+  const totals: Batch[] = [];
   for await (const { morsel, batch } of rows) {
+    if (morsel === NO_MORSEL) {
+      totals.push(batch);
+      continue;
+    }
     const first = seen.get(morsel) ?? 0;
     seen.set(morsel, first + batch.rows);
     const repeated = (passedOn.get(morsel) ?? 0) - first;
@@ -83,4 +90,5 @@ async function* withoutRepeats(rows: AsyncIterable<MorselRows>, passedOn: Map<st
     passedOn.set(morsel, first + batch.rows);
     yield repeated > 0 ? sliceBatch(batch, repeated, batch.rows) : batch;
   }
+  yield* totals;
 }
