@@ -26,5 +26,6 @@ export function invalidDatetime(text: string, type: string, example: string): Sh
 
 export function datetimeOutOfRange(text: string, type: string): ShoalError {
   const message = `value ${quoted(text)} is out of range for type ${type}`;
-  return new ShoalError('datetimeFieldOverflow', message);
+  const condition = type === 'INTERVAL' ? 'intervalFieldOverflow' : 'datetimeFieldOverflow';
+  return new ShoalError(condition, message);
 }

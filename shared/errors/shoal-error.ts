@@ -11,6 +11,7 @@ export const SQL_STATES = {
   numericValueOutOfRange: '22003',
   invalidDatetimeFormat: '22007',
   datetimeFieldOverflow: '22008',
+  intervalFieldOverflow: '22015',
   invalidArgumentForLogarithm: '2201E',
   invalidArgumentForPower: '2201F',
   invalidParameterValue: '22023',

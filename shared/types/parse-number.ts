@@ -43,7 +43,7 @@ export function parseInteger(text: string, type: SqlType): bigint {
 
 /** Digits beyond the scale are rounded, with halves away from zero. */
 export function parseDecimal(text: string, type: DecimalType): bigint {
-  const { negative, digits, exponent } = readNumeral(text, typeName(type));
+  const { negative, digits, exponent } = readNumeral(text, 'DECIMAL');
   const kept = digits.length + exponent + type.scale;
   if (digits === '' || kept < 0) return 0n;
   if (kept > type.precision) throw textOutOfRange(text, typeName(type));

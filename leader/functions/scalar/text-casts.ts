@@ -1,5 +1,6 @@
 import { isWide } from '../../../shared/types/value-class.ts';
 import { type Code, js, rt, word } from '../../codegen/fragments/code.ts';
+import { typeLiteral } from '../../codegen/values/constants.ts';
 import {
   asBigInt,
   asInterval,
@@ -54,10 +55,12 @@ function emitParse({ code, args, result, wide }: CallSite): Scalar {
       return truthScalar(js`${rt.parseBoolean}(${string})`);
     case 'smallint':
     case 'integer':
-    case 'bigint':
+    case 'bigint': {
+      const type = code.once('type', typeLiteral({ kind: result.kind }));
       return wide
-        ? bigintScalar(js`${rt.textToWideInteger}(${text})`)
-        : numberScalar(js`${rt.textToInteger}(${text})`);
+        ? bigintScalar(js`${rt.textToWideInteger}(${text}, ${type})`)
+        : numberScalar(js`${rt.textToInteger}(${text}, ${type})`);
+    }
     case 'decimal':
       return wide
         ? bigintScalar(js`${rt.textToWideDecimal}(${text}, ${result.scale})`)

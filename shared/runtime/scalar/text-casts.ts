@@ -10,7 +10,7 @@ import {
 import { formatDate } from '../../types/format.ts';
 import { parseDate, parseTimestamp } from '../../types/parse-datetime.ts';
 import { parseDecimal, parseDouble, parseInteger } from '../../types/parse-number.ts';
-import { BIGINT, decimal, MAX_DECIMAL_PRECISION } from '../../types/sql-type.ts';
+import { decimal, MAX_DECIMAL_PRECISION, type SqlType } from '../../types/sql-type.ts';
 import { tenTo } from './rounding.ts';
 import type { TextBuffer } from './text-buffer.ts';
 import { decodeText } from './utf8.ts';
@@ -56,8 +56,13 @@ function readUnscaled(text: Uint8Array, start: number, end: number, places: numb
   return first === start ? size : -size;
 }
 
-export function textToWideInteger(text: Uint8Array, start: number, end: number): bigint {
-  return parseInteger(decodeText(text, start, end), BIGINT);
+export function textToWideInteger(
+  text: Uint8Array,
+  start: number,
+  end: number,
+  type: SqlType,
+): bigint {
+  return parseInteger(decodeText(text, start, end), type);
 }
 
 export function textToWideDecimal(
@@ -69,9 +74,9 @@ export function textToWideDecimal(
   return parseDecimal(decodeText(text, start, end), decimal(MAX_DECIMAL_PRECISION, scale));
 }
 
-export function textToInteger(text: Uint8Array, start: number, end: number): number {
+export function textToInteger(text: Uint8Array, start: number, end: number, type: SqlType): number {
   const value = readUnscaled(text, start, end, 0);
-  return Number.isNaN(value) ? Number(textToWideInteger(text, start, end)) : value;
+  return Number.isNaN(value) ? Number(textToWideInteger(text, start, end, type)) : value;
 }
 
 export function textToDecimal(text: Uint8Array, start: number, end: number, scale: number): number {
