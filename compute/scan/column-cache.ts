@@ -1,8 +1,16 @@
 import type { Pool } from '../../shared/memory/pool.ts';
 import type { KeptColumn } from './scan.ts';
 
+/** In two parts, so that a scan hashes each of its strings once, not once for each pair. */
+export interface ColumnKey {
+  /** Which rows, of which version of a file. */
+  readonly rows: string;
+  /** Which column, in which class. */
+  readonly column: string;
+}
+
 export interface CachedColumn extends KeptColumn {
-  readonly key: string;
+  readonly key: ColumnKey;
   readonly owner: number;
   /** How many scans use it. */
   pins: number;
@@ -10,8 +18,9 @@ export interface CachedColumn extends KeptColumn {
 
 /** Decoded columns in the pool. The least recently used go first, but never one that is pinned. */
 export class ColumnCache {
-  /** Oldest first. */
-  private readonly entries = new Map<string, CachedColumn>();
+  private readonly index = new Map<string, Map<string, CachedColumn>>();
+  /** Those that are not pinned, oldest first. */
+  private readonly idle = new Set<CachedColumn>();
   private usedBytes = 0;
 
   constructor(
@@ -19,42 +28,47 @@ export class ColumnCache {
     private readonly capacityBytes: number,
   ) {}
 
-  pin(key: string): CachedColumn | undefined {
-    const entry = this.entries.get(key);
-    if (!entry) return undefined;
-    entry.pins++;
-    this.entries.delete(key);
-    this.entries.set(entry.key, entry);
+  pin(key: ColumnKey): CachedColumn | undefined {
+    const entry = this.find(key);
+    if (entry && entry.pins++ === 0) this.idle.delete(entry);
     return entry;
   }
 
   unpin(entry: CachedColumn): void {
-    entry.pins--;
+    if (--entry.pins === 0) this.idle.add(entry);
   }
 
   /** Takes over the owner's memory. It is freed if there is no room, or another scan came first. */
-  adopt(key: string, owner: number, column: KeptColumn): void {
-    const wanted = !this.entries.has(key) && column.bytes <= this.capacityBytes;
+  adopt(key: ColumnKey, owner: number, column: KeptColumn): void {
+    const wanted = !this.find(key) && column.bytes <= this.capacityBytes;
     if (wanted) this.evict(this.usedBytes + column.bytes - this.capacityBytes);
-    if (wanted && this.usedBytes + column.bytes <= this.capacityBytes) {
-      this.entries.set(key, { ...column, key, owner, pins: 0 });
-      this.usedBytes += column.bytes;
-    } else {
+    if (!wanted || this.usedBytes + column.bytes > this.capacityBytes) {
       this.pool.release(owner);
+      return;
     }
+    const entry = { ...column, key, owner, pins: 0 };
+    this.index.set(key.rows, (this.index.get(key.rows) ?? new Map()).set(key.column, entry));
+    this.idle.add(entry);
+    this.usedBytes += column.bytes;
   }
 
   /** Frees that many bytes, if it can. Gives how many it freed. */
   evict(bytes: number): number {
     let freed = 0;
-    for (const entry of this.entries.values()) {
+    for (const entry of this.idle) {
       if (freed >= bytes) break;
-      if (entry.pins > 0) continue;
-      this.entries.delete(entry.key);
+      const siblings = this.index.get(entry.key.rows);
+      siblings?.delete(entry.key.column);
+      if (siblings?.size === 0) this.index.delete(entry.key.rows);
+      this.idle.delete(entry);
       this.pool.release(entry.owner);
       freed += entry.bytes;
     }
     this.usedBytes -= freed;
     return freed;
+  }
+
+  private find({ rows, column }: ColumnKey): CachedColumn | undefined {
+    return this.index.get(rows)?.get(column);
   }
 }

@@ -13,7 +13,6 @@ import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import { mayMatch, type Predicate } from '../../shared/pruning/predicate.ts';
 import type { RangeRead } from '../../shared/storage/storage.ts';
 import { storageFor } from '../../shared/storage/storage-for.ts';
-import type { ScanColumn } from '../../shared/task/scan-spec.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import { addressOf } from './addresses.ts';
 import type { CachedColumn, ColumnCache } from './column-cache.ts';
@@ -43,8 +42,8 @@ interface Load {
   readonly reads: readonly RangeRead[];
 }
 
-function cacheKey({ id, file }: ParquetSplit, { name, shape }: ScanColumn): string {
-  return `${file.version}\0${id}\0${shape.class}\0${name}`;
+function rowsKey({ id, file }: ParquetSplit): string {
+  return `${file.version} ${id}`;
 }
 
 /** The leader has seen the file, so it is this node's view that differs, or the file just went. */
@@ -61,6 +60,7 @@ export class ParquetScan implements Scan {
   private readonly queue: ReadAhead;
   private readonly footers: ScanFooters;
   private readonly keyRanges: Predicate;
+  private readonly columnKeys: readonly string[];
   private readonly buffers: Scope;
   private readonly loads = new Map<string, Load>();
   /** By split and column. Pinned from the start, or the scan's own misses would evict them. */
@@ -80,7 +80,8 @@ export class ParquetScan implements Scan {
     );
     this.keyRanges = withinKeyRanges(request.keyed);
     this.buffers = node.pool.scope();
-    this.hits = spec.splits.map((split) => spec.columns.map((column) => this.pin(split, column)));
+    this.columnKeys = spec.columns.map(({ name, shape }) => `${shape.class} ${name}`);
+    this.hits = spec.splits.map((split) => this.pinColumns(split));
   }
 
   next(): Promise<readonly ScanMorsel[] | undefined> {
@@ -94,7 +95,7 @@ export class ParquetScan implements Scan {
     for (const { into } of reads) this.buffers.free(into);
     for (const [index, input] of morsel.columns.entries()) {
       if (input.kind !== 'parquet' || input.owner === undefined) continue;
-      const key = cacheKey(split, this.spec.columns[index]);
+      const key = { rows: rowsKey(split), column: this.columnKeys[index] };
       this.node.columns.adopt(key, input.owner, defined(kept[index], 'decoded column'));
     }
     this.queue.retire(id);
@@ -117,12 +118,16 @@ export class ParquetScan implements Scan {
   }
 
   /** A column that belies the plan counts as absent: decoding it again raises the `Miss`. */
-  private pin(split: ParquetSplit, column: ScanColumn): CachedColumn | undefined {
-    if (!this.request.useColumnCache || split.file.partition.has(column.name)) return undefined;
-    const hit = this.node.columns.pin(cacheKey(split, column));
-    if (!hit || bearsOut(column, hit.hasNulls, hit.extent)) return hit;
-    this.node.columns.unpin(hit);
-    return undefined;
+  private pinColumns(split: ParquetSplit): (CachedColumn | undefined)[] {
+    if (!this.request.useColumnCache) return [];
+    const rows = rowsKey(split);
+    return this.spec.columns.map((column, index) => {
+      if (split.file.partition.has(column.name)) return undefined;
+      const hit = this.node.columns.pin({ rows, column: this.columnKeys[index] });
+      if (!hit || bearsOut(column, hit.hasNulls, hit.extent)) return hit;
+      this.node.columns.unpin(hit);
+      return undefined;
+    });
   }
 
   private produce(): boolean {

@@ -6,11 +6,11 @@ import {
   FooterCache,
   MAX_CACHED_CHUNKS,
 } from '../../shared/formats/parquet/footer-cache.ts';
-import { mapBounded } from '../../shared/storage/map-bounded.ts';
 import { type ListedFile, versionKey } from '../../shared/storage/storage.ts';
 import { storageFor } from '../../shared/storage/storage-for.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import type { TableSource } from '../plan/table-source.ts';
+import { mapBounded } from './map-bounded.ts';
 import { ParquetTable } from './parquet-table.ts';
 import { parseReadOptions } from './read-options.ts';
 

@@ -1,8 +1,7 @@
 // Glob libraries pass over a directory that they cannot read, which would drop rows silently, and
 // give a meaning to braces, parentheses and backslashes, which real names hold.
 
-import type { Dirent } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { isGlob, nameMatcher } from './glob.ts';
 
 interface Part {
@@ -10,55 +9,60 @@ interface Part {
   readonly matcher: RegExp;
 }
 
+/** The files that match, and undefined after each directory, where the caller may pause. */
+type Matches = Generator<string | undefined>;
+
 const ANY_DEPTH = '**';
 
-function ignoreAbsence(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
+export function isAbsence(error: unknown): boolean {
+  if (!(error instanceof Error && 'code' in error)) return false;
+  return error.code === 'ENOENT' || error.code === 'ENOTDIR';
 }
 
-async function isFile(path: string): Promise<boolean> {
-  return (await stat(path).catch(ignoreAbsence))?.isFile() ?? false;
+function unlessAbsent<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (isAbsence(error)) return undefined;
+    throw error;
+  }
+}
+
+export function isFile(path: string): boolean {
+  return unlessAbsent(() => statSync(path, { throwIfNoEntry: false }))?.isFile() ?? false;
 }
 
 /** `prefix` is empty or ends in a slash. `listing` is its contents, if they have been read. */
-async function walk(
-  prefix: string,
-  [part, ...rest]: readonly Part[],
-  signal: AbortSignal,
-  listing?: readonly Dirent[],
-): Promise<string[]> {
-  signal.throwIfAborted();
-  if (!isGlob(part.text)) {
-    const path = prefix + part.text;
-    if (rest.length > 0) return walk(`${path}/`, rest, signal);
-    return (await isFile(path)) ? [path] : [];
+function* walk(prefix: string, parts: readonly Part[], listing?: readonly Dirent[]): Matches {
+  const [{ text, matcher }, ...rest] = parts;
+  if (!isGlob(text)) {
+    if (rest.length > 0) yield* walk(`${prefix}${text}/`, rest);
+    else if (isFile(prefix + text)) yield prefix + text;
+    return;
   }
   const entries =
-    listing ?? (await readdir(prefix || '.', { withFileTypes: true }).catch(ignoreAbsence)) ?? [];
-  // A name that holds wildcards itself, such as `[2024]`, matches its own spelling too.
-  const matches = entries.filter(({ name }) => name === part.text || part.matcher.test(name));
-  let found: (string[] | Promise<string[]>)[];
-  if (part.text === ANY_DEPTH) {
-    // Links are not followed here, since they can form loops.
-    const folders = matches.filter((entry) => entry.isDirectory());
-    found = folders.map(({ name }) => walk(`${prefix}${name}/`, [part, ...rest], signal));
-    found.push(walk(prefix, rest, signal, entries));
-  } else if (rest.length > 0) {
-    const folders = matches.filter((entry) => !entry.isFile());
-    found = folders.map(({ name }) => walk(`${prefix}${name}/`, rest, signal));
-  } else {
-    found = matches.map(async (entry) => {
-      const path = prefix + entry.name;
-      return entry.isFile() || (entry.isSymbolicLink() && (await isFile(path))) ? [path] : [];
-    });
+    listing ?? unlessAbsent(() => readdirSync(prefix || '.', { withFileTypes: true })) ?? [];
+  yield undefined;
+  if (text === ANY_DEPTH) yield* walk(prefix, rest, entries);
+  for (const entry of entries) {
+    // A name that holds wildcards itself, such as `[2024]`, matches its own spelling too.
+    if (entry.name !== text && !matcher.test(entry.name)) continue;
+    const path = prefix + entry.name;
+    if (text === ANY_DEPTH) {
+      // Links are not followed here, since they can form loops.
+      if (entry.isDirectory()) yield* walk(`${path}/`, parts);
+    } else if (rest.length > 0) {
+      if (!entry.isFile()) yield* walk(`${path}/`, rest);
+    } else if (entry.isFile() || (entry.isSymbolicLink() && isFile(path))) {
+      yield path;
+    }
   }
-  return (await Promise.all(found)).flat();
 }
 
-/** The files that match, sorted. */
-export async function expandGlob(pattern: string, signal: AbortSignal): Promise<string[]> {
+/** A file may come twice, if the pattern has several `**`. */
+export function expandGlob(pattern: string): Matches {
   const texts = pattern.split('/');
   if (texts.at(-1) === ANY_DEPTH) texts.push('*');
   const parts = texts.map((text) => ({ text, matcher: nameMatcher(text) }));
-  return [...new Set(await walk('', parts, signal))].sort();
+  return walk('', parts);
 }

@@ -1,15 +1,14 @@
-import type { BigIntStats } from 'node:fs';
-import { type FileHandle, open, stat } from 'node:fs/promises';
+import { type BigIntStats, statSync } from 'node:fs';
+import { type FileHandle, open } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { getSystemErrorMap } from 'node:util';
 import { ShoalError } from '../errors/shoal-error.ts';
 import { isGlob } from './glob.ts';
-import { expandGlob } from './local-glob.ts';
-import { mapBounded } from './map-bounded.ts';
+import { expandGlob, isAbsence, isFile } from './local-glob.ts';
 import type { ListedFile, RangeRead, Storage, StoredFile } from './storage.ts';
 
-const PARALLEL_STATS = 64;
+const TURN_MS = 2;
 /** The longest tick of the clock that a kernel stamps files with. */
 const CLOCK_TICK_MS = 10;
 
@@ -20,27 +19,14 @@ function versionOf({ ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
 
 function explain(error: unknown, path: string): unknown {
   if (!(error instanceof Error && 'errno' in error)) return error;
-  const { code, errno = 0, path: culprit = path }: NodeJS.ErrnoException = error as Error;
-  if (code === 'ENOENT' || code === 'ENOTDIR') {
-    return new ShoalError('undefinedFile', `file "${path}" does not exist`);
-  }
-  const reason = getSystemErrorMap().get(errno)?.[1] ?? error.message;
+  const culprit = 'path' in error ? resolve(String(error.path)) : path;
+  if (isAbsence(error)) return new ShoalError('undefinedFile', `file "${culprit}" does not exist`);
+  const reason = getSystemErrorMap().get(Number(error.errno))?.[1] ?? error.message;
   return new ShoalError('ioError', `could not read "${culprit}": ${reason}`);
 }
 
-function isMissing(error: unknown): boolean {
-  return error instanceof ShoalError && error.condition === 'undefinedFile';
-}
-
-async function describe(name: string): Promise<ListedFile> {
+function describe(name: string, stats: BigIntStats): ListedFile {
   const path = resolve(name);
-  const inspect = () =>
-    stat(path, { bigint: true }).catch((error) => Promise.reject(explain(error, path)));
-  let stats = await inspect();
-  // Another write within the same tick would leave the version as it is: let the tick pass.
-  if (Math.abs(Date.now() - Number(stats.ctimeMs)) <= CLOCK_TICK_MS) {
-    stats = await sleep(CLOCK_TICK_MS).then(inspect);
-  }
   if (stats.isDirectory()) {
     throw new ShoalError('ioError', `"${path}" is a directory, not a file`, {
       hint: `To read the files in it, use '${join(name, '**/*.parquet')}'.`,
@@ -50,23 +36,42 @@ async function describe(name: string): Promise<ListedFile> {
   return { name, path, size: Number(stats.size), version: versionOf(stats) };
 }
 
+/**
+ * Every query lists its files, and a trip through the thread pool costs several times the call
+ * itself. So the calls are synchronous, in short turns.
+ */
+async function statMatches(pattern: string, signal: AbortSignal) {
+  // A file whose very name holds wildcards wins over the glob.
+  const names = isGlob(pattern) && !isFile(pattern) ? expandGlob(pattern) : [pattern];
+  const found = new Map<string, BigIntStats>();
+  let turnEnd = performance.now() + TURN_MS;
+  for (const name of names) {
+    if (name !== undefined) found.set(name, statSync(name, { bigint: true }));
+    if (performance.now() < turnEnd) continue;
+    await nextTurn();
+    signal.throwIfAborted();
+    turnEnd = performance.now() + TURN_MS;
+  }
+  return [...found].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
 async function list(pattern: string, signal: AbortSignal): Promise<ListedFile[]> {
   if (pattern === '' || pattern.includes('\0')) {
     throw new ShoalError('invalidParameterValue', `${JSON.stringify(pattern)} is not a file path`);
   }
   try {
-    // A file whose very name holds wildcards wins over the glob.
-    return [await describe(pattern)];
-  } catch (error) {
-    if (!isGlob(pattern) || !isMissing(error)) throw error;
-  }
-  const names = await expandGlob(pattern, signal).catch((error) =>
-    Promise.reject(explain(error, pattern)),
-  );
-  if (names.length === 0) {
+    const start = Date.now();
+    let found = await statMatches(pattern, signal);
+    // Another write within the same tick would leave a version as it is: let the tick pass.
+    if (found.some(([, { ctimeMs }]) => Math.abs(start - Number(ctimeMs)) <= CLOCK_TICK_MS)) {
+      await sleep(CLOCK_TICK_MS);
+      found = await statMatches(pattern, signal);
+    }
+    if (found.length > 0) return found.map(([name, stats]) => describe(name, stats));
     throw new ShoalError('undefinedFile', `no files match "${resolve(pattern)}"`);
+  } catch (error) {
+    throw explain(error, pattern);
   }
-  return mapBounded(names, PARALLEL_STATS, describe);
 }
 
 /** False if the file ends first. */

@@ -57,8 +57,7 @@ class NullTracker {
     for (let i = 0; i < rows; i++) values += flags[i];
     if (values === rows) return rows;
     this.validity ??= this.context.memory.allocate(Uint8Array, this.rows).fill(1);
-    const out = this.validity.subarray(first);
-    for (let i = 0; i < rows; i++) out[i] = flags[i];
+    this.validity.set(flags, first);
     return values;
   }
 

@@ -6,6 +6,8 @@ import { expectValid } from './corruption.ts';
 
 /** The widest value that one 32-bit load covers wherever in a byte it starts. */
 const MAX_FAST_WIDTH = 25;
+/** From here on, a call of `fill` beats a loop. */
+const LONG_RUN = 64;
 
 /** Up to 32 bits, read byte by byte. */
 export function bitsAt(view: DataView, start: number, bit: number, width: number): number {
@@ -69,7 +71,8 @@ export function decodeHybrid(bytes: Uint8Array, width: number, out: Int32Array):
     } else {
       const value = bitsAt(view, reader.offset, 0, width);
       if (end > at) greatest = Math.max(greatest, value >>> 0);
-      for (let row = at; row < end; row++) out[row] = value;
+      if (end - at >= LONG_RUN) out.fill(value, at, end);
+      else for (let row = at; row < end; row++) out[row] = value;
       reader.offset += (width + 7) >>> 3;
     }
     at = end;

@@ -1,5 +1,3 @@
-// Loops that look alike are kept apart on purpose: each sees one kind of array.
-
 import { type Range, signedRange } from '../../types/range.ts';
 import { type FixedClass, LAYOUTS, type ValueArray } from '../../vectors/vector.ts';
 import type { Integers } from './integer-forms.ts';
@@ -12,14 +10,12 @@ function extent(min: number, max: number): Range {
   return { min: BigInt(min), max: BigInt(max) };
 }
 
-/** Whether the limbs from `kept` on only extend the sign. */
-function fitsLimbs({ view, count, limbs }: Integers, kept: number): boolean {
+/** Whether the upper two of four limbs only extend the sign. */
+function fitsTwoLimbs({ view, count }: Integers): boolean {
   let excess = 0;
-  for (let limb = kept; limb < limbs; limb++) {
-    for (let i = 0, from = 0; i < count; i++, from += limbs * 4) {
-      const sign = view.getInt32(from + kept * 4 - 4, true) >> 31;
-      excess |= view.getInt32(from + limb * 4, true) ^ sign;
-    }
+  for (let from = 0; from < count * 16; from += 16) {
+    const sign = view.getInt32(from + 4, true) >> 31;
+    excess |= (view.getInt32(from + 8, true) ^ sign) | (view.getInt32(from + 12, true) ^ sign);
   }
   return excess === 0;
 }
@@ -28,13 +24,15 @@ function storeInt32({ view, count, limbs }: Integers, out: Int32Array): Range {
   const step = limbs * 4;
   let min = view.getInt32(0, true);
   let max = min;
+  let excess = 0;
   for (let i = 0, from = 0; i < count; i++, from += step) {
     const value = view.getInt32(from, true);
+    if (limbs > 1) excess |= view.getInt32(from + 4, true) ^ (value >> 31);
     if (value < min) min = value;
     if (value > max) max = value;
     out[i] = value;
   }
-  return extent(min, max);
+  return excess === 0 ? extent(min, max) : OVERFLOW;
 }
 
 /** A value beyond 2^53 is rounded, but never back into the safe range. */
@@ -81,14 +79,6 @@ function storeWide({ view, count, limbs }: Integers, out: Int32Array, stride: nu
   return { min: valueAt(least), max: valueAt(greatest) };
 }
 
-function narrowTo8(words: Int32Array, out: Int8Array): void {
-  for (let i = 0; i < words.length; i++) out[i] = words[i];
-}
-
-function narrowTo16(words: Int32Array, out: Int16Array): void {
-  for (let i = 0; i < words.length; i++) out[i] = words[i];
-}
-
 /**
  * Writes one or more values to `out` and gives their true extent. If that is not within the
  * class, what was written is void.
@@ -100,7 +90,7 @@ export function storeIntegers(
   workspace: Workspace,
 ): Range {
   const { stride } = LAYOUTS[valueClass];
-  if (!fitsLimbs(integers, valueClass === 'int53' ? 2 : stride)) return OVERFLOW;
+  if (integers.limbs === 4 && stride < 4 && !fitsTwoLimbs(integers)) return OVERFLOW;
   if (out instanceof Float64Array) return storeInt53(integers, out);
   if (out instanceof Int32Array) {
     return stride === 1 ? storeInt32(integers, out) : storeWide(integers, out, stride);
@@ -108,7 +98,6 @@ export function storeIntegers(
   // The integers may lie in these very words; each is read before it is overwritten.
   const words = workspace.words(integers.count);
   const range = storeInt32(integers, words);
-  if (out instanceof Int8Array) narrowTo8(words, out);
-  else narrowTo16(words, out);
+  out.set(words);
   return range;
 }

@@ -36,8 +36,7 @@ class CodedTextDecoder implements ValueDecoder {
   }
 
   appendCodes(codes: Int32Array): void {
-    const out = this.codes.subarray(this.filled);
-    for (let i = 0; i < codes.length; i++) out[i] = codes[i];
+    this.codes.set(codes, this.filled);
     this.filled += codes.length;
   }
 

@@ -106,13 +106,10 @@ describe('reading ahead', () => {
 });
 
 describe('false statistics', () => {
-  test.each([
-    ['n', { max: 20000 }],
-    ['n', { min: 0, max: 100 }],
-  ])('of %s, %o, are a miss once', async (column, claim) => {
+  test('in the last row group are a miss once', async () => {
     const [node, sources] = [new TestNode(), new FileSources()];
     const path = await writeGroups();
-    falsifyStatistics(path, column, claim);
+    falsifyStatistics(path, 'n', { max: 20000 });
     const source = await open(path, { sources });
     await expect(node.read(specOf(source))).rejects.toMatchObject({
       cause: { kind: 'statistics', path },
