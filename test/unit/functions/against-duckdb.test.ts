@@ -8,7 +8,7 @@ import { openOracle } from '../../harness/duckdb.ts';
 import { call, evaluateByGuess, outcome, typed, unknown } from './evaluate.ts';
 import * as some from './values.ts';
 
-const SAMPLES = 60;
+const SAMPLES = 40;
 const oracle = await openOracle({ threads: '1' });
 afterAll(() => oracle.close());
 

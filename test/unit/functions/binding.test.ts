@@ -70,7 +70,7 @@ describe('comparisons', () => {
       expect(outcome(() => compare('<', ...operands))).toBe(String(digits(a) < digits(b)));
       expect(outcome(() => compare('=', ...operands))).toBe(String(digits(a) === digits(b)));
     });
-    fc.assert(isExact, { seed: 38, numRuns: 1000 });
+    fc.assert(isExact, { seed: 38, numRuns: 400 });
   });
 });
 

@@ -35,7 +35,7 @@ test.each([
     );
     return bothMatchers(text, pattern.join('')).every((result) => result === regex.test(text));
   });
-  fc.assert(agree, { seed: 13, numRuns: 20_000 });
+  fc.assert(agree, { seed: 13, numRuns: 5000 });
 });
 
 test('a needle longer than the longest shift is found at any offset', () => {

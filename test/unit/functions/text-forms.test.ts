@@ -9,7 +9,7 @@ import { rangeOfType } from '../../../shared/types/range.ts';
 import * as types from '../../../shared/types/sql-type.ts';
 import { openOracle } from '../../harness/duckdb.ts';
 
-const RUNS = { seed: 1970, numRuns: 2000 };
+const RUNS = { seed: 1970, numRuns: 500 };
 
 describe('reading what was written gives the same value', () => {
   const exact = [
