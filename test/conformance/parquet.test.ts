@@ -14,8 +14,10 @@ const FOLDER = join(process.env.SHOAL_CORPUS, 'parquet');
 /** DuckDB cannot read these two. */
 const SPLIT_STREAMS = 'byte_stream_split_extended.gzip.parquet';
 const NO_MAP_VALUE = 'map_no_value.parquet';
+/** DuckDB misreads this one's last value. */
+const FAR_FUTURE = 'int96_from_spark.parquet';
 const FILES = readdirSync(FOLDER).filter(
-  (name) => name.endsWith('.parquet') && name !== SPLIT_STREAMS && name !== NO_MAP_VALUE,
+  (name) => name.endsWith('.parquet') && ![SPLIT_STREAMS, NO_MAP_VALUE, FAR_FUTURE].includes(name),
 );
 const FLAT_TYPE =
   /^(BOOLEAN|U?(TINYINT|SMALLINT|INTEGER|BIGINT)|FLOAT|DOUBLE|DECIMAL\(.*\)|VARCHAR|DATE|TIMESTAMP)$/;
@@ -58,4 +60,10 @@ test(`${SPLIT_STREAMS}: each encoded column equals its plain twin`, async () => 
     expect(rows).toHaveLength(200);
     expect(rows.map(([, split]) => split)).toEqual(rows.map(([plain]) => plain));
   }
+});
+
+test(`${FAR_FUTURE}: the year 290000 comes back as Spark wrote it`, async () => {
+  const sql = `SELECT a FROM ${quoteText(join(FOLDER, FAR_FUTURE))}`;
+  const ordinary = (await oracle.rows(sql)).slice(0, -1);
+  expect(await cluster.rows(sql)).toEqual([...ordinary, ['290000-12-30 23:00:00']]);
 });
