@@ -1,5 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { bindAggregate, isAggregate } from '../functions/aggregates.ts';
+import { aggregateNames, bindAggregate, isAggregate } from '../functions/aggregates.ts';
 import { castTo, isUntyped, unify } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
 import { literal } from '../plan/build-expr.ts';
@@ -30,7 +30,7 @@ function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
     if (args.length !== 2) throw new ShoalError('syntaxError', 'NULLIF takes two arguments');
     return nullIf(args[0], args[1], binder.expression(call.args[0], scope));
   }
-  const expr = bindCall(call.name, args);
+  const expr = bindCall(call.name, args, aggregateNames());
   return isDraw(expr) ? binder.draws.canonical(call, scope, expr) : expr;
 }
 
@@ -43,8 +43,11 @@ function nullIf(value: Expr, other: Expr, copy: Expr): Expr {
 }
 
 function bindAggregateCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
-  const args = call.args.map((arg) => binder.expression(arg, scope));
-  const filter = call.filter && bindPredicate(binder, call.filter, scope, 'filter');
+  const bindInputs = () => ({
+    args: call.args.map((arg) => binder.expression(arg, scope)),
+    filter: call.filter && bindPredicate(binder, call.filter, scope, 'filter'),
+  });
+  const { args, filter } = bindInputs();
 
   // An aggregate belongs to the innermost query whose columns it reads, which may be an outer one.
   const read = (filter ? [...args, filter] : args).flatMap(columnsRead);
@@ -59,7 +62,11 @@ function bindAggregateCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
     throw new ShoalError('groupingError', 'aggregates cannot be nested');
   }
   const distinct = call.distinct ?? false;
-  return bindAggregate(call.name, args, (name, operands, type) =>
-    grouping.define({ name, args: operands, distinct, filter }, type),
-  );
+  let calls = 0;
+  return bindAggregate(call.name, args, (name, operands, type) => {
+    // `avg` is two calls, and a subquery in its inputs cannot define its columns in both.
+    const own = calls++ === 0 ? { args, filter } : bindInputs();
+    const ownOperands = operands.map((operand) => own.args[args.indexOf(operand)] ?? operand);
+    return grouping.define({ name, args: ownOperands, distinct, filter: own.filter }, type);
+  });
 }

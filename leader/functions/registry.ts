@@ -39,12 +39,15 @@ export function definitionOf(name: string): ScalarFunction {
   return defined(DEFINITIONS.get(name), `function ${name}`);
 }
 
-export function functionNames(): string[] {
-  return [...CALLABLE.keys()].filter(isWord);
-}
-
-/** Chooses an overload of a function or operator, and casts the arguments to suit it. */
-export function bindCall(name: string, args: readonly Expr[]): Expr {
+/**
+ * Chooses an overload of a function or operator, and casts the arguments to suit it. `otherNames`
+ * are what else a mistyped name may have meant, such as the aggregates.
+ */
+export function bindCall(
+  name: string,
+  args: readonly Expr[],
+  otherNames: readonly string[] = [],
+): Expr {
   if (args.length > MAX_ARGUMENTS) {
     const message = `cannot pass more than ${MAX_ARGUMENTS} arguments to a function`;
     throw new ShoalError('programLimitExceeded', message);
@@ -60,7 +63,7 @@ export function bindCall(name: string, args: readonly Expr[]): Expr {
       : `function ${name}(${types.join(', ')}) does not exist`;
   const hint = definition
     ? `It is used as: ${definition.usage}. An argument may need a cast.`
-    : didYouMean(name, functionNames());
+    : didYouMean(name, [...otherNames, ...CALLABLE.keys()].filter(isWord));
   throw new ShoalError('undefinedFunction', message, { hint });
 }
 
