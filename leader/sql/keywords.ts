@@ -10,8 +10,10 @@ export const RESERVED = wordSet(`
   select similar some table then to trailing true union using when where window with
 `);
 
-/** Functions that are called without parentheses. */
-export const NILADIC_FUNCTIONS = wordSet('current_date current_timestamp localtimestamp');
+/** The standard's functions without parentheses, which would otherwise pass for columns. */
+export const UNSUPPORTED_VALUES = wordSet(`
+  current_date current_time current_timestamp current_user localtime localtimestamp session_user
+`);
 
 export const INTERVAL_UNITS = wordSet(`
   year years month months week weeks day days hour hours minute minutes second seconds

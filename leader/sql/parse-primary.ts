@@ -1,7 +1,7 @@
 import { INTERVAL } from '../../shared/types/sql-type.ts';
 import type { Expression } from './ast.ts';
 import { unsupported } from './errors.ts';
-import { INTERVAL_UNITS, NILADIC_FUNCTIONS } from './keywords.ts';
+import { INTERVAL_UNITS, UNSUPPORTED_VALUES } from './keywords.ts';
 import { parseCall } from './parse-call.ts';
 import { atTypedLiteral, parseType } from './parse-type.ts';
 import type { Parser } from './parser.ts';
@@ -53,8 +53,8 @@ function parseNamed(parser: Parser, offset: number): Expression {
     return { kind: 'cast', value: parsePrimary(parser), target, offset };
   }
   if (isCall) return parseCall(parser);
+  if (UNSUPPORTED_VALUES.has(word)) throw unsupported(word.toUpperCase(), offset);
   const name = parser.name();
-  if (NILADIC_FUNCTIONS.has(word)) return { kind: 'call', name: word, args: [], offset };
   if (!parser.accept('.')) return { kind: 'column', name, offset };
   parser.refuse('table.* inside an expression', '*');
   const column = parser.label();

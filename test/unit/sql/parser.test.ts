@@ -94,6 +94,7 @@ test.each([
   ['FROM t GROUP BY ROLLUP (a)', 'ROLLUP'],
   ['FROM t QUALIFY a', 'QUALIFY'],
   ['SELECT (a, b) = (1, 2)', 'row value'],
+  ['SELECT current_date', 'CURRENT_DATE'],
   ['SELECT a::timestamptz', 'TIMESTAMPTZ'],
   ["SELECT a ~ 'b'", 'operator ~'],
   ["SELECT a NOT SIMILAR TO 'b'", 'SIMILAR TO'],
