@@ -172,8 +172,12 @@ test('equal aggregates are computed once', () => {
   expect(calls.map(({ name }) => name)).toEqual(['sum', 'count']);
 });
 
-test('each copy of a repeated subquery has columns of its own', () => {
-  const [first, second] = nodes("SELECT (SELECT max(k) FROM 'a') BETWEEN 1 AND 2", 'scan');
+test.each([
+  "SELECT (SELECT max(k) FROM 'a') BETWEEN 1 AND 2",
+  "SELECT avg((SELECT max(k) FROM 'a'))",
+  "SELECT avg(1) FILTER (WHERE EXISTS (FROM 'a'))",
+])('each copy of the subquery in %s has columns of its own', (sql) => {
+  const [first, second] = nodes(sql, 'scan');
   expect(first.columns[0].id).not.toBe(second.columns[0].id);
 });
 
