@@ -54,9 +54,10 @@ export class StreamContext {
     for (const job of this.jobs) job.stop();
   }
 
-  /** Waits for every slice to let go, then frees even what a crashed slice held. */
+  /** Waits for every slice to let go. Each frees its own scratch memory, unless it crashed. */
   async close(): Promise<void> {
     await Promise.all(this.jobs.splice(0).map((job) => job.ended));
-    this.scratch.release();
+    if (this.signal.aborted) this.scratch.release();
+    else this.scratch.clear();
   }
 }

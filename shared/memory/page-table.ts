@@ -69,10 +69,9 @@ export class PageTable {
   }
 
   freeAll(owner: number): void {
-    const { owners } = this;
-    const end = Atomics.load(this.header, HIGH_WATER);
-    for (let page = 0; page < end; page++) {
-      if (owners[page] === owner) this.free(page, owner);
+    const owners = this.owners.subarray(0, Atomics.load(this.header, HIGH_WATER));
+    for (let page = owners.indexOf(owner); page >= 0; page = owners.indexOf(owner, page + 1)) {
+      this.free(page, owner);
     }
   }
 
