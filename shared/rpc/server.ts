@@ -52,7 +52,7 @@ const CALL_ENDED = new ShoalError('queryCanceled', 'the query was canceled');
 
 /** Resolves once the transport has taken the message, or the call is over. */
 export function send<Message>(
-  call: ServerWritableStream<unknown, Message>,
+  call: Pick<ServerWritableStream<unknown, Message>, 'cancelled' | 'write'> & NodeJS.EventEmitter,
   message: Message,
 ): Promise<void> {
   if (call.cancelled) return Promise.resolve();

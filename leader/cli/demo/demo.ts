@@ -40,8 +40,9 @@ export async function runDemo(): Promise<void> {
   const first = await fetchAll(connection, QUERY);
   const second = await fetchAll(connection, QUERY);
   await print(`\n${new Table(second.columns).render(second.rows)}`);
-  await showPlan(connection, 'The plan', 'EXPLAIN');
-  await showPlan(connection, 'What a run reads and skips', 'EXPLAIN ANALYZE');
+  const plan = await fetchAll(connection, `EXPLAIN ANALYZE ${QUERY}`);
+  await print('\nThe plan, with the files that it read (EXPLAIN ANALYZE):\n\n');
+  await print(plan.rows.map(([line]) => `${line}\n`).join(''));
   await print(`\nFirst run:  ${summaryOf(first)}\nSecond run: ${summaryOf(second)}\n`);
 }
 
@@ -52,11 +53,6 @@ async function fetchAll(connection: Connection, sql: string) {
   for await (const row of textRows(result)) rows.push(row);
   const ms = performance.now() - startedAt;
   return { columns: result.columns, rows, ms, ...result.statistics() };
-}
-
-async function showPlan(connection: Connection, title: string, command: string): Promise<void> {
-  const { rows } = await fetchAll(connection, `${command} ${QUERY}`);
-  await print(`\n${title} (${command}):\n\n${rows.map(([line]) => `  ${line}\n`).join('')}`);
 }
 
 function summaryOf(run: Awaited<ReturnType<typeof fetchAll>>): string {

@@ -15,6 +15,14 @@ const ESCAPES = new Map([
   ['\t', '\\t'],
 ]);
 
+/** Printable ASCII and Latin letters, each one column wide. */
+const NARROW_TEXT = /^[ -~\u00C0-\u024F]*$/;
+
+interface Cell {
+  readonly text: string;
+  readonly width: number;
+}
+
 export async function* formatTable(
   columns: readonly ResultColumn[],
   batches: AsyncIterable<TextRow[]>,
@@ -31,21 +39,21 @@ export async function* formatTable(
 }
 
 export class Table {
-  readonly #names: readonly string[];
+  readonly #names: readonly Cell[];
   readonly #alignsRight: readonly boolean[];
   #widths: readonly number[] = [];
 
   constructor(columns: readonly ResultColumn[]) {
-    this.#names = columns.map(({ name }) => printable(name));
+    this.#names = columns.map(({ name }) => cellOf(name));
     this.#alignsRight = columns.map(({ type }) => isNumeric(type));
   }
 
   /** The rows, under a header unless they line up with the last one. */
   render(rows: readonly TextRow[]): string {
-    const cells = rows.map((row) => row.map((value) => printable(value ?? 'NULL')));
+    const cells = rows.map((row) => row.map((value) => cellOf(value ?? 'NULL')));
     const widths = this.#names.map((name, column) => {
-      const least = this.#widths[column] ?? stringWidth(name);
-      const widest = cells.reduce((most, row) => Math.max(most, stringWidth(row[column])), least);
+      const least = this.#widths[column] ?? name.width;
+      const widest = cells.reduce((most, row) => Math.max(most, row[column].width), least);
       return Math.min(widest, MAX_PADDED_WIDTH);
     });
     const needsHeader = widths.some((width, column) => width !== this.#widths[column]);
@@ -55,14 +63,21 @@ export class Table {
     return header + cells.map((row) => this.#line(row)).join('');
   }
 
-  #line(row: readonly string[]): string {
-    const padded = row.map((text, column) => {
-      const padding = ' '.repeat(Math.max(0, this.#widths[column] - stringWidth(text)));
+  #line(row: readonly Cell[]): string {
+    const padded = row.map(({ text, width }, column) => {
+      const padding = ' '.repeat(Math.max(0, this.#widths[column] - width));
       if (this.#alignsRight[column]) return padding + text;
       return column === row.length - 1 ? text : text + padding;
     });
     return ` ${padded.join(' | ')}\n`;
   }
+}
+
+function cellOf(value: string): Cell {
+  // Measuring by graphemes takes some 20 µs a value.
+  if (NARROW_TEXT.test(value)) return { text: value, width: value.length };
+  const text = printable(value);
+  return { text, width: stringWidth(text) };
 }
 
 /** Data must not break a row's line, or steer the terminal. */
