@@ -1,10 +1,13 @@
 // The Flight service over real gRPC, in front of sessions that do what each test scripts.
 import { once } from 'node:events';
+import * as http2 from 'node:http2';
+import { createConnection } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Metadata, status } from '@grpc/grpc-js';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { connect } from '../../../leader/client/connection.ts';
 import { wrap } from '../../../leader/flight/envelope.ts';
+import { FLIGHT_METHODS } from '../../../leader/flight/methods.ts';
 import { addFlightService } from '../../../leader/server/flight/service.ts';
 import { flight } from '../../../proto/generated/flight.js';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
@@ -168,6 +171,38 @@ test('a session follows its token or cookie, or else its connection', async (con
   b.headers = new Metadata();
   await b.update('');
   expect(sessions.at(-1)).toBe(sessions[1]);
+});
+
+test("a client that is given an earlier one's port is not given its session", async () => {
+  const sessions = new Set();
+  script = (session) => {
+    sessions.add(session);
+    return result([], []);
+  };
+  const { path, requestSerialize } = FLIGHT_METHODS.doGet;
+  const ticket = wrap('DirectStatement', flight.DirectStatement.encode({ sql: 'SET' }));
+  const request = requestSerialize({ ticket });
+
+  // gRPC cannot choose its local port, so this frames the call itself.
+  async function callFrom(localPort?: number) {
+    const port = Number(address.split(':')[1]);
+    const socket = createConnection({ host: '127.0.0.1', port, localPort });
+    await once(socket, 'connect');
+    const usedPort = socket.localPort;
+    const client = http2.connect(`http://${address}`, { createConnection: () => socket });
+    const call = client.request({
+      ':method': 'POST',
+      ':path': path,
+      'content-type': 'application/grpc',
+    });
+    await call.end(Buffer.concat([Buffer.of(0, 0, 0, 0, request.length), request])).toArray();
+    // A reset, unlike a close, frees the port at once.
+    await once(socket.resetAndDestroy(), 'close');
+    await sleep(50);
+    return usedPort;
+  }
+  await callFrom(await callFrom());
+  expect(sessions.size).toBe(2);
 });
 
 test('a prepared statement is known to its session until it is closed', async (context) => {
