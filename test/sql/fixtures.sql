@@ -38,6 +38,9 @@ SELECT
   (i::HUGEINT * 11400714819323198485 % 18446744073709551616 - 9223372036854775808)::BIGINT AS token
 FROM range(12000) AS t(i);
 
+-- For self-joins, which are nested loops when the optimiser's rules are off.
+CREATE TABLE refunds AS FROM sales WHERE id % 7 = 0;
+
 CREATE TABLE words AS FROM (VALUES
   (''), (' '), ('a'), ('A'), ('ab'), ('abc'), ('a_c'), ('a%c'), ('a\c'), ('a.c'), ('aXbXc'),
   ('é'), ('aéc'), ('a😀c'), ('a' || chr(10) || 'c'), (NULL)

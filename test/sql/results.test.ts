@@ -1,10 +1,9 @@
 import { basename } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { RULE_NAMES } from '../../leader/optimize/optimize.ts';
-import { checkFor } from '../harness/answer.ts';
+import { type Check, checkFor } from '../harness/answer.ts';
 import { SHAPES, startCluster, type TestCluster } from '../harness/cluster.ts';
 import { findDifference } from '../harness/compare.ts';
-import type { Oracle } from '../harness/duckdb.ts';
 import { failureOf } from '../harness/failure.ts';
 import { orderKeys } from '../harness/ordering.ts';
 import { queriesOn, SAMPLES, sampleTable } from './every-type.ts';
@@ -21,14 +20,22 @@ const MODES = [
   },
 ];
 
-let oracle: Oracle;
+const TYPE_CASES = SAMPLES.flatMap((sample) =>
+  Object.entries(queriesOn(sample)).map(([feature, sql]) => ({
+    name: `${feature} of ${sample.type}`,
+    sql,
+  })),
+);
+
+const checks: Check[] = [];
 let views: string[];
 
 beforeAll(async () => {
-  oracle = await openFixtures();
+  const oracle = await openFixtures();
   for (const sample of SAMPLES) await oracle.run(sampleTable(sample));
   views = await exportTables(oracle);
-  return () => oracle.close();
+  for (const { sql } of TYPE_CASES) checks.push(await checkFor(oracle, sql));
+  oracle.close();
 });
 
 async function runCase(cluster: TestCluster, { sql, outcome }: Case) {
@@ -48,7 +55,8 @@ async function runCase(cluster: TestCluster, { sql, outcome }: Case) {
   if (difference) expect.fail(`${sql}\n${difference}`);
 }
 
-describe.each(MODES)('$nodes x $slices, rules $rules', ({ nodes, slices, settings }) => {
+// The clusters run side by side; on each, a case may depend on those before it.
+describe.concurrent.each(MODES)('$nodes x $slices, rules $rules', ({ nodes, slices, settings }) => {
   let cluster: TestCluster;
 
   beforeAll(async () => {
@@ -59,17 +67,14 @@ describe.each(MODES)('$nodes x $slices, rules $rules', ({ nodes, slices, setting
 
   for (const path of RESULT_FILES) {
     for (const item of readCases(path)) {
-      test(`${basename(path)}:${item.line}`, () => runCase(cluster, item));
+      test.sequential(`${basename(path)}:${item.line}`, () => runCase(cluster, item));
     }
   }
 
-  for (const sample of SAMPLES) {
-    for (const [feature, sql] of Object.entries(queriesOn(sample))) {
-      test(`${feature} of ${sample.type}`, async () => {
-        const check = await checkFor(oracle, sql);
-        const difference = check(await cluster.rows(sql));
-        if (difference) expect.fail(`${sql}\n${difference}`);
-      });
-    }
+  for (const [index, { name, sql }] of TYPE_CASES.entries()) {
+    test.sequential(name, async () => {
+      const difference = checks[index](await cluster.rows(sql));
+      if (difference) expect.fail(`${sql}\n${difference}`);
+    });
   }
 });
