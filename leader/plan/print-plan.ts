@@ -29,18 +29,17 @@ function subqueriesOf(plan: Plan): Plan[] {
   return exprsOf(plan).flatMap(within);
 }
 
-/** Columns that share a name are told apart by primes: `k`, `k'`, `k''`. */
+/** Columns that share a name are told apart by a number: `k`, `k#2`, `k#3`. */
 function columnNames(root: Plan): NameOf {
   const names = new Map<ColumnId, string>();
-  const taken = new Set<string>();
+  const uses = new Map<string, number>();
   const visit = (plan: Plan): void => {
     [...inputsOf(plan), ...subqueriesOf(plan)].forEach(visit);
     for (const column of outputOf(plan)) {
       if (names.has(column.id)) continue;
-      let { name } = column;
-      while (taken.has(name)) name += "'";
-      taken.add(name);
-      names.set(column.id, name);
+      const use = (uses.get(column.name) ?? 0) + 1;
+      uses.set(column.name, use);
+      names.set(column.id, use === 1 ? column.name : `${column.name}#${use}`);
     }
   };
   visit(root);

@@ -1,3 +1,4 @@
+import type { JoinKind } from '../../plan/plan.ts';
 import { opposite, type Side } from '../equalities.ts';
 import { foundFraction, type JoinEstimate } from '../estimate/join-rows.ts';
 import { MIRRORS, ROLES } from '../join-kinds.ts';
@@ -17,10 +18,14 @@ const CACHED_ROWS = 100_000;
 /** A key filter that passes more of the rows than this does not pay. */
 export const MAX_KEY_FILTER_PASS = 0.6;
 
+const STOP_EARLY: ReadonlySet<JoinKind> = new Set(['semi', 'anti']);
+
 /** The side to build, and what the join then costs beyond its inputs. */
 export function cheapestBuild(join: JoinEstimate, outputRows: number) {
   const asItIs = costOfBuilding('right', join);
-  const flipped = MIRRORS[join.type] ? costOfBuilding('left', join) : Infinity;
+  // Only as it stands can a nested-loop semi or anti join stop at the first match.
+  const mayFlip = MIRRORS[join.type] && (join.keys.length > 0 || !STOP_EARLY.has(join.type));
+  const flipped = mayFlip ? costOfBuilding('left', join) : Infinity;
   const side: Side = flipped < asItIs ? 'left' : 'right';
   return { side, cost: Math.min(asItIs, flipped) + outputRows * OUTPUT };
 }

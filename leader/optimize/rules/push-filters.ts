@@ -6,6 +6,7 @@ import { substitute } from '../../plan/walk-expr.ts';
 import { outputOf } from '../../plan/walk-plan.ts';
 import { definitionsOf, filter, keyCondition } from '../build-plan.ts';
 import { SIDES, type Side } from '../equalities.ts';
+import { staysSmall } from '../expr-size.ts';
 import { advance, mayAdvance } from '../guards.ts';
 import { ROLES } from '../join-kinds.ts';
 import { chooseKeys } from '../joins/choose-keys.ts';
@@ -67,8 +68,9 @@ function pushThrough(
 ): Plan {
   if (conjuncts.length === 0) return rewriteInputs(plan, pushFilters);
   const definitions = definitionsOf(items.filter(({ expr }) => !isVolatile(expr)));
-  const { moved, kept } = advance(conjuncts, (it) =>
-    columnsOf(it).every((id) => definitions.has(id)),
+  const { moved, kept } = advance(
+    conjuncts,
+    (it) => columnsOf(it).every((id) => definitions.has(id)) && staysSmall(it, definitions),
   );
   const inlined = moved.flatMap((conjunct) => conjunctsOf(substitute(conjunct, definitions)));
   return filter({ ...plan, input: pushInto(plan.input, inlined) }, kept);

@@ -1,6 +1,5 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { isVolatile } from '../../functions/properties.ts';
-import { conjunctsOf, FALSE, not, TRUE } from '../../plan/build-expr.ts';
+import { conjunctsOf, FALSE, isNull, not, TRUE } from '../../plan/build-expr.ts';
 import type { Expr, ExprOf } from '../../plan/expr.ts';
 import type { Filter, Ids, Join, Plan } from '../../plan/plan.ts';
 import { mapOperands } from '../../plan/walk-expr.ts';
@@ -26,7 +25,7 @@ export function unnestSubqueries(plan: Plan, ids: Ids): Plan {
   if (node.kind !== 'project' && node.kind !== 'aggregate') return node;
   if (!exprsOf(node).some(hasSubquery)) return node;
   const outer = new OuterRows(node.input, ids);
-  const rewritten = mapExprs(node, (expr) => joinSubqueries(expr, outer, []));
+  const rewritten = mapExprs(node, (expr) => joinSubqueries(expr, outer));
   return rewriteInputs(rewritten, () => outer.finish());
 }
 
@@ -56,62 +55,94 @@ function keepWhere(conjunct: Expr, wanted: boolean, outer: OuterRows): void {
   } else if (conjunct.kind === 'exists') {
     keepWhereAny(outer, unnestSubqueries(forExistence(conjunct.plan), outer.ids), TRUE, wanted);
   } else if (conjunct.kind === 'subquery' && conjunct.mode === 'any') {
-    const test = joinSubqueries(conjunct.result, outer, []);
+    const test = testOf(conjunct, outer);
     keepWhereAny(outer, unnestSubqueries(conjunct.plan, outer.ids), test, wanted);
   } else {
-    const value = joinSubqueries(conjunct, outer, []);
+    const value = joinSubqueries(conjunct, outer);
     outer.filter([wanted ? value : not(value)]);
   }
 }
 
 /** Gives `expr` with each subquery replaced by what it joined to `outer`. */
-function joinSubqueries(expr: Expr, outer: OuterRows, guards: Expr[]): Expr {
+function joinSubqueries(expr: Expr, outer: OuterRows): Expr {
   if (!hasSubquery(expr)) return expr;
-  if (expr.kind === 'case') return joinInCase(expr, outer, guards);
-  if (expr.kind === 'exists') {
-    return joinAny(outer, unnestSubqueries(forExistence(expr.plan), outer.ids), TRUE);
+  switch (expr.kind) {
+    case 'exists':
+      return joinAny(outer, unnestSubqueries(forExistence(expr.plan), outer.ids), TRUE);
+    case 'subquery': {
+      const plan = unnestSubqueries(expr.plan, outer.ids);
+      if (expr.mode === 'any') return joinAny(outer, plan, testOf(expr, outer));
+      return joinScalar(outer, plan, expr.result);
+    }
+    case 'case':
+      return joinInCase(expr, outer);
+    case 'and':
+    case 'or':
+    case 'coalesce': {
+      const reached: Expr[] = [];
+      return mapOperands(expr, (operand) => {
+        const value = outer.under(reached, () => joinSubqueries(operand, outer));
+        reached.push(UNDECIDED[expr.kind](value));
+        return value;
+      });
+    }
+    default:
+      return mapOperands(expr, (operand) => joinSubqueries(operand, outer));
   }
-  if (expr.kind !== 'subquery') return mapOperands(expr, (it) => joinSubqueries(it, outer, guards));
-  const result = joinSubqueries(expr.result, outer, guards);
-  const plan = unnestSubqueries(expr.plan, outer.ids);
-  if (expr.mode === 'any') return joinAny(outer, plan, result);
-  const repeatable = guards.filter((guard) => !isVolatile(guard));
-  return joinScalar(outer, plan, result, repeatable);
 }
 
-function joinInCase(expr: ExprOf<'case'>, outer: OuterRows, guards: Expr[]): Expr {
-  const reached = [...guards];
+/** When an operand leaves the next one to be evaluated. */
+const UNDECIDED = {
+  and: (value: Expr) => coalesce(value, TRUE),
+  or: (value: Expr) => not(coalesce(value, FALSE)),
+  coalesce: isNull,
+};
+
+function joinInCase(expr: ExprOf<'case'>, outer: OuterRows): Expr {
+  const reached: Expr[] = [];
+  const joinIf = (guards: Expr[], part: Expr) =>
+    outer.under(guards, () => joinSubqueries(part, outer));
   const branches = expr.branches.map((branch) => {
-    const when = joinSubqueries(branch.when, outer, reached);
-    const result = joinSubqueries(branch.result, outer, [...reached, when]);
-    reached.push(not(coalesce(when, FALSE)));
+    const when = joinIf(reached, branch.when);
+    const taken = coalesce(when, FALSE);
+    const result = joinIf([...reached, taken], branch.result);
+    reached.push(not(taken));
     return { when, result };
   });
-  return { ...expr, branches, otherwise: joinSubqueries(expr.otherwise, outer, reached) };
+  return { ...expr, branches, otherwise: joinIf(reached, expr.otherwise) };
+}
+
+/** The comparison of an ANY, whose outer operand is evaluated once for each outer row. */
+function testOf({ result }: ExprOf<'subquery'>, outer: OuterRows): Expr {
+  const test = joinSubqueries(result, outer);
+  return mapOperands(test, (it) => (readsOnly(it, outer.columns) ? outer.settle(it) : it));
 }
 
 function unnestJoin(plan: Join, ids: Ids): Plan {
   const { type, left, right, conditions } = plan;
   if (plan.lateral) return unnestLateral(plan, ids);
   if (!conditions.some(hasSubquery)) return rewriteInputs(plan, (it) => unnestSubqueries(it, ids));
-  if (type === 'inner') {
-    return unnestSubqueries(filter({ ...plan, conditions: [] }, conditions), ids);
-  }
+  if (type === 'left') return unnestLateral(plan, ids);
+  if (type === 'right') return unnestLateral(join('left', right, left, conditions), ids);
+  if (type === 'full') return unnestFullJoin(plan, ids);
+  return unnestFilter(
+    { kind: 'filter', input: { ...plan, conditions: [] }, conjuncts: conditions },
+    ids,
+  );
+}
 
-  // A subquery that reads one side only is computed on that side, below the outer join.
+/** There is no lateral full join, so each subquery is computed below it, on the side it reads. */
+function unnestFullJoin({ left, right, conditions }: Join, ids: Ids): Plan {
   const sides = [left, right].map((side) => new OuterRows(unnestSubqueries(side, ids), ids));
   const joinToSide = (expr: Expr): Expr => {
-    if (!('plan' in expr)) return mapOperands(expr, joinToSide);
     const [readsLeft, readsRight] = [left, right].map((side) => refersTo(expr, outputIds(side)));
-    return readsLeft && readsRight ? expr : joinSubqueries(expr, sides[readsLeft ? 0 : 1], []);
+    if (!readsLeft || !readsRight) return joinSubqueries(expr, sides[readsLeft ? 0 : 1]);
+    if (!('plan' in expr)) return mapOperands(expr, joinToSide);
+    const message = "a subquery in a FULL JOIN's condition may read only one side of the join";
+    throw new ShoalError('featureNotSupported', message);
   };
-  const rest = conditions.map(joinToSide);
-  const [first, second] = sides.map((side) => side.finish());
-  if (!rest.some(hasSubquery)) return join(type, first, second, rest);
-  if (type === 'left') return unnestLateral(join('left', first, second, rest), ids);
-  if (type === 'right') return unnestLateral(join('left', second, first, rest), ids);
-  const message = "a subquery in a FULL JOIN's condition may read only one side of the join";
-  throw new ShoalError('featureNotSupported', message);
+  const plain = conditions.map(joinToSide);
+  return join('full', sides[0].finish(), sides[1].finish(), plain);
 }
 
 /** For each left row, the matches are the right's rows that pass the conditions. */

@@ -32,11 +32,9 @@ import type { Decorrelated } from './lift-correlation.ts';
 import type { OuterRows } from './outer-rows.ts';
 import { atMostOneRow, exactlyOneRow, isTotal, type Peeled, peel } from './peel-subquery.ts';
 
-/**
- * Joins a scalar subquery to the outer rows and gives its value. `guards` hold on the rows that
- * need the value: on the others, a second row is no error.
- */
-export function joinScalar(outer: OuterRows, plan: Plan, result: Expr, guards: Expr[]): Expr {
+/** Joins a scalar subquery and gives its value. Where that is not needed, a second row is no error. */
+export function joinScalar(outer: OuterRows, plan: Plan, result: Expr): Expr {
+  const { guards } = outer;
   if (guards.length === 0 && exactlyOneRow(plan) && !isCorrelated(plan, outer.columns)) {
     outer.join('inner', { plan, conditions: [] });
     return result;

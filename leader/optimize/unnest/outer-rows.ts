@@ -1,10 +1,21 @@
 import { BOOLEAN } from '../../../shared/types/sql-type.ts';
-import { columnRef } from '../../plan/build-expr.ts';
-import type { Column, ColumnId, Expr } from '../../plan/expr.ts';
+import { isVolatile } from '../../functions/properties.ts';
+import { and, columnRef } from '../../plan/build-expr.ts';
+import type { ColumnId, Expr } from '../../plan/expr.ts';
 import type { Aggregate, Ids, JoinKind, Plan } from '../../plan/plan.ts';
-import { columnsUsed } from '../../plan/walk-expr.ts';
+import { columnsUsed, substitute } from '../../plan/walk-expr.ts';
 import { exprsOf, inputsOf, outputOf } from '../../plan/walk-plan.ts';
-import { filter, join, newItem, readShare, sameValues, standIn } from '../build-plan.ts';
+import {
+  caseWhen,
+  extend,
+  filter,
+  join,
+  newItem,
+  readShare,
+  renaming,
+  sameValues,
+  standIn,
+} from '../build-plan.ts';
 import { isHarmless } from '../guards.ts';
 import { type ColumnSet, isCorrelated, outputIds, readsAny } from '../scope.ts';
 import { type Decorrelated, liftCorrelation, liftOverAggregate } from './lift-correlation.ts';
@@ -13,6 +24,9 @@ import { Domain, type Tagged, valueOrEmpty } from './push-domain.ts';
 /** The rows that subqueries are evaluated for. Each subquery joins its answer on to them. */
 export class OuterRows {
   private readonly shares: { id: number; definition: Plan }[] = [];
+
+  /** What holds of the rows that need the subquery at hand: it is in a CASE branch, say. */
+  guards: readonly Expr[] = [];
 
   constructor(
     private plan: Plan,
@@ -29,6 +43,28 @@ export class OuterRows {
       (body, share): Plan => ({ kind: 'share', ...share, body }),
       this.plan,
     );
+  }
+
+  /** Runs `work` for an operand that is evaluated only where `more` hold. None may be NULL. */
+  under<Result>(more: readonly Expr[], work: () => Result): Result {
+    const { guards } = this;
+    this.guards = [...guards, ...more.filter((guard) => !isVolatile(guard))];
+    const result = work();
+    this.guards = guards;
+    return result;
+  }
+
+  /** A value that joins may read as often as they like, and on any of the rows. */
+  settle(value: Expr): Expr {
+    const { guards } = this;
+    if (guards.length > 0 ? isHarmless(value) : !isVolatile(value)) return value;
+    const item = newItem(
+      'value',
+      guards.length > 0 ? caseWhen(and(guards), value) : value,
+      this.ids,
+    );
+    this.plan = extend(this.plan, [item]);
+    return columnRef(item.column);
   }
 
   filter(conjuncts: readonly Expr[]): void {
@@ -54,10 +90,7 @@ export class OuterRows {
 
   /** Frees a subquery, itself without subqueries, of its references to these rows. */
   decorrelate(subquery: Plan): Decorrelated {
-    return (
-      liftCorrelation(subquery, this.columns, this.ids) ??
-      this.overDomain(subquery, (domain) => domain.push(subquery))
-    );
+    return this.lift(subquery) ?? this.overDomain(subquery, (domain) => domain.push(subquery));
   }
 
   /** Joins the one row of an aggregate without keys, and gives the values of its calls. */
@@ -68,7 +101,7 @@ export class OuterRows {
       return new Map();
     }
     const liftable = exprsOf(total).every((expr) => !readsAny(expr, outer) && isHarmless(expr));
-    const input = liftable ? liftCorrelation(total.input, outer, this.ids) : undefined;
+    const input = liftable ? this.lift(total.input) : undefined;
     const groups =
       (input && liftOverAggregate(total, input, outer, this.ids)) ??
       this.overDomain(total, (domain) => domain.pushIntoGroups(total));
@@ -76,15 +109,25 @@ export class OuterRows {
     return new Map(total.calls.map((call) => [call.column.id, valueOrEmpty(call)]));
   }
 
+  /** Lifted conditions meet every outer row, so under a guard they must not be able to fail. */
+  private lift(subquery: Plan): Decorrelated | undefined {
+    const lifted = liftCorrelation(subquery, this.columns, this.ids);
+    return this.guards.length === 0 || lifted?.conditions.every(isHarmless) ? lifted : undefined;
+  }
+
   /** The rows are computed once, and read both for their domain and to be joined to the answer. */
   private overDomain(subquery: Plan, push: (domain: Domain) => Tagged): Decorrelated {
     const read = columnsRead(subquery, new Set());
-    const outer: Column[] = outputOf(this.plan).filter(({ id }) => read.has(id));
+    const columns = outputOf(this.plan);
+    const outer = columns.filter(({ id }) => read.has(id));
     const rows = this.share(this.plan);
     this.plan = standIn(rows, this.plan);
 
-    const input = readShare(rows, outer, this.ids);
-    const keys = input.columns.map((column) => newItem(column.name, columnRef(column), this.ids));
+    const copy = readShare(rows, columns, this.ids);
+    const toCopy = renaming(columns, copy.columns);
+    const ofCopy = (expr: Expr) => substitute(expr, toCopy);
+    const input = filter(copy, this.guards.map(ofCopy));
+    const keys = outer.map((column) => newItem(column.name, ofCopy(columnRef(column)), this.ids));
     const distinct = this.share({ kind: 'aggregate', input, keys, calls: [] });
     const values = keys.map(({ column }) => column);
     const { plan, tags } = push(new Domain(outer, distinct, values, this.ids));

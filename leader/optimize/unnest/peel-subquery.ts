@@ -3,6 +3,7 @@ import type { Expr } from '../../plan/expr.ts';
 import type { Aggregate, Plan } from '../../plan/plan.ts';
 import { substitute } from '../../plan/walk-expr.ts';
 import { definitionsOf } from '../build-plan.ts';
+import { staysSmall } from '../expr-size.ts';
 
 /** A subquery as the rows of `core` that pass `conjuncts`, and an expression to take of each. */
 export interface Peeled {
@@ -22,6 +23,9 @@ export function peel(core: Plan, result: Expr, conjuncts: readonly Expr[] = []):
     return { core, conjuncts, result };
   }
   const definitions = definitionsOf(core.items);
+  if (![result, ...conjuncts].every((expr) => staysSmall(expr, definitions))) {
+    return { core, conjuncts, result };
+  }
   const inline = (expr: Expr) => substitute(expr, definitions);
   return peel(core.input, inline(result), conjuncts.map(inline));
 }
