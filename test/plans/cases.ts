@@ -1,0 +1,204 @@
+/**
+ * For each rule, queries that it must change (`fires`) and queries that it must leave alone
+ * (`holds`), each under the reason why.
+ */
+export const CASES = {
+  'fold-constants': {
+    fires: {
+      'date arithmetic': `SELECT s_item FROM 'sales' WHERE s_day < DATE '2021-01-31' + INTERVAL '1' MONTH`,
+      'inside a subquery': `SELECT t_id FROM 'cities' WHERE EXISTS (SELECT 1 FROM 'items' WHERE i_size = 2 + 3)`,
+    },
+    holds: {
+      'an error that no row may reach': `SELECT CASE WHEN t_id < 0 THEN 1 / 0 END FROM 'cities'`,
+      'a volatile call': `SELECT random() FROM 'cities'`,
+    },
+  },
+  'simplify-booleans': {
+    fires: {
+      'NOT goes inwards': `SELECT i_id FROM 'items' WHERE NOT (i_size < 3 OR 7 < i_id)`,
+      'TRUE and FALSE go': `SELECT i_id FROM 'items' WHERE 1 = 1 AND (i_size = 3 OR 1 = 2)`,
+      'dead branches go': `SELECT CASE WHEN 1 = 2 THEN 0 WHEN 1 = 1 THEN i_size END FROM 'items'`,
+    },
+    holds: { 'NULL is not FALSE': `SELECT i_size = 3 OR NULL FROM 'items'` },
+  },
+  'unwrap-casts': {
+    fires: {
+      'a date against a time of day': `SELECT s_item FROM 'sales' WHERE s_day >= TIMESTAMP '2021-03-01 12:00:00'`,
+      'an integer against fractions': `SELECT i_id FROM 'items' WHERE i_size > -2.5 AND i_size < 7.5`,
+      'a decimal of another scale': `SELECT s_item FROM 'sales' WHERE s_price <= 9.999`,
+      'a list': `SELECT i_id FROM 'items' WHERE i_size IN (1.0, 2.5, 3)`,
+    },
+    holds: {
+      'a cast that rounds': `SELECT s_item FROM 'sales' WHERE CAST(s_price AS INTEGER) = 5`,
+      'a cast that can overflow': `SELECT i_id FROM 'items' WHERE CAST(i_id AS SMALLINT) = 5`,
+      'equality with a value between two': `SELECT i_id FROM 'items' WHERE i_size = 2.5`,
+    },
+  },
+  'factor-disjunctions': {
+    fires: {
+      'a join key in every branch': `SELECT s_day FROM 'sales', 'items'
+        WHERE s_item = i_id AND i_size = 1 OR i_id = s_item AND s_count = 2`,
+    },
+    holds: {
+      'a guarded division': `SELECT i_id FROM 'items' WHERE i_size > 0 AND 9 / i_size = 1 OR i_id = 3 AND 9 / i_size = 1`,
+    },
+  },
+  'unnest-subqueries': {
+    fires: {
+      'EXISTS with a residual condition': `SELECT c_name FROM 'customers'
+        WHERE EXISTS (SELECT 1 FROM 'sales' WHERE s_customer = c_id AND s_count > c_city LIMIT 1)`,
+      'a count of nothing is zero': `SELECT (SELECT count(*) FROM 'sales' WHERE s_item = i_id HAVING count(*) < 5) FROM 'items'`,
+      'an inequality needs the domain': `SELECT (SELECT max(s_price) FROM 'sales' WHERE s_count < i_size) FROM 'items'`,
+      'NOT IN by hashing and counting': `SELECT t_name FROM 'cities' WHERE t_id NOT IN (SELECT c_city FROM 'customers')`,
+      'a second row is an error only in its branch': `SELECT
+        CASE WHEN i_size = 1 THEN (SELECT k_day FROM 'stock' WHERE k_item = i_id) END FROM 'items'`,
+      'in the condition of an outer join': `SELECT i_id FROM 'items' LEFT JOIN 'sales'
+        ON s_item = i_id AND s_customer IN (SELECT c_id FROM 'customers')`,
+      'the latest row of each': `SELECT (SELECT k_day FROM 'stock' WHERE k_item = i_id ORDER BY k_day DESC LIMIT 1) FROM 'items'`,
+      'a lateral join': `SELECT i_id, k_day FROM 'items' LEFT JOIN LATERAL (SELECT k_day FROM 'stock' WHERE k_item = i_id) k ON TRUE`,
+    },
+    holds: { 'a subquery in FROM': `SELECT t_id FROM (SELECT t_id FROM 'cities') t` },
+  },
+  'inline-shares': {
+    fires: {
+      'the other reader is gone': `WITH big AS (SELECT i_id FROM 'items' WHERE i_size > 5)
+        SELECT i_id FROM big WHERE 1 = 1 OR EXISTS (SELECT 1 FROM big)`,
+    },
+    holds: {
+      'two readers': `WITH big AS (SELECT i_id FROM 'items') SELECT i_id FROM big UNION ALL SELECT i_id FROM big`,
+    },
+  },
+  'remove-sorts': {
+    fires: {
+      'under an aggregate': `SELECT max(t_id) FROM (SELECT t_id FROM 'cities' ORDER BY t_name) t`,
+    },
+    holds: {
+      'under a limit': `SELECT max(t_id) FROM (SELECT t_id FROM 'cities' ORDER BY t_name LIMIT 3) t`,
+      'seen by the client': `SELECT t_id FROM (SELECT t_id FROM 'cities' ORDER BY t_name) t`,
+    },
+  },
+  'simplify-outer-joins': {
+    fires: {
+      'by a filter': `SELECT c_name FROM 'customers' FULL JOIN 'cities' ON c_city = t_id WHERE t_name = 'Oslo'`,
+      'by a later join': `SELECT i_id FROM 'items' LEFT JOIN 'sales' ON s_item = i_id JOIN 'customers' ON s_customer = c_id`,
+    },
+    holds: {
+      'COALESCE keeps padded rows': `SELECT c_name FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id WHERE coalesce(t_id, 0) = 0`,
+      'so does one branch of an OR': `SELECT c_name FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id WHERE t_id = 1 OR c_id = 1`,
+    },
+  },
+  'push-filters': {
+    fires: {
+      'into both sides, and into keys': `SELECT s_day FROM 'sales', 'items' WHERE i_id = s_item AND i_size = 1 AND s_count > i_size`,
+      'only where an outer join allows': `SELECT c_name FROM 'customers' LEFT JOIN 'cities'
+        ON c_city = t_id AND c_id > 5 AND t_name = 'Oslo' WHERE c_id < 50 AND t_id IS NULL`,
+      'a division stays behind the join that guards it': `SELECT s_day FROM 'sales', 'items' WHERE s_count = i_size AND 9 / s_count = 1`,
+      'through group keys and a union': `SELECT k FROM (SELECT i_id k FROM 'items' UNION ALL SELECT t_id FROM 'cities') u
+        GROUP BY k HAVING k < 9 AND count(*) > 1`,
+    },
+    holds: {
+      'a limit': `SELECT t_id FROM (SELECT t_id FROM 'cities' LIMIT 3) t WHERE t_id > 1`,
+      'a volatile column': `SELECT r FROM (SELECT random() r FROM 'cities') t WHERE r < 0.5`,
+    },
+  },
+  'derive-filters': {
+    fires: {
+      'each side gets its part': `SELECT s_day FROM 'sales' JOIN 'items' ON s_item = i_id
+        WHERE i_size = 1 AND s_count = 2 OR i_size = 3 AND s_count = 4`,
+    },
+    holds: {
+      'each branch leaves a side free': `SELECT s_day FROM 'sales' JOIN 'items' ON s_item = i_id WHERE i_size = 1 OR s_count = 2`,
+    },
+  },
+  'carry-constants': {
+    fires: {
+      'along a chain': `SELECT s_day FROM 'sales' JOIN 'items' ON s_item = i_id JOIN 'stock' ON k_item = i_id WHERE k_item < 9`,
+    },
+    holds: {
+      'never into a preserved side': `SELECT c_name FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id AND t_id = 7`,
+    },
+  },
+  'split-distinct-aggregates': {
+    fires: {
+      one: `SELECT s_item, count(DISTINCT s_customer) FROM 'sales' GROUP BY s_item`,
+      'several, and a plain one': `SELECT c_city, count(DISTINCT c_name), sum(DISTINCT c_id) FILTER (WHERE c_id > 5), count(*)
+        FROM 'customers' GROUP BY c_city`,
+      'duplicates do not matter to max': `SELECT max(DISTINCT t_id) FROM 'cities'`,
+    },
+    holds: { 'plain calls': `SELECT count(t_id) FROM 'cities'` },
+  },
+  'merge-projections': {
+    fires: { 'a value used once': `SELECT n + 1 FROM (SELECT t_id * 2 n FROM 'cities') t` },
+    holds: { 'a value used twice': `SELECT n + 1, n + 2 FROM (SELECT t_id * 2 n FROM 'cities') t` },
+  },
+  'order-joins': {
+    fires: {
+      'no cross join, and small tables meet first': `SELECT s_day FROM 'cities', 'sales', 'customers'
+        WHERE s_customer = c_id AND c_city = t_id AND t_name = 'Oslo'`,
+      'a semi join goes to the table that it thins': `SELECT s_day FROM 'sales' JOIN 'customers' ON s_customer = c_id
+        WHERE c_city IN (SELECT t_id FROM 'cities' WHERE t_name = 'Oslo')`,
+      'a left join waits for the selective one': `SELECT c_name FROM 'sales' LEFT JOIN 'customers' ON s_customer = c_id
+        JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
+    },
+    holds: {
+      'a full join': `SELECT s_day FROM 'sales' FULL JOIN 'customers' ON s_customer = c_id JOIN 'cities'
+        ON coalesce(c_city, 0) = t_id`,
+    },
+  },
+  'choose-build-sides': {
+    fires: {
+      'an outer join': `SELECT i_id, s_day FROM 'items' LEFT JOIN 'sales' ON s_item = i_id`,
+      'an anti join': `SELECT i_id FROM 'items' WHERE NOT EXISTS (SELECT 1 FROM 'sales' WHERE s_item = i_id)`,
+      'few keys spare an aggregate most of its rows': `SELECT i_id, (SELECT sum(s_count) FROM 'sales' WHERE s_item = i_id)
+        FROM 'items' WHERE i_colour = 'red'`,
+    },
+    holds: {
+      'a mark join has no mirror': `SELECT EXISTS (SELECT 1 FROM 'sales' WHERE s_item = i_id) FROM 'items'`,
+    },
+  },
+  'push-join-keys': {
+    fires: {
+      'through group keys': `SELECT n FROM (SELECT s_item, count(*) n FROM 'sales' GROUP BY s_item) s
+        JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
+      'along an equality into a build side': `SELECT n FROM (SELECT s_item, count(k_day) n FROM 'sales'
+        LEFT JOIN 'stock' ON k_item = s_item GROUP BY s_item) s JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
+    },
+    holds: {
+      'every key is there': `SELECT s_day FROM 'sales' JOIN 'items' ON s_item = i_id`,
+      'unmatched rows count': `SELECT s_day FROM 'sales' LEFT JOIN 'items' ON s_item = i_id AND i_colour = 'red'`,
+      'NULLs match': `SELECT s_day FROM 'sales' JOIN 'items' ON s_item IS NOT DISTINCT FROM i_id WHERE i_colour = 'red'`,
+      'a limit': `SELECT s_item FROM (SELECT s_item FROM 'sales' LIMIT 1000000) s JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
+    },
+  },
+  'order-conjuncts': {
+    fires: {
+      'cheap and selective first': `SELECT c_id FROM 'customers' WHERE c_name LIKE '%son' AND c_id > 5 AND c_city = 7`,
+    },
+    holds: {
+      'a division stays behind its guard': `SELECT s_day FROM 'sales' WHERE s_count <> 0 AND 9 / s_count = 1`,
+    },
+  },
+  'limit-sorts': {
+    fires: { 'the offset counts': `SELECT t_id FROM 'cities' ORDER BY t_name LIMIT 3 OFFSET 4` },
+    holds: { 'an offset alone': `SELECT t_id FROM 'cities' ORDER BY t_name OFFSET 4` },
+  },
+  'hoist-common-subexpressions': {
+    fires: {
+      'two calls': `SELECT sum(s_price * s_count), max(s_price * s_count + s_item) FROM 'sales'`,
+    },
+    holds: {
+      'inside branches only': `SELECT CASE WHEN s_count > 0 THEN s_item / s_count END,
+        CASE WHEN s_count < 0 THEN s_item / s_count END FROM 'sales'`,
+      'literals that happen to be equal': `SELECT min(s_count + 1), max(s_count + 1) FROM 'sales'`,
+      'volatile calls': `SELECT random() a, random() b FROM 'cities'`,
+    },
+  },
+  'prune-columns': {
+    fires: {
+      'an unused call': `SELECT s_item FROM (SELECT s_item, sum(s_price) FROM 'sales' GROUP BY s_item) s`,
+      'a share and a union': `WITH i AS (SELECT * FROM 'items') SELECT i_size FROM (SELECT * FROM i UNION ALL SELECT * FROM i) u`,
+      'a build side holds only what is read': `SELECT s_day FROM 'sales' JOIN 'items' ON s_item = i_id WHERE i_colour <> 'red'`,
+    },
+    holds: { 'every column is read': `SELECT * FROM 'cities'` },
+  },
+};
