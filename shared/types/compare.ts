@@ -1,14 +1,15 @@
 import { assert } from '../errors/assert.ts';
-import type { Datum } from './datum.ts';
-import { compareIntervals } from './interval.ts';
+import { type Datum, isInterval } from './datum.ts';
+import { orderIntervals } from './interval.ts';
 
 /** Negative, zero or positive, for two values that are alike and not NULL. */
 export function compareDatums(a: Datum, b: Datum): number {
   if (typeof a === 'bigint' && typeof b === 'bigint') return a < b ? -1 : a > b ? 1 : 0;
   if (typeof a === 'number' && typeof b === 'number') return compareFloats(a, b);
   if (typeof a === 'string' && typeof b === 'string') return compareText(a, b);
-  assert(a && b && typeof a === 'object' && typeof b === 'object', 'compared values are alike');
-  return compareIntervals(a, b);
+  if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.compare(a, b);
+  assert(isInterval(a) && isInterval(b), 'compared values are alike');
+  return orderIntervals(a.months, a.days, a.micros, b.months, b.days, b.micros);
 }
 
 function compareFloats(a: number, b: number): number {

@@ -7,7 +7,12 @@ export interface Interval {
 
 /**
  * One value, off the hot path: a literal, a parameter, a statistic. Its SQL type says how to read
- * it. Every exact type is a bigint: BOOLEAN 0 or 1, DECIMAL unscaled, DATE days and TIMESTAMP
- * microseconds since 1970. REAL and DOUBLE are numbers.
+ * it. Every exact type is a bigint: BOOLEAN 0 or 1, DECIMAL unscaled, TIME microseconds since
+ * midnight, and since 1970 DATE days, TIMESTAMP and TIMESTAMPTZ microseconds, and TIMESTAMP_NS
+ * nanoseconds. REAL and DOUBLE are numbers. BLOB, UUID and nested values are their bytes.
  */
-export type Datum = null | bigint | number | string | Interval;
+export type Datum = null | bigint | number | string | Uint8Array | Interval;
+
+export function isInterval(value: Datum): value is Interval {
+  return value !== null && typeof value === 'object' && !(value instanceof Uint8Array);
+}

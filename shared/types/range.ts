@@ -1,3 +1,4 @@
+import { MICROS_PER_DAY } from './calendar.ts';
 import type { SqlType } from './sql-type.ts';
 
 /** Inclusive bounds on the values of an exact type. */
@@ -30,13 +31,14 @@ export function rangeOfType(type: SqlType): Range | undefined {
       return signedRange(32);
     case 'bigint':
     case 'timestamp':
+    case 'timestamptz':
+    case 'timestamp_ns':
       return signedRange(64);
+    case 'time':
+      return { min: 0n, max: BigInt(MICROS_PER_DAY) };
     case 'decimal':
       return symmetricRange(10n ** BigInt(type.precision) - 1n);
-    case 'real':
-    case 'double':
-    case 'varchar':
-    case 'interval':
+    default:
       return undefined;
   }
 }

@@ -1,5 +1,5 @@
 import { containsRange, type Range, rangeOfType, SAFE_RANGE, signedRange } from './range.ts';
-import type { SqlType } from './sql-type.ts';
+import { isBytes, type SqlType } from './sql-type.ts';
 
 /** Classes of whole numbers, narrowest first. `int53` is an exact integer in a double. */
 const EXACT_CLASSES = ['int8', 'int16', 'int32', 'int53', 'int64', 'int128'] as const;
@@ -31,7 +31,7 @@ export function classOfRange(range: Range): ExactClass {
 /** The narrowest class for `range`, or for every value of the type if none is known. */
 export function classOf(type: SqlType, range = rangeOfType(type)): ValueClass {
   if (range) return classOfRange(range);
-  if (type.kind === 'varchar') return 'text';
+  if (isBytes(type)) return 'text';
   return type.kind === 'interval' ? 'interval' : 'float64';
 }
 

@@ -1,6 +1,6 @@
 // Each comparison gives a negative number, zero or a positive number.
 
-const MICROS_PER_DAY = 86_400_000_000;
+export { orderIntervals } from '../../types/interval.ts';
 
 export function equalText(
   a: Uint8Array,
@@ -30,20 +30,4 @@ export function orderText(
     if (difference !== 0) return difference;
   }
   return aEnd - aStart - (bEnd - bStart);
-}
-
-export function orderIntervals(
-  aMonths: number,
-  aDays: number,
-  aMicros: number,
-  bMonths: number,
-  bDays: number,
-  bMicros: number,
-): number {
-  const aRest = aMicros % MICROS_PER_DAY;
-  const bRest = bMicros % MICROS_PER_DAY;
-  const carried = (aMicros - aRest) / MICROS_PER_DAY - (bMicros - bRest) / MICROS_PER_DAY;
-  const days = (aMonths - bMonths) * 30 + (aDays - bDays) + carried;
-  // Rounding sets in only far from zero, where it cannot change the sign.
-  return days * MICROS_PER_DAY + (aRest - bRest);
 }
