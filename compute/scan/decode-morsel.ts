@@ -44,7 +44,7 @@ function decodeInput(
   pool: Pool,
   context: DecodeContext,
 ): { vector: Vector; kept?: KeptColumn } {
-  const encoded = { ...chunk, bytes: arrayAt(Uint8Array, bytes, pool) };
+  const encoded = { ...chunk, parts: [arrayAt(Uint8Array, bytes, pool)] };
   if (owner === undefined) return decodeChunk(encoded, column, context);
   const memory = new MeteredAllocator(pool.scope(owner));
   const { vector, extent } = decodeChunk(encoded, column, { ...context, memory });

@@ -1,24 +1,26 @@
 import type { EncodedChunk } from '../../shared/formats/parquet/decode-chunk.ts';
 import type { Series } from '../../shared/formats/series/scan-spec.ts';
 import type { KeyFilter } from '../../shared/runtime/join-table.ts';
+import type { Access } from '../../shared/storage/storage.ts';
+import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { ScanSpec } from '../../shared/task/scan-spec.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import type { Range } from '../../shared/types/range.ts';
 import type { ArrayAddress, VectorAddress } from './addresses.ts';
 
-export interface ScanRequest<Spec extends ScanSpec = ScanSpec> {
+export interface ScanRequest<Spec extends ScanSpec = ScanSpec> extends ScanSettings {
   readonly spec: Spec;
   /** Join keys, by the index of the column that they are matched with. */
   readonly keyed: readonly { readonly column: number; readonly filter: KeyFilter }[];
-  readonly useColumnCache: boolean;
-  readonly useFooterCache: boolean;
+  /** The caller aborts it before `close`, and reports its counters beside the scan's. */
+  readonly access: Access;
   readonly slices: number;
 }
 
 export interface ChunkInput {
   readonly kind: 'parquet';
-  readonly chunk: Omit<EncodedChunk, 'bytes'>;
+  readonly chunk: Omit<EncodedChunk, 'parts'>;
   readonly bytes: ArrayAddress;
   /** Who owns the decoded column, if it is to outlive the morsel. */
   readonly owner: number | undefined;

@@ -10,21 +10,43 @@ import { CLASS_RANGES } from '../../types/value-class.ts';
 import { hasCodec } from './codecs.ts';
 import { blameFile, expectValid } from './corruption.ts';
 import { FixedDecoder } from './fixed-decoder.ts';
-import { decodeHybrid, isAllOnes } from './hybrid.ts';
-import { isDictionaryCoded, listPages, type OpenPage, openPage, type Page } from './pages.ts';
+import { decodeHybrid } from './hybrid.ts';
+import { NullTracker } from './null-tracker.ts';
+import {
+  type ChunkPages,
+  firstPage,
+  isDictionaryCoded,
+  listPages,
+  type OpenPage,
+  openPage,
+  type Page,
+} from './pages.ts';
+import { countRows, keepPlain, keepWords, RangeCursor, type RowRanges } from './row-ranges.ts';
 import type { FlatField } from './schema.ts';
 import { textDecoder } from './text-decoders.ts';
 import { toPlain } from './to-plain.ts';
-import type { DecodedChunk, Nulls } from './value-decoder.ts';
+import type { DecodedChunk, ValueDecoder } from './value-decoder.ts';
 import type { Workspace } from './workspace.ts';
 
-/** A column chunk as it is stored, with all that it takes to decode it. */
+/**
+ * A column chunk as it is stored, or some of its pages, with all that it takes to decode them.
+ *
+ * To decode part of a flat column, give its dictionary page, if it has one, and the chosen data
+ * pages as `parts`, the sum of those pages' rows as `rows`, and the wanted rows as `keep`.
+ */
 export interface EncodedChunk {
   readonly path: string;
   readonly field: FlatField;
   readonly codec: CompressionCodec;
+  /** The rows of the data pages in `parts`. */
   readonly rows: number;
-  readonly bytes: Uint8Array;
+  /** Runs of whole pages with their headers, in the order of the file. A whole chunk is one. */
+  readonly parts: readonly Uint8Array[];
+  /**
+   * The rows that the vector gets, counted over the given pages as if there were no others; all by
+   * default. A page without such rows is not even decompressed.
+   */
+  readonly keep?: RowRanges;
 }
 
 export interface DecodeContext {
@@ -32,46 +54,6 @@ export interface DecodeContext {
   readonly memory: Allocator;
   readonly workspace: Workspace;
   readonly counters: Counters;
-}
-
-/** Gathers the definition levels of a chunk. It takes no memory until it meets a NULL. */
-class NullTracker {
-  private readonly rows: number;
-  private readonly context: DecodeContext;
-  private validity: Uint8Array | undefined;
-  private row = 0;
-
-  constructor(rows: number, context: DecodeContext) {
-    this.rows = rows;
-    this.context = context;
-  }
-
-  /** Gives the number of the page's rows that have a value. */
-  addPage(levels: Uint8Array | undefined, rows: number): number {
-    const first = this.row;
-    this.row += rows;
-    if (!levels || isAllOnes(levels, rows)) return rows;
-    const flags = this.context.workspace.words(rows);
-    decodeHybrid(levels, 1, flags);
-    let values = 0;
-    for (let i = 0; i < rows; i++) values += flags[i];
-    if (values === rows) return rows;
-    this.validity ??= this.context.memory.allocate(Uint8Array, this.rows).fill(1);
-    this.validity.set(flags, first);
-    return values;
-  }
-
-  finish(): Nulls | undefined {
-    const { validity, rows } = this;
-    if (!validity) return undefined;
-    const ranks = this.context.workspace.words(rows + 1);
-    ranks[0] = 0;
-    for (let row = 0, rank = 0; row < rows; row++) {
-      rank += validity[row];
-      ranks[row + 1] = rank;
-    }
-    return { validity, ranks };
-  }
 }
 
 function openCounted(page: Page, { codec, field }: EncodedChunk, counters: Counters): OpenPage {
@@ -85,32 +67,48 @@ function openCounted(page: Page, { codec, field }: EncodedChunk, counters: Count
   return opened;
 }
 
+function decoderFor(
+  { field }: EncodedChunk,
+  pages: ChunkPages,
+  rows: number,
+  { shape }: ScanColumn,
+  { memory, workspace }: DecodeContext,
+): ValueDecoder {
+  return shape.class === 'text'
+    ? textDecoder(pages, rows, memory, workspace.memory)
+    : new FixedDecoder(field, shape.class, rows, memory, workspace);
+}
+
 function decodePages(chunk: EncodedChunk, column: ScanColumn, context: DecodeContext) {
-  const { field, rows } = chunk;
+  const { field } = chunk;
   const { memory, workspace, counters } = context;
-  const pages = listPages(chunk.bytes, rows);
-  const decoder =
-    column.shape.class === 'text'
-      ? textDecoder(pages, rows, memory, workspace.memory)
-      : new FixedDecoder(field, column.shape.class, rows, memory, workspace);
+  const pages = listPages(chunk.parts, chunk.rows);
+  const rows = chunk.keep ? countRows(chunk.keep) : chunk.rows;
+  const decoder = decoderFor(chunk, pages, rows, column, context);
   const entries = pages.dictionary?.count ?? 0;
   if (pages.dictionary && entries > 0) {
     const { values } = openCounted(pages.dictionary, chunk, counters);
     decoder.setDictionary(toPlain(values, 'PLAIN', entries, field, workspace), entries);
   }
 
-  const nulls = new NullTracker(rows, context);
+  const nulls = new NullTracker(rows, memory, workspace);
+  const cursor = chunk.keep && new RangeCursor(chunk.keep);
   for (const page of pages.data) {
+    const keptRows = cursor?.take(page.count);
+    if (keptRows?.length === 0) continue;
     const { levels, values } = openCounted(page, chunk, counters);
-    const count = nulls.addPage(levels, page.count);
-    if (count === 0) continue;
+    const { count, keep } = nulls.addPage(levels, page.count, keptRows);
+    const kept = keep ? countRows(keep) : count;
+    if (kept === 0) continue;
     if (isDictionaryCoded(page)) {
       const codes = workspace.words(count);
       const greatest = decodeHybrid(values.subarray(1), values[0], codes);
       expectValid(greatest < entries, 'a code outside the dictionary');
-      decoder.appendCodes(codes);
+      decoder.appendCodes(keep && kept < count ? keepWords(codes, keep) : codes);
     } else {
-      decoder.appendPlain(toPlain(values, page.encoding, count, field, workspace), count);
+      const plain = toPlain(values, page.encoding, count, field, workspace);
+      const width = field.physical === 'BOOLEAN' ? 4 : field.width;
+      decoder.appendPlain(keep ? keepPlain(plain, width, keep) : plain, kept);
     }
   }
   return decoder.finish(nulls.finish());
@@ -127,19 +125,18 @@ export function bearsOut(column: ScanColumn, hasNulls: boolean, extent: Range | 
   return (column.shape.nullable || !hasNulls) && (!extent || admits(column, extent));
 }
 
-/** Decodes a chunk into the column's shape. Throws a `Miss` if its values do not fit that. */
-export function decodeChunk(
-  chunk: EncodedChunk,
+/** Runs `decode`, and holds its values to the column's shape. */
+function checked(
+  { path, codec }: Pick<EncodedChunk, 'path' | 'codec'>,
   column: ScanColumn,
-  context: DecodeContext,
+  decode: () => DecodedChunk,
 ): DecodedChunk {
-  const { path, codec } = chunk;
   if (!hasCodec(codec)) {
     const message = `Parquet file "${path}" is compressed with ${codec}, which is not supported`;
     throw new ShoalError('featureNotSupported', message);
   }
   return blameFile(path, `column "${column.name}"`, () => {
-    const decoded = decodePages(chunk, column, context);
+    const decoded = decode();
     // If the column already admits its whole type, running again would not help.
     const typeRange = rangeOfType(column.type);
     if (decoded.extent && typeRange && admits(column, typeRange)) {
@@ -149,4 +146,39 @@ export function decodeChunk(
     if (bearsOut(column, decoded.vector.validity !== null, decoded.extent)) return decoded;
     throw new Miss({ kind: 'statistics', path });
   });
+}
+
+/** Decodes a chunk into the column's shape. Throws a `Miss` if its values do not fit that. */
+export function decodeChunk(
+  chunk: EncodedChunk,
+  column: ScanColumn,
+  context: DecodeContext,
+): DecodedChunk {
+  return checked(chunk, column, () => decodePages(chunk, column, context));
+}
+
+/**
+ * The entries of the dictionary page that `parts` begin with, one a row and without codes, as
+ * `decodeChunk` would give those values. Undefined if they begin with another kind of page.
+ */
+export function decodeDictionary(
+  stored: Omit<EncodedChunk, 'rows' | 'keep'>,
+  column: ScanColumn,
+  context: DecodeContext,
+): (DecodedChunk & { readonly rows: number }) | undefined {
+  const page = blameFile(stored.path, `column "${column.name}"`, () => firstPage(stored.parts[0]));
+  if (!page?.header.dictionary_page_header) return undefined;
+  const rows = page.count;
+  const chunk = { ...stored, rows };
+  const decoded = checked(chunk, column, () => {
+    const entries: Page = { ...page, encoding: 'PLAIN' };
+    const pages = { dictionary: undefined, data: [entries] };
+    const decoder = decoderFor(chunk, pages, rows, column, context);
+    if (rows > 0) {
+      const { values } = openCounted(entries, chunk, context.counters);
+      decoder.appendPlain(toPlain(values, 'PLAIN', rows, chunk.field, context.workspace), rows);
+    }
+    return decoder.finish(undefined);
+  });
+  return { ...decoded, rows };
 }

@@ -30,17 +30,12 @@ export function isDictionaryCoded({ encoding }: Page): boolean {
   return encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY';
 }
 
-/** Walks the headers alone, so that a chunk's counts agree before memory is set aside for them. */
-export function listPages(chunk: Uint8Array, rows: number): ChunkPages {
-  const reader = { view: viewOf(chunk), offset: 0 };
-  const data: Page[] = [];
-  let dictionary: Page | undefined;
-  let rowsLeft = rows;
-  while (rowsLeft > 0) {
-    expectValid(reader.offset < chunk.length, 'too few values');
+function* pagesIn(bytes: Uint8Array): Generator<Page, undefined> {
+  const reader = { view: viewOf(bytes), offset: 0 };
+  while (reader.offset < bytes.length) {
     const header = parquetHeader(reader);
     const { compressed_page_size: stored, uncompressed_page_size: size } = header;
-    const body = chunk.subarray(reader.offset, reader.offset + stored);
+    const body = bytes.subarray(reader.offset, reader.offset + stored);
     const plausible = body.length === stored && size >= 0 && size <= MAX_PAGE_BYTES;
     expectValid(plausible, 'an impossible page size');
     reader.offset += stored;
@@ -50,16 +45,34 @@ export function listPages(chunk: Uint8Array, rows: number): ChunkPages {
       header.dictionary_page_header ?? header.data_page_header ?? header.data_page_header_v2;
     const whole = details?.encoding && Number.isInteger(details.num_values);
     expectValid(whole && details.num_values >= 0, 'a bad page header');
-    const page = { header, encoding: details.encoding, count: details.num_values, body };
-    if (header.dictionary_page_header) {
-      expectValid(!dictionary && page.count <= size, 'a bad dictionary');
-      dictionary = page;
-    } else if (page.count > 0) {
-      data.push(page);
-      rowsLeft -= page.count;
+    expectValid(!header.dictionary_page_header || details.num_values <= size, 'a bad dictionary');
+    yield { header, encoding: details.encoding, count: details.num_values, body };
+  }
+}
+
+export function firstPage(bytes: Uint8Array): Page | undefined {
+  return pagesIn(bytes).next().value;
+}
+
+/** Walks the headers alone, so that a chunk's counts agree before memory is set aside for them. */
+export function listPages(parts: readonly Uint8Array[], count: number): ChunkPages {
+  const data: Page[] = [];
+  let dictionary: Page | undefined;
+  let left = count;
+  for (const part of parts) {
+    for (const page of pagesIn(part)) {
+      if (page.header.dictionary_page_header) {
+        expectValid(!dictionary, 'a second dictionary');
+        dictionary = page;
+      } else if (page.count > 0) {
+        data.push(page);
+        left -= page.count;
+      }
+      // Some writers count bytes after the last page into a chunk.
+      if (left <= 0) break;
     }
   }
-  expectValid(rowsLeft === 0, 'too many values');
+  expectValid(left === 0, left > 0 ? 'too few values' : 'too many values');
   return { dictionary, data };
 }
 
