@@ -69,7 +69,7 @@ test('sides that are already partitioned by the key do not move', async () => {
 
 test('EXPLAIN shows estimates and runs nothing', async () => {
   const sql = 'SELECT 1 / kind FROM facts';
-  expect(await explain(sql)).toMatch(/rows=300,?000/);
+  expect(await explain(sql)).toMatch(/rows=300000/);
   expect((await failureOf(explain(`ANALYZE ${sql}`))).sqlState).toBe('22012');
 });
 
@@ -83,16 +83,17 @@ test('EXPLAIN (SEGMENTS) shows streams, segments and steps', async () => {
 test('EXPLAIN (CODE) shows source that holds none of the literals', async () => {
   const code = await explain("(CODE) SELECT name || 'needle' FROM kinds WHERE kind + 424242 > 0");
   const source = code.split('\n').filter((line) => !line.trimStart().startsWith('//'));
-  expect(source.join('\n')).toMatch(/function\*? open/);
+  expect(source.join('\n')).toMatch(/\bopen = function\b/);
   expect(source.join('\n')).not.toMatch(/needle|424242/);
 });
 
 test('EXPLAIN ANALYZE shows rows, times, and whether code was compiled or reused', async () => {
   const sql = 'ANALYZE SELECT max(other - id) FROM facts WHERE id % 1000 = kind';
   const [first, second] = [await explain(sql), await explain(sql)];
-  expect(first).toMatch(/\b1,?500\b/);
+  expect(first).toMatch(/actual rows=1500\b/);
   expect(first).toMatch(/\d ?ms/);
-  const origins = (text: string) => new Set(text.match(/(?<=segment \d.*)\b(compiled|reused)\b/gi));
+  const origins = (text: string) =>
+    new Set(text.match(/^ +(compiled|reused)\b/gm)?.map((word) => word.trim()));
   expect(origins(first)).toContain('compiled');
   expect(origins(second)).toEqual(new Set(['reused']));
 });
