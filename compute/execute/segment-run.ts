@@ -19,10 +19,14 @@ export interface SegmentSetting {
   readonly onFailure: (error: unknown) => void;
 }
 
+/** Made once: an abort without a reason builds a stack trace each time. */
+const SCAN_ENDED = new Error('the scan has ended');
+
 /** One segment on one node: it gets its inputs, feeds the slices, and collects what they leave. */
 export class SegmentRun {
   private job: Job | undefined;
   private scan: Scan | undefined;
+  private readonly reads = new AbortController();
   private results: readonly SliceResult[] = [];
   private readonly sourceCounters: Counters = {};
   private readonly tableCounters: readonly Counters[];
@@ -53,6 +57,7 @@ export class SegmentRun {
     this.job = undefined;
     this.deliver();
     if (this.scan) {
+      this.reads.abort(SCAN_ENDED);
       await this.scan.close();
       addCounters(sourceCounters, this.scan.counters());
       this.scan = undefined;
@@ -127,8 +132,8 @@ export class SegmentRun {
       const scan = node.scanner.open({
         spec: source.scan,
         keyed: source.keyed.map(({ column, filter }) => ({ column, filter: keyFilters[filter] })),
-        useColumnCache: task.useColumnCache,
-        useFooterCache: task.useFooterCache,
+        ...task.settings,
+        access: { secrets: task.secrets, signal: this.reads.signal, counters: this.sourceCounters },
         slices: node.slices.length,
       });
       this.scan = scan;

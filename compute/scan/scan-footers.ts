@@ -1,7 +1,9 @@
-import { type Footer, readFooter } from '../../shared/formats/parquet/footer.ts';
+import type { Footer } from '../../shared/formats/parquet/footer.ts';
 import type { FooterCache } from '../../shared/formats/parquet/footer-cache.ts';
+import { readFooter } from '../../shared/formats/parquet/read-footer.ts';
 import type { ParquetSplit } from '../../shared/formats/parquet/scan-spec.ts';
-import type { StoredFile } from '../../shared/storage/storage.ts';
+import { type OpenFile, openFile } from '../../shared/storage/open-file.ts';
+import type { Access } from '../../shared/storage/storage.ts';
 
 const SPLITS_AHEAD = 16;
 
@@ -14,6 +16,7 @@ export class ScanFooters {
   constructor(
     private readonly splits: readonly ParquetSplit[],
     private readonly cache: FooterCache | undefined,
+    private readonly access: Access,
     private readonly track: (work: Promise<void>) => void,
   ) {}
 
@@ -26,13 +29,13 @@ export class ScanFooters {
       if (footers.has(file.path)) continue;
       const cached = this.cache?.get(file);
       footers.set(file.path, cached ?? 'loading');
-      if (!cached) this.track(this.load(file));
+      if (!cached) this.track(this.load(openFile(file, this.access)));
     }
     const footer = footers.get(splits[index].file.path);
     return footer === 'loading' ? undefined : footer;
   }
 
-  private async load(file: StoredFile): Promise<void> {
+  private async load(file: OpenFile): Promise<void> {
     this.footers.set(file.path, await (this.cache?.load(file) ?? readFooter(file)));
   }
 }

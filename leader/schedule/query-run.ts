@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Secret } from '../../shared/storage/secret.ts';
+import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
 import type { Cluster, ComputeNode } from '../cluster/compute-node.ts';
 import { generateSegment } from '../codegen/generate-segment.ts';
@@ -16,8 +18,8 @@ export interface ExecutionContext {
   readonly ids: Ids;
   readonly signal: AbortSignal;
   readonly useCodeCache: boolean;
-  readonly useColumnCache: boolean;
-  readonly useFooterCache: boolean;
+  readonly settings: ScanSettings;
+  readonly secrets: readonly Secret[];
 }
 
 /** One execution of a query, on the nodes that were up when it began. */
@@ -71,7 +73,7 @@ export class QueryRun {
   /** The next stream's task for each node. */
   tasks(segmentsOf: (node: number) => readonly SegmentTask[]): StreamTask[] {
     this.checkCanceled();
-    const { useColumnCache, useFooterCache } = this.context;
+    const { settings, secrets } = this.context;
     const nodes = this.nodes.map((node) => node.address);
     const stream = this.streamsSent++;
     const common = {
@@ -79,8 +81,8 @@ export class QueryRun {
       stream,
       nodes,
       release: this.state.takeReleases(),
-      useColumnCache,
-      useFooterCache,
+      settings,
+      secrets,
     };
     const tasks = nodes.map((_, self) => ({
       ...common,

@@ -1,5 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
+import { DEFAULT_SCAN_SETTINGS, type ScanSettings } from '../../shared/task/scan-settings.ts';
 import { RULE_NAMES } from '../optimize/optimize.ts';
 import type { Name } from '../sql/ast.ts';
 
@@ -20,6 +21,15 @@ function toggle(name: string, description: string): Setting<boolean> {
     throw new ShoalError('invalidParameterValue', message, { offset });
   };
   return { name, description, initial: true, parse, format: String };
+}
+
+function count(name: string, description: string, initial: number, least: number): Setting<number> {
+  const parse = ({ text, offset }: Name) => {
+    if (/^[-+]?\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
+    const message = `${name} must be a whole number, ${least} or more, not "${text}"`;
+    throw new ShoalError('invalidParameterValue', message, { offset });
+  };
+  return { name, description, initial, parse, format: String };
 }
 
 function parseRules({ text, offset }: Name): ReadonlySet<string> {
@@ -45,6 +55,19 @@ export const SETTINGS = {
   codeCache: toggle('enable_code_cache', 'Reuse compiled segments'),
   columnCache: toggle('enable_external_file_cache', 'Keep decoded columns on the compute nodes'),
   footerCache: toggle('enable_object_cache', 'Keep the footers of Parquet files'),
+  dataSkipping: toggle('enable_data_skipping', 'Leave unread what cannot match a filter or a join'),
+  readAheadDepth: count(
+    'read_ahead_depth',
+    'Row groups or ranges that a scan reads ahead: -1 automatic, 0 none',
+    DEFAULT_SCAN_SETTINGS.readAheadDepth,
+    -1,
+  ),
+  exactKeyLimit: count(
+    'dynamic_or_filter_threshold',
+    'The most keys that a join sends to a scan as an exact set',
+    DEFAULT_SCAN_SETTINGS.exactKeyLimit,
+    0,
+  ),
 };
 
 const ALL: readonly Setting<unknown>[] = Object.values(SETTINGS);
@@ -56,6 +79,16 @@ export class Settings {
   get<Value>(setting: Setting<Value>): Value {
     const text = this.changed.get(setting);
     return text ? setting.parse(text) : setting.initial;
+  }
+
+  forScans(): ScanSettings {
+    return {
+      useColumnCache: this.get(SETTINGS.columnCache),
+      useFooterCache: this.get(SETTINGS.footerCache),
+      useDataSkipping: this.get(SETTINGS.dataSkipping),
+      readAheadDepth: this.get(SETTINGS.readAheadDepth),
+      exactKeyLimit: this.get(SETTINGS.exactKeyLimit),
+    };
   }
 
   set(name: Name, value: Name): void {

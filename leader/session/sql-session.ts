@@ -151,8 +151,9 @@ export class SqlSession implements Session {
   private fetchCatalog(request: Request, views: readonly View[]): Promise<Catalog> {
     const { references, parameters, signal } = request;
     const useCache = this.settings.get(SETTINGS.footerCache);
+    const access = { secrets: [], signal, counters: {} };
     return fetchCatalog(references, views, parameters, (files) =>
-      this.services.files.open({ ...files, useCache, signal }),
+      this.services.files.open({ ...files, useCache, access }),
     );
   }
 
@@ -164,8 +165,8 @@ export class SqlSession implements Session {
       ids,
       signal,
       useCodeCache: this.settings.get(SETTINGS.codeCache),
-      useColumnCache: this.settings.get(SETTINGS.columnCache),
-      useFooterCache: this.settings.get(SETTINGS.footerCache),
+      settings: this.settings.forScans(),
+      secrets: [],
     };
   }
 }

@@ -4,11 +4,13 @@ import { join, resolve } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { getSystemErrorMap } from 'node:util';
 import { ShoalError } from '../errors/shoal-error.ts';
+import { addCounters } from '../task/stream-report.ts';
 import { isGlob } from './glob.ts';
 import { expandGlob, isAbsence, isFile } from './local-glob.ts';
-import type { ListedFile, RangeRead, Storage, StoredFile } from './storage.ts';
+import type { Access, ListedFile, RangeRead, Storage, StoredFile } from './storage.ts';
 
 const TURN_MS = 2;
+const PIECE_BYTES = 1024 * 1024;
 /** The longest tick of the clock that a kernel stamps files with. */
 const CLOCK_TICK_MS = 10;
 
@@ -106,4 +108,22 @@ async function read(file: StoredFile, ranges: readonly RangeRead[]): Promise<voi
 }
 
 /** The file system. Relative paths start at this process's working directory. */
-export const LOCAL_STORAGE: Storage = { list, read };
+export function localStorage({ signal, counters }: Access): Storage {
+  const storage: Storage = {
+    list: (pattern) => list(pattern, signal),
+    async read(file, ranges) {
+      await read(file, ranges);
+      const bytes = ranges.reduce((sum, { into }) => sum + into.length, 0);
+      addCounters(counters, { ReadRequests: ranges.length, BytesRead: bytes });
+    },
+    async *stream(file) {
+      for (let offset = 0; offset < file.size; offset += PIECE_BYTES) {
+        signal.throwIfAborted();
+        const into = Buffer.allocUnsafe(Math.min(PIECE_BYTES, file.size - offset));
+        await storage.read(file, [{ offset, into }]);
+        yield into;
+      }
+    },
+  };
+  return storage;
+}

@@ -1,3 +1,6 @@
+import type { Counters } from '../task/stream-report.ts';
+import type { Secret } from './secret.ts';
+
 /** One version of a file. Whatever is cached under `path` and `version` stays true. */
 export interface StoredFile {
   /** Absolute, so that it means the same on every node. */
@@ -17,12 +20,23 @@ export interface RangeRead {
   readonly into: Uint8Array;
 }
 
+/** On whose behalf files are read. */
+export interface Access {
+  readonly secrets: readonly Secret[];
+  /** Aborts the requests that are under way. */
+  readonly signal: AbortSignal;
+  /** Where the storage counts its `ReadRequests` and `BytesRead`. */
+  readonly counters: Counters;
+}
+
 /** A place that holds files. Every failure is a `ShoalError` that names the file. */
 export interface Storage {
   /** The file at a path, or the files that match a glob in the order of their names. Never none. */
-  list(pattern: string, signal: AbortSignal): Promise<ListedFile[]>;
+  list(pattern: string): Promise<ListedFile[]>;
   /** Fails unless the file is still at that version. Once settled, it writes no more. */
   read(file: StoredFile, ranges: readonly RangeRead[]): Promise<void>;
+  /** The whole file in order, in pieces that the reader may keep. It too checks the version. */
+  stream(file: StoredFile): AsyncIterable<Uint8Array>;
 }
 
 export function versionKey({ path, version }: StoredFile): string {

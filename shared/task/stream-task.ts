@@ -1,6 +1,8 @@
+import type { Secret } from '../storage/secret.ts';
 import type { Datum } from '../types/datum.ts';
 import type { Shape } from '../types/value-class.ts';
 import type { SortKey } from '../vectors/vector.ts';
+import type { ScanSettings } from './scan-settings.ts';
 import type { ScanSpec } from './scan-spec.ts';
 
 /** Rows saved by one stream for later ones, named within their query. Unwritten, it is empty. */
@@ -103,6 +105,6 @@ export interface StreamTask {
   readonly uploads: readonly { readonly buffer: BufferId; readonly batches: Uint8Array[] }[];
   /** Buffers to free first, with their tables and filters: read for the last time, or void. */
   readonly release: readonly BufferId[];
-  readonly useColumnCache: boolean;
-  readonly useFooterCache: boolean;
+  readonly settings: ScanSettings;
+  readonly secrets: readonly Secret[];
 }

@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache';
+import type { OpenFile } from '../../storage/open-file.ts';
 import { type StoredFile, versionKey } from '../../storage/storage.ts';
-import { type Footer, readFooter } from './footer.ts';
+import type { Footer } from './footer.ts';
+import { readFooter } from './read-footer.ts';
 
 /** A parsed chunk takes about 300 bytes of heap. */
 export const MAX_CACHED_CHUNKS = 500_000;
@@ -20,7 +22,7 @@ export class FooterCache {
     return this.footers.get(versionKey(file));
   }
 
-  async load(file: StoredFile): Promise<Footer> {
+  async load(file: OpenFile): Promise<Footer> {
     const cached = this.get(file);
     if (cached) return cached;
     const footer = await readFooter(file);

@@ -1,9 +1,6 @@
 import type { CompressionCodec } from 'hyparquet';
 import { CompressionCodecs } from 'hyparquet/src/constants.js';
-import { ShoalError } from '../../errors/shoal-error.ts';
-import type { StoredFile } from '../../storage/storage.ts';
-import { storageFor } from '../../storage/storage-for.ts';
-import { blameFile, expectValid } from './corruption.ts';
+import { expectValid } from './corruption.ts';
 import { type Field, type FlatField, parseSchema } from './schema.ts';
 import { type ChunkStatistics, parseStatistics } from './statistics.ts';
 import { parseThriftFooter, type ThriftChunk, type ThriftFooter } from './thrift.ts';
@@ -31,12 +28,7 @@ export interface Footer {
   readonly rowGroups: readonly RowGroup[];
 }
 
-const MAGIC = 'PAR1';
-const ENCRYPTED_MAGIC = 'PARE';
-/** The footer's length and the magic. */
-const TRAILER_BYTES = 8;
-const FIRST_READ_BYTES = 64 * 1024;
-const MAX_FOOTER_BYTES = 256 * 1024 * 1024;
+export const MAGIC = 'PAR1';
 
 /** The field of that name, or else one that differs only by case. */
 export function findField({ fields }: Footer, name: string): Field | undefined {
@@ -83,44 +75,7 @@ function digest(raw: ThriftFooter, dataEnd: number): Footer {
   return { fields: new Map(fields.map((field) => [field.name, field])), rowGroups };
 }
 
-async function readRange(file: StoredFile, offset: number, length: number): Promise<Buffer> {
-  const into = Buffer.allocUnsafe(length);
-  await storageFor(file.path).read(file, [{ offset, into }]);
-  return into;
-}
-
-/** Says why a file that does not end as Parquet should cannot be read. */
-async function diagnose(file: StoredFile, ending: string): Promise<ShoalError> {
-  const { path, size } = file;
-  if (size === 0) return new ShoalError('dataCorrupted', `file "${path}" is empty`);
-  if (ending === ENCRYPTED_MAGIC) {
-    return new ShoalError('featureNotSupported', `Parquet file "${path}" is encrypted`);
-  }
-  const head = await readRange(file, 0, Math.min(size, MAGIC.length));
-  if (head.toString('latin1') !== MAGIC) {
-    return new ShoalError('dataCorrupted', `file "${path}" is not a Parquet file`);
-  }
-  return new ShoalError('dataCorrupted', `Parquet file "${path}" is truncated: it has no footer`, {
-    hint: 'It may still be being written, or was only partly copied.',
-  });
-}
-
-export async function readFooter(file: StoredFile): Promise<Footer> {
-  const { path, size } = file;
-  const tailBytes = Math.min(size, FIRST_READ_BYTES);
-  const tail = await readRange(file, size - tailBytes, tailBytes);
-  const ending = tail.subarray(-MAGIC.length).toString('latin1');
-  if (ending !== MAGIC || size < MAGIC.length + TRAILER_BYTES) throw await diagnose(file, ending);
-
-  const length = tail.readUInt32LE(tailBytes - TRAILER_BYTES);
-  const start = size - TRAILER_BYTES - length;
-  blameFile(path, 'the footer', () => expectValid(start >= MAGIC.length, 'an impossible length'));
-  if (length > MAX_FOOTER_BYTES) {
-    throw new ShoalError('programLimitExceeded', `the footer of "${path}" is over 256 MiB`);
-  }
-  const bytes =
-    length + TRAILER_BYTES <= tailBytes
-      ? tail.subarray(-TRAILER_BYTES - length, -TRAILER_BYTES)
-      : await readRange(file, start, length);
-  return blameFile(path, 'the footer', () => digest(parseThriftFooter(bytes), start));
+/** `start` is the footer's place in its file. */
+export function parseFooter(bytes: Uint8Array, start: number): Footer {
+  return digest(parseThriftFooter(bytes), start);
 }

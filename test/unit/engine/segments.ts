@@ -2,6 +2,7 @@
 
 import { seriesSource } from '../../../leader/plan/series-source.ts';
 import { HEAP } from '../../../shared/memory/allocator.ts';
+import { DEFAULT_SCAN_SETTINGS } from '../../../shared/task/scan-settings.ts';
 import { INTEGER } from '../../../shared/types/sql-type.ts';
 import { decodeBatch } from '../../../shared/vectors/ipc.ts';
 
@@ -97,7 +98,7 @@ export function taskOf(query, stream, segments, more = {}) {
     stream,
     segments: segments.map((each, id) => ({ id, ...each })),
     ...{ nodes: ['0'], self: 0, uploads: [], release: [] },
-    ...{ useColumnCache: true, useFooterCache: true, ...more },
+    ...{ settings: DEFAULT_SCAN_SETTINGS, secrets: [], ...more },
   };
 }
 

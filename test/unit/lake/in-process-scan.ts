@@ -7,6 +7,7 @@ import { decodeMorsel } from '../../../compute/scan/decode-morsel.ts';
 import { Scanner } from '../../../compute/scan/scanner.ts';
 import { FileSources } from '../../../leader/sources/file-sources.ts';
 import { Pool } from '../../../shared/memory/pool.ts';
+import { DEFAULT_SCAN_SETTINGS } from '../../../shared/task/scan-settings.ts';
 import { formatDatum } from '../../../shared/types/format.ts';
 import { rangeOfType } from '../../../shared/types/range.ts';
 import { classOf } from '../../../shared/types/value-class.ts';
@@ -27,13 +28,17 @@ export async function write(query, options = '', path = join(tempDir(), 'data.pa
   return path;
 }
 
+export function freeAccess() {
+  return { secrets: [], signal: new AbortController().signal, counters: {} };
+}
+
 export function open(paths, { sources = new FileSources(), options = {}, useCache = true } = {}) {
   return sources.open({
     function: 'read_parquet',
     paths: [paths].flat(),
     options: new Map(Object.entries(options)),
     useCache,
-    signal: new AbortController().signal,
+    access: freeAccess(),
   });
 }
 
@@ -60,7 +65,7 @@ export class TestNode {
   }
 
   open(spec, request = {}) {
-    const defaults = { keyed: [], useColumnCache: true, useFooterCache: true, slices: 1 };
+    const defaults = { ...DEFAULT_SCAN_SETTINGS, keyed: [], access: freeAccess(), slices: 1 };
     return this.scanner.open({ spec: deserialize(serialize(spec)), ...defaults, ...request });
   }
 
@@ -85,7 +90,8 @@ export class TestNode {
 
   /** The rows in the order of the splits. */
   async read(spec, { inspect, ...request } = {}) {
-    const scan = this.open(spec, request);
+    const { access = freeAccess() } = request;
+    const scan = this.open(spec, { ...request, access });
     const parts = [];
     try {
       for (let morsels = await scan.next(); morsels; morsels = await scan.next()) {
@@ -98,7 +104,7 @@ export class TestNode {
       await scan.close();
     }
     const rows = parts.sort((a, b) => a.place - b.place).flatMap((part) => part.rows);
-    return { rows, counters: scan.counters() };
+    return { rows, counters: { ...scan.counters(), ...access.counters } };
   }
 }
 

@@ -1,0 +1,96 @@
+import { LRUCache } from 'lru-cache';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import {
+  countChunks,
+  FooterCache,
+  MAX_CACHED_CHUNKS,
+} from '../../shared/formats/parquet/footer-cache.ts';
+import { readFooter } from '../../shared/formats/parquet/read-footer.ts';
+import { openFile } from '../../shared/storage/open-file.ts';
+import { type ListedFile, versionKey } from '../../shared/storage/storage.ts';
+import type { TableSource } from '../plan/table-source.ts';
+import { mapBounded } from './map-bounded.ts';
+import { listFiles, type OpenRequest } from './open-request.ts';
+import { ParquetTable } from './parquet-table.ts';
+import { parseReadOptions } from './read-options.ts';
+
+const PARALLEL_READS = 32;
+const MAX_DISTRUSTED_FILES = 100_000;
+
+/** Opens Parquet files as tables, and keeps what it learns by their versions. */
+export class ParquetSources {
+  private readonly footers = new FooterCache();
+  private readonly tables = new LRUCache<string, ParquetTable>({
+    maxSize: MAX_CACHED_CHUNKS,
+    sizeCalculation: ({ files }) => files.reduce((sum, file) => sum + countChunks(file.footer), 0),
+  });
+  /** The file versions whose statistics have proved false. */
+  private readonly distrusted = new LRUCache<string, true>({
+    maxSize: MAX_DISTRUSTED_FILES,
+    sizeCalculation: () => 1,
+  });
+
+  async open(request: OpenRequest): Promise<TableSource> {
+    let table = await this.openTable(request);
+    const { paths } = request;
+    return {
+      name: paths.length > 1 ? `${paths[0]} and ${paths.length - 1} more` : paths[0],
+      rowCount: table.rowCount,
+      get columns() {
+        return table.columns;
+      },
+      planScan: (scan) => table.planScan(scan),
+      distrust: (path) => {
+        table = this.distrust(table, path);
+      },
+    };
+  }
+
+  private async openTable(request: OpenRequest): Promise<ParquetTable> {
+    const { paths, options, useCache, access } = request;
+    const { hivePartitioning } = parseReadOptions(options);
+    if (paths.length === 0) {
+      throw new ShoalError('invalidParameterValue', 'read_parquet needs at least one path');
+    }
+    const listed = await listFiles(request);
+    const key = JSON.stringify([paths, hivePartitioning]);
+    const cached = useCache ? this.tables.get(key) : undefined;
+    if (cached && this.isCurrent(cached, listed)) return cached;
+
+    const files = await mapBounded(listed, PARALLEL_READS, async (file) => {
+      access.signal.throwIfAborted();
+      const opened = openFile(file, access);
+      const footer = await (useCache ? this.footers.load(opened) : readFooter(opened));
+      return { ...file, footer, trusted: this.trusts(file) };
+    });
+    const table = new ParquetTable(files, hivePartitioning);
+    if (useCache) this.tables.set(key, table);
+    return table;
+  }
+
+  private isCurrent({ files }: ParquetTable, listed: readonly ListedFile[]): boolean {
+    return (
+      files.length === listed.length &&
+      files.every(
+        (file, index) =>
+          file.path === listed[index].path &&
+          file.version === listed[index].version &&
+          file.trusted === this.trusts(file),
+      )
+    );
+  }
+
+  private trusts(file: ListedFile): boolean {
+    return this.distrusted.size === 0 || !this.distrusted.get(versionKey(file));
+  }
+
+  private distrust(table: ParquetTable, path: string): ParquetTable {
+    const culprit = table.files.find((file) => file.path === path && file.trusted);
+    if (!culprit) return table;
+    this.distrusted.set(versionKey(culprit), true);
+    const files = table.files.map((file) =>
+      file.path === path ? { ...file, trusted: false } : file,
+    );
+    return new ParquetTable(files, table.hivePartitioning);
+  }
+}
