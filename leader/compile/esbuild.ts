@@ -1,4 +1,7 @@
-import { stop, transform } from 'esbuild';
+import { createRequire } from 'node:module';
+
+// `import` would first scan this large CommonJS file for its exports, 80 ms of every start.
+const { stop, transform }: typeof import('esbuild') = createRequire(import.meta.url)('esbuild');
 
 let restarts = 0;
 
@@ -20,6 +23,8 @@ export async function compileModule(source: string): Promise<string> {
 
 /** Starts esbuild's process ahead of the first query, which is where a failure will show. */
 export function startEsbuild(): void {
+  // Its process inherits this. Collecting less often saves a quarter of its time for 12 MB.
+  process.env.GOGC ??= '400';
   toCommonJs('export function open() {}').catch(() => {});
 }
 
