@@ -50,6 +50,10 @@ function bindSorted(binder: Binder, { body, orderBy }: ast.Query, outer: Scope):
 /** Undefined for NULL, which stands for no limit and no offset. */
 function bindRowCount(binder: Binder, syntax: ast.Expression, scope: Scope): number | undefined {
   const { clause } = scope;
+  if (syntax.kind === 'column') {
+    const message = `the argument of ${clause} must be a number, not a column`;
+    throw new ShoalError('invalidColumnReference', message, { offset: syntax.offset });
+  }
   const expr = binder.expression(syntax, scope);
   if (!isConstant(expr)) throw unsupported(`${clause} that is not a constant`, syntax.offset);
   try {

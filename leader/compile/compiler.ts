@@ -1,7 +1,7 @@
 export interface CompileRequest {
   /** All that the generator reads, as text: equal descriptors give equal source. */
   readonly descriptor: string;
-  /** Gives an ES module without imports. Not called on a hit. */
+  /** Gives a module without imports. Not called on a hit. */
   generate(): string;
 }
 
