@@ -23,7 +23,7 @@ function keepingIdentity<Node, Part>(
 }
 
 export const rewriteInputs = keepingIdentity<Plan, Plan>(inputsOf, mapInputs);
-export const rewriteExprs = keepingIdentity<Plan, Expr>(exprsOf, mapExprs);
+const rewriteExprs = keepingIdentity<Plan, Expr>(exprsOf, mapExprs);
 export const rewriteOperands = keepingIdentity<Expr, Expr>(operandsOf, mapOperands);
 
 export function bottomUp(plan: Plan, change: Change<Plan>): Plan {

@@ -5,8 +5,6 @@ import { exprsOf, inputsOf, outputOf } from '../plan/walk-plan.ts';
 
 export type ColumnSet = ReadonlySet<ColumnId>;
 
-export const NO_COLUMNS: ColumnSet = new Set();
-
 /** Plans and expressions are immutable, so what is true of one stays true. */
 export function memoised<Node extends object, Fact>(compute: (node: Node) => Fact) {
   const known = new WeakMap<Node, Fact>();

@@ -66,7 +66,8 @@ function describe(plan: Plan, nameOf: NameOf): string {
       return describeJoin(plan, nameOf);
     case 'aggregate': {
       const calls = plan.calls.map((call) => ` ${describeCall(call, nameOf)}`).join();
-      return `Aggregate${calls}${plan.keys.length > 0 ? ' by ' : ''}${plan.keys.map(item).join(', ')}`;
+      const keys = plan.keys.map(item).join(', ');
+      return `Aggregate${calls}${keys && ` by ${keys}`}`;
     }
     case 'sort': {
       const keys = plan.keys.map((key) => nameOf(key.column) + (key.descending ? ' DESC' : ''));

@@ -1,6 +1,6 @@
 import { type ColumnEstimate, sharedDomain } from './column-estimate.ts';
 
-/** A filter that drops nothing costs little, so an uncounted column is hoped to have many values. */
+/** A useless filter costs little, so an uncounted column is hoped to have many values. */
 const HOPED_ROWS_PER_VALUE = 10;
 
 /** The fraction of the rows of `tested` that a filter made of `keys` lets through. */

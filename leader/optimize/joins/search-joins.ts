@@ -1,8 +1,9 @@
 import type { RelationSet } from './join-graph.ts';
 import { areLinked, type JoinTree, type JoinTrees } from './join-trees.ts';
 
-/** The exhaustive search may look at 3^n pairs of sets. */
-const MAX_EXHAUSTIVE_RELATIONS = 10;
+const MAX_EXHAUSTIVE_RELATIONS = 12;
+/** A dense graph has up to 3^n joins to cost. Past this many, the search gives way to greed. */
+const MAX_COSTED_JOINS = 3000;
 
 export function cheapestTree(trees: JoinTrees): JoinTree {
   const isSmall = trees.leaves.length <= MAX_EXHAUSTIVE_RELATIONS;
@@ -15,10 +16,12 @@ export function cheapestTree(trees: JoinTrees): JoinTree {
  */
 function searchExhaustively(trees: JoinTrees): JoinTree | undefined {
   const bySize: (readonly JoinTree[])[] = [[], trees.leaves];
+  let costed = 0;
   for (let size = 2; size <= trees.leaves.length; size++) {
     const best = new Map<RelationSet, JoinTree>();
     const consider = (a: JoinTree, b: JoinTree) => {
-      const tree = (a.set & b.set) === 0n && areLinked(a, b) && trees.combine(a, b);
+      if ((a.set & b.set) !== 0n || !areLinked(a, b) || ++costed > MAX_COSTED_JOINS) return;
+      const tree = trees.combine(a, b);
       if (tree && tree.cost < (best.get(tree.set)?.cost ?? Infinity)) best.set(tree.set, tree);
     };
     for (let smaller = 1; smaller <= size / 2; smaller++) {
@@ -27,6 +30,7 @@ function searchExhaustively(trees: JoinTrees): JoinTree | undefined {
         for (const b of others) consider(a, b);
       });
     }
+    if (costed > MAX_COSTED_JOINS) return undefined;
     bySize.push([...best.values()]);
   }
   return bySize[trees.leaves.length].at(0);

@@ -1,7 +1,11 @@
 import type { Expr } from '../../plan/expr.ts';
 import type { Filter, Plan } from '../../plan/plan.ts';
 import { operandsOf } from '../../plan/walk-expr.ts';
-import { type ColumnEstimate, estimateExpr } from '../estimate/column-estimate.ts';
+import {
+  type ColumnEstimate,
+  type ColumnLookup,
+  estimateExpr,
+} from '../estimate/column-estimate.ts';
 import { keyFilterPass } from '../estimate/key-filter-pass.ts';
 import { selectivityOfTest, testsOf } from '../estimate/selectivity.ts';
 import type { Estimator } from '../estimate.ts';
@@ -35,17 +39,23 @@ function reorder(plan: Filter, estimator: Estimator, published: Map<number, Colu
     return selectivityOfTest(test, lookup);
   };
   const ranked = testsOf(plan.conjuncts.filter(isHarmless))
-    .map((test) => ({ test, gain: (1 - passOf(test)) / costOf(test[0]) }))
+    .map((test) => ({ test, gain: (1 - passOf(test)) / costOf(test[0], lookup) }))
     .sort((a, b) => b.gain - a.gain)
     .flatMap(({ test }) => test);
   return { ...plan, conjuncts: [...ranked, ...plan.conjuncts.filter((it) => !isHarmless(it))] };
 }
 
-/** In comparisons of numbers. Text is read byte by byte, unless a dictionary spares that. */
-function costOf(expr: Expr): number {
-  const operands = operandsOf(expr);
-  if (operands.length === 0) return 0;
-  const onText = operands.some(({ type }) => type.kind === 'varchar');
-  const own = (expr.kind === 'call' ? 3 : 1) * (onText ? 2 : 1);
-  return operands.reduce((cost, operand) => cost + costOf(operand), own);
+/** Text with no more values than this has a dictionary, and is tested once for each entry. */
+const DICTIONARY_VALUES = 10_000;
+
+/** In steps: reading a number, or comparing two. Other text is read byte by byte. */
+function costOf(expr: Expr, lookup: ColumnLookup): number {
+  if (expr.kind === 'literal') return 0;
+  if (expr.kind === 'column') {
+    if (expr.type.kind !== 'varchar') return 1;
+    const { domain, bytes } = lookup(expr.id);
+    return domain <= DICTIONARY_VALUES ? 1 : bytes / 2;
+  }
+  const own = expr.kind === 'call' ? 3 : 1;
+  return operandsOf(expr).reduce((cost, operand) => cost + costOf(operand, lookup), own);
 }

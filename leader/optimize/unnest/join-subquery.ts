@@ -32,7 +32,7 @@ import type { Decorrelated } from './lift-correlation.ts';
 import type { OuterRows } from './outer-rows.ts';
 import { atMostOneRow, exactlyOneRow, isTotal, type Peeled, peel } from './peel-subquery.ts';
 
-/** Joins a scalar subquery and gives its value. Where that is not needed, a second row is no error. */
+/** Joins a scalar subquery and gives its value. A second row is an error only under the guards. */
 export function joinScalar(outer: OuterRows, plan: Plan, result: Expr): Expr {
   const { guards } = outer;
   if (guards.length === 0 && exactlyOneRow(plan) && !isCorrelated(plan, outer.columns)) {
@@ -56,7 +56,7 @@ export function joinScalar(outer: OuterRows, plan: Plan, result: Expr): Expr {
   return caseWhen(columnRef(found.column), value);
 }
 
-/** Joins a subquery, and gives the OR of `test` over its rows. It is never NULL if `test` is TRUE. */
+/** Joins a subquery, and gives the OR of `test` over its rows. EXISTS is the test TRUE. */
 export function joinAny(outer: OuterRows, plan: Plan, test: Expr): Expr {
   const peeled = peel(plan, test);
   if (isTotal(peeled.core)) return joinTotal(outer, peeled.core, peeled, FALSE);

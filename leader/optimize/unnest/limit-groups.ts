@@ -26,7 +26,7 @@ export function orderOf(plan: Plan): readonly OrderKey[] {
 }
 
 /**
- * Applies LIMIT and OFFSET within each group of rows with equal `tags`, by counting. Ties in `order`
+ * Applies LIMIT and OFFSET within each group of equal `tags`, by counting. Ties in `order`
  * are broken by the other columns, so only identical rows tie. If `before` rows of a group precede
  * such a run and `through` do not follow it, the run holds positions `before + 1` to `through`, and
  * is output once for each wanted position among them. The work is quadratic in a group's size,

@@ -109,7 +109,7 @@ export class Domain {
     };
   }
 
-  /** A side needs the domain if it is correlated, or if the other's tags may not reach the output. */
+  /** A side needs the domain if it is correlated, or if the other's tags may be lost or padded. */
   private pushIntoJoin(plan: Join): Tagged {
     const roles = ROLES[plan.type];
     const intoRight = this.depends(plan.right) || !roles.left.intact;
