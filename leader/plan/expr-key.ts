@@ -1,4 +1,4 @@
-import type { Datum } from '../../shared/types/datum.ts';
+import { type Datum, isInterval } from '../../shared/types/datum.ts';
 import { typeName } from '../../shared/types/sql-type.ts';
 import type { Expr } from './expr.ts';
 import type { Plan } from './plan.ts';
@@ -43,7 +43,7 @@ export function nodeKey(expr: Expr): string {
 
 function datumKey(value: Datum): string {
   if (value === null || typeof value === 'string') return JSON.stringify(value);
-  if (typeof value === 'object') return `${value.months}:${value.days}:${value.micros}`;
+  if (isInterval(value)) return `${value.months}:${value.days}:${value.micros}`;
   return Object.is(value, -0) ? '-0' : String(value);
 }
 
