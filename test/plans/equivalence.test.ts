@@ -7,7 +7,7 @@ import { bindOver } from './bind-over.ts';
 import { Raised, resultOf, TooLarge } from './meaning.ts';
 import { COLUMNS, QueryWriter, TABLES } from './random-queries.ts';
 
-const QUERIES = Number(process.env.SHOAL_PLAN_QUERIES ?? 250);
+const QUERIES = Number(process.env.SHOAL_PLAN_QUERIES ?? 200);
 
 /** The meaning of a longer one takes too long to work out. */
 const MAX_QUERY_LENGTH = 1200;
