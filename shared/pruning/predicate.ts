@@ -1,5 +1,6 @@
 import { compareDatums } from '../types/compare.ts';
-import type { Value, Zone } from './zone.ts';
+import { countBefore, includes } from './sorted-values.ts';
+import type { SortedValues, Value, Zone } from './zone.ts';
 
 /** A column of the scan, times `factor` if it was cast to a finer unit: days to microseconds. */
 export interface Term {
@@ -9,23 +10,28 @@ export interface Term {
 
 export type Ordering = '<' | '<=' | '>' | '>=';
 
+/** A test of one column. */
+export type Test =
+  | { readonly kind: 'isNull' | 'isNotNull'; readonly term: Term }
+  | { readonly kind: 'compare'; readonly term: Term; readonly op: Ordering; readonly value: Value }
+  | { readonly kind: 'in' | 'notIn'; readonly term: Term; readonly values: SortedValues };
+
 /** A filter as data. It has no NOT, so "may be true" is all that each part has to answer. */
 export type Predicate =
   | { readonly kind: 'and' | 'or'; readonly args: readonly Predicate[] }
-  | { readonly kind: 'isNull' | 'isNotNull'; readonly term: Term }
-  | { readonly kind: 'compare'; readonly term: Term; readonly op: Ordering; readonly value: Value }
-  /** The values are in ascending order. */
-  | { readonly kind: 'in' | 'notIn'; readonly term: Term; readonly values: readonly Value[] }
+  | Test
   /** A test that statistics cannot judge. */
   | { readonly kind: 'opaque' };
 
+export const ALWAYS: Predicate = { kind: 'and', args: [] };
 export const NEVER: Predicate = { kind: 'or', args: [] };
 export const OPAQUE: Predicate = { kind: 'opaque' };
 
-type ValueTest = Extract<Predicate, { kind: 'compare' | 'in' | 'notIn' }>;
+type ValueTest = Extract<Test, { kind: 'compare' | 'in' | 'notIn' }>;
+type ZoneOf = (column: number) => Zone;
 
 /** False only if no row that the zones describe can satisfy the predicate. */
-export function mayMatch(predicate: Predicate, zoneOf: (column: number) => Zone): boolean {
+export function mayMatch(predicate: Predicate, zoneOf: ZoneOf): boolean {
   switch (predicate.kind) {
     case 'opaque':
       return true;
@@ -33,50 +39,102 @@ export function mayMatch(predicate: Predicate, zoneOf: (column: number) => Zone)
       return predicate.args.every((arg) => mayMatch(arg, zoneOf));
     case 'or':
       return predicate.args.some((arg) => mayMatch(arg, zoneOf));
+    default:
+      return mayPass(predicate, zoneOf(predicate.term.column));
+  }
+}
+
+/**
+ * What is left of a predicate once the zones have decided all that they can: `NEVER`, `ALWAYS`, or
+ * the open tests, with their lists cut down to the zones' bounds.
+ */
+export function undecided(predicate: Predicate, zoneOf: ZoneOf): Predicate {
+  if (predicate.kind === 'opaque') return predicate;
+  if ('args' in predicate) {
+    const [neutral, decisive] = predicate.kind === 'and' ? [ALWAYS, NEVER] : [NEVER, ALWAYS];
+    const args = predicate.args.map((arg) => undecided(arg, zoneOf)).filter((it) => it !== neutral);
+    if (args.includes(decisive)) return decisive;
+    return args.length > 1 ? { kind: predicate.kind, args } : (args.at(0) ?? neutral);
+  }
+  const zone = zoneOf(predicate.term.column);
+  if (!mayPass(predicate, zone)) return NEVER;
+  if (!mayFail(predicate, zone)) return ALWAYS;
+  if (predicate.kind !== 'in' || zone.omitsNaN) return predicate;
+  return { ...predicate, values: between(predicate.values, ...boundsOf(predicate.term, zone)) };
+}
+
+export function testsIn(predicate: Predicate): Test[] {
+  if ('args' in predicate) return predicate.args.flatMap(testsIn);
+  return predicate.kind === 'opaque' ? [] : [predicate];
+}
+
+export function mayPass(test: Test, zone: Zone): boolean {
+  switch (test.kind) {
     case 'isNull':
-      return zoneOf(predicate.term.column).mayHaveNull;
+      return zone.mayHaveNull;
     case 'isNotNull':
-      return zoneOf(predicate.term.column).mayHaveValue;
-    case 'compare':
-    case 'in':
-    case 'notIn': {
-      const { column, factor } = predicate.term;
-      const { min, max, mayHaveValue, omitsNaN } = zoneOf(column);
-      if (!mayHaveValue) return false;
-      if (omitsNaN && mayHoldBetween(predicate, Number.NaN, Number.NaN)) return true;
-      return mayHoldBetween(predicate, scaled(min, factor), scaled(max, factor));
+      return zone.mayHaveValue;
+    default: {
+      if (!zone.mayHaveValue) return false;
+      const inBounds =
+        mayHoldBetween(test, ...boundsOf(test.term, zone)) ||
+        (zone.omitsNaN && mayHoldBetween(test, Number.NaN, Number.NaN));
+      if (!inBounds || !zone.members || !isLookUp(test)) return inBounds;
+      return zone.members.mayHaveAnyOf(test.values);
     }
   }
 }
 
-function scaled(bound: Value | undefined, factor: bigint | undefined): Value | undefined {
-  return factor !== undefined && typeof bound === 'bigint' ? bound * factor : bound;
+/** Whether the test asks for some values just as the column holds them. */
+export function isLookUp(test: Test): test is Test & { kind: 'in' } {
+  return test.kind === 'in' && (test.term.factor ?? 1n) === 1n;
 }
 
-function mayHoldBetween(test: ValueTest, min: Value | undefined, max: Value | undefined): boolean {
+const OPPOSITES = {
+  isNull: 'isNotNull',
+  isNotNull: 'isNull',
+  in: 'notIn',
+  notIn: 'in',
+  '<': '>=',
+  '<=': '>',
+  '>': '<=',
+  '>=': '<',
+} as const;
+
+function mayFail(test: Test, zone: Zone): boolean {
+  if ('op' in test) return zone.mayHaveNull || mayPass({ ...test, op: OPPOSITES[test.op] }, zone);
+  if (!('values' in test)) return mayPass({ ...test, kind: OPPOSITES[test.kind] }, zone);
+  return zone.mayHaveNull || mayPass({ ...test, kind: OPPOSITES[test.kind] }, zone);
+}
+
+type Bounds = [min: Value | undefined, max: Value | undefined];
+
+function boundsOf({ factor }: Term, { min, max }: Zone): Bounds {
+  const scaled = (bound: Value | undefined) =>
+    factor !== undefined && typeof bound === 'bigint' ? bound * factor : bound;
+  return [scaled(min), scaled(max)];
+}
+
+function between(values: SortedValues, ...[min, max]: Bounds): SortedValues {
+  const start = min === undefined ? 0 : countBefore(values, min);
+  return values.slice(start, max === undefined ? values.length : countBefore(values, max, true));
+}
+
+function mayHoldBetween(test: ValueTest, ...[min, max]: Bounds): boolean {
   if (test.kind === 'compare') {
     const bound = test.op === '<' || test.op === '<=' ? min : max;
     return bound === undefined || holds(test.op, compareDatums(bound, test.value));
   }
-  const least = min === undefined ? test.values.at(0) : leastFrom(test.values, min);
-  const meets = least !== undefined && (max === undefined || compareDatums(least, max) <= 0);
-  if (test.kind === 'in') return meets;
-  return !meets || min === undefined || max === undefined || compareDatums(min, max) !== 0;
+  const { values } = test;
+  if (test.kind === 'notIn') {
+    const isConstant = min !== undefined && max !== undefined && compareDatums(min, max) === 0;
+    return !isConstant || !includes(values, min);
+  }
+  const least = values.at(min === undefined ? 0 : countBefore(values, min));
+  return least !== undefined && (max === undefined || compareDatums(least, max) <= 0);
 }
 
 function holds(op: Ordering, order: number): boolean {
   if (order === 0) return op === '<=' || op === '>=';
   return order < 0 === (op === '<' || op === '<=');
-}
-
-/** The first of the sorted values that is not below `bound`. */
-function leastFrom(values: readonly Value[], bound: Value): Value | undefined {
-  let low = 0;
-  let high = values.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (compareDatums(values[middle], bound) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return values.at(low);
 }

@@ -2,7 +2,19 @@ import type { Datum } from '../types/datum.ts';
 
 export type Value = Exclude<Datum, null>;
 
-/** What is known of one column over some rows: a file, a row group. What is absent is unknown. */
+/** Values in ascending order, perhaps with repeats. An array will do. */
+export interface SortedValues {
+  readonly length: number;
+  at(index: number): Value | undefined;
+  slice(start: number, end: number): SortedValues;
+}
+
+/** A Bloom filter or a dictionary. */
+export interface Members {
+  mayHaveAnyOf(values: SortedValues): boolean;
+}
+
+/** What is known of one column over some rows: a row group, a page. What is absent is unknown. */
 export interface Zone {
   /** Bounds on the values other than NULL. They need not be values themselves. */
   readonly min?: Value;
@@ -12,6 +24,7 @@ export interface Zone {
   readonly mayHaveValue: boolean;
   /** Whether there may be a NaN that the bounds leave out. */
   readonly omitsNaN: boolean;
+  readonly members?: Members;
 }
 
 export const UNKNOWN_ZONE: Zone = { mayHaveNull: true, mayHaveValue: true, omitsNaN: false };

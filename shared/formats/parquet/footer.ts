@@ -1,9 +1,10 @@
 import type { CompressionCodec } from 'hyparquet';
 import { CompressionCodecs } from 'hyparquet/src/constants.js';
+import { type ChunkGuides, locateGuides } from './chunk-guides.ts';
 import { expectValid } from './corruption.ts';
 import { type Field, type FlatField, parseSchema } from './schema.ts';
 import { type ChunkStatistics, parseStatistics } from './statistics.ts';
-import { parseThriftFooter, type ThriftChunk, type ThriftFooter } from './thrift.ts';
+import { parseThrift, type ThriftChunk, type ThriftFooter } from './thrift.ts';
 
 /** The pages of one column in one row group. */
 export interface Chunk {
@@ -14,6 +15,7 @@ export interface Chunk {
   readonly dictionaryBytes: number;
   readonly codec: CompressionCodec;
   readonly statistics: ChunkStatistics;
+  readonly guides: ChunkGuides;
 }
 
 export interface RowGroup {
@@ -38,7 +40,7 @@ export function findField({ fields }: Footer, name: string): Field | undefined {
   return [...fields.values()].find((field) => field.name.toLowerCase() === folded);
 }
 
-function locateChunk(raw: ThriftChunk, dataEnd: number): Omit<Chunk, 'statistics'> {
+function locateChunk(raw: ThriftChunk, dataEnd: number): Omit<Chunk, 'statistics' | 'guides'> {
   const dataOffset = Number(raw.field_9);
   // Some writers give 0 for a page that is not there.
   const offset = Math.min(Number(raw.field_11) || dataOffset, dataOffset || dataEnd);
@@ -68,7 +70,8 @@ function digest(raw: ThriftFooter, dataEnd: number): Footer {
       const order = orders?.[field.leaf];
       const knownOrder = !order || Boolean(order.field_1 ?? order.field_2);
       const statistics = parseStatistics(chunk.field_12 ?? {}, field, rows, knownOrder);
-      chunks[field.leaf] = { ...locateChunk(chunk, dataEnd), statistics };
+      const guides = locateGuides(columns[field.leaf], chunk, dataEnd, knownOrder);
+      chunks[field.leaf] = { ...locateChunk(chunk, dataEnd), statistics, guides };
     }
     rowGroups.push({ rows, chunks });
   }
@@ -77,5 +80,5 @@ function digest(raw: ThriftFooter, dataEnd: number): Footer {
 
 /** `start` is the footer's place in its file. */
 export function parseFooter(bytes: Uint8Array, start: number): Footer {
-  return digest(parseThriftFooter(bytes), start);
+  return digest(parseThrift<ThriftFooter>(bytes), start);
 }

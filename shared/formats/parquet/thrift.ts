@@ -37,13 +37,25 @@ export interface ThriftLogicalType {
 }
 
 export interface ThriftRowGroup {
-  /** A chunk for each leaf: its metadata, unless that is encrypted. */
-  readonly field_1: readonly { readonly field_3?: ThriftChunk }[];
+  /** A chunk for each leaf. */
+  readonly field_1: readonly ThriftColumn[];
   /** Rows. */
   readonly field_3: bigint;
 }
 
+export interface ThriftColumn {
+  /** Its metadata, unless that is encrypted. */
+  readonly field_3?: ThriftChunk;
+  /** Offset and size of the offset index, then of the column index. */
+  readonly field_4?: bigint;
+  readonly field_5?: number;
+  readonly field_6?: bigint;
+  readonly field_7?: number;
+}
+
 export interface ThriftChunk {
+  /** Encodings. */
+  readonly field_2?: readonly number[];
   /** Codec. */
   readonly field_4: number;
   /** Uncompressed and compressed bytes. */
@@ -53,6 +65,15 @@ export interface ThriftChunk {
   readonly field_9: bigint;
   readonly field_11?: bigint;
   readonly field_12?: ThriftStatistics;
+  /** For each type of page and encoding, how many pages there are. */
+  readonly field_13?: readonly {
+    readonly field_1: number;
+    readonly field_2: number;
+    readonly field_3: number;
+  }[];
+  /** Offset and size of the Bloom filter. */
+  readonly field_14?: bigint;
+  readonly field_15?: number;
 }
 
 export interface ThriftStatistics {
@@ -70,7 +91,27 @@ export interface ThriftStatistics {
   readonly field_9?: bigint;
 }
 
-export function parseThriftFooter(bytes: Uint8Array): ThriftFooter {
-  const footer: object = deserializeTCompactProtocol({ view: viewOf(bytes), offset: 0 });
-  return footer as ThriftFooter;
+export interface ThriftOffsetIndex {
+  /** Of each data page: its offset, its size with the header, and its first row. */
+  readonly field_1: readonly {
+    readonly field_1: bigint;
+    readonly field_2: number;
+    readonly field_3: bigint;
+  }[];
+}
+
+/** Each list has an entry for each data page. */
+export interface ThriftColumnIndex {
+  /** Whether it holds only NULLs; its minimum and maximum. */
+  readonly field_1: readonly boolean[];
+  readonly field_2: readonly Uint8Array[];
+  readonly field_3: readonly Uint8Array[];
+  /** NULLs and NaNs. */
+  readonly field_5?: readonly bigint[];
+  readonly field_8?: readonly bigint[];
+}
+
+export function parseThrift<Struct extends object>(bytes: Uint8Array): Struct {
+  const struct: object = deserializeTCompactProtocol({ view: viewOf(bytes), offset: 0 });
+  return struct as Struct;
 }
