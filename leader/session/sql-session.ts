@@ -13,6 +13,7 @@ import type { FileSources } from '../sources/file-sources.ts';
 import type * as ast from '../sql/ast.ts';
 import { unsupported, withCaret } from '../sql/errors.ts';
 import { parse } from '../sql/parser.ts';
+import { describeColumns } from './describe-columns.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
 import type { Parameter, Session, StatementDescription, StatementResult } from './session.ts';
 import { SETTINGS, Settings } from './settings.ts';
@@ -81,6 +82,10 @@ export class SqlSession implements Session {
         const columns = [{ name: 'QUERY PLAN', type: VARCHAR }];
         return { columns, parameterTypes: parameterTypes() };
       }
+      case 'describe': {
+        const { query, parameterTypes } = await this.bindQuery(statement.query, request);
+        return { columns: describeColumns(query.output).columns, parameterTypes: parameterTypes() };
+      }
       case 'show':
         return { columns: this.show(statement.name).columns, parameterTypes: [] };
       case 'createView':
@@ -101,6 +106,8 @@ export class SqlSession implements Session {
         const query = await this.plan(statement.query, request);
         return explain(query, statement.mode, this.executionContext(request));
       }
+      case 'describe':
+        return describeColumns((await this.bindQuery(statement.query, request)).query.output);
       case 'show':
         return this.show(statement.name);
       case 'createView':

@@ -16,7 +16,10 @@ export const NO_RESULT: StatementResult = {
 };
 
 /** Rows that the leader has at hand. */
-export function textResult(header: readonly string[], rows: readonly string[][]): StatementResult {
+export function textResult(
+  header: readonly string[],
+  rows: readonly (string | null)[][],
+): StatementResult {
   const columns = header.map((_, index) => rows.map((row) => row[index]));
   return {
     ...NO_RESULT,

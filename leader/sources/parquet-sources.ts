@@ -48,12 +48,12 @@ export class ParquetSources {
 
   private async openTable(request: OpenRequest): Promise<ParquetTable> {
     const { paths, options, useCache, access } = request;
-    const { hivePartitioning } = parseReadOptions(options);
+    const readOptions = parseReadOptions(options);
     if (paths.length === 0) {
       throw new ShoalError('invalidParameterValue', 'read_parquet needs at least one path');
     }
     const listed = await listFiles(request);
-    const key = JSON.stringify([paths, hivePartitioning]);
+    const key = JSON.stringify([paths, readOptions]);
     const cached = useCache ? this.tables.get(key) : undefined;
     if (cached && this.isCurrent(cached, listed)) return cached;
 
@@ -63,7 +63,7 @@ export class ParquetSources {
       const footer = await (useCache ? this.footers.load(opened) : readFooter(opened));
       return { ...file, footer, trusted: this.trusts(file) };
     });
-    const table = new ParquetTable(files, hivePartitioning);
+    const table = new ParquetTable(files, readOptions);
     if (useCache) this.tables.set(key, table);
     return table;
   }
@@ -91,6 +91,6 @@ export class ParquetSources {
     const files = table.files.map((file) =>
       file.path === path ? { ...file, trusted: false } : file,
     );
-    return new ParquetTable(files, table.hivePartitioning);
+    return new ParquetTable(files, table.options);
   }
 }

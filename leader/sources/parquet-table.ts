@@ -8,8 +8,10 @@ import {
 import { mayMatch, type Predicate } from '../../shared/pruning/predicate.ts';
 import type { ListedFile } from '../../shared/storage/storage.ts';
 import type { ScanPlan, ScanRequest, SourceColumn } from '../plan/table-source.ts';
-import { hivePartitions, type PartitionColumn } from './hive-partitions.ts';
+import type { PartitionColumn } from './hive-partitions.ts';
 import { partitionFilter } from './partition-filter.ts';
+import { pathColumns } from './path-columns.ts';
+import type { ReadOptions } from './read-options.ts';
 import { type ColumnPart, partitionStatistics, storedStatistics } from './table-statistics.ts';
 import { hasOpaquePart, toPredicate } from './to-predicate.ts';
 import { type UnifiedColumn, unifyColumns } from './unify-columns.ts';
@@ -35,28 +37,20 @@ function partsOf({ footer }: OpenedFile, name: string): ColumnPart[] {
   return footer.rowGroups.map(({ rows, chunks }) => ({ field, rows, chunk: chunks[field.leaf] }));
 }
 
-/** Partition columns take the spelling of stored columns that they stand in for. */
-function partitionsOf(
+function membersOf(
   files: readonly OpenedFile[],
   stored: readonly UnifiedColumn[],
-  hivePartitioning: boolean | undefined,
-): PartitionColumn[] {
-  if (hivePartitioning === false) return [];
-  const twinOf = (name: string) =>
-    stored.find((column) => column.name === name) ??
-    stored.find((column) => column.name.toLowerCase() === name.toLowerCase());
-  const paths = files.map((file) => file.name);
-  const columns = hivePartitions(paths, hivePartitioning === true, (name) => twinOf(name)?.type);
-  return columns.map((column) => ({ ...column, name: twinOf(column.name)?.name ?? column.name }));
-}
-
-function membersOf(files: readonly OpenedFile[], partitions: readonly PartitionColumn[]): Member[] {
+  partitions: readonly PartitionColumn[],
+): Member[] {
   // A file may be named twice. Its rows then come twice, in splits of their own.
   const mentions = new Map<string, number>();
   return files.map(({ path, size, version, trusted, footer }, index) => {
     const mention = mentions.get(path) ?? 0;
     mentions.set(path, mention + 1);
     const partition = new Map(partitions.map(({ name, values }) => [name, values[index]]));
+    for (const { name } of stored) {
+      if (!partition.has(name) && !findField(footer, name)) partition.set(name, null);
+    }
     const file = { path, size, version, trusted, partition };
     const splits = footer.rowGroups.map(({ rows }, rowGroup) => {
       return { id: `${path}#${mention}.${rowGroup}`, weight: rows, file, rowGroup };
@@ -73,13 +67,16 @@ export class ParquetTable {
   private readonly partitions: ReadonlyMap<string, PartitionColumn>;
   private readonly stored: ReadonlyMap<string, UnifiedColumn>;
 
-  /** Partitions are detected if `hivePartitioning` is undefined. */
   constructor(
     readonly files: readonly OpenedFile[],
-    readonly hivePartitioning: boolean | undefined,
+    readonly options: ReadOptions,
   ) {
-    const stored = unifyColumns(files);
-    const partitions = partitionsOf(files, stored, hivePartitioning);
+    const stored = unifyColumns(files, options.unionByName);
+    const partitions = pathColumns(
+      files.map((file) => file.name),
+      stored,
+      options,
+    );
     this.stored = new Map(stored.map((column) => [column.name, column]));
     this.partitions = new Map(partitions.map((column) => [column.name, column]));
     this.rowCount = files.reduce((rows, file) => rows + rowsOf(file), 0);
@@ -88,7 +85,7 @@ export class ParquetTable {
       ...this.partitions,
     ]);
     this.columns = [...named.values()].map((column) => this.describe(column));
-    this.members = membersOf(files, partitions);
+    this.members = membersOf(files, stored, partitions);
   }
 
   planScan({ columns, filters }: ScanRequest): ScanPlan {

@@ -3,14 +3,20 @@ import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { parseBoolean } from '../../shared/types/parse.ts';
 
+export type Options = ReadonlyMap<string, Datum>;
+
+/** The options that every format has: how several files become one table. */
 export interface ReadOptions {
+  /** The name of a column that holds each row's path, if there is to be one. */
+  readonly filename: string | undefined;
   /** Undefined to detect it. */
   readonly hivePartitioning: boolean | undefined;
+  readonly unionByName: boolean;
 }
 
-const NAMES = ['hive_partitioning'];
+const COMMON_NAMES = ['filename', 'hive_partitioning', 'union_by_name'];
 
-function booleanOption(options: ReadonlyMap<string, Datum>, name: string): boolean | undefined {
+export function booleanOption(options: Options, name: string): boolean | undefined {
   const value = options.get(name);
   if (value === undefined) return undefined;
   if (value === 0n || value === 1n) return value === 1n;
@@ -18,12 +24,28 @@ function booleanOption(options: ReadonlyMap<string, Datum>, name: string): boole
   throw new ShoalError('invalidParameterValue', `${name} must be true or false`);
 }
 
-export function parseReadOptions(options: ReadonlyMap<string, Datum>): ReadOptions {
+function filenameOption(options: Options): string | undefined {
+  const value = options.get('filename');
+  if (typeof value === 'string' && value !== '') return value;
+  return booleanOption(options, 'filename') ? 'filename' : undefined;
+}
+
+/** Refuses any option that is neither common nor among the `ownNames` of the function `reader`. */
+export function parseReadOptions(
+  options: Options,
+  reader = 'read_parquet',
+  ownNames: readonly string[] = [],
+): ReadOptions {
+  const names = [...ownNames, ...COMMON_NAMES];
   for (const name of options.keys()) {
-    if (NAMES.includes(name)) continue;
-    throw new ShoalError('invalidParameterValue', `read_parquet has no option "${name}"`, {
-      hint: didYouMean(name, NAMES) ?? `Its options are: ${NAMES.join(', ')}.`,
+    if (names.includes(name)) continue;
+    throw new ShoalError('invalidParameterValue', `${reader} has no option "${name}"`, {
+      hint: didYouMean(name, names) ?? `Its options are: ${names.join(', ')}.`,
     });
   }
-  return { hivePartitioning: booleanOption(options, 'hive_partitioning') };
+  return {
+    filename: filenameOption(options),
+    hivePartitioning: booleanOption(options, 'hive_partitioning'),
+    unionByName: booleanOption(options, 'union_by_name') ?? false,
+  };
 }

@@ -1,16 +1,15 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { type Footer, findField } from '../../shared/formats/parquet/footer.ts';
-import { containsRange, rangeOfType } from '../../shared/types/range.ts';
 import {
   DOUBLE,
   isFloat,
+  isNested,
   isNumeric,
   type SqlType,
-  sameType,
-  scaleOf,
   typeName,
   VARCHAR,
 } from '../../shared/types/sql-type.ts';
+import { meetNested, widenTypes } from '../../shared/types/widen.ts';
 
 export interface ParquetFile {
   readonly path: string;
@@ -24,38 +23,53 @@ export interface UnifiedColumn {
   readonly fault?: ShoalError;
 }
 
-/** The type that holds the stored values of both as they are, if there is one. */
-function widen(a: SqlType, b: SqlType): SqlType | undefined {
-  if (sameType(a, b)) return a;
-  if (isFloat(a) && isFloat(b)) return DOUBLE;
-  const [rangeA, rangeB] = [rangeOfType(a), rangeOfType(b)];
-  if (!rangeA || !rangeB || !isNumeric(a) || !isNumeric(b)) return undefined;
-  if (scaleOf(a) !== scaleOf(b)) return undefined;
-  return containsRange(rangeA, rangeB) ? a : b;
+const UNION_HINT = 'With union_by_name = true, what a file lacks is NULL, and numbers may mix.';
+
+/** Types widen, but no struct gains a field. */
+function widenStrictly(a: SqlType, b: SqlType): SqlType | undefined {
+  if (!isNested(a)) return widenTypes(a, b);
+  const met = meetNested(a, b, widenStrictly);
+  const width = (type: SqlType) => (type.kind === 'struct' ? type.fields.length : 0);
+  return met && width(met) === width(a) && width(met) === width(b) ? met : undefined;
 }
 
-function unifyColumn(name: string, origin: string, files: readonly ParquetFile[]): UnifiedColumn {
+/** Any number may join a float, since the decoder refuses a value that a double would round. */
+function widenByName(a: SqlType, b: SqlType): SqlType | undefined {
+  if (isNested(a)) return meetNested(a, b, widenByName);
+  const mixed = isNumeric(a) && isNumeric(b) && (isFloat(a) || isFloat(b));
+  return widenTypes(a, b) ?? (mixed ? DOUBLE : undefined);
+}
+
+function unifyColumn(
+  name: string,
+  origin: string,
+  files: readonly ParquetFile[],
+  unionByName: boolean,
+): UnifiedColumn {
+  const widen = unionByName ? widenByName : widenStrictly;
   let type: SqlType | undefined;
   let typeOrigin = origin;
   let fault: ShoalError | undefined;
   for (const { path, footer } of files) {
     const field = findField(footer, name);
     if (!field) {
+      if (unionByName) continue;
       const message = `column "${name}" is in "${origin}" but not in "${path}"`;
-      fault ??= new ShoalError('undefinedColumn', message);
+      fault ??= new ShoalError('undefinedColumn', message, { hint: UNION_HINT });
     } else if (field.kind === 'unsupported') {
       const message = `column "${name}" of "${path}" has type ${field.typeName}, which is not supported`;
       fault ??= new ShoalError('featureNotSupported', message, {
         hint: 'The other columns can be read: name those that you need.',
       });
     } else {
-      const wider = widen(type ?? field.type, field.type);
+      const wider = type ? widen(type, field.type) : field.type;
       if (type && !wider) {
         const message = `column "${name}" is ${typeName(type)} in "${typeOrigin}" but ${typeName(field.type)} in "${path}"`;
-        fault ??= new ShoalError('datatypeMismatch', message);
+        const hint = widenByName(type, field.type) && UNION_HINT;
+        fault ??= new ShoalError('datatypeMismatch', message, { hint });
       } else if (wider !== type) {
+        if (wider === field.type) typeOrigin = path;
         type = wider;
-        typeOrigin = path;
       }
     }
   }
@@ -63,7 +77,7 @@ function unifyColumn(name: string, origin: string, files: readonly ParquetFile[]
 }
 
 /** The columns of files read as one table, matched by name, in the order in which they appear. */
-export function unifyColumns(files: readonly ParquetFile[]): UnifiedColumn[] {
+export function unifyColumns(files: readonly ParquetFile[], unionByName: boolean): UnifiedColumn[] {
   const origins = new Map<string, string>();
   const earlier = new Set<string>();
   for (const { path, footer } of files) {
@@ -73,5 +87,5 @@ export function unifyColumns(files: readonly ParquetFile[]): UnifiedColumn[] {
       earlier.add(name.toLowerCase());
     }
   }
-  return [...origins].map(([name, origin]) => unifyColumn(name, origin, files));
+  return [...origins].map(([name, origin]) => unifyColumn(name, origin, files, unionByName));
 }

@@ -195,6 +195,7 @@ export type Statement =
   | Query
   | CreateView
   | { readonly kind: 'dropView'; readonly names: readonly Name[]; readonly ifExists: boolean }
+  | { readonly kind: 'describe'; readonly query: Query }
   | { readonly kind: 'explain'; readonly mode: ExplainMode; readonly query: Query }
   | { readonly kind: 'set'; readonly name: Name; readonly value: Name }
   /** Without a name, of all settings. */

@@ -23,7 +23,7 @@ export const INTERVAL_UNITS = wordSet(`
 /** First words of statements that other engines have and Shoal lacks. */
 export const UNSUPPORTED_STATEMENTS = wordSet(`
   abort alter analyze attach begin call checkpoint close comment commit copy deallocate declare
-  delete describe discard end execute export grant insert install load lock merge pivot pragma
+  delete discard end execute export grant insert install load lock merge pivot pragma
   prepare refresh release revoke rollback savepoint start summarize truncate unload unpivot update
   use vacuum
 `);

@@ -1,6 +1,7 @@
 import { didYouMean } from '../../shared/errors/suggest.ts';
-import type { CreateView, ExplainMode, Name, Statement } from './ast.ts';
+import type { CreateView, ExplainMode, Name, Select, Statement } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
+import { parseFrom } from './parse-from.ts';
 import type { Parser } from './parser.ts';
 
 const FIRST_WORDS = [
@@ -8,6 +9,7 @@ const FIRST_WORDS = [
   'WITH',
   'VALUES',
   'EXPLAIN',
+  'DESCRIBE',
   'CREATE',
   'DROP',
   'SET',
@@ -20,6 +22,7 @@ export function parseStatement(parser: Parser): Statement {
   if (kind === 'end' || parser.at(';')) return { kind: 'empty' };
   if (parser.atQuery() || parser.at('(') || parser.at('values')) return parser.query();
   if (parser.accept('explain')) return parseExplain(parser);
+  if (parser.acceptOneOf('describe', 'desc')) return parseDescribe(parser);
   if (parser.accept('create')) return parseCreate(parser, offset);
   if (parser.accept('drop')) return parseDrop(parser, offset);
   if (parser.accept('set')) return parseSet(parser);
@@ -33,6 +36,19 @@ export function parseStatement(parser: Parser): Statement {
   const error = parser.unexpected('a statement, such as SELECT');
   const hint = kind === 'word' ? didYouMean(text.toUpperCase(), FIRST_WORDS) : undefined;
   throw hint ? syntaxError(error.message, offset, hint) : error;
+}
+
+/** Of a query, or of all that a file, a function or a view has. */
+function parseDescribe(parser: Parser): Statement {
+  if (parser.atQuery() || parser.at('(')) return { kind: 'describe', query: parser.query() };
+  parser.accept('table');
+  const { offset } = parser;
+  const items = [{ kind: 'star', offset } as const];
+  const body: Select = { kind: 'select', distinct: false, items, from: parseFrom(parser), offset };
+  return {
+    kind: 'describe',
+    query: { kind: 'query', commonTables: [], body, orderBy: [], offset },
+  };
 }
 
 function parseExplain(parser: Parser): Statement {

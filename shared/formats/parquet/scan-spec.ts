@@ -5,7 +5,7 @@ import type { Datum } from '../../types/datum.ts';
 import { type Footer, findField } from './footer.ts';
 
 export interface ScannedFile extends StoredFile {
-  /** The values of the partition columns, by their names in the table. */
+  /** By their names in the table, the columns that come from its path, and NULL for those it lacks. */
   readonly partition: ReadonlyMap<string, Datum>;
   /** False once its statistics have been found false. */
   readonly trusted: boolean;
