@@ -2,6 +2,7 @@ import { on } from 'node:events';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { NodeSettings, NodeStatus } from '../../shared/rpc/node-launch.ts';
 import { runNode } from './run-node.ts';
+import { tuneV8 } from './tune-v8.ts';
 
 // A node is always the child of a `shoal` command, which speaks for it and decides when it ends.
 // It keeps only caches, so it has nothing to save on the way out.
@@ -22,6 +23,8 @@ process.on('disconnect', exitOrphaned);
 process.on('SIGTERM', () => process.exit(0));
 // Ctrl-C reaches the whole process group, and may be meant for one query only.
 process.on('SIGINT', () => {});
+
+tuneV8();
 
 const inbox = on(process, 'message');
 const nextMessage = async <T>(): Promise<T> => (await inbox.next()).value[0];

@@ -1,3 +1,4 @@
+import { DRIVER_PREFIX } from '../../shared/runtime/segment.ts';
 import {
   type Descriptor,
   type Slot,
@@ -55,11 +56,12 @@ export function generateSegment(descriptor: Descriptor): string {
     generateFrom(0, push, { count, columns: new Map(columns) });
   });
 
-  setup.nest(js`function* push({ columns: source }, start, end)`, () => setup.include(push));
+  const name = module.names.fresh(`${DRIVER_PREFIX}Rows`);
+  setup.nest(js`function* ${name}({ columns: source }, start, end)`, () => setup.include(push));
   setup.nest(js`function* endMorsel()`, () => setup.include(endings.morsel));
   setup.nest(js`function* finish()`, () => setup.include(endings.input));
   const report = list(counters.map((fields) => js`{ ${list(fields)} }`));
-  setup.run(js`return { push, endMorsel, finish, counters: () => [${report}] }`);
+  setup.run(js`return { push: ${name}, endMorsel, finish, counters: () => [${report}] }`);
   return module.source();
 }
 

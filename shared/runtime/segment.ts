@@ -4,6 +4,9 @@ import type { Constant } from '../task/stream-task.ts';
 import type { Batch, Selection } from '../vectors/vector.ts';
 import type { JoinTable, KeyFilter } from './join-table.ts';
 
+/** Starts the name of each generated function that loops over batches rather than rows. */
+export const DRIVER_PREFIX = 'drive';
+
 export interface SegmentInputs {
   readonly constants: readonly Constant[];
   readonly tables: readonly JoinTable[];

@@ -1,3 +1,4 @@
+import { DRIVER_PREFIX } from '../../../shared/runtime/segment.ts';
 import { type Accumulator, type AggregateStep, weightOf } from '../../specialize/descriptor.ts';
 import { type Code, js } from '../fragments/code.ts';
 import { ACCUMULATORS } from '../structures/accumulators.ts';
@@ -39,7 +40,7 @@ export function aggregate(step: AggregateStep, input: Rows, context: StepContext
     });
   }
 
-  const drain = driver.module.names.fresh('drain');
+  const drain = driver.module.names.fresh(`${DRIVER_PREFIX}Groups`);
   const passOn = js`yield* ${drain}()`;
   if (step.keys.length > 0) context.report(js`${table.name}.counters()`);
   if (step.keys.length > 0 && step.phase === 'partial') {

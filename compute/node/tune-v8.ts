@@ -1,0 +1,17 @@
+import { setFlagsFromString } from 'node:v8';
+import { DRIVER_PREFIX } from '../../shared/runtime/segment.ts';
+
+const FLAGS = [
+  // A segment's drivers are new closures in each run, so V8 would optimise them anew each time,
+  // kernels inlined. They run once a batch: that cost far more than it gained.
+  `--turbo-filter=-${DRIVER_PREFIX}*`,
+  // A branch that only a kernel's first rows take must leave feedback, or the next run deoptimises.
+  '--no-lazy-feedback-allocation',
+  // Cached segments keep their machine code however long they go unused.
+  '--no-flush-bytecode',
+];
+
+/** Call before any slice starts. The flags hold for the whole process. */
+export function tuneV8(): void {
+  for (const flag of FLAGS) setFlagsFromString(flag);
+}
