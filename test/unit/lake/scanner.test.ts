@@ -4,7 +4,7 @@ import { seriesSource } from '../../../leader/plan/series-source.ts';
 import { FileSources } from '../../../leader/sources/file-sources.ts';
 import { BIGINT, decimal } from '../../../shared/types/sql-type.ts';
 import { falsifyStatistics } from '../../harness/false-statistics.ts';
-import { MIB, open, oracle, specOf, TestNode, write } from './in-process-scan.ts';
+import { freeAccess, MIB, open, oracle, specOf, TestNode, write } from './in-process-scan.ts';
 
 const QUERY = "SELECT n, nullif('v' || n % 5, 'v0') s FROM range(20480) t(n)";
 const writeGroups = () => write(QUERY, 'ROW_GROUP_SIZE 2048');
@@ -70,13 +70,14 @@ describe('the column cache', () => {
 describe('reading ahead', () => {
   test('stops while no morsel is done, and a close frees everything', async () => {
     const node = new TestNode();
-    const scan = node.open(spec);
+    const access = freeAccess();
+    const scan = node.open(spec, { access });
     const morsels = [];
     while (morsels.length < 4) morsels.push(...(await scan.next()));
     const stalled = scan.next();
     await scan.close();
     expect(await stalled).toBeUndefined();
-    expect(scan.counters().ReadRequests).toBe(8);
+    expect(access.counters.ReadRequests).toBe(8);
     expect(node.pool.usedBytes()).toBe(0);
   });
 
