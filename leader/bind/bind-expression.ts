@@ -1,8 +1,9 @@
 import { decimalTypeOf } from '../../shared/types/parse-number.ts';
 import * as types from '../../shared/types/sql-type.ts';
+import { wholeDigitsOf } from '../../shared/types/widen.ts';
 import { castTo, isUntyped, unify } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
-import { isExactNumeric, wholeDigitsOf } from '../functions/type-rules.ts';
+import { isExactNumeric } from '../functions/type-rules.ts';
 import { and, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
@@ -34,7 +35,7 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
     case 'column':
       return bindColumn(binder, syntax, scope);
     case 'list':
-      throw unsupported('a list outside the arguments of read_parquet', syntax.offset);
+      throw unsupported('a list constructor', syntax.offset, "Cast its text: '[1, 2]'::INTEGER[].");
     case 'call':
       return bindFunction(binder, syntax, scope);
     case 'operator':
@@ -74,6 +75,10 @@ function bindColumn(binder: Binder, syntax: ast.ExpressionOf<'column'>, scope: S
   const { name, table, offset } = syntax;
   const column = findColumn(scope, name, table);
   const found = column?.expr ?? (table ? undefined : scope.bindAlias?.(name));
+  if (!found && table && findColumn(scope, table)?.expr.type.kind === 'struct') {
+    const struct = bindColumn(binder, { kind: 'column', name: table, offset }, scope);
+    return bindCall('[]', [struct, untypedLiteral(name.text)]);
+  }
   if (!found) throw unknownColumn(scope, name, table);
   const reference = { ...found };
   binder.references.set(reference, { text: name.text, offset });

@@ -1,3 +1,4 @@
+import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import {
   addMonths,
@@ -5,16 +6,19 @@ import {
   timeOfWideTimestamp,
   wideTimestampAt,
 } from '../../shared/types/calendar.ts';
-import type { Interval } from '../../shared/types/datum.ts';
+import { type Interval, isInterval } from '../../shared/types/datum.ts';
 import {
   BIGINT,
   INTEGER,
   INTERVAL,
+  isMoment,
+  isTimestamp,
   type SqlType,
   TIMESTAMP,
+  TIMESTAMPTZ,
   typeName,
 } from '../../shared/types/sql-type.ts';
-import { coerceTo, isUntyped, unify } from '../functions/coerce.ts';
+import { castTo, coerceTo, isUntyped, unify } from '../functions/coerce.ts';
 import { isExactNumeric } from '../functions/type-rules.ts';
 import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
@@ -53,17 +57,20 @@ export function bindSeries(binder: Binder, call: ast.TableFunction, outer: Scope
   }
 
   const bounds = { start, stop, inclusive: call.name !== 'range' };
-  if (typeof step !== 'object') return evenlySpaced(binder, type, bounds, BigInt(step));
+  if (typeof step === 'bigint') return evenlySpaced(binder, type, bounds, step);
+  assert(isInterval(step), 'a step is exact or an interval');
   if (step.months !== 0) return listed(binder, type, monthlyValues(bounds, step));
   return evenlySpaced(binder, type, bounds, wideTimestampAt(step.days, step.micros));
 }
 
 /** Gives start, stop and step, with the defaults filled in. */
 function typeArguments({ name, options }: ast.TableFunction, args: readonly Expr[]): Expr[] {
-  const isTime = ({ type }: Expr) => ['date', 'timestamp', 'interval'].includes(type.kind);
+  const isTime = ({ type }: Expr) => isMoment(type) || type.kind === 'interval';
   const isNumber = (arg: Expr) => isUntyped(arg) || isExactNumeric(arg.type);
   if (options.length === 0 && args.length === 3 && args.some(isTime)) {
-    return args.map((arg, index) => coerceTo(arg, index < 2 ? TIMESTAMP : INTERVAL));
+    const type = args.some((arg) => arg.type.kind === 'timestamptz') ? TIMESTAMPTZ : TIMESTAMP;
+    const bound = (arg: Expr) => (isTimestamp(arg.type) ? castTo : coerceTo)(arg, type);
+    return [bound(args[0]), bound(args[1]), coerceTo(args[2], INTERVAL)];
   }
   if (options.length === 0 && args.length >= 1 && args.length <= 3 && args.every(isNumber)) {
     const counter = name === 'range' || args.every(isUntyped) ? BIGINT : INTEGER;

@@ -6,7 +6,7 @@ import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { dial, receive } from '../../shared/rpc/client.ts';
 import type { Method } from '../../shared/rpc/method.ts';
-import { sqlTypeOf } from '../flight/arrow-types.ts';
+import { columnsOf } from '../flight/arrow-types.ts';
 import { wrap } from '../flight/envelope.ts';
 import { IpcReader } from '../flight/flight-data.ts';
 import { FLIGHT_METHODS, STATISTICS_TRAILER } from '../flight/methods.ts';
@@ -86,7 +86,7 @@ export class Connection {
     const reader = new IpcReader();
     const messages = this.#messages(call, signal);
     reader.read(defined((await messages.next()).value, 'schema'));
-    const columns = reader.schema.fields.map(({ name, type }) => ({ name, type: sqlTypeOf(type) }));
+    const columns = columnsOf(reader.schema.fields);
     if (columns.length === 0) await messages.next();
     return {
       columns,

@@ -7,13 +7,16 @@ export type TextRow = (string | null)[];
 
 type Rows = Pick<QueryResult, 'columns' | 'batches'>;
 
-export async function* textBatches({ columns, batches }: Rows): AsyncIterable<TextRow[]> {
+export async function* textBatches(
+  { columns, batches }: Rows,
+  format = formatDatum,
+): AsyncIterable<TextRow[]> {
   for await (const { data, numRows } of batches) {
-    const readers = data.children.map(datumReader);
+    const readers = data.children.map((child, column) => datumReader(child, columns[column].type));
     yield Array.from({ length: numRows }, (_, row) =>
       readers.map((read, column) => {
         const value = read(row);
-        return value === null ? null : formatDatum(value, columns[column].type);
+        return value === null ? null : format(value, columns[column].type);
       }),
     );
   }

@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { loadScript } from '../../shared/runtime/loader.ts';
+import { decodeText } from '../../shared/runtime/scalar/utf8.ts';
 import type { Constant } from '../../shared/task/stream-task.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { Term } from '../specialize/descriptor.ts';
 import { Scope } from '../specialize/scope.ts';
-import { type Code, js, rt } from './fragments/code.ts';
+import { type Code, js } from './fragments/code.ts';
 import { Module } from './fragments/module.ts';
 import { rowAt } from './tuples/rows.ts';
 import { evaluate } from './values/evaluate.ts';
@@ -27,7 +28,9 @@ export function evaluateConstant(expr: Expr): Datum {
   const key = JSON.stringify(term);
   const module = modules.get(key) ?? loadScript<ConstantModule>(generate(term), 'constant.js');
   modules.set(key, module);
-  return module.open({ constants: scope.constants.values, memory: HEAP });
+  const value = module.open({ constants: scope.constants.values, memory: HEAP });
+  const isText = value instanceof Uint8Array && expr.type.kind === 'varchar';
+  return isText ? decodeText(value, 0, value.length) : value;
 }
 
 function generate(term: Term): string {
@@ -46,7 +49,7 @@ function asDatum(scalar: Scalar): Code {
     case 'float64':
       return first;
     case 'text':
-      return js`${rt.decodeText}(${first}, ${second}, ${third})`;
+      return js`${first}.slice(${second}, ${third})`;
     case 'interval':
       return js`{ months: ${first} + 0, days: ${second} + 0, micros: ${third} + 0 }`;
     default:

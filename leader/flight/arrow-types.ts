@@ -1,9 +1,13 @@
 import * as arrow from 'apache-arrow';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { UUID_BYTES } from '../../shared/types/binary-text.ts';
 import * as sql from '../../shared/types/sql-type.ts';
 import type { ResultColumn } from '../session/session.ts';
 
 const { DataType } = arrow;
+
+const EXTENSION = 'ARROW:extension:name';
+const UUID_EXTENSION = 'arrow.uuid';
 
 export function arrowTypeOf(type: sql.SqlType): arrow.DataType {
   switch (type.kind) {
@@ -29,17 +33,47 @@ export function arrowTypeOf(type: sql.SqlType): arrow.DataType {
       return new arrow.TimestampMicrosecond();
     case 'interval':
       return new arrow.IntervalMonthDayNano();
+    case 'time':
+      return new arrow.TimeMicrosecond();
+    case 'timestamptz':
+      return new arrow.TimestampMicrosecond('UTC');
+    case 'timestamp_ns':
+      return new arrow.TimestampNanosecond();
+    case 'blob':
+      return new arrow.Binary();
+    case 'uuid':
+      return new arrow.FixedSizeBinary(UUID_BYTES);
+    case 'list':
+      return new arrow.List(fieldOf('item', type.element));
+    case 'struct':
+      return new arrow.Struct(type.fields.map((field) => fieldOf(field.name, field.type)));
+    case 'map':
+      return new arrow.Map_(new arrow.Field('entries', entryTypeOf(type), false));
   }
 }
 
+export function entryTypeOf({ key, value }: sql.MapType): arrow.Struct {
+  return new arrow.Struct([fieldOf('key', key, false), fieldOf('value', value)]);
+}
+
+function fieldOf(name: string, type: sql.SqlType, nullable = true): arrow.Field {
+  const metadata = new Map(type.kind === 'uuid' ? [[EXTENSION, UUID_EXTENSION]] : []);
+  return new arrow.Field(name, arrowTypeOf(type), nullable, metadata);
+}
+
 export function schemaOf(columns: readonly ResultColumn[]): arrow.Schema {
-  return new arrow.Schema(
-    columns.map(({ name, type }) => new arrow.Field(name, arrowTypeOf(type), true)),
-  );
+  return new arrow.Schema(columns.map(({ name, type }) => fieldOf(name, type)));
+}
+
+/** An Arrow type, and the metadata of its field, which may name an extension. */
+export type FieldType = Pick<arrow.Field<arrow.DataType>, 'type' | 'metadata'>;
+
+export function columnsOf(fields: readonly arrow.Field[]): ResultColumn[] {
+  return fields.map((field) => ({ name: field.name, type: sqlTypeOf(field) }));
 }
 
 /** The narrowest SQL type that holds every value of an Arrow type. */
-export function sqlTypeOf(type: arrow.DataType): sql.SqlType {
+export function sqlTypeOf({ type, metadata }: FieldType): sql.SqlType {
   if (DataType.isBool(type)) return sql.BOOLEAN;
   if (DataType.isInt(type)) return integerOfBits(type.bitWidth + (type.isSigned ? 0 : 1));
   if (DataType.isFloat(type)) {
@@ -54,8 +88,25 @@ export function sqlTypeOf(type: arrow.DataType): sql.SqlType {
     return sql.VARCHAR;
   }
   if (DataType.isDate(type)) return sql.DATE;
-  if (DataType.isTimestamp(type)) return sql.TIMESTAMP;
+  if (DataType.isTime(type)) return sql.TIME;
+  if (DataType.isTimestamp(type)) {
+    if (type.timezone) return sql.TIMESTAMPTZ;
+    return type.unit === arrow.TimeUnit.NANOSECOND ? sql.TIMESTAMP_NS : sql.TIMESTAMP;
+  }
   if (DataType.isInterval(type) || DataType.isDuration(type)) return sql.INTERVAL;
+  if (DataType.isFixedSizeBinary(type)) {
+    const isUuid = type.byteWidth === UUID_BYTES && metadata.get(EXTENSION) === UUID_EXTENSION;
+    return isUuid ? sql.UUID : sql.BLOB;
+  }
+  if (DataType.isBinary(type) || DataType.isLargeBinary(type) || DataType.isBinaryView(type)) {
+    return sql.BLOB;
+  }
+  if (DataType.isList(type)) return { kind: 'list', element: sqlTypeOf(type.valueField) };
+  if (DataType.isStruct(type)) return { kind: 'struct', fields: columnsOf(type.children) };
+  if (DataType.isMap(type)) {
+    const [key, value] = type.children[0].type.children.map(sqlTypeOf);
+    return { kind: 'map', key, value };
+  }
   throw new ShoalError('featureNotSupported', `the Arrow type ${type} has no SQL type in Shoal`);
 }
 

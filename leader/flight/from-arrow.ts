@@ -1,17 +1,31 @@
 import { type Data, DataType, DateUnit, IntervalUnit, TimeUnit, Vector } from 'apache-arrow';
 import type { Datum, Interval } from '../../shared/types/datum.ts';
+import { itemType, packNested } from '../../shared/types/nested-datums.ts';
+import { isNested, type NestedType, type SqlType } from '../../shared/types/sql-type.ts';
 
 type Reader = (row: number) => Datum;
 
 const MILLIS_PER_DAY = 86_400_000;
 
-/** Reads a column exactly, as values of `sqlTypeOf` its type. Arrow's own getters round times. */
-export function datumReader(data: Data): Reader {
-  const read = valueReader(data);
+/** Reads a column exactly, as values of its field's `sqlTypeOf`. Arrow's own getters round times. */
+export function datumReader(data: Data, type: SqlType): Reader {
+  const read = isNested(type) ? nestedReader(data, type) : valueReader(data, type);
   return (row) => (data.getValid(row) ? read(row) : null);
 }
 
-function valueReader(data: Data): Reader {
+function nestedReader({ children, valueOffsets }: Data, type: NestedType): Reader {
+  const parts = type.kind === 'map' ? children[0].children : children;
+  const readers = parts.map((part, index) => datumReader(part, itemType(type, index)));
+  return (row) => {
+    const [start, end] =
+      type.kind === 'struct' ? [row, row + 1] : valueOffsets.subarray(row, row + 2);
+    const items: Datum[] = [];
+    for (let at = start; at < end; at++) for (const read of readers) items.push(read(at));
+    return packNested(items, type);
+  };
+}
+
+function valueReader(data: Data, { kind }: SqlType): Reader {
   const { type, values } = data;
   if (DataType.isInt(type)) return (row) => BigInt(values[row]);
   if (DataType.isDecimal(type)) return (row) => decimalAt(values, row, type.bitWidth);
@@ -20,7 +34,10 @@ function valueReader(data: Data): Reader {
     if (type.unit === DateUnit.DAY) return (row) => BigInt(values[row]);
     return (row) => BigInt(Math.floor(Number(values[row]) / MILLIS_PER_DAY));
   }
-  if (DataType.isTimestamp(type)) return (row) => toMicros(values[row], type.unit);
+  if (kind === 'timestamp_ns') return (row) => values[row];
+  if (DataType.isTimestamp(type) || DataType.isTime(type)) {
+    return (row) => toMicros(BigInt(values[row]), type.unit);
+  }
   if (DataType.isDuration(type)) {
     return (row) => ({ months: 0, days: 0, micros: Number(toMicros(values[row], type.unit)) });
   }

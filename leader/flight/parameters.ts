@@ -2,25 +2,22 @@ import { type Data, DataType, UnionMode } from 'apache-arrow';
 import type { flight } from '../../proto/generated/flight.js';
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import type { Datum } from '../../shared/types/datum.ts';
+import { UUID_BYTES } from '../../shared/types/binary-text.ts';
+import { type Datum, isInterval } from '../../shared/types/datum.ts';
 import { containsRange, rangeOfType } from '../../shared/types/range.ts';
-import { type SqlType, typeName, VARCHAR } from '../../shared/types/sql-type.ts';
-import { classOf } from '../../shared/types/value-class.ts';
-import { vectorOf } from '../../shared/vectors/datums.ts';
+import { isNested, type SqlType, typeName, VARCHAR } from '../../shared/types/sql-type.ts';
 import type { Parameter } from '../session/session.ts';
-import { schemaOf, sqlTypeOf } from './arrow-types.ts';
+import { type FieldType, schemaOf, sqlTypeOf } from './arrow-types.ts';
 import { batchMessage, type IpcMessage, IpcReader, schemaMessage } from './flight-data.ts';
 import { datumReader } from './from-arrow.ts';
-import { toArrow } from './to-arrow.ts';
+import { datumsToArrow } from './to-arrow.ts';
 
 const MAX_VALUES = 1_000_000;
 
 export function encodeParameters(parameters: readonly Parameter[]): IpcMessage[] {
   if (parameters.length === 0) return [];
   const columns = parameters.map(({ type = VARCHAR }, index) => ({ name: `$${index + 1}`, type }));
-  const data = columns.map(({ type }, index) =>
-    toArrow(vectorOf([parameters[index].value], classOf(type)), type, 1),
-  );
+  const data = columns.map(({ type }, index) => datumsToArrow([parameters[index].value], type));
   return [schemaMessage(schemaOf(columns)), batchMessage(data, 1)];
 }
 
@@ -35,9 +32,11 @@ export function decodeParameters(messages: readonly flight.FlightData[]): Parame
       const message = `more than ${MAX_VALUES} parameter values in one call`;
       throw new ShoalError('programLimitExceeded', message);
     }
-    return batches.flatMap(({ numRows, data }) =>
+    return batches.flatMap(({ numRows, data, schema }) =>
       Array.from({ length: numRows }, (_, row) =>
-        data.children.map((column) => parameterAt(column, row)),
+        data.children.map((column, index) =>
+          parameterAt(column, row, schema.fields[index].metadata),
+        ),
       ),
     );
   } catch (error) {
@@ -47,12 +46,13 @@ export function decodeParameters(messages: readonly flight.FlightData[]): Parame
   }
 }
 
-function parameterAt(data: Data, row: number): Parameter {
+function parameterAt(data: Data, row: number, metadata: FieldType['metadata']): Parameter {
   const { type } = data;
   if (DataType.isNull(type)) return { value: null };
   if (DataType.isUnion(type)) {
-    const child = data.children[type.typeIdToChildIndex[data.typeIds[row]]];
-    return parameterAt(child, type.mode === UnionMode.Dense ? data.valueOffsets[row] : row);
+    const child = type.typeIdToChildIndex[data.typeIds[row]];
+    const childRow = type.mode === UnionMode.Dense ? data.valueOffsets[row] : row;
+    return parameterAt(data.children[child], childRow, type.children[child].metadata);
   }
   if (DataType.isDictionary(type)) {
     if (!data.getValid(row)) return { value: null };
@@ -60,13 +60,17 @@ function parameterAt(data: Data, row: number): Parameter {
     const { data: chunks } = defined(data.dictionary, 'dictionary');
     let entry = code;
     for (const chunk of chunks) {
-      if (entry < chunk.length) return parameterAt(chunk, entry);
+      if (entry < chunk.length) return parameterAt(chunk, entry, metadata);
       entry -= chunk.length;
     }
     throw new RangeError(`no dictionary entry ${code}`);
   }
-  const sqlType = sqlTypeOf(type);
-  const value = datumReader(data)(row);
+  const sqlType = sqlTypeOf({ type, metadata });
+  if (isNested(sqlType)) {
+    const message = `a parameter of type ${typeName(sqlType)} is not supported`;
+    throw new ShoalError('featureNotSupported', message, { hint: 'Send its text.' });
+  }
+  const value = datumReader(data, sqlType)(row);
   if (value !== null && !fits(defined(value, 'value'), sqlType)) {
     const message = `a parameter is out of range for ${typeName(sqlType)}`;
     throw new ShoalError('numericValueOutOfRange', message);
@@ -76,7 +80,8 @@ function parameterAt(data: Data, row: number): Parameter {
 }
 
 function fits(value: Exclude<Datum, null>, type: SqlType): boolean {
-  if (typeof value === 'object') return Object.values(value).every(Number.isSafeInteger);
+  if (value instanceof Uint8Array) return type.kind !== 'uuid' || value.length === UUID_BYTES;
+  if (isInterval(value)) return Object.values(value).every(Number.isSafeInteger);
   const range = rangeOfType(type);
   return typeof value !== 'bigint' || !range || containsRange(range, { min: value, max: value });
 }

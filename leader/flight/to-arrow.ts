@@ -1,28 +1,74 @@
 import { Data } from 'apache-arrow';
 import { assert } from '../../shared/errors/assert.ts';
-import type { SqlType } from '../../shared/types/sql-type.ts';
-import { isWide } from '../../shared/types/value-class.ts';
+import { UUID_BYTES } from '../../shared/types/binary-text.ts';
+import type { Datum } from '../../shared/types/datum.ts';
+import { itemType, unpackNested } from '../../shared/types/nested-datums.ts';
+import { isBytes, isNested, type NestedType, type SqlType } from '../../shared/types/sql-type.ts';
+import { classOf, isWide } from '../../shared/types/value-class.ts';
+import { vectorOf } from '../../shared/vectors/datums.ts';
 import {
   type FixedVector,
   LAYOUTS,
   type TextVector,
   type Vector,
 } from '../../shared/vectors/vector.ts';
-import { arrowTypeOf } from './arrow-types.ts';
+import { arrowTypeOf, entryTypeOf } from './arrow-types.ts';
 
 const LIMB = 2 ** 32;
+
+interface Contents {
+  readonly offsets?: Int32Array;
+  readonly values?: ArrayBufferView;
+  readonly children?: Data[];
+}
 
 /** Whatever a vector's class, the result has the Arrow type of `type`, with zeros under NULL. */
 export function toArrow(vector: Vector, type: SqlType, rows: number): Data {
   const { validity } = vector;
   const bitmap = validity ? packBits(rows, (row) => validity[row] !== 0) : undefined;
-  assert((vector.class === 'text') === (type.kind === 'varchar'), 'only VARCHAR is held as text');
-  const [offsets, values] =
+  assert((vector.class === 'text') === isBytes(type), 'byte strings, and only they, are text');
+  const { offsets, values, children }: Contents =
     vector.class === 'text'
-      ? plainText(vector, rows)
-      : [undefined, fixedValues(vector, type, rows)];
+      ? contentsOfBytes(vector, type, rows)
+      : { values: fixedValues(vector, type, rows) };
   // Arrow counts the NULLs itself when given -1.
-  return new Data(arrowTypeOf(type), 0, rows, bitmap ? -1 : 0, [offsets, values, bitmap]);
+  return new Data(arrowTypeOf(type), 0, rows, bitmap ? -1 : 0, [offsets, values, bitmap], children);
+}
+
+export function datumsToArrow(values: readonly Datum[], type: SqlType): Data {
+  return toArrow(vectorOf(values, classOf(type)), type, values.length);
+}
+
+function contentsOfBytes(vector: TextVector, type: SqlType, rows: number): Contents {
+  if (isNested(type)) return nestedContents(vector, type, rows);
+  if (type.kind !== 'uuid') return plainText(vector, rows);
+  const values = new Uint8Array(rows * UUID_BYTES);
+  for (let row = 0; row < rows; row++) values.set(bytesAt(vector, row), row * UUID_BYTES);
+  return { values };
+}
+
+/** Deals the items out to a column for each part of the type. */
+function nestedContents(vector: TextVector, type: NestedType, rows: number): Contents {
+  const width = type.kind === 'struct' ? type.fields.length : type.kind === 'map' ? 2 : 1;
+  const parts = Array.from({ length: width }, (): Datum[] => []);
+  // A NULL struct still has a row in each of its fields.
+  const underNull = type.kind === 'struct' ? type.fields.map(() => null) : [];
+  const offsets = new Int32Array(rows + 1);
+  for (let row = 0; row < rows; row++) {
+    const items =
+      vector.validity?.[row] === 0 ? underNull : unpackNested(bytesAt(vector, row), type);
+    for (const [index, item] of items.entries()) parts[index % width].push(item);
+    offsets[row + 1] = offsets[row] + items.length / width;
+  }
+  const children = parts.map((items, index) => datumsToArrow(items, itemType(type, index)));
+  if (type.kind === 'struct') return { children };
+  if (type.kind === 'list') return { offsets, children };
+  return { offsets, children: [new Data(entryTypeOf(type), 0, offsets[rows], 0, {}, children)] };
+}
+
+function bytesAt(vector: TextVector, row: number): Uint8Array {
+  const start = vector.offsets[vector.codes ? vector.codes[row] : row];
+  return vector.bytes.subarray(start, start + textLength(vector, row));
 }
 
 function fixedValues(vector: FixedVector, type: SqlType, rows: number): ArrayBufferView {
@@ -46,7 +92,10 @@ function fixedValues(vector: FixedVector, type: SqlType, rows: number): ArrayBuf
     case 'date':
       return withoutNulls(limbs(vector, rows, 1));
     case 'bigint':
+    case 'time':
     case 'timestamp':
+    case 'timestamptz':
+    case 'timestamp_ns':
       return new BigInt64Array(withoutNulls(limbs(vector, rows, 2)).buffer);
     case 'decimal':
       return new Uint32Array(withoutNulls(limbs(vector, rows, 4)).buffer);
@@ -110,18 +159,19 @@ export function textLength({ offsets, codes, validity }: TextVector, row: number
 }
 
 /** One entry a row, starting at offset 0. */
-function plainText(vector: TextVector, rows: number): [offsets: Int32Array, bytes: Uint8Array] {
+function plainText(vector: TextVector, rows: number): Contents {
   const offsets = new Int32Array(rows + 1);
   for (let row = 0; row < rows; row++) offsets[row + 1] = offsets[row] + textLength(vector, row);
 
   const { codes, bytes: source } = vector;
   const [first, last] = [vector.offsets[0], vector.offsets[rows]];
-  if (!codes && last - first === offsets[rows]) return [offsets, source.subarray(first, last)];
+  if (!codes && last - first === offsets[rows])
+    return { offsets, values: source.subarray(first, last) };
 
   const bytes = new Uint8Array(offsets[rows]);
   for (let row = 0; row < rows; row++) {
     let from = vector.offsets[codes ? codes[row] : row];
     for (let to = offsets[row]; to < offsets[row + 1]; to++) bytes[to] = source[from++];
   }
-  return [offsets, bytes];
+  return { offsets, values: bytes };
 }

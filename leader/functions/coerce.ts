@@ -1,13 +1,12 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { wideTimestampAt } from '../../shared/types/calendar.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { decimalToDouble, rescale } from '../../shared/types/decimal.ts';
+import { momentFactor, NANOSECONDS } from '../../shared/types/moments.ts';
 import { parseDatum } from '../../shared/types/parse.ts';
 import { decimalTypeOf } from '../../shared/types/parse-number.ts';
 import { rangeOfType } from '../../shared/types/range.ts';
 import {
   decimal,
-  isNumeric,
   MAX_DECIMAL_PRECISION,
   type SqlType,
   sameType,
@@ -15,15 +14,9 @@ import {
   typeName,
   VARCHAR,
 } from '../../shared/types/sql-type.ts';
+import { wholeDigitsOf } from '../../shared/types/widen.ts';
 import type { Expr, ExprOf } from '../plan/expr.ts';
-import {
-  commonType,
-  isCastable,
-  isExactNumeric,
-  operandType,
-  wholeDigitsOf,
-  widensTo,
-} from './type-rules.ts';
+import { commonType, comparisonType, isCastable, isExactNumeric, widensTo } from './type-rules.ts';
 
 export function isUntyped(expr: Expr): expr is ExprOf<'literal'> & { readonly untyped: true } {
   return expr.kind === 'literal' && expr.untyped === true;
@@ -54,9 +47,8 @@ function widenedValue(value: Datum, from: SqlType, to: SqlType): Datum | undefin
   if (typeof value !== 'bigint' || !widensTo(from.kind, to.kind)) return undefined;
   if (to.kind === 'double') return decimalToDouble(value, scaleOf(from));
   const range = rangeOfType(to);
-  const widened = isNumeric(to)
-    ? rescale(value, scaleOf(to) - scaleOf(from))
-    : wideTimestampAt(Number(value), 0);
+  const factor = momentFactor(from.kind, to.kind);
+  const widened = factor ? value * factor : rescale(value, scaleOf(to) - scaleOf(from));
   return range && range.min <= widened && widened <= range.max ? widened : undefined;
 }
 
@@ -104,10 +96,13 @@ export function unify(exprs: readonly Expr[], context: string): Expr[] {
 
 /** Makes values comparable, with the fewest casts: integers and decimals need only one scale. */
 export function makeAlike(exprs: readonly Expr[]): Expr[] {
-  const [typed, type] = resolve(exprs, operandType, (a, b) => {
+  const [typed, type] = resolve(exprs, comparisonType, (a, b) => {
     const message = `cannot compare ${typeName(a)} with ${typeName(b)}`;
     return new ShoalError('undefinedFunction', message, { hint: 'Cast one of them.' });
   });
+  if (type.kind === 'timestamp_ns' && typed.some((expr) => expr.type.kind !== type.kind)) {
+    return typed.map((value) => ({ kind: 'cast', value, type: NANOSECONDS }));
+  }
   if (!isExactNumeric(type)) return typed.map((expr) => castTo(expr, type));
 
   const scale = scaleOf(type);

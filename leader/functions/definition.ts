@@ -1,7 +1,6 @@
 import type { Range } from '../../shared/types/range.ts';
 import type { SqlType, TypeKind } from '../../shared/types/sql-type.ts';
 import type { Kernel } from '../codegen/fragments/module.ts';
-import type { Scalar } from '../codegen/values/scalar.ts';
 import type { Value } from '../codegen/values/value.ts';
 import type { Expr } from '../plan/expr.ts';
 
@@ -9,6 +8,8 @@ import type { Expr } from '../plan/expr.ts';
 export interface CompiledType {
   readonly kind: TypeKind;
   readonly scale: number;
+  /** The constant that holds a nested type. Its fields' names are users' text. */
+  readonly nested?: number;
 }
 
 /** Its parts are plain variables, so an emitter may use each many times. */
@@ -47,6 +48,8 @@ export interface ScalarFunction {
   readonly volatile?: boolean;
   /** Whether it is NULL only if all arguments are. Then `emit` must heed each one's `valid`. */
   readonly skipsNulls?: boolean;
+  /** Whether it may be NULL though no argument is. Then `emit` gives a `valid` of its own. */
+  readonly givesNull?: boolean;
   /**
    * Casts the arguments and gives a call of this function, or an equal expression in terms of
    * others. Undefined if no overload fits.
@@ -69,5 +72,5 @@ export interface ScalarFunction {
    * Text needs to stay intact only until this site runs again.
    * Absent if `bind` never gives a call of this function.
    */
-  emit?(site: CallSite): Scalar;
+  emit?(site: CallSite): Value;
 }

@@ -2,18 +2,21 @@
 
 import { MICROS_PER_DAY } from '../../shared/types/calendar.ts';
 import { isExact } from '../../shared/types/sql-type.ts';
-import { type Code, type Hole, js, list, rt } from '../codegen/fragments/code.ts';
+import { type Code, type Hole, js, list, rt, word } from '../codegen/fragments/code.ts';
 import type { Kernel } from '../codegen/fragments/module.ts';
+import { constantAt } from '../codegen/values/constants.ts';
 import {
   asBigInt,
   asNumber,
+  asText,
   bigintScalar,
+  convert,
   intervalScalar,
   numberScalar,
   type Scalar,
   textScalar,
 } from '../codegen/values/scalar.ts';
-import type { CallSite, Operand } from './definition.ts';
+import type { CallSite, CompiledType, Operand } from './definition.ts';
 
 /** The operands as a runtime routine takes them: text and intervals in parts, the rest as numbers. */
 export function spread(operands: readonly Operand[]): Code {
@@ -60,19 +63,40 @@ export function unpackedInterval(code: Kernel, value: Code): Scalar {
   });
 }
 
+export function bytesDatum(value: Scalar): Code {
+  const { bytes, start, end } = asText(value);
+  return js`${bytes}.subarray(${start}, ${end})`;
+}
+
+export function unpackedBytes(code: Kernel, datum: Code): Scalar {
+  const bytes = code.constant('bytes', datum);
+  return textScalar({ bytes, start: js`0`, end: js`${bytes}.length` });
+}
+
+/** The `SqlType`, for a routine that takes one. A decimal has lost its precision, and has none. */
+export function wholeType(code: Kernel, { kind, nested }: CompiledType): Code {
+  return code.once('type', nested === undefined ? js`{ kind: ${word(kind)} }` : constantAt(nested));
+}
+
+function limbsOf(value: Scalar): Code {
+  return list(convert(value, 'int64').parts);
+}
+
 /** The day of a date or timestamp. */
 export function dayOf(value: Operand): Code {
   if (value.type.kind === 'date') return asNumber(value);
+  if (value.type.kind === 'timestamp_ns') return js`${rt.dayOfNanos}(${limbsOf(value)})`;
   return value.class === 'int64'
-    ? js`${rt.dayOfLimbs}(${list(value.parts)})`
+    ? js`${rt.dayOfLimbs}(${limbsOf(value)})`
     : js`${rt.dayOfTimestamp}(${asNumber(value)})`;
 }
 
 /** The microseconds since midnight of a date or timestamp. */
 export function timeOf(value: Operand): Code {
   if (value.type.kind === 'date') return js`0`;
+  if (value.type.kind === 'timestamp_ns') return js`${rt.timeOfNanos}(${limbsOf(value)})`;
   return value.class === 'int64'
-    ? js`${rt.timeOfLimbs}(${list(value.parts)})`
+    ? js`${rt.timeOfLimbs}(${limbsOf(value)})`
     : js`${rt.timeOfTimestamp}(${asNumber(value)})`;
 }
 

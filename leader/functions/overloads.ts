@@ -7,8 +7,8 @@ import { adoptType, castTo, isUntyped } from './coerce.ts';
 import type { ArgumentFacts, CallSite, ScalarFunction } from './definition.ts';
 import { widensTo } from './type-rules.ts';
 
-/** `whole` is any integer type and `exact` any integer or decimal type. Neither is cast. */
-export type Parameter = SqlType | 'whole' | 'exact';
+/** `whole` is any integer type, `exact` any integer or decimal, `list` any list. None is cast. */
+export type Parameter = SqlType | 'whole' | 'exact' | 'list';
 
 /** How calls behave for some types of argument. The hooks are those of `ScalarFunction`. */
 export interface Behaviour extends Pick<ScalarFunction, 'range' | 'isSafeOn'> {
@@ -101,6 +101,7 @@ function typeOf<Type>({ type }: { readonly type: Type }): Type {
 
 function isOf(parameter: Parameter, kind: TypeKind): boolean {
   if (parameter === 'whole') return isInteger({ kind });
+  if (parameter === 'list') return kind === 'list';
   return parameter === 'exact' ? widensTo(kind, 'decimal') : parameter.kind === kind;
 }
 
@@ -109,6 +110,7 @@ function accepts(takes: readonly Parameter[], args: readonly Expr[]): boolean {
   if (takes.length !== args.length) return false;
   return takes.every((parameter, at) => {
     const { kind } = args[at].type;
+    if (parameter === 'list') return isOf(parameter, kind);
     const isNarrowNumber =
       parameter === 'exact' || (parameter !== 'whole' && parameter.kind === 'real');
     if (isUntyped(args[at])) {
@@ -123,6 +125,7 @@ function accepts(takes: readonly Parameter[], args: readonly Expr[]): boolean {
 }
 
 function fitTo(parameter: Parameter, arg: Expr, args: readonly Expr[]): Expr {
+  if (parameter === 'list') return arg;
   if (parameter === 'whole') return adoptType(arg, BIGINT);
   if (parameter !== 'exact') return castTo(arg, parameter);
   const typed = args.find((other) => !isUntyped(other));

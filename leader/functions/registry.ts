@@ -13,6 +13,7 @@ import { LIKE_PATTERN, PATTERNS } from './scalar/like.ts';
 import { MATH } from './scalar/math.ts';
 import { SATURATE } from './scalar/number-casts.ts';
 import { ROUNDING } from './scalar/rounding.ts';
+import { SUBSCRIPT } from './scalar/subscript.ts';
 import { TEXT } from './scalar/text.ts';
 
 /** What users can call, under the headings of the reference. */
@@ -22,6 +23,7 @@ export const FAMILIES: ReadonlyMap<string, readonly ScalarFunction[]> = new Map(
   ['Extremes', EXTREMES],
   ['Text', [...TEXT, ...PATTERNS]],
   ['Dates and times', [...DATE_UNITS, ...DATE_FIELDS]],
+  ['Lists, structs and maps', [SUBSCRIPT]],
 ]);
 
 const PUBLIC = [...FAMILIES.values()].flat();

@@ -21,6 +21,7 @@ export function printExpr(expr: Expr, nameOf: (id: ColumnId) => string): string 
     case 'literal':
       return printDatum(expr.value, expr.type);
     case 'call':
+      if (expr.name === '[]') return `${print(expr.args[0])}[${print(expr.args[1])}]`;
       if (!isOperator(expr.name)) return `${expr.name}(${expr.args.map(print).join(', ')})`;
       if (expr.args.length === 1) return `${expr.name}${operand(expr.args[0])}`;
       return expr.args.map(operand).join(` ${expr.name} `);
@@ -53,7 +54,7 @@ export function printExpr(expr: Expr, nameOf: (id: ColumnId) => string): string 
 }
 
 function isOperator(name: string): boolean {
-  return !/^\w/.test(name);
+  return !/^[\w[]/.test(name);
 }
 
 /** How tightly a node holds together. Coarser than SQL's precedence, for the reader's sake. */

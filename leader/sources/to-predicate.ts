@@ -7,13 +7,19 @@ import {
 } from '../../shared/pruning/predicate.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
 import type { Datum } from '../../shared/types/datum.ts';
-import { isExact, isNumeric, type SqlType, scaleOf } from '../../shared/types/sql-type.ts';
+import { momentFactor } from '../../shared/types/moments.ts';
+import {
+  isExact,
+  isMoment,
+  isNumeric,
+  type SqlType,
+  scaleOf,
+} from '../../shared/types/sql-type.ts';
 import type { ColumnId, Comparison, Expr, ExprOf } from '../plan/expr.ts';
 
 /** The place of each column in the scan. */
 type Places = ReadonlyMap<ColumnId, number>;
 
-const MICROS_PER_DAY = 86_400_000_000n;
 const MIRRORED: Partial<Record<Comparison, Ordering>> = {
   '<': '>',
   '<=': '>=',
@@ -34,7 +40,7 @@ const NEGATED: Record<Comparison, Comparison> = {
 
 /** What a cast multiplies a stored value by, if that is all that it does. */
 function castFactor(from: SqlType, to: SqlType): bigint | undefined {
-  if (from.kind === 'date' && to.kind === 'timestamp') return MICROS_PER_DAY;
+  if (isMoment(from)) return momentFactor(from.kind, to.kind);
   if (from.kind === 'real' && to.kind === 'double') return 1n;
   const digits = scaleOf(to) - scaleOf(from);
   const exact = [from, to].every((type) => isNumeric(type) && isExact(type));

@@ -5,10 +5,11 @@ import {
   rangeOfType,
   SAFE_RANGE,
 } from '../../shared/types/range.ts';
-import { type SqlType, scaleOf } from '../../shared/types/sql-type.ts';
+import { isNested, type SqlType, scaleOf } from '../../shared/types/sql-type.ts';
 import { classOf, classOfRange, isWide, type ValueClass } from '../../shared/types/value-class.ts';
 import type { CompiledType } from '../functions/definition.ts';
 import { definitionOf } from '../functions/registry.ts';
+import type { Constants } from './constants.ts';
 import type { Term } from './descriptor.ts';
 import { widerClass } from './facts.ts';
 
@@ -25,8 +26,9 @@ export function computedClass(type: SqlType, range: Range | undefined): ValueCla
   return range ? widerClass(classOfRange(range), 'int32') : classOf(type);
 }
 
-function compiledType(type: SqlType): CompiledType {
-  return { kind: type.kind, scale: scaleOf(type) };
+function compiledType(type: SqlType, constants: Constants): CompiledType {
+  const nested = isNested(type) ? constants.add(type) : undefined;
+  return { kind: type.kind, scale: scaleOf(type), nested };
 }
 
 /** Proves what it can of a call's result, and leaves a check in the code for the rest. */
@@ -34,7 +36,7 @@ export function specializeCall(
   name: string,
   args: readonly Specialized[],
   type: SqlType,
-  mayGuess: boolean,
+  { mayGuess, constants }: { readonly mayGuess: boolean; readonly constants: Constants },
 ): Specialized {
   const definition = definitionOf(name);
   const types = args.map((arg) => arg.type);
@@ -53,19 +55,20 @@ export function specializeCall(
   const wide = wideArgs || (outgrows && !guessed);
 
   const slow = wide || args.some(({ term }) => term.costly || term.class === 'text');
-  const nullable = args.map((arg) => arg.term.nullable);
+  const nulls = args.map((arg) => arg.term.nullable);
+  const inheritsNull = definition.skipsNulls ? nulls.every(Boolean) : nulls.some(Boolean);
   const term: Term = {
     op: 'call',
     name,
     args: args.map((arg) => arg.term),
-    argTypes: types.map(compiledType),
-    result: compiledType(type),
+    argTypes: types.map((each) => compiledType(each, constants)),
+    result: compiledType(type, constants),
     wide,
     // Past 2^53 a guess misses before any wider type could overflow.
     overflows: overflows && !guessed ? type : undefined,
     guessed: guessed || undefined,
     class: computedClass(type, range),
-    nullable: definition.skipsNulls ? nullable.every(Boolean) : nullable.some(Boolean),
+    nullable: inheritsNull || definition.givesNull === true,
     costly: slow || overflows || guessed || holds(definition.canFail) || undefined,
   };
   return { term, type, range };

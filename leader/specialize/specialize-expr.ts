@@ -1,3 +1,4 @@
+import { momentFactor } from '../../shared/types/moments.ts';
 import { containsRange, type Range, rangeOfType, unionRange } from '../../shared/types/range.ts';
 import { BOOLEAN, isNumeric, type SqlType, scaleOf } from '../../shared/types/sql-type.ts';
 import { isVolatile } from '../functions/properties.ts';
@@ -62,11 +63,11 @@ function specializeNode(
     case 'literal':
       return specializeLiteral(expr, scope.constants);
     case 'call':
-      return specializeCall(expr.name, expr.args.map(specialize), expr.type, scope.mayGuess);
+      return specializeCall(expr.name, expr.args.map(specialize), expr.type, scope);
     case 'cast': {
       const value = specialize(expr.value);
       if (keepsDigits(value, expr.type)) return { ...value, type: expr.type };
-      return specializeCall('cast', [value], expr.type, scope.mayGuess);
+      return specializeCall('cast', [value], expr.type, scope);
     }
     case 'compare': {
       const args = termsOf([expr.left, expr.right]);
@@ -119,11 +120,12 @@ function specializeLiteral({ value, type }: ExprOf<'literal'>, constants: Consta
   return { term, type, range };
 }
 
-/** Whether a cast between integers and decimals changes nothing but the type. */
+/** Whether a cast between exact types changes nothing but the type. */
 function keepsDigits({ type, range }: Specialized, target: SqlType): boolean {
   const allowed = rangeOfType(target);
-  if (!range || !allowed || !isNumeric(type) || !isNumeric(target)) return false;
-  return scaleOf(type) === scaleOf(target) && containsRange(allowed, range);
+  if (!range || !allowed || !containsRange(allowed, range)) return false;
+  if (isNumeric(type) && isNumeric(target)) return scaleOf(type) === scaleOf(target);
+  return momentFactor(type.kind, target.kind) === 1n;
 }
 
 function choice(

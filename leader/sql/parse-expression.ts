@@ -88,10 +88,28 @@ function parseInfix(parser: Parser, left: Expression, precedence: number): Expre
     case 'similar':
       throw unsupported('SIMILAR TO', offset);
     case '[':
-      throw unsupported('subscripting', offset);
+      return parseSubscript(parser, left, offset);
+    case '.':
+      return parseField(parser, left);
     default:
       throw unsupported(`the operator ${text.toUpperCase()}`, offset);
   }
+}
+
+function parseSubscript(parser: Parser, value: Expression, offset: number): Expression {
+  parser.refuse('a slice', ':');
+  const key = parser.expression();
+  parser.refuse('a slice', ':');
+  parser.expect(']');
+  return { kind: 'operator', name: '[]', args: [value, key], offset };
+}
+
+function parseField(parser: Parser, value: Expression): Expression {
+  parser.refuse('struct.*', '*');
+  const { text, offset } = parser.label();
+  parser.refuse('a function after a dot', '(');
+  const args = [value, { kind: 'string', text, offset } as const];
+  return { kind: 'call', name: '[]', args, label: text, offset };
 }
 
 function negateIf(negated: boolean, value: Expression): Expression {

@@ -20,7 +20,7 @@ export function parsePrimary(parser: Parser): Expression {
     case 'array':
       return parseList(parser, offset);
     case '{':
-      throw unsupported('a struct', offset);
+      throw unsupported('a struct constructor', offset);
     case 'null':
       parser.take();
       return { kind: 'null', offset };
@@ -53,12 +53,12 @@ function parseNamed(parser: Parser, offset: number): Expression {
     return { kind: 'cast', value: parsePrimary(parser), target, offset };
   }
   if (isCall) return parseCall(parser);
+  parser.refuse('a map constructor', 'map', '{');
   if (UNSUPPORTED_VALUES.has(word)) throw unsupported(word.toUpperCase(), offset);
   const name = parser.name();
   if (!parser.accept('.')) return { kind: 'column', name, offset };
   parser.refuse('table.* inside an expression', '*');
   const column = parser.label();
-  parser.refuse('a name of three parts', '.');
   parser.refuse('a function in a schema', '(');
   return { kind: 'column', table: name, name: column, offset };
 }

@@ -2,8 +2,9 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import * as types from '../../shared/types/sql-type.ts';
 import type { TypeName } from './ast.ts';
-import { unsupported } from './errors.ts';
+import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
+import { tooLarge } from './limits.ts';
 import type { Parser } from './parser.ts';
 
 const SPELLINGS: readonly (readonly [types.SqlType | undefined, string])[] = [
@@ -15,8 +16,13 @@ const SPELLINGS: readonly (readonly [types.SqlType | undefined, string])[] = [
   [types.DOUBLE, 'double float8 float'],
   [undefined, 'decimal numeric dec'],
   [types.VARCHAR, 'varchar text string nvarchar char character nchar bpchar'],
+  [types.BLOB, 'blob bytea binary varbinary varbyte'],
+  [types.UUID, 'uuid'],
   [types.DATE, 'date'],
+  [types.TIME, 'time'],
   [types.TIMESTAMP, 'timestamp datetime'],
+  [types.TIMESTAMPTZ, 'timestamptz'],
+  [types.TIMESTAMP_NS, 'timestamp_ns'],
   [types.INTERVAL, 'interval'],
 ];
 
@@ -25,8 +31,7 @@ const TYPES = new Map(
 );
 
 const UNSUPPORTED_TYPES = wordSet(`
-  bit blob bytea geometry hugeint json jsonb map money struct super time timestamptz timetz tinyint
-  ubigint uinteger usmallint utinyint uuid varbinary varbyte
+  bit geometry hugeint json jsonb money super timetz tinyint ubigint uinteger usmallint utinyint
 `);
 
 const REAL_BITS = 24;
@@ -40,7 +45,60 @@ export function atTypedLiteral(parser: Parser): boolean {
   return parser.peek(1).kind === 'string' || parser.at('double', 'precision');
 }
 
-export function parseType(parser: Parser): TypeName {
+/** `depth` is the number of nested types that are open around this one. */
+export function parseType(parser: Parser, depth = 0): TypeName {
+  const { offset } = parser;
+  const checkDepth = (levels: number) => {
+    if (levels <= types.MAX_TYPE_DEPTH) return;
+    throw tooLarge('levels of nesting in a type', types.MAX_TYPE_DEPTH, offset);
+  };
+  checkDepth(depth);
+  const base = parseUnlisted(parser, depth);
+  if (!parser.at('[')) return base;
+  let type = asPart(base, offset);
+  while (parser.accept('[')) {
+    if (!parser.accept(']')) throw unsupported('an array of a fixed size', offset);
+    type = { kind: 'list', element: type };
+    checkDepth(depth + types.depthOf(type));
+  }
+  return { type };
+}
+
+function parseUnlisted(parser: Parser, depth: number): TypeName {
+  const part = () => {
+    const { offset } = parser;
+    return asPart(parseType(parser, depth + 1), offset);
+  };
+  if (parser.accept('struct')) {
+    return { type: parser.parenthesized(() => parseFields(parser, part)) };
+  }
+  if (!parser.accept('map')) return parseFlatType(parser);
+  return parser.parenthesized(() => {
+    const key = part();
+    parser.expect(',');
+    return { type: { kind: 'map', key, value: part() } };
+  });
+}
+
+function parseFields(parser: Parser, part: () => types.SqlType): types.StructType {
+  const names = new Set<string>();
+  const fields = parser.commaList(() => {
+    const { text: name, offset } = parser.label();
+    if (names.has(name.toLowerCase())) throw syntaxError(`field "${name}" is named twice`, offset);
+    names.add(name.toLowerCase());
+    return { name, type: part() };
+  });
+  return { kind: 'struct', fields };
+}
+
+/** A type as part of a nested one, where it cannot depend on what is cast. */
+function asPart({ type, length }: TypeName, offset: number): types.SqlType {
+  if (type && length === undefined) return type;
+  const what = type ? 'VARCHAR with a length' : 'DECIMAL without a precision';
+  throw unsupported(`${what} inside a nested type`, offset);
+}
+
+function parseFlatType(parser: Parser): TypeName {
   const { text: name, offset } = parser.label();
   if (UNSUPPORTED_TYPES.has(name)) throw unsupported(`the type ${name.toUpperCase()}`, offset);
   if (!TYPES.has(name)) {
@@ -50,12 +108,13 @@ export function parseType(parser: Parser): TypeName {
   if (name === 'double') parser.accept('precision');
   if (name === 'character' || name === 'char') parser.accept('varying');
   const modifiers = parseModifiers(parser);
-  if (name === 'timestamp') {
-    parser.refuse('TIMESTAMP WITH TIME ZONE', 'with', 'time', 'zone');
-    parser.accept('without', 'time', 'zone');
-  }
-  parser.refuse('an array type', '[');
-  return modifiers.length > 0 ? modified(name, modifiers, offset) : { type: TYPES.get(name) };
+  const written =
+    modifiers.length > 0 ? modified(name, modifiers, offset) : { type: TYPES.get(name) };
+  if (name === 'timestamp' && parser.accept('with', 'time', 'zone'))
+    return { type: types.TIMESTAMPTZ };
+  if (name === 'time') parser.refuse('TIME WITH TIME ZONE', 'with', 'time', 'zone');
+  if (name === 'time' || name === 'timestamp') parser.accept('without', 'time', 'zone');
+  return written;
 }
 
 function parseModifiers(parser: Parser): number[] {
@@ -88,6 +147,7 @@ function modified(name: string, modifiers: readonly number[], offset: number): T
     return { type, length: size };
   }
   if (name === 'float') return { type: size <= REAL_BITS ? types.REAL : types.DOUBLE };
-  if (type.kind === 'timestamp' && size === 6) return { type };
+  if (['time', 'timestamp', 'timestamptz'].includes(type.kind) && size === 6) return { type };
+  if (type.kind === 'timestamp' && size === 9) return { type: types.TIMESTAMP_NS };
   throw unsupported(`the type ${spelled}`, offset);
 }

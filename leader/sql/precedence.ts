@@ -24,7 +24,7 @@ const OPERATORS: readonly (readonly [number, string])[] = [
   [Precedence.sum, '+ -'],
   [Precedence.product, '* / %'],
   [Precedence.power, '^'],
-  [Precedence.postfix, ':: [ collate'],
+  [Precedence.postfix, ':: [ . collate'],
 ];
 
 /** With the operators that are known only to be refused by name. */

@@ -1,5 +1,6 @@
 import type { Secret } from '../storage/secret.ts';
 import type { Datum } from '../types/datum.ts';
+import type { NestedType } from '../types/sql-type.ts';
 import type { Shape } from '../types/value-class.ts';
 import type { SortKey } from '../vectors/vector.ts';
 import type { ScanSettings } from './scan-settings.ts';
@@ -78,7 +79,7 @@ export type SinkSpec =
   /** The segment runs only to flag the matched rows of a join table. */
   | { readonly kind: 'none' };
 
-export type Constant = Datum | readonly Datum[];
+export type Constant = Datum | readonly Datum[] | NestedType;
 
 export interface SegmentTask {
   readonly id: number;

@@ -16,3 +16,10 @@ export type Datum = null | bigint | number | string | Uint8Array | Interval;
 export function isInterval(value: Datum): value is Interval {
   return value !== null && typeof value === 'object' && !(value instanceof Uint8Array);
 }
+
+const encoder = new TextEncoder();
+
+/** What a vector of the class `text` holds for the value. */
+export function bytesOfDatum(value: string | Uint8Array): Uint8Array {
+  return typeof value === 'string' ? encoder.encode(value) : value;
+}

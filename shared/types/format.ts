@@ -1,4 +1,5 @@
 import { assert } from '../errors/assert.ts';
+import { formatBlob, formatUuid } from './binary-text.ts';
 import {
   dayOf,
   dayOfWideTimestamp,
@@ -10,11 +11,17 @@ import {
   yearOf,
 } from './calendar.ts';
 import type { Datum, Interval } from './datum.ts';
-import { isExact, type SqlType, scaleOf } from './sql-type.ts';
+import { itemType, unpackNested } from './nested-datums.ts';
+import { joinItems } from './nested-text.ts';
+import { isExact, isNested, type SqlType, scaleOf } from './sql-type.ts';
 
-/** The text that PostgreSQL prints, except that booleans are spelt out. `parseDatum` inverts it. */
+/**
+ * The text that PostgreSQL prints, except that booleans are spelt out, and that blobs and nested
+ * values are as in DuckDB. `parseDatum` inverts it.
+ */
 export function formatDatum(value: Exclude<Datum, null>, type: SqlType): string {
   if (typeof value === 'string') return value;
+  if (value instanceof Uint8Array) return formatBytes(value, type);
   if (typeof value === 'object') return formatInterval(value);
   if (typeof value === 'number') {
     assert(!isExact(type), 'exact values are bigints');
@@ -25,11 +32,29 @@ export function formatDatum(value: Exclude<Datum, null>, type: SqlType): string 
       return value === 0n ? 'false' : 'true';
     case 'date':
       return formatDate(Number(value));
+    case 'time':
+      return formatTime(Number(value));
     case 'timestamp':
       return formatTimestamp(dayOfWideTimestamp(value), timeOfWideTimestamp(value));
+    case 'timestamptz':
+      return formatDay(dayOfWideTimestamp(value), ` ${formatTime(timeOfWideTimestamp(value))}+00`);
+    case 'timestamp_ns': {
+      const nanos = ((value % 1000n) + 1000n) % 1000n;
+      const micros = (value - nanos) / 1000n;
+      const time = formatTime(timeOfWideTimestamp(micros), Number(nanos));
+      return formatDay(dayOfWideTimestamp(micros), ` ${time}`);
+    }
     default:
       return formatDecimal(value, scaleOf(type));
   }
+}
+
+function formatBytes(value: Uint8Array, type: SqlType): string {
+  if (!isNested(type)) return type.kind === 'uuid' ? formatUuid(value) : formatBlob(value);
+  const texts = unpackNested(value, type).map((item, index) =>
+    item === null ? null : formatDatum(item, itemType(type, index)),
+  );
+  return joinItems(texts, type);
 }
 
 export function formatDecimal(value: bigint | number, scale: number): string {
@@ -80,14 +105,14 @@ function formatDay(days: number, time: string): string {
   return year > 0 ? `${pad(year, 4)}-${rest}` : `${pad(1 - year, 4)}-${rest} BC`;
 }
 
-function formatTime(micros: number): string {
+function formatTime(micros: number, nanos = 0): string {
   const ofHour = micros % MICROS_PER_HOUR;
   const hours = (micros - ofHour) / MICROS_PER_HOUR;
   const minutes = Math.floor(ofHour / MICROS_PER_MINUTE);
   const seconds = Math.floor((ofHour % MICROS_PER_MINUTE) / MICROS_PER_SECOND);
-  const fraction = ofHour % MICROS_PER_SECOND;
+  const fraction = (ofHour % MICROS_PER_SECOND) * 1000 + nanos;
   const clock = `${pad(hours, 2)}:${pad(minutes, 2)}:${pad(seconds, 2)}`;
-  return fraction === 0 ? clock : `${clock}.${pad(fraction, 6).replace(/0+$/, '')}`;
+  return fraction === 0 ? clock : `${clock}.${pad(fraction, 9).replace(/0+$/, '')}`;
 }
 
 /** A positive part that follows a negative one shows its sign. */

@@ -32,11 +32,30 @@ const DAY_FORMS = [
   /^(?<day>\d\d?)[- ](?<month>[a-z]{3,9})[- ](?<year>\d{3,9})(?!\d)/,
 ];
 const ERA = / ?(?:\(bc\)|bc|ad)/;
-/** A zone is allowed and ignored, as PostgreSQL does for a timestamp without one. */
 const TIME =
-  /^[t ](\d\d?):(\d\d?)(?::(\d\d?)(\.\d*)?)?(?: ?([ap])m)?(?: ?(?:z|utc|gmt|[+-]\d\d?(?::?\d\d){0,2}))?$/;
+  /^[t ](\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?(?: ?([ap])m)?(?: ?(?:z|utc|gmt|([+-])(\d\d?)(?::?(\d\d))?(?::?(\d\d))?))?$/;
+const MAX_ZONE_HOURS = 23;
 
-type TypeName = 'DATE' | 'TIMESTAMP';
+const EXAMPLES = {
+  DATE: '2024-01-31',
+  TIME: '13:45:00',
+  TIMESTAMP: '2024-01-31 13:45:00',
+  TIMESTAMPTZ: '2024-01-31 13:45:00+01:00',
+  TIMESTAMP_NS: '2024-01-31 13:45:00.123456789',
+};
+
+type TypeName = keyof typeof EXAMPLES;
+
+interface Clock {
+  /** Microseconds since midnight, rounded; Infinity if a field is too large. */
+  readonly time: number;
+  /** What that rounding left out. */
+  readonly nanos: number;
+  /** Microseconds ahead of UTC. Types without a zone ignore it, as PostgreSQL's do. */
+  readonly offset: number;
+}
+
+const MIDNIGHT: Clock = { time: 0, nanos: 0, offset: 0 };
 
 export function parseDate(text: string): number {
   const { days } = readDatetime(text, 'DATE');
@@ -44,34 +63,60 @@ export function parseDate(text: string): number {
   return days;
 }
 
-export function parseTimestamp(text: string): bigint {
-  const { days, time } = readDatetime(text, 'TIMESTAMP');
-  const micros = wideTimestampAt(days, time);
-  if (BigInt.asIntN(64, micros) !== micros) throw datetimeOutOfRange(text, 'TIMESTAMP');
-  return micros;
+/** A date before the time is allowed, and ignored. */
+export function parseTime(text: string): number {
+  const { time } = readClock(` ${tidy(text)}`) ?? readDatetime(text, 'TIME');
+  if (time > MICROS_PER_DAY) throw datetimeOutOfRange(text, 'TIME');
+  return time;
 }
 
-function readDatetime(text: string, type: TypeName): { days: number; time: number } {
-  const typed = text.trim().toLowerCase().replace(/\s+/g, ' ');
-  if (typed === 'epoch') return { days: 0, time: 0 };
+export function parseTimestamp(text: string): bigint {
+  const { days, time } = readDatetime(text, 'TIMESTAMP');
+  return within64Bits(wideTimestampAt(days, time), text, 'TIMESTAMP');
+}
+
+/** Without an offset, the time is in UTC. */
+export function parseTimestampTz(text: string): bigint {
+  const { days, time, offset } = readDatetime(text, 'TIMESTAMPTZ');
+  return within64Bits(wideTimestampAt(days, time - offset), text, 'TIMESTAMPTZ');
+}
+
+export function parseTimestampNs(text: string): bigint {
+  const { days, time, nanos } = readDatetime(text, 'TIMESTAMP_NS');
+  return within64Bits(wideTimestampAt(days, time) * 1000n + BigInt(nanos), text, 'TIMESTAMP_NS');
+}
+
+function within64Bits(count: bigint, text: string, type: TypeName): bigint {
+  if (BigInt.asIntN(64, count) !== count) throw datetimeOutOfRange(text, type);
+  return count;
+}
+
+function tidy(text: string): string {
+  return text.trim().toLowerCase().replace(/\s+/g, ' ');
+}
+
+function readDatetime(text: string, type: TypeName): Clock & { days: number } {
+  const typed = tidy(text);
+  if (typed === 'epoch') return { days: 0, ...MIDNIGHT };
   for (const form of DAY_FORMS) {
     const match = form.exec(typed);
     if (!match?.groups) continue;
     const rest = typed.slice(match[0].length);
     const month = monthNumber(match.groups.month);
-    const time = readTime(rest.replace(ERA, ''));
-    if (month === undefined || time === undefined) break;
+    const time = rest.replace(ERA, '');
+    const clock = time === '' && type !== 'TIME' ? MIDNIGHT : readClock(time);
+    if (month === undefined || !clock) break;
 
     const yearOfEra = Number(match.groups.year);
     const year = rest.includes('bc') ? 1 - yearOfEra : yearOfEra;
     const day = Number(match.groups.day);
     const exists = yearOfEra > 0 && month >= 1 && month <= 12 && day >= 1;
-    if (!exists || day > daysInMonth(year, month) || time > MICROS_PER_DAY) {
+    if (!exists || day > daysInMonth(year, month) || clock.time > MICROS_PER_DAY) {
       throw datetimeOutOfRange(text, type);
     }
-    return { days: daysFromCivil(year, month, day), time };
+    return { days: daysFromCivil(year, month, day), ...clock };
   }
-  throw invalidDatetime(text, type, type === 'DATE' ? '2024-01-31' : '2024-01-31 13:45:00');
+  throw invalidDatetime(text, type, EXAMPLES[type]);
 }
 
 function monthNumber(text: string): number | undefined {
@@ -80,19 +125,26 @@ function monthNumber(text: string): number | undefined {
   return index < 0 ? undefined : index + 1;
 }
 
-/** Microseconds since midnight: Infinity if a field is too large, undefined if it is no time. */
-function readTime(text: string): number | undefined {
-  if (text === '') return 0;
+function readClock(text: string): Clock | undefined {
   const match = TIME.exec(text);
   if (!match) return undefined;
-  const [hour, minute, second] = match.slice(1, 4).map((field = '0') => Number(field));
-  const [fraction = '', half] = match.slice(4);
-  if (minute > 59 || second > 60 || (half && hour > 12)) return Number.POSITIVE_INFINITY;
+  const numbers = (from: number) => match.slice(from, from + 3).map((field = '0') => Number(field));
+  const [hour, minute, second] = numbers(1);
+  const [fraction = '', half, sign] = match.slice(4);
+  const [zoneHours, zoneMinutes, zoneSeconds] = numbers(7);
+  const isZone = zoneHours <= MAX_ZONE_HOURS && zoneMinutes <= 59 && zoneSeconds <= 59;
+  if (minute > 59 || second > 60 || (half && hour > 12) || !isZone) {
+    return { ...MIDNIGHT, time: Number.POSITIVE_INFINITY };
+  }
   const hourOfDay = half ? (hour % 12) + (half === 'p' ? 12 : 0) : hour;
-  return (
-    hourOfDay * MICROS_PER_HOUR +
-    minute * MICROS_PER_MINUTE +
-    second * MICROS_PER_SECOND +
-    Math.round(Number(`0${fraction}e6`))
-  );
+  const micros = Math.round(Number(`0.${fraction}e6`));
+  return {
+    time: microsOf(hourOfDay, minute, second) + micros,
+    nanos: Math.trunc(Number(`0.${fraction}e9`)) - micros * 1000,
+    offset: (sign === '-' ? -1 : 1) * microsOf(zoneHours, zoneMinutes, zoneSeconds),
+  };
+}
+
+function microsOf(hours: number, minutes: number, seconds: number): number {
+  return hours * MICROS_PER_HOUR + minutes * MICROS_PER_MINUTE + seconds * MICROS_PER_SECOND;
 }

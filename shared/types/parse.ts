@@ -1,9 +1,20 @@
-import { invalidText } from '../errors/data-errors.ts';
+import { invalidText, quoted } from '../errors/data-errors.ts';
+import { ShoalError } from '../errors/shoal-error.ts';
+import { parseBlob, parseUuid } from './binary-text.ts';
+import { compareDatums } from './compare.ts';
 import type { Datum } from './datum.ts';
-import { parseDate, parseTimestamp } from './parse-datetime.ts';
+import { itemType, packNested } from './nested-datums.ts';
+import { splitItems } from './nested-text.ts';
+import {
+  parseDate,
+  parseTime,
+  parseTimestamp,
+  parseTimestampNs,
+  parseTimestampTz,
+} from './parse-datetime.ts';
 import { parseInterval } from './parse-interval.ts';
 import { parseDecimal, parseDouble, parseInteger, parseReal } from './parse-number.ts';
-import type { SqlType } from './sql-type.ts';
+import type { NestedType, SqlType } from './sql-type.ts';
 
 /** Reads a value as PostgreSQL does. Space around it is ignored, unless it is text. */
 export function parseDatum(text: string, type: SqlType): Exclude<Datum, null> {
@@ -28,7 +39,38 @@ export function parseDatum(text: string, type: SqlType): Exclude<Datum, null> {
       return parseTimestamp(text);
     case 'interval':
       return parseInterval(text);
+    case 'time':
+      return BigInt(parseTime(text));
+    case 'timestamptz':
+      return parseTimestampTz(text);
+    case 'timestamp_ns':
+      return parseTimestampNs(text);
+    case 'blob':
+      return parseBlob(text);
+    case 'uuid':
+      return parseUuid(text);
+    case 'list':
+    case 'struct':
+    case 'map':
+      return parseNested(text, type);
   }
+}
+
+function parseNested(text: string, type: NestedType): Uint8Array {
+  const items = splitItems(text, type).map((item, index) =>
+    item === null ? null : parseDatum(item, itemType(type, index)),
+  );
+  if (type.kind === 'map' && !areMapKeys(items.filter((_, index) => index % 2 === 0))) {
+    const message = `the keys of a map must differ and not be NULL: ${quoted(text)}`;
+    throw new ShoalError('invalidTextRepresentation', message);
+  }
+  return packNested(items, type);
+}
+
+function areMapKeys(keys: readonly Datum[]): boolean {
+  if (keys.includes(null)) return false;
+  const sorted = keys.toSorted(compareDatums);
+  return sorted.every((key, index) => index === 0 || compareDatums(sorted[index - 1], key) !== 0);
 }
 
 /** Any prefix of a word will do, if it is a prefix of only one. */

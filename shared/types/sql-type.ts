@@ -113,13 +113,17 @@ export function isTimestamp({ kind }: { readonly kind: TypeKind }): boolean {
   return kind === 'timestamp' || kind === 'timestamptz' || kind === 'timestamp_ns';
 }
 
-export function isNested(type: SqlType): type is NestedType {
+export function isMoment(type: { readonly kind: TypeKind }): boolean {
+  return type.kind === 'date' || isTimestamp(type);
+}
+
+export function isNested(type: { readonly kind: TypeKind }): type is NestedType {
   return type.kind === 'list' || type.kind === 'struct' || type.kind === 'map';
 }
 
 /** Whether values are held as bytes that are not UTF-8. */
-export function isBinary({ kind }: { readonly kind: TypeKind }): boolean {
-  return ['blob', 'uuid', 'list', 'struct', 'map'].includes(kind);
+export function isBinary(type: { readonly kind: TypeKind }): boolean {
+  return type.kind === 'blob' || type.kind === 'uuid' || isNested(type);
 }
 
 /** Whether values are held as byte strings, of the class `text`. */
@@ -134,4 +138,12 @@ export function isExact(type: { readonly kind: TypeKind }): boolean {
 
 export function scaleOf(type: SqlType): number {
   return type.kind === 'decimal' ? type.scale : 0;
+}
+
+/** How many nested types lie one inside another here: 0 for a flat type. */
+export function depthOf(type: SqlType): number {
+  if (type.kind === 'list') return 1 + depthOf(type.element);
+  if (type.kind === 'map') return 1 + Math.max(depthOf(type.key), depthOf(type.value));
+  if (type.kind !== 'struct') return 0;
+  return 1 + type.fields.reduce((most, field) => Math.max(most, depthOf(field.type)), 0);
 }

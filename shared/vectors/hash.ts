@@ -1,10 +1,11 @@
+import { intervalDays, intervalRest } from '../types/interval.ts';
+
 // Equal values hash equally whatever their class. A row's hash is its first key's, folded with each
 // further key's by `combineHashes`. Buckets take the top bits, and so do join tables, so that a
 // bucket is one run of slots; group tables, which see one bucket at a time, take the low bits.
 
 export const NULL_HASH = 0x2f0b4c47;
 
-const MICROS_PER_DAY = 86_400_000_000;
 const float = new Float64Array(1);
 const floatBits = new Int32Array(float.buffer);
 
@@ -37,9 +38,10 @@ export function hashFloat64(value: number): number {
 
 /** Intervals are equal if their lengths are, with 30 days to a month and 24 hours to a day. */
 export function hashInterval(months: number, days: number, micros: number): number {
-  const rest = ((micros % MICROS_PER_DAY) + MICROS_PER_DAY) % MICROS_PER_DAY;
-  const wholeDays = months * 30 + days + Math.round((micros - rest) / MICROS_PER_DAY);
-  return combineHashes(hashInt53(wholeDays), hashInt53(rest));
+  return combineHashes(
+    hashInt53(intervalDays(months, days, micros)),
+    hashInt53(intervalRest(micros)),
+  );
 }
 
 export function hashText(bytes: Uint8Array, start: number, end: number): number {

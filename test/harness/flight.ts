@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { type Client, Metadata } from '@grpc/grpc-js';
 import { textRows } from '../../leader/client/rows.ts';
-import { sqlTypeOf } from '../../leader/flight/arrow-types.ts';
+import { columnsOf } from '../../leader/flight/arrow-types.ts';
 import { unwrap, wrap } from '../../leader/flight/envelope.ts';
 import { IpcReader } from '../../leader/flight/flight-data.ts';
 import { FLIGHT_METHODS } from '../../leader/flight/methods.ts';
@@ -77,7 +77,7 @@ export class FlightClient {
     const messages = await this.messages((await this.flightInfo(cmd)).endpoint[0].ticket);
     const reader = new IpcReader();
     const batches = messages.flatMap((message) => reader.read(message) ?? []);
-    const columns = reader.schema.fields.map(({ name, type }) => ({ name, type: sqlTypeOf(type) }));
+    const columns = columnsOf(reader.schema.fields);
     const rows = [];
     for await (const row of textRows({ columns, batches })) rows.push(row);
     return rows;

@@ -1,7 +1,7 @@
 import type { QueryResult } from '../../client/connection.ts';
 import { textBatches } from '../../client/rows.ts';
 import { formatCsv } from './csv.ts';
-import { formatJson } from './json.ts';
+import { formatJson, jsonOf } from './json.ts';
 import { formatTable } from './table.ts';
 
 // None prints before its first rows have come, so a query that fails early leaves no output.
@@ -10,5 +10,6 @@ const FORMATS = { table: formatTable, csv: formatCsv, json: formatJson };
 export type FormatName = keyof typeof FORMATS;
 
 export function formatResult(result: QueryResult, format: FormatName): AsyncIterable<string> {
-  return FORMATS[format](result.columns, textBatches(result));
+  const batches = format === 'json' ? textBatches(result, jsonOf) : textBatches(result);
+  return FORMATS[format](result.columns, batches);
 }

@@ -36,11 +36,13 @@ function callOnScalars(code: Kernel, term: TermOf<'call'>, values: readonly Valu
     constant: term.args[index].op === 'constant',
   }));
   const site = { code, args, result: term.result, wide: term.wide };
-  const emitted = defined(definitionOf(term.name).emit?.(site), `code for ${term.name}`);
+  const definition = definitionOf(term.name);
+  const emitted = defined(definition.emit?.(site), `code for ${term.name}`);
   const result = pin(code, { class: emitted.class, parts: emitted.parts });
   if (term.overflows) checkOverflow(code, result, term.overflows);
   if (term.guessed) checkExact(code, result.parts[0]);
-  return convert(result, term.class);
+  const { parts } = convert(result, term.class);
+  return { class: term.class, parts, valid: definition.givesNull ? emitted.valid : undefined };
 }
 
 /** A function's code runs only if its result is not NULL. */

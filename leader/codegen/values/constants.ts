@@ -13,7 +13,7 @@ function constantParts(code: Kernel, datum: Code, valueClass: ValueClass): Code[
   const once = (part: Code) => code.once('constant', part);
   switch (valueClass) {
     case 'text': {
-      const bytes = once(js`${rt.encodeText}(${datum})`);
+      const bytes = once(js`${rt.bytesOfDatum}(${datum})`);
       return [bytes, js`0`, once(js`${bytes}.length`)];
     }
     case 'interval':

@@ -9,6 +9,7 @@ import {
   scaleOf,
   typeName,
 } from '../../../shared/types/sql-type.ts';
+import { wholeDigitsOf } from '../../../shared/types/widen.ts';
 import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import { asBigInt, asNumber, bigintScalar, numberScalar } from '../../codegen/values/scalar.ts';
 import type { Expr } from '../../plan/expr.ts';
@@ -17,7 +18,7 @@ import type { CallSite } from '../definition.ts';
 import { calling, exactly } from '../emitters.ts';
 import { type Implementation, overloaded, rangeOf } from '../overloads.ts';
 import { negatedRange, productRange, quotientRange, remainderRange, sumRange } from '../ranges.ts';
-import { cappedDecimal, commonType, wholeDigitsOf } from '../type-rules.ts';
+import { cappedDecimal, commonType } from '../type-rules.ts';
 import * as datetime from './datetime-arithmetic.ts';
 
 function sharedType([a, b]: readonly SqlType[]): SqlType {
@@ -86,7 +87,8 @@ const plus = overloaded(
   {
     name: '+',
     usage: 'a + b',
-    summary: 'Adds numbers or intervals, days to a date, or an interval to a date or timestamp.',
+    summary:
+      'Adds numbers or intervals, days or a time to a date, or an interval to a date, time or timestamp.',
   },
   [
     {
@@ -110,7 +112,8 @@ const minus = overloaded(
   {
     name: '-',
     usage: 'a - b, -a',
-    summary: 'Subtracts or negates. Two dates differ by days, and two timestamps by an interval.',
+    summary:
+      'Subtracts or negates. Two dates differ by days, and two times or timestamps by an interval.',
   },
   [
     {

@@ -6,14 +6,22 @@ import {
   extractYear,
 } from '../../../shared/runtime/scalar/date-parts.ts';
 import {
-  dayOfWideTimestamp,
   MICROS_PER_DAY,
   MICROS_PER_HOUR,
   MICROS_PER_MINUTE,
   MICROS_PER_SECOND,
 } from '../../../shared/types/calendar.ts';
 import { type Range, signedRange, symmetricRange } from '../../../shared/types/range.ts';
-import { BIGINT, DATE, DOUBLE, INTERVAL, TIMESTAMP } from '../../../shared/types/sql-type.ts';
+import {
+  BIGINT,
+  DATE,
+  DOUBLE,
+  INTERVAL,
+  TIME,
+  TIMESTAMP,
+  TIMESTAMP_NS,
+  TIMESTAMPTZ,
+} from '../../../shared/types/sql-type.ts';
 import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import {
   asInterval,
@@ -29,17 +37,20 @@ import { type Implementation, overloaded, rangeOf } from '../overloads.ts';
 import { mapRange, rangeBetween } from '../ranges.ts';
 import { scaledToDouble } from './number-casts.ts';
 
+export const MOMENTS = [DATE, TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS];
+
 /** The days that a date or timestamp may fall on. */
 export function daysOf(value: ArgumentFacts): Range {
   if (value.type.kind === 'date') return rangeOf(value);
-  return mapRange(rangeOf(value), (micros) => BigInt(dayOfWideTimestamp(micros)));
+  const day = BigInt(MICROS_PER_DAY) * (value.type.kind === 'timestamp_ns' ? 1000n : 1n);
+  return mapRange(rangeOf(value), (count) => count / day - (count % day < 0n ? 1n : 0n));
 }
 
 /** A field either goes round within fixed bounds, or rises with the day. */
 type Bounds = Range | ((days: number) => number);
 
 function ofDay(routine: Code, bounds: Bounds): Implementation[] {
-  return [DATE, TIMESTAMP].map((type) => ({
+  return MOMENTS.map((type) => ({
     takes: [type],
     gives: BIGINT,
     range: ([value]) =>
@@ -72,7 +83,7 @@ function ofTime(unit: number, span: number): Implementation[] {
   const count = (micros: Code) => js`Math.trunc(${micros} / ${unit})`;
   const intoSpan = (micros: Code) =>
     js`${count(micros)} - Math.trunc(${micros} / ${span}) * ${perSpan}`;
-  const points = [DATE, TIMESTAMP].map(
+  const points = MOMENTS.map(
     (type): Implementation => ({
       takes: [type],
       gives: BIGINT,
@@ -81,12 +92,18 @@ function ofTime(unit: number, span: number): Implementation[] {
         numberScalar(intoSpan(code.constant('time', timeOf(value)))),
     }),
   );
-  // The hours of an interval do not wrap into its days.
-  const length =
-    span === MICROS_PER_DAY
-      ? ofInterval(({ micros }) => count(micros))
-      : ofInterval(({ micros }) => intoSpan(micros), symmetricRange(BigInt(perSpan - 1)));
-  return [...points, length];
+  // The hours of an interval do not wrap into its days, and a time may be 24:00.
+  const wraps = span !== MICROS_PER_DAY;
+  const length = wraps
+    ? ofInterval(({ micros }) => intoSpan(micros), symmetricRange(BigInt(perSpan - 1)))
+    : ofInterval(({ micros }) => count(micros));
+  const clock: Implementation = {
+    takes: [TIME],
+    gives: BIGINT,
+    range: () => rangeBetween(0, perSpan),
+    emit: ({ args: [value] }) => numberScalar((wraps ? intoSpan : count)(asNumber(value))),
+  };
+  return [...points, length, clock];
 }
 
 function field(name: string, summary: string, overloads: Implementation[]): ScalarFunction {
@@ -144,18 +161,20 @@ export const DATE_FIELDS = [
     ...ofDay(rt.extractMillennium, extractMillennium),
     inMonths(12_000),
   ]),
-  field('epoch', 'The seconds since 1970, or in an interval, as DOUBLE.', [
+  field('epoch', 'The seconds since 1970, or since midnight, or in an interval, as DOUBLE.', [
     {
       takes: [DATE],
       gives: DOUBLE,
       emit: ({ args }) =>
         numberScalar(js`${asNumber(args[0])} * ${MICROS_PER_DAY / MICROS_PER_SECOND} + 0`),
     },
-    {
-      takes: [TIMESTAMP],
-      gives: DOUBLE,
-      emit: ({ code, args }) => scaledToDouble(code, args[0], 6),
-    },
+    ...[TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIME].map(
+      (type): Implementation => ({
+        takes: [type],
+        gives: DOUBLE,
+        emit: ({ code, args }) => scaledToDouble(code, args[0], type === TIMESTAMP_NS ? 9 : 6),
+      }),
+    ),
     { takes: [INTERVAL], gives: DOUBLE, emit: calling(rt.intervalSeconds) },
   ]),
 ];

@@ -8,7 +8,7 @@ import {
   MICROS_PER_SECOND,
   wideTimestampAt,
 } from '../../../shared/types/calendar.ts';
-import { BIGINT, DATE, DOUBLE, TIMESTAMP } from '../../../shared/types/sql-type.ts';
+import { BIGINT, DOUBLE, TIMESTAMP, TIMESTAMPTZ } from '../../../shared/types/sql-type.ts';
 import { timeUnitNamed } from '../../../shared/types/time-unit.ts';
 import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import { literal } from '../../plan/build-expr.ts';
@@ -17,7 +17,7 @@ import { adoptType, castTo } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
 import { dayOf, timeOf, timestampAt } from '../emitters.ts';
 import { overloaded } from '../overloads.ts';
-import { DATE_FIELDS, daysOf } from './date-fields.ts';
+import { DATE_FIELDS, daysOf, MOMENTS } from './date-fields.ts';
 
 const TRUNCATION_PREFIX = 'start_of_';
 
@@ -31,9 +31,9 @@ function truncation(
   const name = TRUNCATION_PREFIX + unit;
   return overloaded(
     { name, usage: `${name}(x)`, summary: `The start of the ${unit}.` },
-    [DATE, TIMESTAMP].map((type) => ({
+    MOMENTS.map((type) => ({
       takes: [type],
-      gives: TIMESTAMP,
+      gives: type === TIMESTAMPTZ ? type : TIMESTAMP,
       range([value]) {
         const { min, max } = daysOf(value);
         return {
@@ -114,7 +114,7 @@ const datePart: ScalarFunction = {
   name: 'date_part',
   usage: "extract(field FROM x), date_part('field', x)",
   summary:
-    'A field of a date, timestamp or interval, named as below. `second` and `millisecond` keep their fraction, as DOUBLE.',
+    'A field of a date, time, timestamp or interval, named as below. `second` and `millisecond` keep their fraction, as DOUBLE.',
   canFail: false,
   bind(args) {
     if (!takesUnit(args)) return undefined;
@@ -134,7 +134,7 @@ const dateTrunc: ScalarFunction = {
   name: 'date_trunc',
   usage: "date_trunc('unit', x)",
   summary:
-    'The TIMESTAMP at which the unit around a date or timestamp starts, from `microsecond` to `millennium`. Weeks start on Monday.',
+    'The TIMESTAMP (or TIMESTAMPTZ, for one) at which the unit around a date or timestamp starts, from `microsecond` to `millennium`. Weeks start on Monday.',
   canFail: false,
   bind(args) {
     if (!takesUnit(args)) return undefined;

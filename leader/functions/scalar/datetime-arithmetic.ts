@@ -1,12 +1,37 @@
-// The overloads of the arithmetic operators for dates, timestamps and intervals.
+// The overloads of the arithmetic operators for dates, times, timestamps and intervals.
 
 import { MICROS_PER_DAY } from '../../../shared/types/calendar.ts';
-import { BIGINT, DATE, DOUBLE, INTERVAL, TIMESTAMP } from '../../../shared/types/sql-type.ts';
+import { rangeOfType } from '../../../shared/types/range.ts';
+import {
+  BIGINT,
+  DATE,
+  DOUBLE,
+  INTERVAL,
+  type SqlType,
+  TIME,
+  TIMESTAMP,
+  TIMESTAMP_NS,
+  TIMESTAMPTZ,
+} from '../../../shared/types/sql-type.ts';
 import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
 import type { Kernel } from '../../codegen/fragments/module.ts';
-import { asInterval, intervalScalar, type Scalar } from '../../codegen/values/scalar.ts';
+import {
+  asInterval,
+  asNumber,
+  intervalScalar,
+  numberScalar,
+  type Scalar,
+} from '../../codegen/values/scalar.ts';
+import type { Expr } from '../../plan/expr.ts';
+import { castTo } from '../coerce.ts';
 import { dayOf, exactly, spread, timeOf, timestampAt, unpackedInterval } from '../emitters.ts';
-import { type Behaviour, type Implementation, type Overload, rangeOf } from '../overloads.ts';
+import {
+  type Behaviour,
+  type Implementation,
+  type Overload,
+  type Rewrite,
+  rangeOf,
+} from '../overloads.ts';
 import { negatedRange, sumRange } from '../ranges.ts';
 
 /** The overload, and another that takes its two arguments the other way round. */
@@ -44,10 +69,10 @@ function scaleInterval(routine: Code): Implementation {
 }
 
 /** Months go first, so a month and a day from January 31st is March 1st. */
-function shiftTimestamp(signed: (part: Code) => Code): Implementation {
+function shiftTimestamp(type: SqlType, signed: (part: Code) => Code): Implementation {
   return {
-    takes: [TIMESTAMP, INTERVAL],
-    gives: TIMESTAMP,
+    takes: [type, INTERVAL],
+    gives: type,
     mayGuess: true,
     emit(site) {
       const [timestamp, interval] = site.args;
@@ -60,14 +85,37 @@ function shiftTimestamp(signed: (part: Code) => Code): Implementation {
   };
 }
 
+/** A time goes round the clock, so months and days leave it as it is. */
+function shiftTime(signed: (part: Code) => Code): Implementation {
+  return {
+    takes: [TIME, INTERVAL],
+    gives: TIME,
+    range: () => rangeOfType(TIME),
+    emit({ args: [time, interval] }) {
+      const shift = signed(js`${rt.timeOfTimestamp}(${asInterval(interval).micros})`);
+      return numberScalar(js`${rt.timeOfTimestamp}(${asNumber(time)} + ${shift})`);
+    },
+  };
+}
+
+/** Intervals have no nanoseconds, so a TIMESTAMP_NS is rounded and worked on as a TIMESTAMP. */
+function inMicros(name: string, takes: readonly SqlType[], gives: SqlType): Rewrite {
+  const rounded = (arg: Expr) => (arg.type.kind === 'interval' ? arg : castTo(arg, TIMESTAMP));
+  return {
+    takes,
+    rewrite(args) {
+      const ordered = takes[0] === INTERVAL ? args.toReversed() : args;
+      return { kind: 'call', name, args: ordered.map(rounded), type: gives };
+    },
+  };
+}
+
 const subtractDays: Behaviour = {
   range: ([a, b]) => sumRange(rangeOf(a), negatedRange(rangeOf(b))),
   emit: exactly((a, b) => js`${a} - ${b}`),
 };
 
-const subtractTimestamps: Implementation = {
-  takes: [TIMESTAMP, TIMESTAMP],
-  gives: INTERVAL,
+const subtractTimestamps: Behaviour = {
   emit({ code, args: [a, b] }) {
     const days = code.constant('days', js`${dayOf(a)} - ${dayOf(b)}`);
     const micros = code.constant('micros', js`${timeOf(a)} - ${timeOf(b)}`);
@@ -80,6 +128,9 @@ const subtractTimestamps: Implementation = {
   },
 };
 
+const forwards = (part: Code) => part;
+const backwards = (part: Code) => js`-${part}`;
+
 // The order decides what an untyped literal is: one of the other operand's type, if that can be.
 
 export const ADDITION: readonly Overload[] = [
@@ -90,15 +141,38 @@ export const ADDITION: readonly Overload[] = [
     emit: exactly((a, b) => js`${a} + ${b}`),
   }),
   combineIntervals((a, b) => js`${a} + ${b}`),
-  ...commuted(shiftTimestamp((part) => part)),
+  ...commuted(shiftTimestamp(TIMESTAMP, forwards)),
+  ...commuted(shiftTimestamp(TIMESTAMPTZ, forwards)),
+  inMicros('+', [TIMESTAMP_NS, INTERVAL], TIMESTAMP),
+  inMicros('+', [INTERVAL, TIMESTAMP_NS], TIMESTAMP),
+  ...commuted(shiftTime(forwards)),
+  ...commuted({
+    takes: [DATE, TIME],
+    gives: TIMESTAMP,
+    mayGuess: true,
+    emit: (site) => timestampAt(site, dayOf(site.args[0]), asNumber(site.args[1])),
+  }),
 ];
 
 export const SUBTRACTION: readonly Overload[] = [
   { takes: [DATE, DATE], gives: BIGINT, ...subtractDays },
   { takes: [DATE, 'whole'], gives: DATE, ...subtractDays },
-  subtractTimestamps,
+  { takes: [TIMESTAMP, TIMESTAMP], gives: INTERVAL, ...subtractTimestamps },
+  { takes: [TIMESTAMPTZ, TIMESTAMPTZ], gives: INTERVAL, ...subtractTimestamps },
+  inMicros('-', [TIMESTAMP_NS, TIMESTAMPTZ], INTERVAL),
+  inMicros('-', [TIMESTAMPTZ, TIMESTAMP_NS], INTERVAL),
+  inMicros('-', [TIMESTAMP_NS, TIMESTAMP_NS], INTERVAL),
+  {
+    takes: [TIME, TIME],
+    gives: INTERVAL,
+    emit: ({ args: [a, b] }) =>
+      intervalScalar({ months: js`0`, days: js`0`, micros: js`${asNumber(a)} - ${asNumber(b)}` }),
+  },
   combineIntervals((a, b) => js`${a} - ${b}`),
-  shiftTimestamp((part) => js`-${part}`),
+  shiftTimestamp(TIMESTAMP, backwards),
+  shiftTimestamp(TIMESTAMPTZ, backwards),
+  inMicros('-', [TIMESTAMP_NS, INTERVAL], TIMESTAMP),
+  shiftTime(backwards),
   {
     takes: [INTERVAL],
     gives: INTERVAL,

@@ -12,7 +12,7 @@ type Beats = (type: CompiledType, challenger: Scalar, best: Scalar) => Code;
 const isAbove: Beats = (type, { parts: a }, { parts: b }) => {
   if (isExact(type)) return js`${a[0]} > ${b[0]}`;
   if (isFloat(type)) return js`${a[0]} > ${b[0]} || Number.isNaN(${a[0]})`;
-  const order = type.kind === 'varchar' ? rt.orderText : rt.orderIntervals;
+  const order = type.kind === 'interval' ? rt.orderIntervals : rt.orderText;
   return js`${order}(${list([...a, ...b])}) > 0`;
 };
 

@@ -1,6 +1,7 @@
 import { powerOfTen } from '../../../shared/types/decimal.ts';
 import { type Range, unionRange } from '../../../shared/types/range.ts';
 import { DOUBLE, isInteger, REAL, type SqlType, scaleOf } from '../../../shared/types/sql-type.ts';
+import { wholeDigitsOf } from '../../../shared/types/widen.ts';
 import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import { asBigInt, asNumber, bigintScalar, numberScalar } from '../../codegen/values/scalar.ts';
 import type { Expr } from '../../plan/expr.ts';
@@ -8,7 +9,7 @@ import { castTo } from '../coerce.ts';
 import { calling, spread } from '../emitters.ts';
 import { type Implementation, overloaded, rangeOf } from '../overloads.ts';
 import { mapRange, rangeBetween } from '../ranges.ts';
-import { cappedDecimal, wholeDigitsOf } from '../type-rules.ts';
+import { cappedDecimal } from '../type-rules.ts';
 
 /** Rounding may carry into one more whole digit. */
 function roundedType(type: SqlType, scale: number): SqlType {

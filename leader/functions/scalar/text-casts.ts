@@ -1,6 +1,7 @@
+import { isExact } from '../../../shared/types/sql-type.ts';
 import { isWide } from '../../../shared/types/value-class.ts';
 import { type Code, js, rt, word } from '../../codegen/fragments/code.ts';
-import { typeLiteral } from '../../codegen/values/constants.ts';
+import type { Kernel } from '../../codegen/fragments/module.ts';
 import {
   asBigInt,
   asInterval,
@@ -10,11 +11,21 @@ import {
   type Scalar,
 } from '../../codegen/values/scalar.ts';
 import type { CallSite, Operand } from '../definition.ts';
-import { builtText, dayOf, spread, timeOf, truthScalar, unpackedInterval } from '../emitters.ts';
+import {
+  builtText,
+  bytesDatum,
+  dayOf,
+  spread,
+  timeOf,
+  truthScalar,
+  unpackedBytes,
+  unpackedInterval,
+  wholeType,
+} from '../emitters.ts';
 import type { Behaviour } from '../overloads.ts';
 import { isExactNumeric } from '../type-rules.ts';
 
-function stringOf(value: Operand): Code {
+function stringOf(code: Kernel, value: Operand): Code {
   switch (value.type.kind) {
     case 'boolean':
       return js`${asNumber(value)} ? ${word('true')} : ${word('false')}`;
@@ -28,23 +39,27 @@ function stringOf(value: Operand): Code {
       const { months, days, micros } = asInterval(value);
       return js`${rt.formatInterval}({ months: ${months}, days: ${days}, micros: ${micros} })`;
     }
-    default:
+    case 'decimal':
       return js`${rt.formatDecimal}(${asBigInt(value)}, ${value.type.scale})`;
+    default: {
+      const datum = isExact(value.type) ? asBigInt(value) : bytesDatum(value);
+      return js`${rt.formatDatum}(${datum}, ${wholeType(code, value.type)})`;
+    }
   }
 }
 
 /** Dates and narrow numbers are written as bytes, and the rest by way of a string. */
-function appendValue(buffer: Code, value: Operand): Code {
+function appendValue(code: Kernel, buffer: Code, value: Operand): Code {
   const { kind, scale } = value.type;
   if (kind === 'date') return js`${rt.appendDate}(${buffer}, ${asNumber(value)})`;
   return isExactNumeric(value.type) && !isWide(value.class)
     ? js`${rt.appendDecimal}(${buffer}, ${asNumber(value)}, ${scale})`
-    : js`${buffer}.appendString(${stringOf(value)})`;
+    : js`${buffer}.appendString(${stringOf(code, value)})`;
 }
 
 export const TO_TEXT: Behaviour = {
   emit: ({ code, args: [value] }) =>
-    builtText(code, (buffer) => code.run(appendValue(buffer, value))),
+    builtText(code, (buffer) => code.run(appendValue(code, buffer, value))),
 };
 
 function emitParse({ code, args, result, wide }: CallSite): Scalar {
@@ -56,7 +71,7 @@ function emitParse({ code, args, result, wide }: CallSite): Scalar {
     case 'smallint':
     case 'integer':
     case 'bigint': {
-      const type = code.once('type', typeLiteral({ kind: result.kind }));
+      const type = wholeType(code, result);
       return wide
         ? bigintScalar(js`${rt.textToWideInteger}(${text}, ${type})`)
         : numberScalar(js`${rt.textToInteger}(${text}, ${type})`);
@@ -77,9 +92,12 @@ function emitParse({ code, args, result, wide }: CallSite): Scalar {
         : numberScalar(js`${rt.textToTimestamp}(${text})`);
     case 'interval':
       return unpackedInterval(code, js`${rt.parseInterval}(${string})`);
-    case 'varchar':
-      return args[0];
+    default: {
+      const datum = js`${rt.parseDatum}(${string}, ${wholeType(code, result)})`;
+      if (!isExact(result)) return unpackedBytes(code, datum);
+      return wide ? bigintScalar(datum) : numberScalar(js`Number(${datum})`);
+    }
   }
 }
 
-export const FROM_TEXT: Behaviour = { raises: true, mayGuess: true, emit: emitParse };
+export const FROM_TEXT: Behaviour = { raises: true, emit: emitParse };

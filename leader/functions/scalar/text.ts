@@ -1,12 +1,18 @@
-import { BIGINT, BOOLEAN, VARCHAR } from '../../../shared/types/sql-type.ts';
+import { BIGINT, BLOB, BOOLEAN, type SqlType, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
-import { asNumber, asText, type Scalar, textScalar } from '../../codegen/values/scalar.ts';
+import {
+  asNumber,
+  asText,
+  numberScalar,
+  type Scalar,
+  textScalar,
+} from '../../codegen/values/scalar.ts';
 import { literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
-import { castTo } from '../coerce.ts';
+import { castTo, isUntyped } from '../coerce.ts';
 import type { CallSite, ScalarFunction } from '../definition.ts';
 import { appending, builtText, calling, spread, truthScalar } from '../emitters.ts';
-import { type Heading, overloaded } from '../overloads.ts';
+import { type Heading, type Implementation, overloaded } from '../overloads.ts';
 import { rangeBetween } from '../ranges.ts';
 
 const COUNT_RANGE = rangeBetween(0, 2 ** 31 - 1);
@@ -22,14 +28,15 @@ function emitJoined({ code, args }: CallSite): Scalar {
 const concatenate: ScalarFunction = {
   name: '||',
   usage: 'a || b',
-  summary: 'Joins two values as text. NULL if either is.',
+  summary: 'Joins two blobs, or two other values as text. NULL if either is.',
   canFail: false,
-  bind: (args) => ({
-    kind: 'call',
-    name: '||',
-    args: args.map((arg) => castTo(arg, VARCHAR)),
-    type: VARCHAR,
-  }),
+  bind(args) {
+    const kinds = new Set(args.filter((arg) => !isUntyped(arg)).map((arg) => arg.type.kind));
+    // Elsewhere this joins lists, so joining their text would mislead.
+    if (kinds.has('list')) return undefined;
+    const type = kinds.has('blob') && kinds.size === 1 ? BLOB : VARCHAR;
+    return { kind: 'call', name: '||', args: args.map((arg) => castTo(arg, type)), type };
+  },
   emit: emitJoined,
 };
 
@@ -50,12 +57,29 @@ const concat: ScalarFunction = {
   emit: emitJoined,
 };
 
+function countingBytes(type: SqlType): Implementation {
+  return {
+    takes: [type],
+    gives: BIGINT,
+    range: () => COUNT_RANGE,
+    emit({ args }) {
+      const { start, end } = asText(args[0]);
+      return numberScalar(js`${end} - ${start}`);
+    },
+  };
+}
+
+const octetLength = overloaded(
+  { name: 'octet_length', usage: 'octet_length(x)', summary: 'The bytes in text or a blob.' },
+  [VARCHAR, BLOB].map(countingBytes),
+);
+
 const length = overloaded(
   {
     name: 'length',
     aliases: ['char_length', 'character_length', 'len'],
-    usage: 'length(text), char_length(text), character_length(text), len(text)',
-    summary: 'The number of characters.',
+    usage: 'length(x), char_length(x), character_length(x), len(x)',
+    summary: 'The characters in text, the bytes in a blob or the elements in a list.',
   },
   [
     {
@@ -64,6 +88,8 @@ const length = overloaded(
       range: () => COUNT_RANGE,
       emit: calling(rt.countCharacters),
     },
+    countingBytes(BLOB),
+    { takes: ['list'], gives: BIGINT, range: () => COUNT_RANGE, emit: calling(rt.countItems) },
   ],
 );
 
@@ -240,6 +266,7 @@ export const TEXT = [
   concatenate,
   concat,
   length,
+  octetLength,
   lower,
   upper,
   substring,

@@ -1,4 +1,4 @@
-import type { SqlType } from '../../../shared/types/sql-type.ts';
+import { isBytes, type SqlType } from '../../../shared/types/sql-type.ts';
 import type { ColumnId, Expr } from '../../plan/expr.ts';
 import type { Scan } from '../../plan/plan.ts';
 import { columnsOf } from '../scope.ts';
@@ -26,7 +26,7 @@ const TEXT_BYTES = 20;
 const UNKNOWN_NULL_FRACTION = 0.05;
 
 function bytesOf({ kind }: SqlType): number {
-  if (kind === 'varchar') return TEXT_BYTES;
+  if (isBytes({ kind })) return TEXT_BYTES;
   if (kind === 'interval') return 24;
   if (kind === 'boolean') return 1;
   return kind === 'smallint' || kind === 'integer' || kind === 'date' ? 4 : 8;

@@ -1,3 +1,4 @@
+import { isBytes } from '../../../shared/types/sql-type.ts';
 import type { Expr } from '../../plan/expr.ts';
 import type { Filter, Plan } from '../../plan/plan.ts';
 import { operandsOf } from '../../plan/walk-expr.ts';
@@ -52,7 +53,7 @@ const DICTIONARY_VALUES = 10_000;
 function costOf(expr: Expr, lookup: ColumnLookup): number {
   if (expr.kind === 'literal') return 0;
   if (expr.kind === 'column') {
-    if (expr.type.kind !== 'varchar') return 1;
+    if (!isBytes(expr.type)) return 1;
     const { domain, bytes } = lookup(expr.id);
     return domain <= DICTIONARY_VALUES ? 1 : bytes / 2;
   }

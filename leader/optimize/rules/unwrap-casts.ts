@@ -1,14 +1,19 @@
+import { momentFactor } from '../../../shared/types/moments.ts';
 import { containsRange, rangeOfType } from '../../../shared/types/range.ts';
-import { isExact, isNumeric, type SqlType, scaleOf } from '../../../shared/types/sql-type.ts';
+import {
+  isExact,
+  isMoment,
+  isNumeric,
+  type SqlType,
+  scaleOf,
+} from '../../../shared/types/sql-type.ts';
 import { literal } from '../../plan/build-expr.ts';
 import type { Expr, ExprOf } from '../../plan/expr.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { everyExpr } from '../rewrite.ts';
 
-const MICROS_PER_DAY = 86_400_000_000n;
-
 /**
- * A cast from DATE to TIMESTAMP, or to an exact number with room for every value, multiplies by a
+ * A cast to a finer unit of time, or to an exact number with room for every value, multiplies by a
  * constant. Comparing the product with a literal is comparing the value with the quotient, rounded
  * to the side that keeps the same whole numbers. A scan can then prune by the bare column.
  */
@@ -46,7 +51,7 @@ function unwrapList(expr: ExprOf<'in'>): Expr {
 }
 
 function factorOf({ type: to, value: { type: from } }: ExprOf<'cast'>): bigint | undefined {
-  if (from.kind === 'date' && to.kind === 'timestamp') return MICROS_PER_DAY;
+  if (isMoment(from)) return momentFactor(from.kind, to.kind);
   const range = rangeOfType(from);
   const digits = scaleOf(to) - scaleOf(from);
   if (!range || !isNumeric(from) || !isNumeric(to) || !isExact(to) || digits < 0) return undefined;

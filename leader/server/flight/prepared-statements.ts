@@ -49,7 +49,10 @@ export class PreparedStatements {
 
 function sizeOf({ sql, parameters }: PreparedStatement): number {
   return parameters.reduce(
-    (sum, { value }) => sum + PARAMETER_BYTES + (typeof value === 'string' ? value.length : 0),
+    (sum, { value }) =>
+      sum +
+      PARAMETER_BYTES +
+      (typeof value === 'string' || value instanceof Uint8Array ? value.length : 0),
     1 + sql.length,
   );
 }

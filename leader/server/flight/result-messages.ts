@@ -1,9 +1,10 @@
+import { isNested } from '../../../shared/types/sql-type.ts';
 import { sliceBatch } from '../../../shared/vectors/slice.ts';
 import type { Batch } from '../../../shared/vectors/vector.ts';
 import { schemaOf } from '../../flight/arrow-types.ts';
 import { batchMessage, type IpcMessage, schemaMessage } from '../../flight/flight-data.ts';
 import { textLength, toArrow } from '../../flight/to-arrow.ts';
-import type { StatementResult } from '../../session/session.ts';
+import type { ResultColumn, StatementResult } from '../../session/session.ts';
 
 /** Well under the 4 MiB that gRPC clients accept by default. Only a single row can pass it. */
 const MESSAGE_BYTES = 1 << 20;
@@ -14,20 +15,24 @@ export async function* resultMessages(result: StatementResult): AsyncIterable<Ip
   const { columns } = result;
   yield schemaMessage(schemaOf(columns));
   for await (const batch of result.batches) {
-    for (const { rows, columns: vectors } of messageSized(batch)) {
+    for (const { rows, columns: vectors } of messageSized(batch, columns)) {
       const data = columns.map(({ type }, index) => toArrow(vectors[index], type, rows));
       yield batchMessage(data, rows);
     }
   }
 }
 
-function* messageSized(batch: Batch): Iterable<Batch> {
-  const texts = batch.columns.filter((vector) => vector.class === 'text');
+function* messageSized(batch: Batch, columns: readonly ResultColumn[]): Iterable<Batch> {
+  // One byte of a nested value may be an item of any width.
+  const texts = batch.columns.flatMap((vector, index) => {
+    const growth = isNested(columns[index].type) ? WIDEST_VALUE_BYTES : 1;
+    return vector.class === 'text' ? [{ vector, growth }] : [];
+  });
   let start = 0;
   let bytes = 0;
   for (let row = 0; row < batch.rows; row++) {
     let rowBytes = batch.columns.length * WIDEST_VALUE_BYTES;
-    for (const text of texts) rowBytes += textLength(text, row);
+    for (const { vector, growth } of texts) rowBytes += textLength(vector, row) * growth;
     if (row > start && bytes + rowBytes > MESSAGE_BYTES) {
       yield sliceBatch(batch, start, row);
       start = row;

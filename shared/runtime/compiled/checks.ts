@@ -1,13 +1,13 @@
 import { Miss } from '../../errors/miss.ts';
 import { ShoalError } from '../../errors/shoal-error.ts';
-import { type SqlType, typeName } from '../../types/sql-type.ts';
+import { isMoment, type SqlType, typeName } from '../../types/sql-type.ts';
 
 export function missExactness(): never {
   throw new Miss({ kind: 'arithmetic' });
 }
 
 export function failOutOfRange(type: SqlType): never {
-  const temporal = type.kind === 'date' || type.kind === 'timestamp' || type.kind === 'interval';
+  const temporal = isMoment(type) || type.kind === 'interval';
   const condition = temporal ? 'datetimeFieldOverflow' : 'numericValueOutOfRange';
   throw new ShoalError(condition, `value out of range for ${typeName(type)}`);
 }

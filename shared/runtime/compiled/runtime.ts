@@ -1,6 +1,6 @@
+import { bytesOfDatum } from '../../types/datum.ts';
 import * as hash from '../../vectors/hash.ts';
 import * as scalar from '../scalar/index.ts';
-import { encodeText } from '../scalar/utf8.ts';
 import * as checks from './checks.ts';
 import * as columns from './columns.ts';
 import * as compare from './compare.ts';
@@ -17,7 +17,7 @@ import * as wideSums from './wide-sums.ts';
  */
 export const RUNTIME = {
   ...scalar,
-  encodeText,
+  bytesOfDatum,
   ...hash,
   ...checks,
   ...columns,

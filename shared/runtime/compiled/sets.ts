@@ -1,6 +1,5 @@
-import type { Datum } from '../../types/datum.ts';
+import { bytesOfDatum, type Datum } from '../../types/datum.ts';
 import { hashText } from '../../vectors/hash.ts';
-import { encodeText } from '../scalar/utf8.ts';
 import { equalText } from './compare.ts';
 import { highLimb, lowLimb } from './limbs.ts';
 
@@ -67,8 +66,8 @@ export class Int64Set {
 export class TextSet {
   private readonly membersByHash = new Map<number, Uint8Array[]>();
 
-  constructor(list: readonly string[]) {
-    for (const member of list.map(encodeText)) {
+  constructor(list: readonly (string | Uint8Array)[]) {
+    for (const member of list.map(bytesOfDatum)) {
       addTo(this.membersByHash, hashText(member, 0, member.length), member);
     }
   }

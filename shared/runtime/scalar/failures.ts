@@ -1,4 +1,5 @@
 import { ShoalError } from '../../errors/shoal-error.ts';
+import { UUID_BYTES } from '../../types/binary-text.ts';
 
 export function failDivisionByZero(): never {
   throw new ShoalError('divisionByZero', 'division by zero');
@@ -14,4 +15,9 @@ export function failFloatOverflow(): never {
 
 export function failIntervalOverflow(): never {
   throw new ShoalError('datetimeFieldOverflow', 'value out of range for INTERVAL');
+}
+
+export function checkUuidLength(length: number): void {
+  if (length === UUID_BYTES) return;
+  throw new ShoalError('invalidParameterValue', `a UUID has ${UUID_BYTES} bytes, not ${length}`);
 }

@@ -29,3 +29,21 @@ export function timeOfLimbs(low: number, high: number): number {
   const ticks = ticksOf(low, high) - dayOfLimbs(low, high) * TICKS_PER_DAY;
   return ticks * MICROS_PER_TICK + (low & (MICROS_PER_TICK - 1));
 }
+
+// Likewise in nanoseconds, with ticks of 2^16.
+const NANOS_PER_TICK = 1 << 16;
+const NANO_TICKS_PER_DAY = (MICROS_PER_DAY * 1000) / NANOS_PER_TICK;
+
+function nanoTicksOf(low: number, high: number): number {
+  return high * NANOS_PER_TICK + (low >>> 16);
+}
+
+export function dayOfNanos(low: number, high: number): number {
+  return Math.floor(nanoTicksOf(low, high) / NANO_TICKS_PER_DAY);
+}
+
+/** In whole microseconds, never rounded up into the next day. */
+export function timeOfNanos(low: number, high: number): number {
+  const ticks = nanoTicksOf(low, high) - dayOfNanos(low, high) * NANO_TICKS_PER_DAY;
+  return Math.floor((ticks * NANOS_PER_TICK + (low & (NANOS_PER_TICK - 1))) / 1000);
+}

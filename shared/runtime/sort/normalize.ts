@@ -1,4 +1,5 @@
 import type { Allocator } from '../../memory/allocator.ts';
+import { intervalDays, intervalRest } from '../../types/interval.ts';
 import { allocateValues } from '../../vectors/allocate.ts';
 import { GATHER_VALUES, gatherValidity } from '../../vectors/gather.ts';
 import type {
@@ -31,7 +32,6 @@ type Encoder = (values: ValueArray, rows: number, words: Int32Array) => void;
 
 /** Flipping it makes an unsigned word order as a signed one. */
 const SIGN = 1 << 31;
-const MICROS_PER_DAY = 86_400_000_000;
 
 function writeInt53(value: number, words: Int32Array, at: number): void {
   words[at] = Math.floor(value / 0x1_0000_0000);
@@ -72,10 +72,8 @@ const encodeFloat64: Encoder = (values, rows, words) => {
 const encodeInterval: Encoder = (parts, rows, words) => {
   for (let row = 0, at = 0; row < rows; row++, at += 3) {
     const micros = parts[at + 2];
-    const rest = ((micros % MICROS_PER_DAY) + MICROS_PER_DAY) % MICROS_PER_DAY;
-    const days = parts[at] * 30 + parts[at + 1] + Math.round((micros - rest) / MICROS_PER_DAY);
-    writeInt53(days, words, row * 4);
-    writeInt53(rest, words, row * 4 + 2);
+    writeInt53(intervalDays(parts[at], parts[at + 1], micros), words, row * 4);
+    writeInt53(intervalRest(micros), words, row * 4 + 2);
   }
 };
 

@@ -1,10 +1,12 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { formatCsv } from '../../../leader/cli/formats/csv.ts';
-import { formatJson } from '../../../leader/cli/formats/json.ts';
+import { formatJson, jsonOf } from '../../../leader/cli/formats/json.ts';
 import { formatTable } from '../../../leader/cli/formats/table.ts';
-import { BOOLEAN, DOUBLE, INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
+import { parseDatum } from '../../../shared/types/parse.ts';
+import { BIGINT, BLOB, BOOLEAN, DOUBLE, INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
 
+const jsonFor = (cell, type) => jsonOf(parseDatum(cell, type), type);
 const columnsOf = (...pairs) => pairs.map(([name, type]) => ({ name, type }));
 
 test('a table lines up wide characters, and shows control characters', async () => {
@@ -50,11 +52,25 @@ test('JSON keeps names apart, and quotes the numbers that it lacks', async () =>
     [['NaN', 'true', '1']],
     [['-Infinity', null, '"']],
     [['1e+21', 'false', '']],
-  ];
+  ].map((rows) =>
+    rows.map((row) =>
+      row.map((cell, at) => (cell === null ? null : jsonFor(cell, columns[at].type))),
+    ),
+  );
   expect(JSON.parse(await text(formatJson(columns, batches)))).toEqual([
     { a: 'NaN', a_2: true, a_1: '1' },
     { a: '-Infinity', a_2: null, a_1: '"' },
     { a: 1e21, a_2: false, a_1: '' },
   ]);
   expect(await text(formatJson(columns, []))).toBe('[]\n');
+});
+
+test('nested values are real JSON, with every digit', () => {
+  const fields = [
+    { name: 'a"', type: { kind: 'list', element: BIGINT } },
+    { name: 'm', type: { kind: 'map', key: INTEGER, value: BLOB } },
+  ];
+  expect(
+    jsonFor(`{'a"': [9007199254740993, NULL], m: {1=\\xAA}}`, { kind: 'struct', fields }),
+  ).toBe('{"a\\"":[9007199254740993,null],"m":{"1":"\\\\xAA"}}');
 });

@@ -3,8 +3,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { batchMessage, schemaMessage } from '../../../leader/flight/flight-data.ts';
 import { decodeParameters, encodeParameters } from '../../../leader/flight/parameters.ts';
-import { toArrow } from '../../../leader/flight/to-arrow.ts';
+import { datumsToArrow, toArrow } from '../../../leader/flight/to-arrow.ts';
 import { flight } from '../../../proto/generated/flight.js';
+import { parseDatum } from '../../../shared/types/parse.ts';
 import { clampRange, rangeOfType } from '../../../shared/types/range.ts';
 import * as sql from '../../../shared/types/sql-type.ts';
 import { CLASS_RANGES } from '../../../shared/types/value-class.ts';
@@ -54,6 +55,30 @@ describe('vectors as Arrow', () => {
     expect(valuesOf(toArrow(plain, sql.VARCHAR, 3))).toEqual(['b', 'é', 'c']);
   });
 
+  test("nested values pass Arrow's own writer and reader as lists, structs and maps", () => {
+    const map = { kind: 'map', key: sql.VARCHAR, value: { kind: 'list', element: sql.INTEGER } };
+    const fields = [
+      { name: 'm', type: map },
+      { name: 'u', type: sql.UUID },
+    ];
+    const type = { kind: 'struct', fields };
+    const texts = ['{m: {a=[1, NULL], b=NULL}}', null, `{m: {c=[]}, u: ${'ab'.repeat(16)}}`];
+    const data = datumsToArrow(
+      texts.map((text) => text && parseDatum(text, type)),
+      type,
+    );
+    const table = arrow.tableFromIPC(
+      arrow.tableToIPC(new arrow.Table({ s: new arrow.Vector([data]) })),
+    );
+    const [first, second, third] = table.getChild('s');
+    expect(JSON.stringify([first, second, third.m])).toBe(
+      '[{"m":{"a":[1,null],"b":null},"u":null},null,{"c":[]}]',
+    );
+    expect([...third.u]).toEqual(Array(16).fill(0xab));
+    const { metadata } = table.schema.fields[0].type.children[1];
+    expect(metadata.get('ARROW:extension:name')).toBe('arrow.uuid');
+  });
+
   test('an interval keeps every microsecond', () => {
     for (const micros of [1, -1, 2 ** 32, Number.MAX_SAFE_INTEGER, -Number.MAX_SAFE_INTEGER]) {
       const vector = vectorOf([{ months: -2, days: 3, micros }], 'interval');
@@ -82,8 +107,12 @@ describe('parameters', () => {
     [built(1.5, new arrow.Float16()), 1.5, sql.REAL],
     [one(new arrow.Decimal(1, 5, 256), Array(8).fill(-1)), -1n, sql.decimal(5, 1)],
     [one(new arrow.DateMillisecond(), [-86_400_000n]), -1n, sql.DATE],
-    [one(new arrow.TimestampSecond('UTC'), [2n]), 2_000_000n, sql.TIMESTAMP],
-    [one(new arrow.TimestampNanosecond(), [1500n]), 2n, sql.TIMESTAMP],
+    [one(new arrow.TimestampSecond('UTC'), [2n]), 2_000_000n, sql.TIMESTAMPTZ],
+    [one(new arrow.TimestampNanosecond(), [1500n]), 1500n, sql.TIMESTAMP_NS],
+    [one(new arrow.TimestampNanosecond('Asia/Tokyo'), [1500n]), 2n, sql.TIMESTAMPTZ],
+    [one(new arrow.TimeSecond(), [2]), 2_000_000n, sql.TIME],
+    [built(Uint8Array.of(255), new arrow.LargeBinary()), Uint8Array.of(255), sql.BLOB],
+    [one(new arrow.FixedSizeBinary(16), new Uint8Array(16)), new Uint8Array(16), sql.BLOB],
     [one(new arrow.DurationMillisecond(), [-3n]), interval(0, 0, -3000), sql.INTERVAL],
     [one(new arrow.IntervalYearMonth(), [14]), interval(14, 0, 0), sql.INTERVAL],
     [one(new arrow.IntervalDayTime(), [2, 5]), interval(0, 2, 5000), sql.INTERVAL],
@@ -108,6 +137,11 @@ describe('parameters', () => {
       { value: -1n, type: sql.TIMESTAMP },
       { value: interval(1, -2, -Number.MAX_SAFE_INTEGER), type: sql.INTERVAL },
       { value: '\uFEFF😀' },
+      { value: 1n, type: sql.TIME },
+      { value: -1n, type: sql.TIMESTAMPTZ },
+      { value: 2n ** 62n + 1n, type: sql.TIMESTAMP_NS },
+      { value: Uint8Array.of(0, 255), type: sql.BLOB },
+      { value: new Uint8Array(16).fill(200), type: sql.UUID },
       { value: '' },
       { value: null },
     ];
@@ -115,7 +149,9 @@ describe('parameters', () => {
   });
 
   test('what has no SQL value is refused', () => {
-    expect(() => decoded(built(Uint8Array.of(1), new arrow.Binary()))).toThrow(/Binary has no SQL/);
+    const item = new arrow.Field('item', new arrow.Int32());
+    expect(() => decoded(built([1], new arrow.FixedSizeList(1, item)))).toThrow(/has no SQL type/);
+    expect(() => decoded(built([1], new arrow.List(item)))).toThrow(/INTEGER\[\] is not supported/);
     expect(() => decoded(one(new arrow.TimestampSecond(), [2n ** 62n]))).toThrow(/out of range/);
     const [, batch] = encodeParameters([{ value: 'x' }]);
     expect(() => decodeParameters([overTheWire(batch)])).toThrow(/not a valid/);

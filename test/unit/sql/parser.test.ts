@@ -95,7 +95,7 @@ test.each([
   ['FROM t QUALIFY a', 'QUALIFY'],
   ['SELECT (a, b) = (1, 2)', 'row value'],
   ['SELECT current_date', 'CURRENT_DATE'],
-  ['SELECT a::timestamptz', 'TIMESTAMPTZ'],
+  ['SELECT a::timetz', 'TIMETZ'],
   ["SELECT a ~ 'b'", 'operator ~'],
   ["SELECT a NOT SIMILAR TO 'b'", 'SIMILAR TO'],
 ])('%s is refused by name', (sql, feature) => {
