@@ -15,6 +15,7 @@ import { unsupported, withCaret } from '../sql/errors.ts';
 import { parse } from '../sql/parser.ts';
 import { describeColumns } from './describe-columns.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
+import type { Secrets } from './secrets.ts';
 import type { Parameter, Session, StatementDescription, StatementResult } from './session.ts';
 import { SETTINGS, Settings } from './settings.ts';
 import { NO_RESULT, textResult } from './text-result.ts';
@@ -24,6 +25,7 @@ export interface Services {
   readonly cluster: Cluster;
   readonly compiler: Compiler;
   readonly views: Views;
+  readonly secrets: Secrets;
   readonly files: FileSources;
 }
 
@@ -90,6 +92,8 @@ export class SqlSession implements Session {
         return { columns: this.show(statement.name).columns, parameterTypes: [] };
       case 'createView':
       case 'dropView':
+      case 'createSecret':
+      case 'dropSecret':
       case 'set':
       case 'reset':
       case 'empty':
@@ -115,6 +119,12 @@ export class SqlSession implements Session {
         return NO_RESULT;
       case 'dropView':
         this.services.views.drop(statement.names, statement.ifExists);
+        return NO_RESULT;
+      case 'createSecret':
+        this.services.secrets.create(statement);
+        return NO_RESULT;
+      case 'dropSecret':
+        this.services.secrets.drop(statement.name, statement.ifExists);
         return NO_RESULT;
       case 'set':
         this.settings.set(statement.name, statement.value);
@@ -158,7 +168,7 @@ export class SqlSession implements Session {
   private fetchCatalog(request: Request, views: readonly View[]): Promise<Catalog> {
     const { references, parameters, signal } = request;
     const useCache = this.settings.get(SETTINGS.footerCache);
-    const access = { secrets: [], signal, counters: {} };
+    const access = { secrets: this.services.secrets.all(), signal, counters: {} };
     return fetchCatalog(references, views, parameters, (files) =>
       this.services.files.open({ ...files, useCache, access }),
     );
@@ -173,7 +183,7 @@ export class SqlSession implements Session {
       signal,
       useCodeCache: this.settings.get(SETTINGS.codeCache),
       settings: this.settings.forScans(),
-      secrets: [],
+      secrets: this.services.secrets.all(),
     };
   }
 }

@@ -185,15 +185,33 @@ export interface Query extends Located {
 
 export type ExplainMode = 'plan' | 'segments' | 'code' | 'analyze';
 
+/** What CREATE does if the name is taken. */
+export type IfExists = 'fail' | 'replace' | 'keep';
+
 export interface CreateView extends Alias {
   readonly kind: 'createView';
   readonly query: Query;
-  readonly ifExists: 'fail' | 'replace' | 'keep';
+  readonly ifExists: IfExists;
+}
+
+export interface SecretOption {
+  readonly name: Name;
+  readonly values: readonly string[];
+  readonly quoted: boolean;
+}
+
+export interface CreateSecret {
+  readonly kind: 'createSecret';
+  readonly name: Name;
+  readonly options: readonly SecretOption[];
+  readonly ifExists: IfExists;
 }
 
 export type Statement =
   | Query
   | CreateView
+  | CreateSecret
+  | { readonly kind: 'dropSecret'; readonly name: Name; readonly ifExists: boolean }
   | { readonly kind: 'dropView'; readonly names: readonly Name[]; readonly ifExists: boolean }
   | { readonly kind: 'describe'; readonly query: Query }
   | { readonly kind: 'explain'; readonly mode: ExplainMode; readonly query: Query }

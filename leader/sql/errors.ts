@@ -1,4 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { concealUrls, mayHoldSecret } from './conceal.ts';
 
 const WINDOW = 100;
 
@@ -16,9 +17,10 @@ export function placed(error: unknown, offset: number): unknown {
   return ShoalError.fromData({ ...error.toData(), offset });
 }
 
-/** Adds the line, the column and a caret to the message of an error that has a place in `sql`. */
-export function withCaret(error: unknown, sql: string): unknown {
+/** Adds the line, the column and a caret to the message of an error that has a place in it. */
+export function withCaret(error: unknown, statement: string): unknown {
   if (!(error instanceof ShoalError) || error.offset === undefined) return error;
+  const sql = concealUrls(statement);
   const lines = sql
     .slice(0, error.offset)
     .replace(/^\uFEFF/, '')
@@ -30,11 +32,10 @@ export function withCaret(error: unknown, sql: string): unknown {
   const room = WINDOW - head.length;
   const tail = after.length > room ? `${after.slice(0, room)}...` : after;
   const lead = `LINE ${lines.length}: ${head}`;
-  const message = [
-    `${error.message} (line ${lines.length}, column ${countCharacters(before) + 1})`,
-    (lead + tail).replace(/\p{Cc}/gu, ' ').toWellFormed(),
-    `${' '.repeat(countCharacters(lead))}^`,
-  ].join('\n');
+  const place = `${error.message} (line ${lines.length}, column ${countCharacters(before) + 1})`;
+  const excerpt = (lead + tail).replace(/\p{Cc}/gu, ' ').toWellFormed();
+  const caret = `${' '.repeat(countCharacters(lead))}^`;
+  const message = mayHoldSecret(sql) ? place : [place, excerpt, caret].join('\n');
   return ShoalError.fromData({ ...error.toData(), message });
 }
 

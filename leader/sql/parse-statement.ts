@@ -1,7 +1,8 @@
 import { didYouMean } from '../../shared/errors/suggest.ts';
-import type { CreateView, ExplainMode, Name, Select, Statement } from './ast.ts';
+import type { ExplainMode, IfExists, Name, Select, Statement } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { parseFrom } from './parse-from.ts';
+import { parseSecretName, parseSecretOptions } from './parse-secret.ts';
 import type { Parser } from './parser.ts';
 
 const FIRST_WORDS = [
@@ -70,14 +71,18 @@ function parseExplainOption(parser: Parser): ExplainMode {
   throw unsupported(`EXPLAIN option ${text.toUpperCase()}`, offset, hint);
 }
 
-function parseCreate(parser: Parser, offset: number): CreateView {
-  let ifExists: CreateView['ifExists'] = parser.accept('or', 'replace') ? 'replace' : 'fail';
-  expectView(parser, 'CREATE', offset);
+function parseCreate(parser: Parser, offset: number): Statement {
+  let ifExists: IfExists = parser.accept('or', 'replace') ? 'replace' : 'fail';
+  const object = parseObjectKind(parser, 'CREATE', offset);
   if (parser.accept('if', 'not', 'exists')) {
     if (ifExists === 'replace') {
       throw syntaxError('OR REPLACE and IF NOT EXISTS cannot be combined', offset);
     }
     ifExists = 'keep';
+  }
+  if (object === 'secret') {
+    const name = parseSecretName(parser);
+    return { kind: 'createSecret', name, options: parseSecretOptions(parser), ifExists };
   }
   const name = parseViewName(parser);
   const columns = parser.columnNames();
@@ -86,18 +91,20 @@ function parseCreate(parser: Parser, offset: number): CreateView {
 }
 
 function parseDrop(parser: Parser, offset: number): Statement {
-  expectView(parser, 'DROP', offset);
+  const object = parseObjectKind(parser, 'DROP', offset);
   const ifExists = parser.accept('if', 'exists');
+  if (object === 'secret') return { kind: 'dropSecret', name: parser.name(), ifExists };
   const names = parser.commaList(() => parseViewName(parser));
   parser.refuse('DROP VIEW ... CASCADE', 'cascade');
   return { kind: 'dropView', names, ifExists };
 }
 
-function expectView(parser: Parser, verb: string, offset: number): void {
-  if (parser.accept('view')) return;
-  if (parser.peek().kind !== 'word') throw parser.unexpected('VIEW');
+function parseObjectKind(parser: Parser, verb: string, offset: number): 'view' | 'secret' {
+  if (parser.accept('view')) return 'view';
+  if (parser.accept('secret') || parser.accept('temporary', 'secret')) return 'secret';
+  if (parser.peek().kind !== 'word') throw parser.unexpected('VIEW or SECRET');
   const words = [verb, parser.take().text];
-  if (parser.at('view') || parser.at('table')) words.push(parser.take().text);
+  if (['view', 'table', 'secret'].includes(parser.keyword())) words.push(parser.take().text);
   throw unsupported(words.join(' ').toUpperCase(), offset);
 }
 

@@ -1,5 +1,6 @@
 import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Name } from './ast.ts';
+import { concealUrls, mayHoldSecret } from './conceal.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { RESERVED } from './keywords.ts';
 import { Lexer, type Token } from './lexer.ts';
@@ -108,8 +109,11 @@ export class TokenStream {
 
   unexpected(expected: string): ShoalError {
     const { kind, offset, end } = this.current;
-    const text = this.sql.slice(offset, Math.min(end, offset + MAX_QUOTED_LENGTH));
-    const place = kind === 'end' ? 'at end of input' : `at or near "${text}"`;
+    const text = concealUrls(this.sql).slice(offset, Math.min(end, offset + MAX_QUOTED_LENGTH));
+    const near = mayHoldSecret(this.sql)
+      ? 'in a statement that holds a secret'
+      : `at or near "${text}"`;
+    const place = kind === 'end' ? 'at end of input' : near;
     const hint = MISTAKEN_QUOTE.test(text)
       ? `Quote strings with ' and names with ".`
       : `Expected ${expected}.`;

@@ -2,17 +2,10 @@
 // give a meaning to braces, parentheses and backslashes, which real names hold.
 
 import { type Dirent, readdirSync, statSync } from 'node:fs';
-import { isGlob, nameMatcher } from './glob.ts';
-
-interface Part {
-  readonly text: string;
-  readonly matcher: RegExp;
-}
+import { ANY_DEPTH, type GlobPart, globParts, isGlob } from './glob.ts';
 
 /** The files that match, and undefined after each directory, where the caller may pause. */
 type Matches = Generator<string | undefined>;
-
-const ANY_DEPTH = '**';
 
 export function isAbsence(error: unknown): boolean {
   if (!(error instanceof Error && 'code' in error)) return false;
@@ -33,7 +26,7 @@ export function isFile(path: string): boolean {
 }
 
 /** `prefix` is empty or ends in a slash. `listing` is its contents, if they have been read. */
-function* walk(prefix: string, parts: readonly Part[], listing?: readonly Dirent[]): Matches {
+function* walk(prefix: string, parts: readonly GlobPart[], listing?: readonly Dirent[]): Matches {
   const [{ text, matcher }, ...rest] = parts;
   if (!isGlob(text)) {
     if (rest.length > 0) yield* walk(`${prefix}${text}/`, rest);
@@ -61,8 +54,5 @@ function* walk(prefix: string, parts: readonly Part[], listing?: readonly Dirent
 
 /** A file may come twice, if the pattern has several `**`. */
 export function expandGlob(pattern: string): Matches {
-  const texts = pattern.split('/');
-  if (texts.at(-1) === ANY_DEPTH) texts.push('*');
-  const parts = texts.map((text) => ({ text, matcher: nameMatcher(text) }));
-  return walk('', parts);
+  return walk('', globParts(pattern));
 }

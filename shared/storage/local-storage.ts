@@ -7,7 +7,14 @@ import { ShoalError } from '../errors/shoal-error.ts';
 import { addCounters } from '../task/stream-report.ts';
 import { isGlob } from './glob.ts';
 import { expandGlob, isAbsence, isFile } from './local-glob.ts';
-import type { Access, ListedFile, RangeRead, Storage, StoredFile } from './storage.ts';
+import {
+  type Access,
+  fileChanged,
+  type ListedFile,
+  type RangeRead,
+  type Storage,
+  type StoredFile,
+} from './storage.ts';
 
 const TURN_MS = 2;
 const PIECE_BYTES = 1024 * 1024;
@@ -96,9 +103,10 @@ async function read(file: StoredFile, ranges: readonly RangeRead[]): Promise<voi
     const complete = (await Promise.all(fills)).every(Boolean);
     // Checked last, so that a write during the reads is caught too.
     if (!complete || versionOf(await opened.stat({ bigint: true })) !== file.version) {
-      throw new ShoalError('ioError', `file "${file.path}" changed while the query was running`, {
-        hint: 'Run the query again. Every node must see the same file, not a copy of it.',
-      });
+      throw fileChanged(
+        file,
+        'Run the query again. Every node must see the same file, not a copy of it.',
+      );
     }
   } catch (error) {
     throw explain(error, file.path);

@@ -1,3 +1,4 @@
+import { ShoalError } from '../errors/shoal-error.ts';
 import type { Counters } from '../task/stream-report.ts';
 import type { Secret } from './secret.ts';
 
@@ -6,7 +7,10 @@ export interface StoredFile {
   /** Absolute, so that it means the same on every node. */
   readonly path: string;
   readonly size: number;
+  /** Only its storage can read it, and it may hold a secret. */
   readonly version: string;
+  /** Its last bytes, if they have been fetched already. */
+  readonly tail?: Uint8Array;
 }
 
 export interface ListedFile extends StoredFile {
@@ -37,6 +41,10 @@ export interface Storage {
   read(file: StoredFile, ranges: readonly RangeRead[]): Promise<void>;
   /** The whole file in order, in pieces that the reader may keep. It too checks the version. */
   stream(file: StoredFile): AsyncIterable<Uint8Array>;
+}
+
+export function fileChanged({ path }: StoredFile, hint = 'Run the query again.'): ShoalError {
+  return new ShoalError('ioError', `file "${path}" changed while the query was running`, { hint });
 }
 
 export function versionKey({ path, version }: StoredFile): string {

@@ -1,0 +1,18 @@
+// These work on text that may not parse, so they go by its look and err towards hiding.
+
+const SECRET_STATEMENT =
+  /\b(?:create|replace|persistent|temporary)\s+secret\b|\btype\s+s3\b|\b(?:key_id|secret|session_token)\s+['"‘“]|\bs3_(?:secret|session|access)_/i;
+const URL_PARTS = /\b([a-z][a-z0-9]+:\/\/)([^\s/'@]*@)?([^\s?']*\??)((?:[^'\r\n]|'')*)/gi;
+
+export function mayHoldSecret(sql: string): boolean {
+  return SECRET_STATEMENT.test(sql);
+}
+
+/** Puts stars in the place of the user and the query of each URL. Nothing moves. */
+export function concealUrls(text: string): string {
+  const stars = (part = '') => '*'.repeat(part.length);
+  return text.replace(URL_PARTS, (_, scheme, user, path, rest) => {
+    const isQuery = path.endsWith('?') && /^http/i.test(scheme);
+    return scheme + stars(user) + path + (isQuery ? stars(rest) : rest);
+  });
+}

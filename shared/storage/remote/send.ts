@@ -1,0 +1,102 @@
+import { setMaxListeners } from 'node:events';
+import { STATUS_CODES } from 'node:http';
+import { Agent, type Dispatcher } from 'undici';
+import { ShoalError } from '../../errors/shoal-error.ts';
+import { addCounters } from '../../task/stream-report.ts';
+import type { Reply } from './origin.ts';
+import { type Attempt, Transient } from './retries.ts';
+
+/** For each host. Further requests wait their turn. */
+const MAX_CONNECTIONS = 128;
+
+const PASSING_FAULTS = new Map([
+  ['ECONNREFUSED', 'the connection was refused'],
+  ['ECONNRESET', 'the connection was reset'],
+  ['EPIPE', 'the connection was reset'],
+  ['UND_ERR_SOCKET', 'the connection was closed'],
+  ['UND_ERR_RES_CONTENT_LENGTH_MISMATCH', 'the reply was cut short'],
+  ['EAI_AGAIN', 'the host name could not be looked up'],
+  ['ETIMEDOUT', 'the connection timed out'],
+  ['UND_ERR_CONNECT_TIMEOUT', 'the connection timed out'],
+  ['UND_ERR_HEADERS_TIMEOUT', 'the server did not answer'],
+  ['UND_ERR_BODY_TIMEOUT', 'the reply stalled'],
+]);
+
+const agent = new Agent({ connections: MAX_CONNECTIONS, autoSelectFamily: true });
+
+function explain(error: unknown, { host }: URL, { path, access }: Attempt): unknown {
+  if (access.signal.aborted) return access.signal.reason;
+  if (!(error instanceof Error)) return error;
+  const code = 'code' in error ? String(error.code) : '';
+  const passing = PASSING_FAULTS.get(code);
+  if (passing) return new Transient(`${passing} (${host})`);
+  const failure = `could not read "${path}" from ${host}`;
+  if (code === 'ENOTFOUND') return new ShoalError('ioError', `${failure}: there is no such host`);
+  if (!code.startsWith('ERR_SSL_'))
+    return new ShoalError('ioError', `${failure}: ${error.message}`);
+  return new ShoalError('ioError', `${failure}: the TLS handshake failed`, {
+    hint: 'If the server speaks plain HTTP, use http://, or USE_SSL false in a secret.',
+  });
+}
+
+/** undici notices an abort only once the request has a connection. */
+function request(options: Dispatcher.RequestOptions, signal: AbortSignal) {
+  return new Promise<Dispatcher.ResponseData>((resolve, reject) => {
+    signal.throwIfAborted();
+    setMaxListeners(0, signal);
+    signal.addEventListener('abort', reject);
+    agent
+      .request({ ...options, signal })
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', reject));
+  });
+}
+
+/** One GET, whatever its status. It and its bytes are counted. */
+export async function send(
+  url: URL,
+  headers: Readonly<Record<string, string | undefined>>,
+  attempt: Attempt,
+): Promise<Reply> {
+  const { timeoutMs, access } = attempt;
+  const { signal, counters } = access;
+  addCounters(counters, { ReadRequests: 1, BytesRead: 0 });
+  const options: Dispatcher.RequestOptions = {
+    method: 'GET',
+    origin: url.origin,
+    path: url.pathname + url.search,
+    headers: { ...headers, 'accept-encoding': 'identity', 'user-agent': 'shoal' },
+    headersTimeout: timeoutMs,
+    bodyTimeout: timeoutMs,
+  };
+  const response = await request(options, signal).catch((error) => {
+    throw explain(error, url, attempt);
+  });
+  // The body reports a failure to its reader, and may have none yet.
+  const body = response.body.on('error', () => {});
+  async function* pieces(): AsyncIterable<Uint8Array> {
+    try {
+      for await (const piece of body) {
+        counters.BytesRead += piece.length;
+        yield piece;
+      }
+    } catch (error) {
+      throw explain(error, url, attempt);
+    }
+  }
+  return {
+    status: response.statusCode,
+    header: (name) => response.headers[name]?.toString(),
+    body: pieces(),
+    // A short body is read to its end, which keeps the connection.
+    discard: () => void body.dump().catch(() => {}),
+  };
+}
+
+export function statusOf({ status }: Reply): string {
+  return `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
+}
+
+export function tryLater(reply: Reply, reason = statusOf(reply)): Transient {
+  return new Transient(reason, Number(reply.header('retry-after')) * 1000 || 0);
+}
