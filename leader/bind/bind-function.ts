@@ -5,24 +5,13 @@ import { bindCall } from '../functions/registry.ts';
 import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
-import { unsupported } from '../sql/errors.ts';
 import { bindPredicate, comparison } from './bind-predicate.ts';
 import type { Binder } from './binder.ts';
 import { isDraw } from './draws.ts';
 import { enclosingScopes, type Scope } from './scope.ts';
 import { columnsRead } from './walk-nested.ts';
 
-const UNSUPPORTED_FUNCTIONS = new Map([
-  ['unnest', 'UNNEST'],
-  ['list_value', 'a list constructor'],
-  ['struct_pack', 'a struct constructor'],
-  ['row', 'a struct constructor'],
-  ['map', 'a map constructor'],
-]);
-
 export function bindFunction(binder: Binder, call: ast.Call, scope: Scope): Expr {
-  const feature = UNSUPPORTED_FUNCTIONS.get(call.name);
-  if (feature) throw unsupported(feature, call.offset);
   if (isAggregate(call.name)) return bindAggregateCall(binder, call, scope);
   const expr = bindScalarCall(binder, call, scope);
   const modifier = (call.star && '*') || (call.distinct && 'DISTINCT') || (call.filter && 'FILTER');

@@ -1,8 +1,7 @@
 import type { Datum } from '../../shared/types/datum.ts';
 import { evaluateConstant } from '../codegen/evaluate-constant.ts';
-import { castTo } from '../functions/coerce.ts';
+import { widenedValue } from '../functions/coerce.ts';
 import { isVolatile } from '../functions/properties.ts';
-import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import { someExpr } from '../plan/walk-expr.ts';
 import type { Binder } from './binder.ts';
@@ -18,9 +17,9 @@ export function isConstant(expr: Expr): boolean {
 export function constantValue(binder: Binder, expr: Expr): Datum {
   binder.parameters.observeAll(expr);
   // Widening a parameter, like widening a literal, needs no generated code.
-  const plain =
+  const widened =
     expr.kind === 'cast' && expr.value.kind === 'literal'
-      ? castTo(literal(expr.value.value, expr.value.type), expr.type)
-      : expr;
-  return plain.kind === 'literal' ? plain.value : evaluateConstant(plain);
+      ? widenedValue(expr.value.value, expr.value.type, expr.type)
+      : undefined;
+  return widened ?? evaluateConstant(expr);
 }

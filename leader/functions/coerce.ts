@@ -42,7 +42,7 @@ export function castTo(expr: Expr, type: SqlType): Expr {
 }
 
 /** Nearly every query widens a literal, which is too small a job to generate code for. */
-function widenedValue(value: Datum, from: SqlType, to: SqlType): Datum | undefined {
+export function widenedValue(value: Datum, from: SqlType, to: SqlType): Datum | undefined {
   if (value === null) return null;
   if (typeof value !== 'bigint' || !widensTo(from.kind, to.kind)) return undefined;
   if (to.kind === 'double') return decimalToDouble(value, scaleOf(from));

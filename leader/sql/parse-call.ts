@@ -13,11 +13,20 @@ const SPECIAL_FORMS = new Map<string, (parser: Parser) => Arguments>([
   ['trim', parseTrim],
 ]);
 
+const UNSUPPORTED_FUNCTIONS = new Map([
+  ['try_cast', 'TRY_CAST'],
+  ['unnest', 'UNNEST'],
+  ['row', 'a row value such as ROW(a, b)'],
+  ['list_value', 'a list constructor'],
+  ['struct_pack', 'a struct constructor'],
+  ['map', 'a map constructor'],
+]);
+
 const TRIM_FUNCTIONS = { both: 'btrim', leading: 'ltrim', trailing: 'rtrim' } as const;
 
 export function parseCall(parser: Parser): Call {
-  parser.refuse('TRY_CAST', 'try_cast');
-  parser.refuse('a row value such as ROW(a, b)', 'row');
+  const feature = UNSUPPORTED_FUNCTIONS.get(parser.keyword());
+  if (feature) throw unsupported(feature, parser.offset);
   const { text, offset } = parser.label();
   const name = text.toLowerCase();
   const parts = parser.parenthesized(() => (SPECIAL_FORMS.get(name) ?? parseArguments)(parser));

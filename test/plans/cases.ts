@@ -24,6 +24,8 @@ export const CASES = {
   'unwrap-casts': {
     fires: {
       'a date against a time of day': `SELECT s_item FROM 'sales' WHERE s_day >= TIMESTAMP '2021-03-01 12:00:00'`,
+      'a date against nanoseconds': `SELECT s_item FROM 'sales' WHERE s_day > TIMESTAMP_NS '2021-03-01 00:00:00.000000001'`,
+      'a date against a zone': `SELECT s_item FROM 'sales' WHERE s_day = TIMESTAMPTZ '2021-03-01 01:00:00+01'`,
       'an integer against fractions': `SELECT i_id FROM 'items' WHERE i_size > -2.5 AND i_size < 7.5`,
       'a decimal of another scale': `SELECT s_item FROM 'sales' WHERE s_price <= 9.999`,
       'a list': `SELECT i_id FROM 'items' WHERE i_size IN (1.0, 2.5, 3)`,

@@ -47,6 +47,15 @@ const TYPES = [
   ['DATE', '1969-12-31', 'date32[day]', '1969-12-31'],
   ['TIMESTAMP', '1969-12-31 23:59:59.999999', 'timestamp[us]', '1969-12-31 23:59:59.999999'],
   ['INTERVAL', '14 months 3 days -1 second', 'month_day_nano_interval', '14M3d-1000000000ns'],
+  ['TIME', '23:59:59.999999', 'time64[us]', '23:59:59.999999'],
+  ['TIMESTAMPTZ', '2024-01-01 01:00:00+01', 'timestamp[us, tz=UTC]', '2024-01-01 00:00:00.000000Z'],
+  [
+    'TIMESTAMP_NS',
+    '1969-12-31 23:59:59.999999999',
+    'timestamp[ns]',
+    '1969-12-31 23:59:59.999999999',
+  ],
+  ['BLOB', 'a\\x62', 'binary', 'ab'],
 ];
 
 test('every type arrives as its Arrow type, with NULLs', () =>
@@ -55,6 +64,16 @@ test('every type arrives as its Arrow type, with NULLs', () =>
       `query SELECT v FROM (VALUES (1, '${text}'::${type}), (2, NULL)) t(n, v) ORDER BY n`,
       `(v: ${arrowType}) [${shown}] [null]`,
     ]),
+  ));
+
+test('UUIDs and nested values arrive as such', () =>
+  converse(
+    [`schema SELECT NULL::UUID AS v`, '(v: extension<arrow.uuid>)'],
+    [
+      `query SELECT v::STRUCT(a INTEGER[], m MAP(VARCHAR, DATE)) AS v
+       FROM (VALUES ('{a: [7, NULL], m: {k=2024-02-29}}'), (NULL)) t(v)`,
+      matching(/^\(v: struct<a: list<item: int32>, m: map<string, date32\[day\]>>\)/),
+    ],
   ));
 
 test('an empty result has its schema, and names may repeat', () =>

@@ -182,6 +182,23 @@ describe('dates and times', () => {
       fc.oneof(some.date, some.timestamp),
     ),
   );
+
+  test('times, zones and nanoseconds', async () => {
+    // DuckDB rounds nanoseconds before it takes a field.
+    const wholeMicros = some.nanos.map((v) => ({
+      ...v,
+      text: v.text.replace(/(\.\d{6})\d+/, '$1'),
+    }));
+    for (const name of ['year', 'day']) await fn(name, fc.oneof(some.zoned, wholeMicros));
+    for (const name of ['hour', 'microsecond']) {
+      await fn(name, fc.oneof(some.zoned, wholeMicros, some.time));
+    }
+    await operator('+', fc.oneof(some.time, some.nanos), some.interval);
+    await operator('-', some.time, some.interval);
+    await cast(some.nanos, types.TIMESTAMP);
+    await cast(fc.oneof(some.date, some.timestamp), types.TIMESTAMP_NS);
+    await cast(fc.oneof(some.nanos, some.time), types.VARCHAR);
+  });
 });
 
 describe('text', () => {

@@ -67,6 +67,10 @@ export const timestamp = fc.oneof(
   valuesOf(types.TIMESTAMP, fc.constantFrom('2024-01-31 23:59:59.999999', '9999-12-31 00:00:00')),
 );
 
+export const zoned = exact(types.TIMESTAMPTZ, { min: FIRST_DAY * MICROS_PER_DAY, max: 2n ** 57n });
+export const nanos = exact(types.TIMESTAMP_NS, { min: -(2n ** 62n), max: 2n ** 62n });
+export const time = exact(types.TIME);
+
 const part = (most) => fc.oneof(fc.constant(0), fc.integer({ min: -most, max: most }));
 export const interval = valuesOf(
   types.INTERVAL,

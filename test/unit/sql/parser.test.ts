@@ -139,6 +139,8 @@ test.each([
   ['subqueries', 'FROM ('.repeat(100_000)],
   ['parentheses in FROM', `FROM ${'('.repeat(100_000)}`],
   ['joins', `FROM a ${'JOIN a '.repeat(100_000)}`],
+  ['lists in a type', `SELECT a::int${'[]'.repeat(65)}`],
+  ['structs in a type', `SELECT a::${'struct(a '.repeat(100_000)}`],
   ['characters', ' '.repeat(17 * 2 ** 20)],
   ['parameters', 'SELECT $99999999999'],
 ])('too many %s are refused', (_, sql) => {
