@@ -1,10 +1,11 @@
 import type { Scope } from '../../shared/memory/pool.ts';
-import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
+import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import type { BufferReport } from '../../shared/task/stream-report.ts';
 import type { BufferId } from '../../shared/task/stream-task.ts';
 import type { Chunk } from '../../shared/vectors/chunk.ts';
 import { boundsOfColumn } from '../../shared/vectors/row-set.ts';
 import { batchBytes } from '../../shared/vectors/size.ts';
+import type { JoinKeys } from '../scan/join-keys.ts';
 
 /** This node's rows of a buffer, and all that was made from the buffer here. One owner holds both. */
 export class SavedBuffer {
@@ -14,7 +15,7 @@ export class SavedBuffer {
   /** The chunks of all nodes, by what was asked of the peers. */
   readonly gathered = new Map<string, readonly Chunk[]>();
   readonly tables = new Map<string, JoinTable>();
-  readonly keyFilters = new Map<string, KeyFilter>();
+  readonly joinKeys = new Map<string, JoinKeys>();
   private released = false;
 
   constructor(

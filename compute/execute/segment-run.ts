@@ -3,6 +3,7 @@ import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
 import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
 import type { SegmentTask, SourceSpec } from '../../shared/task/stream-task.ts';
 import type { ReturnChannel } from '../exchange/return-channel.ts';
+import type { JoinKeys } from '../scan/join-keys.ts';
 import type { Scan } from '../scan/scan.ts';
 import type { Morsel, Progress } from '../slice/protocol.ts';
 import type { Job, SliceResult } from './job.ts';
@@ -27,6 +28,7 @@ export class SegmentRun {
   private job: Job | undefined;
   private scan: Scan | undefined;
   private readonly reads = new AbortController();
+  private files: SegmentReport['files'];
   private results: readonly SliceResult[] = [];
   private readonly sourceCounters: Counters = {};
   private readonly tableCounters: readonly Counters[];
@@ -44,14 +46,17 @@ export class SegmentRun {
     const { task, sourceCounters } = this;
     const { source } = task;
     context.signal.throwIfAborted();
-    const [tables, keyFilters, morsels] = await Promise.all([
+    const [tables, joinKeys, morsels] = await Promise.all([
       Promise.all(task.tables.map((spec, at) => inputs.table(spec, this.tableCounters[at]))),
-      Promise.all(task.keyFilters.map((spec) => inputs.keyFilter(spec, sourceCounters))),
+      Promise.all(task.keyFilters.map((spec) => inputs.joinKeys(spec, sourceCounters))),
       source.kind === 'scan' ? [] : this.savedMorsels(source),
     ]);
     if (channel?.wantsRows === false) return;
-    const job = this.startJob(tables, keyFilters);
-    if (source.kind === 'scan') void this.feed(job, source, keyFilters);
+    const job = this.startJob(
+      tables,
+      joinKeys.map(({ filter }) => filter),
+    );
+    if (source.kind === 'scan') void this.feed(job, source, joinKeys);
     else job.add(morsels, true);
     this.results = await job.ended;
     this.job = undefined;
@@ -60,6 +65,7 @@ export class SegmentRun {
       this.reads.abort(SCAN_ENDED);
       await this.scan.close();
       addCounters(sourceCounters, this.scan.counters());
+      this.files = this.scan.filesRead?.();
       this.scan = undefined;
     }
   }
@@ -82,7 +88,8 @@ export class SegmentRun {
         steps[at] = addCounters(steps[at] ?? {}, step);
       addCounters(sink, result.sink.counters);
     }
-    return { segment: this.task.id, sliceMs, source, steps, tables: this.tableCounters, sink };
+    const { files, tableCounters: tables } = this;
+    return { segment: this.task.id, sliceMs, source, files, steps, tables, sink };
   }
 
   private async savedMorsels(source: Exclude<SourceSpec, { kind: 'scan' }>): Promise<Morsel[]> {
@@ -108,6 +115,7 @@ export class SegmentRun {
         codeHash,
         constants,
         scan: scan && { format: scan.format, columns: scan.columns },
+        top: source.kind === 'scan' ? source.hints.top : undefined,
         tables,
         keyFilters,
         sink,
@@ -125,13 +133,14 @@ export class SegmentRun {
   private async feed(
     job: Job,
     source: Extract<SourceSpec, { kind: 'scan' }>,
-    keyFilters: readonly KeyFilter[],
+    joinKeys: readonly JoinKeys[],
   ): Promise<void> {
     const { node, task } = this.setting.context;
     try {
       const scan = node.scanner.open({
         spec: source.scan,
-        keyed: source.keyed.map(({ column, filter }) => ({ column, filter: keyFilters[filter] })),
+        keyed: source.keyed.map(({ column, filter }) => ({ column, keys: joinKeys[filter] })),
+        hints: source.hints,
         ...task.settings,
         access: { secrets: task.secrets, signal: this.reads.signal, counters: this.sourceCounters },
         slices: node.slices.length,

@@ -1,13 +1,14 @@
 import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
 import { planKeyFilter } from '../../shared/runtime/build/key-filter.ts';
 import { planJoinTable } from '../../shared/runtime/build/plan-join-table.ts';
-import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
+import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { BufferRead, KeyFilterSpec, TableSpec } from '../../shared/task/stream-task.ts';
 import { ALL_BUCKETS, type Chunk } from '../../shared/vectors/chunk.ts';
 import type { RowSet } from '../../shared/vectors/row-set.ts';
 import { type BufferRequest, bucketsOfNode, receiveChunk } from '../exchange/buffer-transfer.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
+import { JoinKeys } from '../scan/join-keys.ts';
 import type { StreamContext } from './stream-context.ts';
 
 /** A build that costs less than this many rows is done before a slice could hear of it. */
@@ -51,16 +52,21 @@ export class StreamInputs {
     });
   }
 
-  keyFilter(spec: KeyFilterSpec, counters: Counters): Promise<KeyFilter> {
+  joinKeys(spec: KeyFilterSpec, counters: Counters): Promise<JoinKeys> {
     const { buffer: id, column, mayIndexDirectly } = spec;
     const buffer = this.context.buffer(id);
-    return this.once(buffer.keyFilters, `${id} filter ${column} ${mayIndexDirectly}`, async () => {
+    return this.once(buffer.joinKeys, `${id} filter ${column} ${mayIndexDirectly}`, async () => {
       const hasWholeRows = this.context.task.nodes.length === 1 || this.isBroadcast(buffer);
       const chunks = hasWholeRows
         ? (await this.rows({ buffer: id, part: 'all' }, counters)).chunks
         : await this.gather(buffer, { columns: [column] }, counters);
-      const keys = hasWholeRows ? column : 0;
-      return this.build(() => planKeyFilter(chunks, keys, mayIndexDirectly, buffer.memory));
+      const keys = hasWholeRows ? chunks.map((chunk) => project(chunk, [column])) : chunks;
+      const options = { mayIndexDirectly, exactKeyLimit: this.context.task.settings.exactKeyLimit };
+      const filter = await this.build(() => planKeyFilter(keys, options, buffer.memory));
+      return new JoinKeys(
+        filter,
+        keys.map(({ batch }) => batch),
+      );
     });
   }
 

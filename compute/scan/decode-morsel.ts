@@ -4,9 +4,11 @@ import type { Allocator, ArrayType } from '../../shared/memory/allocator.ts';
 import { PAGE_BYTES } from '../../shared/memory/page-table.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import type { ScanColumn, ScanSpec } from '../../shared/task/scan-spec.ts';
+import { vectorOf } from '../../shared/vectors/datums.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { addressOfVector, arrayAt, vectorAt } from './addresses.ts';
 import { constantVector, seriesVector } from './generated-vectors.ts';
+import { pickRows } from './pick-rows.ts';
 import {
   type ChunkInput,
   type ColumnInput,
@@ -39,12 +41,12 @@ class MeteredAllocator implements Allocator {
 
 /** Decodes a chunk for the cache if it has an owner, else into the morsel's own memory. */
 function decodeInput(
-  { chunk, bytes, owner }: ChunkInput,
+  { chunk, parts, owner }: ChunkInput,
   column: ScanColumn,
   pool: Pool,
   context: DecodeContext,
 ): { vector: Vector; kept?: KeptColumn } {
-  const encoded = { ...chunk, parts: [arrayAt(Uint8Array, bytes, pool)] };
+  const encoded = { ...chunk, parts: parts.map((part) => arrayAt(Uint8Array, part, pool)) };
   if (owner === undefined) return decodeChunk(encoded, column, context);
   const memory = new MeteredAllocator(pool.scope(owner));
   const { vector, extent } = decodeChunk(encoded, column, { ...context, memory });
@@ -71,6 +73,8 @@ export function decodeMorsel(
         return vectorAt(column.shape.class, input.address, pool);
       case 'constant':
         return constantVector(input.value, column.shape.class, rows, scratch);
+      case 'absent':
+        return vectorOf([], column.shape.class);
       case 'series':
         return seriesVector(input.series, column.shape.class, scratch);
       case 'parquet': {
@@ -82,7 +86,10 @@ export function decodeMorsel(
   }
 
   try {
-    const columns = morsel.columns.map(vectorFor);
+    const columns = morsel.columns.map(vectorFor).map((vector, index) => {
+      const pick = morsel.picks?.[index];
+      return pick ? pickRows(vector, pick, scratch) : vector;
+    });
     return { batch: { rows, columns }, receipt: { kept, counters: context.counters } };
   } catch (error) {
     // The morsel may be tried again, once there is more memory.

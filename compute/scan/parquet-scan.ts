@@ -3,19 +3,21 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { FooterCache } from '../../shared/formats/parquet/footer-cache.ts';
 import type { ParquetScanSpec } from '../../shared/formats/parquet/scan-spec.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
-import { openFile } from '../../shared/storage/open-file.ts';
+import { isRemote } from '../../shared/storage/storage-for.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { ColumnCache } from './column-cache.ts';
-import { ReadAhead } from './read-ahead.ts';
+import type { GuideCache } from './guide-reader.ts';
+import { ReadAhead, readAheadLimits } from './read-ahead.ts';
 import { RowGroupLoader } from './row-group-loader.ts';
 import type { Scan, ScanMorsel, ScanReceipt, ScanRequest } from './scan.ts';
-import { ScanFooters } from './scan-footers.ts';
+import { ScanFiles } from './scan-files.ts';
 
 /** What a node lends its scans. */
 export interface ScanResources {
   readonly pool: Pool;
   readonly columns: ColumnCache;
   readonly footers: FooterCache;
+  readonly guides: GuideCache;
 }
 
 /** The leader has seen the file, so it is this node's view that differs, or the file just went. */
@@ -29,20 +31,22 @@ function blameNode(error: unknown): never {
 /** Opens the files of a scan, and brings their row groups to the loader in order. */
 export class ParquetScan implements Scan {
   private readonly queue: ReadAhead;
-  private readonly footers: ScanFooters;
+  private readonly files: ScanFiles;
   private readonly loader: RowGroupLoader;
-  private cursor = 0;
 
-  constructor(
-    private readonly request: ScanRequest<ParquetScanSpec>,
-    node: ScanResources,
-  ) {
-    const { spec, useFooterCache, access } = request;
-    this.queue = new ReadAhead(request.slices, () => this.produce());
-    const cache = useFooterCache ? node.footers : undefined;
-    this.footers = new ScanFooters(spec.splits, cache, access, (work) => this.queue.track(work));
+  constructor(request: ScanRequest<ParquetScanSpec>, node: ScanResources) {
+    const remote = request.spec.splits.some(({ file }) => isRemote(file.path));
+    this.queue = new ReadAhead(readAheadLimits(request, node.pool, remote), () =>
+      this.files.feed((visit) => this.loader.start(visit)),
+    );
     this.loader = new RowGroupLoader(request, node, this.queue);
-    for (const split of spec.splits) this.loader.expect(split);
+    const splits = request.spec.splits.filter((split) => !this.loader.skipsByPath(split));
+    this.files = new ScanFiles(
+      { ...request, spec: { ...request.spec, splits } },
+      node.footers,
+      this.queue,
+      (split) => this.loader.expect(split),
+    );
   }
 
   next(): Promise<readonly ScanMorsel[] | undefined> {
@@ -54,6 +58,7 @@ export class ParquetScan implements Scan {
   }
 
   async close(): Promise<void> {
+    this.loader.stop();
     await this.queue.close();
     this.loader.close();
   }
@@ -62,14 +67,7 @@ export class ParquetScan implements Scan {
     return this.loader.counters();
   }
 
-  private produce(): boolean {
-    const { spec, access } = this.request;
-    for (; this.cursor < spec.splits.length; this.cursor++) {
-      const split = spec.splits[this.cursor];
-      const footer = this.footers.at(this.cursor);
-      if (!footer || !this.loader.start({ split, footer, file: openFile(split.file, access) }))
-        return false;
-    }
-    return true;
+  filesRead(): ReadonlyMap<string, boolean> {
+    return this.loader.files;
   }
 }

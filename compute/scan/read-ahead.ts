@@ -1,9 +1,41 @@
 import { EventEmitter, once } from 'node:events';
-import type { ScanMorsel } from './scan.ts';
+import type { Pool } from '../../shared/memory/pool.ts';
+import type { ScanMorsel, ScanRequest } from './scan.ts';
 
 /** One morsel for a slice to work on, and others on their way. */
 const MORSELS_PER_SLICE = 4;
-const BYTES_PER_SLICE = 32 * 1024 * 1024;
+const MIB = 1024 * 1024;
+const BYTES_PER_SLICE = 32 * MIB;
+/** Enough to keep every connection busy while the slices decode as many again. */
+const REMOTE_MORSELS = 256;
+const REMOTE_BYTES = 256 * MIB;
+const FIRST_REMOTE_BYTES = 32 * MIB;
+const GROWTH = 8;
+const SHARE_OF_POOL = 1 / 8;
+
+export interface ReadAheadLimits {
+  readonly slices: number;
+  readonly morsels: number;
+  /** The limit starts here and grows with what the slices finish, so that a LIMIT fetches little. */
+  readonly firstBytes: number;
+  readonly bytes: number;
+}
+
+/** A disk needs only to stay ahead of the slices. A network must also have its waits overlap. */
+export function readAheadLimits(
+  { slices, readAheadDepth }: Pick<ScanRequest, 'slices' | 'readAheadDepth'>,
+  pool: Pool,
+  remote: boolean,
+): ReadAheadLimits {
+  const wanted = Math.max(slices * BYTES_PER_SLICE, remote ? REMOTE_BYTES : 0);
+  const bytes = Math.min(wanted, pool.handle.bytes * SHARE_OF_POOL);
+  const automatic = Math.max(
+    slices * MORSELS_PER_SLICE,
+    remote ? Math.min(REMOTE_MORSELS, (bytes / MIB) * 2) : 0,
+  );
+  const morsels = readAheadDepth < 0 ? automatic : slices + readAheadDepth;
+  return { slices, morsels, bytes, firstBytes: remote ? FIRST_REMOTE_BYTES : bytes };
+}
 
 /** Keeps a bounded number of morsels read, or being read, ahead of the slices. */
 export class ReadAhead {
@@ -12,6 +44,7 @@ export class ReadAhead {
   /** The bytes of each morsel that has been admitted and is not yet done. */
   private readonly admitted = new Map<string, number>();
   private admittedBytes = 0;
+  private retiredBytes = 0;
   private readonly ready: ScanMorsel[] = [];
   private exhausted = false;
   private closed = false;
@@ -19,7 +52,7 @@ export class ReadAhead {
 
   /** `produce` starts all the work that it can for now, and says whether none is left to start. */
   constructor(
-    private readonly slices: number,
+    private readonly limits: ReadAheadLimits,
     private readonly produce: () => boolean,
   ) {}
 
@@ -27,12 +60,16 @@ export class ReadAhead {
     return this.admitted.size === 0;
   }
 
-  /** Each slice can have a morsel, however large. */
   hasRoom(bytes: number): boolean {
-    const { slices, admitted } = this;
-    if (admitted.size < slices) return true;
-    const fits = this.admittedBytes + bytes <= slices * BYTES_PER_SLICE;
-    return fits && admitted.size < slices * MORSELS_PER_SLICE;
+    return this.allows(this.admitted.size, this.admittedBytes + bytes);
+  }
+
+  /** Whether one more may follow `count` things under way. Each slice can have one, however large. */
+  allows(count: number, bytes: number): boolean {
+    const { limits } = this;
+    if (count < limits.slices) return true;
+    const budget = Math.min(limits.bytes, limits.firstBytes + this.retiredBytes * GROWTH);
+    return count < limits.morsels && bytes <= budget;
   }
 
   admit(id: string, bytes: number): void {
@@ -41,7 +78,7 @@ export class ReadAhead {
   }
 
   offer(morsel: ScanMorsel): void {
-    this.ready.push(morsel);
+    if (this.ready.push(morsel) === 1) this.events.emit('change');
   }
 
   /** The scan neither ends nor closes before this I/O does, and fails if it fails. */
@@ -58,7 +95,9 @@ export class ReadAhead {
   }
 
   retire(id: string): void {
-    this.admittedBytes -= this.admitted.get(id) ?? 0;
+    const bytes = this.admitted.get(id) ?? 0;
+    this.admittedBytes -= bytes;
+    this.retiredBytes += bytes;
     this.admitted.delete(id);
     this.advance();
   }

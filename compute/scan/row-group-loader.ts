@@ -1,201 +1,163 @@
-import { assert, defined } from '../../shared/errors/assert.ts';
-import { bearsOut } from '../../shared/formats/parquet/decode-chunk.ts';
-import { type Footer, findField } from '../../shared/formats/parquet/footer.ts';
+import { defined } from '../../shared/errors/assert.ts';
 import {
   type ParquetScanSpec,
   type ParquetSplit,
-  zoneIn,
+  type UnopenedSplit,
+  zoneByPath,
 } from '../../shared/formats/parquet/scan-spec.ts';
-import type { Pool, Scope } from '../../shared/memory/pool.ts';
-import { mayMatch, type Predicate } from '../../shared/pruning/predicate.ts';
-import type { OpenFile } from '../../shared/storage/open-file.ts';
-import type { RangeRead } from '../../shared/storage/storage.ts';
-import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
-import { addressOf } from './addresses.ts';
-import type { CachedColumn, ColumnCache } from './column-cache.ts';
-import { withinKeyRanges } from './key-ranges.ts';
-import type { ReadAhead } from './read-ahead.ts';
+import type { Pool } from '../../shared/memory/pool.ts';
 import {
-  type ColumnInput,
-  ownersIn,
-  type ScanMorsel,
-  type ScanReceipt,
-  type ScanRequest,
-} from './scan.ts';
+  ALWAYS,
+  mayMatch,
+  NEVER,
+  type Predicate,
+  undecided,
+} from '../../shared/pruning/predicate.ts';
+import type { StoredFile } from '../../shared/storage/storage.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
+import { typeName } from '../../shared/types/sql-type.ts';
+import type { ColumnCache } from './column-cache.ts';
+import type { GuideCache } from './guide-reader.ts';
+import { LoadGate } from './load-gate.ts';
+import { Odds } from './odds.ts';
+import type { ReadAhead } from './read-ahead.ts';
+import { RowGroup, type RowGroupVisit } from './row-group.ts';
+import { type ColumnStore, RowGroupColumns } from './row-group-columns.ts';
+import { type LoadSetting, RowGroupLoad } from './row-group-load.ts';
+import type { ScanMorsel, ScanReceipt, ScanRequest } from './scan.ts';
+import { ScanFilter } from './scan-filter.ts';
 
-/** A row group whose turn has come. */
-export interface RowGroupVisit {
-  readonly split: ParquetSplit;
-  readonly footer: Footer;
-  readonly file: OpenFile;
+interface LoaderResources {
+  readonly pool: Pool;
+  readonly columns: ColumnCache;
+  readonly guides: GuideCache;
 }
 
-/** A morsel that has chunks to decode, from the start of its reads to its receipt. */
-interface Load {
-  readonly split: ParquetSplit;
-  readonly morsel: ScanMorsel;
-  readonly reads: readonly RangeRead[];
-}
-
-function rowsKey({ id, file }: ParquetSplit): string {
-  return `${file.version} ${id}`;
-}
-
-/** Turns row groups into morsels: from the cache where it can, else from reads ahead. */
+/** Turns row groups into morsels, or skips them: at once if they are cached, else by a load. */
 export class RowGroupLoader {
-  private readonly spec: ParquetScanSpec;
-  private readonly keyRanges: Predicate;
-  private readonly columnKeys: readonly string[];
-  private readonly buffers: Scope;
-  private readonly loads = new Map<string, Load>();
-  /** By split and column. */
-  private readonly hits = new Map<ParquetSplit, (CachedColumn | undefined)[]>();
-  private readonly totals: Counters = {};
+  /** By path, whether any of a file's row groups was read. */
+  readonly files = new Map<string, boolean>();
+  private readonly filter: ScanFilter;
+  private readonly store: ColumnStore;
+  private readonly setting: LoadSetting;
+  /** By split, from when it is expected until no slice needs its columns. */
+  private readonly columns = new Map<string, RowGroupColumns>();
+  /** A Top-N's first load. What it is likely to rule out waits for its bound. */
+  private scout: { readonly id: string; wanted: Predicate } | undefined;
 
   constructor(
     private readonly request: ScanRequest<ParquetScanSpec>,
-    private readonly node: { readonly pool: Pool; readonly columns: ColumnCache },
+    node: LoaderResources,
     private readonly queue: ReadAhead,
   ) {
-    const { spec } = request;
-    this.spec = spec;
-    this.keyRanges = withinKeyRanges(request.keyed);
-    this.buffers = node.pool.scope();
-    this.columnKeys = spec.columns.map(({ name, shape }) => `${shape.class} ${name}`);
+    const { columns } = request.spec;
+    this.filter = new ScanFilter(request);
+    this.store = {
+      columns,
+      keys: columns.map(({ name, type, shape }) => `${shape.class} ${typeName(type)} ${name}`),
+      pool: node.pool,
+      buffers: node.pool.scope(),
+      cache: request.useColumnCache ? node.columns : undefined,
+    };
+    this.setting = {
+      request,
+      gate: new LoadGate(queue),
+      guides: request.useFooterCache ? node.guides : undefined,
+      odds: { lookups: new Odds(), pages: new Odds(), sieve: new Odds() },
+      passRate: this.filter.passRate(),
+      counters: {},
+    };
+  }
+
+  /** Skips a split whose partition no join has a key for, so that its file need not be opened. */
+  skipsByPath({ file, rowGroup, weight }: ParquetSplit | UnopenedSplit): boolean {
+    const { keyed, spec } = this.request;
+    if (!keyed.some(({ column }) => file.partition.has(spec.columns[column].name))) return false;
+    if (mayMatch(this.filter.inFull(), (at) => zoneByPath(file, spec.columns[at]))) return false;
+    const counters = { NumSegmentFiltered: 1, RowsStatsFiltered: weight };
+    this.count({ file }, false, rowGroup === undefined ? {} : counters);
+    return true;
   }
 
   /** Pins a row group's cached columns ahead of its turn, or the scan's own misses would evict them. */
   expect(split: ParquetSplit): void {
-    this.hits.set(split, this.pinColumns(split));
+    this.columns.set(split.id, new RowGroupColumns(split, this.store));
   }
 
-  done({ id }: Pick<ScanMorsel, 'id'>, { kept, counters }: ScanReceipt): void {
-    const { split, morsel, reads } = defined(this.loads.get(id), 'load for the receipt');
-    this.loads.delete(id);
-    addCounters(this.totals, counters);
-    for (const { into } of reads) this.buffers.free(into);
-    for (const [index, input] of morsel.columns.entries()) {
-      if (input.kind !== 'parquet' || input.owner === undefined) continue;
-      const key = { rows: rowsKey(split), column: this.columnKeys[index] };
-      this.node.columns.adopt(key, input.owner, defined(kept[index], 'decoded column'));
+  /** False if the row group must wait. */
+  start(visit: RowGroupVisit): boolean {
+    const { id } = visit.split;
+    const group = new RowGroup(visit, this.request.spec.columns);
+    const columns = this.columnsOf(id);
+    const isAtHand = columns.missing().length === 0;
+    const predicate = isAtHand ? this.filter.atAGlance() : this.filter.inFull();
+    const open = undecided(predicate, group.zoneOf);
+    if (open === NEVER) {
+      this.count(group, false, { NumSegmentFiltered: 1, RowsStatsFiltered: group.rows });
+      this.release(id);
+    } else if (isAtHand && !this.request.hints.top) {
+      this.count(group, true, {
+        RawRowsRead: group.rows,
+        CachedColumnChunks: columns.cachedChunks,
+      });
+      this.queue.offer({ id, wantsReceipt: false, rows: group.rows, ...columns.inputs() });
+    } else {
+      if (this.scout && !mayMatch(this.scout.wanted, group.zoneOf)) return false;
+      if (!this.setting.gate.enter(id)) return false;
+      this.scout ??= { id, wanted: this.filter.afterFilling(group.zoneOf) };
+      this.queue.track(this.load(group, columns, open));
     }
-    this.queue.retire(id);
+    return true;
+  }
+
+  done({ id, sieve }: ScanMorsel, receipt: ScanReceipt): void {
+    addCounters(this.setting.counters, receipt.counters);
+    this.columnsOf(id).receive(receipt.kept);
+    if (receipt.bound !== undefined) this.filter.tighten(receipt.bound);
+    if (sieve) this.setting.gate.sieved(id, receipt);
+    else this.finish(id);
+  }
+
+  /** Call before the queue closes, which waits for the loads. */
+  stop(): void {
+    this.setting.gate.close();
   }
 
   /** Call when the queue has closed. */
   close(): void {
-    for (const { morsel } of this.loads.values()) {
-      for (const owner of ownersIn(morsel)) this.node.pool.release(owner);
-    }
-    this.loads.clear();
-    this.buffers.clear();
-    for (const hits of this.hits.values()) {
-      for (const hit of hits) if (hit) this.node.columns.unpin(hit);
-    }
-    this.hits.clear();
+    for (const id of this.columns.keys()) this.release(id);
+    this.store.buffers.clear();
   }
 
   counters(): Counters {
-    return { ...this.totals };
+    return { ...this.setting.counters };
   }
 
-  /** A column that belies the plan counts as absent: decoding it again raises the `Miss`. */
-  private pinColumns(split: ParquetSplit): (CachedColumn | undefined)[] {
-    if (!this.request.useColumnCache) return [];
-    const rows = rowsKey(split);
-    return this.spec.columns.map((column, index) => {
-      if (split.file.partition.has(column.name)) return undefined;
-      const hit = this.node.columns.pin({ rows, column: this.columnKeys[index] });
-      if (!hit || bearsOut(column, hit.hasNulls, hit.extent)) return hit;
-      this.node.columns.unpin(hit);
-      return undefined;
-    });
+  private async load(group: RowGroup, columns: RowGroupColumns, open: Predicate): Promise<void> {
+    const load = new RowGroupLoad(group, columns, this.setting);
+    const morsel = await load.run(open);
+    this.count(group, load.wasRead, { CachedColumnChunks: columns.cachedChunks });
+    if (morsel) this.queue.offer(morsel);
+    else this.finish(group.split.id);
   }
 
-  /** False if the split must wait for room. */
-  start(visit: RowGroupVisit): boolean {
-    const { split, footer } = visit;
-    const { id, file, rowGroup } = split;
-    const { columns } = this.spec;
-    const { rows } = footer.rowGroups[rowGroup];
-    const zoneOf = (index: number) => zoneIn(file, footer, rowGroup, columns[index].name);
-    if (!mayMatch(this.keyRanges, zoneOf)) {
-      addCounters(this.totals, { NumSegmentFiltered: 1, RowsStatsFiltered: rows });
-      return true;
-    }
-    const hits = defined(this.hits.get(split), 'expected row group');
-    const known = columns.map(({ name }, index): ColumnInput | undefined => {
-      const hit = hits[index];
-      if (hit) return { kind: 'cached', address: hit.address };
-      const value = file.partition.get(name);
-      return value === undefined ? undefined : { kind: 'constant', value };
-    });
-    if (known.every((input) => input !== undefined)) {
-      this.queue.offer({ id, wantsReceipt: false, rows, columns: known });
-    } else if (!this.load(visit, known)) {
-      return false;
-    }
-    addCounters(this.totals, {
-      RawRowsRead: rows,
-      CachedColumnChunks: hits.filter(Boolean).length,
-    });
-    return true;
+  private finish(id: string): void {
+    if (this.scout?.id === id) this.scout.wanted = ALWAYS;
+    this.release(id);
+    this.setting.gate.leave(id);
   }
 
-  /** Starts to read the columns that are not known. False if there is no room for them yet. */
-  private load(visit: RowGroupVisit, known: (ColumnInput | undefined)[]): boolean {
-    const { split, footer } = visit;
-    const { id, file } = split;
-    const { pool } = this.node;
-    const { rows, chunks } = footer.rowGroups[split.rowGroup];
-    const wanted = this.spec.columns.flatMap(({ name }, index) => {
-      if (known[index]) return [];
-      const field = findField(footer, name);
-      assert(field?.kind === 'flat', 'the leader has checked the column');
-      return { index, field, ...chunks[field.leaf] };
-    });
-    const bytes = wanted.reduce((sum, chunk) => sum + chunk.bytes, 0);
-    const reads = this.queue.hasRoom(bytes) && this.allocate(wanted);
-    if (!reads) return false;
-
-    for (const [at, { index, field, codec }] of wanted.entries()) {
-      known[index] = {
-        kind: 'parquet',
-        chunk: { path: file.path, field, codec, rows },
-        bytes: addressOf(reads[at].into, pool),
-        owner: this.request.useColumnCache ? pool.scope().owner : undefined,
-      };
-    }
-    const columns = known.map((input) => defined(input, 'input for a column'));
-    const load = { split, reads, morsel: { id, wantsReceipt: true, rows, columns } };
-    this.loads.set(id, load);
-    this.queue.admit(id, bytes);
-    this.queue.track(this.read(visit.file, load, bytes));
-    return true;
+  private count({ file }: { file: StoredFile }, wasRead: boolean, counters: Counters): void {
+    if (!this.files.get(file.path)) this.files.set(file.path, wasRead);
+    addCounters(this.setting.counters, counters);
   }
 
-  /** Undefined if the pool is spent, but morsels under way will give some back. */
-  private allocate(chunks: readonly { offset: number; bytes: number }[]): RangeRead[] | undefined {
-    const reads: RangeRead[] = [];
-    try {
-      for (const { offset, bytes } of chunks) {
-        reads.push({ offset, into: this.buffers.allocate(Uint8Array, bytes) });
-      }
-      return reads;
-    } catch (error) {
-      for (const { into } of reads) this.buffers.free(into);
-      if (this.queue.isIdle) throw error;
-      return undefined;
-    }
+  private columnsOf(id: string): RowGroupColumns {
+    return defined(this.columns.get(id), 'expected row group');
   }
 
-  private async read(file: OpenFile, { morsel, reads }: Load, bytes: number): Promise<void> {
-    const start = performance.now();
-    await file.read(reads);
-    addCounters(this.totals, {
-      CompressedBytesRead: bytes,
-      IOTimer: performance.now() - start,
-    });
-    this.queue.offer(morsel);
+  private release(id: string): void {
+    this.columnsOf(id).release();
+    this.columns.delete(id);
   }
 }

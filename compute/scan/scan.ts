@@ -1,18 +1,21 @@
 import type { EncodedChunk } from '../../shared/formats/parquet/decode-chunk.ts';
+import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import type { Series } from '../../shared/formats/series/scan-spec.ts';
-import type { KeyFilter } from '../../shared/runtime/join-table.ts';
 import type { Access } from '../../shared/storage/storage.ts';
 import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { ScanSpec } from '../../shared/task/scan-spec.ts';
+import type { SkipHints } from '../../shared/task/skip-hints.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import type { Range } from '../../shared/types/range.ts';
 import type { ArrayAddress, VectorAddress } from './addresses.ts';
+import type { JoinKeys } from './join-keys.ts';
 
 export interface ScanRequest<Spec extends ScanSpec = ScanSpec> extends ScanSettings {
   readonly spec: Spec;
   /** Join keys, by the index of the column that they are matched with. */
-  readonly keyed: readonly { readonly column: number; readonly filter: KeyFilter }[];
+  readonly keyed: readonly { readonly column: number; readonly keys: JoinKeys }[];
+  readonly hints: SkipHints;
   /** The caller aborts it before `close`, and reports its counters beside the scan's. */
   readonly access: Access;
   readonly slices: number;
@@ -21,7 +24,7 @@ export interface ScanRequest<Spec extends ScanSpec = ScanSpec> extends ScanSetti
 export interface ChunkInput {
   readonly kind: 'parquet';
   readonly chunk: Omit<EncodedChunk, 'parts'>;
-  readonly bytes: ArrayAddress;
+  readonly parts: readonly ArrayAddress[];
   /** Who owns the decoded column, if it is to outlive the morsel. */
   readonly owner: number | undefined;
 }
@@ -31,6 +34,8 @@ export type ColumnInput =
   | { readonly kind: 'cached'; readonly address: VectorAddress }
   | { readonly kind: 'constant'; readonly value: Datum }
   | { readonly kind: 'series'; readonly series: Series }
+  /** In a sieve, a column that the filter does not read. */
+  | { readonly kind: 'absent' }
   | ChunkInput;
 
 export interface ScanMorsel {
@@ -39,6 +44,10 @@ export interface ScanMorsel {
   readonly wantsReceipt: boolean;
   readonly rows: number;
   readonly columns: readonly ColumnInput[];
+  /** By column: which of its input's rows are the morsel's, if not all. */
+  readonly picks?: readonly (RowRanges | undefined)[];
+  /** Set if only the segment's filter is to run, until over `mostRows` are seen to be needed. */
+  readonly sieve?: { readonly mostRows: number };
 }
 
 export function ownersIn({ columns }: ScanMorsel): number[] {
@@ -58,6 +67,10 @@ export interface ScanReceipt {
   /** By column, those that were decoded for an owner. */
   readonly kept: readonly (KeptColumn | undefined)[];
   readonly counters: Counters;
+  /** From a sieve: ranges that hold every row that passed, unless it gave up. */
+  readonly survivors?: RowRanges;
+  /** The first key of the last row that the slice's Top-N holds, once that is full. */
+  readonly bound?: Datum;
 }
 
 /** One node's part of a scan, on the node's main thread. */
@@ -69,4 +82,6 @@ export interface Scan {
   /** Call when no slice touches the scan any more, also after a failure. */
   close(): Promise<void>;
   counters(): Counters;
+  /** By path, whether any of a file was read. Left out by readers that skip no files. */
+  filesRead?(): ReadonlyMap<string, boolean>;
 }

@@ -4,6 +4,7 @@ import { isParquetScan } from '../../shared/formats/parquet/scan-spec.ts';
 import { isSeriesScan } from '../../shared/formats/series/scan-spec.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import { ColumnCache } from './column-cache.ts';
+import { GuideCache } from './guide-reader.ts';
 import { ParquetScan, type ScanResources } from './parquet-scan.ts';
 import type { Scan, ScanRequest } from './scan.ts';
 import { openSeriesScan } from './series-scan.ts';
@@ -16,12 +17,12 @@ export class Scanner {
 
   constructor(pool: Pool, cacheBytes: number) {
     const columns = new ColumnCache(pool, cacheBytes);
-    this.resources = { pool, columns, footers: new FooterCache() };
+    this.resources = { pool, columns, footers: new FooterCache(), guides: new GuideCache() };
   }
 
   open(request: ScanRequest): Scan {
     const { spec } = request;
-    if (isSeriesScan(spec)) return openSeriesScan({ ...request, spec });
+    if (isSeriesScan(spec)) return openSeriesScan({ ...request, spec }, this.resources.pool);
     assert(isParquetScan(spec), `a reader for ${spec.format}`);
     return new ParquetScan({ ...request, spec }, this.resources);
   }

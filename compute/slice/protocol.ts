@@ -3,6 +3,7 @@
 
 import type { MissCause } from '../../shared/errors/miss.ts';
 import type { ErrorData } from '../../shared/errors/shoal-error.ts';
+import type { TopKey } from '../../shared/pruning/top-bound.ts';
 import type { BuildStep } from '../../shared/runtime/build/build-step.ts';
 import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
 import type { ScanSpec } from '../../shared/task/scan-spec.ts';
@@ -20,6 +21,8 @@ export interface SegmentWork {
   readonly codeHash: string;
   readonly constants: readonly Constant[];
   readonly scan: Pick<ScanSpec, 'format' | 'columns'> | undefined;
+  /** Set if the scan wants to hear the bound of the sink's Top-N. */
+  readonly top: TopKey | undefined;
   readonly tables: readonly JoinTable[];
   readonly keyFilters: readonly KeyFilter[];
   readonly sink: SinkSpec;

@@ -1,14 +1,23 @@
 import { assert, defined } from '../../shared/errors/assert.ts';
+import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import type { Pool, Scope } from '../../shared/memory/pool.ts';
+import { RangeBuilder } from '../../shared/pruning/range-sets.ts';
 import type { Resumable, SegmentInstance, SegmentModule } from '../../shared/runtime/segment.ts';
 import { NO_MORSEL } from '../../shared/task/exchange.ts';
+import type { ScanColumn } from '../../shared/task/scan-spec.ts';
+import type { Datum } from '../../shared/types/datum.ts';
+import { readDatum } from '../../shared/vectors/datums.ts';
 import { type Piece, piecesOf } from '../../shared/vectors/row-set.ts';
+import type { Batch } from '../../shared/vectors/vector.ts';
 import { decodeMorsel } from '../scan/decode-morsel.ts';
 import type { ScanMorsel } from '../scan/scan.ts';
 import type { JobControl } from './job-control.ts';
 import type { Morsel, Progress, SegmentResult, SegmentWork } from './protocol.ts';
 import type { Runner, Steps } from './runner.ts';
 import { openSink, type Sink } from './sinks.ts';
+
+/** Survivors this close share a range: the rows between cost less than another range would. */
+const SURVIVOR_GAP_ROWS = 64;
 
 export interface SegmentContext {
   readonly pool: Pool;
@@ -64,9 +73,31 @@ export class SegmentRunner implements Runner {
     const { pool, report } = this.context;
     const spec = defined(this.work.scan, 'scan for a morsel');
     const { batch, receipt } = decodeMorsel(spec, morsel, pool, this.morselScratch);
-    yield* this.push(morsel.id, [{ batch, start: 0, end: batch.rows }]);
+    let survivors: RowRanges | undefined;
+    if (morsel.sieve) survivors = yield* this.sieve(batch, morsel.sieve.mostRows);
+    else yield* this.push(morsel.id, [{ batch, start: 0, end: batch.rows }]);
     this.morselScratch.clear();
-    if (morsel.wantsReceipt) report({ kind: 'receipt', morsel: index, receipt });
+    if (!morsel.wantsReceipt) return;
+    const bound = this.topBound(spec.columns);
+    report({ kind: 'receipt', morsel: index, receipt: { ...receipt, survivors, bound } });
+  }
+
+  private *sieve(batch: Batch, mostRows: number): Generator<undefined, RowRanges | undefined> {
+    const survivors = new RangeBuilder(SURVIVOR_GAP_ROWS);
+    const batches = this.instance.push(batch, 0, batch.rows, (rows, count) => {
+      for (let at = 0; at < count; at++) survivors.add(rows[at], rows[at] + 1);
+    });
+    for (const _ of batches) {
+      if (survivors.rows > mostRows) return undefined;
+      yield;
+    }
+    return survivors.finish();
+  }
+
+  private topBound(columns: readonly ScanColumn[]): Datum | undefined {
+    const { top } = this.work;
+    const key = top && this.sink.bound?.();
+    return top && key && readDatum(key, 0, columns[top.column].type);
   }
 
   private *push(name: string, pieces: readonly Piece[]): Steps {

@@ -3,7 +3,7 @@ import { Sorter } from '../../shared/runtime/sort/sorter.ts';
 import type { SinkSpec } from '../../shared/task/stream-task.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { type Chunk, chunkOf, partitionBatch } from '../../shared/vectors/chunk.ts';
-import type { Batch, Selection } from '../../shared/vectors/vector.ts';
+import type { Batch, Selection, Vector } from '../../shared/vectors/vector.ts';
 import type { JobControl } from './job-control.ts';
 import type { Progress, SinkResult } from './protocol.ts';
 import type { Steps } from './runner.ts';
@@ -20,6 +20,8 @@ export interface Sink {
   startMorsel?(name: string): void;
   append(selection: Selection): void;
   endMorsel?(): void;
+  /** Of a full Top-N: the first key of its last row, as a vector of one. */
+  bound?(): Vector | undefined;
   finish?(): Steps;
   result(): SinkResult;
 }
@@ -110,6 +112,7 @@ function sortSink({ shapes, order, limit }: ReturnSpec, { memory }: SinkContext)
   const counters = { NumSentRows: 0, SortDataSize: 0, InitialRunsCreated: 0 };
   return {
     append: (selection) => sorter.append(selection),
+    bound: () => sorter.lastWithinLimit()?.columns[order[0].column],
     *finish() {
       counters.SortDataSize = sorter.bytes;
       for (const batch of sorter.finish()) {

@@ -39,6 +39,7 @@ export function generateSegment(descriptor: Descriptor): string {
       driver,
       isNeeded: (slot) => (lastUse.get(slot) ?? -1) > index,
       consume(next, output) {
+        if (index === 0 && step.kind === 'filter') divertToSieve(next, output);
         next.run(js`${produced} += ${output.count}`);
         generateFrom(index + 1, next, output);
       },
@@ -57,7 +58,9 @@ export function generateSegment(descriptor: Descriptor): string {
   });
 
   const name = module.names.fresh(`${DRIVER_PREFIX}Rows`);
-  setup.nest(js`function* ${name}({ columns: source }, start, end)`, () => setup.include(push));
+  setup.nest(js`function* ${name}({ columns: source }, start, end, sieve)`, () =>
+    setup.include(push),
+  );
   setup.nest(js`function* endMorsel()`, () => setup.include(endings.morsel));
   setup.nest(js`function* finish()`, () => setup.include(endings.input));
   const report = list(counters.map((fields) => js`{ ${list(fields)} }`));
@@ -80,6 +83,17 @@ function generateStep(step: Step, rows: Rows, context: StepContext): void {
       aggregate(step, rows, context);
       return;
   }
+}
+
+/** Lets a scan run the filter alone, to learn which rows of its other columns it has to read. */
+function divertToSieve(driver: Driver, { columns, count }: Rows): void {
+  const frame = [...columns.values()].at(0)?.frame;
+  if (frame?.kind !== 'indexed') return;
+  driver.when(js`sieve`, () => {
+    driver.run(js`sieve(${frame.indexes}, ${count})`);
+    driver.run(js`yield`);
+    driver.run(js`continue`);
+  });
 }
 
 /** For each slot, the last step that reads it. The sink counts as a step after all others. */

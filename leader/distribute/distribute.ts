@@ -19,8 +19,13 @@ import { keepOnly, onLeader, onNodes, project, type Side, save } from './side.ts
 type Needed = ReadonlySet<ColumnId>;
 
 /** Decides where each step runs, and puts exchanges between steps whose rows must move. */
-export function distribute(query: Query, nodeCount: number, ids: Ids): DistributedQuery {
-  const distributor = new Distributor(nodeCount, ids, new Estimator(query.plan));
+export function distribute(
+  query: Query,
+  nodeCount: number,
+  ids: Ids,
+  maySkip: boolean,
+): DistributedQuery {
+  const distributor = new Distributor(nodeCount, ids, new Estimator(query.plan), maySkip);
   const side = distributor.place(query.plan, new Set(query.output.map((column) => column.id)));
   return {
     root: onLeader(side).plan,
@@ -34,9 +39,11 @@ class Distributor implements DistributionContext {
   readonly ids: Ids;
   readonly estimator: Estimator;
   readonly publishedKeys = new Map<number, PublishedKey>();
+  private readonly maySkip: boolean;
   private readonly shares = new Map<number, Save>();
 
-  constructor(nodeCount: number, ids: Ids, estimator: Estimator) {
+  constructor(nodeCount: number, ids: Ids, estimator: Estimator, maySkip: boolean) {
+    this.maySkip = maySkip;
     this.nodeCount = nodeCount;
     this.ids = ids;
     this.estimator = estimator;
@@ -52,7 +59,7 @@ class Distributor implements DistributionContext {
         const columns = plan.columns.filter((column) => needed.has(column.id));
         const rows = this.estimator.rows(plan);
         return {
-          plan: { ...plan, site: 'nodes', rows, columns, filters: [] },
+          plan: { ...plan, site: 'nodes', rows, columns, maySkip: this.maySkip, filters: [] },
           columns,
           partitioning: [],
         };
@@ -101,7 +108,8 @@ class Distributor implements DistributionContext {
       (each) => site === 'nodes' || each.kind !== 'keyFilter',
     );
     if (conjuncts.length === 0) return side;
-    const input = side.plan.kind === 'scan' ? { ...side.plan, filters: conjuncts } : side.plan;
+    const { plan } = side;
+    const input = plan.kind === 'scan' && plan.maySkip ? { ...plan, filters: conjuncts } : plan;
     const rows = this.estimator.rows(filter);
     return { ...side, plan: { kind: 'filter', site, rows, input, conjuncts } };
   }

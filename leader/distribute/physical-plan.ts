@@ -10,7 +10,8 @@ interface Placed {
 }
 
 export interface ScanNode extends Placed, Scan {
-  /** Those of the filter above, for pruning. */
+  readonly maySkip: boolean;
+  /** Those of the filter above, if it may skip by them. */
   readonly filters: readonly Expr[];
 }
 

@@ -11,6 +11,13 @@ const FRACTIONS = [
   ['row groups', 'RowGroupsRead', 'RowGroupsTotal'],
 ] as const;
 
+const SKIPPED_ROWS = new Map([
+  ['RowsStatsFiltered', 'statistics'],
+  ['RowsBloomFilterFiltered', 'Bloom filters'],
+  ['RowsDictFiltered', 'dictionaries'],
+  ['RowsVectorPredFiltered', 'filter columns'],
+]);
+
 const SHOWN = new Map([
   ['BuildRows', 'built rows'],
   ['BytesRead', 'bytes read'],
@@ -71,9 +78,21 @@ function counterNotes(counters: Counters): string[] {
     ...FRACTIONS.filter(([, , whole]) => whole in counters).map(
       ([label, part, whole]) => `${label}: ${counters[part] ?? 0}/${counters[whole]}`,
     ),
+    ...pagesNote(counters),
     ...[...SHOWN]
       .filter(([name]) => counters[name] > 0)
       .map(([name, label]) => `${label}: ${counters[name]}`),
   ];
-  return notes.length > 0 ? [notes.join(', ')] : [];
+  const skipped = [...SKIPPED_ROWS]
+    .filter(([name]) => counters[name] > 0)
+    .map(([name, cause]) => `${counters[name]} by ${cause}`);
+  return [
+    ...(notes.length > 0 ? [notes.join(', ')] : []),
+    ...(skipped.length > 0 ? [`rows skipped: ${skipped.join(', ')}`] : []),
+  ];
+}
+
+/** Of the column chunks that were read. */
+function pagesNote({ TotalPagesNum: decoded, SkippedPagesNum: skipped = 0 }: Counters): string[] {
+  return decoded > 0 ? [`pages: ${decoded}/${decoded + skipped}`] : [];
 }

@@ -2,6 +2,7 @@ import type { ScanColumn, ScanSpec } from '../../shared/task/scan-spec.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
+import type { SortKey } from '../../shared/vectors/vector.ts';
 import type { ColumnId, Expr } from './expr.ts';
 
 /** Over the whole table, before pruning. They may be false: no result may depend on them. */
@@ -25,6 +26,8 @@ export interface ScanRequest {
   readonly columns: readonly (ScanColumn & { readonly id: ColumnId; readonly field: number })[];
   /** Conjuncts over those columns. The source may skip by them; they are applied again anyway. */
   readonly filters: readonly Expr[];
+  /** The first key of a Top-N over the rows: the splits that lead by it had best come first. */
+  readonly top?: SortKey;
 }
 
 export interface ScanPlan {

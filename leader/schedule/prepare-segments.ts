@@ -23,6 +23,7 @@ import {
 } from '../specialize/facts.ts';
 import { SegmentSpecializer, tableSpecOf } from '../specialize/specialize-segment.ts';
 import type { QueryState } from './query-state.ts';
+import { skipHintsOf } from './skip-hints.ts';
 
 /** The one channel that a stream returns rows on. */
 export const RETURN_CHANNEL = 0;
@@ -122,7 +123,11 @@ function factsOfScan({ source, columns }: ScanNode, useStatistics: boolean): Fac
   );
 }
 
-export function planScan(scan: ScanNode, facts: readonly Facts[] = factsOfScan(scan, true)) {
+export function planScan(
+  scan: ScanNode,
+  facts: readonly Facts[] = factsOfScan(scan, true),
+  top?: SortKey,
+) {
   const columns = scan.columns.map(({ id, field, type }, at) => {
     const { name } = scan.source.columns[field];
     return { id, field, name, type, shape: shapeOf(facts[at]), range: facts[at].range };
@@ -130,18 +135,21 @@ export function planScan(scan: ScanNode, facts: readonly Facts[] = factsOfScan(s
   return scan.source.planScan({
     columns,
     filters: scan.filters.filter((each) => each.kind !== 'keyFilter'),
+    top,
   });
 }
 
 function sourceSpecOf(
-  { source }: Segment,
+  segment: Segment,
   scanFacts: readonly Facts[],
   { scope }: SegmentSpecializer,
   state: QueryState,
 ): { spec: SourceSpec; pruning: Counters } {
+  const { source } = segment;
   switch (source.kind) {
     case 'scan': {
-      const { spec: scan, counters } = planScan(source, scanFacts);
+      const hints = skipHintsOf(source, segment);
+      const { spec: scan, counters } = planScan(source, scanFacts, hints.top);
       const keyed = source.filters.flatMap((test) =>
         test.kind === 'keyFilter' && test.value.kind === 'column'
           ? {
@@ -150,7 +158,7 @@ function sourceSpecOf(
             }
           : [],
       );
-      return { spec: { kind: 'scan', scan, keyed }, pruning: counters };
+      return { spec: { kind: 'scan', scan, keyed, hints }, pruning: counters };
     }
     case 'read': {
       const { save, wholeBuckets } = source;

@@ -63,7 +63,7 @@ export class Profile {
   ): void {
     const { segment, specializer, pruning } = prepared;
     const source = segment.source.kind === 'tableRows' ? undefined : segment.source;
-    this.count(source, pruning);
+    this.count(source, afterSkipping(pruning, reports));
     for (const report of reports) {
       this.count(source, { ...report.source, RowsProduced: report.source.RowsRead ?? 0 });
       this.count(segment.sink, report.sink);
@@ -76,4 +76,14 @@ export class Profile {
       sliceMs: reports.flatMap((report) => report.sliceMs),
     });
   }
+}
+
+/** What the leader's pruning kept, less what the nodes then skipped. Nodes may share a file. */
+function afterSkipping(pruning: Counters, reports: readonly SegmentReport[]): Counters {
+  const files = reports.flatMap((report) => [...(report.files ?? [])]);
+  if (files.length === 0) return pruning;
+  const skipped = new Set(files.map(([path]) => path));
+  for (const [path, wasRead] of files) if (wasRead) skipped.delete(path);
+  const rowGroups = reports.reduce((sum, { source }) => sum + (source.NumSegmentFiltered ?? 0), 0);
+  return addCounters({ FilesRead: -skipped.size, RowGroupsRead: -rowGroups }, pruning);
 }

@@ -37,7 +37,9 @@ export class QueryRun {
     this.context = context;
     this.signal = context.signal;
     this.members = [...context.cluster.nodes()];
-    this.state = new QueryState(distribute(query, Math.max(this.members.length, 1), context.ids));
+    const nodeCount = Math.max(this.members.length, 1);
+    const { ids, settings } = context;
+    this.state = new QueryState(distribute(query, nodeCount, ids, settings.useDataSkipping));
   }
 
   get nodes(): readonly ComputeNode[] {

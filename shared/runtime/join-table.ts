@@ -28,6 +28,8 @@ export interface JoinTable {
  */
 export interface KeyFilter {
   readonly bits: Int32Array;
+  /** If there are few enough hashed keys, their whole hashes, to confirm a bit by; else empty. */
+  readonly hashes: Int32Array;
   readonly direct: boolean;
   /** The least and greatest key, if the keys are narrow integers; else -Infinity and Infinity. */
   readonly min: number;

@@ -21,10 +21,16 @@ export interface SegmentInputs {
  */
 export type Resumable = Generator<Selection | undefined, void, void>;
 
+/** Takes the numbers of some rows, in order: the first `count` of the array. */
+export type Sieve = (rows: Int32Array, count: number) => void;
+
 /** One slice's run of a compiled segment. One `Resumable` is under way at a time. */
 export interface SegmentInstance {
-  /** Feeds rows `start` to `end` of a batch of any size. A morsel may take several pushes. */
-  push(batch: Batch, start: number, end: number): Resumable;
+  /**
+   * Feeds rows `start` to `end` of a batch of any size. A morsel may take several pushes. With a
+   * `sieve`, the rows that pass the first step, a filter, go there and no further.
+   */
+  push(batch: Batch, start: number, end: number, sieve?: Sieve): Resumable;
   endMorsel(): Resumable;
   /** Called once, after the last morsel. A slice that took no morsel need not open or finish. */
   finish(): Resumable;

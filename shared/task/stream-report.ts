@@ -16,6 +16,8 @@ export interface SegmentReport {
   readonly sliceMs: readonly number[];
   /** Always has `RowsRead`. */
   readonly source: Counters;
+  /** For each file that a scan came to, by path: whether this node read any of its rows. */
+  readonly files?: ReadonlyMap<string, boolean>;
   /** For each compiled step, in order. Each has `RowsProduced`. */
   readonly steps: readonly Counters[];
   /** For each of the task's tables; empty where another segment built it. */

@@ -5,6 +5,7 @@ import type { Shape } from '../types/value-class.ts';
 import type { SortKey } from '../vectors/vector.ts';
 import type { ScanSettings } from './scan-settings.ts';
 import type { ScanSpec } from './scan-spec.ts';
+import type { SkipHints } from './skip-hints.ts';
 
 /** Rows saved by one stream for later ones, named within their query. Unwritten, it is empty. */
 export type BufferId = number;
@@ -24,6 +25,7 @@ export type SourceSpec =
       readonly scan: ScanSpec;
       /** Join keys that the reader may skip data by: indexes of `keyFilters` and `scan.columns`. */
       readonly keyed: readonly { readonly filter: number; readonly column: number }[];
+      readonly hints: SkipHints;
     }
   | {
       readonly kind: 'buffer';

@@ -22,23 +22,32 @@ export function testList(code: Kernel, term: TermOf<'in'>, value: Value): Value 
 export function testKeyFilter(code: Kernel, term: TermOf<'keyFilter'>, key: Value): Value {
   const filter = js`keyFilters[${term.filter}]`;
   const bits = code.parameter('bits', js`${filter}.bits`);
-  const hashed = js`${hashScalar(key)} >>> ${code.parameter('shift', js`${filter}.shift`)}`;
   const bitAt = (index: Code) => {
     const bit = code.constant('bit', index);
-    return js`(${bits}[${bit} >>> 5] >>> (${bit} & 31)) & 1`;
+    return js`${validBit(key)} & (${bits}[${bit} >>> 5] >>> (${bit} & 31)) & 1`;
   };
-  if (!isNarrow(key.class) && !isWide(key.class))
-    return booleanValue(js`${validBit(key)} & ${bitAt(hashed)}`);
+  const passes = code.variable('passes', 0);
+  const testHash = () => {
+    const hash = code.constant('hash', hashScalar(key));
+    const shift = code.parameter('shift', js`${filter}.shift`);
+    const hashes = code.parameter('hashes', js`${filter}.hashes`);
+    code.when(bitAt(js`${hash} >>> ${shift}`), () =>
+      code.assign(passes, js`${rt.mayHaveKeyHash}(${hashes}, ${hash})`),
+    );
+  };
+  if (!isNarrow(key.class) && !isWide(key.class)) {
+    testHash();
+    return booleanValue(passes);
+  }
 
   // A wide key rounds only beyond 2^53, outside the range of any bitmap.
   const value = code.constant('key', asNumber(key));
   const min = code.parameter('min', js`${filter}.min`);
   const max = code.parameter('max', js`${filter}.max`);
   const direct = code.parameter('direct', js`+${filter}.direct`);
-  const passes = code.variable('passes', 0);
-  code.when(js`${value} >= ${min} && ${value} <= ${max}`, () => {
-    const index = js`${direct} === 1 ? (${value} - ${min}) | 0 : ${hashed}`;
-    code.assign(passes, js`${validBit(key)} & ${bitAt(index)}`);
-  });
+  const testBit = () => code.assign(passes, bitAt(js`(${value} - ${min}) | 0`));
+  code.when(js`${value} >= ${min} && ${value} <= ${max}`, () =>
+    code.when(js`${direct} === 1`, testBit, testHash),
+  );
   return booleanValue(passes);
 }

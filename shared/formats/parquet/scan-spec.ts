@@ -1,8 +1,9 @@
 import { UNKNOWN_ZONE, type Zone, zoneOfValue } from '../../pruning/zone.ts';
 import type { StoredFile } from '../../storage/storage.ts';
-import type { ScanSpec, Split } from '../../task/scan-spec.ts';
+import type { ScanColumn, ScanSpec, Split } from '../../task/scan-spec.ts';
 import type { Datum } from '../../types/datum.ts';
 import { type Footer, findField } from './footer.ts';
+import { widenZone } from './widening.ts';
 
 export interface ScannedFile extends StoredFile {
   /** By their names in the table, the columns that come from its path, and NULL for those it lacks. */
@@ -17,20 +18,43 @@ export interface ParquetSplit extends Split {
   readonly rowGroup: number;
 }
 
+/** A file that the leader has not opened. The node that gets it finds its row groups. */
+export interface UnopenedSplit extends Split {
+  readonly file: ScannedFile;
+  readonly rowGroup?: undefined;
+}
+
+export function rowGroupSplits({ id, file }: UnopenedSplit, footer: Footer): ParquetSplit[] {
+  return footer.rowGroups.map(({ rows }, rowGroup) => {
+    return { id: `${id}.${rowGroup}`, weight: rows, file, rowGroup };
+  });
+}
+
 export interface ParquetScanSpec extends ScanSpec {
   readonly format: 'parquet';
-  readonly splits: readonly ParquetSplit[];
+  readonly splits: readonly (ParquetSplit | UnopenedSplit)[];
 }
 
 export function isParquetScan(spec: ScanSpec): spec is ParquetScanSpec {
   return spec.format === 'parquet';
 }
 
+/** What is known of a column of the table before the file is opened. */
+export function zoneByPath({ partition }: ScannedFile, { name }: Pick<ScanColumn, 'name'>): Zone {
+  const value = partition.get(name);
+  return value === undefined ? UNKNOWN_ZONE : zoneOfValue(value);
+}
+
 /** What may be relied on about a column of the table in one row group. */
-export function zoneIn(file: ScannedFile, footer: Footer, rowGroup: number, name: string): Zone {
+export function zoneIn(
+  file: ScannedFile,
+  footer: Footer,
+  rowGroup: number,
+  { name, type }: Pick<ScanColumn, 'name' | 'type'>,
+): Zone {
   const value = file.partition.get(name);
   if (value !== undefined) return zoneOfValue(value);
   const field = findField(footer, name);
   if (!file.trusted || field?.kind !== 'flat') return UNKNOWN_ZONE;
-  return footer.rowGroups[rowGroup].chunks[field.leaf].statistics;
+  return widenZone(footer.rowGroups[rowGroup].chunks[field.leaf].statistics, field.type, type);
 }

@@ -2,9 +2,11 @@ import type { Allocator } from '../../memory/allocator.ts';
 import { isNarrow } from '../../types/value-class.ts';
 import { BLOCK_ROWS } from '../../vectors/blocks.ts';
 import { ALL_BUCKETS, type Chunk } from '../../vectors/chunk.ts';
+import { hashRows } from '../../vectors/hash-rows.ts';
 import { boundsOfColumn, countRows } from '../../vectors/row-set.ts';
 import { sliceVector } from '../../vectors/slice.ts';
-import type { Batch } from '../../vectors/vector.ts';
+import type { Batch, Vector } from '../../vectors/vector.ts';
+import { addKeyHash } from '../compiled/key-hashes.ts';
 import type { KeyFilter } from '../join-table.ts';
 import type { Build } from './build-step.ts';
 import { clearSteps, WORDS_PER_ROW } from './clear-words.ts';
@@ -26,20 +28,21 @@ export interface FilterStep extends Addressing {
   readonly kind: 'filter';
   readonly batches: readonly Batch[];
   readonly bits: Int32Array;
+  readonly hashes: Int32Array;
   /** One word, to count the rows that give a key. */
   readonly keys: Int32Array;
 }
 
+/** The chunks have one column. */
 export function planKeyFilter(
   chunks: readonly Chunk[],
-  column: number,
-  mayIndexDirectly: boolean,
+  { mayIndexDirectly, exactKeyLimit }: { mayIndexDirectly: boolean; exactKeyLimit: number },
   memory: Allocator,
 ): Build<KeyFilter> {
   const rows = countRows({ chunks, buckets: ALL_BUCKETS });
-  const batches = chunks.map(({ batch }) => ({ ...batch, columns: [batch.columns[column]] }));
+  const batches = chunks.map(({ batch }) => batch);
   const narrow = batches.every(({ columns }) => isNarrow(columns[0].class));
-  const { min, max } = narrow ? (boundsOfColumn(chunks, column) ?? EMPTY) : UNBOUNDED;
+  const { min, max } = narrow ? (boundsOfColumn(chunks, 0) ?? EMPTY) : UNBOUNDED;
   const span = max - min + 1;
   const direct =
     mayIndexDirectly &&
@@ -48,12 +51,17 @@ export function planKeyFilter(
   const width = Math.min(Math.max(idealWidth, MIN_HASH_WIDTH), MAX_HASH_WIDTH);
   const shift = 32 - width;
   const bits = memory.allocate(Int32Array, direct ? (span >>> 5) + 1 : 1 << (width - 5));
+  const slots = direct || rows > exactKeyLimit ? 0 : 2 ** Math.ceil(Math.log2(2 * rows + 1));
+  const hashes = memory.allocate(Int32Array, slots).fill(0);
   const keys = memory.allocate(Int32Array, 1).fill(0);
   const base = direct ? min : 0;
   return {
-    phases: [clearSteps(bits), [{ kind: 'filter', batches, bits, keys, direct, base, shift }]],
+    phases: [
+      clearSteps(bits),
+      [{ kind: 'filter', batches, bits, hashes, keys, direct, base, shift }],
+    ],
     cost: rows / 2 + bits.length / WORDS_PER_ROW,
-    result: () => ({ bits, direct, min, max, shift, keys: keys[0] }),
+    result: () => ({ bits, hashes, direct, min, max, shift, keys: keys[0] }),
   };
 }
 
@@ -64,9 +72,16 @@ export function* setKeyBits(step: FilterStep): Generator<undefined, void, void> 
       const vector = sliceVector(columns[0], start, start + count);
       const slots = keySlots([{ vector, nullsMatch: false }], count, step);
       step.keys[0] += setBits(slots, count, step.bits);
+      if (step.hashes.length > 0) addHashes(vector, count, step.hashes);
       yield;
     }
   }
+}
+
+function addHashes(vector: Vector, rows: number, table: Int32Array): void {
+  const hashes = new Int32Array(rows);
+  hashRows([vector], rows, hashes);
+  for (const hash of hashes) addKeyHash(table, hash);
 }
 
 function setBits(slots: Int32Array, rows: number, bits: Int32Array): number {

@@ -5,6 +5,7 @@ import * as checks from './checks.ts';
 import * as columns from './columns.ts';
 import * as compare from './compare.ts';
 import * as groupTable from './group-table.ts';
+import { mayHaveKeyHash } from './key-hashes.ts';
 import * as limbs from './limbs.ts';
 import * as memos from './memos.ts';
 import * as sets from './sets.ts';
@@ -23,6 +24,7 @@ export const RUNTIME = {
   ...columns,
   ...compare,
   ...groupTable,
+  mayHaveKeyHash,
   ...limbs,
   ...memos,
   ...sets,

@@ -17,6 +17,7 @@ export class Sorter {
   private held: BatchBuilder;
   /** The keys of the last row within the limit so far. A row must sort before it to matter. */
   private bound: readonly NormalKey[] | undefined;
+  private last: Batch | undefined;
 
   constructor(
     private readonly shapes: readonly Shape[],
@@ -40,6 +41,15 @@ export class Sorter {
     if (limit !== undefined && this.held.rows >= limit + Math.max(limit, MIN_SURPLUS_ROWS)) {
       this.dropSurplus(limit);
     }
+  }
+
+  /** A row that at least `limit` rows, itself included, do not sort after; undefined until then. */
+  lastWithinLimit(): Batch | undefined {
+    const { limit, last, held } = this;
+    // Sorting a large Top-N again for a few new rows would cost more than its tighter bound saves.
+    if (limit && held.rows >= (last ? limit + Math.ceil(limit / 8) : limit))
+      this.dropSurplus(limit);
+    return this.last;
   }
 
   /** The rows in order. The batches come from the sorter's memory, and are the caller's to keep. */
@@ -68,6 +78,7 @@ export class Sorter {
     const order = this.orderOf(batch);
     const last = copyRows(batch, order.subarray(limit - 1, limit), HEAP);
     this.bound = normalizeKeys(selectRows(last, rowRange(0, 1)), this.keys, HEAP);
+    this.last = last;
     const kept = new BatchBuilder(this.shapes, this.memory);
     kept.append(selectRows(batch, order.subarray(0, limit)));
     this.memory.free(order);

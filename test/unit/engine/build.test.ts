@@ -96,7 +96,9 @@ function passes({ bits, direct, min, max, shift }, key) {
 test('a key filter passes every key', () => {
   fc.assert(
     fc.property(tables(100), fc.boolean(), (table, mayIndexDirectly) => {
-      const filter = buildNow(planKeyFilter(chunksOf(table, []), 0, mayIndexDirectly, DIRTY));
+      const filter = buildNow(
+        planKeyFilter(chunksOf(table, []), { mayIndexDirectly, exactKeyLimit: 100 }, DIRTY),
+      );
       const keys = table.rows.map(([key]) => key).filter((key) => key !== null);
       expect(keys.filter((key) => !passes(filter, key))).toEqual([]);
       expect(filter.keys).toBe(keys.length);
@@ -112,7 +114,9 @@ test.each([
 ])('$name passes at most $mostPassed of 2000 other keys', ({ direct, count, mostPassed }) => {
   const rows = Array.from({ length: count }, (_, at) => [BigInt(at * 2)]);
   const chunks = chunksOf({ shapes: [{ class: 'int16' }], rows }, []);
-  const filter = buildNow(planKeyFilter(chunks, 0, direct, DIRTY));
+  const filter = buildNow(
+    planKeyFilter(chunks, { mayIndexDirectly: direct, exactKeyLimit: 0 }, DIRTY),
+  );
   const others = Array.from({ length: 2000 }, (_, at) => BigInt(at * 2 + 1));
   expect(others.filter((key) => passes(filter, key)).length).toBeLessThanOrEqual(mostPassed);
 });

@@ -67,7 +67,12 @@ export function series(start, count, step = 1) {
   const range = { min: -(2n ** 31n), max: 2n ** 31n - 1n };
   const columns = [{ name: 'n', type: INTEGER, shape: INT32, range }];
   const source = seriesSource(INTEGER, BigInt(start), BigInt(step), count);
-  return { kind: 'scan', scan: source.planScan({ columns, filters: [] }).spec, keyed: [] };
+  return {
+    kind: 'scan',
+    scan: source.planScan({ columns, filters: [] }).spec,
+    keyed: [],
+    hints: {},
+  };
 }
 
 export function saved(buffer, part = 'local', wholeBuckets = false) {

@@ -65,7 +65,13 @@ export class TestNode {
   }
 
   open(spec, request = {}) {
-    const defaults = { ...DEFAULT_SCAN_SETTINGS, keyed: [], access: freeAccess(), slices: 1 };
+    const defaults = {
+      ...DEFAULT_SCAN_SETTINGS,
+      keyed: [],
+      hints: {},
+      access: freeAccess(),
+      slices: 1,
+    };
     return this.scanner.open({ spec: deserialize(serialize(spec)), ...defaults, ...request });
   }
 
@@ -77,7 +83,7 @@ export class TestNode {
       inspect(batch);
       const rows = Array.from({ length: batch.rows }, (_, row) =>
         batch.columns.map((vector, column) => {
-          const value = readDatum(vector, row);
+          const value = readDatum(vector, row, spec.columns[column].type);
           return value === null ? null : formatDatum(value, spec.columns[column].type);
         }),
       );

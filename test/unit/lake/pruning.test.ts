@@ -125,6 +125,7 @@ describe('a partitioned table', async () => {
       FilesTotal: 13,
       RowGroupsRead: 6,
       RowGroupsTotal: 13,
+      RowsStatsFiltered: 21,
     });
   });
 

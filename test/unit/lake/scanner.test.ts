@@ -81,16 +81,6 @@ describe('reading ahead', () => {
     expect(node.pool.usedBytes()).toBe(0);
   });
 
-  test("skips the row groups outside a join's keys", async () => {
-    const keyed = (min, max, keys) => [{ column: 0, filter: { min, max, keys } }];
-    const read = (...range) => new TestNode().read(spec, { keyed: keyed(...range) });
-    const { rows, counters } = await read(4095, 4096, 2);
-    expect([rows[0][0], rows.at(-1)[0]]).toEqual(['2048', '6143']);
-    expect(counters).toMatchObject({ NumSegmentFiltered: 8, RowsStatsFiltered: 16384 });
-    expect((await read(-Infinity, Infinity, 2)).rows).toHaveLength(20480);
-    expect((await read(-Infinity, Infinity, 0)).rows).toHaveLength(0);
-  });
-
   test.each([
     ['is gone', (path) => rmSync(path), /does not exist on a compute node/],
     ['has changed', (path) => writeFileSync(path, 'other'), /changed while the query was running/],

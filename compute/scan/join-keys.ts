@@ -1,0 +1,66 @@
+import { defined } from '../../shared/errors/assert.ts';
+import { HEAP } from '../../shared/memory/allocator.ts';
+import { NEVER, OPAQUE, type Predicate } from '../../shared/pruning/predicate.ts';
+import { lazyValues, valueAt } from '../../shared/pruning/sorted-values.ts';
+import type { SortedValues, Value } from '../../shared/pruning/zone.ts';
+import type { KeyFilter } from '../../shared/runtime/join-table.ts';
+import { Sorter } from '../../shared/runtime/sort/sorter.ts';
+import type { SqlType } from '../../shared/types/sql-type.ts';
+import { readDatum } from '../../shared/vectors/datums.ts';
+import { rowRange, selectRows } from '../../shared/vectors/select.ts';
+import { BATCH_ROWS, type Batch } from '../../shared/vectors/vector.ts';
+
+/** The keys of a join's build side: a filter for rows, and predicates for what holds rows. */
+export class JoinKeys {
+  private ascending: SortedValues | undefined;
+  private extremes: readonly [Value, Value] | undefined;
+
+  /** The batches have one column, and must outlast the scans that use the keys. */
+  constructor(
+    readonly filter: KeyFilter,
+    private readonly batches: readonly Batch[],
+  ) {}
+
+  /** What can be said of a column that matches without looking at the keys again. */
+  atAGlance(column: number): Predicate {
+    const { keys, min, max } = this.filter;
+    if (keys === 0) return NEVER;
+    return Number.isFinite(min) ? within(column, BigInt(min), BigInt(max)) : OPAQUE;
+  }
+
+  /** That a column is one of the keys, or lies within their range if there are over `limit`. */
+  inFull(column: number, type: SqlType, limit: number): Predicate {
+    const { keys, min } = this.filter;
+    if (keys > 0 && keys <= limit) {
+      this.ascending ??= this.first(keys, type, false);
+      return { kind: 'in', term: { column }, values: this.ascending };
+    }
+    if (keys === 0 || Number.isFinite(min)) return this.atAGlance(column);
+    const extreme = (descending: boolean) => valueAt(this.first(1, type, descending), 0);
+    this.extremes ??= [extreme(false), extreme(true)];
+    return within(column, ...this.extremes);
+  }
+
+  private first(count: number, type: SqlType, descending: boolean): SortedValues {
+    const shapes = [{ class: this.batches[0].columns[0].class, nullable: true }];
+    const sorter = new Sorter(shapes, [{ column: 0, descending, nullsFirst: false }], count, HEAP);
+    for (const batch of this.batches) {
+      for (let start = 0; start < batch.rows; start += BATCH_ROWS) {
+        sorter.append(selectRows(batch, rowRange(start, Math.min(start + BATCH_ROWS, batch.rows))));
+      }
+    }
+    const sorted = [...sorter.finish()];
+    const { rows } = sorted[0];
+    return lazyValues(count, (at) => {
+      const [vector] = sorted[Math.floor(at / rows)].columns;
+      return defined(readDatum(vector, at % rows, type), 'key');
+    });
+  }
+}
+
+/** The opaque part stands for the filter, which drops rows within the range too. */
+function within(column: number, min: Value, max: Value): Predicate {
+  const term = { column };
+  const from: Predicate = { kind: 'compare', term, op: '>=', value: min };
+  return { kind: 'and', args: [from, { kind: 'compare', term, op: '<=', value: max }, OPAQUE] };
+}

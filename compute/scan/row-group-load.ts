@@ -1,0 +1,166 @@
+import { countRows, type RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
+import { ALWAYS, type Predicate } from '../../shared/pruning/predicate.ts';
+import { rowsAt } from '../../shared/pruning/range-sets.ts';
+import { isSmallObject } from '../../shared/storage/open-file.ts';
+import type { RangeRead } from '../../shared/storage/storage.ts';
+import { isRemote } from '../../shared/storage/storage-for.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
+import {
+  bytesToRead,
+  type ChunkRead,
+  MOST_OF_A_PART,
+  partOfChunk,
+  wholeChunk,
+  workOf,
+} from './chunk-reads.ts';
+import { type GuideCache, GuideReader } from './guide-reader.ts';
+import type { LoadGate } from './load-gate.ts';
+import type { Odds, Stakes } from './odds.ts';
+import type { RowGroup } from './row-group.ts';
+import type { RowGroupColumns } from './row-group-columns.ts';
+import { RowGroupSurvey } from './row-group-survey.ts';
+import type { ScanMorsel, ScanRequest } from './scan.ts';
+
+/** A filter that is thought to pass more of the rows leaves no page without one. */
+const MAX_SIEVED_PASS_RATE = 1 / 4;
+/** So few rows in a row group are sure to leave most of its pages alone. */
+const FEW_SURVIVORS = 4;
+/** A sieve has paid if no more than this share of the other columns' work is left. */
+const MAX_WORK_LEFT = 3 / 4;
+
+/** What the loads of one scan share. */
+export interface LoadSetting {
+  readonly request: ScanRequest;
+  readonly gate: LoadGate;
+  readonly guides: GuideCache | undefined;
+  readonly odds: Readonly<Record<'lookups' | 'pages' | 'sieve', Odds>>;
+  readonly passRate: number;
+  readonly counters: Counters;
+}
+
+/** Fetches as little of one row group as it can: guides, then filter columns, then the others. */
+export class RowGroupLoad {
+  /** False if its guides ruled the row group out. */
+  wasRead = false;
+  private readonly guides: GuideReader;
+  /** The rows that are still wanted; all if undefined. */
+  private ranges: RowRanges | undefined;
+
+  constructor(
+    private readonly group: RowGroup,
+    private readonly columns: RowGroupColumns,
+    private readonly setting: LoadSetting,
+  ) {
+    this.guides = new GuideReader(group, setting.guides, setting.counters);
+  }
+
+  /** `predicate` is what the statistics leave open. Gives no morsel if no row can satisfy it. */
+  async run(predicate: Predicate): Promise<ScanMorsel | undefined> {
+    const { columns, group, setting } = this;
+    const mayNarrow = predicate !== ALWAYS && columns.missing().length > 0;
+    if (mayNarrow) await this.survey(predicate);
+    if (this.rows === 0) {
+      addCounters(setting.counters, { NumSegmentFiltered: 1 });
+      return undefined;
+    }
+    this.wasRead = true;
+    addCounters(setting.counters, { RawRowsRead: this.rows });
+    let reads = await this.plan(columns.missing());
+    await setting.gate.reserve(group.split.id, bytesToRead(reads));
+    if (mayNarrow) reads = await this.sieve(reads);
+    if (this.rows === 0) return undefined;
+    await this.fetch(reads, false);
+    return this.morsel();
+  }
+
+  private get rows(): number {
+    return this.ranges ? countRows(this.ranges) : this.group.rows;
+  }
+
+  private keepOnly(ranges: RowRanges, counter: string): void {
+    addCounters(this.setting.counters, { [counter]: this.rows - countRows(ranges) });
+    this.ranges = ranges;
+  }
+
+  private stakesOf(bytes: number): Omit<Stakes, 'isPromising'> {
+    const scanBytes = bytes * this.setting.request.spec.splits.length;
+    const { file } = this.group;
+    return { isRemote: isRemote(file.path) && !isSmallObject(file), scanBytes };
+  }
+
+  private async survey(predicate: Predicate): Promise<void> {
+    const { group, guides } = this;
+    const { odds } = this.setting;
+    const missing = this.columns.missing();
+    const bytes = bytesToRead(missing.map((index) => wholeChunk(group, index)));
+    const survey = new RowGroupSurvey(group, predicate, guides, { ...this.stakesOf(bytes), bytes });
+    const ruledOutBy = await survey.ruleOut(odds.lookups);
+    const ranges = ruledOutBy ? new Int32Array(0) : await survey.narrow(odds.pages, missing);
+    if (ranges) this.keepOnly(ranges, ruledOutBy ?? 'RowsStatsFiltered');
+  }
+
+  /** The reads that give these columns for the rows that are still wanted. */
+  private async plan(indexes: readonly number[]): Promise<ChunkRead[]> {
+    const { group, ranges } = this;
+    if (!ranges) return indexes.map((index) => wholeChunk(group, index));
+    const maps = await this.guides.pageMapsOf(indexes);
+    const { useColumnCache } = this.setting.request;
+    return indexes.map((index, at) => partOfChunk(group, index, ranges, maps[at], useColumnCache));
+  }
+
+  /** Has a slice run the filter on its own columns, if that may pay. Gives the reads left to do. */
+  private async sieve(reads: readonly ChunkRead[]): Promise<ChunkRead[]> {
+    const { group, guides } = this;
+    const { request, gate, odds, passRate } = this.setting;
+    const tested = request.hints.filter?.columns;
+    const late = reads.filter(({ index }) => tested && !tested.includes(index));
+    if (!tested || late.length === 0 || passRate > MAX_SIEVED_PASS_RATE) return [...reads];
+    const stakes = this.stakesOf(bytesToRead(late));
+    const isPromising = !this.ranges && passRate * group.rows <= FEW_SURVIVORS;
+    if (!odds.sieve.favour({ ...stakes, isPromising })) return [...reads];
+
+    const others = late.map(({ index }) => index);
+    const early = reads.filter((read) => !late.includes(read));
+    await whenAllSettled([this.fetch(early, true), stakes.isRemote && guides.pageMapsOf(others)]);
+    // Without a page index, chunks for the cache are read whole or not at all: one survivor tells.
+    const isIndexed = others.some((index) => group.guided(index)?.chunk.guides.offsetIndex);
+    const mostRows = isIndexed || !request.useColumnCache ? this.rows * MOST_OF_A_PART : 0;
+    const { survivors } = await gate.sieve({ ...this.morsel(tested), sieve: { mostRows } });
+    if (survivors) {
+      const rows = this.ranges ? rowsAt(this.ranges, survivors) : survivors;
+      this.keepOnly(rows, 'RowsVectorPredFiltered');
+    }
+    const left = this.rows === 0 ? [] : survivors ? await this.plan(others) : late;
+    odds.sieve.record(workOf(left) <= workOf(late) * MAX_WORK_LEFT);
+    return left;
+  }
+
+  private async fetch(planned: readonly ChunkRead[], outliveMorsel: boolean): Promise<void> {
+    const { columns } = this;
+    const { gate, counters } = this.setting;
+    for (const { index, covers } of planned) if (covers) columns.pinPart(index, covers);
+    const missing = columns.missing();
+    const reads = planned.filter(({ index }) => missing.includes(index));
+    if (reads.length === 0) return;
+    const ranges: RangeRead[] = [];
+    await gate.allocate(() => ranges.push(...columns.allocate(reads, outliveMorsel)));
+    const start = performance.now();
+    await this.group.file.read(ranges);
+    const IOTimer = performance.now() - start;
+    addCounters(counters, { CompressedBytesRead: bytesToRead(reads), IOTimer });
+    for (const { skippedPages } of reads) {
+      if (skippedPages) addCounters(counters, { SkippedPagesNum: skippedPages });
+    }
+  }
+
+  private morsel(wanted?: readonly number[]): ScanMorsel {
+    const inputs = this.columns.inputs(this.ranges, wanted);
+    return { id: this.group.split.id, wantsReceipt: true, rows: this.rows, ...inputs };
+  }
+}
+
+/** Unlike `Promise.all`, it does not fail while a read still writes to the pool. */
+async function whenAllSettled(work: readonly unknown[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}

@@ -1,0 +1,122 @@
+import type { Footer } from '../../shared/formats/parquet/footer.ts';
+import type { FooterCache } from '../../shared/formats/parquet/footer-cache.ts';
+import { readFooter } from '../../shared/formats/parquet/read-footer.ts';
+import {
+  type ParquetScanSpec,
+  type ParquetSplit,
+  rowGroupSplits,
+  type ScannedFile,
+  type UnopenedSplit,
+} from '../../shared/formats/parquet/scan-spec.ts';
+import {
+  isSmallObject,
+  type OpenFile,
+  openFile,
+  openWhole,
+} from '../../shared/storage/open-file.ts';
+import { checkColumns } from './check-columns.ts';
+import type { ReadAhead } from './read-ahead.ts';
+import type { RowGroupVisit } from './row-group.ts';
+import type { ScanRequest } from './scan.ts';
+
+const FOOTER_BYTES = 64 * 1024;
+
+/** One file's part in a scan. */
+interface Entry {
+  readonly file: ScannedFile;
+  /** Stands for all its row groups, until its footer tells what they are. */
+  readonly unopened: UnopenedSplit | undefined;
+  splits: ParquetSplit[];
+  footer?: Footer;
+  opened?: OpenFile;
+  /** What it holds, or will, from when it is opened. */
+  bytes: number;
+}
+
+function entriesOf(splits: ParquetScanSpec['splits']): Entry[] {
+  const entries: Entry[] = [];
+  for (const split of splits) {
+    const { file } = split;
+    const last = entries.at(-1);
+    if (split.rowGroup === undefined) entries.push({ file, unopened: split, splits: [], bytes: 0 });
+    else if (last?.file === file) last.splits.push(split);
+    else entries.push({ file, unopened: undefined, splits: [split], bytes: 0 });
+  }
+  return entries;
+}
+
+/** The row groups of one scan, in order. Their files are opened ahead of them, many at once. */
+export class ScanFiles {
+  private readonly entries: readonly Entry[];
+  private readonly cache: FooterCache | undefined;
+  /** The file whose turn it is, its next split, and the first file that has not been opened. */
+  private current = 0;
+  private position = 0;
+  private horizon = 0;
+  private bytesAhead = 0;
+
+  /** `expect` hears of each row group as early as it is known. */
+  constructor(
+    private readonly request: ScanRequest<ParquetScanSpec>,
+    cache: FooterCache,
+    private readonly queue: ReadAhead,
+    private readonly expect: (split: ParquetSplit) => void,
+  ) {
+    this.cache = request.useFooterCache ? cache : undefined;
+    this.entries = entriesOf(request.spec.splits);
+    for (const { splits } of this.entries) splits.forEach(expect);
+  }
+
+  /** Offers row groups until one is refused, or its footer has yet to come. True if none is left. */
+  feed(start: (visit: RowGroupVisit) => boolean): boolean {
+    if (this.horizon === 0) this.recall();
+    for (; this.current < this.entries.length; this.current++, this.position = 0) {
+      this.openAhead();
+      const entry = this.entries[this.current];
+      const { splits, footer, opened: file } = entry;
+      if (!footer || !file) return false;
+      for (; this.position < splits.length; this.position++) {
+        if (!start({ split: splits[this.position], footer, file })) return false;
+      }
+      this.bytesAhead -= entry.bytes;
+      entry.opened = entry.footer = undefined;
+    }
+    return true;
+  }
+
+  private recall(): void {
+    for (const entry of this.entries) {
+      const footer = this.cache?.get(entry.file);
+      if (footer) this.accept(entry, footer);
+    }
+  }
+
+  private openAhead(): void {
+    const { entries, queue } = this;
+    const { spec, access } = this.request;
+    while (
+      this.horizon < entries.length &&
+      queue.allows(this.horizon - this.current, this.bytesAhead)
+    ) {
+      const entry = entries[this.horizon++];
+      const { file } = entry;
+      const whole =
+        isSmallObject(file) && spec.columns.some(({ name }) => !file.partition.has(name));
+      entry.opened = whole ? openWhole(file, access) : openFile(file, access);
+      if (entry.footer) continue;
+      entry.bytes = whole ? file.size : FOOTER_BYTES;
+      this.bytesAhead += entry.bytes;
+      const footer = this.cache?.load(entry.opened) ?? readFooter(entry.opened);
+      queue.track(footer.then((arrived) => this.accept(entry, arrived)));
+    }
+  }
+
+  private accept(entry: Entry, footer: Footer): void {
+    if (entry.unopened) {
+      checkColumns(this.request.spec.columns, entry.file, footer);
+      entry.splits = rowGroupSplits(entry.unopened, footer);
+      entry.splits.forEach(this.expect);
+    }
+    entry.footer = footer;
+  }
+}
