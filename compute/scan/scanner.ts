@@ -2,12 +2,14 @@ import { assert } from '../../shared/errors/assert.ts';
 import { FooterCache } from '../../shared/formats/parquet/footer-cache.ts';
 import { isParquetScan } from '../../shared/formats/parquet/scan-spec.ts';
 import { isSeriesScan } from '../../shared/formats/series/scan-spec.ts';
+import { isTextScan } from '../../shared/formats/text/scan-spec.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import { ColumnCache } from './column-cache.ts';
 import { GuideCache } from './guide-reader.ts';
 import { ParquetScan, type ScanResources } from './parquet-scan.ts';
 import type { Scan, ScanRequest } from './scan.ts';
 import { openSeriesScan } from './series-scan.ts';
+import { TextScan } from './text-scan.ts';
 
 export type { Scan, ScanMorsel, ScanReceipt } from './scan.ts';
 
@@ -23,6 +25,7 @@ export class Scanner {
   open(request: ScanRequest): Scan {
     const { spec } = request;
     if (isSeriesScan(spec)) return openSeriesScan({ ...request, spec }, this.resources.pool);
+    if (isTextScan(spec)) return new TextScan({ ...request, spec }, this.resources);
     assert(isParquetScan(spec), `a reader for ${spec.format}`);
     return new ParquetScan({ ...request, spec }, this.resources);
   }

@@ -21,6 +21,8 @@ const SKIPPED_ROWS = new Map([
 const SHOWN = new Map([
   ['BuildRows', 'built rows'],
   ['BytesRead', 'bytes read'],
+  ['ReadRequests', 'requests'],
+  ['ReadRetries', 'retries'],
   ['BytesReceived', 'bytes received'],
 ]);
 

@@ -5,16 +5,20 @@ import {
   FooterCache,
   MAX_CACHED_CHUNKS,
 } from '../../shared/formats/parquet/footer-cache.ts';
-import { readFooter } from '../../shared/formats/parquet/read-footer.ts';
+import { type FetchedFooter, readFooter } from '../../shared/formats/parquet/read-footer.ts';
 import { openFile } from '../../shared/storage/open-file.ts';
+import { publicPath } from '../../shared/storage/public-path.ts';
 import { type ListedFile, versionKey } from '../../shared/storage/storage.ts';
 import type { TableSource } from '../plan/table-source.ts';
+import { chooseSample } from './choose-sample.ts';
 import { mapBounded } from './map-bounded.ts';
 import { listFiles, type OpenRequest } from './open-request.ts';
-import { ParquetTable } from './parquet-table.ts';
+import { ParquetTable, type TableFile } from './parquet-table.ts';
 import { parseReadOptions } from './read-options.ts';
 
-const PARALLEL_READS = 32;
+const PARALLEL_READS = 64;
+/** Each query sends these to the nodes. Past it, a node fetches a footer again, and keeps it. */
+const MAX_SENT_TAIL_BYTES = 16 * 1024 * 1024;
 const MAX_DISTRUSTED_FILES = 100_000;
 
 /** Opens Parquet files as tables, and keeps what it learns by their versions. */
@@ -22,7 +26,8 @@ export class ParquetSources {
   private readonly footers = new FooterCache();
   private readonly tables = new LRUCache<string, ParquetTable>({
     maxSize: MAX_CACHED_CHUNKS,
-    sizeCalculation: ({ files }) => files.reduce((sum, file) => sum + countChunks(file.footer), 0),
+    sizeCalculation: ({ files }) =>
+      files.reduce((sum, { footer }) => sum + (footer ? countChunks(footer) : 1), 0),
   });
   /** The file versions whose statistics have proved false. */
   private readonly distrusted = new LRUCache<string, true>({
@@ -32,9 +37,9 @@ export class ParquetSources {
 
   async open(request: OpenRequest): Promise<TableSource> {
     let table = await this.openTable(request);
-    const { paths } = request;
+    const [first, ...others] = request.paths.map(publicPath);
     return {
-      name: paths.length > 1 ? `${paths[0]} and ${paths.length - 1} more` : paths[0],
+      name: others.length > 0 ? `${first} and ${others.length} more` : first,
       rowCount: table.rowCount,
       get columns() {
         return table.columns;
@@ -47,7 +52,7 @@ export class ParquetSources {
   }
 
   private async openTable(request: OpenRequest): Promise<ParquetTable> {
-    const { paths, options, useCache, access } = request;
+    const { paths, options, useCache } = request;
     const readOptions = parseReadOptions(options);
     if (paths.length === 0) {
       throw new ShoalError('invalidParameterValue', 'read_parquet needs at least one path');
@@ -57,15 +62,34 @@ export class ParquetSources {
     const cached = useCache ? this.tables.get(key) : undefined;
     if (cached && this.isCurrent(cached, listed)) return cached;
 
-    const files = await mapBounded(listed, PARALLEL_READS, async (file) => {
-      access.signal.throwIfAborted();
-      const opened = openFile(file, access);
-      const footer = await (useCache ? this.footers.load(opened) : readFooter(opened));
-      return { ...file, footer, trusted: this.trusts(file) };
-    });
-    const table = new ParquetTable(files, readOptions);
+    const sample = readOptions.unionByName ? undefined : chooseSample(listed);
+    const footers = await mapBounded(listed, PARALLEL_READS, async (file) =>
+      !sample || sample.has(file) ? this.fetchFooter(file, request) : undefined,
+    );
+    const table = new ParquetTable(this.filesOf(listed, footers), readOptions);
     if (useCache) this.tables.set(key, table);
     return table;
+  }
+
+  private fetchFooter(file: ListedFile, { useCache, access }: OpenRequest): Promise<FetchedFooter> {
+    access.signal.throwIfAborted();
+    const opened = openFile(file, access);
+    return useCache ? this.footers.load(opened) : readFooter(opened);
+  }
+
+  /** The nodes are sent what the leader has fetched of a file: its footer, or all of a tiny one. */
+  private filesOf(
+    listed: readonly ListedFile[],
+    footers: readonly (FetchedFooter | undefined)[],
+  ): TableFile[] {
+    let sentBytes = 0;
+    return listed.map((file, index) => {
+      const footer = footers[index];
+      const fetched = file.tail?.length === file.size ? file.tail : footer?.tail;
+      sentBytes += fetched?.length ?? 0;
+      const tail = sentBytes <= MAX_SENT_TAIL_BYTES ? fetched : undefined;
+      return { ...file, tail, footer, trusted: this.trusts(file) };
+    });
   }
 
   private isCurrent({ files }: ParquetTable, listed: readonly ListedFile[]): boolean {

@@ -9,6 +9,7 @@ import {
 } from '../../shared/formats/parquet/scan-spec.ts';
 import { mayMatch, type Predicate } from '../../shared/pruning/predicate.ts';
 import { mostPromisingFirst } from '../../shared/pruning/top-bound.ts';
+import { isSmallObject } from '../../shared/storage/open-file.ts';
 import type { ListedFile } from '../../shared/storage/storage.ts';
 import type { ScanColumn } from '../../shared/task/scan-spec.ts';
 import type { SortKey } from '../../shared/vectors/vector.ts';
@@ -175,7 +176,13 @@ export class ParquetTable {
       if (!wanted) return [];
       counters.FilesRead++;
       counters.RowGroupsRead += member.footer ? candidates.length : 0;
-      return [{ footer: member.footer, splits: candidates }];
+      // Each node that had a part of a small object would fetch all of it.
+      const staysWhole = kept === member.whole.weight && isSmallObject(file);
+      return [
+        staysWhole
+          ? { footer: undefined, splits: [member.whole] }
+          : { footer: member.footer, splits: candidates },
+      ];
     });
     const ordered = top ? orderForTop(parts, top, columns[top.column]) : parts;
     const splits = ordered.flatMap((part) => part.splits);

@@ -12,9 +12,9 @@ export interface OpenFile extends StoredFile {
 }
 
 export function openFile(file: StoredFile, access: Access): OpenFile {
-  const { path, size, version } = file;
+  const { path, size, version, tail } = file;
   const storage = storageFor(path, access);
-  return { path, size, version, read: (ranges) => storage.read(file, ranges) };
+  return { path, size, version, tail, read: (ranges) => storage.read(file, ranges) };
 }
 
 /** Whether the file is had sooner whole than in parts. */

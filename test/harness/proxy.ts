@@ -20,7 +20,7 @@ export type Fault =
   | 'short'
   | { readonly status: number; readonly body?: string; readonly headers?: Record<string, string> };
 
-export type Proxy = Awaited<ReturnType<typeof startProxy>>;
+export type TestProxy = Awaited<ReturnType<typeof startProxy>>;
 
 /** An HTTP server on a free port of loopback. */
 export async function startServer(listener: RequestListener) {

@@ -1,5 +1,6 @@
 import { ShoalError } from '../../errors/shoal-error.ts';
 import type { OpenFile } from '../../storage/open-file.ts';
+import { isRemote } from '../../storage/storage-for.ts';
 import { blameFile, expectValid } from './corruption.ts';
 import { type Footer, MAGIC, parseFooter } from './footer.ts';
 
@@ -31,9 +32,14 @@ async function diagnose(file: OpenFile, ending: string): Promise<ShoalError> {
   });
 }
 
-export async function readFooter(file: OpenFile): Promise<Footer> {
+export interface FetchedFooter extends Footer {
+  /** Of a remote file, its bytes and the trailer: who is sent them needs no request. */
+  readonly tail?: Uint8Array;
+}
+
+export async function readFooter(file: OpenFile): Promise<FetchedFooter> {
   const { path, size } = file;
-  const tailBytes = Math.min(size, FIRST_READ_BYTES);
+  const tailBytes = Math.min(size, Math.max(file.tail?.length ?? FIRST_READ_BYTES, TRAILER_BYTES));
   const tail = await readRange(file, size - tailBytes, tailBytes);
   const ending = tail.subarray(-MAGIC.length).toString('latin1');
   if (ending !== MAGIC || size < MAGIC.length + TRAILER_BYTES) throw await diagnose(file, ending);
@@ -44,9 +50,11 @@ export async function readFooter(file: OpenFile): Promise<Footer> {
   if (length > MAX_FOOTER_BYTES) {
     throw new ShoalError('programLimitExceeded', `the footer of "${path}" is over 256 MiB`);
   }
+  const missing = size - tailBytes - start;
   const bytes =
-    length + TRAILER_BYTES <= tailBytes
-      ? tail.subarray(-TRAILER_BYTES - length, -TRAILER_BYTES)
-      : await readRange(file, start, length);
-  return blameFile(path, 'the footer', () => parseFooter(bytes, start));
+    missing > 0
+      ? Buffer.concat([await readRange(file, start, missing), tail])
+      : tail.subarray(-missing);
+  const footer = blameFile(path, 'the footer', () => parseFooter(bytes.subarray(0, length), start));
+  return isRemote(path) ? { ...footer, tail: new Uint8Array(bytes) } : footer;
 }
