@@ -36,6 +36,8 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
       return bindColumn(binder, syntax, scope);
     case 'list':
       throw unsupported('a list constructor', syntax.offset, "Cast its text: '[1, 2]'::INTEGER[].");
+    case 'struct':
+      throw unsupported('a struct constructor', syntax.offset);
     case 'call':
       return bindFunction(binder, syntax, scope);
     case 'operator':
@@ -73,13 +75,23 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
 
 function bindColumn(binder: Binder, syntax: ast.ExpressionOf<'column'>, scope: Scope): Expr {
   const { name, table, offset } = syntax;
+  const column = findReference(binder, scope, offset, name, table);
+  if (column) return column;
+  const struct = table && findReference(binder, scope, offset, table);
+  if (struct?.type.kind !== 'struct') throw unknownColumn(scope, name, table);
+  return bindCall('[]', [struct, untypedLiteral(name.text)]);
+}
+
+function findReference(
+  binder: Binder,
+  scope: Scope,
+  offset: number,
+  name: ast.Name,
+  table?: ast.Name,
+): Expr | undefined {
   const column = findColumn(scope, name, table);
   const found = column?.expr ?? (table ? undefined : scope.bindAlias?.(name));
-  if (!found && table && findColumn(scope, table)?.expr.type.kind === 'struct') {
-    const struct = bindColumn(binder, { kind: 'column', name: table, offset }, scope);
-    return bindCall('[]', [struct, untypedLiteral(name.text)]);
-  }
-  if (!found) throw unknownColumn(scope, name, table);
+  if (!found) return undefined;
   const reference = { ...found };
   binder.references.set(reference, { text: name.text, offset });
   return reference;

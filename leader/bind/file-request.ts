@@ -1,18 +1,31 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Datum } from '../../shared/types/datum.ts';
+import type { Reader } from '../sources/open-request.ts';
+import type { Options, OptionValue } from '../sources/read-options.ts';
 import type * as ast from '../sql/ast.ts';
 import { syntaxError, unsupported } from '../sql/errors.ts';
 import type { Binder } from './binder.ts';
 import { constantValue, isConstant } from './constant.ts';
 import { emptyScope } from './scope.ts';
 
-export const FILE_FUNCTIONS = ['read_parquet', 'parquet_scan'];
+const READERS = new Map<string, Reader>([
+  ['read_parquet', 'read_parquet'],
+  ['parquet_scan', 'read_parquet'],
+  ['read_csv', 'read_csv'],
+  ['read_csv_auto', 'read_csv'],
+  ['read_json', 'read_json'],
+  ['read_json_auto', 'read_json'],
+  ['read_ndjson', 'read_ndjson'],
+  ['read_ndjson_auto', 'read_ndjson'],
+]);
+
+export const FILE_FUNCTIONS = [...READERS.keys()];
 
 /** Which files a table in FROM reads, and how. */
 export interface FileRequest {
-  readonly function: 'read_parquet' | undefined;
+  readonly function: Reader | undefined;
   readonly paths: readonly string[];
-  readonly options: ReadonlyMap<string, Datum>;
+  readonly options: Options;
 }
 
 export function readsFiles(table: ast.TableReference): table is ast.FileTable | ast.TableFunction {
@@ -45,11 +58,21 @@ export function bindFileRequest(
     throw new ShoalError('invalidParameterValue', message, { hint });
   }
 
-  const options = new Map<string, Datum>();
+  const evaluateOption = (syntax: ast.Expression): OptionValue => {
+    if (syntax.kind === 'list') return syntax.items.map(evaluateOption);
+    if (syntax.kind !== 'struct') return evaluate(syntax);
+    const fields = new Map<string, OptionValue>();
+    for (const { name, value } of syntax.fields) {
+      if (fields.has(name.text)) throw syntaxError(`"${name.text}" is given twice`, name.offset);
+      fields.set(name.text, evaluateOption(value));
+    }
+    return fields;
+  };
+  const options = new Map<string, OptionValue>();
   for (const { name, value } of table.options) {
     const key = name.text.toLowerCase();
     if (options.has(key)) throw syntaxError(`option "${key}" is given twice`, name.offset);
-    options.set(key, evaluate(value));
+    options.set(key, evaluateOption(value));
   }
-  return { function: 'read_parquet', paths, options };
+  return { function: READERS.get(table.name), paths, options };
 }

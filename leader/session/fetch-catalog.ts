@@ -6,6 +6,7 @@ import { bindFileRequest, type FileRequest, readsFiles } from '../bind/file-requ
 import { matchName } from '../bind/names.ts';
 import { Ids } from '../plan/plan.ts';
 import type { TableSource } from '../plan/table-source.ts';
+import { optionsKey } from '../sources/read-options.ts';
 import type { TableReference } from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import type { Parameter } from './session.ts';
@@ -34,7 +35,7 @@ export async function fetchCatalog(
   const outcomes = await Promise.allSettled(
     tables.map(async (table) => {
       const request = bindFileRequest(binder, table);
-      const key = JSON.stringify([request.function, request.paths, [...request.options].join()]);
+      const key = JSON.stringify([request.function, request.paths, optionsKey(request.options)]);
       const source = opening.get(key) ?? open(request);
       opening.set(key, source);
       return source;

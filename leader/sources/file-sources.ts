@@ -1,12 +1,25 @@
 import type { TableSource } from '../plan/table-source.ts';
-import type { OpenRequest } from './open-request.ts';
+import type { OpenRequest, Reader } from './open-request.ts';
 import { ParquetSources } from './parquet-sources.ts';
+import { TextSources } from './text/text-sources.ts';
+
+/** An address on the web may end with a query. */
+const TEXT_SUFFIX = /\.(?:([ct]sv)|jsonl?|ndjson)(?:\.gz|\.zst)?(?:\?.*)?$/i;
+
+/** A bare path is read by its extension, and as Parquet if that says nothing. */
+function readerOf(path: string): Reader {
+  const match = TEXT_SUFFIX.exec(path);
+  if (!match) return 'read_parquet';
+  return match[1] ? 'read_csv' : 'read_json';
+}
 
 /** Opens files as tables, by their format. */
 export class FileSources {
   private readonly parquet = new ParquetSources();
+  private readonly text = new TextSources();
 
   open(request: OpenRequest): Promise<TableSource> {
-    return this.parquet.open(request);
+    const reader = request.function ?? readerOf(request.paths[0]);
+    return reader === 'read_parquet' ? this.parquet.open(request) : this.text.open(request, reader);
   }
 }

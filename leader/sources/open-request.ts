@@ -1,14 +1,16 @@
 import type { Access, ListedFile } from '../../shared/storage/storage.ts';
 import { storageFor } from '../../shared/storage/storage-for.ts';
-import type { Datum } from '../../shared/types/datum.ts';
 import { mapBounded } from './map-bounded.ts';
+import type { Options } from './read-options.ts';
+
+export type Reader = 'read_parquet' | 'read_csv' | 'read_json' | 'read_ndjson';
 
 export interface OpenRequest {
   /** Undefined for a bare path in FROM. */
-  readonly function: 'read_parquet' | undefined;
+  readonly function: Reader | undefined;
   /** Each is a path or a glob. */
   readonly paths: readonly string[];
-  readonly options: ReadonlyMap<string, Datum>;
+  readonly options: Options;
   readonly useCache: boolean;
   readonly access: Access;
 }

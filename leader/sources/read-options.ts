@@ -3,7 +3,17 @@ import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { parseBoolean } from '../../shared/types/parse.ts';
 
-export type Options = ReadonlyMap<string, Datum>;
+/** A constant, a list such as ['a', 'b'], or a struct such as {'a': 'INTEGER'}. */
+export type OptionValue = Datum | OptionValue[] | Map<string, OptionValue>;
+export type Options = ReadonlyMap<string, OptionValue>;
+
+/** Equal for equal options. */
+export function optionsKey(options: Options): string {
+  return JSON.stringify(options, (_, value) => {
+    if (value instanceof Map) return { entries: [...value] };
+    return typeof value === 'bigint' ? { digits: `${value}` } : value;
+  });
+}
 
 /** The options that every format has: how several files become one table. */
 export interface ReadOptions {

@@ -30,10 +30,11 @@ export function factsOfClass(type: SqlType, valueClass: ValueClass): Facts {
 }
 
 /** A guess, which the scan checks. */
-export function factsOfStatistics(type: SqlType, { min, max, nullCount }: ColumnStatistics): Facts {
+export function factsOfStatistics(type: SqlType, statistics: ColumnStatistics): Facts {
+  const { min, max, nullCount, likelyRange } = statistics;
   const whole = rangeOfType(type);
   const known = typeof min === 'bigint' && typeof max === 'bigint' && min <= max;
-  const range = whole && known ? clampRange({ min, max }, whole) : whole;
+  const range = whole && known ? clampRange({ min, max }, whole) : (likelyRange ?? whole);
   return { class: classOf(type, range), nullable: nullCount !== 0, range };
 }
 

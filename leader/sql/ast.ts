@@ -39,6 +39,10 @@ export type Expression = Located &
     | { readonly kind: 'parameter'; readonly index: number }
     | { readonly kind: 'column'; readonly table?: Name; readonly name: Name }
     | { readonly kind: 'list'; readonly items: readonly Expression[] }
+    | {
+        readonly kind: 'struct';
+        readonly fields: readonly { readonly name: Name; readonly value: Expression }[];
+      }
     | Call
     | { readonly kind: 'operator'; readonly name: string; readonly args: readonly Expression[] }
     | { readonly kind: 'cast'; readonly value: Expression; readonly target: TypeName }

@@ -20,7 +20,7 @@ export function parsePrimary(parser: Parser): Expression {
     case 'array':
       return parseList(parser, offset);
     case '{':
-      throw unsupported('a struct constructor', offset);
+      return parseStruct(parser, offset);
     case 'null':
       parser.take();
       return { kind: 'null', offset };
@@ -80,6 +80,17 @@ function parseList(parser: Parser, offset: number): Expression {
   const items = parser.at(']') ? [] : parser.expressions();
   parser.expect(']');
   return { kind: 'list', items, offset };
+}
+
+function parseStruct(parser: Parser, offset: number): Expression {
+  parser.expect('{');
+  const fields = parser.commaList(() => {
+    const { text, offset } = parser.peek().kind === 'string' ? parser.take() : parser.label();
+    parser.expect(':');
+    return { name: { text, offset }, value: parser.expression() };
+  });
+  parser.expect('}');
+  return { kind: 'struct', fields, offset };
 }
 
 function parseCase(parser: Parser, offset: number): Expression {

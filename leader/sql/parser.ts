@@ -1,4 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { SqlType } from '../../shared/types/sql-type.ts';
 import type * as ast from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { UNSUPPORTED_STATEMENTS } from './keywords.ts';
@@ -6,6 +7,7 @@ import { Depth, MAX_PARAMETERS, MAX_STATEMENT_LENGTH, QUERY_LEVELS, tooLarge } f
 import { parseExpression } from './parse-expression.ts';
 import { parseQuery } from './parse-query.ts';
 import { parseStatement } from './parse-statement.ts';
+import { parseType } from './parse-type.ts';
 import { TokenStream } from './token-stream.ts';
 
 /** Parses one statement, with or without its semicolon. */
@@ -23,6 +25,15 @@ export function parse(sql: string): ast.ParsedStatement {
     throw syntaxError('only one statement can be run at a time', parser.offset);
   }
   return { statement, references: parser.references, parameterCount: parser.parameterCount };
+}
+
+/** Parses a type that is given as text, as in the options of read_csv. */
+export function parseTypeName(text: string): SqlType {
+  const parser = new Parser(text);
+  const { type, length } = parseType(parser);
+  if (parser.peek().kind !== 'end') throw parser.unexpected('the end of the type');
+  if (type && length === undefined) return type;
+  throw unsupported(type ? 'VARCHAR with a length' : 'DECIMAL without a precision', 0);
 }
 
 /** What the `parse-*` files share. Expressions and queries recurse into each other through it. */

@@ -17,6 +17,7 @@ export const SQL_STATES = {
   invalidParameterValue: '22023',
   invalidEscapeSequence: '22025',
   invalidTextRepresentation: '22P02',
+  badCopyFileFormat: '22P04',
   invalidStatementName: '26000',
   invalidAuthorization: '28000',
   invalidCursorName: '34000',

@@ -44,7 +44,7 @@ export function vectorOf(values: readonly Datum[], valueClass: ValueClass): Vect
   return vector;
 }
 
-function writeFixed(vector: FixedVector, row: number, value: NonNullable<Datum>): void {
+export function writeFixed(vector: FixedVector, row: number, value: NonNullable<Datum>): void {
   const { stride } = LAYOUTS[vector.class];
   if (isInterval(value)) {
     vector.values.set([value.months, value.days, value.micros], row * stride);

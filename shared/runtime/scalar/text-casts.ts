@@ -104,7 +104,7 @@ function readIsoDate(text: Uint8Array, start: number): number {
 }
 
 /** The microseconds that HH:MM:SS spells, with up to six decimal places; or NaN. */
-function readIsoTime(text: Uint8Array, start: number, end: number): number {
+export function readIsoTime(text: Uint8Array, start: number, end: number): number {
   const places = countPlaces(text, start, end);
   const isShaped = end - start === ISO_TIME_LENGTH + (places > 0 ? places + 1 : 0) && places <= 6;
   if (!isShaped || text[start + 2] !== COLON || text[start + 5] !== COLON) return Number.NaN;

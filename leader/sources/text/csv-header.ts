@@ -1,0 +1,97 @@
+import type { Row, Trial } from './csv-dialect.ts';
+import type { CsvOptions } from './csv-options.ts';
+import { type Candidate, TypeGuess } from './type-guess.ts';
+
+/** Where a file's table begins. */
+export interface Top {
+  /** The header, or the first record. Undefined if the file has no rows. */
+  readonly row: Row | undefined;
+  readonly isHeader: boolean;
+  readonly width: number;
+}
+
+const MAX_TITLE_ROWS = 30;
+const JUDGED_ROWS = 50;
+
+function filledCount({ fields }: Row): number {
+  return fields.filter((field) => field.trim() !== '').length;
+}
+
+/** The number of fields, without the empty ones at the end. */
+function extentOf({ fields }: Row): number {
+  return fields.findLastIndex((field) => field.trim() !== '') + 1;
+}
+
+class HeaderJudge {
+  constructor(
+    private readonly rows: readonly Row[],
+    private readonly options: CsvOptions,
+    private readonly candidates: readonly Candidate[],
+  ) {}
+
+  /** 'names' if the row has text where those below have a type, 'values' if it has that type too. */
+  verdict(index: number): 'names' | 'values' | 'unclear' {
+    const below = this.rows.slice(index + 1, index + JUDGED_ROWS);
+    let fits = false;
+    for (const [field, text] of this.rows[index].fields.entries()) {
+      if (text.trim() === '' || this.options.nulls.includes(text)) continue;
+      const guess = this.guessOf(below.map(({ fields }) => fields[field] ?? ''));
+      if (guess.isText && !guess.isEmpty) continue;
+      const isTyped = !guess.isText;
+      guess.addText(text);
+      if (guess.isText && isTyped) return 'names';
+      fits ||= !guess.isText && (isTyped || /\d/.test(text));
+    }
+    return fits ? 'values' : 'unclear';
+  }
+
+  isAllText(index: number): boolean {
+    return this.rows[index].fields.every((text) => !/\d/.test(text) || this.guessOf([text]).isText);
+  }
+
+  private guessOf(texts: readonly string[]): TypeGuess {
+    const guess = new TypeGuess(this.candidates);
+    for (const text of texts) if (!this.options.nulls.includes(text)) guess.addText(text);
+    return guess;
+  }
+}
+
+/** Sparse rows are passed over as a title only if what follows them is plainly a header. */
+function titleRows({ rows, width }: Trial, judge: HeaderJudge): number {
+  const isFull = (row: Row) =>
+    filledCount(row) > Math.max(1, width / 2) &&
+    row.fields.length >= width - 1 &&
+    (row.fields.length >= width || rows.slice(1).every((each) => extentOf(each) < width));
+  const index = rows.slice(0, MAX_TITLE_ROWS).findIndex(isFull);
+  if (index <= 0 || !judge.isAllText(index)) return 0;
+  const isLone = (row: Row) => filledCount(row) <= 1 && (width > 2 || row.fields.length === 1);
+  const verdict = judge.verdict(index);
+  return verdict === 'names' || (verdict === 'unclear' && rows.slice(0, index).every(isLone))
+    ? index
+    : 0;
+}
+
+export function findTop(trial: Trial, options: CsvOptions, candidates: readonly Candidate[]): Top {
+  const judge = new HeaderJudge(trial.rows, options, candidates);
+  const mayHaveTitle = options.skip === undefined && options.header !== false && !options.padding;
+  const index = mayHaveTitle ? titleRows(trial, judge) : 0;
+  const rows = trial.rows.slice(index);
+  const row = rows.at(0);
+  if (!row) return { row, isHeader: false, width: options.width ?? options.names.length };
+
+  const isNamed = () =>
+    options.names.every((name, at) => name.toLowerCase() === row.fields[at]?.trim().toLowerCase());
+  const verdict = judge.verdict(index);
+  const isHeader =
+    options.header ??
+    (verdict === 'names' || (verdict === 'unclear' && (options.width === undefined || isNamed())));
+  // A column with neither a name nor a value is only a separator at the end of each line.
+  const fitting = options.padding
+    ? rows
+    : rows.filter(({ fields }) => fields.length <= row.fields.length);
+  const used = fitting.reduce(
+    (most, each) => Math.max(most, isHeader ? extentOf(each) : each.fields.length),
+    1,
+  );
+  return { row, isHeader, width: options.width ?? used };
+}

@@ -1,0 +1,159 @@
+import { defined } from '../../../shared/errors/assert.ts';
+import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { didYouMean } from '../../../shared/errors/suggest.ts';
+import { type CsvLayout, CsvSyntax } from '../../../shared/formats/csv/csv-syntax.ts';
+import type { Passage } from '../../../shared/formats/text/passage.ts';
+import type { Reading } from '../../../shared/formats/text/reading.ts';
+import { ABSENT, Spans } from '../../../shared/formats/text/spans.ts';
+import { HEAP } from '../../../shared/memory/allocator.ts';
+import { distinctNames } from './column-names.ts';
+import { findDialect } from './csv-dialect.ts';
+import { findTop } from './csv-header.ts';
+import type { CsvOptions } from './csv-options.ts';
+import { MAX_COLUMNS, type SampledColumn, type Sampler, tooManyColumns } from './sampler.ts';
+import { invalidOption } from './text-options.ts';
+import {
+  BOOLEANS,
+  type Candidate,
+  type Convention,
+  candidate,
+  momentCandidates,
+  numberCandidates,
+  TEXT,
+  TypeGuess,
+} from './type-guess.ts';
+
+interface Column {
+  readonly name: string;
+  readonly declared: Reading | undefined;
+  readonly guess: TypeGuess;
+}
+
+export class CsvSampler implements Sampler {
+  private readonly candidates: readonly Candidate[];
+  /** By their names in lower case. */
+  private readonly columns = new Map<string, Column>();
+  private readonly files: { layout: CsvLayout; columns: Column[] }[] = [];
+
+  constructor(readonly options: CsvOptions) {
+    const { spelling } = options;
+    this.candidates = [
+      ...BOOLEANS,
+      ...momentCandidates(spelling, true),
+      ...numberCandidates(spelling),
+    ];
+  }
+
+  inspect(head: Passage, path: string): CsvLayout {
+    const { options } = this;
+    head.checkUtf8(0);
+    const trial = findDialect(head, options, path);
+    if (trial.rows.some(({ fields }) => fields.length > MAX_COLUMNS)) throw tooManyColumns(path);
+    const { row, isHeader, width } = findTop(trial, options, this.candidates);
+    if (options.names.length > width) {
+      throw invalidOption(
+        `names has ${options.names.length} names, but "${path}" has ${width} columns`,
+      );
+    }
+    const header = isHeader ? row?.fields.map((name) => name.trim()) : undefined;
+    const digits = `${width - 1}`.length;
+    const names = Array.from(
+      { length: width },
+      (_, at) => options.names[at] || header?.[at] || `column${`${at}`.padStart(digits, '0')}`,
+    );
+    const { nulls, quotedNulls, padding, skipsEmptyRows = width !== 1 } = options;
+    const skipLines = isHeader && row ? row.line : trial.skipped;
+    const rules = { width, nulls, quotedNulls, padding, skipsEmptyRows };
+    const layout = {
+      kind: 'csv',
+      ...trial.dialect,
+      ...options.sizes,
+      ...rules,
+      skipLines,
+      header,
+    } as const;
+    this.files.push({
+      layout,
+      columns: distinctNames(names).map((name, at) => this.columnNamed(name, at)),
+    });
+    return layout;
+  }
+
+  observe(passage: Passage, start: number, limit: number): number {
+    const { layout, columns } = defined(this.files.at(-1), 'inspected file');
+    const spans = new Spans(columns.length, HEAP);
+    new CsvSyntax(layout, [...columns.keys()]).read(passage, start, passage.length, spans);
+    const { cells, rows, stride } = spans;
+    for (const [slot, { guess }] of columns.entries()) {
+      for (let cell = 2 * slot; cell < Math.min(rows, limit) * stride; cell += stride) {
+        if (cells[cell] !== ABSENT) guess.add(passage, cells[cell], cells[cell + 1]);
+      }
+    }
+    return rows;
+  }
+
+  finish(path: string) {
+    const columns = [...this.columns.values()];
+    const names = columns.map(({ name }) => name);
+    for (const key of this.options.types.keys()) {
+      if (typeof key === 'number' ? key < names.length : this.columns.has(key.toLowerCase()))
+        continue;
+      if (typeof key === 'number')
+        throw invalidOption(`types has more types than "${path}" has columns`);
+      throw invalidOption(
+        `types names the column "${key}", which "${path}" does not have`,
+        didYouMean(key, names),
+      );
+    }
+    const conventions = new Set(columns.map(({ guess }) => guess.convention));
+    // Those who write decimal commas part their fields with semicolons.
+    const mayHaveCommas =
+      conventions.has('comma') || this.files.some(({ layout }) => layout.delimiter === ';');
+    const shapes = this.files.map((file) => {
+      const places = new Map(file.columns.map((column, field) => [column, field]));
+      return { layout: file.layout, fields: columns.map((column) => places.get(column) ?? -1) };
+    });
+    return {
+      columns: columns.map((column) => settle(column, conventions, mayHaveCommas, path)),
+      shapes,
+    };
+  }
+
+  private columnNamed(name: string, place: number): Column {
+    const key = name.toLowerCase();
+    const { types, allVarchar } = this.options;
+    const named = [...types].find(
+      ([each]) => typeof each === 'string' && each.toLowerCase() === key,
+    );
+    const declared = named?.[1] ?? types.get(place) ?? (allVarchar ? TEXT : undefined);
+    const own = declared && declared.type.kind !== 'varchar' ? [candidate(declared)] : [];
+    const column = this.columns.get(key) ?? {
+      name,
+      declared,
+      guess: new TypeGuess(declared ? own : this.candidates),
+    };
+    this.columns.set(key, column);
+    return column;
+  }
+}
+
+function settle(
+  { name, declared, guess }: Column,
+  conventions: ReadonlySet<Convention | undefined>,
+  mayHaveCommas: boolean,
+  path: string,
+): SampledColumn {
+  const { isNarrow } = guess;
+  try {
+    const known =
+      guess.hasPlainPoints && !mayHaveCommas ? new Set<Convention>(['point']) : conventions;
+    return {
+      name,
+      isNarrow,
+      reading: declared ?? guess.settle(known, `column "${name}" of "${path}"`),
+    };
+  } catch (fault) {
+    if (!(fault instanceof ShoalError)) throw fault;
+    return { name, isNarrow, reading: TEXT, fault };
+  }
+}

@@ -1,0 +1,77 @@
+import { invalidText } from '../../errors/data-errors.ts';
+import type { Datum } from '../../types/datum.ts';
+import { parseDatum } from '../../types/parse.ts';
+import { isFloat, isNumeric, isTimestamp, type SqlType, typeName } from '../../types/sql-type.ts';
+import { toIsoMoment } from './date-format.ts';
+
+/** How the text of a field becomes a value. */
+export interface Reading {
+  readonly type: SqlType;
+  /** Nobody asked for this type, so it takes only what it can hold without loss. */
+  readonly inferred: boolean;
+  readonly decimalMark?: string;
+  readonly thousands?: string;
+  readonly dateFormat?: string;
+  /** In JSON: the value is kept as JSON text. */
+  readonly raw?: boolean;
+  /** In JSON: those of a list's element, a struct's fields, or a map's value. */
+  readonly parts?: readonly Reading[];
+}
+
+const WHOLE = /^-?(?:0|[1-9]\d*)$/;
+const FRACTIONAL = /^[+-]?(?:(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity|nan)$/i;
+const DAY = String.raw`(?:\d{4}([-/.])\d\d?\1\d\d?|[a-z]{3,9}[- ]\d\d?(?:-|,? )\d{4}|\d\d?[- ][a-z]{3,9}[- ]\d{4})`;
+const clock = (places: number) =>
+  String.raw`\d\d?:\d\d(?::[0-5]\d(?:\.\d{1,${places}}0*)?)?(?: ?[ap]m)?`;
+const ZONE = String.raw`(?: ?(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?))`;
+const whole = (pattern: string) => new RegExp(`^${pattern}$`, 'i');
+
+/** What an inferred type takes. A cast takes more: it drops leading zeros, times and zones. */
+const LOSSLESS: Partial<Record<SqlType['kind'], RegExp>> = {
+  boolean: /^(?:true|false|yes|no|t|f)$/i,
+  bigint: WHOLE,
+  decimal: WHOLE,
+  double: FRACTIONAL,
+  date: whole(DAY),
+  time: whole(String.raw`(?=\d\d?:\d\d:|.*m$|\d\d:)${clock(6)}`),
+  timestamp: whole(`${DAY}(?:[t ]${clock(6)})?`),
+  timestamp_ns: whole(`${DAY}(?:[t ]${clock(9)})?`),
+  timestamptz: whole(`${DAY}(?:[t ]${clock(6)}${ZONE}?)?`),
+};
+
+/** A number with a point and no groups. Undefined if its marks are not where they belong. */
+function toPlainNumeral(text: string, { decimalMark = '.', thousands }: Reading) {
+  const [head, ...fraction] = text.split(decimalMark);
+  const [first, ...groups] = thousands ? head.split(thousands) : [head];
+  const isGrouped = /^[+-]?[1-9]\d{0,2}$/.test(first) && groups.every((g) => /^\d{3}$/.test(g));
+  const parts = [first + groups.join(''), ...fraction];
+  if ((groups.length > 0 && !isGrouped) || parts.some((part) => part.includes('.')))
+    return undefined;
+  return parts.join('.');
+}
+
+function toPlain(text: string, reading: Reading): string | undefined {
+  const { type, dateFormat } = reading;
+  if (isNumeric(type)) return toPlainNumeral(text, reading);
+  const isMoment = type.kind === 'date' || isTimestamp(type);
+  return isMoment && dateFormat ? toIsoMoment(text, dateFormat) : text;
+}
+
+function isLossless(plain: string, type: SqlType): boolean {
+  if (LOSSLESS[type.kind]?.test(plain) === false) return false;
+  if (!isFloat(type) || !/^[+-]?\d+$/.test(plain)) return true;
+  return plain[0] !== '+' && Number.isSafeInteger(Number(plain));
+}
+
+/** Reads any spelling, by way of strings. Throws a `ShoalError`. */
+export function parseField(text: string, reading: Reading): Datum {
+  const { type, inferred } = reading;
+  if (type.kind === 'varchar' || type.kind === 'blob') return parseDatum(text, type);
+  const trimmed = text.trim();
+  if (trimmed === '') return null;
+  const plain = toPlain(trimmed, reading);
+  if (plain === undefined || (inferred && !isLossless(plain, type))) {
+    throw invalidText(text, typeName(type));
+  }
+  return parseDatum(plain, type);
+}

@@ -1,0 +1,76 @@
+// Frames are walked here (RFC 8878), so that the library gets a block at a time and no vast window.
+
+import { createRequire } from 'node:module';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { PieceReader } from './piece-reader.ts';
+
+const MAGIC = 0xfd2fb528;
+const SKIPPABLE_MAGIC = 0x184d2a5;
+const RUN_BLOCK = 1;
+const MAX_BLOCK_BYTES = 128 * 1024;
+/** What the reference decoder allows unless it is told otherwise. */
+const MAX_WINDOW_BYTES = 2 ** 27;
+
+const require = createRequire(import.meta.url);
+
+function check(holds: boolean, problem: string): void {
+  if (!holds) throw Object.assign(new Error(problem), { code: 'ZSTD' });
+}
+
+async function take(input: PieceReader, length: number): Promise<Buffer> {
+  await input.fill(length);
+  check(input.length >= length, 'unexpected end of file');
+  const bytes = Buffer.concat(input.peek(length));
+  input.drop(length);
+  return bytes;
+}
+
+async function* frameAfter(magic: Buffer, input: PieceReader): AsyncIterable<Uint8Array> {
+  const [flags] = await take(input, 1);
+  const isOneSegment = (flags & 0x20) !== 0;
+  const sizeBytes = [Number(isOneSegment), 2, 4, 8][flags >> 6];
+  const header = await take(input, Number(!isOneSegment) + [0, 1, 2, 4][flags & 3] + sizeBytes);
+  const window = isOneSegment
+    ? header.subarray(-sizeBytes).reduceRight((size, byte) => size * 256 + byte, 0)
+    : 2 ** (10 + (header[0] >> 3));
+  check(window <= MAX_WINDOW_BYTES, 'its window is larger than 128 MiB');
+
+  const { Decompress }: typeof import('fzstd') = require('fzstd');
+  const output: Uint8Array[] = [];
+  const decoder = new Decompress((piece) => output.push(piece));
+  let parts = [magic, Uint8Array.of(flags), header];
+  for (let isLast = false; !isLast; parts = []) {
+    const blockHeader = await take(input, 3);
+    const word = blockHeader.readUIntLE(0, 3);
+    isLast = (word & 1) === 1;
+    check(word >> 3 <= MAX_BLOCK_BYTES, 'a block is too large');
+    const checksumBytes = isLast ? flags & 4 : 0;
+    const size = ((word >> 1) & 3) === RUN_BLOCK ? 1 : word >> 3;
+    parts.push(blockHeader, await take(input, size + checksumBytes));
+    try {
+      decoder.push(Buffer.concat(parts), isLast);
+    } catch (error) {
+      check(false, error instanceof Error ? error.message : String(error));
+    }
+    yield* output.splice(0);
+    await nextTurn();
+  }
+}
+
+export async function* unzstd(pieces: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const input = new PieceReader(pieces);
+  try {
+    for (await input.fill(1); input.length > 0; await input.fill(1)) {
+      const magic = await take(input, 4);
+      if (magic.readUInt32LE() >>> 4 === SKIPPABLE_MAGIC) {
+        let left = (await take(input, 4)).readUInt32LE();
+        while (left > 0) left -= (await take(input, Math.min(left, MAX_BLOCK_BYTES))).length;
+      } else {
+        check(magic.readUInt32LE() === MAGIC, 'no frame begins where one should');
+        yield* frameAfter(magic, input);
+      }
+    }
+  } finally {
+    await input.close();
+  }
+}
