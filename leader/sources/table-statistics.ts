@@ -1,14 +1,20 @@
-import type { Chunk } from '../../shared/formats/parquet/footer.ts';
-import type { FlatField } from '../../shared/formats/parquet/schema.ts';
-import type { Value } from '../../shared/pruning/zone.ts';
+import { type Chunk, type Footer, findField } from '../../shared/formats/parquet/footer.ts';
+import type { ChunkStatistics } from '../../shared/formats/parquet/statistics.ts';
+import { widenZone } from '../../shared/formats/parquet/widening.ts';
+import { type Value, zoneOfValue } from '../../shared/pruning/zone.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
 import type { Datum } from '../../shared/types/datum.ts';
+import { isBytes, type SqlType } from '../../shared/types/sql-type.ts';
 import type { ColumnStatistics } from '../plan/table-source.ts';
 
-/** One column in one row group. */
+type PartChunk = Pick<Chunk, 'bytes' | 'uncompressedBytes' | 'dictionaryBytes' | 'statistics'>;
+
+/** One column in one row group. Its statistics are in the terms of the table's type. */
 export interface ColumnPart {
-  readonly field: FlatField;
-  readonly chunk: Chunk;
+  readonly type: SqlType;
+  /** The bytes of a stored value, or 0 if they vary. */
+  readonly width: number;
+  readonly chunk: PartChunk;
   readonly rows: number;
 }
 
@@ -16,6 +22,22 @@ const PAGE_HEADER_BYTES = 16;
 const MAX_DICTIONARY_RATIO = 4;
 const LENGTH_BYTES = 4;
 const USUAL_TEXT_BYTES = 16;
+
+/** Also where the file lacks the column: all those rows are NULL. */
+export function partsOf(footer: Footer, name: string, type: SqlType): ColumnPart[] {
+  const field = findField(footer, name);
+  return footer.rowGroups.map(({ rows, chunks }) => {
+    if (!field || field.kind === 'unsupported') {
+      const statistics: ChunkStatistics = { ...zoneOfValue(null), nullCount: rows };
+      const chunk = { bytes: 0, uncompressedBytes: 0, dictionaryBytes: 0, statistics };
+      return { type, width: 0, rows, chunk };
+    }
+    const stored = chunks[field.leaf];
+    const statistics = widenZone(stored.statistics, field.type, type);
+    const chunk = statistics === stored.statistics ? stored : { ...stored, statistics };
+    return { type, width: field.kind === 'flat' ? field.width : 0, rows, chunk };
+  });
+}
 
 function sum(numbers: readonly number[]): number {
   return numbers.reduce((total, n) => total + n, 0);
@@ -28,20 +50,20 @@ function extreme(bounds: readonly (Value | undefined)[], sign: 1 | -1): Value | 
 }
 
 /** Codes seldom compress, so what compression saved was mostly saved on the dictionary. */
-function dictionaryBytes({ bytes, uncompressedBytes, dictionaryBytes: stored }: Chunk): number {
+function dictionaryBytes({ bytes, uncompressedBytes, dictionaryBytes: stored }: PartChunk): number {
   const saved = Math.max(0, uncompressedBytes - bytes);
   return Math.min(stored + saved, stored * MAX_DICTIONARY_RATIO) - PAGE_HEADER_BYTES;
 }
 
-function boundBytes({ statistics: { min, max } }: Chunk): number {
+function boundBytes({ statistics: { min, max } }: PartChunk): number {
   const known = typeof min === 'string' && typeof max === 'string';
   return known ? (min.length + max.length) / 2 : USUAL_TEXT_BYTES;
 }
 
-function distinctIn({ field, chunk, rows }: ColumnPart): number | undefined {
+function distinctIn({ width, chunk, rows }: ColumnPart): number | undefined {
   if (chunk.statistics.distinctCount) return chunk.statistics.distinctCount;
   if (chunk.dictionaryBytes === 0) return undefined;
-  const entryBytes = field.width || LENGTH_BYTES + boundBytes(chunk);
+  const entryBytes = width || LENGTH_BYTES + boundBytes(chunk);
   return Math.max(1, Math.min(rows, dictionaryBytes(chunk) / entryBytes));
 }
 
@@ -89,7 +111,7 @@ function meanTextBytes({ chunk, rows }: ColumnPart): number {
 /** Unless every file is `trusted`, only the estimates are given. */
 export function storedStatistics(parts: readonly ColumnPart[], trusted: boolean): ColumnStatistics {
   const filled = parts.filter(({ chunk }) => chunk.statistics.mayHaveValue);
-  const isText = filled.at(0)?.field.type.kind === 'varchar';
+  const isText = filled.length > 0 && isBytes(filled[0].type);
   const meanBytes = isText ? sum(filled.map(meanTextBytes)) / filled.length : undefined;
   const distinctCount = estimateDistinct(filled);
   if (!trusted) return { distinctCount, meanBytes };
@@ -122,6 +144,7 @@ export function partitionStatistics(
     max: extreme(present, 1),
     nullCount: sum(rows.filter((_, file) => values[file] === null)),
     distinctCount: present.length,
+    isPartition: true,
     meanBytes: lengths.length > 0 ? sum(lengths) / lengths.length : undefined,
   };
 }

@@ -17,6 +17,13 @@ export interface ChunkGuides {
   readonly codedPages: number | undefined;
 }
 
+export const NO_GUIDES: ChunkGuides = {
+  bloomFilter: undefined,
+  columnIndex: undefined,
+  offsetIndex: undefined,
+  codedPages: undefined,
+};
+
 const DICTIONARY_ENCODINGS = ['PLAIN_DICTIONARY', 'RLE_DICTIONARY'];
 const LEVEL_ENCODINGS = ['RLE', 'BIT_PACKED'];
 

@@ -1,9 +1,13 @@
 import { createRequire } from 'node:module';
+import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import type { Decoder } from '@toondepauw/node-zstd';
 import type { CompressionCodec } from 'hyparquet';
+import { readVarInt } from 'hyparquet/src/thrift.js';
 import { bytesOf } from '../../memory/copy-bytes.ts';
 import { viewOf } from '../data-view.ts';
-import { expectValid } from './corruption.ts';
+import { expectValid, faultOf } from './corruption.ts';
+import { Arena } from './kernels/arena.ts';
+import { zstdBounds } from './zstd-bounds.ts';
 
 /** `size` is what the page header promises. */
 type Decompress = (input: Uint8Array, size: number) => Uint8Array;
@@ -12,6 +16,8 @@ type Decompress = (input: Uint8Array, size: number) => Uint8Array;
 const SNAPPY_MAX_RATIO = 22;
 const LZ4_MAX_RATIO = 255;
 const HADOOP_HEADER_BYTES = 8;
+/** Zstandard's blocks do not tell their sizes, and may be this much emptier than their limit. */
+const ZSTD_MAX_SLACK = { factor: 16, bytes: 128 * 2 ** 20 };
 
 const require = createRequire(import.meta.url);
 
@@ -23,19 +29,27 @@ function lazily<T>(load: () => T): () => T {
   };
 }
 
-const snappy = lazily((): typeof import('snappy') => require('snappy'));
 const lz4 = lazily((): typeof import('lz4-napi') => require('lz4-napi'));
-const zlib = lazily((): typeof import('node:zlib') => require('node:zlib'));
 const zstd = lazily((): Decoder => new (require('@toondepauw/node-zstd').Decoder)());
 
 function unsnappy(input: Uint8Array, size: number): Uint8Array {
-  let announced = 0;
-  for (let at = 0; at < 5; at++) {
-    announced += (input[at] & 0x7f) * 2 ** (7 * at);
-    if (input[at] < 0x80) break;
-  }
+  const reader = { view: viewOf(input), offset: 0 };
+  const announced = readVarInt(reader);
   expectValid(announced === size && size <= input.length * SNAPPY_MAX_RATIO, 'a wrong size');
-  return snappy().uncompressSync(input) as Buffer;
+  const arena = Arena.for(input, size);
+  const from = arena.hold(input);
+  const to = arena.reserve(size);
+  const filled = arena.kernels.unsnappy(from + reader.offset, from + input.length, to, to + size);
+  expectValid(filled, 'an impossible element');
+  return arena.bytesAt(to, size);
+}
+
+/** The library takes no limit, so the frames are weighed first. */
+function unzstd(input: Uint8Array, size: number): Uint8Array {
+  const { least, most } = zstdBounds(input);
+  const limit = size * ZSTD_MAX_SLACK.factor + ZSTD_MAX_SLACK.bytes;
+  expectValid(least <= size && size <= most && most <= limit, 'a wrong size');
+  return zstd().decodeSync(bytesOf(input));
 }
 
 function unlz4Block(input: Uint8Array, size: number): Uint8Array {
@@ -67,9 +81,9 @@ function unlz4(input: Uint8Array, size: number): Uint8Array {
 const CODECS: Partial<Record<CompressionCodec, Decompress>> = {
   UNCOMPRESSED: (input) => input,
   SNAPPY: unsnappy,
-  GZIP: (input, size) => zlib().gunzipSync(input, { maxOutputLength: size }),
-  BROTLI: (input, size) => zlib().brotliDecompressSync(input, { maxOutputLength: size }),
-  ZSTD: (input) => zstd().decodeSync(bytesOf(input)),
+  GZIP: (input, size) => gunzipSync(input, { maxOutputLength: size }),
+  BROTLI: (input, size) => brotliDecompressSync(input, { maxOutputLength: size }),
+  ZSTD: unzstd,
   LZ4: unlz4,
   LZ4_RAW: unlz4Block,
 };
@@ -84,7 +98,7 @@ export function decompress(codec: CompressionCodec, input: Uint8Array, size: num
   try {
     output = CODECS[codec]?.(input, size);
   } catch (error) {
-    expectValid(false, `bad ${codec} data (${error instanceof Error ? error.message : error})`);
+    expectValid(false, `bad ${codec} data (${faultOf(error)})`);
   }
   expectValid(output?.length === size, 'a page of the wrong size');
   // Not a Buffer, so that the decoding loops see one kind of array.

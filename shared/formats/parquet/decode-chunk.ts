@@ -1,32 +1,24 @@
 import type { CompressionCodec } from 'hyparquet';
+import { defined } from '../../errors/assert.ts';
 import { Miss } from '../../errors/miss.ts';
 import { ShoalError } from '../../errors/shoal-error.ts';
-import type { Allocator } from '../../memory/allocator.ts';
 import type { ScanColumn } from '../../task/scan-spec.ts';
-import { addCounters, type Counters } from '../../task/stream-report.ts';
 import { containsRange, type Range, rangeOfType } from '../../types/range.ts';
 import { typeName } from '../../types/sql-type.ts';
 import { CLASS_RANGES } from '../../types/value-class.ts';
 import { hasCodec } from './codecs.ts';
 import { blameFile, expectValid } from './corruption.ts';
-import { FixedDecoder } from './fixed-decoder.ts';
-import { decodeHybrid } from './hybrid.ts';
+import { type DecodeContext, LeafDecoder } from './decode-leaf.ts';
+import { decodeNested } from './decode-nested.ts';
+import type { LeafChunk } from './footer.ts';
 import { NullTracker } from './null-tracker.ts';
-import {
-  type ChunkPages,
-  firstPage,
-  isDictionaryCoded,
-  listPages,
-  type OpenPage,
-  openPage,
-  type Page,
-} from './pages.ts';
-import { countRows, keepPlain, keepWords, RangeCursor, type RowRanges } from './row-ranges.ts';
-import type { FlatField } from './schema.ts';
-import { textDecoder } from './text-decoders.ts';
-import { toPlain } from './to-plain.ts';
-import type { DecodedChunk, ValueDecoder } from './value-decoder.ts';
-import type { Workspace } from './workspace.ts';
+import { firstPage, listPages, type Page } from './pages.ts';
+import { countRows, RangeCursor, type RowRanges } from './row-ranges.ts';
+import type { FlatField, ReadableField } from './schema.ts';
+import type { DecodedChunk } from './value-decoder.ts';
+import { isStoredAs, Unrepresentable } from './widening.ts';
+
+export type { DecodeContext };
 
 /**
  * A column chunk as it is stored, or some of its pages, with all that it takes to decode them.
@@ -36,8 +28,10 @@ import type { Workspace } from './workspace.ts';
  */
 export interface EncodedChunk {
   readonly path: string;
-  readonly field: FlatField;
+  readonly field: ReadableField;
   readonly codec: CompressionCodec;
+  /** For a nested field, whose one part is its whole chunk. */
+  readonly leaves?: readonly LeafChunk[];
   /** The rows of the data pages in `parts`. */
   readonly rows: number;
   /** Runs of whole pages with their headers, in the order of the file. A whole chunk is one. */
@@ -49,69 +43,39 @@ export interface EncodedChunk {
   readonly keep?: RowRanges;
 }
 
-export interface DecodeContext {
-  /** Where the vector goes. */
-  readonly memory: Allocator;
-  readonly workspace: Workspace;
-  readonly counters: Counters;
-}
-
-function openCounted(page: Page, { codec, field }: EncodedChunk, counters: Counters): OpenPage {
-  const start = performance.now();
-  const opened = openPage(page, codec, field.optional);
-  addCounters(counters, {
-    TotalPagesNum: 1,
-    UncompressedBytesRead: page.header.uncompressed_page_size,
-    DecompressorTimer: performance.now() - start,
-  });
-  return opened;
-}
-
-function decoderFor(
-  { field }: EncodedChunk,
-  pages: ChunkPages,
-  rows: number,
-  { shape }: ScanColumn,
-  { memory, workspace }: DecodeContext,
-): ValueDecoder {
-  return shape.class === 'text'
-    ? textDecoder(pages, rows, memory, workspace.memory)
-    : new FixedDecoder(field, shape.class, rows, memory, workspace);
-}
-
-function decodePages(chunk: EncodedChunk, column: ScanColumn, context: DecodeContext) {
-  const { field } = chunk;
-  const { memory, workspace, counters } = context;
+function decodeFlat(
+  chunk: EncodedChunk,
+  field: FlatField,
+  column: ScanColumn,
+  context: DecodeContext,
+) {
   const pages = listPages(chunk.parts, chunk.rows);
-  const rows = chunk.keep ? countRows(chunk.keep) : chunk.rows;
-  const decoder = decoderFor(chunk, pages, rows, column, context);
-  const entries = pages.dictionary?.count ?? 0;
-  if (pages.dictionary && entries > 0) {
-    const { values } = openCounted(pages.dictionary, chunk, counters);
-    decoder.setDictionary(toPlain(values, 'PLAIN', entries, field, workspace), entries);
-  }
-
-  const nulls = new NullTracker(rows, memory, workspace);
+  const capacity = chunk.keep ? countRows(chunk.keep) : chunk.rows;
+  const target = { type: column.type, class: column.shape.class, capacity };
+  const decoder = new LeafDecoder(field, chunk.codec, pages, target, context);
+  const nulls = new NullTracker(capacity, context.memory, context.workspace);
   const cursor = chunk.keep && new RangeCursor(chunk.keep);
   for (const page of pages.data) {
     const keptRows = cursor?.take(page.count);
-    if (keptRows?.length === 0) continue;
-    const { levels, values } = openCounted(page, chunk, counters);
-    const { count, keep } = nulls.addPage(levels, page.count, keptRows);
-    const kept = keep ? countRows(keep) : count;
-    if (kept === 0) continue;
-    if (isDictionaryCoded(page)) {
-      const codes = workspace.words(count);
-      const greatest = decodeHybrid(values.subarray(1), values[0], codes);
-      expectValid(greatest < entries, 'a code outside the dictionary');
-      decoder.appendCodes(keep && kept < count ? keepWords(codes, keep) : codes);
-    } else {
-      const plain = toPlain(values, page.encoding, count, field, workspace);
-      const width = field.physical === 'BOOLEAN' ? 4 : field.width;
-      decoder.appendPlain(keep ? keepPlain(plain, width, keep) : plain, kept);
-    }
+    if (keptRows && countRows(keptRows) === 0) continue;
+    const { definitions, values } = decoder.open(page);
+    const { count, keep } = nulls.addPage(definitions, page.count, keptRows);
+    decoder.append(page, values, count, keep);
   }
   return decoder.finish(nulls.finish());
+}
+
+function decodeField(
+  chunk: EncodedChunk,
+  column: ScanColumn,
+  context: DecodeContext,
+): DecodedChunk {
+  const { field, parts } = chunk;
+  if (field.kind === 'flat') return decodeFlat(chunk, field, column, context);
+  const leaves = defined(chunk.leaves, 'leaves').map(({ start, end, ...leaf }) => {
+    return { ...leaf, bytes: parts[0].subarray(start, end) };
+  });
+  return { vector: decodeNested(field, column.type, leaves, chunk, context), extent: undefined };
 }
 
 function admits({ shape, range }: ScanColumn, extent: Range): boolean {
@@ -127,7 +91,7 @@ export function bearsOut(column: ScanColumn, hasNulls: boolean, extent: Range | 
 
 /** Runs `decode`, and holds its values to the column's shape. */
 function checked(
-  { path, codec }: Pick<EncodedChunk, 'path' | 'codec'>,
+  { path, field, codec }: Pick<EncodedChunk, 'path' | 'field' | 'codec'>,
   column: ScanColumn,
   decode: () => DecodedChunk,
 ): DecodedChunk {
@@ -136,15 +100,22 @@ function checked(
     throw new ShoalError('featureNotSupported', message);
   }
   return blameFile(path, `column "${column.name}"`, () => {
-    const decoded = decode();
-    // If the column already admits its whole type, running again would not help.
-    const typeRange = rangeOfType(column.type);
-    if (decoded.extent && typeRange && admits(column, typeRange)) {
-      const fault = `a value out of range for ${typeName(column.type)}`;
-      expectValid(containsRange(typeRange, decoded.extent), fault);
+    try {
+      const decoded = decode();
+      // If the column already admits its whole type, running again would not help.
+      const typeRange = rangeOfType(column.type);
+      if (decoded.extent && typeRange && admits(column, typeRange)) {
+        const fits = containsRange(typeRange, decoded.extent);
+        if (!fits && !isStoredAs(field.type, column.type)) throw new Unrepresentable();
+        expectValid(fits, `a value out of range for ${typeName(column.type)}`);
+      }
+      if (bearsOut(column, decoded.vector.validity !== null, decoded.extent)) return decoded;
+      throw new Miss({ kind: 'statistics', path });
+    } catch (error) {
+      if (!(error instanceof Unrepresentable)) throw error;
+      const message = `column "${column.name}" of "${path}" has a value that ${typeName(column.type)}, its type among these files, cannot hold exactly`;
+      throw new ShoalError('numericValueOutOfRange', message);
     }
-    if (bearsOut(column, decoded.vector.validity !== null, decoded.extent)) return decoded;
-    throw new Miss({ kind: 'statistics', path });
   });
 }
 
@@ -154,7 +125,7 @@ export function decodeChunk(
   column: ScanColumn,
   context: DecodeContext,
 ): DecodedChunk {
-  return checked(chunk, column, () => decodePages(chunk, column, context));
+  return checked(chunk, column, () => decodeField(chunk, column, context));
 }
 
 /**
@@ -166,19 +137,18 @@ export function decodeDictionary(
   column: ScanColumn,
   context: DecodeContext,
 ): (DecodedChunk & { readonly rows: number }) | undefined {
-  const page = blameFile(stored.path, `column "${column.name}"`, () => firstPage(stored.parts[0]));
+  const { path, field, codec, parts } = stored;
+  if (field.kind !== 'flat') return undefined;
+  const page = blameFile(path, `column "${column.name}"`, () => firstPage(parts[0]));
   if (!page?.header.dictionary_page_header) return undefined;
   const rows = page.count;
-  const chunk = { ...stored, rows };
-  const decoded = checked(chunk, column, () => {
+  const decoded = checked(stored, column, () => {
     const entries: Page = { ...page, encoding: 'PLAIN' };
     const pages = { dictionary: undefined, data: [entries] };
-    const decoder = decoderFor(chunk, pages, rows, column, context);
-    if (rows > 0) {
-      const { values } = openCounted(entries, chunk, context.counters);
-      decoder.appendPlain(toPlain(values, 'PLAIN', rows, chunk.field, context.workspace), rows);
-    }
-    return decoder.finish(undefined);
+    const target = { type: column.type, class: column.shape.class, capacity: rows };
+    const decoder = new LeafDecoder(field, codec, pages, target, context);
+    decoder.append(entries, decoder.open(entries).values, rows);
+    return decoder.finish();
   });
   return { ...decoded, rows };
 }

@@ -1,23 +1,28 @@
 import { assert, defined } from '../../errors/assert.ts';
 import type { Allocator } from '../../memory/allocator.ts';
-import { type Range, unionRange } from '../../types/range.ts';
-import { isExact } from '../../types/sql-type.ts';
+import { copyBytes } from '../../memory/copy-bytes.ts';
+import { containsRange, type Range, SAFE_RANGE, unionRange } from '../../types/range.ts';
+import { isExact, type SqlType } from '../../types/sql-type.ts';
+import { allocateValues } from '../../vectors/allocate.ts';
+import { GATHER_VALUES } from '../../vectors/gather.ts';
 import { type FixedClass, LAYOUTS, type ValueArray } from '../../vectors/vector.ts';
 import { viewOf } from '../data-view.ts';
 import { expectValid } from './corruption.ts';
 import { gather } from './gather.ts';
-import { integersOf } from './integer-forms.ts';
-import type { FlatField } from './schema.ts';
+import { halfFloat } from './half-float.ts';
+import { type Integers, integersOf, multiplied } from './integer-forms.ts';
+import type { LeafType } from './leaf-types.ts';
 import { storeIntegers } from './store-integers.ts';
 import type { DecodedChunk, Nulls, ValueDecoder } from './value-decoder.ts';
+import { divisorOf, factorBetween, Unrepresentable } from './widening.ts';
 import type { Workspace } from './workspace.ts';
 
 function storeFloats(view: DataView, out: Float64Array): void {
   for (let i = 0; i < out.length; i++) out[i] = view.getFloat32(i * 4, true);
 }
 
-function storeDoubles(view: DataView, out: Float64Array): void {
-  for (let i = 0; i < out.length; i++) out[i] = view.getFloat64(i * 8, true);
+function storeHalves(view: DataView, out: Float64Array): void {
+  for (let i = 0; i < out.length; i++) out[i] = halfFloat(view.getUint16(i * 2, true));
 }
 
 /** Months, days and milliseconds. */
@@ -31,32 +36,29 @@ function storeIntervals(view: DataView, out: Float64Array): void {
 
 /** Decodes every type but text, straight into the class that was asked for. */
 export class FixedDecoder implements ValueDecoder {
-  private readonly field: FlatField;
   private readonly class: FixedClass;
+  private readonly type: SqlType;
   private readonly stride: number;
-  private readonly workspace: Workspace;
   private readonly values: ValueArray;
   private filled = 0;
   private dictionary: ValueArray | undefined;
   private extent: Range | undefined;
 
   constructor(
-    field: FlatField,
-    valueClass: FixedClass,
-    rows: number,
+    private readonly leaf: LeafType,
+    target: { readonly type: SqlType; readonly class: FixedClass; readonly capacity: number },
     memory: Allocator,
-    workspace: Workspace,
+    private readonly workspace: Workspace,
   ) {
-    this.field = field;
-    this.class = valueClass;
-    this.stride = LAYOUTS[valueClass].stride;
-    this.workspace = workspace;
-    this.values = this.allocate(memory, rows);
+    this.class = target.class;
+    this.type = target.type;
+    this.stride = LAYOUTS[target.class].stride;
+    this.values = allocateValues(target.class, target.capacity, memory);
   }
 
   setDictionary(plain: Uint8Array, count: number): void {
-    this.dictionary = this.allocate(this.workspace.memory, count);
-    if (count > 0) this.store(plain, count, this.dictionary);
+    this.dictionary = allocateValues(this.class, count, this.workspace.memory);
+    this.store(plain, count, this.dictionary);
   }
 
   appendPlain(plain: Uint8Array, count: number): void {
@@ -64,7 +66,8 @@ export class FixedDecoder implements ValueDecoder {
   }
 
   appendCodes(codes: Int32Array): void {
-    gather(defined(this.dictionary, 'dictionary'), codes, this.take(codes.length), this.stride);
+    const dictionary = defined(this.dictionary, 'dictionary');
+    GATHER_VALUES[this.class](dictionary, codes, codes.length, this.take(codes.length), 0);
   }
 
   finish(nulls: Nulls | undefined): DecodedChunk {
@@ -78,10 +81,6 @@ export class FixedDecoder implements ValueDecoder {
     return { vector: { class: this.class, validity: nulls?.validity ?? null, values }, extent };
   }
 
-  private allocate(memory: Allocator, count: number): ValueArray {
-    return memory.allocate<ValueArray>(LAYOUTS[this.class].array, count * this.stride);
-  }
-
   private take(count: number): ValueArray {
     const start = this.filled;
     this.filled += count * this.stride;
@@ -89,17 +88,36 @@ export class FixedDecoder implements ValueDecoder {
   }
 
   private store(plain: Uint8Array, count: number, out: ValueArray): void {
-    const { field, workspace } = this;
-    expectValid(plain.length >= count * field.width, 'too few values');
-    if (isExact(field.type)) {
-      const integers = integersOf(plain, count, field, workspace);
-      const extent = storeIntegers(integers, this.class, out, workspace);
+    const { leaf } = this;
+    expectValid(plain.length >= count * leaf.width, 'too few values');
+    if (isExact(leaf.type) && isExact(this.type)) {
+      const extent = this.storeExact(integersOf(plain, count, leaf, this.workspace), out);
       this.extent = unionRange(this.extent ?? extent, extent);
       return;
     }
     assert(out instanceof Float64Array, 'inexact types are held in doubles');
-    if (field.physical === 'FLOAT') storeFloats(viewOf(plain), out);
-    else if (field.physical === 'DOUBLE') storeDoubles(viewOf(plain), out);
+    if (isExact(leaf.type))
+      this.storeAsDoubles(integersOf(plain, count, leaf, this.workspace), out);
+    else if (leaf.physical === 'DOUBLE') copyBytes(plain.subarray(0, out.byteLength), out);
+    else if (leaf.physical === 'FLOAT') storeFloats(viewOf(plain), out);
+    else if (leaf.type.kind === 'real') storeHalves(viewOf(plain), out);
     else storeIntervals(viewOf(plain), out);
+  }
+
+  private storeExact(integers: Integers, out: ValueArray): Range {
+    const factor = factorBetween(this.leaf.type, this.type);
+    if (factor === 1n) return storeIntegers(integers, this.class, out);
+    const { memory } = this.workspace;
+    const products = memory.allocate(Int32Array, 4 * integers.count);
+    const extent = storeIntegers(multiplied(integers, factor, products), this.class, out);
+    memory.free(products);
+    return extent;
+  }
+
+  private storeAsDoubles(integers: Integers, out: Float64Array): void {
+    const isSafe = containsRange(SAFE_RANGE, storeIntegers(integers, 'int53', out));
+    if (!isSafe) throw new Unrepresentable();
+    const divisor = divisorOf(this.leaf.type);
+    for (let i = 0; i < out.length; i++) out[i] /= divisor;
   }
 }

@@ -1,8 +1,9 @@
 import type { CompressionCodec } from 'hyparquet';
 import { CompressionCodecs } from 'hyparquet/src/constants.js';
-import { type ChunkGuides, locateGuides } from './chunk-guides.ts';
+import { UNKNOWN_ZONE } from '../../pruning/zone.ts';
+import { type ChunkGuides, locateGuides, NO_GUIDES } from './chunk-guides.ts';
 import { expectValid } from './corruption.ts';
-import { type Field, type FlatField, parseSchema } from './schema.ts';
+import { type Field, type Leaf, parseSchema } from './schema.ts';
 import { type ChunkStatistics, parseStatistics } from './statistics.ts';
 import { parseThrift, type ThriftChunk, type ThriftFooter } from './thrift.ts';
 
@@ -16,11 +17,22 @@ export interface Chunk {
   readonly codec: CompressionCodec;
   readonly statistics: ChunkStatistics;
   readonly guides: ChunkGuides;
+  /** A nested field's chunk spans those of its leaves. */
+  readonly leaves?: readonly LeafChunk[];
+}
+
+export interface LeafChunk {
+  /** Where it lies in its field's chunk. */
+  readonly start: number;
+  readonly end: number;
+  readonly codec: CompressionCodec;
+  /** Its values and NULLs. */
+  readonly entries: number;
 }
 
 export interface RowGroup {
   readonly rows: number;
-  /** By leaf, for the flat fields. */
+  /** By the `leaf` of each field that can be read. */
   readonly chunks: readonly Chunk[];
 }
 
@@ -53,20 +65,46 @@ function locateChunk(raw: ThriftChunk, dataEnd: number): Omit<Chunk, 'statistics
   return { offset, bytes, uncompressedBytes: Number(raw.field_6), dictionaryBytes, codec };
 }
 
+function spanLeaves(raws: readonly ThriftChunk[], dataEnd: number): Chunk {
+  const located = raws.map((raw) => locateChunk(raw, dataEnd));
+  const offset = located.reduce((least, chunk) => Math.min(least, chunk.offset), dataEnd);
+  const leaves = located.map(({ offset: at, bytes, codec }, index) => {
+    const entries = Number(raws[index].field_5);
+    return { start: at - offset, end: at - offset + bytes, codec, entries };
+  });
+  return {
+    offset,
+    bytes: leaves.reduce((greatest, { end }) => Math.max(greatest, end), 0),
+    uncompressedBytes: located.reduce((sum, chunk) => sum + chunk.uncompressedBytes, 0),
+    dictionaryBytes: 0,
+    codec: located[0].codec,
+    statistics: UNKNOWN_ZONE,
+    guides: NO_GUIDES,
+    leaves,
+  };
+}
+
 function digest(raw: ThriftFooter, dataEnd: number): Footer {
   const { field_2: schema, field_4: groups, field_7: orders } = raw;
   const fields = parseSchema(schema);
-  expectValid(fields.length > 0, 'no columns');
-  const flat = fields.filter((field): field is FlatField => field.kind === 'flat');
+  const readable = fields.filter((field) => field.kind !== 'unsupported');
   const rowGroups: RowGroup[] = [];
   for (const { field_1: columns, field_3: rowCount } of groups) {
     const rows = Number(rowCount);
     expectValid(Number.isSafeInteger(rows) && rows >= 0, 'an impossible row count');
     if (rows === 0) continue;
     const chunks: Chunk[] = [];
-    for (const field of flat) {
-      const chunk = columns[field.leaf]?.field_3;
-      expectValid(chunk, `no metadata for column "${field.name}"`);
+    for (const field of readable) {
+      const chunkOf = ({ leaf }: Leaf) => {
+        const chunk = columns[leaf]?.field_3;
+        expectValid(chunk, `no metadata for column "${field.name}"`);
+        return chunk;
+      };
+      if (field.kind === 'nested') {
+        chunks[field.leaf] = spanLeaves(field.leaves.map(chunkOf), dataEnd);
+        continue;
+      }
+      const chunk = chunkOf(field);
       const order = orders?.[field.leaf];
       const knownOrder = !order || Boolean(order.field_1 ?? order.field_2);
       const statistics = parseStatistics(chunk.field_12 ?? {}, field, rows, knownOrder);

@@ -3,7 +3,7 @@
 
 import { viewOf } from '../data-view.ts';
 import { expectValid } from './corruption.ts';
-import type { FlatField } from './schema.ts';
+import type { LeafType } from './leaf-types.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Integers {
@@ -27,10 +27,11 @@ function zeroExtend(view: DataView, limbs: number, out: Int32Array): void {
   }
 }
 
-function fromMillis(view: DataView, out: Int32Array): void {
-  for (let at = 0; at < out.length; at += 2) {
-    const low = view.getUint32(at * 4, true) * 1000;
-    const high = view.getInt32(at * 4 + 4, true) * 1000 + Math.floor(low / LIMB);
+function fromMillis(view: DataView, width: number, out: Int32Array): void {
+  for (let at = 0, from = 0; at < out.length; at += 2, from += width) {
+    const low = view.getUint32(from, true) * 1000;
+    const stored = width === 8 ? view.getInt32(from + 4, true) : view.getInt32(from, true) >> 31;
+    const high = stored * 1000 + Math.floor(low / LIMB);
     expectValid(high === (high | 0), 'a timestamp out of range');
     out[at] = low;
     out[at + 1] = high;
@@ -83,7 +84,7 @@ function fromBigEndian(view: DataView, width: number, limbs: number, out: Int32A
 export function integersOf(
   plain: Uint8Array,
   count: number,
-  { physical, width, conversion }: FlatField,
+  { physical, width, conversion }: LeafType,
   workspace: Workspace,
 ): Integers {
   const view = viewOf(plain);
@@ -104,8 +105,38 @@ export function integersOf(
     case 'unsigned':
       return convert(2 * limbs, (out) => zeroExtend(view, limbs, out));
     case 'millis':
-      return convert(2, (out) => fromMillis(view, out));
+      return convert(2, (out) => fromMillis(view, width, out));
     case 'nanos':
       return convert(2, (out) => fromNanos(view, out));
   }
+}
+
+/** Each integer times `factor`, in four limbs. */
+export function multiplied(
+  { view, count, limbs }: Integers,
+  factor: bigint,
+  out: Int32Array,
+): Integers {
+  const products = viewOf(out);
+  const approximate = Number(factor);
+  for (let index = 0, from = 0; index < count; index++, from += 4 * limbs) {
+    const low = view.getInt32(from, true);
+    const isSmall = limbs === 1 || (limbs === 2 && view.getInt32(from + 4, true) === low >> 31);
+    const product = low * approximate;
+    if (isSmall && Number.isSafeInteger(product)) {
+      out[4 * index] = product;
+      out[4 * index + 1] = Math.floor(product / LIMB);
+      out[4 * index + 2] = out[4 * index + 3] = product < 0 ? -1 : 0;
+      continue;
+    }
+    let value = BigInt(view.getInt32(from + 4 * (limbs - 1), true));
+    for (let limb = limbs - 2; limb >= 0; limb--) {
+      value = (value << 32n) | BigInt(view.getUint32(from + 4 * limb, true));
+    }
+    value *= factor;
+    expectValid(value === BigInt.asIntN(128, value), 'a decimal of over 128 bits');
+    products.setBigInt64(16 * index, value, true);
+    products.setBigInt64(16 * index + 8, value >> 64n, true);
+  }
+  return { view: products, count, limbs: 4 };
 }

@@ -1,5 +1,5 @@
 import type { Allocator } from '../../memory/allocator.ts';
-import { decodeHybrid, isAllOnes } from './hybrid.ts';
+import { checkedWords, decodeHybrid, isAllOnes } from './hybrid.ts';
 import { countRows, keepWords, type RowRanges, rangesOfValues } from './row-ranges.ts';
 import type { Nulls } from './value-decoder.ts';
 import type { Workspace } from './workspace.ts';
@@ -25,14 +25,14 @@ export class NullTracker {
     const first = this.row;
     this.row += keep ? countRows(keep) : rows;
     if (!levels || isAllOnes(levels, rows)) return { count: rows, keep };
-    const flags = this.workspace.words(rows);
-    decodeHybrid(levels, 1, flags);
+    const flags = decodeHybrid(levels, 1, rows);
     let count = 0;
     for (let i = 0; i < rows; i++) count += flags[i];
     const keptValues = keep && rangesOfValues(keep, flags);
     if ((keptValues ? countRows(keptValues) : count) < this.row - first) {
       this.validity ??= this.memory.allocate(Uint8Array, this.rows).fill(1);
-      this.validity.set(keep ? keepWords(flags, keep) : flags, first);
+      const kept = keep ? keepWords(flags, keep) : flags;
+      this.validity.set(checkedWords(kept, 1, 1, 'an impossible level'), first);
     }
     return { count, keep: keptValues };
   }

@@ -1,162 +1,164 @@
-import type { ParquetType } from 'hyparquet';
-import { ConvertedTypes, FieldRepetitionTypes, ParquetTypes } from 'hyparquet/src/constants.js';
+import { FieldRepetitionTypes } from 'hyparquet/src/constants.js';
 import { bytesOf } from '../../memory/copy-bytes.ts';
-import {
-  BIGINT,
-  BOOLEAN,
-  DATE,
-  DOUBLE,
-  decimal,
-  INTEGER,
-  INTERVAL,
-  MAX_DECIMAL_PRECISION,
-  REAL,
-  SMALLINT,
-  type SqlType,
-  TIMESTAMP,
-  VARCHAR,
-} from '../../types/sql-type.ts';
+import { MAX_TYPE_DEPTH, type SqlType, typeName } from '../../types/sql-type.ts';
 import { expectValid } from './corruption.ts';
+import { annotationOf, isSupported, type LeafType, leafTypeOf } from './leaf-types.ts';
 import type { ThriftSchemaElement } from './thrift.ts';
 
-/** How stored values become those of the SQL type. */
-export type Conversion = 'none' | 'unsigned' | 'millis' | 'nanos';
+/** How many of the nodes down to some node may be absent, and how many of those may repeat. */
+export interface Levels {
+  readonly definition: number;
+  readonly repetition: number;
+}
 
-/** A top-level column that holds one value a row, of a type that we have. */
-export interface FlatField {
-  readonly kind: 'flat';
-  readonly name: string;
-  readonly type: SqlType;
-  readonly physical: ParquetType;
-  /** The bytes of a PLAIN value; 0 for BOOLEAN and BYTE_ARRAY. */
-  readonly width: number;
-  readonly conversion: Conversion;
-  readonly optional: boolean;
+/** A column of the file: it has one chunk in each row group. */
+export interface Leaf extends LeafType {
+  readonly levels: Levels;
   /** Its place among the chunks of a row group. */
   readonly leaf: number;
 }
 
+/** A top-level column that holds one value a row. */
+export interface FlatField extends Leaf {
+  readonly kind: 'flat';
+  readonly name: string;
+  readonly optional: boolean;
+}
+
+/** A place in a nested value. */
+export interface Part {
+  readonly type: SqlType;
+  /** Below this definition level it is NULL. */
+  readonly definition: number;
+  /** A list's or map's next item has this repetition level. */
+  readonly repetition: number;
+  /** A list's element, a map's key and value, or a struct's fields. */
+  readonly parts: readonly Part[];
+  readonly leaves: readonly Leaf[];
+}
+
+/** A top-level list, struct or map. */
+export interface NestedField extends Part {
+  readonly kind: 'nested';
+  readonly name: string;
+  /** The place of its first leaf. */
+  readonly leaf: number;
+}
+
+export type ReadableField = FlatField | NestedField;
 export type Field =
-  FlatField | { readonly kind: 'unsupported'; readonly name: string; readonly typeName: string };
+  | ReadableField
+  | { readonly kind: 'unsupported'; readonly name: string; readonly typeName: string };
 
-type Reading = readonly [SqlType, Conversion?];
-
-const WIDTHS: Partial<Record<ParquetType, number>> = {
-  INT32: 4,
-  INT64: 8,
-  INT96: 12,
-  FLOAT: 4,
-  DOUBLE: 8,
-};
-
-/** By physical type and annotation. Unsigned integers take the next type that holds them. */
-const READINGS = new Map<string, Reading>([
-  ['BOOLEAN', [BOOLEAN]],
-  ['INT32', [INTEGER]],
-  ['INT32 INT_8', [SMALLINT]],
-  ['INT32 INT_16', [SMALLINT]],
-  ['INT32 INT_32', [INTEGER]],
-  ['INT32 UINT_8', [SMALLINT]],
-  ['INT32 UINT_16', [INTEGER]],
-  ['INT32 UINT_32', [BIGINT, 'unsigned']],
-  ['INT32 DATE', [DATE]],
-  ['INT64', [BIGINT]],
-  ['INT64 INT_64', [BIGINT]],
-  ['INT64 UINT_64', [decimal(20, 0), 'unsigned']],
-  ['INT64 TIMESTAMP_MILLIS', [TIMESTAMP, 'millis']],
-  ['INT64 TIMESTAMP_MICROS', [TIMESTAMP]],
-  ['INT64 TIMESTAMP_NANOS', [TIMESTAMP, 'nanos']],
-  ['INT96', [TIMESTAMP]],
-  ['FLOAT', [REAL]],
-  ['DOUBLE', [DOUBLE]],
-  ['BYTE_ARRAY UTF8', [VARCHAR]],
-  ['BYTE_ARRAY ENUM', [VARCHAR]],
-  ['BYTE_ARRAY JSON', [VARCHAR]],
-  ['FIXED_LEN_BYTE_ARRAY INTERVAL', [INTERVAL]],
-]);
-
-const DECIMAL_CARRIERS = ['INT32', 'INT64', 'BYTE_ARRAY', 'FIXED_LEN_BYTE_ARRAY'];
-
-/** The logical types without parameters, under the names of the older annotations. */
-const LOGICAL_NAMES = new Map([
-  ['field_1', 'UTF8'],
-  ['field_2', 'MAP'],
-  ['field_3', 'LIST'],
-  ['field_4', 'ENUM'],
-  ['field_6', 'DATE'],
-  ['field_7', 'TIME'],
-  ['field_12', 'JSON'],
-  ['field_13', 'BSON'],
-  ['field_14', 'UUID'],
-  ['field_15', 'FLOAT16'],
-  ['field_16', 'VARIANT'],
-  ['field_17', 'GEOMETRY'],
-  ['field_18', 'GEOGRAPHY'],
-]);
-
-function annotationOf(element: ThriftSchemaElement): string | undefined {
-  const { field_6: converted = -1, field_10: logical = {} } = element;
-  const { field_5: decimalType, field_8: timestamp, field_10: integer } = logical;
-  if (decimalType) return 'DECIMAL';
-  if (integer) return `${integer.field_2 ? 'INT' : 'UINT'}_${integer.field_1}`;
-  if (timestamp) {
-    const { field_1: millis, field_2: micros } = timestamp.field_2;
-    return `TIMESTAMP_${millis ? 'MILLIS' : micros ? 'MICROS' : 'NANOS'}`;
-  }
-  return LOGICAL_NAMES.get(Object.keys(logical)[0]) ?? ConvertedTypes[converted];
+/** An element of the schema, in its tree. */
+interface Node {
+  readonly name: string;
+  readonly annotation: string | undefined;
+  readonly repeated: boolean;
+  readonly levels: Levels;
+  readonly children: readonly Node[];
+  readonly leaves: readonly Leaf[];
 }
 
-/** How to read a leaf, or else the name of its type. */
-function readingOf(element: ThriftSchemaElement, physical: ParquetType): Reading | string {
-  const annotation = annotationOf(element);
-  if (annotation === undefined) return READINGS.get(physical) ?? 'BLOB';
-  if (annotation !== 'DECIMAL') return READINGS.get(`${physical} ${annotation}`) ?? annotation;
-  const scale = element.field_10?.field_5?.field_1 ?? element.field_7 ?? 0;
-  const precision = element.field_10?.field_5?.field_2 ?? element.field_8 ?? 0;
-  const wellFormed = precision >= 1 && scale >= 0 && scale <= precision;
-  expectValid(wellFormed && DECIMAL_CARRIERS.includes(physical), 'an impossible decimal type');
-  if (precision > MAX_DECIMAL_PRECISION) return `DECIMAL(${precision},${scale})`;
-  return [decimal(precision, scale)];
-}
+/** A list or map takes two nodes. */
+const MAX_NODE_DEPTH = 2 * MAX_TYPE_DEPTH + 1;
 
-function fieldOf(element: ThriftSchemaElement, name: string, leaf: number): Field {
-  const { field_1: typeCode = -1, field_2: length = 0, field_3: repetitionCode = 0 } = element;
-  const repetition = FieldRepetitionTypes[repetitionCode];
-  if (repetition === 'REPEATED') return { kind: 'unsupported', name, typeName: 'LIST' };
-  if (!isLeaf(element)) {
-    return { kind: 'unsupported', name, typeName: annotationOf(element) ?? 'STRUCT' };
-  }
-  const physical = ParquetTypes[typeCode];
-  expectValid(physical && repetition, 'an unknown column type');
-  const reading = readingOf(element, physical);
-  if (typeof reading === 'string') return { kind: 'unsupported', name, typeName: reading };
-  const [type, conversion = 'none'] = reading;
-  const isFixed = physical === 'FIXED_LEN_BYTE_ARRAY';
-  expectValid(!isFixed || (type === INTERVAL ? length === 12 : length > 0), 'a wrong type length');
-  const width = isFixed ? length : (WIDTHS[physical] ?? 0);
-  const optional = repetition === 'OPTIONAL';
-  return { kind: 'flat', name, type, physical, width, conversion, optional, leaf };
-}
-
-function isLeaf(element: ThriftSchemaElement): boolean {
-  return !element.field_5 && element.field_1 !== undefined;
-}
-
-/** The top-level columns of a schema, which lists its tree depth first. Names are made unique. */
-export function parseSchema(elements: readonly ThriftSchemaElement[]): Field[] {
-  const fields = new Map<string, Field>();
+/** The children of the root. The schema lists its tree depth first. */
+function treeOf(elements: readonly ThriftSchemaElement[]): Node[] {
   let next = 1;
-  let leaves = 0;
-  while (fields.size < (elements[0].field_5 ?? 0)) {
-    const given = bytesOf(elements[next].field_4).toString();
-    let name = given;
-    for (let copy = 1; fields.has(name); copy++) name = `${given}_${copy}`;
-    fields.set(name, fieldOf(elements[next], name, leaves));
-    for (let unvisited = 1; unvisited > 0; unvisited--) {
+  let leafCount = 0;
+
+  function childrenOf(parent: ThriftSchemaElement, levels: Levels, depth: number): Node[] {
+    const count = parent.field_5 ?? 0;
+    expectValid(count > 0 && count <= elements.length - next, 'a group without columns');
+    expectValid(depth < MAX_NODE_DEPTH, `a type nested over ${MAX_TYPE_DEPTH} deep`);
+    const names = new Set<string>();
+    return Array.from({ length: count }, () => {
       const element = elements[next++];
-      if (isLeaf(element)) leaves++;
-      unvisited += element.field_5 ?? 0;
+      const given = bytesOf(element.field_4).toString();
+      let name = given;
+      for (let copy = 1; names.has(name); copy++) name = `${given}_${copy}`;
+      names.add(name);
+      return nodeOf(element, name, levels, depth + 1);
+    });
+  }
+
+  function nodeOf(element: ThriftSchemaElement, name: string, above: Levels, depth: number): Node {
+    const repetition = FieldRepetitionTypes[element.field_3 ?? 0];
+    expectValid(repetition, 'an unknown column type');
+    const repeated = repetition === 'REPEATED';
+    const levels = {
+      definition: above.definition + Number(repetition !== 'REQUIRED'),
+      repetition: above.repetition + Number(repeated),
+    };
+    const isLeaf = !element.field_5 && element.field_1 !== undefined;
+    const children = isLeaf ? [] : childrenOf(element, levels, depth);
+    const leaves = isLeaf
+      ? [{ ...leafTypeOf(element), levels, leaf: leafCount++ }]
+      : children.flatMap((child) => child.leaves);
+    return { name, annotation: annotationOf(element), repeated, levels, children, leaves };
+  }
+
+  return childrenOf(elements[0], { definition: 0, repetition: 0 }, 0);
+}
+
+/** A list of one part, or a map of two, with an item for each repeat of the node. */
+function collectionOf({ levels, leaves }: Node, parts: readonly Part[]): Part {
+  const [first, second] = parts;
+  const type: SqlType = second
+    ? { kind: 'map', key: first.type, value: second.type }
+    : { kind: 'list', element: first.type };
+  return { type, definition: levels.definition - 1, repetition: levels.repetition, parts, leaves };
+}
+
+/** In older files a list's repeated node is its element, with no node between. */
+function isElement({ name, children }: Node, list: Node): boolean {
+  if (children.length !== 1 || children[0].repeated) return true;
+  return name === 'array' || name === `${list.name}_tuple`;
+}
+
+/** One occurrence of the node. */
+function occurrenceOf(node: Node): Part {
+  const { annotation, levels, children, leaves } = node;
+  if (children.length === 0) return { type: leaves[0].type, ...levels, parts: [], leaves };
+  const [items] = children;
+  if (children.length === 1 && items.repeated) {
+    if (annotation === 'LIST') {
+      const element = isElement(items, node) ? occurrenceOf(items) : partOf(items.children[0]);
+      return collectionOf(items, [element]);
+    }
+    // A map without values is the list of its keys.
+    const isMap = annotation === 'MAP' || annotation === 'MAP_KEY_VALUE';
+    if (isMap && [1, 2].includes(items.children.length)) {
+      return collectionOf(items, items.children.map(partOf));
     }
   }
-  return [...fields.values()];
+  const parts = children.map(partOf);
+  const fields = children.map(({ name }, index) => ({ name, type: parts[index].type }));
+  return { type: { kind: 'struct', fields }, ...levels, parts, leaves };
+}
+
+/** A node that repeats outside a list or map is a list itself. */
+function partOf(node: Node): Part {
+  return node.repeated ? collectionOf(node, [occurrenceOf(node)]) : occurrenceOf(node);
+}
+
+function depthOf({ parts }: Part): number {
+  return parts.reduce((depth, part) => Math.max(depth, depthOf(part) + 1), 0);
+}
+
+function fieldOf(node: Node): Field {
+  const { name } = node;
+  const part = partOf(node);
+  const [first] = part.leaves;
+  if (!part.leaves.every(isSupported) || depthOf(part) > MAX_TYPE_DEPTH) {
+    return { kind: 'unsupported', name, typeName: typeName(part.type) };
+  }
+  if (part.parts.length > 0) return { kind: 'nested', name, ...part, leaf: first.leaf };
+  return { kind: 'flat', name, ...first, optional: first.levels.definition > 0 };
+}
+
+/** The top-level columns of a schema. Names are made unique. */
+export function parseSchema(elements: readonly ThriftSchemaElement[]): Field[] {
+  return treeOf(elements).map(fieldOf);
 }

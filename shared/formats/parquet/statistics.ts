@@ -3,8 +3,9 @@ import { bytesOf } from '../../memory/copy-bytes.ts';
 import type { Value, Zone } from '../../pruning/zone.ts';
 import { compareDatums } from '../../types/compare.ts';
 import { rangeOfType } from '../../types/range.ts';
-import { isFloat } from '../../types/sql-type.ts';
+import { isBinary, isFloat } from '../../types/sql-type.ts';
 import { viewOf } from '../data-view.ts';
+import { halfFloat } from './half-float.ts';
 import type { FlatField } from './schema.ts';
 import type { ThriftStatistics } from './thrift.ts';
 
@@ -38,9 +39,11 @@ function boundOf(bytes: Uint8Array | undefined, field: FlatField): Value | undef
   if (!(bytes instanceof Uint8Array)) return undefined;
   // A writer may have cut a long text in the middle of a character.
   if (field.type.kind === 'varchar') return isUtf8(bytes) ? bytesOf(bytes).toString() : undefined;
+  if (isBinary(field.type)) return Uint8Array.from(bytes);
   if (bytes.length === 0 || (field.width > 0 && bytes.length !== field.width)) return undefined;
   if (field.physical === 'FLOAT') return viewOf(bytes).getFloat32(0, true);
   if (field.physical === 'DOUBLE') return viewOf(bytes).getFloat64(0, true);
+  if (field.type.kind === 'real') return halfFloat(viewOf(bytes).getUint16(0, true));
   // The format gives INT96 and intervals no order.
   const range = field.physical === 'INT96' ? undefined : rangeOfType(field.type);
   if (!range) return undefined;
@@ -57,6 +60,7 @@ function boundsOf(raw: ThriftStatistics, field: FlatField, knownOrder: boolean) 
   let max = boundOf(newMax ?? oldMax, field);
   // A shortened maximum should have been rounded up, but not every writer does so.
   if (typeof max === 'string' && raw.field_7 === false) max += LAST_CHARACTER;
+  if (max instanceof Uint8Array && raw.field_7 === false) max = undefined;
   // A NaN poisons the comparisons that found the other bound too.
   if (Number.isNaN(min) || Number.isNaN(max)) return {};
   if (min !== undefined && max !== undefined && compareDatums(min, max) > 0) return {};
@@ -64,7 +68,7 @@ function boundsOf(raw: ThriftStatistics, field: FlatField, knownOrder: boolean) 
 }
 
 function countOf(count: bigint | undefined, rows: number): number | undefined {
-  return count !== undefined && count >= 0 && count <= rows ? Number(count) : undefined;
+  return typeof count === 'bigint' && count >= 0 && count <= rows ? Number(count) : undefined;
 }
 
 /** Keeps of a chunk's statistics only what the format lets a reader rely on. */

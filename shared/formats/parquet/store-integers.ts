@@ -1,7 +1,8 @@
+import { copyBytes } from '../../memory/copy-bytes.ts';
 import { type Range, signedRange } from '../../types/range.ts';
 import { type FixedClass, LAYOUTS, type ValueArray } from '../../vectors/vector.ts';
 import type { Integers } from './integer-forms.ts';
-import type { Workspace } from './workspace.ts';
+import { narrowIntegers } from './kernels/narrow-integers.ts';
 
 /** The extent of values that were cut short: no class holds it. */
 const OVERFLOW = signedRange(129);
@@ -20,19 +21,22 @@ function fitsTwoLimbs({ view, count }: Integers): boolean {
   return excess === 0;
 }
 
-function storeInt32({ view, count, limbs }: Integers, out: Int32Array): Range {
-  const step = limbs * 4;
-  let min = view.getInt32(0, true);
-  let max = min;
-  let excess = 0;
-  for (let i = 0, from = 0; i < count; i++, from += step) {
-    const value = view.getInt32(from, true);
-    if (limbs > 1) excess |= view.getInt32(from + 4, true) ^ (value >> 31);
-    if (value < min) min = value;
-    if (value > max) max = value;
-    out[i] = value;
+function storeNarrow({ view, count, limbs }: Integers, out: ValueArray): Range {
+  const width = limbs === 1 ? 4 : 8;
+  const size = out instanceof Int8Array ? 1 : out instanceof Int16Array ? 2 : 4;
+  const narrowed = narrowIntegers(view, count, width, size);
+  if (!narrowed) return OVERFLOW;
+  copyBytes(narrowed.bytes, out);
+  return extent(narrowed.min, narrowed.max);
+}
+
+/** Drops the upper two of four limbs, in place. Four limbs are never the page's own bytes. */
+function toTwoLimbs({ view, count }: Integers): Integers {
+  for (let at = 0; at < count * 8; at += 8) {
+    view.setInt32(at, view.getInt32(2 * at, true), true);
+    view.setInt32(at + 4, view.getInt32(2 * at + 4, true), true);
   }
-  return excess === 0 ? extent(min, max) : OVERFLOW;
+  return { view, count, limbs: 2 };
 }
 
 /** A value beyond 2^53 is rounded, but never back into the safe range. */
@@ -83,21 +87,11 @@ function storeWide({ view, count, limbs }: Integers, out: Int32Array, stride: nu
  * Writes one or more values to `out` and gives their true extent. If that is not within the
  * class, what was written is void.
  */
-export function storeIntegers(
-  integers: Integers,
-  valueClass: FixedClass,
-  out: ValueArray,
-  workspace: Workspace,
-): Range {
+export function storeIntegers(integers: Integers, valueClass: FixedClass, out: ValueArray): Range {
   const { stride } = LAYOUTS[valueClass];
-  if (integers.limbs === 4 && stride < 4 && !fitsTwoLimbs(integers)) return OVERFLOW;
+  const isWider = integers.limbs === 4 && stride < 4;
+  if (isWider && !fitsTwoLimbs(integers)) return OVERFLOW;
   if (out instanceof Float64Array) return storeInt53(integers, out);
-  if (out instanceof Int32Array) {
-    return stride === 1 ? storeInt32(integers, out) : storeWide(integers, out, stride);
-  }
-  // The integers may lie in these very words; each is read before it is overwritten.
-  const words = workspace.words(integers.count);
-  const range = storeInt32(integers, words);
-  out.set(words);
-  return range;
+  if (out instanceof Int32Array && stride > 1) return storeWide(integers, out, stride);
+  return storeNarrow(isWider ? toTwoLimbs(integers) : integers, out);
 }

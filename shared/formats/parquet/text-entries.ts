@@ -2,6 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import type { Allocator } from '../../memory/allocator.ts';
 import { viewOf } from '../data-view.ts';
 import { expectValid } from './corruption.ts';
+import { Arena } from './kernels/arena.ts';
+import type { LeafType } from './leaf-types.ts';
 
 /** Values are copied this many bytes at a time, running over their ends. */
 const STEP_BYTES = 8;
@@ -14,21 +16,6 @@ function copyBytes(source: DataView, from: number, length: number, target: DataV
   for (let k = 0; k < length; k += STEP_BYTES) {
     target.setInt32(to + k, source.getInt32(from + k, true), true);
     target.setInt32(to + k + 4, source.getInt32(from + k + 4, true), true);
-  }
-}
-
-/** Copies length-prefixed values end to end. `offsets[0]` says where to begin. */
-function copyPlain(source: DataView, target: DataView, offsets: Int32Array): void {
-  // What is left for the values' own bytes, once every length has its four.
-  let left = source.byteLength - (offsets.length - 1) * 4;
-  for (let entry = 1, from = 0, to = offsets[0]; entry < offsets.length; entry++) {
-    const length = source.getInt32(from, true);
-    left -= length;
-    expectValid((length | left) >= 0, 'a text longer than its page');
-    copyBytes(source, from + 4, length, target, to);
-    from += 4 + length;
-    to += length;
-    offsets[entry] = to;
   }
 }
 
@@ -50,13 +37,42 @@ export class TextEntries {
     return this.buffer.subarray(0, this.offsets[this.count]);
   }
 
-  appendPlain(plain: Uint8Array, count: number): void {
-    expectValid(plain.length >= count * 4, 'too few values');
-    this.reserve(plain.length - count * 4);
-    const offsets = this.offsets.subarray(this.count, this.count + count + 1);
-    copyPlain(viewOf(plain), viewOf(this.buffer), offsets);
+  appendPlain(plain: Uint8Array, count: number, { type, width }: LeafType): void {
+    expectValid(plain.length >= count * (width || 4), 'too few values');
+    if (width > 0) {
+      const ends = Int32Array.from({ length: count }, (_, index) => (index + 1) * width);
+      this.appendJoined(plain.subarray(0, count * width), ends);
+      return;
+    }
+    const arena = Arena.for(plain, plain.length + count * 4);
+    const from = arena.hold(plain);
+    const base = this.offsets[this.count];
+    // Aligned as its place in the vector will be, for the copy there.
+    const to = arena.reserve(plain.length + 8) + (base % 8);
+    const ends = arena.reserve(count * 4);
+    const length = arena.kernels.joinValues(
+      from,
+      from + plain.length,
+      to,
+      ends,
+      ends + count * 4,
+      base,
+    );
+    expectValid(length >= 0, 'a text longer than its page');
+    const joined = arena.bytesAt(to, length);
+    expectValid(type.kind !== 'varchar' || isUtf8(joined), 'text that is not UTF-8');
+    this.reserve(length);
+    this.buffer.set(joined, base);
+    this.offsets.set(arena.wordsAt(ends, count), this.count + 1);
     this.count += count;
-    expectValid(isUtf8(this.buffer.subarray(offsets[0], offsets[count])), 'text that is not UTF-8');
+  }
+
+  /** Values that lie end to end, and where in `bytes` each ends. */
+  appendJoined(bytes: Uint8Array, ends: ArrayLike<number>): void {
+    const base = this.offsets[this.count];
+    this.reserve(bytes.length);
+    this.buffer.set(bytes, base);
+    for (let i = 0; i < ends.length; i++) this.offsets[++this.count] = base + ends[i];
   }
 
   appendFrom(dictionary: TextEntries, codes: Int32Array): void {

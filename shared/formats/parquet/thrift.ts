@@ -30,10 +30,18 @@ export interface ThriftSchemaElement {
 export interface ThriftLogicalType {
   /** DECIMAL: scale and precision. */
   readonly field_5?: { readonly field_1: number; readonly field_2: number };
-  /** TIMESTAMP, with a union of milli-, micro- and nanoseconds. */
-  readonly field_8?: { readonly field_2: { readonly field_1?: object; readonly field_2?: object } };
+  /** TIME and TIMESTAMP. */
+  readonly field_7?: ThriftTemporalType;
+  readonly field_8?: ThriftTemporalType;
   /** INTEGER: bits, and whether it is signed. */
   readonly field_10?: { readonly field_1: number; readonly field_2: boolean };
+}
+
+export interface ThriftTemporalType {
+  /** Whether it is adjusted to UTC. */
+  readonly field_1: boolean;
+  /** A union of milli-, micro- and nanoseconds. */
+  readonly field_2: { readonly field_1?: object; readonly field_2?: object };
 }
 
 export interface ThriftRowGroup {
@@ -58,6 +66,8 @@ export interface ThriftChunk {
   readonly field_2?: readonly number[];
   /** Codec. */
   readonly field_4: number;
+  /** Values, NULLs included. */
+  readonly field_5: bigint;
   /** Uncompressed and compressed bytes. */
   readonly field_6: bigint;
   readonly field_7: bigint;

@@ -6,7 +6,7 @@ import { viewOf } from '../data-view.ts';
 import { expectValid } from './corruption.ts';
 import { decodeDeltas } from './delta.ts';
 import { decodeHybrid, unpackBits } from './hybrid.ts';
-import type { FlatField } from './schema.ts';
+import type { LeafType } from './leaf-types.ts';
 import type { Workspace } from './workspace.ts';
 
 const MAX_EXPANDED_BYTES = 1 << 30;
@@ -49,11 +49,17 @@ function joinByteStreams(bytes: Uint8Array, count: number, width: number): Uint8
   return plain;
 }
 
-function booleansAsInt32(bytes: Uint8Array, encoding: Encoding, out: Int32Array): Uint8Array {
-  expectValid(encoding === 'PLAIN' || encoding === 'RLE', `booleans encoded as ${encoding}`);
-  if (encoding === 'RLE') decodeHybrid(bytes.subarray(4), 1, out);
-  else unpackBits(viewOf(bytes), 0, 1, out, 0, out.length);
-  return bytesOf(out);
+function booleansAsInt32(
+  bytes: Uint8Array,
+  encoding: Encoding,
+  count: number,
+  workspace: Workspace,
+) {
+  if (encoding === 'RLE') return bytesOf(decodeHybrid(bytes.subarray(4), 1, count));
+  expectValid(encoding === 'PLAIN', `booleans encoded as ${encoding}`);
+  const words = workspace.words(count);
+  unpackBits(viewOf(bytes), 0, 1, words, 0, count);
+  return bytesOf(words);
 }
 
 /** `count` is at least 1. Booleans come out as INT32. */
@@ -61,10 +67,10 @@ export function toPlain(
   bytes: Uint8Array,
   encoding: Encoding,
   count: number,
-  { physical, width }: FlatField,
+  { physical, width }: LeafType,
   workspace: Workspace,
 ): Uint8Array {
-  if (physical === 'BOOLEAN') return booleansAsInt32(bytes, encoding, workspace.words(count));
+  if (physical === 'BOOLEAN') return booleansAsInt32(bytes, encoding, count, workspace);
   if (encoding === 'PLAIN') return bytes;
   if (encoding === 'BYTE_STREAM_SPLIT') return joinByteStreams(bytes, count, width);
   if (encoding === 'DELTA_BINARY_PACKED' && (physical === 'INT32' || physical === 'INT64')) {

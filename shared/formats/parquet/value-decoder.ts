@@ -17,7 +17,7 @@ export interface Nulls {
 export interface ValueDecoder {
   setDictionary(plain: Uint8Array, count: number): void;
   appendPlain(plain: Uint8Array, count: number): void;
-  /** The codes are known to lie within the dictionary. */
-  appendCodes(codes: Int32Array): void;
+  /** The codes are known to lie within the dictionary. `shortCodes` has two bytes of each. */
+  appendCodes(codes: Int32Array, shortCodes: Uint8Array): void;
   finish(nulls: Nulls | undefined): DecodedChunk;
 }

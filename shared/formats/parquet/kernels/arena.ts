@@ -1,0 +1,91 @@
+import { copyBytes } from '../../../memory/copy-bytes.ts';
+import { assemble } from '../../../wasm/assemble.ts';
+import { snappyTable, unsnappy } from './snappy.ts';
+import { expandRuns, joinValues, narrow } from './values.ts';
+
+const kernels = () => ({
+  unsnappy,
+  expandRuns,
+  joinValues,
+  narrow4to1: narrow(4, 1),
+  narrow4to2: narrow(4, 2),
+  narrow4to4: narrow(4, 4),
+  narrow8to1: narrow(8, 1),
+  narrow8to2: narrow(8, 2),
+  narrow8to4: narrow(8, 4),
+});
+
+type Kernels = Record<keyof ReturnType<typeof kernels>, (...addresses: number[]) => number>;
+
+// TypeScript declares WebAssembly only together with the DOM.
+declare const WebAssembly: {
+  Memory: new (limits: { initial: number; maximum: number }) => { buffer: ArrayBuffer };
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new (module: object, imports: object) => { exports: Kernels };
+};
+
+const WASM_PAGE_BYTES = 64 * 1024;
+/** Only what is touched costs memory. A larger page gets an arena of its own. */
+const USUAL_BYTES = 64 * 2 ** 20;
+/** Kernels move whole vectors, and so run over the ends of arrays. */
+const SLACK_BYTES = 128;
+const TABLE = snappyTable();
+
+let compiled: object | undefined;
+let usual: Arena | undefined;
+
+/**
+ * The memory in which a thread's kernels work on the current page. It is the same for every page, so
+ * it stays in the processor's cache, and it never grows, which would slow all the thread's arrays.
+ */
+export class Arena {
+  readonly kernels: Kernels;
+  readonly buffer: ArrayBuffer;
+  private top = TABLE.byteLength;
+
+  /** Ends the life of all that the last page left here. */
+  static turnPage(): void {
+    if (usual) usual.top = TABLE.byteLength;
+  }
+
+  /** An arena that can take `input`, and a few arrays of `bytes` in all. */
+  static for(input: ArrayBufferView, bytes: number): Arena {
+    usual ??= new Arena(USUAL_BYTES);
+    const needed = input.byteLength + bytes + 8 * SLACK_BYTES;
+    return usual.top + needed <= USUAL_BYTES ? usual : new Arena(TABLE.byteLength + needed);
+  }
+
+  private constructor(bytes: number) {
+    const pages = Math.ceil(bytes / WASM_PAGE_BYTES);
+    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
+    compiled ??= new WebAssembly.Module(assemble(kernels()));
+    this.kernels = new WebAssembly.Instance(compiled, { kernels: { memory } }).exports;
+    this.buffer = memory.buffer;
+    new Int32Array(this.buffer).set(TABLE);
+  }
+
+  /** The address of so many free bytes. */
+  reserve(bytes: number): number {
+    const address = this.top;
+    this.top += Math.ceil(bytes / 16) * 16 + SLACK_BYTES;
+    return address;
+  }
+
+  /** The address of the input, which is copied here unless it lies here. */
+  hold(input: ArrayBufferView): number {
+    if (input.buffer === this.buffer) return input.byteOffset;
+    // Shared memory is copied by words only if both sides are aligned alike.
+    const skew = input.byteOffset % 8;
+    const address = this.reserve(skew + input.byteLength) + skew;
+    copyBytes(input, this.bytesAt(address, input.byteLength));
+    return address;
+  }
+
+  bytesAt(address: number, length: number): Uint8Array {
+    return new Uint8Array(this.buffer, address, length);
+  }
+
+  wordsAt(address: number, length: number): Int32Array {
+    return new Int32Array(this.buffer, address, length);
+  }
+}

@@ -1,0 +1,136 @@
+// The loops that every value of a usual page passes through. They may read and write up to
+// SLACK_BYTES past the end of an array.
+
+import { type Kernel, kernel } from '../../../wasm/assemble.ts';
+import {
+  exit,
+  i32,
+  i32x4,
+  i64,
+  repeatWhile,
+  select,
+  V128,
+  v128,
+  when,
+} from '../../../wasm/instructions.ts';
+
+const { add, and, eq, gt, load, load8, lt, mul, or, shl, shr, store, sub } = i32;
+
+/** For a shuffle: `size` bytes from each of four values that are `step` bytes apart. */
+function pick(first: number, step: number, size: number): number[] {
+  return Array.from(
+    { length: 16 },
+    (_, at) => first + (Math.floor(at / size) % 4) * step + (at % size),
+  );
+}
+
+/**
+ * Cuts integers of 4 or 8 bytes down to `size` bytes, four at a time. It leaves four minima and four
+ * maxima at `bounds`, and gives 0 unless some value needs more than 32 bits.
+ */
+export function narrow(width: 4 | 8, size: 1 | 2 | 4): Kernel {
+  return kernel((declare, from, end, to, bounds) => {
+    const [values, upper, least, greatest, excess] = Array.from({ length: 5 }, () => declare(V128));
+    const half = (first: number) =>
+      v128.shuffle(v128.load(from), v128.load(from, 16), pick(first, 8, 4));
+    const loadWide = [
+      values.set(half(0)),
+      upper.set(half(4)),
+      excess.set(v128.or(excess, v128.xor(upper, i32x4.shr(values, 31)))),
+    ];
+    return [
+      least.set(i32x4.splat(load(from))),
+      greatest.set(least),
+      repeatWhile(lt(from, end), () => [
+        ...(width === 8 ? loadWide : [values.set(v128.load(from))]),
+        least.set(i32x4.min(least, values)),
+        greatest.set(i32x4.max(greatest, values)),
+        v128.store(to, v128.shuffle(values, values, pick(0, 4, size))),
+        from.add(4 * width),
+        to.add(4 * size),
+      ]),
+      v128.store(bounds, least),
+      v128.store(bounds, greatest, 16),
+      v128.anyTrue(excess),
+    ];
+  });
+}
+
+/**
+ * Expands repeated and bit-packed runs of 1 to 32 bits into words, until `end`. Gives 0 if the input
+ * ends first. Some writers leave out the unused bytes of the last run.
+ */
+export const expandRuns = kernel((declare, from, fromEnd, width, to, end) => {
+  const [mask, header, shift, byte, left, stop] = Array.from({ length: 6 }, () => declare());
+  const repeated = declare(V128);
+  const eight = Array.from({ length: 8 }, (_, index) => {
+    const bit = mul(width, index);
+    const bits = i64.shr(i64.load(add(from, shr(bit, 3))), i64.extend(and(bit, 7)));
+    return store(to, and(i32.wrap(bits), mask), 4 * index);
+  });
+  const stopAfter = (values: typeof mask) =>
+    stop.set(add(to, shl(select(lt(values, left), values, left), 2)));
+  return [
+    mask.set(shr(-1, sub(32, width))),
+    repeatWhile(lt(to, end), (next) => [
+      header.set(0),
+      shift.set(0),
+      byte.set(0x80),
+      repeatWhile(and(byte, 0x80), () => [
+        when(i32.ge(from, fromEnd), exit(0)),
+        byte.set(load8(from)),
+        header.set(or(header, shl(and(byte, 0x7f), shift))),
+        shift.add(7),
+        from.add(1),
+      ]),
+      left.set(shr(sub(end, to), 2)),
+      when(
+        eq(and(header, 1), 0),
+        header.set(shr(header, 1)),
+        stopAfter(header),
+        repeated.set(i32x4.splat(and(load(from), mask))),
+        repeatWhile(lt(to, stop), () => [v128.store(to, repeated), to.add(16)]),
+        to.set(stop),
+        from.add(shr(add(width, 7), 3)),
+        when(gt(from, fromEnd), exit(0)),
+        next,
+      ),
+      header.set(shl(shr(header, 1), 3)),
+      stopAfter(header),
+      repeatWhile(lt(to, stop), () => [
+        when(i32.ge(from, fromEnd), exit(0)),
+        ...eight,
+        from.add(width),
+        to.add(32),
+      ]),
+    ]),
+    1,
+  ];
+});
+
+/**
+ * Copies length-prefixed values end to end, and notes where each ends, counting from `base`. Gives
+ * their bytes, or -1 if they overrun the input.
+ */
+export const joinValues = kernel((declare, from, fromEnd, start, ends, endsEnd, base) => {
+  const [to, length, done] = [declare(), declare(), declare()];
+  const move = (offset: number) =>
+    v128.store(add(to, done), v128.load(add(from, done), offset), offset);
+  return [
+    to.set(start),
+    repeatWhile(lt(ends, endsEnd), () => [
+      length.set(load(from)),
+      from.add(4),
+      when(or(gt(from, fromEnd), gt(length, sub(fromEnd, from))), exit(-1)),
+      done.set(0),
+      ...[0, 16, 32, 48].map(move),
+      done.set(64),
+      repeatWhile(lt(done, length), () => [...[0, 16, 32, 48].map(move), done.add(64)]),
+      from.add(length),
+      to.add(length),
+      store(ends, add(sub(to, start), base)),
+      ends.add(4),
+    ]),
+    sub(to, start),
+  ];
+});

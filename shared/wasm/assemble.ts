@@ -1,0 +1,72 @@
+import { type Code, I32, type Label, type Operand, push, unsigned } from './instructions.ts';
+
+/** Reads as its value. */
+export type Local = Code & { set(value: Operand): Code; add(amount: Operand): Code };
+
+/** A function of 32-bit integers that gives one. */
+export interface Kernel {
+  readonly parameters: number;
+  /** The types of its other locals. */
+  readonly locals: readonly number[];
+  readonly body: Code;
+}
+
+const HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+const SECTIONS = { type: 1, import: 2, function: 3, export: 7, code: 10 };
+const END = 0x0b;
+
+function localAt(index: number): Local {
+  const get = [0x20, index];
+  const set = (value: Operand) => [...push(value), 0x21, index];
+  return Object.assign(get, { set, add: (amount: Operand) => set([...push(get, amount), 0x6a]) });
+}
+
+/** `write` takes a way to declare locals, and then the parameters. Its last item is the result. */
+export function kernel(
+  write: (declare: (type?: number) => Local, ...parameters: Local[]) => Operand[],
+): Kernel {
+  const parameters = write.length - 1;
+  const locals: number[] = [];
+  const declare = (type = I32) => localAt(parameters + locals.push(type) - 1);
+  const body = write(declare, ...Array.from({ length: parameters }, (_, index) => localAt(index)));
+  return { parameters, locals, body: push(...body) };
+}
+
+function resolveLabels(code: Code): number[] {
+  const open: Label[] = [];
+  return code.flatMap((token) => {
+    if (typeof token === 'number') return token;
+    if (token === 'leave') {
+      open.pop();
+      return END;
+    }
+    if ('target' in token) return open.length - 1 - open.indexOf(token.target);
+    open.push(token.enter);
+    return [];
+  });
+}
+
+const list = (items: readonly (number | number[])[]) => [
+  ...unsigned(items.length),
+  ...items.flat(),
+];
+const text = (name: string) => list([...Buffer.from(name)]);
+const section = (id: number, items: number[][]) => [id, ...list(list(items))];
+
+/** A module that exports the kernels by name, and imports `kernels.memory`. */
+export function assemble(kernels: Readonly<Record<string, Kernel>>): Uint8Array {
+  const all = Object.values(kernels);
+  const typeOf = ({ parameters }: Kernel) => [0x60, ...list(Array(parameters).fill(I32)), 1, I32];
+  const codeOf = ({ locals, body }: Kernel) =>
+    list([...list(locals.map((type) => [1, type])), ...resolveLabels(body), END]);
+  const functions = all.map((_, index) => [index]);
+  const exports = Object.keys(kernels).map((name, index) => [...text(name), 0, index]);
+  return Uint8Array.from([
+    ...HEADER,
+    ...section(SECTIONS.type, all.map(typeOf)),
+    ...section(SECTIONS.import, [[...text('kernels'), ...text('memory'), 2, 0, 0]]),
+    ...section(SECTIONS.function, functions),
+    ...section(SECTIONS.export, exports),
+    ...section(SECTIONS.code, all.map(codeOf)),
+  ]);
+}

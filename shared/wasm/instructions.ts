@@ -1,0 +1,124 @@
+// The WebAssembly instructions that our kernels use, as functions from operands to bytes. They nest
+// as expressions do, and a number stands for that 32-bit constant.
+
+/** A branch names its target by a label, and learns the depth when the function is put together. */
+export interface Label {
+  readonly name: string;
+}
+
+export type Token = number | { readonly enter: Label } | { readonly target: Label } | 'leave';
+export type Code = readonly Token[];
+export type Operand = Code | number;
+
+export const I32 = 0x7f;
+export const V128 = 0x7b;
+const SIMD = 0xfd;
+const NO_RESULT = 0x40;
+
+export function unsigned(value: number): number[] {
+  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...unsigned(value >>> 7)];
+}
+
+function signed(value: number): number[] {
+  return value >= -0x40 && value < 0x40
+    ? [value & 0x7f]
+    : [(value & 0x7f) | 0x80, ...signed(value >> 7)];
+}
+
+export function push(...operands: readonly Operand[]): Code {
+  return operands.flatMap((code) => (typeof code === 'number' ? [0x41, ...signed(code)] : code));
+}
+
+const unary =
+  (...opcode: number[]) =>
+  (a: Operand): Code => [...push(a), ...opcode];
+const binary =
+  (...opcode: number[]) =>
+  (a: Operand, b: Operand): Code => [...push(a, b), ...opcode];
+const load =
+  (...opcode: number[]) =>
+  (address: Operand, offset = 0): Code => [...push(address), ...opcode, 0, ...unsigned(offset)];
+const store =
+  (...opcode: number[]) =>
+  (address: Operand, value: Operand, offset = 0): Code => [
+    ...push(address, value),
+    ...opcode,
+    0,
+    ...unsigned(offset),
+  ];
+const simd = (opcode: number) => [SIMD, ...unsigned(opcode)];
+
+/** Comparisons and `shr` are unsigned. */
+export const i32 = {
+  load: load(0x28),
+  load8: load(0x2d),
+  store: store(0x36),
+  eq: binary(0x46),
+  lt: binary(0x49),
+  gt: binary(0x4b),
+  ge: binary(0x4f),
+  add: binary(0x6a),
+  sub: binary(0x6b),
+  mul: binary(0x6c),
+  and: binary(0x71),
+  or: binary(0x72),
+  shl: binary(0x74),
+  shr: binary(0x76),
+  wrap: unary(0xa7),
+};
+
+export const i64 = {
+  load: load(0x29),
+  store: store(0x37),
+  shr: binary(0x88),
+  extend: unary(0xad),
+};
+
+export const v128 = {
+  load: load(...simd(0x00)),
+  store: store(...simd(0x0b)),
+  or: binary(...simd(0x50)),
+  xor: binary(...simd(0x51)),
+  anyTrue: unary(...simd(0x53)),
+  /** Picks 16 of the operands' 32 bytes. */
+  shuffle: (a: Code, b: Code, bytes: readonly number[]): Code => [
+    ...a,
+    ...b,
+    ...simd(0x0d),
+    ...bytes,
+  ],
+};
+
+/** Signed. */
+export const i32x4 = {
+  splat: unary(...simd(0x11)),
+  shr: binary(...simd(0xac)),
+  min: binary(...simd(0xb6)),
+  max: binary(...simd(0xb8)),
+};
+
+export const exit = unary(0x0f);
+
+/** Evaluates both sides, and takes no branch. */
+export function select(condition: Code, ifTrue: Operand, ifFalse: Operand): Code {
+  return [...push(ifTrue, ifFalse, condition), 0x1b];
+}
+
+export function copyMemory(to: Operand, from: Operand, bytes: Operand): Code {
+  return [...push(to, from, bytes), 0xfc, 0x0a, 0, 0];
+}
+
+function structure(opcode: number, label: Label, body: readonly Code[]): Code {
+  return [opcode, NO_RESULT, { enter: label }, ...body.flat(), 'leave'];
+}
+
+export function when(condition: Code, ...body: Code[]): Code {
+  return [...condition, ...structure(0x04, { name: 'when' }, body)];
+}
+
+/** Runs the body for as long as the condition holds. The body is given a jump to the next turn. */
+export function repeatWhile(condition: Code, body: (next: Code) => Code[]): Code {
+  const label = { name: 'repeat' };
+  const next = [0x0c, { target: label }];
+  return structure(0x03, label, [when(condition, ...body(next), next)]);
+}
