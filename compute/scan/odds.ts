@@ -1,6 +1,6 @@
 /** Failures in a row, after which a way of skipping is tried only now and then. */
 const PATIENCE = 4;
-const RETRY_EVERY = 8;
+const RETRY_EVERY = 16;
 
 /** The bytes that a remote scan must have for a round trip to be worth a try, or lost in its time. */
 const PROMISING_SCAN_BYTES = 1 << 20;

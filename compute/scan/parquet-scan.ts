@@ -40,12 +40,8 @@ export class ParquetScan implements Scan {
       this.files.feed((visit) => this.loader.start(visit)),
     );
     this.loader = new RowGroupLoader(request, node, this.queue);
-    const splits = request.spec.splits.filter((split) => !this.loader.skipsByPath(split));
-    this.files = new ScanFiles(
-      { ...request, spec: { ...request.spec, splits } },
-      node.footers,
-      this.queue,
-      (split) => this.loader.expect(split),
+    this.files = new ScanFiles(request, node.footers, this.queue, (split) =>
+      this.loader.expect(split),
     );
   }
 

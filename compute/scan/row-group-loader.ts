@@ -1,10 +1,5 @@
 import { defined } from '../../shared/errors/assert.ts';
-import {
-  type ParquetScanSpec,
-  type ParquetSplit,
-  type UnopenedSplit,
-  zoneByPath,
-} from '../../shared/formats/parquet/scan-spec.ts';
+import type { ParquetScanSpec, ParquetSplit } from '../../shared/formats/parquet/scan-spec.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import {
   ALWAYS,
@@ -13,7 +8,6 @@ import {
   type Predicate,
   undecided,
 } from '../../shared/pruning/predicate.ts';
-import type { StoredFile } from '../../shared/storage/storage.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import { typeName } from '../../shared/types/sql-type.ts';
 import type { ColumnCache } from './column-cache.ts';
@@ -67,16 +61,6 @@ export class RowGroupLoader {
       passRate: this.filter.passRate(),
       counters: {},
     };
-  }
-
-  /** Skips a split whose partition no join has a key for, so that its file need not be opened. */
-  skipsByPath({ file, rowGroup, weight }: ParquetSplit | UnopenedSplit): boolean {
-    const { keyed, spec } = this.request;
-    if (!keyed.some(({ column }) => file.partition.has(spec.columns[column].name))) return false;
-    if (mayMatch(this.filter.inFull(), (at) => zoneByPath(file, spec.columns[at]))) return false;
-    const counters = { NumSegmentFiltered: 1, RowsStatsFiltered: weight };
-    this.count({ file }, false, rowGroup === undefined ? {} : counters);
-    return true;
   }
 
   /** Pins a row group's cached columns ahead of its turn, or the scan's own misses would evict them. */
@@ -147,7 +131,7 @@ export class RowGroupLoader {
     this.setting.gate.leave(id);
   }
 
-  private count({ file }: { file: StoredFile }, wasRead: boolean, counters: Counters): void {
+  private count({ file }: RowGroup, wasRead: boolean, counters: Counters): void {
     if (!this.files.get(file.path)) this.files.set(file.path, wasRead);
     addCounters(this.setting.counters, counters);
   }

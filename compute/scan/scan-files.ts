@@ -14,6 +14,7 @@ import {
   openFile,
   openWhole,
 } from '../../shared/storage/open-file.ts';
+import { addCounters } from '../../shared/task/stream-report.ts';
 import { checkColumns } from './check-columns.ts';
 import type { ReadAhead } from './read-ahead.ts';
 import type { RowGroupVisit } from './row-group.ts';
@@ -116,6 +117,8 @@ export class ScanFiles {
       checkColumns(this.request.spec.columns, entry.file, footer);
       entry.splits = rowGroupSplits(entry.unopened, footer);
       entry.splits.forEach(this.expect);
+      const { length } = entry.splits;
+      addCounters(this.request.access.counters, { RowGroupsRead: length, RowGroupsTotal: length });
     }
     entry.footer = footer;
   }

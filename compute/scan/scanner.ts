@@ -9,6 +9,7 @@ import { GuideCache } from './guide-reader.ts';
 import { ParquetScan, type ScanResources } from './parquet-scan.ts';
 import type { Scan, ScanRequest } from './scan.ts';
 import { openSeriesScan } from './series-scan.ts';
+import { skipPartitions } from './skip-partitions.ts';
 import { TextScan } from './text-scan.ts';
 
 export type { Scan, ScanMorsel, ScanReceipt } from './scan.ts';
@@ -25,9 +26,19 @@ export class Scanner {
   open(request: ScanRequest): Scan {
     const { spec } = request;
     if (isSeriesScan(spec)) return openSeriesScan({ ...request, spec }, this.resources.pool);
-    if (isTextScan(spec)) return new TextScan({ ...request, spec }, this.resources);
+    if (isTextScan(spec)) {
+      return skipPartitions(
+        { ...request, spec },
+        ({ file: { origins } }, at) => ('value' in origins[at] ? origins[at].value : undefined),
+        (kept) => new TextScan(kept, this.resources),
+      );
+    }
     assert(isParquetScan(spec), `a reader for ${spec.format}`);
-    return new ParquetScan({ ...request, spec }, this.resources);
+    return skipPartitions(
+      { ...request, spec },
+      ({ file }, at) => file.partition.get(spec.columns[at].name),
+      (kept) => new ParquetScan(kept, this.resources),
+    );
   }
 
   /** Gives cached columns that no scan uses back to the pool. Returns the bytes freed. */

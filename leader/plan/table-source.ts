@@ -1,6 +1,7 @@
 import type { ScanColumn, ScanSpec } from '../../shared/task/scan-spec.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { Datum } from '../../shared/types/datum.ts';
+import type { Range } from '../../shared/types/range.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
 import type { SortKey } from '../../shared/vectors/vector.ts';
 import type { ColumnId, Expr } from './expr.ts';
@@ -9,11 +10,15 @@ import type { ColumnId, Expr } from './expr.ts';
 export interface ColumnStatistics {
   readonly min?: Datum;
   readonly max?: Datum;
+  /** Without `min` and `max`: bounds too loose to estimate by, but good for choosing a class. */
+  readonly likelyRange?: Range;
   readonly nullCount?: number;
   /** An estimate. */
   readonly distinctCount?: number;
   /** For text: an estimate of a value's mean size. */
   readonly meanBytes?: number;
+  /** Whether each file has one value, which its path tells. */
+  readonly isPartition?: boolean;
 }
 
 export interface SourceColumn {
@@ -28,6 +33,8 @@ export interface ScanRequest {
   readonly filters: readonly Expr[];
   /** The first key of a Top-N over the rows: the splits that lead by it had best come first. */
   readonly top?: SortKey;
+  /** The stream cannot be run again, so the source may make no guess of its own. */
+  readonly mustNotMiss?: boolean;
 }
 
 export interface ScanPlan {

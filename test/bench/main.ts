@@ -1,10 +1,17 @@
-import { availableParallelism, cpus } from 'node:os';
-import { version } from '@duckdb/node-api';
-import { InvalidArgumentError, program } from 'commander';
-import { loadTpch, QUERY_NUMBERS } from '../tpch/data.ts';
-import { measureStart, type Sample } from './measure.ts';
-import { report } from './report.ts';
-import { prepareQueries } from './workload.ts';
+import { InvalidArgumentError, Option, program } from 'commander';
+import { QUERY_NUMBERS } from '../tpch/data.ts';
+import { benchCsv } from './csv.ts';
+import { benchNeedle } from './needle/needle.ts';
+import { benchS3 } from './s3.ts';
+import { type BenchOptions, benchTpch } from './tpch.ts';
+
+/** Each gives its report. */
+const SUITES: Record<string, (options: BenchOptions) => Promise<string>> = {
+  tpch: benchTpch,
+  csv: benchCsv,
+  s3: benchS3,
+  needle: benchNeedle,
+};
 
 const numberThat = (holds: (value: number) => boolean, rule: string) => (text: string) => {
   if (!holds(Number(text))) throw new InvalidArgumentError(`It must be ${rule}.`);
@@ -15,14 +22,12 @@ const atLeast = (least: number) =>
 const scaleFactor = numberThat((value) => value > 0, 'above 0');
 const queryNumber = numberThat((value) => QUERY_NUMBERS.includes(value), 'from 1 to 22');
 
-const {
-  scale,
-  queries: numbers = QUERY_NUMBERS,
-  starts,
-  runs,
-} = program
+const options = program
   .name('npm run bench --')
-  .description('Times TPC-H on Shoal (1 node, 2 slices) and on DuckDB (2 threads), in turn.')
+  .description('Times Shoal (1 node, 2 slices) and a peer, such as DuckDB (2 threads), in turn.')
+  .addOption(
+    new Option('--suite <name>', 'what to time').choices(Object.keys(SUITES)).default('tpch'),
+  )
   .option('--scale <factor>', 'the TPC-H scale factor', scaleFactor, 1)
   .option('--queries <list>', 'such as 1,6,18 (default: all)', (list) =>
     list.split(',').map(queryNumber),
@@ -30,25 +35,6 @@ const {
   .option('--starts <count>', 'fresh starts to take the median over', atLeast(1), 3)
   .option('--runs <count>', 'runs of each query after each start', atLeast(3), 5)
   .parse()
-  .opts();
+  .opts<BenchOptions & { suite: string }>();
 
-const tpch = loadTpch(scale);
-const queries = await prepareQueries(tpch, numbers);
-const samplesByStart: Sample[][] = [];
-for (let start = 0; start < starts; start++) {
-  console.error(`Start ${start + 1} of ${starts}`);
-  samplesByStart.push(await measureStart(tpch, queries, runs, start));
-}
-
-console.log(
-  `\nTPC-H at scale ${scale}, medians over ${starts} fresh starts. Every answer was right.\n` +
-    `${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}, DuckDB ${version()}.\n`,
-);
-console.log(
-  report(
-    queries.map(({ name }, index) => ({
-      name,
-      samples: samplesByStart.map((samples) => samples[index]),
-    })),
-  ),
-);
+console.log(`\n${await SUITES[options.suite](options)}`);

@@ -13,7 +13,7 @@ const RUNS = {
 };
 type Run = keyof typeof RUNS;
 
-function median(values: readonly number[]): number {
+export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
@@ -75,10 +75,16 @@ export function report(results: readonly QueryResult[]): string {
 }
 
 /** Markdown that also lines up in a terminal. */
-function table([header, ...rows]: readonly string[][]): string {
+export function table([header, ...rows]: readonly string[][]): string {
   const widths = header.map((_, i) => Math.max(...[header, ...rows].map((row) => row[i].length)));
   const rule = widths.map((width) => ':'.padStart(width, '-'));
   return [header, rule, ...rows]
     .map((row) => `| ${row.map((cell, i) => cell.padStart(widths[i])).join(' | ')} |`)
     .join('\n');
+}
+
+/** A row of a table: a measured ratio beside the bound that it should keep. */
+export function target(what: string, ratio: number, relation: '≤' | '≥', bound: number): string[] {
+  const met = relation === '≤' ? ratio <= bound : ratio >= bound;
+  return [what, ratio.toFixed(2), `${relation} ${bound}`, met ? 'met' : 'MISSED'];
 }

@@ -87,12 +87,19 @@ export function pushJoinKeys(plan: Plan, estimator: Estimator, ids: Ids): Plan {
       const pays =
         estimator.rows(leaf) >= Math.max(MIN_FILTERED_ROWS, offer.buildRows) &&
         keyFilterPass(offer.keys, estimator.column(leaf, id)) <= MAX_KEY_FILTER_PASS;
-      if (!column || !pays) return [];
+      if (!column || !(pays || isPartition(leaf, id))) return [];
       offer.filter ??= ids.next();
       return { kind: 'keyFilter', filter: offer.filter, value: columnRef(column), type: BOOLEAN };
     });
 
   return visit(plan, []);
+}
+
+/** Any one key that is missing spares whole files, whatever the estimates say. */
+function isPartition(leaf: Scan | Shared, id: ColumnId): boolean {
+  if (leaf.kind !== 'scan') return false;
+  const { columns } = leaf.source;
+  return leaf.columns.some((it) => it.id === id && columns[it.field].statistics.isPartition);
 }
 
 function through(items: readonly Projection[], demands: readonly Demand[]): Demand[] {
