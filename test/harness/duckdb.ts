@@ -11,6 +11,8 @@ const DIALECT = `
   SET default_null_order = 'nulls_last_on_asc_first_on_desc';
   SET timezone = 'UTC'`;
 
+const NESTED = [DuckDBTypeId.LIST, DuckDBTypeId.STRUCT, DuckDBTypeId.MAP];
+
 export type Oracle = Awaited<ReturnType<typeof openOracle>>;
 
 /** An in-memory DuckDB that speaks Shoal's dialect and never fetches an extension. */
@@ -25,10 +27,15 @@ export async function openOracle(settings: Record<string, string> = {}) {
   async function query(sql: string): Promise<Expected & { names: string[] }> {
     const result = await connection.runAndReadAll(sql);
     const types = result.columnTypes().map((type) => type.typeId);
+    // The client library spells nested values its own way, so those are asked for again as text.
+    const asText = types.map((type, i) => `#${i + 1}${NESTED.includes(type) ? '::VARCHAR' : ''}`);
+    const values = types.some((type) => NESTED.includes(type))
+      ? await connection.runAndReadAll(`SELECT ${asText} FROM (${sql}\n)`)
+      : result;
     return {
       names: result.columnNames(),
       floats: types.map((type) => type === DuckDBTypeId.FLOAT || type === DuckDBTypeId.DOUBLE),
-      rows: result.getRows().map((row) => row.map((value, i) => textOf(value, types[i]))),
+      rows: values.getRows().map((row) => row.map((value, i) => textOf(value, types[i]))),
     };
   }
 

@@ -35,6 +35,41 @@ export const SAMPLES: readonly Sample[] = [
     ],
   },
   { type: 'INTERVAL', values: ['-1 year -1 day', '00:00:00.000001', '29 days', '1 month 1 hour'] },
+  { type: 'TIME', values: ['00:00:00', '00:00:00.000001', '13:14:15.5', '23:59:59.999999'] },
+  {
+    type: 'TIMESTAMPTZ',
+    values: [
+      '0001-01-01 00:00:00Z',
+      '1970-01-01 00:00:00+05:30',
+      '1970-01-01',
+      '9999-12-31 12:00:00-08',
+    ],
+  },
+  {
+    type: 'TIMESTAMP_NS',
+    values: [
+      '1678-01-01',
+      '1969-12-31 23:59:59.999999999',
+      '1970-01-01',
+      '2262-04-11 01:02:03.000000004',
+    ],
+  },
+  {
+    type: 'UUID',
+    values: [
+      '00000000-0000-0000-0000-000000000001',
+      '7fffffff-ffff-ffff-ffff-ffffffffffff',
+      '80000000-0000-0000-0000-000000000000',
+      'ffffffff-0000-4000-8000-0123456789ab',
+    ],
+  },
+  { type: 'BLOB', values: ['', '\\x00', 'a\\x27', '\\xFF\\xFE'] },
+  { type: 'BIGINT[]', values: ['[]', '[-256, 9007199254740993]', '[-256, NULL]', '[NULL]'] },
+  {
+    type: 'STRUCT(a VARCHAR, b DATE[])',
+    values: ["{a: '', b: []}", '{a: x, b: [2024-02-29]}', '{a: x, b: NULL}', '{a: NULL, b: NULL}'],
+  },
+  { type: 'MAP(VARCHAR, INTEGER)', values: ['{}', '{a=1, b=2}', '{a=NULL}', "{'k, l'=-1}"] },
 ];
 
 const tableOf = ({ type }: Sample) => quoteName(`every ${type}`);
@@ -61,7 +96,9 @@ export function queriesOn(sample: Sample): Record<string, string> {
     'CASE, COALESCE, NULLIF and CAST': `SELECT id, CASE WHEN id % 2 = 0 THEN v ELSE w END,
       CASE v WHEN w THEN ${least} WHEN ${high} THEN w END, coalesce(v, w, ${most}), nullif(v, w),
       ${roundTrip} FROM ${t}`,
-    filters: `SELECT id FROM ${t} WHERE v >= ${low} AND v < ${most} AND w IN (${least}, ${high})`,
+    // DuckDB fails on two bounds of one nested column.
+    filters: `SELECT id FROM ${t} WHERE v >= ${low} AND w < ${most} AND w IN (${least}, ${high})
+      UNION ALL SELECT id FROM ${t} WHERE v < ${high}`,
     'GROUP BY': `SELECT v, count(*), count(w), min(w), max(w), count(DISTINCT w) FROM ${t}
       WHERE id % 4 <> 0 GROUP BY v`,
     'ORDER BY': `SELECT DISTINCT v, w FROM ${t} ORDER BY v DESC, w`,

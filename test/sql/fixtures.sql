@@ -80,3 +80,24 @@ CREATE TABLE "odd `table` ${x}" (
 INSERT INTO "odd `table` ${x}" VALUES
   ('__proto__', 1, 2, 3, 4, 5), ('constructor', 2, 3, 4, 5, 6), ('`${1 + 1}`', 3, 4, 5, 6, 7),
   ('"); throw 1; ("', 4, 5, 6, 7, 8), ('__proto__', 5, 6, 7, 8, 9), ('\''\', 6, 7, 8, 9, 10);
+
+CREATE TABLE moments (id INTEGER, d DATE, t TIME, ts TIMESTAMP, tz TIMESTAMPTZ, ns TIMESTAMP_NS);
+INSERT INTO moments VALUES
+  (1, '2024-02-29', '13:14:15.25', '2024-02-29', '2024-02-29 01:00:00+01', '2024-02-29'),
+  (2, '2024-02-29', '00:00:00', '2024-02-29', '2024-02-29 23:30:00-02', '2024-02-29 00:00:00.000000001'),
+  (3, '1969-12-31', '23:59:59.999999', '1969-12-31 10:00:00.5', '1969-12-31 10:00:00.5', '1969-12-31 10:00:00.500000123'),
+  (4, NULL, NULL, NULL, NULL, NULL);
+
+CREATE TABLE parcels (
+  id INTEGER, token UUID, seal BLOB, sizes BIGINT[], tags VARCHAR[],
+  sender STRUCT("Name" VARCHAR, home STRUCT(city VARCHAR, lat DOUBLE), since DATE),
+  stops STRUCT(place VARCHAR, fee DECIMAL(6, 2))[], counts MAP(VARCHAR, INTEGER), notes MAP(INTEGER, VARCHAR[])
+);
+INSERT INTO parcels VALUES
+  (1, 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '\x00\x01\xAAz', [1, -2, 9007199254740993], ['a b', 'c,d', ''],
+    ('Ada', ('Oslo', 59.9), '2020-01-31'), [('dock', 1.50), ('it''s', NULL)], MAP {'a': 1, 'ab': 2}, MAP {7: ['x', NULL]}),
+  (2, '00000000-0000-0000-0000-000000000000', '', [], ['null', NULL],
+    ('Ben', NULL, NULL), [NULL], MAP {}, MAP {-1: [], 7: NULL}),
+  (3, 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 'z', [NULL, 5], ['é'],
+    (NULL, ('Oslo', -0.5), '1969-12-31'), [], MAP {'ab': NULL, 'b': 3}, MAP {}),
+  (4, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
