@@ -23,7 +23,11 @@ export default defineConfig({
       {
         test: {
           name: 'long',
-          include: ['test/sql/fuzz/*.test.ts', 'test/conformance/tpch.test.ts'],
+          include: [
+            'test/sql/fuzz/*.test.ts',
+            'test/conformance/tpch.test.ts',
+            'test/cluster/parquet-fuzz.test.ts',
+          ],
           env: { SHOAL_FUZZ_ROUNDS: '50', SHOAL_TPCH_SCALE: '1' },
           testTimeout: 600_000,
           hookTimeout: 600_000,

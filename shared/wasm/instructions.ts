@@ -116,6 +116,16 @@ export function when(condition: Code, ...body: Code[]): Code {
   return [...condition, ...structure(0x04, { name: 'when' }, body)];
 }
 
+/** Runs the body, which is given a way to leave it if a condition holds. */
+export function attempt(body: (leaveIf: (condition: Code) => Code) => Code[]): Code {
+  const label = { name: 'attempt' };
+  return structure(
+    0x02,
+    label,
+    body((condition) => [...condition, 0x0d, { target: label }]),
+  );
+}
+
 /** Runs the body for as long as the condition holds. The body is given a jump to the next turn. */
 export function repeatWhile(condition: Code, body: (next: Code) => Code[]): Code {
   const label = { name: 'repeat' };

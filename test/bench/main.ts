@@ -4,10 +4,12 @@ import { benchCsv } from './csv.ts';
 import { benchNeedle } from './needle/needle.ts';
 import { benchS3 } from './s3.ts';
 import { type BenchOptions, benchTpch } from './tpch.ts';
+import { benchUncached } from './uncached.ts';
 
 /** Each gives its report. */
 const SUITES: Record<string, (options: BenchOptions) => Promise<string>> = {
   tpch: benchTpch,
+  uncached: benchUncached,
   csv: benchCsv,
   s3: benchS3,
   needle: benchNeedle,

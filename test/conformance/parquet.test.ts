@@ -1,69 +1,103 @@
 // The files of apache/parquet-testing, which many different writers made.
 
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { checkFor } from '../harness/answer.ts';
 import { startCluster, type TestCluster } from '../harness/cluster.ts';
+import { findDifference } from '../harness/compare.ts';
 import { type Oracle, openOracle } from '../harness/duckdb.ts';
 import { quoteName, quoteText } from '../harness/lake.ts';
 
 if (!process.env.SHOAL_CORPUS) throw new Error('SHOAL_CORPUS must name the folder of the corpus');
 const FOLDER = join(process.env.SHOAL_CORPUS, 'parquet');
+const FILES = readdirSync(FOLDER).filter((name) => name.endsWith('.parquet'));
+/** Of a file's filters, about so many are tried, evenly spread. */
+const FILTERS_PER_FILE = 8;
 
-/** DuckDB cannot read these two. */
-const SPLIT_STREAMS = 'byte_stream_split_extended.gzip.parquet';
-const NO_MAP_VALUE = 'map_no_value.parquet';
-/** DuckDB misreads this one's last value. */
-const FAR_FUTURE = 'int96_from_spark.parquet';
-const FILES = readdirSync(FOLDER).filter(
-  (name) => name.endsWith('.parquet') && ![SPLIT_STREAMS, NO_MAP_VALUE, FAR_FUTURE].includes(name),
-);
-const FLAT_TYPE =
-  /^(BOOLEAN|U?(TINYINT|SMALLINT|INTEGER|BIGINT)|FLOAT|DOUBLE|DECIMAL\(.*\)|VARCHAR|DATE|TIMESTAMP)$/;
+const SPLIT_TYPES = ['float16', 'float', 'double', 'int32', 'int64', 'flba5', 'decimal'];
+const twins = (type) => `${type}_plain, ${type}_plain AS ${type}_byte_stream_split`;
+
+/** For DuckDB, the right rows of the files that it cannot read, or misreads. */
+const CORRECTIONS = {
+  'byte_stream_split_extended.gzip.parquet': (file) =>
+    `SELECT ${SPLIT_TYPES.map(twins)} FROM ${file}`,
+  // As pyarrow reads it.
+  'map_no_value.parquet': () =>
+    `SELECT map(keys, [NULL, NULL, NULL]::INT[]) AS my_map, keys AS my_map_no_v, keys AS my_list
+     FROM (VALUES ([1, 2, 3]), ([4, 5, 6]), ([7, 8, 9])) t(keys)`,
+  // As Spark wrote it.
+  'int96_from_spark.parquet': (file) =>
+    `(FROM ${file} LIMIT 5) UNION ALL SELECT TIMESTAMP '290000-12-30 23:00:00'`,
+};
 
 let cluster: TestCluster;
 let oracle: Oracle;
 beforeAll(async () => {
   [cluster, oracle] = await Promise.all([startCluster({ nodes: 2, slices: 1 }), openOracle()]);
+  await cluster.rows('SET enable_external_file_cache = false');
 });
 afterAll(async () => {
   oracle?.close();
   await cluster?.stop();
 });
 
-async function expectSame(sql: string) {
-  const check = await checkFor(oracle, sql);
-  expect(check(await cluster.rows(sql)), sql).toBeUndefined();
+/** In a table of DuckDB's own, so that its answers do not rest on the file's statistics. */
+async function loadExpected(name: string) {
+  const file = quoteText(join(FOLDER, name));
+  const csv = join(FOLDER, name.replace('.parquet', '_expect.csv'));
+  await oracle.run(
+    `CREATE OR REPLACE TABLE expected AS ${CORRECTIONS[name]?.(file) ?? `FROM ${file}`}`,
+  );
+  if (existsSync(csv)) {
+    await oracle.run(`DELETE FROM expected;
+      INSERT INTO expected FROM read_csv(${quoteText(csv)}, header = true, all_varchar = true)`);
+  }
+  const columns = await oracle.rows('DESCRIBE expected');
+  return columns.map(([column, type]) => ({
+    name: quoteName(column),
+    isNested: /^(STRUCT|MAP)|\]$/.test(type),
+    isFloat: ['FLOAT', 'DOUBLE'].includes(type),
+    type,
+  }));
+}
+
+/** Tests of a column against its own least, middle and greatest value. */
+async function filtersOn({ name, type, isNested, isFloat }): Promise<string[]> {
+  const filters = [`${name} IS NULL`, `${name} IS NOT NULL`];
+  if (isNested) return filters;
+  const [values] = await oracle.rows(
+    `SELECT min(${name})::VARCHAR, quantile_disc(${name}, 0.5)::VARCHAR, max(${name})::VARCHAR FROM expected`,
+  );
+  if (values.includes(null)) return filters;
+  const cast = isFloat ? `::${type.replace('FLOAT', 'REAL')}` : '';
+  const [min, middle, max] = values.map((value) => quoteText(value) + cast);
+  const tests = [`= ${middle}`, `> ${middle}`, `<= ${min}`, `>= ${max}`, `IN (${min}, ${max})`];
+  return [...filters, ...tests.map((comparison) => `${name} ${comparison}`)];
 }
 
 test.each(FILES)('%s', async (name) => {
   const file = quoteText(join(FOLDER, name));
-  const halfFloats = await oracle.rows(
-    `SELECT name FROM parquet_schema(${file}) WHERE logical_type LIKE 'Float16%'`,
+  const columns = await loadExpected(name);
+  const described = await cluster.rows(`DESCRIBE ${file}`);
+  expect(described.map(([column]) => quoteName(column))).toEqual(columns.map((it) => it.name));
+
+  // DuckDB's client spells these types in a way of its own; DuckDB itself spells them as we do.
+  const list = columns.map((it) =>
+    it.isNested || it.type === 'BLOB' ? `${it.name}::VARCHAR` : it.name,
   );
-  const flat: string[] = [];
-  for (const [column, type] of await oracle.rows(`DESCRIBE FROM ${file}`)) {
-    if (FLAT_TYPE.test(type) && !halfFloats.flat().includes(column)) flat.push(quoteName(column));
-    else {
-      const refusal = cluster.rows(`SELECT ${quoteName(column)} FROM ${file}`);
-      await expect(refusal).rejects.toThrow(/which is not supported/);
+  const filters = (await Promise.all(columns.map(filtersOn))).flat();
+  const step = Math.ceil(filters.length / FILTERS_PER_FILE);
+  // A step that is a multiple of a column's filters would try one kind alone.
+  const tried = filters.filter((_, index) => (index + Math.floor(index / step)) % step === 0);
+  for (const filter of ['true', ...tried]) {
+    const expected = await oracle.query(`SELECT ${list} FROM expected WHERE ${filter}`);
+    for (const skipping of [true, false]) {
+      await cluster.rows(`SET enable_data_skipping = ${skipping}`);
+      const rows = await cluster.rows(`SELECT * FROM ${file} WHERE ${filter}`);
+      expect(
+        findDifference(rows, expected, { keys: [] }),
+        `${filter}, skipping ${skipping}`,
+      ).toBeUndefined();
     }
   }
-  await expectSame(`SELECT ${flat.length > 0 ? flat : 'count(*)'} FROM ${file}`);
-});
-
-test(`${SPLIT_STREAMS}: each encoded column equals its plain twin`, async () => {
-  const file = quoteText(join(FOLDER, SPLIT_STREAMS));
-  for (const type of ['float', 'double', 'int32', 'int64', 'decimal']) {
-    const rows = await cluster.rows(`SELECT ${type}_plain, ${type}_byte_stream_split FROM ${file}`);
-    expect(rows).toHaveLength(200);
-    expect(rows.map(([, split]) => split)).toEqual(rows.map(([plain]) => plain));
-  }
-});
-
-test(`${FAR_FUTURE}: the year 290000 comes back as Spark wrote it`, async () => {
-  const sql = `SELECT a FROM ${quoteText(join(FOLDER, FAR_FUTURE))}`;
-  const ordinary = (await oracle.rows(sql)).slice(0, -1);
-  expect(await cluster.rows(sql)).toEqual([...ordinary, ['290000-12-30 23:00:00']]);
 });

@@ -52,7 +52,12 @@ export function findField({ fields }: Footer, name: string): Field | undefined {
   return [...fields.values()].find((field) => field.name.toLowerCase() === folded);
 }
 
-function locateChunk(raw: ThriftChunk, dataEnd: number): Omit<Chunk, 'statistics' | 'guides'> {
+function locateChunk(
+  raw: ThriftChunk,
+  dataEnd: number,
+  statistics: ChunkStatistics = UNKNOWN_ZONE,
+  guides = NO_GUIDES,
+): Chunk {
   const dataOffset = Number(raw.field_9);
   // Some writers give 0 for a page that is not there.
   const offset = Math.min(Number(raw.field_11) || dataOffset, dataOffset || dataEnd);
@@ -62,7 +67,8 @@ function locateChunk(raw: ThriftChunk, dataEnd: number): Omit<Chunk, 'statistics
   expectValid(inside, 'a column chunk outside the file');
   expectValid(codec, 'an unknown codec');
   const dictionaryBytes = Math.max(0, dataOffset - offset);
-  return { offset, bytes, uncompressedBytes: Number(raw.field_6), dictionaryBytes, codec };
+  const uncompressedBytes = Number(raw.field_6);
+  return { offset, bytes, uncompressedBytes, dictionaryBytes, codec, statistics, guides };
 }
 
 function spanLeaves(raws: readonly ThriftChunk[], dataEnd: number): Chunk {
@@ -109,7 +115,7 @@ function digest(raw: ThriftFooter, dataEnd: number): Footer {
       const knownOrder = !order || Boolean(order.field_1 ?? order.field_2);
       const statistics = parseStatistics(chunk.field_12 ?? {}, field, rows, knownOrder);
       const guides = locateGuides(columns[field.leaf], chunk, dataEnd, knownOrder);
-      chunks[field.leaf] = { ...locateChunk(chunk, dataEnd), statistics, guides };
+      chunks[field.leaf] = locateChunk(chunk, dataEnd, statistics, guides);
     }
     rowGroups.push({ rows, chunks });
   }

@@ -1,8 +1,7 @@
 // The footer's structures, by the field numbers of parquet.thrift. hyparquet's own view of them
 // rounds decimal statistics to doubles and drops the column orders, so we take them undigested.
 
-import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
-import { viewOf } from '../data-view.ts';
+import { CompactReader } from './compact-protocol.ts';
 
 export interface ThriftFooter {
   readonly field_2: readonly ThriftSchemaElement[];
@@ -122,6 +121,6 @@ export interface ThriftColumnIndex {
 }
 
 export function parseThrift<Struct extends object>(bytes: Uint8Array): Struct {
-  const struct: object = deserializeTCompactProtocol({ view: viewOf(bytes), offset: 0 });
+  const struct: object = new CompactReader(bytes).struct();
   return struct as Struct;
 }

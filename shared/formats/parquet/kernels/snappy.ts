@@ -3,6 +3,7 @@
 
 import { kernel } from '../../../wasm/assemble.ts';
 import {
+  attempt,
   copyMemory,
   exit,
   i32,
@@ -21,16 +22,23 @@ const MOVE_BYTES = 32;
 /** From this length on, a literal's tag holds the size of its length instead. */
 const LONG_LITERAL = 61;
 
-/** For each tag: its length, the high bits of its distance, and a mask for the bytes that follow. */
+/**
+ * For each tag: its length, the high bits of its distance, a mask for the bytes that follow it, and
+ * the least distance from which one move will do.
+ */
 export function snappyTable(): Int32Array {
-  const entryOf = (tag: number) =>
-    [
-      [(tag >> 2) + 1, 0, 0],
-      [((tag >> 2) & 7) + 4, (tag >> 5) << 8, 0xff],
-      [(tag >> 2) + 1, 0, 0xffff],
-      [(tag >> 2) + 1, 0, -1],
-    ][tag & 3];
-  return Int32Array.from({ length: 256 * 4 }, (_, at) => entryOf(at >> 2)[at & 3] ?? 0);
+  const entries = Array.from({ length: 256 }, (_, tag) => {
+    const kind = tag & 3;
+    const length = kind === 1 ? ((tag >> 2) & 7) + 4 : (tag >> 2) + 1;
+    const isUsual = length <= MOVE_BYTES && kind !== 3;
+    return [
+      length,
+      kind === 1 ? (tag >> 5) << 8 : 0,
+      [0, 0xff, 0xffff, -1][kind],
+      isUsual ? length : -1,
+    ];
+  });
+  return Int32Array.from(entries.flat());
 }
 
 /** Gives 1 if the elements fill the output exactly. The table lies at address 0. */
@@ -79,21 +87,19 @@ export const unsnappy = kernel((declare, from, fromEnd, start, end) => {
       length.set(load(entry)),
       distance.set(or(and(load(from, 1), load(entry, 8)), load(entry, 4))),
       source.set(select(kind, sub(to, distance), add(from, 1))),
-      when(
-        or(
-          or(gt(length, MOVE_BYTES), eq(kind, 3)),
-          or(lt(select(kind, distance, length), length), gt(distance, sub(to, start))),
-        ),
-        when(eq(kind, LITERAL), ...longLiteral, next),
-        ...awkwardCopy,
+      attempt((leaveIf) => [
+        leaveIf(gt(load(entry, 12), select(kind, distance, MOVE_BYTES))),
+        leaveIf(gt(distance, sub(to, start))),
+        first.set(v128.load(source)),
+        second.set(v128.load(source, 16)),
+        v128.store(to, first),
+        v128.store(to, second, 16),
+        to.add(length),
+        from.set(add(add(from, 1), select(kind, kind, add(shr(tag, 2), 1)))),
         next,
-      ),
-      first.set(v128.load(source)),
-      second.set(v128.load(source, 16)),
-      v128.store(to, first),
-      v128.store(to, second, 16),
-      to.add(length),
-      from.set(add(add(from, 1), select(kind, kind, add(shr(tag, 2), 1)))),
+      ]),
+      when(eq(kind, LITERAL), ...longLiteral, next),
+      ...awkwardCopy,
     ]),
     and(eq(from, fromEnd), eq(to, end)),
   ];

@@ -3,6 +3,7 @@
 
 import { type Kernel, kernel } from '../../../wasm/assemble.ts';
 import {
+  attempt,
   exit,
   i32,
   i32x4,
@@ -15,6 +16,9 @@ import {
 } from '../../../wasm/instructions.ts';
 
 const { add, and, eq, gt, load, load8, lt, mul, or, shl, shr, store, sub } = i32;
+
+/** Four vectors cover a run of fewer values than this. */
+const SHORT_RUN = 16;
 
 /** For a shuffle: `size` bytes from each of four values that are `step` bytes apart. */
 function pick(first: number, step: number, size: number): number[] {
@@ -61,7 +65,9 @@ export function narrow(width: 4 | 8, size: 1 | 2 | 4): Kernel {
  * ends first. Some writers leave out the unused bytes of the last run.
  */
 export const expandRuns = kernel((declare, from, fromEnd, width, to, end) => {
-  const [mask, header, shift, byte, left, stop] = Array.from({ length: 6 }, () => declare());
+  const [mask, header, shift, byte, left, stop, runBytes] = Array.from({ length: 7 }, () =>
+    declare(),
+  );
   const repeated = declare(V128);
   const eight = Array.from({ length: 8 }, (_, index) => {
     const bit = mul(width, index);
@@ -72,7 +78,19 @@ export const expandRuns = kernel((declare, from, fromEnd, width, to, end) => {
     stop.set(add(to, shl(select(lt(values, left), values, left), 2)));
   return [
     mask.set(shr(-1, sub(32, width))),
+    runBytes.set(add(shr(add(width, 7), 3), 1)),
     repeatWhile(lt(to, end), (next) => [
+      // Some writers never pack, and so make a run of nearly every value.
+      attempt((leaveIf) => [
+        byte.set(load8(from)),
+        leaveIf(and(byte, ~((SHORT_RUN - 1) << 1))),
+        repeated.set(i32x4.splat(and(load(from, 1), mask))),
+        ...[0, 16, 32, 48].map((offset) => v128.store(to, repeated, offset)),
+        to.add(shl(byte, 1)),
+        from.add(runBytes),
+        when(gt(from, fromEnd), exit(0)),
+        next,
+      ]),
       header.set(0),
       shift.set(0),
       byte.set(0x80),
@@ -91,7 +109,7 @@ export const expandRuns = kernel((declare, from, fromEnd, width, to, end) => {
         repeated.set(i32x4.splat(and(load(from), mask))),
         repeatWhile(lt(to, stop), () => [v128.store(to, repeated), to.add(16)]),
         to.set(stop),
-        from.add(shr(add(width, 7), 3)),
+        from.add(sub(runBytes, 1)),
         when(gt(from, fromEnd), exit(0)),
         next,
       ),
