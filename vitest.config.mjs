@@ -27,6 +27,8 @@ export default defineConfig({
             'test/sql/fuzz/*.test.ts',
             'test/conformance/tpch.test.ts',
             'test/cluster/parquet-fuzz.test.ts',
+            'test/cluster/text-fuzz.test.ts',
+            'test/unit/text/splitting.test.ts',
           ],
           env: { SHOAL_FUZZ_ROUNDS: '50', SHOAL_TPCH_SCALE: '1' },
           testTimeout: 600_000,

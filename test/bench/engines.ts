@@ -5,7 +5,7 @@ import type { Row } from '../harness/compare.ts';
 import { openOracle } from '../harness/duckdb.ts';
 import type { Tpch } from '../tpch/data.ts';
 
-const THREADS = 2;
+export const THREADS = 2;
 
 export interface ShoalRun {
   readonly ms: number;

@@ -95,8 +95,12 @@ export function findDialect(
     if (width === 1) return (dialect.delimiter === usual ? share : 0) - 1;
     return width === options.width ? share + 1 : share;
   };
-  return {
-    ...trials.reduce((best, trial) => (merit(trial) > merit(best) ? trial : best)),
-    skipped,
-  };
+  const best = trials.reduce((most, trial) => (merit(trial) > merit(most) ? trial : most));
+  // Those who type a space after every separator do not mean it as part of a value.
+  const delimiter = `${best.dialect.delimiter} `;
+  const spaced =
+    !given && has(delimiter) && attempt(head, start, skipped, { ...best.dialect, delimiter });
+  const isSpaced =
+    spaced && best.width > 1 && spaced.width === best.width && spaced.share >= best.share;
+  return { ...(isSpaced ? spaced : best), skipped };
 }

@@ -23,6 +23,8 @@ import {
   TypeGuess,
 } from './type-guess.ts';
 
+const FIELDS_AT_ONCE = 16_384;
+
 interface Column {
   readonly name: string;
   readonly declared: Reading | undefined;
@@ -81,12 +83,18 @@ export class CsvSampler implements Sampler {
 
   observe(passage: Passage, start: number, limit: number): number {
     const { layout, columns } = defined(this.files.at(-1), 'inspected file');
-    const spans = new Spans(columns.length, HEAP);
-    new CsvSyntax(layout, [...columns.keys()]).read(passage, start, passage.length, spans);
-    const { cells, rows, stride } = spans;
-    for (const [slot, { guess }] of columns.entries()) {
-      for (let cell = 2 * slot; cell < Math.min(rows, limit) * stride; cell += stride) {
-        if (cells[cell] !== ABSENT) guess.add(passage, cells[cell], cells[cell + 1]);
+    const syntax = new CsvSyntax(layout, [...columns.keys()]);
+    const spans = new Spans(columns.length, HEAP, Math.ceil(FIELDS_AT_ONCE / columns.length));
+    let rows = 0;
+    for (let at = start; at < passage.length; rows += spans.rows) {
+      spans.rows = 0;
+      at = syntax.read(passage, at, passage.length, spans);
+      const { cells, stride } = spans;
+      const end = Math.min(spans.rows, limit - rows) * stride;
+      for (const [slot, { guess }] of columns.entries()) {
+        for (let cell = 2 * slot; cell < end; cell += stride) {
+          if (cells[cell] !== ABSENT) guess.add(passage, cells[cell], cells[cell + 1]);
+        }
       }
     }
     return rows;

@@ -21,6 +21,7 @@ import {
   spellingOf,
   TEXT_OPTIONS,
   type TextOptions,
+  USUAL_SPLIT_BYTES,
 } from './text-options.ts';
 import { momentCandidates } from './type-guess.ts';
 
@@ -75,10 +76,14 @@ export class JsonSampler implements Sampler {
 
   inspect(head: Passage): JsonLayout {
     const format = this.format ?? findFormat(head);
+    const { maxRecordBytes, splitBytes } = this.options.sizes;
+    // The start of a line needs no proof, so a part may be shorter than a record.
+    const most = format === 'newline_delimited' ? USUAL_SPLIT_BYTES : splitBytes;
+    const sizes = { maxRecordBytes, splitBytes: Math.min(splitBytes, most) };
     const skipsOtherKeys = this.declared !== undefined;
     const layout = {
       kind: 'json',
-      ...this.options.sizes,
+      ...sizes,
       format,
       keys: undefined,
       skipsOtherKeys,

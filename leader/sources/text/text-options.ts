@@ -25,7 +25,7 @@ export interface TextOptions {
 const MIB = 2 ** 20;
 const MAX_RECORD_BYTES = 256 * MIB;
 const MIN_SPLIT_BYTES = 16;
-const USUAL_SPLIT_BYTES = 4 * MIB;
+export const USUAL_SPLIT_BYTES = 4 * MIB;
 const COMPRESSIONS = ['none', 'gzip', 'zstd'] as const;
 
 export const TEXT_OPTIONS = [

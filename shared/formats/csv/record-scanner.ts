@@ -57,6 +57,7 @@ export class RecordScanner {
   private start = 0;
   private end = 0;
   private hasEscapes = false;
+  private hasBreaks = false;
 
   constructor(
     private readonly rules: Dialect & RowRules,
@@ -105,8 +106,7 @@ export class RecordScanner {
     if (next === NONE) return undefined;
     try {
       const at = this.closeQuote(passage, this.escape === this.quote ? next : from);
-      const isLast = isBreak(passage.bytes[at]);
-      const end = isLast ? afterLine(passage, at) : this.fieldsAt(passage, at).end;
+      const end = afterLine(passage, this.skipTail(passage, at));
       return end > maxRecordBytes ? undefined : end;
     } catch (error) {
       if (error instanceof FaultError) return undefined;
@@ -124,6 +124,7 @@ export class RecordScanner {
     const step = this.delimiter.length;
     let at = from;
     let field = 0;
+    let isTailChecked = false;
     for (; ; at += step) {
       const start = at;
       const place = field < places.length ? places[field] : NONE;
@@ -133,6 +134,10 @@ export class RecordScanner {
       if (byte === quote || byte === space) at = this.skipQuoted(passage, start);
       if (at > start) {
         if (place !== NONE) this.noteQuoted(bytes, cells, row + place);
+        if (this.hasBreaks && !isTailChecked) {
+          this.skipTail(passage, at);
+          isTailChecked = true;
+        }
         if (bytes[at] === delimiter) continue;
         break;
       }
@@ -194,6 +199,29 @@ export class RecordScanner {
     spans.rows++;
   }
 
+  /**
+   * The end of a record, from the end of a field with a line break. From there on a quote may not
+   * lie in an unquoted field, or `",a"` could as well close such a field as be one.
+   */
+  private skipTail(passage: Passage, from: number): number {
+    let at = from;
+    while (!isBreak(passage.bytes[at])) {
+      const start = at + this.delimiter.length;
+      at = this.skipQuoted(passage, start);
+      if (at > start) continue;
+      at = this.skipPlain(passage, start);
+      this.reached = at;
+      if (passage.bytes.subarray(start, at).includes(this.quote)) {
+        throw malformed(
+          start,
+          'after a field of several lines, an unquoted one holds a quote',
+          QUOTE_HINT,
+        );
+      }
+    }
+    return at;
+  }
+
   private endsField(bytes: Uint8Array, at: number): boolean {
     const byte = bytes[at];
     return isBreak(byte) || (byte === this.delimiter[0] && startsWith(bytes, at, this.delimiter));
@@ -216,17 +244,20 @@ export class RecordScanner {
     const { quote, escape: escaper } = this;
     let at = from;
     this.hasEscapes = false;
+    this.hasBreaks = false;
     for (; ; at++) {
-      while (at < length && bytes[at] !== quote && bytes[at] !== escaper) at++;
+      let byte = bytes[at];
+      while (byte > CR && byte !== quote && byte !== escaper) byte = bytes[++at];
       if (at >= length) {
         this.reached = length;
         const message = `a quote is not closed within ${this.rules.maxRecordBytes} bytes`;
         throw malformed(from - 1, message, `${QUOTE_HINT} For longer fields, raise max_line_size.`);
       }
-      if (bytes[at] === escaper && (bytes[at + 1] === quote || bytes[at + 1] === escaper)) {
+      if (isBreak(byte)) this.hasBreaks = true;
+      else if (byte === escaper && (bytes[at + 1] === quote || bytes[at + 1] === escaper)) {
         this.hasEscapes = true;
         at++;
-      } else if (bytes[at] === quote) break;
+      } else if (byte === quote) break;
     }
     this.start = from;
     this.end = at++;

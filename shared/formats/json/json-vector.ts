@@ -7,7 +7,7 @@ import { NestedWriter } from '../../types/nested-writer.ts';
 import { rangeOfType } from '../../types/range.ts';
 import { isFloat, isNested, isNumeric, type StructType } from '../../types/sql-type.ts';
 import type { Vector } from '../../vectors/vector.ts';
-import type { FaultError } from '../text/fault.ts';
+import { type FaultError, faultAt } from '../text/fault.ts';
 import type { Passage } from '../text/passage.ts';
 import { QuickReader } from '../text/quick-reader.ts';
 import type { Reading } from '../text/reading.ts';
@@ -19,6 +19,9 @@ import { KeyTable, repeatedKey, UNKNOWN_KEY, unknownKey } from './key-table.ts';
 
 /** Writes the value at a cursor, which it passes. The text has been checked already. */
 type Write = (cursor: JsonCursor, out: NestedWriter) => void;
+
+/** Absent fields take room too, so values can be far larger than their text. */
+const MAX_NESTED_BYTES = 2 ** 28;
 
 function remedy({ inferred }: Reading): string {
   const sample = inferred ? ', or infer it from all rows with sample_size = -1' : '';
@@ -183,6 +186,10 @@ export function jsonVector(
   for (let row = 0, cell = 2 * slot; row < rows; row++, cell += stride) {
     cursor.at = cells[cell];
     if (cursor.at !== ABSENT) write(cursor, out);
+    if (out.length > MAX_NESTED_BYTES) {
+      const message = `the nested values of one part of the file pass ${MAX_NESTED_BYTES} bytes`;
+      throw faultAt(cursor.at, 'programLimitExceeded', message, 'Lower buffer_size.');
+    }
     offsets[row + 1] = out.length;
   }
   const bytes = copyOf(out.bytes.subarray(0, out.length), memory);

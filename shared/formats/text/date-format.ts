@@ -50,9 +50,11 @@ export function compileDateFormat(format: string): RegExp {
 export function toIsoMoment(text: string, format: string): string | undefined {
   const fields = patterns.memo(format).exec(text)?.groups;
   if (!fields) return undefined;
-  const { shortYear, month = '1', day = '1', hour, minute = '0', second = '0', fraction } = fields;
+  const { shortYear, month = '1', day = '1', hour, minute = '', second = '', fraction } = fields;
   const year = fields.year ?? Number(shortYear) + (+shortYear < FIRST_SHORT_YEAR ? 2000 : 1900);
   const rest = `${fraction ? `.${fraction}` : ''}${fields.half ?? ''}${fields.zone ?? ''}`;
-  const time = hour ? `${hour}:${minute}:${second}${rest}` : fields.time;
+  const time = hour
+    ? `${hour}:${minute.padStart(2, '0')}:${second.padStart(2, '0')}${rest}`
+    : fields.time;
   return `${year}-${month}-${day}${time ? ` ${time}` : ''}`;
 }

@@ -29,7 +29,7 @@ export class Passage {
 
   static of(pieces: readonly Uint8Array[], isLast: boolean): Passage {
     const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
-    const { buffer, byteOffset } = Buffer.concat(pieces, length + PADDING);
+    const { buffer, byteOffset } = Buffer.concat([...pieces, new Uint8Array(PADDING)]);
     return new Passage(new Uint8Array(buffer, byteOffset, length + PADDING), length, isLast);
   }
 
@@ -56,7 +56,7 @@ export class Passage {
     throw malformed(
       at,
       'the text is not UTF-8',
-      "Name its encoding, as in encoding = 'windows-1252' or 'utf-16', or save the file as UTF-8.",
+      "Name its encoding, as in encoding = 'windows-1252' or 'utf-16', or its compression.",
     );
   }
 }

@@ -3,6 +3,7 @@ import { readIsoTime } from '../../runtime/scalar/text-casts.ts';
 import { daysFromCivil, daysInMonth, MICROS_PER_DAY } from '../../types/calendar.ts';
 import { isFloat, isNumeric, scaleOf } from '../../types/sql-type.ts';
 import { isDigit, MINUS, SPACE, startsWith, ZERO } from './ascii.ts';
+import { readLongDecimal } from './long-decimal.ts';
 import type { Reading } from './reading.ts';
 
 /** Whole numbers below this are exact in a double, as are the powers of ten up to `MAX_PLACES`. */
@@ -85,7 +86,11 @@ export class QuickReader {
     }
     if (point <= first || (bytes[first] === ZERO && point > first + 1)) return Number.NaN;
     const places = point === end ? 0 : end - point - 1;
-    if (size >= EXACT_LIMIT || places > MAX_PLACES || point === end - 1) return Number.NaN;
+    if (places > MAX_PLACES || point === end - 1) return Number.NaN;
+    if (size >= EXACT_LIMIT) {
+      if (!this.isFloat || places === 0) return Number.NaN;
+      return readLongDecimal(bytes, first, point, end) * (first === start ? 1 : -1);
+    }
     if (this.isFloat) size /= tenTo(places);
     else if (places > this.scale) return Number.NaN;
     else if (places < this.scale) size *= tenTo(this.scale - places);

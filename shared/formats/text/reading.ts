@@ -41,7 +41,7 @@ const LOSSLESS: Partial<Record<SqlType['kind'], RegExp>> = {
 
 /** A number with a point and no groups. Undefined if its marks are not where they belong. */
 function toPlainNumeral(text: string, { decimalMark = '.', thousands }: Reading) {
-  const [head, ...fraction] = text.split(decimalMark);
+  const [head, ...fraction] = text.replace(/^\u2212/, '-').split(decimalMark);
   const [first, ...groups] = thousands ? head.split(thousands) : [head];
   const isGrouped = /^[+-]?[1-9]\d{0,2}$/.test(first) && groups.every((g) => /^\d{3}$/.test(g));
   const parts = [first + groups.join(''), ...fraction];
@@ -60,7 +60,7 @@ function toPlain(text: string, reading: Reading): string | undefined {
 function isLossless(plain: string, type: SqlType): boolean {
   if (LOSSLESS[type.kind]?.test(plain) === false) return false;
   if (!isFloat(type) || !/^[+-]?\d+$/.test(plain)) return true;
-  return plain[0] !== '+' && Number.isSafeInteger(Number(plain));
+  return plain === '-0' || `${Number(plain)}` === plain;
 }
 
 /** Reads any spelling, by way of strings. Throws a `ShoalError`. */

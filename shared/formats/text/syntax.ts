@@ -13,7 +13,7 @@ export interface Packing {
 
 export interface Sizes {
   readonly maxRecordBytes: number;
-  /** The distance between marks. No less than `maxRecordBytes`: proofs of boundaries need that. */
+  /** The distance between marks. Where boundaries need proof, no less than `maxRecordBytes`. */
   readonly splitBytes: number;
 }
 

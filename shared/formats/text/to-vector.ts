@@ -196,8 +196,9 @@ function readOthers(
 
 function toLimbs(numbers: Float64Array, limbs: Int32Array, stride: number): void {
   for (let row = 0, at = 0; row < numbers.length; row++, at += stride) {
-    const high = Math.floor(numbers[row] / LIMB);
     limbs[at] = numbers[row];
+    if (stride === 1) continue;
+    const high = Math.floor(numbers[row] / LIMB);
     limbs[at + 1] = high;
     for (let limb = 2; limb < stride; limb++) limbs[at + limb] = high >> 31;
   }
@@ -219,7 +220,7 @@ function fixedVector(
 
   const isDone = array === Float64Array && stride === 1;
   const values = isDone ? numbers : allocateValues(name, rows, memory);
-  if (values instanceof Int32Array && stride > 1) toLimbs(numbers, values, stride);
+  if (values instanceof Int32Array) toLimbs(numbers, values, stride);
   else if (!isDone) values.set(numbers);
 
   const vector = { class: name, values, validity: null };
