@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Allocator } from '../../memory/allocator.ts';
+import { copyBytes } from '../../memory/copy-bytes.ts';
 import { viewOf } from '../data-view.ts';
 import { expectValid } from './corruption.ts';
 import { Arena } from './kernels/arena.ts';
@@ -8,7 +9,7 @@ import type { LeafType } from './leaf-types.ts';
 /** Values are copied this many bytes at a time, running over their ends. */
 const STEP_BYTES = 8;
 
-function copyBytes(source: DataView, from: number, length: number, target: DataView, to: number) {
+function copyValue(source: DataView, from: number, length: number, target: DataView, to: number) {
   if (from + length + STEP_BYTES > source.byteLength) {
     for (let k = 0; k < length; k++) target.setUint8(to + k, source.getUint8(from + k));
     return;
@@ -47,8 +48,7 @@ export class TextEntries {
     const arena = Arena.for(plain, plain.length + count * 4);
     const from = arena.hold(plain);
     const base = this.offsets[this.count];
-    // Aligned as its place in the vector will be, for the copy there.
-    const to = arena.reserve(plain.length + 8) + (base % 8);
+    const to = arena.reserve(plain.length);
     const ends = arena.reserve(count * 4);
     const length = arena.kernels.joinValues(
       from,
@@ -62,8 +62,8 @@ export class TextEntries {
     const joined = arena.bytesAt(to, length);
     expectValid(type.kind !== 'varchar' || isUtf8(joined), 'text that is not UTF-8');
     this.reserve(length);
-    this.buffer.set(joined, base);
-    this.offsets.set(arena.wordsAt(ends, count), this.count + 1);
+    copyBytes(joined, this.buffer, base);
+    copyBytes(arena.wordsAt(ends, count), this.offsets, 4 * (this.count + 1));
     this.count += count;
   }
 
@@ -71,7 +71,7 @@ export class TextEntries {
   appendJoined(bytes: Uint8Array, ends: ArrayLike<number>): void {
     const base = this.offsets[this.count];
     this.reserve(bytes.length);
-    this.buffer.set(bytes, base);
+    copyBytes(bytes, this.buffer, base);
     for (let i = 0; i < ends.length; i++) this.offsets[++this.count] = base + ends[i];
   }
 
@@ -85,7 +85,7 @@ export class TextEntries {
     const offsets = this.offsets.subarray(this.count);
     for (let i = 0, to = offsets[0]; i < codes.length; i++) {
       const length = starts[codes[i] + 1] - starts[codes[i]];
-      copyBytes(source, starts[codes[i]], length, target, to);
+      copyValue(source, starts[codes[i]], length, target, to);
       to += length;
       offsets[i + 1] = to;
     }
@@ -104,7 +104,7 @@ export class TextEntries {
     const filled = Math.max(0.5, this.count / (this.offsets.length - 1));
     const size = this.count === 0 ? needed : Math.ceil(needed / filled);
     const grown = this.memory.allocate(Uint8Array, size);
-    grown.set(this.bytes);
+    copyBytes(this.bytes, grown);
     this.memory.free(this.buffer);
     this.buffer = grown;
   }

@@ -1,11 +1,12 @@
 import { copyBytes } from '../../../memory/copy-bytes.ts';
 import { assemble } from '../../../wasm/assemble.ts';
 import { snappyTable, unsnappy } from './snappy.ts';
-import { expandRuns, joinValues, narrow } from './values.ts';
+import { expandRuns, joinRanges, joinValues, narrow } from './values.ts';
 
 const kernels = () => ({
   unsnappy,
   expandRuns,
+  joinRanges,
   joinValues,
   narrow4to1: narrow(4, 1),
   narrow4to2: narrow(4, 2),
@@ -74,9 +75,7 @@ export class Arena {
   /** The address of the input, which is copied here unless it lies here. */
   hold(input: ArrayBufferView): number {
     if (input.buffer === this.buffer) return input.byteOffset;
-    // Shared memory is copied by words only if both sides are aligned alike.
-    const skew = input.byteOffset % 8;
-    const address = this.reserve(skew + input.byteLength) + skew;
+    const address = this.reserve(input.byteLength);
     copyBytes(input, this.bytesAt(address, input.byteLength));
     return address;
   }

@@ -152,3 +152,23 @@ export const joinValues = kernel((declare, from, fromEnd, start, ends, endsEnd, 
     sub(to, start),
   ];
 });
+
+/** Copies ranges of values of `width` bytes end to end. Gives their bytes. */
+export const joinRanges = kernel((declare, values, width, ranges, rangesEnd, start) => {
+  const [to, from, end] = [declare(), declare(), declare()];
+  return [
+    to.set(start),
+    repeatWhile(lt(ranges, rangesEnd), () => [
+      from.set(add(values, mul(load(ranges), width))),
+      end.set(add(values, mul(load(ranges, 4), width))),
+      repeatWhile(lt(from, end), () => [
+        ...[0, 16, 32, 48].map((offset) => v128.store(to, v128.load(from, offset), offset)),
+        from.add(64),
+        to.add(64),
+      ]),
+      to.add(sub(end, from)),
+      ranges.add(8),
+    ]),
+    sub(to, start),
+  ];
+});
