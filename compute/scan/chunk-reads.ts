@@ -12,6 +12,8 @@ export interface ChunkRead {
   readonly index: number;
   readonly chunk: ChunkInput['chunk'];
   readonly extents: readonly Extent[];
+  /** An estimate, as stored. */
+  readonly decodedBytes: number;
   /** The rows that it gives; all if undefined. */
   readonly covers?: RowRanges;
   readonly skippedPages?: number;
@@ -25,6 +27,7 @@ export function wholeChunk(group: RowGroup, index: number): ChunkRead {
     index,
     chunk: { path: file.path, field, codec, leaves, rows },
     extents: [{ offset, bytes }],
+    decodedBytes: bytes,
   };
 }
 
@@ -34,36 +37,28 @@ export function partOfChunk(
   index: number,
   ranges: RowRanges,
   map: PageMap | undefined,
-  prefersWhole: boolean,
+  { prefersWhole, gapBytes }: { prefersWhole: boolean; gapBytes: number },
 ): ChunkRead {
   const whole = wholeChunk(group, index);
   const flat = group.flat(index);
-  if (!flat) return whole;
-  if (map) {
-    const { extents, rows, keep, skippedPages } = choosePages(flat.chunk, map, ranges);
-    if (!prefersWhole || rows <= group.rows * MOST_OF_A_PART) {
-      return {
-        index,
-        chunk: { ...whole.chunk, rows, keep },
-        extents,
-        covers: ranges,
-        skippedPages,
-      };
-    }
-  }
-  return prefersWhole
-    ? whole
-    : { ...whole, chunk: { ...whole.chunk, keep: ranges }, covers: ranges };
+  if (!flat || (!map && prefersWhole)) return whole;
+  const choice = map && choosePages(flat.chunk, map, ranges, gapBytes);
+  const share = (choice?.rowsNeeded ?? countRows(ranges)) / group.rows;
+  if (prefersWhole && share > MOST_OF_A_PART) return whole;
+  return {
+    index,
+    chunk: { ...whole.chunk, rows: choice?.rows ?? group.rows, keep: choice?.keep ?? ranges },
+    extents: choice?.extents ?? whole.extents,
+    decodedBytes: whole.decodedBytes * share,
+    covers: ranges,
+    skippedPages: choice?.skippedPages,
+  };
 }
 
 export function bytesToRead(reads: readonly ChunkRead[]): number {
   return reads.flatMap(({ extents }) => extents).reduce((sum, { bytes }) => sum + bytes, 0);
 }
 
-/** The bytes to read, and as many again for those whose values are kept. */
 export function workOf(reads: readonly ChunkRead[]): number {
-  return reads.reduce((work, read) => {
-    const { keep, rows } = read.chunk;
-    return work + bytesToRead([read]) * (1 + (keep ? countRows(keep) / rows : 1));
-  }, 0);
+  return reads.reduce((work, { decodedBytes }) => work + decodedBytes, bytesToRead(reads));
 }

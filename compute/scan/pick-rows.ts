@@ -4,6 +4,9 @@ import { allocateValues } from '../../shared/vectors/allocate.ts';
 import { sliceVector } from '../../shared/vectors/slice.ts';
 import { LAYOUTS, type ValueArray, type Vector } from '../../shared/vectors/vector.ts';
 
+/** From this length, a native copy repays its call. */
+const MIN_NATIVE_ELEMENTS = 32;
+
 function copyRanges<T extends ValueArray | Uint8Array | Uint16Array>(
   from: T,
   ranges: RowRanges,
@@ -11,9 +14,14 @@ function copyRanges<T extends ValueArray | Uint8Array | Uint16Array>(
   stride = 1,
 ): T {
   for (let at = 0, filled = 0; at < ranges.length; at += 2) {
-    const part = from.subarray(ranges[at] * stride, ranges[at + 1] * stride);
-    to.set(part, filled);
-    filled += part.length;
+    const start = ranges[at] * stride;
+    const end = ranges[at + 1] * stride;
+    if (end - start < MIN_NATIVE_ELEMENTS) {
+      for (let element = start; element < end; element++) to[filled++] = from[element];
+    } else {
+      to.set(from.subarray(start, end), filled);
+      filled += end - start;
+    }
   }
   return to;
 }

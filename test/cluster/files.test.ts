@@ -211,3 +211,48 @@ describe('a bad file gives one message that names it', () => {
     await blind.ended;
   });
 });
+
+describe('files that differ', () => {
+  let folder: string;
+  let union: string;
+  beforeAll(async () => {
+    folder = tempDir();
+    const lists = [
+      'n::INT k, (n / 10.0)::DECIMAL(6,1) price',
+      "n + 5000 k, (n / 1000.0)::DECIMAL(9,3) price, 'x' || n % 3 note",
+    ];
+    for (const [at, list] of lists.entries()) {
+      await oracle.run(`COPY (SELECT ${list} FROM range(5000) t(n))
+        TO ${quoteText(join(folder, `${at}.parquet`))} (ROW_GROUP_SIZE 2048)`);
+    }
+    union = `read_parquet(${quoteText(join(folder, '*'))}, union_by_name = true, filename = true)`;
+  });
+
+  test.each([
+    'price = 2.5',
+    'price > 499',
+    'note IS NULL',
+    "note = 'x1'",
+    "filename LIKE '%1.parquet'",
+  ])('are one table under %s, whatever the cache holds of them alone', async (filter) => {
+    await cluster.rows(`SELECT sum(price) FROM ${quoteText(join(folder, '0.parquet'))}`);
+    const sql = `SELECT count(*), sum(k), sum(price), max(note), min(filename) FROM ${union} WHERE ${filter}`;
+    expect(await cluster.rows(sql)).toEqual(await oracle.rows(sql));
+  });
+
+  test('are described as in DuckDB: by path, function, view or query', async () => {
+    const view = `CREATE VIEW differing AS FROM ${union}`;
+    await Promise.all([cluster.rows(view), oracle.run(view)]);
+    const file = quoteText(join(folder, '0.parquet'));
+    for (const subject of [
+      file,
+      `FROM ${union}`,
+      'differing',
+      'SELECT k + 1 AS next FROM differing',
+    ]) {
+      const { columns, rows } = await cluster.query(`DESCRIBE ${subject}`);
+      const expected = await oracle.query(`DESCRIBE ${subject}`);
+      expect([columns.map(({ name }) => name), rows]).toEqual([expected.names, expected.rows]);
+    }
+  });
+});

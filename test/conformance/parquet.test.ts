@@ -1,12 +1,13 @@
 // The files of apache/parquet-testing, which many different writers made.
 
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startCluster, type TestCluster } from '../harness/cluster.ts';
 import { findDifference } from '../harness/compare.ts';
 import { type Oracle, openOracle } from '../harness/duckdb.ts';
 import { quoteName, quoteText } from '../harness/lake.ts';
+import { tempDir } from '../harness/temp.ts';
 
 if (!process.env.SHOAL_CORPUS) throw new Error('SHOAL_CORPUS must name the folder of the corpus');
 const FOLDER = join(process.env.SHOAL_CORPUS, 'parquet');
@@ -101,3 +102,20 @@ test.each(FILES)('%s', async (name) => {
     }
   }
 });
+
+test.each(FILES.filter((name) => name.includes('checksum')))(
+  '%s fails with one bit changed',
+  async (name) => {
+    const bytes = readFileSync(join(FOLDER, name));
+    // The end of a dictionary, if there is one: some of these files check no other page.
+    const [[end]] =
+      await oracle.rows(`SELECT min(if(dictionary_page_offset > 0, data_page_offset, data_page_offset + total_compressed_size))
+    FROM parquet_metadata(${quoteText(join(FOLDER, name))})`);
+    bytes[Number(end) - 1] ^= 1;
+    const copy = join(tempDir(), name);
+    writeFileSync(copy, bytes);
+    await expect(cluster.rows(`FROM ${quoteText(copy)}`)).rejects.toThrow(
+      'a page that fails its checksum',
+    );
+  },
+);
