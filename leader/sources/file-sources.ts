@@ -1,14 +1,14 @@
+import { publicPath } from '../../shared/storage/public-path.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import type { OpenRequest, Reader } from './open-request.ts';
 import { ParquetSources } from './parquet-sources.ts';
 import { TextSources } from './text/text-sources.ts';
 
-/** An address on the web may end with a query. */
-const TEXT_SUFFIX = /\.(?:([ct]sv)|jsonl?|ndjson)(?:\.gz|\.zst)?(?:\?.*)?$/i;
+const TEXT_SUFFIX = /\.(?:([ct]sv)|jsonl?|ndjson)(?:\.gz|\.zst)?$/i;
 
 /** A bare path is read by its extension, and as Parquet if that says nothing. */
 function readerOf(path: string): Reader {
-  const match = TEXT_SUFFIX.exec(path);
+  const match = TEXT_SUFFIX.exec(publicPath(path));
   if (!match) return 'read_parquet';
   return match[1] ? 'read_csv' : 'read_json';
 }

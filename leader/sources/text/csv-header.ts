@@ -12,6 +12,7 @@ export interface Top {
 
 const MAX_TITLE_ROWS = 30;
 const JUDGED_ROWS = 50;
+const YEAR = /^(?:19|20)\d\d$/;
 
 function filledCount({ fields }: Row): number {
   return fields.filter((field) => field.trim() !== '').length;
@@ -32,6 +33,7 @@ class HeaderJudge {
   /** 'names' if the row has text where those below have a type, 'values' if it has that type too. */
   verdict(index: number): 'names' | 'values' | 'unclear' {
     const below = this.rows.slice(index + 1, index + JUDGED_ROWS);
+    if (this.hasYears(index)) return 'names';
     let fits = false;
     for (const [field, text] of this.rows[index].fields.entries()) {
       if (text.trim() === '' || this.options.nulls.includes(text)) continue;
@@ -46,7 +48,20 @@ class HeaderJudge {
   }
 
   isAllText(index: number): boolean {
+    if (this.hasYears(index)) return true;
     return this.rows[index].fields.every((text) => !/\d/.test(text) || this.guessOf([text]).isText);
+  }
+
+  /** Whether the row's numbers are a run of years, above values that are no years. */
+  private hasYears(index: number): boolean {
+    const { fields } = this.rows[index];
+    const places = [...fields.keys()].filter((at) => /^[\d.,-]+$/.test(fields[at]));
+    const isRun = places.every(
+      (at, k) =>
+        YEAR.test(fields[at]) && (k === 0 || Math.abs(+fields[at] - +fields[places[k - 1]]) === 1),
+    );
+    const below = this.rows.at(index + 1)?.fields;
+    return places.length > 1 && isRun && places.every((at) => below && !YEAR.test(below[at]));
   }
 
   private guessOf(texts: readonly string[]): TypeGuess {
@@ -58,17 +73,21 @@ class HeaderJudge {
 
 /** Sparse rows are passed over as a title only if what follows them is plainly a header. */
 function titleRows({ rows, width }: Trial, judge: HeaderJudge): number {
+  const used = Math.max(...rows.filter(({ fields }) => fields.length === width).map(extentOf));
   const isFull = (row: Row) =>
-    filledCount(row) > Math.max(1, width / 2) &&
-    row.fields.length >= width - 1 &&
-    (row.fields.length >= width || rows.slice(1).every((each) => extentOf(each) < width));
-  const index = rows.slice(0, MAX_TITLE_ROWS).findIndex(isFull);
+    filledCount(row) > Math.max(1, width / 2) && row.fields.length >= used;
+  const top = rows.slice(0, MAX_TITLE_ROWS);
+  const uncommented = top.findIndex((row) => isFull(row) && !row.fields[0].startsWith('#'));
+  if (uncommented > 0 && judge.isAllText(uncommented) && judge.verdict(uncommented) === 'names')
+    return uncommented;
+
+  const index = top.findIndex(isFull);
   if (index <= 0 || !judge.isAllText(index)) return 0;
   const isLone = (row: Row) => filledCount(row) <= 1 && (width > 2 || row.fields.length === 1);
   const verdict = judge.verdict(index);
-  return verdict === 'names' || (verdict === 'unclear' && rows.slice(0, index).every(isLone))
-    ? index
-    : 0;
+  const isPlain =
+    verdict === 'names' || (verdict === 'unclear' && top.slice(0, index).every(isLone));
+  return isPlain ? index : 0;
 }
 
 export function findTop(trial: Trial, options: CsvOptions, candidates: readonly Candidate[]): Top {

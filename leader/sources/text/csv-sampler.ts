@@ -1,5 +1,4 @@
 import { defined } from '../../../shared/errors/assert.ts';
-import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../../shared/errors/suggest.ts';
 import { type CsvLayout, CsvSyntax } from '../../../shared/formats/csv/csv-syntax.ts';
 import type { Passage } from '../../../shared/formats/text/passage.ts';
@@ -29,6 +28,12 @@ interface Column {
   readonly name: string;
   readonly declared: Reading | undefined;
   readonly guess: TypeGuess;
+}
+
+/** What the files show of how their writer spells values. */
+interface Habits {
+  readonly conventions: ReadonlySet<Convention | undefined>;
+  readonly mayHaveCommas: boolean;
 }
 
 export class CsvSampler implements Sampler {
@@ -102,29 +107,40 @@ export class CsvSampler implements Sampler {
 
   finish(path: string) {
     const columns = [...this.columns.values()];
-    const names = columns.map(({ name }) => name);
-    for (const key of this.options.types.keys()) {
-      if (typeof key === 'number' ? key < names.length : this.columns.has(key.toLowerCase()))
-        continue;
-      if (typeof key === 'number')
-        throw invalidOption(`types has more types than "${path}" has columns`);
-      throw invalidOption(
-        `types names the column "${key}", which "${path}" does not have`,
-        didYouMean(key, names),
-      );
-    }
-    const conventions = new Set(columns.map(({ guess }) => guess.convention));
-    // Those who write decimal commas part their fields with semicolons.
-    const mayHaveCommas =
-      conventions.has('comma') || this.files.some(({ layout }) => layout.delimiter === ';');
+    this.checkTypes(path);
+    const habits = this.habitsOf(columns.map(({ guess }) => guess));
     const shapes = this.files.map((file) => {
       const places = new Map(file.columns.map((column, field) => [column, field]));
       return { layout: file.layout, fields: columns.map((column) => places.get(column) ?? -1) };
     });
     return {
-      columns: columns.map((column) => settle(column, conventions, mayHaveCommas, path)),
+      columns: columns.map((column) => settle(column, habits, path)),
       shapes,
     };
+  }
+
+  private checkTypes(path: string): void {
+    const names = [...this.columns.values()].map(({ name }) => name);
+    for (const key of this.options.types.keys()) {
+      if (typeof key === 'number' && key >= names.length) {
+        throw invalidOption(`types has more types than "${path}" has columns`);
+      }
+      if (typeof key === 'string' && !this.columns.has(key.toLowerCase())) {
+        const message = `types names the column "${key}", which "${path}" does not have`;
+        throw invalidOption(message, didYouMean(key, names));
+      }
+    }
+  }
+
+  private habitsOf(guesses: readonly TypeGuess[]): Habits {
+    const hasCommas = ({ likeliest }: TypeGuess) =>
+      likeliest.type.kind === 'double' && likeliest.decimalMark === ',';
+    // Those who write decimal commas part their fields with semicolons.
+    const mayHaveCommas =
+      this.options.spelling.decimalMark === ',' ||
+      this.files.some(({ layout }) => layout.delimiter === ';') ||
+      guesses.some((guess) => guess.convention === 'comma' && hasCommas(guess));
+    return { mayHaveCommas, conventions: new Set(guesses.map((guess) => guess.convention)) };
   }
 
   private columnNamed(name: string, place: number): Column {
@@ -145,23 +161,13 @@ export class CsvSampler implements Sampler {
   }
 }
 
-function settle(
-  { name, declared, guess }: Column,
-  conventions: ReadonlySet<Convention | undefined>,
-  mayHaveCommas: boolean,
-  path: string,
-): SampledColumn {
-  const { isNarrow } = guess;
-  try {
-    const known =
-      guess.hasPlainPoints && !mayHaveCommas ? new Set<Convention>(['point']) : conventions;
-    return {
-      name,
-      isNarrow,
-      reading: declared ?? guess.settle(known, `column "${name}" of "${path}"`),
-    };
-  } catch (fault) {
-    if (!(fault instanceof ShoalError)) throw fault;
-    return { name, isNarrow, reading: TEXT, fault };
-  }
+function settle({ name, declared, guess }: Column, habits: Habits, path: string): SampledColumn {
+  const { isNarrow, likeliest } = guess;
+  if (declared) return { name, isNarrow, reading: declared };
+  // Elsewhere, points between groups of digits are those of an address or a version.
+  if (likeliest.thousands === '.' && !habits.mayHaveCommas)
+    return { name, isNarrow, reading: TEXT };
+  const isPlain = guess.hasPlainPoints && !habits.mayHaveCommas;
+  const conventions = isPlain ? new Set<Convention>(['point']) : habits.conventions;
+  return { name, isNarrow, ...guess.settle(conventions, `column "${name}" of "${path}"`) };
 }

@@ -56,7 +56,7 @@ export class JsonShape {
     if (this.kind === 'null') return ANY_TEXT;
     if (this.kind === 'mixed') return JSON_TEXT;
     if (this.guess?.isText) return this.kind === 'string' ? TEXT : JSON_TEXT;
-    if (this.guess) return this.guess.settle(new Set(), '');
+    if (this.guess) return this.guess.likeliest;
     if (this.kind === 'array' || this.inner) {
       const part = this.inner?.reading() ?? ANY_TEXT;
       const type =

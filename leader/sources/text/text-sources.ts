@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { versionKey } from '../../../shared/storage/storage.ts';
 import type { TableSource } from '../../plan/table-source.ts';
-import { listFiles, type OpenRequest, type Reader } from '../open-request.ts';
+import { listFiles, nameOf, type OpenRequest, type Reader } from '../open-request.ts';
 import { optionsKey, parseReadOptions } from '../read-options.ts';
 import { CSV_OPTIONS, parseCsvOptions } from './csv-options.ts';
 import { CsvSampler } from './csv-sampler.ts';
@@ -24,7 +24,7 @@ export class TextSources {
   });
 
   async open(request: OpenRequest, reader: Exclude<Reader, 'read_parquet'>): Promise<TableSource> {
-    const { paths, options, useCache, access } = request;
+    const { options, useCache, access } = request;
     const isCsv = reader === 'read_csv';
     const readOptions = parseReadOptions(options, reader, isCsv ? CSV_OPTIONS : JSON_OPTIONS);
     const { unionByName } = readOptions;
@@ -57,7 +57,7 @@ export class TextSources {
       const rows = Math.ceil(bytes / sample.bytesPerRow);
       return { ...file, ...sample.shapes[unionByName ? index : 0], compression, encoding, rows };
     });
-    const name = paths.length > 1 ? `${paths[0]} and ${paths.length - 1} more` : paths[0];
+    const name = nameOf(request);
     return new TextTable(name, members, sample.columns, readOptions, sample);
   }
 }

@@ -52,8 +52,10 @@ export function numberCandidates({ decimalMark, thousands }: Spelling): Candidat
       marks.decimalMark === (decimalMark ?? marks.decimalMark) &&
       marks.decimalMark !== marks.thousands,
   );
-  return NUMBER_TYPES.flatMap((type) =>
-    allowed.map((marks) => inferred(type, marks, marks.decimalMark === '.' ? 'point' : 'comma')),
+  return allowed.flatMap((marks) =>
+    NUMBER_TYPES.map((type) =>
+      inferred(type, marks, marks.decimalMark === '.' ? 'point' : 'comma'),
+    ),
   );
 }
 
@@ -88,6 +90,10 @@ export class TypeGuess {
 
   get isText(): boolean {
     return this.isEmpty || this.candidates.length === 0;
+  }
+
+  get likeliest(): Reading {
+    return this.isText ? TEXT : this.candidates[0].reading;
   }
 
   /** The convention that the values show, if they could not be of its rival. */
@@ -125,26 +131,27 @@ export class TypeGuess {
     return this;
   }
 
-  /** Throws if the values can be read in two ways, and no one of `conventions` decides. */
-  settle(conventions: ReadonlySet<Convention | undefined>, place: string): Reading {
-    if (this.isText) return TEXT;
+  /** There is a fault if the values can be read in two ways, and no one of `conventions` decides. */
+  settle(
+    conventions: ReadonlySet<Convention | undefined>,
+    place: string,
+  ): { reading: Reading; fault?: ShoalError } {
     const [best, rival] = this.rivals();
-    if (!rival || this.example === '') return best.reading;
+    if (!rival || this.example === '') return { reading: this.likeliest };
     const [only, other] = [best, rival].filter((each) => conventions.has(each.convention));
-    if (only && !other) return only.reading;
+    if (only && !other) return { reading: only.reading };
     const options = [best, rival].map(({ reading: { dateFormat, decimalMark } }) =>
       dateFormat ? `dateformat = '${dateFormat}'` : `decimal_separator = '${decimalMark}'`,
     );
     const doubt = best.reading.dateFormat
       ? 'the day or the month may come first'
       : 'the mark may begin the decimals or part the thousands';
-    throw new ShoalError(
-      'invalidTextRepresentation',
-      `${place} is ambiguous: in values such as ${quoted(this.example)}, ${doubt}`,
-      {
-        hint: `Say which with ${options.join(' or ')}, or keep the text with all_varchar = true.`,
-      },
-    );
+    const message = `${place} is ambiguous: in values such as ${quoted(this.example)}, ${doubt}`;
+    const hint = `Say which with ${options.join(' or ')}, or keep the text with all_varchar = true.`;
+    return {
+      reading: best.reading,
+      fault: new ShoalError('invalidTextRepresentation', message, { hint }),
+    };
   }
 
   /** The best reading, and the best of another convention if that gives other values. */

@@ -19,7 +19,7 @@ export class Spans {
     readonly maxRows = 2 ** 30,
   ) {
     this.stride = 2 * slots;
-    this.cells = memory.allocate(Int32Array, Math.max(FIRST_CELLS, this.stride));
+    this.cells = memory.allocate(Int32Array, slots && Math.max(FIRST_CELLS, this.stride));
   }
 
   /** Makes room for one more row, and says where its cells start. It counts once `rows` grows. */
