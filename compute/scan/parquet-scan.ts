@@ -30,13 +30,14 @@ function blameNode(error: unknown): never {
 
 /** Opens the files of a scan, and brings their row groups to the loader in order. */
 export class ParquetScan implements Scan {
+  private readonly isRemote: boolean;
   private readonly queue: ReadAhead;
   private readonly files: ScanFiles;
   private readonly loader: RowGroupLoader;
 
   constructor(request: ScanRequest<ParquetScanSpec>, node: ScanResources) {
-    const remote = request.spec.splits.some(({ file }) => isRemote(file.path));
-    this.queue = new ReadAhead(readAheadLimits(request, node.pool, remote), () =>
+    this.isRemote = request.spec.splits.some(({ file }) => isRemote(file.path));
+    this.queue = new ReadAhead(readAheadLimits(request, node.pool, this.isRemote), () =>
       this.files.feed((visit) => this.loader.start(visit)),
     );
     this.loader = new RowGroupLoader(request, node, this.queue);
@@ -46,7 +47,7 @@ export class ParquetScan implements Scan {
   }
 
   next(): Promise<readonly ScanMorsel[] | undefined> {
-    return this.queue.next().catch(blameNode);
+    return this.isRemote ? this.queue.next() : this.queue.next().catch(blameNode);
   }
 
   done(morsel: ScanMorsel, receipt: ScanReceipt): void {

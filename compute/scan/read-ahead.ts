@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { setImmediate as endOfTurn } from 'node:timers/promises';
 import type { Pool } from '../../shared/memory/pool.ts';
 import type { ScanMorsel, ScanRequest } from './scan.ts';
 
@@ -109,6 +110,8 @@ export class ReadAhead {
       if (this.ready.length > 0) return this.ready.splice(0);
       if (this.exhausted && this.tasks.size === 0) break;
       await once(this.events, 'change');
+      // All that arrives in this turn of the event loop goes to the slices in one message.
+      await endOfTurn();
     }
     return undefined;
   }

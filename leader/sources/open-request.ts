@@ -1,3 +1,4 @@
+import { publicPath } from '../../shared/storage/public-path.ts';
 import type { Access, ListedFile } from '../../shared/storage/storage.ts';
 import { storageFor } from '../../shared/storage/storage-for.ts';
 import { mapBounded } from './map-bounded.ts';
@@ -16,6 +17,12 @@ export interface OpenRequest {
 }
 
 const PARALLEL_LISTINGS = 64;
+
+/** What EXPLAIN calls the files. */
+export function nameOf({ paths }: OpenRequest): string {
+  const first = publicPath(paths[0]);
+  return paths.length > 1 ? `${first} and ${paths.length - 1} more` : first;
+}
 
 /** Each query lists its files again, and so learns their present versions. */
 export async function listFiles({ paths, access }: OpenRequest): Promise<ListedFile[]> {

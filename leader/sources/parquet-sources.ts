@@ -7,12 +7,11 @@ import {
 } from '../../shared/formats/parquet/footer-cache.ts';
 import { type FetchedFooter, readFooter } from '../../shared/formats/parquet/read-footer.ts';
 import { openFile } from '../../shared/storage/open-file.ts';
-import { publicPath } from '../../shared/storage/public-path.ts';
 import { type ListedFile, versionKey } from '../../shared/storage/storage.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import { chooseSample } from './choose-sample.ts';
 import { mapBounded } from './map-bounded.ts';
-import { listFiles, type OpenRequest } from './open-request.ts';
+import { listFiles, nameOf, type OpenRequest } from './open-request.ts';
 import { ParquetTable, type TableFile } from './parquet-table.ts';
 import { parseReadOptions } from './read-options.ts';
 
@@ -37,9 +36,8 @@ export class ParquetSources {
 
   async open(request: OpenRequest): Promise<TableSource> {
     let table = await this.openTable(request);
-    const [first, ...others] = request.paths.map(publicPath);
     return {
-      name: others.length > 0 ? `${first} and ${others.length} more` : first,
+      name: nameOf(request),
       rowCount: table.rowCount,
       get columns() {
         return table.columns;

@@ -2,7 +2,8 @@
 
 const SECRET_STATEMENT =
   /\b(?:create|replace|persistent|temporary)\s+secret\b|\btype\s+s3\b|\b(?:key_id|secret|session_token)\s+['"‘“]|\bs3_(?:secret|session|access)_/i;
-const URL_PARTS = /\b([a-z][a-z0-9]+:\/\/)([^\s/'@]*@)?([^\s?']*\??)((?:[^'\r\n]|'')*)/gi;
+const URL_PARTS =
+  /\b([a-z][a-z0-9]+:\/\/)([^\s/':@]*(?::[^\s'@]*)?@)?([^\s?']*\??)((?:[^'\r\n]|'')*)/gi;
 
 export function mayHoldSecret(sql: string): boolean {
   return SECRET_STATEMENT.test(sql);

@@ -1,8 +1,8 @@
-import { setMaxListeners } from 'node:events';
 import { STATUS_CODES } from 'node:http';
-import { Agent, type Dispatcher } from 'undici';
+import { Agent } from 'undici';
 import { ShoalError } from '../../errors/shoal-error.ts';
 import { addCounters } from '../../task/stream-report.ts';
+import { HttpCall } from './http-call.ts';
 import type { Reply } from './origin.ts';
 import { type Attempt, Transient } from './retries.ts';
 
@@ -24,9 +24,8 @@ const PASSING_FAULTS = new Map([
 
 const agent = new Agent({ connections: MAX_CONNECTIONS, autoSelectFamily: true });
 
-function explain(error: unknown, { host }: URL, { path, access }: Attempt): unknown {
+function explain(error: Error, { host }: URL, { path, access }: Attempt): unknown {
   if (access.signal.aborted) return access.signal.reason;
-  if (!(error instanceof Error)) return error;
   const code = 'code' in error ? String(error.code) : '';
   const passing = PASSING_FAULTS.get(code);
   if (passing) return new Transient(`${passing} (${host})`);
@@ -39,58 +38,28 @@ function explain(error: unknown, { host }: URL, { path, access }: Attempt): unkn
   });
 }
 
-/** undici notices an abort only once the request has a connection. */
-function request(options: Dispatcher.RequestOptions, signal: AbortSignal) {
-  return new Promise<Dispatcher.ResponseData>((resolve, reject) => {
-    signal.throwIfAborted();
-    setMaxListeners(0, signal);
-    signal.addEventListener('abort', reject);
-    agent
-      .request({ ...options, signal })
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', reject));
-  });
-}
-
 /** One GET, whatever its status. It and its bytes are counted. */
-export async function send(
+export function send(
   url: URL,
   headers: Readonly<Record<string, string | undefined>>,
   attempt: Attempt,
 ): Promise<Reply> {
   const { timeoutMs, access } = attempt;
-  const { signal, counters } = access;
-  addCounters(counters, { ReadRequests: 1, BytesRead: 0 });
-  const options: Dispatcher.RequestOptions = {
-    method: 'GET',
-    origin: url.origin,
-    path: url.pathname + url.search,
-    headers: { ...headers, 'accept-encoding': 'identity', 'user-agent': 'shoal' },
-    headersTimeout: timeoutMs,
-    bodyTimeout: timeoutMs,
-  };
-  const response = await request(options, signal).catch((error) => {
-    throw explain(error, url, attempt);
-  });
-  // The body reports a failure to its reader, and may have none yet.
-  const body = response.body.on('error', () => {});
-  async function* pieces(): AsyncIterable<Uint8Array> {
-    try {
-      for await (const piece of body) {
-        counters.BytesRead += piece.length;
-        yield piece;
-      }
-    } catch (error) {
-      throw explain(error, url, attempt);
-    }
-  }
-  return {
-    status: response.statusCode,
-    header: (name) => response.headers[name]?.toString(),
-    body: pieces(),
-    // A short body is read to its end, which keeps the connection.
-    discard: () => void body.dump().catch(() => {}),
-  };
+  access.signal.throwIfAborted();
+  addCounters(access.counters, { ReadRequests: 1, BytesRead: 0 });
+  const call = new HttpCall(access, (error) => explain(error, url, attempt));
+  agent.dispatch(
+    {
+      method: 'GET',
+      origin: url.origin,
+      path: url.pathname + url.search,
+      headers: { ...headers, 'accept-encoding': 'identity', 'user-agent': 'shoal' },
+      headersTimeout: timeoutMs,
+      bodyTimeout: timeoutMs,
+    },
+    call,
+  );
+  return call.answered();
 }
 
 export function statusOf({ status }: Reply): string {

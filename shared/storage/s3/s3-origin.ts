@@ -41,7 +41,7 @@ function pathOf({ bucket, key }: ObjectName): string {
   return `${SCHEME}${bucket}/${key}`;
 }
 
-function searchOf(query: Call['query'] = {}): string {
+function searchOf(query: NonNullable<Call['query']>): string {
   return Object.entries(query)
     .flatMap(([name, value]) => (value === undefined ? [] : `${name}=${encodeComponent(value)}`))
     .join('&');
@@ -109,7 +109,7 @@ export class S3Origin implements Origin {
     for (let corrections = 0; ; corrections++) {
       const region = regions.get(place) ?? secret.region ?? DEFAULT_REGION;
       const url = urlOf(query ? { ...name, key: '' } : name, secret, region);
-      url.search = searchOf(query);
+      if (query) url.search = searchOf(query);
       const signature = keys && (await sign(url, keys, region));
       const reply = await send(url, { ...signature, range }, attempt);
       if (isUsable(reply)) return reply;
