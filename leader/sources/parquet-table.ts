@@ -1,4 +1,4 @@
-import { type Footer, findField } from '../../shared/formats/parquet/footer.ts';
+import { type Footer, findTypedField } from '../../shared/formats/parquet/footer.ts';
 import {
   type ParquetScanSpec,
   type ParquetSplit,
@@ -77,7 +77,8 @@ function membersOf(
     mentions.set(path, mention + 1);
     const partition = new Map(partitions.map(({ name, values }) => [name, values[index]]));
     for (const { name } of stored) {
-      if (footer && !partition.has(name) && !findField(footer, name)) partition.set(name, null);
+      if (footer && !partition.has(name) && !findTypedField(footer, name))
+        partition.set(name, null);
     }
     const file = { path, size, version, tail, trusted, partition };
     const whole = { id: `${path}#${mention}`, weight: rows[index], file };

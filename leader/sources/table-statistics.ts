@@ -1,4 +1,4 @@
-import { type Chunk, type Footer, findField } from '../../shared/formats/parquet/footer.ts';
+import { type Chunk, type Footer, findTypedField } from '../../shared/formats/parquet/footer.ts';
 import type { ChunkStatistics } from '../../shared/formats/parquet/statistics.ts';
 import { widenZone } from '../../shared/formats/parquet/widening.ts';
 import { type Value, zoneOfValue } from '../../shared/pruning/zone.ts';
@@ -25,7 +25,7 @@ const USUAL_TEXT_BYTES = 16;
 
 /** Also where the file lacks the column: all those rows are NULL. */
 export function partsOf(footer: Footer, name: string, type: SqlType): ColumnPart[] {
-  const field = findField(footer, name);
+  const field = findTypedField(footer, name);
   return footer.rowGroups.map(({ rows, chunks }) => {
     if (!field || field.kind === 'unsupported') {
       const statistics: ChunkStatistics = { ...zoneOfValue(null), nullCount: rows };

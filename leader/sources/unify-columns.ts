@@ -1,5 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { type Footer, findField } from '../../shared/formats/parquet/footer.ts';
+import { type Footer, findField, findTypedField } from '../../shared/formats/parquet/footer.ts';
 import {
   DOUBLE,
   isFloat,
@@ -51,9 +51,9 @@ function unifyColumn(
   let typeOrigin = origin;
   let fault: ShoalError | undefined;
   for (const { path, footer } of files) {
-    const field = findField(footer, name);
+    const field = findTypedField(footer, name);
     if (!field) {
-      if (unionByName) continue;
+      if (unionByName || findField(footer, name)) continue;
       const message = `column "${name}" is in "${origin}" but not in "${path}"`;
       fault ??= new ShoalError('undefinedColumn', message, { hint: UNION_HINT });
     } else if (field.kind === 'unsupported') {

@@ -52,6 +52,12 @@ export function findField({ fields }: Footer, name: string): Field | undefined {
   return [...fields.values()].find((field) => field.name.toLowerCase() === folded);
 }
 
+/** Undefined also for a field that has no type, and so no values. */
+export function findTypedField(footer: Footer, name: string): Field | undefined {
+  const field = findField(footer, name);
+  return field?.kind === 'flat' && field.isUntyped ? undefined : field;
+}
+
 function locateChunk(
   raw: ThriftChunk,
   dataEnd: number,

@@ -84,6 +84,7 @@ const LOGICAL_NAMES = new Map([
   ['field_3', 'LIST'],
   ['field_4', 'ENUM'],
   ['field_6', 'DATE'],
+  ['field_11', 'UNKNOWN'],
   ['field_12', 'JSON'],
   ['field_14', 'UUID'],
   ['field_15', 'FLOAT16'],

@@ -23,6 +23,8 @@ export interface FlatField extends Leaf {
   readonly kind: 'flat';
   readonly name: string;
   readonly optional: boolean;
+  /** Its writer saw only NULLs, and could not tell their type. */
+  readonly isUntyped: boolean;
 }
 
 /** A place in a nested value. */
@@ -155,7 +157,8 @@ function fieldOf(node: Node): Field {
     return { kind: 'unsupported', name, typeName: typeName(part.type) };
   }
   if (part.parts.length > 0) return { kind: 'nested', name, ...part, leaf: first.leaf };
-  return { kind: 'flat', name, ...first, optional: first.levels.definition > 0 };
+  const optional = first.levels.definition > 0;
+  return { kind: 'flat', name, ...first, optional, isUntyped: node.annotation === 'UNKNOWN' };
 }
 
 /** The top-level columns of a schema. Names are made unique. */

@@ -8,6 +8,7 @@ import { HEAP } from '../../../shared/memory/allocator.ts';
 import { BLOB, typeName } from '../../../shared/types/sql-type.ts';
 import { classOf } from '../../../shared/types/value-class.ts';
 import { readDatum } from '../../../shared/vectors/datums.ts';
+import { rewriteFooter } from '../../harness/false-statistics.ts';
 import { NESTED_COLUMNS, writeSmallPages } from '../../harness/parquet-samples.ts';
 import { tempDir } from '../../harness/temp.ts';
 import { open, oracle, readRows, write } from './in-process-scan.ts';
@@ -137,6 +138,17 @@ describe('files with differing schemas', () => {
       sqlState: '22003',
       message: expect.stringContaining('0.parquet'),
     });
+  });
+
+  test('a column of the null type takes the type of the other files', async () => {
+    const [untyped, dates] = [
+      await write('SELECT NULL::INT x'),
+      await write("SELECT DATE '2020-01-02' x"),
+    ];
+    rewriteFooter(untyped, (footer) => {
+      footer.field_2[1].field_10 = { field_11: {} };
+    });
+    expect(await readRows([untyped, dates])).toEqual([[null], ['2020-01-02']]);
   });
 
   test('filename holds each path, under a name of choice', async () => {
