@@ -49,7 +49,8 @@ export function partOfChunk(
     index,
     chunk: { ...whole.chunk, rows: choice?.rows ?? group.rows, keep: choice?.keep ?? ranges },
     extents: choice?.extents ?? whole.extents,
-    decodedBytes: whole.decodedBytes * share,
+    // Without an index, the chunk may well be one page.
+    decodedBytes: whole.decodedBytes * (choice ? share : 1),
     covers: ranges,
     skippedPages: choice?.skippedPages,
   };

@@ -1,3 +1,4 @@
+import { guessPages } from '../../shared/formats/parquet/page-index.ts';
 import { countRows, type RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import { ALWAYS, type Predicate } from '../../shared/pruning/predicate.ts';
 import { rowsAt } from '../../shared/pruning/range-sets.ts';
@@ -19,14 +20,21 @@ import type { Odds, Stakes } from './odds.ts';
 import type { RowGroup } from './row-group.ts';
 import type { RowGroupColumns } from './row-group-columns.ts';
 import { RowGroupSurvey } from './row-group-survey.ts';
-import type { ScanMorsel, ScanRequest } from './scan.ts';
+import type { Mesh, ScanMorsel, ScanRequest } from './scan.ts';
 
 /** A filter that is thought to pass more of the rows leaves no page without one. */
 const MAX_SIEVED_PASS_RATE = 1 / 4;
+/** Less is read sooner than a slice is asked. */
+const MIN_LATE_BYTES = 4096;
+/** A guess at the pages of a chunk that has no index. */
+const UNINDEXED_PAGES = 16;
 /** So few rows in a row group are sure to leave most of its pages alone. */
 const FEW_SURVIVORS = 4;
 /** A sieve has paid if no more than this share of the other columns' work is left. */
 const MAX_WORK_LEFT = 3 / 4;
+/** So many requests are over in a round trip or two. Each further one costs as much as these bytes. */
+const FEW_REQUESTS = 128;
+const REQUEST_BYTES = 512 << 10;
 
 /** What the loads of one scan share. */
 export interface LoadSetting {
@@ -73,6 +81,11 @@ export class RowGroupLoad {
     return this.morsel();
   }
 
+  /** A small object comes whole with its first read. */
+  private get isRemote(): boolean {
+    return isRemote(this.group.file.path) && !isSmallObject(this.group.file);
+  }
+
   private get rows(): number {
     return this.ranges ? countRows(this.ranges) : this.group.rows;
   }
@@ -84,8 +97,7 @@ export class RowGroupLoad {
 
   private stakesOf(bytes: number): Omit<Stakes, 'isPromising'> {
     const scanBytes = bytes * this.setting.request.spec.splits.length;
-    const { file } = this.group;
-    return { isRemote: isRemote(file.path) && !isSmallObject(file), scanBytes };
+    return { isRemote: this.isRemote, scanBytes };
   }
 
   private async survey(predicate: Predicate): Promise<void> {
@@ -104,8 +116,26 @@ export class RowGroupLoad {
     const { group, ranges } = this;
     if (!ranges) return indexes.map((index) => wholeChunk(group, index));
     const maps = await this.guides.pageMapsOf(indexes);
-    const { useColumnCache } = this.setting.request;
-    return indexes.map((index, at) => partOfChunk(group, index, ranges, maps[at], useColumnCache));
+    const prefersWhole = this.setting.request.useColumnCache;
+    const withGaps = (gapBytes: number) =>
+      indexes.map((index, at) =>
+        partOfChunk(group, index, ranges, maps[at], { prefersWhole, gapBytes }),
+      );
+    const exact = withGaps(0);
+    return this.isTooScattered(exact) ? withGaps(REQUEST_BYTES) : exact;
+  }
+
+  /** Whether a scan of such reads would spend longer on its requests than on the bytes between. */
+  private isTooScattered(reads: readonly ChunkRead[]): boolean {
+    const { request, passRate } = this.setting;
+    const survivors = passRate * (request.hints.filter?.tableRows ?? Infinity);
+    const extents = reads.reduce((sum, read) => sum + read.extents.length, 0);
+    return (
+      this.isRemote &&
+      survivors > FEW_REQUESTS / 2 &&
+      extents > 2 * reads.length &&
+      extents * request.spec.splits.length > FEW_REQUESTS
+    );
   }
 
   /** Has a slice run the filter on its own columns, if that may pay. Gives the reads left to do. */
@@ -114,18 +144,16 @@ export class RowGroupLoad {
     const { request, gate, odds, passRate } = this.setting;
     const tested = request.hints.filter?.columns;
     const late = reads.filter(({ index }) => tested && !tested.includes(index));
-    if (!tested || late.length === 0 || passRate > MAX_SIEVED_PASS_RATE) return [...reads];
-    const stakes = this.stakesOf(bytesToRead(late));
+    const lateBytes = bytesToRead(late);
+    if (!tested || lateBytes < MIN_LATE_BYTES || passRate > MAX_SIEVED_PASS_RATE) return [...reads];
+    const stakes = this.stakesOf(lateBytes);
     const isPromising = !this.ranges && passRate * group.rows <= FEW_SURVIVORS;
     if (!odds.sieve.favour({ ...stakes, isPromising })) return [...reads];
 
     const others = late.map(({ index }) => index);
     const early = reads.filter((read) => !late.includes(read));
     await whenAllSettled([this.fetch(early, true), stakes.isRemote && guides.pageMapsOf(others)]);
-    // Without a page index, chunks for the cache are read whole or not at all: one survivor tells.
-    const isIndexed = others.some((index) => group.guided(index)?.chunk.guides.offsetIndex);
-    const mostRows = isIndexed || !request.useColumnCache ? this.rows * MOST_OF_A_PART : 0;
-    const { survivors } = await gate.sieve({ ...this.morsel(tested), sieve: { mostRows } });
+    const { survivors } = await gate.sieve({ ...this.morsel(tested), sieve: this.meshFor(others) });
     if (survivors) {
       const rows = this.ranges ? rowsAt(this.ranges, survivors) : survivors;
       this.keepOnly(rows, 'RowsVectorPredFiltered');
@@ -133,6 +161,16 @@ export class RowGroupLoad {
     const left = this.rows === 0 ? [] : survivors ? await this.plan(others) : late;
     odds.sieve.record(workOf(left) <= workOf(late) * MAX_WORK_LEFT);
     return left;
+  }
+
+  /** As fine as the pages of these columns, so that a sieve soon gives up if it hits them all. */
+  private meshFor(indexes: readonly number[]): Mesh {
+    const { group, rows } = this;
+    const pages = Math.max(...indexes.map((index) => guessPages(group.guided(index)?.chunk)));
+    if (pages > 0) return { gapRows: group.rows / pages / 2, mostRows: rows * MOST_OF_A_PART };
+    // Such chunks are fetched whole or not at all, and then are decoded whole for the cache.
+    const gapRows = rows / UNINDEXED_PAGES;
+    return { gapRows, mostRows: this.setting.request.useColumnCache ? 0 : gapRows };
   }
 
   private async fetch(planned: readonly ChunkRead[], outliveMorsel: boolean): Promise<void> {

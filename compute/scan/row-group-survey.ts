@@ -1,4 +1,5 @@
 import type { Chunk } from '../../shared/formats/parquet/footer.ts';
+import { guessPages } from '../../shared/formats/parquet/page-index.ts';
 import { countRows, type RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import { rangesThatMayMatch } from '../../shared/pruning/page-ranges.ts';
 import {
@@ -19,8 +20,6 @@ import type { FlatColumn, RowGroup } from './row-group.ts';
 const MAX_BLOOM_PROBES = 256;
 /** Dictionaries are decoded on the main thread. */
 const MAX_DICTIONARY_BYTES = 128 << 10;
-/** About what an offset index spends on a page. */
-const INDEX_BYTES_PER_PAGE = 12;
 
 /** A test that the row group's statistics leave open, and the chunk that it is about. */
 interface Question extends FlatColumn {
@@ -69,8 +68,7 @@ function liesApart({ statistics: a }: Chunk, { statistics: b }: Chunk): boolean 
 
 function promisesFewPages(question: Question, group: RowGroup): boolean {
   const { test, chunk } = question;
-  const pages = (chunk.guides.offsetIndex?.bytes ?? 0) / INDEX_BYTES_PER_PAGE;
-  if (test.kind === 'in' && test.values.length > pages * MOST_OF_A_PART) return false;
+  if (test.kind === 'in' && test.values.length > guessPages(chunk) * MOST_OF_A_PART) return false;
   const neighbour = group.neighbourOf(question);
   return !neighbour || liesApart(chunk, neighbour);
 }

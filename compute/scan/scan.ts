@@ -1,6 +1,7 @@
 import type { EncodedChunk } from '../../shared/formats/parquet/decode-chunk.ts';
 import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import type { Series } from '../../shared/formats/series/scan-spec.ts';
+import type { Fault } from '../../shared/formats/text/fault.ts';
 import type { Access } from '../../shared/storage/storage.ts';
 import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { ScanSpec } from '../../shared/task/scan-spec.ts';
@@ -10,6 +11,7 @@ import type { Datum } from '../../shared/types/datum.ts';
 import type { Range } from '../../shared/types/range.ts';
 import type { ArrayAddress, VectorAddress } from './addresses.ts';
 import type { JoinKeys } from './join-keys.ts';
+import type { TextInput } from './text-input.ts';
 
 export interface ScanRequest<Spec extends ScanSpec = ScanSpec> extends ScanSettings {
   readonly spec: Spec;
@@ -38,6 +40,12 @@ export type ColumnInput =
   | { readonly kind: 'absent' }
   | ChunkInput;
 
+/** A sieve joins survivors up to `gapRows` apart, and gives up if its ranges pass `mostRows`. */
+export interface Mesh {
+  readonly gapRows: number;
+  readonly mostRows: number;
+}
+
 export interface ScanMorsel {
   readonly id: string;
   /** Whether `done` is to be called for it. */
@@ -46,8 +54,10 @@ export interface ScanMorsel {
   readonly columns: readonly ColumnInput[];
   /** By column: which of its input's rows are the morsel's, if not all. */
   readonly picks?: readonly (RowRanges | undefined)[];
-  /** Set if only the segment's filter is to run, until over `mostRows` are seen to be needed. */
-  readonly sieve?: { readonly mostRows: number };
+  /** Set if only the segment's filter is to run, to find the rows that pass it. */
+  readonly sieve?: Mesh;
+  /** A part of a CSV or JSON file, which stands for `rows` and `columns`. */
+  readonly text?: TextInput;
 }
 
 export function ownersIn({ columns }: ScanMorsel): number[] {
@@ -71,6 +81,8 @@ export interface ScanReceipt {
   readonly survivors?: RowRanges;
   /** The first key of the last row that the slice's Top-N holds, once that is full. */
   readonly bound?: Datum;
+  /** What was wrong with a part of a CSV or JSON file, which then gave no rows. */
+  readonly fault?: Fault;
 }
 
 /** One node's part of a scan, on the node's main thread. */

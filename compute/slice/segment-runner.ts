@@ -10,14 +10,11 @@ import { readDatum } from '../../shared/vectors/datums.ts';
 import { type Piece, piecesOf } from '../../shared/vectors/row-set.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import { decodeMorsel } from '../scan/decode-morsel.ts';
-import type { ScanMorsel } from '../scan/scan.ts';
+import type { Mesh, ScanMorsel } from '../scan/scan.ts';
 import type { JobControl } from './job-control.ts';
 import type { Morsel, Progress, SegmentResult, SegmentWork } from './protocol.ts';
 import type { Runner, Steps } from './runner.ts';
 import { openSink, type Sink } from './sinks.ts';
-
-/** Survivors this close share a range: the rows between cost less than another range would. */
-const SURVIVOR_GAP_ROWS = 64;
 
 export interface SegmentContext {
   readonly pool: Pool;
@@ -74,7 +71,7 @@ export class SegmentRunner implements Runner {
     const spec = defined(this.work.scan, 'scan for a morsel');
     const { batch, receipt } = decodeMorsel(spec, morsel, pool, this.morselScratch);
     let survivors: RowRanges | undefined;
-    if (morsel.sieve) survivors = yield* this.sieve(batch, morsel.sieve.mostRows);
+    if (morsel.sieve) survivors = yield* this.sieve(batch, morsel.sieve);
     else yield* this.push(morsel.id, [{ batch, start: 0, end: batch.rows }]);
     this.morselScratch.clear();
     if (!morsel.wantsReceipt) return;
@@ -82,8 +79,11 @@ export class SegmentRunner implements Runner {
     report({ kind: 'receipt', morsel: index, receipt: { ...receipt, survivors, bound } });
   }
 
-  private *sieve(batch: Batch, mostRows: number): Generator<undefined, RowRanges | undefined> {
-    const survivors = new RangeBuilder(SURVIVOR_GAP_ROWS);
+  private *sieve(
+    batch: Batch,
+    { gapRows, mostRows }: Mesh,
+  ): Generator<undefined, RowRanges | undefined> {
+    const survivors = new RangeBuilder(gapRows);
     const batches = this.instance.push(batch, 0, batch.rows, (rows, count) => {
       for (let at = 0; at < count; at++) survivors.add(rows[at], rows[at] + 1);
     });

@@ -20,7 +20,17 @@ export interface PageChoice {
   readonly extents: readonly Extent[];
   readonly rows: number;
   readonly keep: RowRanges;
+  /** The rows of the pages that will be decoded, and how many pages will not. */
+  readonly rowsNeeded: number;
   readonly skippedPages: number;
+}
+
+/** About what an offset index spends on a page. */
+const INDEX_BYTES_PER_PAGE = 12;
+
+/** From the footer alone. Zero for a chunk without an index. */
+export function guessPages(chunk: Chunk | undefined): number {
+  return (chunk?.guides.offsetIndex?.bytes ?? 0) / INDEX_BYTES_PER_PAGE;
 }
 
 export function parseOffsetIndex(bytes: Uint8Array, chunk: Chunk, rows: number): PageMap {
@@ -58,36 +68,45 @@ export function parseColumnIndex(bytes: Uint8Array, field: FlatField, { starts }
   });
 }
 
-/** The pages that hold any of `wanted`, after the dictionary if one of them may need that. */
-export function choosePages(chunk: Chunk, map: PageMap, wanted: RowRanges): PageChoice {
-  const { starts } = map;
-  const chosen: number[] = [];
-  const covered = new RangeBuilder();
-  for (let page = 0, at = 0; page < map.extents.length; page++) {
+/** The pages that hold any of the wanted rows. */
+function pagesWith({ starts, extents }: PageMap, wanted: RowRanges): number[] {
+  const pages: number[] = [];
+  for (let page = 0, at = 0; page < extents.length; page++) {
     while (at < wanted.length && wanted[at + 1] <= starts[page]) at += 2;
-    if (at === wanted.length || wanted[at] >= starts[page + 1]) continue;
-    chosen.push(page);
-    covered.add(starts[page], starts[page + 1]);
+    if (at < wanted.length && wanted[at] < starts[page + 1]) pages.push(page);
   }
-  const extents = chosen.map((page) => map.extents[page]);
-  const dictionary = { offset: chunk.offset, bytes: map.extents[0].offset - chunk.offset };
-  if (dictionary.bytes > 0 && chosen[0] < (chunk.guides.codedPages ?? Infinity)) {
-    extents.unshift(dictionary);
-  }
-  return {
-    extents: joinAdjacent(extents),
-    rows: covered.rows,
-    keep: positionsIn(covered.finish(), wanted),
-    skippedPages: map.extents.length - chosen.length,
-  };
+  return pages;
 }
 
-function joinAdjacent(extents: readonly Extent[]): Extent[] {
-  const joined: { offset: number; bytes: number }[] = [];
-  for (const { offset, bytes } of extents) {
-    const last = joined.at(-1);
-    if (last && last.offset + last.bytes === offset) last.bytes += bytes;
-    else joined.push({ offset, bytes });
+/**
+ * Runs of pages that give the wanted rows, after the dictionary if one of them may need that. A run
+ * goes on across up to `gapBytes` of other pages.
+ */
+export function choosePages(
+  chunk: Chunk,
+  map: PageMap,
+  wanted: RowRanges,
+  gapBytes: number,
+): PageChoice {
+  const { starts } = map;
+  const pages = pagesWith(map, wanted);
+  const extents: { offset: number; bytes: number }[] = [];
+  const dictionaryBytes = map.extents[0].offset - chunk.offset;
+  if (dictionaryBytes > 0 && pages[0] < (chunk.guides.codedPages ?? Infinity)) {
+    extents.push({ offset: chunk.offset, bytes: dictionaryBytes });
   }
-  return joined;
+  const covered = new RangeBuilder();
+  for (const [at, page] of pages.entries()) {
+    const { offset, bytes } = map.extents[page];
+    const run = extents.at(-1);
+    const goesOn = run && offset - (run.offset + run.bytes) <= gapBytes;
+    if (goesOn) run.bytes = offset + bytes - run.offset;
+    else extents.push({ offset, bytes });
+    const first = goesOn ? (pages[at - 1] ?? 0) : page;
+    covered.add(starts[first], starts[page + 1]);
+  }
+  const keep = positionsIn(covered.finish(), wanted);
+  const rowsNeeded = pages.reduce((sum, page) => sum + starts[page + 1] - starts[page], 0);
+  const skippedPages = map.extents.length - pages.length;
+  return { extents, rows: covered.rows, keep, rowsNeeded, skippedPages };
 }
