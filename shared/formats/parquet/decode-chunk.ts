@@ -140,7 +140,7 @@ export function decodeDictionary(
   const { path, field, codec, parts } = stored;
   if (field.kind !== 'flat') return undefined;
   const page = blameFile(path, `column "${column.name}"`, () => firstPage(parts[0]));
-  if (!page?.header.dictionary_page_header) return undefined;
+  if (!page?.isDictionary) return undefined;
   const rows = page.count;
   const decoded = checked(stored, column, () => {
     const entries: Page = { ...page, encoding: 'PLAIN' };

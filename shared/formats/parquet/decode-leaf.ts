@@ -59,7 +59,7 @@ export class LeafDecoder {
     const opened = openPage(page, this.codec, this.leaf.levels);
     addCounters(this.context.counters, {
       TotalPagesNum: 1,
-      UncompressedBytesRead: page.header.uncompressed_page_size,
+      UncompressedBytesRead: page.size,
       DecompressorTimer: performance.now() - start,
     });
     return opened;

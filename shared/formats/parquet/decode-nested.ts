@@ -29,6 +29,8 @@ export interface EncodedLeaf {
 type Write = () => void;
 
 const FLUSH_BYTES = 64 * 1024;
+/** A dictionary's long entry may repeat without end, and a row is put together on the heap. */
+const MAX_ROW_BYTES = 256 * 2 ** 20;
 
 /** A decoded leaf, and how far it has been read. The levels have a 0 after the last entry. */
 class LeafCursor {
@@ -155,6 +157,7 @@ class Assembler {
     const writeValue = valueWriter(cursor.vector, writer);
     return () => {
       expectValid(cursor.entry + 1 < definitions.length, 'too few values');
+      expectValid(writer.length <= MAX_ROW_BYTES, 'a nested value of over 256 MiB');
       if (definitions[cursor.entry++] === definition) writeValue(cursor.value++);
       else writer.writeNull();
     };

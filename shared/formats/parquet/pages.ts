@@ -1,15 +1,20 @@
 import { crc32 } from 'node:zlib';
-import type { CompressionCodec, Encoding, PageHeader } from 'hyparquet';
-import { parquetHeader } from 'hyparquet/src/column.js';
+import type { CompressionCodec, Encoding } from 'hyparquet';
+import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
 import { viewOf } from '../data-view.ts';
 import { decompress } from './codecs.ts';
+import { CompactReader } from './compact-protocol.ts';
 import { expectValid } from './corruption.ts';
 import { levelWidth, runsOfPackedLevels } from './hybrid.ts';
 import { Arena } from './kernels/arena.ts';
 import type { Levels } from './schema.ts';
+import { parseThrift, type ThriftPageHeader } from './thrift.ts';
 
 export interface Page {
-  readonly header: PageHeader;
+  readonly header: ThriftPageHeader;
+  readonly isDictionary: boolean;
+  /** Its bytes, uncompressed. */
+  readonly size: number;
   readonly encoding: Encoding;
   /** Entries of a dictionary; values and NULLs of a data page. */
   readonly count: number;
@@ -30,32 +35,40 @@ export interface OpenPage {
 }
 
 const MAX_PAGE_BYTES = 1 << 30;
+/** As words, so many fill the largest page. */
+const MAX_PAGE_VALUES = MAX_PAGE_BYTES / 4;
 
 export function isDictionaryCoded({ encoding }: Page): boolean {
   return encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY';
 }
 
-function* pagesIn(bytes: Uint8Array): Generator<Page, undefined> {
-  const reader = { view: viewOf(bytes), offset: 0 };
-  while (reader.offset < bytes.length) {
-    const header = parquetHeader(reader);
-    const { compressed_page_size: stored, uncompressed_page_size: size } = header;
-    const body = bytes.subarray(reader.offset, reader.offset + stored);
-    const plausible =
-      body.length === stored && Number.isInteger(size) && size >= 0 && size <= MAX_PAGE_BYTES;
-    expectValid(plausible, 'an impossible page size');
-    reader.offset += stored;
-    if (header.type === 'INDEX_PAGE') continue;
+function isCount(value: unknown, limit: number): value is number {
+  return typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= limit;
+}
 
-    const details =
-      header.dictionary_page_header ?? header.data_page_header ?? header.data_page_header_v2;
-    const whole = details?.encoding && Number.isInteger(details.num_values);
-    expectValid(whole && details.num_values >= 0, 'a bad page header');
-    expectValid(
-      !header.dictionary_page_header || details.num_values <= size * 8,
-      'a bad dictionary',
-    );
-    yield { header, encoding: details.encoding, count: details.num_values, body };
+function* pagesIn(bytes: Uint8Array): Generator<Page, undefined> {
+  const reader = new CompactReader(bytes);
+  while (reader.offset < bytes.length) {
+    const header = parseThrift<ThriftPageHeader>(reader);
+    const {
+      field_2: size,
+      field_3: stored,
+      field_5: v1,
+      field_7: dictionary,
+      field_8: v2,
+    } = header;
+    const plausible =
+      isCount(stored, bytes.length - reader.offset) && isCount(size, MAX_PAGE_BYTES);
+    expectValid(plausible, 'an impossible page size');
+    const body = bytes.subarray(reader.offset, reader.offset + stored);
+    reader.offset += stored;
+    if (PageTypes[header.field_1] === 'INDEX_PAGE') continue;
+
+    const count = (dictionary ?? v1 ?? v2)?.field_1;
+    const encoding = Encodings[(dictionary ?? v1)?.field_2 ?? v2?.field_4 ?? -1];
+    expectValid(encoding && isCount(count, MAX_PAGE_VALUES), 'a bad page header');
+    expectValid(!dictionary || count <= size * 8, 'a bad dictionary');
+    yield { header, isDictionary: dictionary !== undefined, size, encoding, count, body };
   }
 }
 
@@ -70,7 +83,7 @@ export function listPages(parts: readonly Uint8Array[], count: number): ChunkPag
   let left = count;
   for (const part of parts) {
     for (const page of pagesIn(part)) {
-      if (page.header.dictionary_page_header) {
+      if (page.isDictionary) {
         expectValid(!dictionary, 'a second dictionary');
         dictionary = page;
       } else if (page.count > 0) {
@@ -99,26 +112,25 @@ function splitLevels(bytes: Uint8Array, count: number, greatest: number, encodin
 
 /** What it gives lasts until the thread opens another page. */
 export function openPage(page: Page, codec: CompressionCodec, levels: Levels): OpenPage {
-  const { header, body, count } = page;
-  const { crc, uncompressed_page_size: size } = header;
-  const { data_page_header: v1, data_page_header_v2: v2 } = header;
+  const { header, body, count, size } = page;
+  const { field_4: crc, field_5: v1, field_8: v2 } = header;
   expectValid(crc === undefined || crc === (crc32(body) | 0), 'a page that fails its checksum');
   Arena.turnPage();
   if (v2) {
     // The levels lie in front of the compressed part.
-    const start = v2.repetition_levels_byte_length;
-    const end = start + v2.definition_levels_byte_length;
+    const start = v2.field_6;
+    const end = start + v2.field_5;
     expectValid(start >= 0 && start <= end && end <= Math.min(body.length, size), 'bad levels');
     const stored = body.subarray(end);
     return {
       repetitions: levels.repetition > 0 ? body.subarray(0, start) : undefined,
       definitions: levels.definition > 0 ? body.subarray(start, end) : undefined,
-      values: v2.is_compressed ? decompress(codec, stored, size - end) : stored,
+      values: v2.field_7 !== false ? decompress(codec, stored, size - end) : stored,
     };
   }
   const bytes = decompress(codec, body, size);
   if (!v1) return { repetitions: undefined, definitions: undefined, values: bytes };
-  const first = splitLevels(bytes, count, levels.repetition, v1.repetition_level_encoding);
-  const second = splitLevels(first.rest, count, levels.definition, v1.definition_level_encoding);
+  const first = splitLevels(bytes, count, levels.repetition, Encodings[v1.field_4]);
+  const second = splitLevels(first.rest, count, levels.definition, Encodings[v1.field_3]);
   return { repetitions: first.levels, definitions: second.levels, values: second.rest };
 }

@@ -96,12 +96,12 @@ class PlainTextDecoder implements ValueDecoder {
 
 /** Exact, but for the levels, if the pages are PLAIN and have no NULLs. */
 function expectedBytes({ dictionary, data }: ChunkPages, rows: number): number {
-  const dictionaryBytes = dictionary?.header.uncompressed_page_size ?? 0;
+  const dictionaryBytes = dictionary?.size ?? 0;
   const entryBytes = dictionary?.count ? dictionaryBytes / dictionary.count : 0;
   let total = 0;
   for (const page of data) {
-    const { count, header, body } = page;
-    const plainBytes = isDictionaryCoded(page) ? count * entryBytes : header.uncompressed_page_size;
+    const { count, size, body } = page;
+    const plainBytes = isDictionaryCoded(page) ? count * entryBytes : size;
     total += Math.max(0, Math.min(plainBytes - count * 4, body.length * MAX_EXPECTED_RATIO));
   }
   const stored = data.reduce((sum, page) => sum + page.count, 0);

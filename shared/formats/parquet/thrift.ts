@@ -85,6 +85,25 @@ export interface ThriftChunk {
   readonly field_15?: number;
 }
 
+export interface ThriftPageHeader {
+  /** Type, uncompressed and compressed bytes, and checksum. */
+  readonly field_1: number;
+  readonly field_2: number;
+  readonly field_3: number;
+  readonly field_4?: number;
+  /** A data page: values, and the encodings of values, definition and repetition levels. */
+  readonly field_5?: Readonly<Record<`field_${1 | 2 | 3 | 4}`, number>>;
+  /** A dictionary: entries and encoding. */
+  readonly field_7?: Readonly<Record<`field_${1 | 2}`, number>>;
+  /**
+   * A version 2 data page: values, encoding, the bytes of definition and of repetition levels, and
+   * whether the rest is compressed.
+   */
+  readonly field_8?: Readonly<Record<`field_${1 | 4 | 5 | 6}`, number>> & {
+    readonly field_7?: boolean;
+  };
+}
+
 export interface ThriftStatistics {
   /** The deprecated maximum and minimum. */
   readonly field_1?: Uint8Array;
@@ -120,7 +139,7 @@ export interface ThriftColumnIndex {
   readonly field_8?: readonly bigint[];
 }
 
-export function parseThrift<Struct extends object>(bytes: Uint8Array): Struct {
-  const struct: object = new CompactReader(bytes).struct();
-  return struct as Struct;
+/** The structure that the bytes begin with, or that a reader is at. */
+export function parseThrift<Struct extends object>(input: Uint8Array | CompactReader): Struct {
+  return (input instanceof CompactReader ? input : new CompactReader(input)).struct() as Struct;
 }
