@@ -49,9 +49,16 @@ export class LoadGate {
     return admitted;
   }
 
-  /** If the pool is spent, tries again as other loads end. */
+  /** Makes the attempt now, and again whenever another load has moved on. */
+  until(attempt: Attempt): Promise<void> {
+    const succeeded = this.block(attempt);
+    this.retry();
+    return succeeded;
+  }
+
+  /** If the pool is spent, waits for other loads to give some back. */
   allocate(allocate: () => void): Promise<void> {
-    const allocated = this.block((isLastHope) => {
+    return this.until((isLastHope) => {
       try {
         allocate();
         return true;
@@ -60,8 +67,6 @@ export class LoadGate {
         return false;
       }
     });
-    this.retry();
-    return allocated;
   }
 
   sieve(morsel: ScanMorsel): Promise<ScanReceipt> {

@@ -20,14 +20,27 @@ export interface Stakes {
 export class Odds {
   private failures = 0;
   private declined = 0;
+  private underWay = 0;
+  private hasPaid = false;
 
+  /** Whether a try on a hunch had better hear first how those under way have fared. */
+  awaitsVerdict({ isRemote, isPromising }: Stakes, mostAtOnce: number): boolean {
+    const isOpen = !this.hasPaid && this.failures < PATIENCE;
+    return isOpen && !isRemote && !isPromising && this.underWay >= mostAtOnce;
+  }
+
+  /** If it does, `record` must follow. */
   favour({ isRemote, scanBytes, isPromising }: Stakes): boolean {
-    if (isRemote && scanBytes < (isPromising ? PROMISING_SCAN_BYTES : LONG_SCAN_BYTES))
-      return false;
-    return this.failures < PATIENCE || ++this.declined % RETRY_EVERY === 0;
+    const leastBytes = isPromising ? PROMISING_SCAN_BYTES : LONG_SCAN_BYTES;
+    if (isRemote && scanBytes < leastBytes) return false;
+    if (this.failures >= PATIENCE && ++this.declined % RETRY_EVERY !== 0) return false;
+    this.underWay++;
+    return true;
   }
 
   record(paid: boolean): void {
+    this.underWay--;
+    this.hasPaid ||= paid;
     this.failures = paid ? 0 : this.failures + 1;
   }
 }

@@ -148,7 +148,7 @@ export class RowGroupLoad {
     if (!tested || lateBytes < MIN_LATE_BYTES || passRate > MAX_SIEVED_PASS_RATE) return [...reads];
     const stakes = this.stakesOf(lateBytes);
     const isPromising = !this.ranges && passRate * group.rows <= FEW_SURVIVORS;
-    if (!odds.sieve.favour({ ...stakes, isPromising })) return [...reads];
+    if (!(await this.isWorthSieving({ ...stakes, isPromising }))) return [...reads];
 
     const others = late.map(({ index }) => index);
     const early = reads.filter((read) => !late.includes(read));
@@ -161,6 +161,17 @@ export class RowGroupLoad {
     const left = this.rows === 0 ? [] : survivors ? await this.plan(others) : late;
     odds.sieve.record(workOf(left) <= workOf(late) * MAX_WORK_LEFT);
     return left;
+  }
+
+  private async isWorthSieving(stakes: Stakes): Promise<boolean> {
+    const { request, gate, odds } = this.setting;
+    let isWorth = false;
+    await gate.until((isLastHope) => {
+      if (!isLastHope && odds.sieve.awaitsVerdict(stakes, request.slices)) return false;
+      isWorth = odds.sieve.favour(stakes);
+      return true;
+    });
+    return isWorth;
   }
 
   /** As fine as the pages of these columns, so that a sieve soon gives up if it hits them all. */
