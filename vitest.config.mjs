@@ -25,6 +25,7 @@ export default defineConfig({
           name: 'long',
           include: [
             'test/sql/fuzz/*.test.ts',
+            'test/cluster/skipping/*.test.ts',
             'test/conformance/tpch.test.ts',
             'test/cluster/parquet-fuzz.test.ts',
             'test/cluster/text-fuzz.test.ts',

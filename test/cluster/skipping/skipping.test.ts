@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parquetWriteFile } from 'hyparquet-writer';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
@@ -6,6 +6,7 @@ import { checkFor } from '../../harness/answer.ts';
 import { startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { type Oracle, openOracle } from '../../harness/duckdb.ts';
 import { falsifyStatistics } from '../../harness/false-statistics.ts';
+import { needleJoin, writeNeedleTables } from '../../harness/needle.ts';
 import { tempDir } from '../../harness/temp.ts';
 import { Random } from '../../sql/fuzz/random.ts';
 import { COLUMNS, GROUP_ROWS, ROWS, writeEvents } from './events.ts';
@@ -69,6 +70,7 @@ test.each([
     const random = new Random(name, seed);
     await cluster.rows(`SET dynamic_or_filter_threshold = ${random.pick([3, 1000, 1000])}`);
     await cluster.rows(`SET enable_data_skipping = ${random.chance(0.9)}`);
+    await cluster.rows(`SET enable_external_file_cache = ${random.chance(0.3)}`);
     await expectRight(query(random));
   }
 });
@@ -81,6 +83,29 @@ describe('a filter skips', () => {
     const plan = await analyze(`SELECT max(note) FROM events WHERE ${filter}`);
     expect(plan).toContain('files: 1/3, row groups: 1/9');
     expect(plan).toContain(`${ROWS - GROUP_ROWS} by ${guide}`);
+  });
+
+  test('row groups by the Bloom filters that DuckDB writes, of any type', async () => {
+    const values = {
+      tiny: '(n - 60)::TINYINT',
+      unsigned: '(4000000000 + n)::UINTEGER',
+      money: '(n - 60.25)::DECIMAL(9, 2)',
+      day: "DATE '1969-12-01' + n",
+      moment: "(TIMESTAMP '1969-12-31 23:59:00' + to_seconds(n))::TIMESTAMP_MS",
+      single: '(n - 61)::REAL',
+      bytes: 'encode(n::VARCHAR)',
+      uuid: 'md5(n::VARCHAR)::UUID',
+    };
+    const path = join(tempDir(), 'types.parquet');
+    await oracle.run(`COPY (SELECT i, ${Object.entries(values).map(([name, sql]) => `${sql} AS ${name}`)}
+      FROM (SELECT i, (i % 40 * 3 + i / 2048)::INTEGER AS n FROM range(6144) t(i)))
+      TO '${path}' (ROW_GROUP_SIZE 2048)`);
+    await define('typed', path);
+    for (const name of Object.keys(values)) {
+      const plan = await analyze(`SELECT sum(t.i) FROM typed t
+        WHERE ${name} IN (SELECT ${name} FROM typed WHERE i = 2060)`);
+      expect(plan, name).toMatch(/4096 by (Bloom filters|dictionaries)/);
+    }
   });
 
   test('pages by their index, and each row is counted once', async () => {
@@ -175,24 +200,10 @@ describe("a join's keys skip", () => {
   });
 
   test('pages, along a chain of joins', async () => {
-    const ids = Array.from({ length: 60_000 }, (_, id) => id);
-    const texts = (prefix: string) => ids.map((id) => `${prefix}${(id * 7919) % 60_000}`);
-    const layout = { pageSize: 512, rowGroupSize: 30_000, codec: 'UNCOMPRESSED' };
-    const homes = ids.map((id) => (id * 104_729) % 60_000);
-    const paths = [
-      write(
-        { id: ['INT32', ids], name: ['STRING', texts('name')], home: ['INT32', homes] },
-        layout,
-      ),
-      write({ id: ['INT32', ids], street: ['STRING', texts('street')] }, layout),
-    ];
-    const keys = write({ id: ['INT32', homes.slice(1, 21)] });
-    await define('people', paths[0]);
-    await define('addresses', paths[1]);
-    const plan = await analyze(`SELECT name, street FROM '${keys}' k
-      JOIN people p USING (id) JOIN addresses a ON a.id = p.home`);
+    const { folder, bytes } = writeNeedleTables(60_000, 512);
+    const plan = await analyze(needleJoin(folder));
     expect(bytesRead(plan)).toBeGreaterThan(0);
-    expect(bytesRead(plan)).toBeLessThan(0.1 * (statSync(paths[0]).size + statSync(paths[1]).size));
+    expect(bytesRead(plan)).toBeLessThan(0.1 * bytes);
   });
 });
 
