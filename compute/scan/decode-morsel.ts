@@ -1,13 +1,13 @@
 import { type DecodeContext, decodeChunk } from '../../shared/formats/parquet/decode-chunk.ts';
 import { Workspace } from '../../shared/formats/parquet/workspace.ts';
-import type { Allocator, ArrayType } from '../../shared/memory/allocator.ts';
-import { PAGE_BYTES } from '../../shared/memory/page-table.ts';
+import type { Allocator } from '../../shared/memory/allocator.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import type { ScanColumn, ScanSpec } from '../../shared/task/scan-spec.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { addressOfVector, arrayAt, vectorAt } from './addresses.ts';
 import { constantVector, seriesVector } from './generated-vectors.ts';
+import { MeteredAllocator } from './metered-allocator.ts';
 import { pickRows } from './pick-rows.ts';
 import {
   type ChunkInput,
@@ -17,27 +17,7 @@ import {
   type ScanMorsel,
   type ScanReceipt,
 } from './scan.ts';
-
-/** Counts what a column holds, for the cache's budget. */
-class MeteredAllocator implements Allocator {
-  private bytes = 0;
-
-  constructor(private readonly memory: Allocator) {}
-
-  get heldBytes(): number {
-    return Math.ceil(this.bytes / PAGE_BYTES) * PAGE_BYTES;
-  }
-
-  allocate<T extends ArrayBufferView>(type: ArrayType<T>, length: number): T {
-    this.bytes += length * type.BYTES_PER_ELEMENT;
-    return this.memory.allocate(type, length);
-  }
-
-  free(array: ArrayBufferView): void {
-    this.bytes -= array.byteLength;
-    this.memory.free(array);
-  }
-}
+import { decodeTextMorsel } from './text-morsel.ts';
 
 /** Decodes a chunk for the cache if it has an owner, else into the morsel's own memory. */
 function decodeInput(
@@ -62,6 +42,7 @@ export function decodeMorsel(
   pool: Pool,
   scratch: Allocator,
 ): { batch: Batch; receipt: ScanReceipt } {
+  if (morsel.text) return decodeTextMorsel(spec.columns, morsel.text, pool, scratch);
   const { rows } = morsel;
   const context = { memory: scratch, workspace: new Workspace(scratch), counters: {} };
   const kept: (KeptColumn | undefined)[] = [];

@@ -82,10 +82,14 @@ export function prepareSegments(sinks: readonly Sink[], state: QueryState): Prep
   return { segments, sinkFacts };
 }
 
+/** A rerun could not tell which of a random sample's rows had left. */
+function cannotRerun({ steps, sink }: Segment): boolean {
+  return sink?.kind === 'gather' && steps.flatMap(exprsOfStep).some(isVolatile);
+}
+
 function draft(segment: Segment, state: QueryState) {
-  const { source, steps, sink } = segment;
-  // A rerun could not tell which of a random sample's rows had left, so it must not need one.
-  const mustNotMiss = sink?.kind === 'gather' && steps.flatMap(exprsOfStep).some(isVolatile);
+  const { source, steps } = segment;
+  const mustNotMiss = cannotRerun(segment);
   const scanFacts = source.kind === 'scan' ? factsOfScan(source, !mustNotMiss) : [];
 
   const specialize = (mayGuess: boolean) => {
@@ -127,6 +131,7 @@ export function planScan(
   scan: ScanNode,
   facts: readonly Facts[] = factsOfScan(scan, true),
   top?: SortKey,
+  mustNotMiss = false,
 ) {
   const columns = scan.columns.map(({ id, field, type }, at) => {
     const { name } = scan.source.columns[field];
@@ -136,6 +141,7 @@ export function planScan(
     columns,
     filters: scan.filters.filter((each) => each.kind !== 'keyFilter'),
     top,
+    mustNotMiss,
   });
 }
 
@@ -149,7 +155,7 @@ function sourceSpecOf(
   switch (source.kind) {
     case 'scan': {
       const hints = skipHintsOf(source, segment);
-      const { spec: scan, counters } = planScan(source, scanFacts, hints.top);
+      const { spec: scan, counters } = planScan(source, scanFacts, hints.top, cannotRerun(segment));
       const keyed = source.filters.flatMap((test) =>
         test.kind === 'keyFilter' && test.value.kind === 'column'
           ? {
