@@ -20,7 +20,7 @@ async function readAll(node, request = {}) {
 describe('the column cache', () => {
   test('gives a second scan all its morsels at once, without reads', async () => {
     const node = new TestNode();
-    expect(await readAll(node)).toMatchObject({ RawRowsRead: 20480, ReadRequests: 20 });
+    expect(await readAll(node)).toMatchObject({ RawRowsRead: 20480, ReadRequests: 1 + 20 });
     expect(await readAll(node)).toEqual({ RawRowsRead: 20480, CachedColumnChunks: 20 });
     const morsels = await node.open(spec).next();
     expect(morsels.map((morsel) => morsel.wantsReceipt)).toEqual(Array(10).fill(false));
@@ -77,7 +77,8 @@ describe('reading ahead', () => {
     const stalled = scan.next();
     await scan.close();
     expect(await stalled).toBeUndefined();
-    expect(access.counters.ReadRequests).toBe(8);
+    // The footer, and two columns of four row groups.
+    expect(access.counters.ReadRequests).toBe(1 + 8);
     expect(node.pool.usedBytes()).toBe(0);
   });
 
