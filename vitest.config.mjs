@@ -1,16 +1,26 @@
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
 
 const common = { testTimeout: 60_000, hookTimeout: 120_000 };
+
+// Suites that run one round for each seed. CI runs a sample of the seeds, and test:long many.
+const seeded = [
+  'test/sql/fuzz/*.test.ts',
+  'test/cluster/skipping/*.test.ts',
+  'test/cluster/*-fuzz.test.ts',
+];
 
 export default defineConfig({
   test: {
     globalSetup: 'test/harness/temp-root.mjs',
+    // Tests spend much of their time waiting for processes to start.
+    maxWorkers: '100%',
     projects: [
       {
         test: {
           ...common,
           name: 'quick',
           include: ['test/{unit,plans,sql,cluster}/**/*.test.ts'],
+          exclude: [...defaultExclude, ...seeded],
         },
       },
       {
@@ -21,20 +31,7 @@ export default defineConfig({
         },
       },
       {
-        test: {
-          name: 'long',
-          include: [
-            'test/sql/fuzz/*.test.ts',
-            'test/cluster/skipping/*.test.ts',
-            'test/conformance/tpch.test.ts',
-            'test/cluster/parquet-fuzz.test.ts',
-            'test/cluster/text-fuzz.test.ts',
-            'test/unit/text/splitting.test.ts',
-          ],
-          env: { SHOAL_FUZZ_ROUNDS: '50', SHOAL_TPCH_SCALE: '1' },
-          testTimeout: 600_000,
-          hookTimeout: 600_000,
-        },
+        test: { name: 'seeded', include: seeded, testTimeout: 600_000, hookTimeout: 600_000 },
       },
     ],
   },
