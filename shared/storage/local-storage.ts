@@ -1,8 +1,15 @@
-import { type BigIntStats, statSync } from 'node:fs';
-import { type FileHandle, open } from 'node:fs/promises';
+import {
+  type BigIntStats,
+  closeSync,
+  constants,
+  fstatSync,
+  openSync,
+  read as readAt,
+  statSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { getSystemErrorMap } from 'node:util';
+import { getSystemErrorMap, promisify } from 'node:util';
 import { ShoalError } from '../errors/shoal-error.ts';
 import { addCounters } from '../task/stream-report.ts';
 import { isGlob } from './glob.ts';
@@ -83,26 +90,36 @@ async function list(pattern: string, signal: AbortSignal): Promise<ListedFile[]>
   }
 }
 
+const readInto = promisify(readAt);
+
 /** False if the file ends first. */
-async function fill(handle: FileHandle, { offset, into }: RangeRead): Promise<boolean> {
+async function fill(descriptor: number, { offset, into }: RangeRead): Promise<boolean> {
   for (let filled = 0; filled < into.length; ) {
-    const { bytesRead } = await handle.read(into, filled, into.length - filled, offset + filled);
+    const { bytesRead } = await readInto(
+      descriptor,
+      into,
+      filled,
+      into.length - filled,
+      offset + filled,
+    );
     if (bytesRead === 0) return false;
     filled += bytesRead;
   }
   return true;
 }
 
+/** Only the reads go through the thread pool: for the other calls that trip is most of the cost. */
 async function read(file: StoredFile, ranges: readonly RangeRead[]): Promise<void> {
-  let handle: FileHandle | undefined;
+  let descriptor: number | undefined;
   try {
-    const opened = await open(file.path);
-    handle = opened;
+    // Should the path have become a pipe, this must not wait for a writer.
+    const opened = openSync(file.path, constants.O_RDONLY | constants.O_NONBLOCK);
+    descriptor = opened;
     const fills = ranges.map((range) => fill(opened, range));
     await Promise.allSettled(fills);
     const complete = (await Promise.all(fills)).every(Boolean);
     // Checked last, so that a write during the reads is caught too.
-    if (!complete || versionOf(await opened.stat({ bigint: true })) !== file.version) {
+    if (!complete || versionOf(fstatSync(opened, { bigint: true })) !== file.version) {
       throw fileChanged(
         file,
         'Run the query again. Every node must see the same file, not a copy of it.',
@@ -111,7 +128,7 @@ async function read(file: StoredFile, ranges: readonly RangeRead[]): Promise<voi
   } catch (error) {
     throw explain(error, file.path);
   } finally {
-    await handle?.close();
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 

@@ -57,6 +57,8 @@ export const i32 = {
   lt: binary(0x49),
   gt: binary(0x4b),
   ge: binary(0x4f),
+  trailingZeros: unary(0x68),
+  countOnes: unary(0x69),
   add: binary(0x6a),
   sub: binary(0x6b),
   mul: binary(0x6c),
@@ -87,6 +89,13 @@ export const v128 = {
     ...simd(0x0d),
     ...bytes,
   ],
+};
+
+export const i8x16 = {
+  splat: unary(...simd(0x0f)),
+  eq: binary(...simd(0x23)),
+  /** The top bit of each byte. */
+  bitmask: unary(...simd(0x64)),
 };
 
 /** Signed. */

@@ -3,6 +3,7 @@ import { CR, LF, SPACE, startsWith } from '../text/ascii.ts';
 import { FaultError, malformed, tooLong } from '../text/fault.ts';
 import type { Passage } from '../text/passage.ts';
 import { ABSENT, type Spans } from '../text/spans.ts';
+import { PlainRecords, type PlainRules } from './plain-records.ts';
 
 export interface Dialect {
   readonly delimiter: string;
@@ -26,6 +27,9 @@ const ONES = 0x01010101;
 const HIGH_BITS = 0x80808080 | 0;
 /** In each byte, the least value above CR and LF. */
 const ABOVE_BREAKS = 0x0e0e0e0e;
+
+/** The short cut is given up once this many records, and most so far, have not been plain. */
+const PATIENCE = 64;
 
 const QUOTE_HINT = `Give the file's quote and escape, as in escape = '\\', or quote = '' if it has none.`;
 
@@ -53,6 +57,7 @@ export class RecordScanner {
   private readonly longestNull: number;
   /** By field, its first cell in a row of spans, or NONE. */
   private readonly places: Int32Array;
+  private readonly plainRules: PlainRules | undefined;
   /** What lies between the last pair of quotes. */
   private start = 0;
   private end = 0;
@@ -71,13 +76,28 @@ export class RecordScanner {
     this.longestNull = this.nulls.reduce((most, word) => Math.max(most, word.length), NONE);
     this.places = new Int32Array(rules.width).fill(NONE);
     for (const [slot, field] of fields.entries()) this.places[field] = 2 * slot;
+    if (this.delimiter.length > 1) return;
+    this.plainRules = {
+      delimiter: this.delimiter[0],
+      quote: this.quote === NONE ? LF : this.quote,
+      width: rules.width,
+      maxRecordBytes: rules.maxRecordBytes,
+      fields: Int32Array.from(fields),
+      longestNull: this.longestNull,
+      isNull: (bytes, start, end) => this.isNull(bytes, start, end),
+    };
   }
 
   /** Notes the records that start before `limit`, and gives the start of the next. */
   scan(passage: Passage, from: number, limit: number, spans: Spans): number {
     const stop = Math.min(limit, passage.length);
     let at = from;
-    while (at < stop && spans.rows < spans.maxRows) at = this.scanRecord(passage, at, spans);
+    const plain = this.plainRules && new PlainRecords(this.plainRules, passage);
+    const hasMore = () => at < stop && spans.rows < spans.maxRows;
+    for (let slow = 0; hasMore(); slow++) {
+      if (plain && (slow < PATIENCE || slow < spans.rows / 2)) at = plain.scan(at, stop, spans);
+      if (hasMore()) at = this.scanRecord(passage, at, spans);
+    }
     return Math.min(at, passage.length);
   }
 

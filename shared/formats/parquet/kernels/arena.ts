@@ -1,9 +1,9 @@
 import { copyBytes } from '../../../memory/copy-bytes.ts';
-import { assemble } from '../../../wasm/assemble.ts';
+import { instancesOf } from '../../../wasm/instantiate.ts';
 import { snappyTable, unsnappy } from './snappy.ts';
 import { expandRuns, joinRanges, joinValues, narrow } from './values.ts';
 
-const kernels = () => ({
+const instantiate = instancesOf(() => ({
   unsnappy,
   expandRuns,
   joinRanges,
@@ -14,33 +14,22 @@ const kernels = () => ({
   narrow8to1: narrow(8, 1),
   narrow8to2: narrow(8, 2),
   narrow8to4: narrow(8, 4),
-});
+}));
 
-type Kernels = Record<keyof ReturnType<typeof kernels>, (...addresses: number[]) => number>;
-
-// TypeScript declares WebAssembly only together with the DOM.
-declare const WebAssembly: {
-  Memory: new (limits: { initial: number; maximum: number }) => { buffer: ArrayBuffer };
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object, imports: object) => { exports: Kernels };
-};
-
-const WASM_PAGE_BYTES = 64 * 1024;
 /** Only what is touched costs memory. A larger page gets an arena of its own. */
 const USUAL_BYTES = 64 * 2 ** 20;
 /** Kernels move whole vectors, and so run over the ends of arrays. */
 const SLACK_BYTES = 128;
 const TABLE = snappyTable();
 
-let compiled: object | undefined;
 let usual: Arena | undefined;
 
 /**
  * The memory in which a thread's kernels work on the current page. It is the same for every page, so
- * it stays in the processor's cache, and it never grows, which would slow all the thread's arrays.
+ * it stays in the processor's cache.
  */
 export class Arena {
-  readonly kernels: Kernels;
+  readonly kernels: ReturnType<typeof instantiate>['kernels'];
   readonly buffer: ArrayBuffer;
   private top = TABLE.byteLength;
 
@@ -57,11 +46,7 @@ export class Arena {
   }
 
   private constructor(bytes: number) {
-    const pages = Math.ceil(bytes / WASM_PAGE_BYTES);
-    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-    compiled ??= new WebAssembly.Module(assemble(kernels()));
-    this.kernels = new WebAssembly.Instance(compiled, { kernels: { memory } }).exports;
-    this.buffer = memory.buffer;
+    ({ kernels: this.kernels, buffer: this.buffer } = instantiate(bytes));
     new Int32Array(this.buffer).set(TABLE);
   }
 
