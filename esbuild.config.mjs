@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
 
@@ -29,7 +29,7 @@ function buildId() {
 mkdirSync('proto/generated', { recursive: true });
 globSync('proto/*.proto').forEach(generateMessages);
 
-await build({
+const { outputFiles } = await build({
   entryPoints: globSync('{leader,compute}/*/main.ts'),
   outbase: '.',
   outdir: 'dist',
@@ -41,6 +41,11 @@ await build({
   format: 'esm',
   target: 'node20.19',
   sourcemap: true,
+  write: false,
 });
-mkdirSync('dist', { recursive: true });
+for (const { path, text } of outputFiles) {
+  mkdirSync(dirname(path), { recursive: true });
+  // Bundling turns each top-level const into a var, which V8 then loads and checks in hot loops.
+  writeFileSync(path, text.replace(/^var (?=[A-Z][A-Z\d_]* = )/gm, 'const '));
+}
 writeFileSync('dist/build.json', JSON.stringify({ id: buildId() }));

@@ -9,6 +9,8 @@ const FLAGS = [
   '--no-lazy-feedback-allocation',
   // Cached segments keep their machine code however long they go unused.
   '--no-flush-bytecode',
+  // Most code here runs a few times a query, too seldom for V8 to leave its interpreter unasked.
+  '--always-sparkplug',
 ];
 
 /** Call before any slice starts. The flags hold for the whole process. */
