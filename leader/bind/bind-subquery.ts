@@ -1,5 +1,6 @@
 import { BOOLEAN } from '../../shared/types/sql-type.ts';
 import { columnRef, not } from '../plan/build-expr.ts';
+import { OPPOSITE } from '../plan/comparisons.ts';
 import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
 import { syntaxError } from '../sql/errors.ts';
@@ -7,8 +8,6 @@ import { comparison } from './bind-predicate.ts';
 import type { Binder } from './binder.ts';
 import { outputValue, type Relation } from './relation.ts';
 import type { Scope } from './scope.ts';
-
-const OPPOSITES = { '=': '<>', '<>': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
 
 export function bindScalarSubquery(binder: Binder, query: ast.Query, scope: Scope): Expr {
   const { plan, output } = bindOneColumn(binder, query, scope);
@@ -29,7 +28,7 @@ export function bindQuantified(
   const left = binder.expression(value, scope);
   const relation = bindOneColumn(binder, query, scope);
   const right = outputValue(relation, 0);
-  const result = comparison(quantifier === 'all' ? OPPOSITES[op] : op, left, right);
+  const result = comparison(quantifier === 'all' ? OPPOSITE[op] : op, left, right);
   const any: Expr = { kind: 'subquery', mode: 'any', plan: relation.plan, result, type: BOOLEAN };
   return quantifier === 'all' ? not(any) : any;
 }

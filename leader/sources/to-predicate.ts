@@ -1,10 +1,4 @@
-import {
-  NEVER,
-  OPAQUE,
-  type Ordering,
-  type Predicate,
-  type Term,
-} from '../../shared/pruning/predicate.ts';
+import { NEVER, OPAQUE, type Predicate, type Term } from '../../shared/pruning/predicate.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { momentFactor } from '../../shared/types/moments.ts';
@@ -15,28 +9,11 @@ import {
   type SqlType,
   scaleOf,
 } from '../../shared/types/sql-type.ts';
+import { MIRRORED, OPPOSITE } from '../plan/comparisons.ts';
 import type { ColumnId, Comparison, Expr, ExprOf } from '../plan/expr.ts';
 
 /** The place of each column in the scan. */
 type Places = ReadonlyMap<ColumnId, number>;
-
-const MIRRORED: Partial<Record<Comparison, Ordering>> = {
-  '<': '>',
-  '<=': '>=',
-  '>': '<',
-  '>=': '<=',
-};
-/** Exact, since NaN has a place in the order. */
-const NEGATED: Record<Comparison, Comparison> = {
-  '=': '<>',
-  '<>': '=',
-  '<': '>=',
-  '<=': '>',
-  '>': '<=',
-  '>=': '<',
-  distinct: 'notDistinct',
-  notDistinct: 'distinct',
-};
 
 /** What a cast multiplies a stored value by, if that is all that it does. */
 function castFactor(from: SqlType, to: SqlType): bigint | undefined {
@@ -80,12 +57,12 @@ function comparison(term: Term, op: Comparison, value: Datum): Predicate {
 }
 
 function fromCompare(expr: ExprOf<'compare'>, places: Places, negated: boolean): Predicate {
-  const op = negated ? NEGATED[expr.op] : expr.op;
+  const op = negated ? OPPOSITE[expr.op] : expr.op;
   const mirrored = expr.left.kind === 'literal';
   const [constant, variable] = mirrored ? [expr.left, expr.right] : [expr.right, expr.left];
   const term = termOf(variable, places);
   if (!term || constant.kind !== 'literal') return OPAQUE;
-  return comparison(term, mirrored ? (MIRRORED[op] ?? op) : op, constant.value);
+  return comparison(term, mirrored ? MIRRORED[op] : op, constant.value);
 }
 
 /** A predicate that holds wherever the filter is true (or false, if `negated`). */

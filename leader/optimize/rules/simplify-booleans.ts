@@ -1,27 +1,9 @@
 import { sameType } from '../../../shared/types/sql-type.ts';
 import { and, FALSE, not, or, TRUE } from '../../plan/build-expr.ts';
-import type { Comparison, Expr, ExprOf } from '../../plan/expr.ts';
+import { MIRRORED, OPPOSITE } from '../../plan/comparisons.ts';
+import type { Expr, ExprOf } from '../../plan/expr.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { everyExpr } from '../rewrite.ts';
-
-/** Every type is totally ordered, NaN included, so each comparison has an exact opposite. */
-const OPPOSITE: Record<Comparison, Comparison> = {
-  '=': '<>',
-  '<>': '=',
-  '<': '>=',
-  '<=': '>',
-  '>': '<=',
-  '>=': '<',
-  distinct: 'notDistinct',
-  notDistinct: 'distinct',
-};
-
-const SWAPPED: Partial<Record<Comparison, Comparison>> = {
-  '<': '>',
-  '<=': '>=',
-  '>': '<',
-  '>=': '<=',
-};
 
 /**
  * Brings conditions to the form that later rules look for: AND and OR flat and free of TRUE and
@@ -41,7 +23,7 @@ function simplify(expr: Expr): Expr {
       return negate(expr.value);
     case 'compare':
       if (expr.left.kind !== 'literal' || expr.right.kind === 'literal') return expr;
-      return { ...expr, op: SWAPPED[expr.op] ?? expr.op, left: expr.right, right: expr.left };
+      return { ...expr, op: MIRRORED[expr.op], left: expr.right, right: expr.left };
     case 'case':
       return dropDeadBranches(expr);
     default:
