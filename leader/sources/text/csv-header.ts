@@ -72,7 +72,7 @@ class HeaderJudge {
 }
 
 /** Sparse rows are passed over as a title only if what follows them is plainly a header. */
-function titleRows({ rows, width }: Trial, judge: HeaderJudge): number {
+function titleRows({ rows, width, dialect }: Trial, judge: HeaderJudge): number {
   const used = Math.max(...rows.filter(({ fields }) => fields.length === width).map(extentOf));
   const isFull = (row: Row) =>
     filledCount(row) > Math.max(1, width / 2) && row.fields.length >= used;
@@ -85,8 +85,11 @@ function titleRows({ rows, width }: Trial, judge: HeaderJudge): number {
   if (index <= 0 || !judge.isAllText(index)) return 0;
   const isLone = (row: Row) => filledCount(row) <= 1 && (width > 2 || row.fields.length === 1);
   const verdict = judge.verdict(index);
+  // A word above lines such as `Smith, John` may as well be the header of one column.
+  const mayBeProse = dialect.delimiter === ', ';
   const isPlain =
-    verdict === 'names' || (verdict === 'unclear' && top.slice(0, index).every(isLone));
+    verdict === 'names' ||
+    (verdict === 'unclear' && !mayBeProse && top.slice(0, index).every(isLone));
   return isPlain ? index : 0;
 }
 

@@ -38,10 +38,29 @@ describe('as people save them', () => {
     ['a separator at the end of each line', CLEAN.replaceAll('\n', ',\n')],
     ['a space after each separator', CLEAN.replace(/,(?! )/g, ', ')],
     ['backslashes for escapes', CLEAN.replace('""b""', '\\"b\\"')],
+    ['a typographic minus', CLEAN.replace('-0.25', '\u22120.25')],
     ['the day first', dated('31/01/2024', '3/2/2024')],
     ['the month first', dated('1/31/2024', '02/03/2024')],
     ['names of months', dated('31-Jan-2024', '"Feb 3, 2024"')],
   ])('%s', async (_, text) => expect(await read(text)).toEqual(RESULT));
+
+  test('one column of unquoted prose is not taken for a title above two', async () => {
+    const text = 'name\nSmith, John\nJones, Mary\nLee, Ann\n';
+    await expect(read(text)).rejects.toThrow('expected 1 fields, but found 2');
+    expect((await read(text, { delim: ';' })).rows).toHaveLength(3);
+  });
+
+  test.each(['\n', '\r\n'])(
+    'plain and quoted records mix over many windows, with %j',
+    async (end) => {
+      const noteOf = (at) => (at % 11 === 0 ? `a,"${at}"` : 'x'.repeat(at % 7 === 0 ? 0 : at % 53));
+      const field = (note) => (note.includes(',') ? `"${note.replaceAll('"', '""')}"` : note);
+      const ids = Array.from({ length: 9000 }, (_, at) => at);
+      const text = ['id,note,last', ...ids.map((at) => `${at},${field(noteOf(at))},${-at - 1}`)];
+      const { rows } = await read(text.join(end));
+      expect(rows).toEqual(ids.map((at) => [`${at}`, noteOf(at) || null, `${-at - 1}`]));
+    },
+  );
 
   test('compressed, also in several pieces', async () => {
     const halves = [CLEAN.slice(0, 30), CLEAN.slice(30)];
