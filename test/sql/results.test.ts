@@ -10,15 +10,16 @@ import { queriesOn, SAMPLES, sampleTable } from './every-type.ts';
 import { exportTables, openFixtures } from './fixtures.ts';
 import { type Case, RESULT_FILES, readCases } from './result-file.ts';
 
-const MODES = [
-  ...SHAPES.map((shape) => ({ ...shape, rules: 'on', settings: [] })),
-  {
-    nodes: 2,
-    slices: 2,
-    rules: 'off',
-    settings: [`SET disabled_optimizers = '${[...RULE_NAMES]}'`],
-  },
-];
+const RULES_OFF = {
+  nodes: 2,
+  slices: 2,
+  rules: 'off',
+  settings: [`SET disabled_optimizers = '${[...RULE_NAMES]}'`],
+};
+// With its rules off the suite is slow, so that run is asked for apart.
+const MODES = process.env.SHOAL_RULES_OFF
+  ? [RULES_OFF]
+  : SHAPES.map((shape) => ({ ...shape, rules: 'on', settings: [] }));
 
 const TYPE_CASES = SAMPLES.flatMap((sample) =>
   Object.entries(queriesOn(sample)).map(([feature, sql]) => ({

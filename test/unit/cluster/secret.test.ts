@@ -1,12 +1,14 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { leaderSecret, nodeSecret } from '../../../leader/cluster/secret.ts';
 import { tempDir } from '../../harness/temp.ts';
 
 beforeEach(() => {
   vi.stubEnv('SHOAL_CLUSTER_SECRET', '');
 });
+
+afterEach(() => vi.unstubAllEnvs());
 
 test('leaders that race agree on one secret, which only its owner can read', async () => {
   const dataDir = join(tempDir(), 'new');
