@@ -5,6 +5,7 @@ import {
   fstatSync,
   openSync,
   read as readAt,
+  readSync,
   statSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -24,6 +25,7 @@ import {
 } from './storage.ts';
 
 const TURN_MS = 2;
+const MAX_INLINE_BYTES = 128 * 1024;
 const PIECE_BYTES = 1024 * 1024;
 /** The longest tick of the clock that a kernel stamps files with. */
 const CLOCK_TICK_MS = 10;
@@ -95,20 +97,16 @@ const readInto = promisify(readAt);
 /** False if the file ends first. */
 async function fill(descriptor: number, { offset, into }: RangeRead): Promise<boolean> {
   for (let filled = 0; filled < into.length; ) {
-    const { bytesRead } = await readInto(
-      descriptor,
-      into,
-      filled,
-      into.length - filled,
-      offset + filled,
-    );
+    const request = [descriptor, into, filled, into.length - filled, offset + filled] as const;
+    const isSmall = into.length <= MAX_INLINE_BYTES;
+    const bytesRead = isSmall ? readSync(...request) : (await readInto(...request)).bytesRead;
     if (bytesRead === 0) return false;
     filled += bytesRead;
   }
   return true;
 }
 
-/** Only the reads go through the thread pool: for the other calls that trip is most of the cost. */
+/** Only large reads go through the thread pool: for other calls that trip is most of the cost. */
 async function read(file: StoredFile, ranges: readonly RangeRead[]): Promise<void> {
   let descriptor: number | undefined;
   try {

@@ -1,10 +1,17 @@
-import { type FilterStep, slotsRead } from '../../specialize/descriptor.ts';
+import { type FilterStep, slotsRead, type Term, weightOf } from '../../specialize/descriptor.ts';
 import { js } from '../fragments/code.ts';
-import { forEachRow, type Rows } from '../tuples/rows.ts';
+import { forEachRow, forEachRowUnrolled, type Rows } from '../tuples/rows.ts';
 import { Survivors } from '../tuples/survivors.ts';
 import { evaluate } from '../values/evaluate.ts';
 import { isTrue } from '../values/value.ts';
 import type { StepContext } from './operator.ts';
+
+const MAX_UNROLLED_WEIGHT = 7;
+
+function isShort(term: Term): boolean {
+  const isTest = term.op === 'compare' || term.op === 'and' || term.op === 'keyFilter';
+  return isTest && !term.costly && weightOf(term) <= MAX_UNROLLED_WEIGHT;
+}
 
 /** Selects without a branch: every row is written, and only one that passes is counted. */
 export function filter(step: FilterStep, input: Rows, context: StepContext): void {
@@ -15,7 +22,8 @@ export function filter(step: FilterStep, input: Rows, context: StepContext): voi
     const survivors = new Survivors(driver, rows.columns, isNeeded);
     const count = driver.count('filter', (code) => {
       const kept = code.variable('kept', 0);
-      forEachRow(code, rows, (row) => {
+      const loop = index === 0 && isShort(predicate) ? forEachRowUnrolled : forEachRow;
+      loop(code, rows, (row) => {
         survivors.put(row, kept);
         code.run(js`${kept} += ${isTrue(evaluate(predicate, row))}`);
       });

@@ -80,3 +80,20 @@ export function forEachRow(
   const end = code.parameter('count', rows.count);
   code.forRange('at', { end }, (position) => body(rowAt(code, rows.columns, position), position));
 }
+
+const UNROLLED_ROWS = 4;
+
+/** For a body so short that V8's own work at each turn of a loop would be much of its time. */
+export function forEachRowUnrolled(code: Kernel, rows: Rows, body: (row: BatchRow) => void): void {
+  const end = code.parameter('count', rows.count);
+  // The second loop always gets a row, so that it has feedback before the kernel is optimised.
+  const rest = code.constant('rest', js`Math.max(${end} - 1, 0) & ${-UNROLLED_ROWS}`);
+  code.forRange('at', { end: rest, step: UNROLLED_ROWS }, (first) => {
+    for (let offset = 0; offset < UNROLLED_ROWS; offset++) {
+      body(rowAt(code, rows.columns, js`(${first} + ${offset}) | 0`));
+    }
+  });
+  code.forRange('at', { start: rest, end }, (position) =>
+    body(rowAt(code, rows.columns, position)),
+  );
+}
