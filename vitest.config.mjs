@@ -19,8 +19,6 @@ export default defineConfig({
         test: {
           ...common,
           name: 'quick',
-          // Loading the engine afresh for each file took a quarter of the time.
-          isolate: false,
           include: ['test/{unit,plans,sql,cluster}/**/*.test.ts'],
           exclude: [...defaultExclude, ...seeded],
         },
