@@ -15,6 +15,8 @@ export interface ColumnStatistics {
   readonly nullCount?: number;
   /** An estimate. */
   readonly distinctCount?: number;
+  /** Estimates: values that many rows hold, each with its share of all rows. */
+  readonly commonValues?: readonly { readonly value: Datum; readonly share: number }[];
   /** For text: an estimate of a value's mean size. */
   readonly meanBytes?: number;
   /** Whether each file has one value, which its path tells. */
@@ -44,12 +46,20 @@ export interface ScanPlan {
   readonly counters: Counters;
 }
 
+/** Where a table's rows may be taken to lie. */
+export type StoredDistribution =
+  /** Every split has a `bucket`: Iceberg's bucket of the column `field`, or 0 for NULL. */
+  | { readonly style: 'key'; readonly field: number; readonly bucketCount: number }
+  /** Any node may read all of it, rather than be sent its rows. */
+  | { readonly style: 'all' };
+
 /** The leader's side of a source, with its metadata fetched: nothing here does I/O. */
 export interface TableSource {
   /** What EXPLAIN calls it. */
   readonly name: string;
   readonly rowCount: number;
   readonly columns: readonly SourceColumn[];
+  readonly distribution?: StoredDistribution;
   planScan(request: ScanRequest): ScanPlan;
   /**
    * A node found this file's statistics false. If the file is this source's, `columns` and

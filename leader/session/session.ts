@@ -28,6 +28,8 @@ export interface StatementResult {
    * from batch to batch; its SQL type does not.
    */
   readonly batches: AsyncIterable<Batch> | Iterable<Batch>;
+  /** Of a statement that writes rows. */
+  readonly rowsAffected?: number;
   /** Complete once `batches` has ended. */
   statistics(): QueryStatistics;
 }

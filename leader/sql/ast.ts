@@ -10,6 +10,12 @@ export interface Name extends Located {
   readonly text: string;
 }
 
+/** A table, view or index. A third part can only be the one database, which the parser checks. */
+export interface ObjectName extends Located {
+  readonly schema?: Name;
+  readonly name: Name;
+}
+
 export type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>=';
 
 export interface TypeName {

@@ -17,6 +17,8 @@ export interface Split {
   readonly id: string;
   /** The split's share of the work, in estimated rows. */
   readonly weight: number;
+  /** Of a table with a DISTKEY. */
+  readonly bucket?: number;
 }
 
 /** One node's part of a scan. Each format extends this, and `Split`, with what its reader needs. */

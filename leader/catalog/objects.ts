@@ -1,0 +1,91 @@
+// What the catalog keeps. All of it is stored as JSON, so a field's name and meaning are for ever.
+
+import type { Field } from '../../shared/formats/iceberg/model.ts';
+import type { IndexKind } from '../../shared/task/file-format.ts';
+
+export const DATABASE = 'dev';
+export const DEFAULT_SCHEMA = 'public';
+/** Holds a session's temporary tables and views, which never reach the log. */
+export const TEMPORARY_SCHEMA = 'pg_temp';
+
+/** Random, and never used again: an object that is dropped and made anew is another object. */
+export type ObjectId = string;
+
+interface Named {
+  readonly id: ObjectId;
+  readonly name: string;
+  readonly comment?: string;
+}
+
+export interface SchemaDefinition extends Named {
+  readonly kind: 'schema';
+}
+
+export interface Identity {
+  /** Whole numbers, as text. */
+  readonly seed: string;
+  readonly step: string;
+  /** Whether INSERT may give a value of its own. */
+  readonly byDefault: boolean;
+}
+
+export interface ColumnDefinition extends Field {
+  /** The most characters of a VARCHAR(n) or CHAR(n). */
+  readonly length?: number;
+  /** Of a CHAR(n), whose trailing spaces do not count and are not stored. */
+  readonly padded?: boolean;
+  /** The text of an expression. */
+  readonly default?: string;
+  readonly identity?: Identity;
+  /** What ENCODE named. It has no effect. */
+  readonly encoding?: string;
+  readonly comment?: string;
+}
+
+/** Columns go by their field ids, here and below. */
+export type Distribution =
+  { readonly style: 'auto' | 'even' | 'all' } | { readonly style: 'key'; readonly column: number };
+
+/** Recorded, and never trusted. */
+export interface Constraint {
+  readonly kind: 'primaryKey' | 'unique' | 'foreignKey';
+  readonly name: string;
+  readonly columns: readonly number[];
+  readonly references?: { readonly table: ObjectId; readonly columns: readonly number[] };
+}
+
+export interface IndexDefinition {
+  readonly name: string;
+  readonly kind: IndexKind;
+  readonly columns: readonly number[];
+}
+
+export interface TableDefinition extends Named {
+  readonly kind: 'table';
+  readonly schema: string;
+  readonly columns: readonly ColumnDefinition[];
+  /** The greatest field id that the table has ever had. */
+  readonly lastFieldId: number;
+  readonly distribution: Distribution;
+  readonly sortKey: readonly number[];
+  readonly constraints: readonly Constraint[];
+  readonly indexes: readonly IndexDefinition[];
+}
+
+export interface ViewDefinition extends Named {
+  readonly kind: 'view';
+  readonly schema: string;
+  /** The text of its query. */
+  readonly sql: string;
+  /** The tables and views that it cannot outlive. */
+  readonly dependsOn: readonly ObjectId[];
+}
+
+export interface SecretDefinition extends Named {
+  readonly kind: 'secret';
+  /** Encrypted with the cluster secret. */
+  readonly sealed: string;
+}
+
+export type Relation = TableDefinition | ViewDefinition;
+export type CatalogObject = SchemaDefinition | Relation | SecretDefinition;

@@ -1,0 +1,30 @@
+import type { TableChange, TableContents } from '../tables/table-change.ts';
+import type { CatalogObject, ObjectId, Relation, TableDefinition } from './objects.ts';
+
+/** The catalog at one moment, with the session's temporary objects. Names match exactly. */
+export interface CatalogView {
+  get(id: ObjectId): CatalogObject | undefined;
+  all<Kind extends CatalogObject['kind']>(kind: Kind): (CatalogObject & { kind: Kind })[];
+  /** Tables and views share their schema's names. */
+  relation(schema: string, name: string): Relation | undefined;
+}
+
+/** One snapshot of the warehouse, and changes to it that nobody else sees until they all commit. */
+export interface Transaction {
+  /** With its own changes so far. */
+  readonly catalog: CatalogView;
+  /** The warehouse's one number of DISTKEY buckets. */
+  readonly bucketCount: number;
+
+  /** Creates the object, or replaces the one with its id. */
+  put(object: CatalogObject): void;
+  drop(id: ObjectId): void;
+
+  /** With its own changes; or, given a moment, as committed by then. */
+  contents(table: TableDefinition, atMs?: number): Promise<TableContents>;
+  /** Where the table's new files go, absolute. */
+  dataFolder(table: TableDefinition): string;
+  change(table: TableDefinition, change: TableChange): void;
+  /** The first of `count` ordinals, from 0, that no other row of the table has or will have. */
+  reserveIdentities(table: TableDefinition, count: number): Promise<bigint>;
+}
