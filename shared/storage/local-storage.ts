@@ -18,6 +18,7 @@ import { expandGlob, isAbsence, isFile } from './local-glob.ts';
 import {
   type Access,
   fileChanged,
+  IMMUTABLE,
   type ListedFile,
   type RangeRead,
   type Storage,
@@ -116,6 +117,10 @@ async function read(file: StoredFile, ranges: readonly RangeRead[]): Promise<voi
     const fills = ranges.map((range) => fill(opened, range));
     await Promise.allSettled(fills);
     const complete = (await Promise.all(fills)).every(Boolean);
+    if (file.version === IMMUTABLE) {
+      if (complete) return;
+      throw new ShoalError('dataCorrupted', `file "${file.path}" has been cut short`);
+    }
     // Checked last, so that a write during the reads is caught too.
     if (!complete || versionOf(fstatSync(opened, { bigint: true })) !== file.version) {
       throw fileChanged(

@@ -43,6 +43,13 @@ export interface Storage {
   stream(file: StoredFile): AsyncIterable<Uint8Array>;
 }
 
+/** The version of a file that never changes, which reading does not check. */
+export const IMMUTABLE = 'immutable';
+
+export function immutableFile(path: string, size: number): StoredFile {
+  return { path, size, version: IMMUTABLE };
+}
+
 export function fileChanged({ path }: StoredFile, hint = 'Run the query again.'): ShoalError {
   return new ShoalError('ioError', `file "${path}" changed while the query was running`, { hint });
 }

@@ -26,4 +26,6 @@ export interface WritableStorage {
   walk(folder: string): AsyncIterable<StoredEntry>;
   /** Those that are gone already are no error. */
   remove(paths: readonly string[]): Promise<void>;
+  /** With all that is in it. Links are not followed. */
+  removeFolder(folder: string): Promise<void>;
 }

@@ -22,7 +22,8 @@ export async function* download(
     try {
       const reply = await origin.get(location, `bytes=${next}-${end - 1}`, retries);
       let { start: at, size = file.size } = extentOf(reply);
-      if (reply.status === RANGE_REFUSED || size !== file.size || tagOf(reply) !== tag) {
+      const isOther = tag !== undefined && tagOf(reply) !== tag;
+      if (reply.status === RANGE_REFUSED || size !== file.size || isOther) {
         reply.discard();
         throw fileChanged(file);
       }

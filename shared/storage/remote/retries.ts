@@ -26,6 +26,7 @@ export interface Attempt {
   /** What errors call the file. */
   readonly path: string;
   readonly access: Access;
+  readonly verb: 'read' | 'write';
   /** How long the server may stay silent. */
   readonly timeoutMs: number;
 }
@@ -38,6 +39,7 @@ export class Retries implements Attempt {
   constructor(
     readonly path: string,
     readonly access: Access,
+    readonly verb: Attempt['verb'] = 'read',
   ) {}
 
   get timeoutMs(): number {
@@ -66,7 +68,7 @@ export class Retries implements Attempt {
     if (!(error instanceof Transient)) throw error;
     if (this.failures++ === 0) this.firstFailureAt = performance.now();
     if (this.failures === MAX_ATTEMPTS || performance.now() - this.firstFailureAt > PATIENCE_MS) {
-      const message = `could not read "${this.path}" in ${this.failures} attempts: ${error.message}`;
+      const message = `could not ${this.verb} "${this.path}" in ${this.failures} attempts: ${error.message}`;
       throw new ShoalError('ioError', message);
     }
     addCounters(counters, { ReadRetries: 1 });

@@ -8,6 +8,8 @@ import { type Attempt, Transient } from './retries.ts';
 
 /** For each host. Further requests wait their turn. */
 const MAX_CONNECTIONS = 128;
+/** An upload's own time counts against the wait for its reply. */
+const SLOWEST_BYTES_PER_MS = 256;
 
 const PASSING_FAULTS = new Map([
   ['ECONNREFUSED', 'the connection was refused'],
@@ -24,12 +26,12 @@ const PASSING_FAULTS = new Map([
 
 const agent = new Agent({ connections: MAX_CONNECTIONS, autoSelectFamily: true });
 
-function explain(error: Error, { host }: URL, { path, access }: Attempt): unknown {
+function explain(error: Error, { host }: URL, { path, access, verb }: Attempt): unknown {
   if (access.signal.aborted) return access.signal.reason;
   const code = 'code' in error ? String(error.code) : '';
   const passing = PASSING_FAULTS.get(code);
   if (passing) return new Transient(`${passing} (${host})`);
-  const failure = `could not read "${path}" from ${host}`;
+  const failure = `could not ${verb} "${path}" from ${host}`;
   if (code === 'ENOTFOUND') return new ShoalError('ioError', `${failure}: there is no such host`);
   if (!code.startsWith('ERR_SSL_'))
     return new ShoalError('ioError', `${failure}: ${error.message}`);
@@ -38,11 +40,17 @@ function explain(error: Error, { host }: URL, { path, access }: Attempt): unknow
   });
 }
 
-/** One GET, whatever its status. It and its bytes are counted. */
+export interface Change {
+  readonly method?: 'PUT' | 'POST' | 'DELETE';
+  readonly body?: Uint8Array;
+}
+
+/** One request, by default a GET, whatever its status. It and the bytes of its reply are counted. */
 export function send(
   url: URL,
   headers: Readonly<Record<string, string | undefined>>,
   attempt: Attempt,
+  { method, body }: Change = {},
 ): Promise<Reply> {
   const { timeoutMs, access } = attempt;
   access.signal.throwIfAborted();
@@ -50,11 +58,12 @@ export function send(
   const call = new HttpCall(access, (error) => explain(error, url, attempt));
   agent.dispatch(
     {
-      method: 'GET',
+      method: method ?? 'GET',
+      body,
       origin: url.origin,
       path: url.pathname + url.search,
       headers: { ...headers, 'accept-encoding': 'identity', 'user-agent': 'shoal' },
-      headersTimeout: timeoutMs,
+      headersTimeout: timeoutMs + Math.ceil((body?.length ?? 0) / SLOWEST_BYTES_PER_MS),
       bodyTimeout: timeoutMs,
     },
     call,

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { IMMUTABLE } from '../storage.ts';
 import type { Reply } from './origin.ts';
 
 /** What the `version` of a remote file holds. Unlike its `path`, it is never shown. */
 export interface RemoteVersion {
-  /** The ETag, or else the time of the last change, or else nothing. */
-  readonly tag: string;
+  /** The ETag, or else the time of the last change, or else empty. Without it, any will do. */
+  readonly tag?: string;
   /** Set if the tag could outlast a change, so that no cache knows the version. */
   readonly nonce?: string;
   /** The whole URL, if it has parts that its path leaves out. */
@@ -20,7 +21,7 @@ export function encodeVersion(version: RemoteVersion): string {
 }
 
 export function decodeVersion(version: string): RemoteVersion {
-  return JSON.parse(version);
+  return version === IMMUTABLE ? {} : JSON.parse(version);
 }
 
 /** Listings and replies differ in their quotes. */

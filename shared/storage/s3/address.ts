@@ -20,6 +20,10 @@ export function parseS3Path(path: string): ObjectName {
   });
 }
 
+export function pathOf({ bucket, key }: ObjectName): string {
+  return `${SCHEME}${bucket}/${key}`;
+}
+
 export function parseEndpoint(endpoint: string, useSsl = true): URL {
   const url = URL.parse(
     endpoint.includes('://') ? endpoint : `http${useSsl ? 's' : ''}://${endpoint}`,

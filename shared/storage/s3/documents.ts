@@ -9,8 +9,15 @@ const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
 
 interface Document {
   readonly Error?: { readonly Code?: string; readonly Region?: string };
+  readonly InitiateMultipartUploadResult?: { readonly UploadId?: string };
+  readonly CompleteMultipartUploadResult?: unknown;
   readonly ListBucketResult?: {
-    readonly Contents?: readonly { Key: string; Size: string; ETag?: string }[];
+    readonly Contents?: readonly {
+      Key: string;
+      Size: string;
+      ETag?: string;
+      LastModified?: string;
+    }[];
     readonly EncodingType?: string;
     readonly IsTruncated?: string;
     readonly NextContinuationToken?: string;
@@ -24,7 +31,7 @@ export interface Complaint {
 }
 
 export interface ListingPage {
-  readonly objects: readonly { key: string; size: number; etag: string }[];
+  readonly objects: readonly { key: string; size: number; etag: string; modifiedMs: number }[];
   /** What asks for the next page, if there is one. */
   readonly token: string | undefined;
 }
@@ -37,7 +44,7 @@ const parser = new XMLParser({
 });
 
 /** Empty if the body is no XML, such as the page of a proxy. */
-async function readDocument({ body }: Reply): Promise<Document> {
+export async function readDocument({ body }: Reply): Promise<Document> {
   const pieces: Uint8Array[] = [];
   let bytes = 0;
   for await (const piece of body) {
@@ -65,10 +72,11 @@ export async function readListing(reply: Reply, pattern: string): Promise<Listin
     const message = `could not list "${pattern}": the endpoint does not answer as S3 does`;
     throw new ShoalError('ioError', message);
   }
-  const objects = (result.Contents ?? []).map(({ Key, Size, ETag = '' }) => ({
+  const objects = (result.Contents ?? []).map(({ Key, Size, ETag = '', LastModified = '' }) => ({
     key: result.EncodingType === 'url' ? decodePercents(Key.replaceAll('+', ' ')) : Key,
     size: Number(Size),
     etag: ETag,
+    modifiedMs: Date.parse(LastModified),
   }));
   return { objects, token: truncated ? result.NextContinuationToken : undefined };
 }

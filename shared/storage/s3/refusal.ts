@@ -1,5 +1,6 @@
 import { ShoalError } from '../../errors/shoal-error.ts';
 import { isPassing, type Reply } from '../remote/origin.ts';
+import type { Attempt } from '../remote/retries.ts';
 import { statusOf, tryLater } from '../remote/send.ts';
 import type { Secret } from '../secret.ts';
 
@@ -23,25 +24,39 @@ const OTHER_HINTS: ReadonlyMap<string | undefined, string> = new Map([
   ['InvalidObjectState', 'The object is archived, and must be restored first.'],
 ]);
 
+const PASSING_CODES: ReadonlySet<string | undefined> = new Set([
+  'RequestTimeout',
+  'ConditionalRequestConflict',
+  'OperationAborted',
+]);
+
+const NEEDS = {
+  read: 'Reading needs s3:GetObject, and a glob s3:ListBucket.',
+  write: 'Writing needs s3:PutObject, s3:DeleteObject and s3:AbortMultipartUpload.',
+};
+
+const INSUFFICIENT_STORAGE = 507;
+
 /** What a reply that is no success means to the user. */
 export function refusal(
   reply: Reply,
   code: string | undefined,
-  path: string,
+  { path, verb }: Attempt,
   secret: Secret,
 ): Error {
   const reason = code ? `${code} (HTTP ${reply.status})` : statusOf(reply);
-  if (isPassing(reply) || code === 'RequestTimeout') return tryLater(reply, reason);
+  if (isPassing(reply) || PASSING_CODES.has(code)) return tryLater(reply, reason);
   if (reply.status === 404) {
     const missing = code === 'NoSuchBucket' ? 'the bucket of' : 'file';
     return new ShoalError('undefinedFile', `${missing} "${path}" does not exist`);
   }
   const hint = KEY_FAULTS.get(code) ?? OTHER_HINTS.get(code);
   if (reply.status !== 401 && reply.status !== 403 && !KEY_FAULTS.has(code)) {
-    return new ShoalError('ioError', `could not read "${path}": ${reason}`, { hint });
+    const condition = reply.status === INSUFFICIENT_STORAGE ? 'diskFull' : 'ioError';
+    return new ShoalError(condition, `could not ${verb} "${path}": ${reason}`, { hint });
   }
   const [who, usualHint] = secret.keys
-    ? [`with ${secret.label}`, 'Reading needs s3:GetObject, and a glob s3:ListBucket.']
+    ? [`with ${secret.label}`, NEEDS[verb]]
     : ['without credentials', 'Give some by CREATE SECRET, or in the AWS_* variables.'];
   const message = `access to "${path}" was denied ${who}: ${reason}`;
   return new ShoalError('insufficientPrivilege', message, { hint: hint ?? usualHint });

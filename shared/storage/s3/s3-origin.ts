@@ -4,7 +4,7 @@ import { ShoalError } from '../../errors/shoal-error.ts';
 import { isGlob, literalPrefix, pathMatcher } from '../glob.ts';
 import { isUsable, type Origin, type Reply } from '../remote/origin.ts';
 import { type Attempt, Retries } from '../remote/retries.ts';
-import { send } from '../remote/send.ts';
+import { type Change, send } from '../remote/send.ts';
 import { bareTag, encodeVersion } from '../remote/version.ts';
 import { type AccessKeys, secretFor } from '../secret.ts';
 import type { Access, ListedFile } from '../storage.ts';
@@ -12,8 +12,8 @@ import {
   encodeComponent,
   type ObjectName,
   parseS3Path,
+  pathOf,
   REGION_NAME,
-  SCHEME,
   urlOf,
 } from './address.ts';
 import { type ListingPage, readComplaint, readListing } from './documents.ts';
@@ -29,16 +29,14 @@ const MAX_MATCHES = 1_000_000;
 /** The regions that buckets have said they are in, by endpoint and name. */
 const regions = new LRUCache<string, string>({ max: 1024 });
 
-interface Call {
+export interface Call extends Change {
   /** Its path picks the secret. */
   readonly name: ObjectName;
-  readonly range?: string;
-  /** Makes it a listing of the bucket. */
+  readonly isListing?: boolean;
+  readonly headers?: Readonly<Record<string, string | undefined>>;
+  /** A status that is an answer to this call, and no failure. */
+  readonly tolerated?: number;
   readonly query?: Readonly<Record<string, string | undefined>>;
-}
-
-function pathOf({ bucket, key }: ObjectName): string {
-  return `${SCHEME}${bucket}/${key}`;
 }
 
 function searchOf(query: NonNullable<Call['query']>): string {
@@ -80,17 +78,30 @@ export class S3Origin implements Origin {
   }
 
   get(location: string, range: string | undefined, attempt: Attempt): Promise<Reply> {
-    return this.call({ name: parseS3Path(location), range }, attempt);
+    return this.call({ name: parseS3Path(location), headers: { range } }, attempt);
   }
 
   /** The objects that begin as a glob does, and lie in folders below only if it can reach there. */
-  private async *candidates(name: ObjectName): AsyncIterable<ListingPage['objects'][number]> {
+  private candidates(name: ObjectName): AsyncIterable<ListingPage['objects'][number]> {
     const prefix = literalPrefix(name.key);
     const delimiter = /\/|\*\*/.test(name.key.slice(prefix.length)) ? undefined : '/';
+    return this.objects(name, prefix, delimiter);
+  }
+
+  /** Those whose keys begin with `prefix`, in order. `name` is what was asked for. */
+  async *objects(
+    name: ObjectName,
+    prefix: string,
+    delimiter?: string,
+  ): AsyncIterable<ListingPage['objects'][number]> {
     const query = { 'list-type': '2', 'encoding-type': 'url', prefix, delimiter };
     let token: string | undefined;
     do {
-      const call: Call = { name, query: { ...query, 'continuation-token': token } };
+      const call: Call = {
+        name,
+        isListing: true,
+        query: { ...query, 'continuation-token': token },
+      };
       const page = await new Retries(pathOf(name), this.access).run(async (attempt) =>
         readListing(await this.call(call, attempt), attempt.path),
       );
@@ -100,7 +111,8 @@ export class S3Origin implements Origin {
   }
 
   /** Goes again at once if the reply names the right region, or newer keys are to be had. */
-  private async call({ name, range, query }: Call, attempt: Attempt): Promise<Reply> {
+  async call(call: Call, attempt: Attempt): Promise<Reply> {
+    const { name, query } = call;
     const secret = defined(secretFor(pathOf(name), this.access.secrets), 'secret for all of S3');
     const place = `${secret.endpoint} ${name.bucket}`;
     const given = secret.keys;
@@ -108,11 +120,12 @@ export class S3Origin implements Origin {
     let keys = given && 'accessKeyId' in given ? given : await source?.current();
     for (let corrections = 0; ; corrections++) {
       const region = regions.get(place) ?? secret.region ?? DEFAULT_REGION;
-      const url = urlOf(query ? { ...name, key: '' } : name, secret, region);
+      const url = urlOf(call.isListing ? { ...name, key: '' } : name, secret, region);
       if (query) url.search = searchOf(query);
-      const signature = keys && (await sign(url, keys, region));
-      const reply = await send(url, { ...signature, range }, attempt);
-      if (isUsable(reply)) return reply;
+      const signature = keys && (await sign(url, keys, region, call.method));
+      const reply = await send(url, { ...signature, ...call.headers }, attempt, call);
+      const isDone = call.method ? reply.status < 300 : isUsable(reply);
+      if (isDone || reply.status === call.tolerated) return reply;
 
       const { code, region: trueRegion = region } = await readComplaint(reply);
       const moved = trueRegion !== region && REGION_NAME.test(trueRegion);
@@ -121,7 +134,7 @@ export class S3Origin implements Origin {
       if (refused && source && KEY_FAULTS.has(code)) keys = await source.replace(refused);
       const renewed = refused && keys && !sameKeys(refused, keys);
       if (!(moved || renewed) || corrections === MAX_CORRECTIONS) {
-        throw refusal(reply, code, attempt.path, secret);
+        throw refusal(reply, code, attempt, secret);
       }
     }
   }

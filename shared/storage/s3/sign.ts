@@ -12,14 +12,20 @@ const signatures = new LRUCache<string, Promise<Record<string, string>>>({
   ttl: REUSE_MS,
 });
 
-/** The headers that sign a GET. They leave out its range, so all the reads of a file share them. */
-export function sign(url: URL, keys: AccessKeys, region: string): Promise<Record<string, string>> {
+/** The headers that sign a request. They leave out its range, so all the reads of a file share them. */
+export function sign(
+  url: URL,
+  keys: AccessKeys,
+  region: string,
+  method = 'GET',
+): Promise<Record<string, string>> {
   const { accessKeyId, secretAccessKey, sessionToken } = keys;
-  const id = JSON.stringify([url.href, region, accessKeyId, secretAccessKey, sessionToken]);
+  const id = JSON.stringify([method, url.href, region, accessKeyId, secretAccessKey, sessionToken]);
   let headers = signatures.get(id);
   if (!headers) {
     if (signingKeys.size > MAX_SIGNING_KEYS) signingKeys.clear();
     const signer = new AwsV4Signer({
+      method,
       url: url.href,
       service: 's3',
       region,
