@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { NULL_MARKER, NULL_WORD } from '../../shared/formats/hive.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { parseDatum } from '../../shared/types/parse.ts';
 import { BIGINT, DATE, type SqlType, VARCHAR } from '../../shared/types/sql-type.ts';
@@ -10,10 +11,6 @@ export interface PartitionColumn {
   /** By file. */
   readonly values: readonly Datum[];
 }
-
-const NULL_MARKER = '__HIVE_DEFAULT_PARTITION__';
-/** Some writers spell NULL so. Among text it is text. */
-const NULL_WORD = 'NULL';
 
 const INFERRED_TYPES = [
   { type: BIGINT, spelling: /^-?\d+$/ },

@@ -24,6 +24,25 @@ export interface CsvFormat {
   readonly header: boolean;
   readonly delimiter: string;
   readonly nullText: string;
+  readonly protection: CsvQuoting | Backslashing;
+}
+
+/** CSV proper: a field that needs it is quoted. */
+export interface CsvQuoting {
+  readonly kind: 'quoting';
+  readonly quote: string;
+  /** What goes before a quote, and before itself, within quotes. */
+  readonly escape: string;
+  readonly quotesAll: boolean;
+}
+
+/** Delimited text, as Redshift and PostgreSQL have it. */
+export interface Backslashing {
+  readonly kind: 'backslashing';
+  /** A backslash makes the next byte `literal`, or also has the `letters` of C, as in `\n`. */
+  readonly escapes: 'none' | 'literal' | 'letters';
+  /** Whether fields lie in quotes. */
+  readonly isQuoted: boolean;
 }
 
 export interface JsonFormat {

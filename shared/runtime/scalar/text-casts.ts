@@ -130,7 +130,7 @@ export function textToTimestamp(text: Uint8Array, start: number, end: number): n
 }
 
 /** Pads with zeros to `width`. */
-function appendDigits(out: TextBuffer, value: number, width: number): void {
+export function appendDigits(out: TextBuffer, value: number, width: number): void {
   let count = width;
   while (value >= tenTo(count)) count++;
   out.reserve(count);
