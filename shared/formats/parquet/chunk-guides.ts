@@ -11,6 +11,7 @@ export interface Extent {
 export interface ChunkGuides {
   /** Older writers do not give its size: `bytes` is then 0. */
   readonly bloomFilter: Extent | undefined;
+  readonly bitmapIndex: Extent | undefined;
   readonly columnIndex: Extent | undefined;
   readonly offsetIndex: Extent | undefined;
   /** How many data pages use the dictionary before the writer gave it up: Infinity if it never did. */
@@ -19,6 +20,7 @@ export interface ChunkGuides {
 
 export const NO_GUIDES: ChunkGuides = {
   bloomFilter: undefined,
+  bitmapIndex: undefined,
   columnIndex: undefined,
   offsetIndex: undefined,
   codedPages: undefined,
@@ -44,7 +46,7 @@ function countCodedPages({ field_2: encodings, field_13: counts }: ThriftChunk) 
 }
 
 /** A guide that lies outside the file is as good as none. */
-function locate(offset: bigint | undefined, bytes: number | undefined, end: number) {
+function locate(offset: bigint | number | undefined, bytes: number | undefined, end: number) {
   if (offset === undefined || bytes === undefined) return undefined;
   const extent = { offset: Number(offset), bytes };
   return extent.offset > 0 && bytes >= 0 && extent.offset + bytes <= end ? extent : undefined;
@@ -53,11 +55,13 @@ function locate(offset: bigint | undefined, bytes: number | undefined, end: numb
 export function locateGuides(
   column: ThriftColumn,
   chunk: ThriftChunk,
+  bitmapIndex: Extent | undefined,
   end: number,
   knownOrder: boolean,
 ): ChunkGuides {
   return {
     bloomFilter: locate(chunk.field_14, chunk.field_15 ?? 0, end),
+    bitmapIndex: locate(bitmapIndex?.offset, bitmapIndex?.bytes, end),
     columnIndex: knownOrder ? locate(column.field_6, column.field_7, end) : undefined,
     offsetIndex: locate(column.field_4, column.field_5, end),
     codedPages: countCodedPages(chunk),

@@ -1,6 +1,7 @@
 import type { CompressionCodec } from 'hyparquet';
 import { CompressionCodecs } from 'hyparquet/src/constants.js';
 import { UNKNOWN_ZONE } from '../../pruning/zone.ts';
+import { bitmapDirectory } from './bitmap-index.ts';
 import { type ChunkGuides, locateGuides, NO_GUIDES } from './chunk-guides.ts';
 import { expectValid } from './corruption.ts';
 import { type Field, type Leaf, parseSchema } from './schema.ts';
@@ -31,6 +32,8 @@ export interface LeafChunk {
 }
 
 export interface RowGroup {
+  /** Its place among the rows of the file. */
+  readonly firstRow: number;
   readonly rows: number;
   /** By the `leaf` of each field that can be read. */
   readonly chunks: readonly Chunk[];
@@ -38,6 +41,8 @@ export interface RowGroup {
 
 export interface Footer {
   readonly fields: ReadonlyMap<string, Field>;
+  /** Those that have an id. */
+  readonly fieldsById: ReadonlyMap<number, Field>;
   /** Those that have rows. */
   readonly rowGroups: readonly RowGroup[];
 }
@@ -101,7 +106,9 @@ function digest(raw: ThriftFooter, dataEnd: number): Footer {
   const fields = parseSchema(schema);
   const readable = fields.filter((field) => field.kind !== 'unsupported');
   const rowGroups: RowGroup[] = [];
-  for (const { field_1: columns, field_3: rowCount } of groups) {
+  const bitmapIndexOf = bitmapDirectory(raw.field_5);
+  let firstRow = 0;
+  for (const [ordinal, { field_1: columns, field_3: rowCount }] of groups.entries()) {
     const rows = Number(rowCount);
     expectValid(Number.isSafeInteger(rows) && rows >= 0, 'an impossible row count');
     if (rows === 0) continue;
@@ -120,12 +127,16 @@ function digest(raw: ThriftFooter, dataEnd: number): Footer {
       const order = orders?.[field.leaf];
       const knownOrder = !order || Boolean(order.field_1 ?? order.field_2);
       const statistics = parseStatistics(chunk.field_12 ?? {}, field, rows, knownOrder);
-      const guides = locateGuides(columns[field.leaf], chunk, dataEnd, knownOrder);
+      const bitmapIndex = bitmapIndexOf(ordinal, field.leaf);
+      const guides = locateGuides(columns[field.leaf], chunk, bitmapIndex, dataEnd, knownOrder);
       chunks[field.leaf] = locateChunk(chunk, dataEnd, statistics, guides);
     }
-    rowGroups.push({ rows, chunks });
+    rowGroups.push({ firstRow, rows, chunks });
+    firstRow += rows;
   }
-  return { fields: new Map(fields.map((field) => [field.name, field])), rowGroups };
+  const fieldsById = new Map<number, Field>();
+  for (const field of fields) if (field.id !== undefined) fieldsById.set(field.id, field);
+  return { fields: new Map(fields.map((field) => [field.name, field])), fieldsById, rowGroups };
 }
 
 /** `start` is the footer's place in its file. */

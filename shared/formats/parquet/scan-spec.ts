@@ -3,6 +3,7 @@ import type { StoredFile } from '../../storage/storage.ts';
 import type { ScanColumn, ScanSpec, Split } from '../../task/scan-spec.ts';
 import type { Datum } from '../../types/datum.ts';
 import { type Footer, findField } from './footer.ts';
+import type { TableMember, TableReading } from './table-spec.ts';
 import { widenZone } from './widening.ts';
 
 export interface ScannedFile extends StoredFile {
@@ -10,6 +11,8 @@ export interface ScannedFile extends StoredFile {
   readonly partition: ReadonlyMap<string, Datum>;
   /** False once its statistics have been found false. */
   readonly trusted: boolean;
+  /** Set for the files of an Iceberg table, whose `partition` is empty. */
+  readonly member?: TableMember;
 }
 
 /** A row group. The node finds its chunks in its own copy of the footer. */
@@ -22,17 +25,25 @@ export interface ParquetSplit extends Split {
 export interface UnopenedSplit extends Split {
   readonly file: ScannedFile;
   readonly rowGroup?: undefined;
+  /** Lets nodes share a large file: the split has the row groups that begin among these rows. */
+  readonly share?: { readonly start: number; readonly end: number };
 }
 
-export function rowGroupSplits({ id, file }: UnopenedSplit, footer: Footer): ParquetSplit[] {
-  return footer.rowGroups.map(({ rows }, rowGroup) => {
-    return { id: `${id}.${rowGroup}`, weight: rows, file, rowGroup };
-  });
+export function rowGroupSplits(split: UnopenedSplit, footer: Footer): ParquetSplit[] {
+  const { id, file, bucket, share } = split;
+  const splits: ParquetSplit[] = [];
+  for (const [rowGroup, { firstRow, rows }] of footer.rowGroups.entries()) {
+    if (share && (firstRow < share.start || firstRow >= share.end)) continue;
+    splits.push({ id: `${id}.${rowGroup}`, weight: rows, bucket, file, rowGroup });
+  }
+  return splits;
 }
 
 export interface ParquetScanSpec extends ScanSpec {
   readonly format: 'parquet';
   readonly splits: readonly (ParquetSplit | UnopenedSplit)[];
+  /** Set for an Iceberg table. Its splits are unopened, and their ids hold their files' paths. */
+  readonly table?: TableReading;
 }
 
 export function isParquetScan(spec: ScanSpec): spec is ParquetScanSpec {

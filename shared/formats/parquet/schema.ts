@@ -21,6 +21,7 @@ export interface Leaf extends LeafType {
 /** A top-level column that holds one value a row. */
 export interface FlatField extends Leaf {
   readonly kind: 'flat';
+  readonly id: number | undefined;
   readonly name: string;
   readonly optional: boolean;
   /** Its writer saw only NULLs, and could not tell their type. */
@@ -29,6 +30,7 @@ export interface FlatField extends Leaf {
 
 /** A place in a nested value. */
 export interface Part {
+  readonly id?: number;
   readonly type: SqlType;
   /** Below this definition level it is NULL. */
   readonly definition: number;
@@ -48,12 +50,19 @@ export interface NestedField extends Part {
 }
 
 export type ReadableField = FlatField | NestedField;
-export type Field =
-  | ReadableField
-  | { readonly kind: 'unsupported'; readonly name: string; readonly typeName: string };
+
+interface UnsupportedField {
+  readonly kind: 'unsupported';
+  readonly id: number | undefined;
+  readonly name: string;
+  readonly typeName: string;
+}
+
+export type Field = ReadableField | UnsupportedField;
 
 /** An element of the schema, in its tree. */
 interface Node {
+  readonly id: number | undefined;
   readonly name: string;
   readonly annotation: string | undefined;
   readonly repeated: boolean;
@@ -98,7 +107,8 @@ function treeOf(elements: readonly ThriftSchemaElement[]): Node[] {
     const leaves = isLeaf
       ? [{ ...leafTypeOf(element), levels, leaf: leafCount++ }]
       : children.flatMap((child) => child.leaves);
-    return { name, annotation: annotationOf(element), repeated, levels, children, leaves };
+    const annotation = annotationOf(element);
+    return { id: element.field_9, name, annotation, repeated, levels, children, leaves };
   }
 
   return childrenOf(elements[0], { definition: 0, repetition: 0 }, 0);
@@ -142,7 +152,8 @@ function occurrenceOf(node: Node): Part {
 
 /** A node that repeats outside a list or map is a list itself. */
 function partOf(node: Node): Part {
-  return node.repeated ? collectionOf(node, [occurrenceOf(node)]) : occurrenceOf(node);
+  const part = node.repeated ? collectionOf(node, [occurrenceOf(node)]) : occurrenceOf(node);
+  return { ...part, id: node.id };
 }
 
 function depthOf({ parts }: Part): number {
@@ -150,15 +161,15 @@ function depthOf({ parts }: Part): number {
 }
 
 function fieldOf(node: Node): Field {
-  const { name } = node;
+  const { id, name } = node;
   const part = partOf(node);
   const [first] = part.leaves;
   if (!part.leaves.every(isSupported) || depthOf(part) > MAX_TYPE_DEPTH) {
-    return { kind: 'unsupported', name, typeName: typeName(part.type) };
+    return { kind: 'unsupported', id, name, typeName: typeName(part.type) };
   }
   if (part.parts.length > 0) return { kind: 'nested', name, ...part, leaf: first.leaf };
   const optional = first.levels.definition > 0;
-  return { kind: 'flat', name, ...first, optional, isUntyped: node.annotation === 'UNKNOWN' };
+  return { kind: 'flat', id, name, ...first, optional, isUntyped: node.annotation === 'UNKNOWN' };
 }
 
 /** The top-level columns of a schema. Names are made unique. */

@@ -6,8 +6,14 @@ import { CompactReader } from './compact-protocol.ts';
 export interface ThriftFooter {
   readonly field_2: readonly ThriftSchemaElement[];
   readonly field_4: readonly ThriftRowGroup[];
+  readonly field_5?: readonly ThriftKeyValue[];
   /** The order of each leaf's statistics: by its type, or IEEE 754's total order. */
   readonly field_7?: readonly { readonly field_1?: object; readonly field_2?: object }[];
+}
+
+export interface ThriftKeyValue {
+  readonly field_1: Uint8Array;
+  readonly field_2?: Uint8Array;
 }
 
 export interface ThriftSchemaElement {
@@ -22,6 +28,8 @@ export interface ThriftSchemaElement {
   readonly field_6?: number;
   readonly field_7?: number;
   readonly field_8?: number;
+  /** Field id. */
+  readonly field_9?: number;
   readonly field_10?: ThriftLogicalType;
 }
 
