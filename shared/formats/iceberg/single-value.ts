@@ -3,8 +3,10 @@
 import { isUtf8 } from 'node:buffer';
 import { bytesOf } from '../../memory/copy-bytes.ts';
 import type { Value } from '../../pruning/zone.ts';
+import { compareDatums } from '../../types/compare.ts';
 import { bytesOfDatum, isInterval } from '../../types/datum.ts';
 import { isFloat, isNested, type SqlType, type TypeKind } from '../../types/sql-type.ts';
+import type { ColumnMetrics } from './model.ts';
 
 const FOUR_BYTES: ReadonlySet<TypeKind> = new Set(['smallint', 'integer', 'date', 'real']);
 
@@ -14,7 +16,7 @@ export function unscaledBytes(value: bigint, length = leastBytes(value)): Buffer
   return Buffer.from(hex.padStart(length * 2, '0'), 'hex');
 }
 
-export function leastBytes(value: bigint): number {
+function leastBytes(value: bigint): number {
   return ((value < 0n ? ~value : value).toString(2).length >> 3) + 1;
 }
 
@@ -60,4 +62,17 @@ export function decodeValue(bytes: Buffer, type: SqlType): Value | undefined {
       if (length === 8) return isFloat(type) ? bytes.readDoubleLE() : bytes.readBigInt64LE();
       return undefined;
   }
+}
+
+/** Bounds that cannot be true are left out: old writers gave NaN, and Java orders UUIDs signed. */
+export function decodeBounds(
+  least: unknown,
+  greatest: unknown,
+  type: SqlType,
+): Pick<ColumnMetrics, 'lower' | 'upper'> {
+  const lower = least instanceof Buffer ? decodeValue(least, type) : undefined;
+  const upper = greatest instanceof Buffer ? decodeValue(greatest, type) : undefined;
+  if (Number.isNaN(lower) || Number.isNaN(upper)) return {};
+  const isReversed = lower !== undefined && upper !== undefined && compareDatums(lower, upper) > 0;
+  return isReversed ? {} : { lower, upper };
 }
