@@ -10,14 +10,8 @@ import {
   MESSAGE_BYTES,
   NO_MORSEL,
 } from '../../shared/task/exchange.ts';
-import {
-  ALL_BUCKETS,
-  BUCKETS,
-  type BucketRun,
-  bucketStart,
-  type Chunk,
-  chunkOf,
-} from '../../shared/vectors/chunk.ts';
+import { BUCKETS } from '../../shared/task/routing.ts';
+import { ALL_BUCKETS, bucketStart, type Chunk, chunkOf } from '../../shared/vectors/chunk.ts';
 import { decodeBatch, encodeBatch } from '../../shared/vectors/ipc.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
@@ -25,11 +19,6 @@ import type { Vector } from '../../shared/vectors/vector.ts';
 import type { SavedBuffer } from './saved-buffer.ts';
 
 export type BufferRequest = Extract<FetchRequest, { kind: 'buffer' }>;
-
-/** The run of buckets that belongs to the node at `position` among `nodes`. */
-export function bucketsOfNode(position: number, nodes: number): BucketRun {
-  return [Math.floor((BUCKETS * position) / nodes), Math.floor((BUCKETS * (position + 1)) / nodes)];
-}
 
 export function* sendChunks(
   buffer: SavedBuffer,

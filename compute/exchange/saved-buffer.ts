@@ -1,11 +1,12 @@
 import type { Scope } from '../../shared/memory/pool.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import type { BufferReport } from '../../shared/task/stream-report.ts';
-import type { BufferId } from '../../shared/task/stream-task.ts';
+import type { BufferId, SaveSinkSpec } from '../../shared/task/stream-task.ts';
 import type { Chunk } from '../../shared/vectors/chunk.ts';
 import { boundsOfColumn } from '../../shared/vectors/row-set.ts';
 import { batchBytes } from '../../shared/vectors/size.ts';
 import type { JoinKeys } from '../scan/join-keys.ts';
+import { sampleOf } from './sample.ts';
 
 /** This node's rows of a buffer, and all that was made from the buffer here. One owner holds both. */
 export class SavedBuffer {
@@ -27,13 +28,14 @@ export class SavedBuffer {
     return this.released;
   }
 
-  report(columns: number): BufferReport {
+  report({ shapes, sampled }: SaveSinkSpec): BufferReport {
     const { chunks } = this;
     return {
       buffer: this.id,
       rows: chunks.reduce((sum, { batch }) => sum + batch.rows, 0),
       bytes: chunks.reduce((sum, { batch }) => sum + batchBytes(batch), 0),
-      ranges: Array.from({ length: columns }, (_, column) => boundsOfColumn(chunks, column)),
+      ranges: shapes.map((_, column) => boundsOfColumn(chunks, column)),
+      sample: sampled && sampleOf(chunks, sampled),
     };
   }
 

@@ -1,4 +1,5 @@
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
+import type { FileGroup } from '../../shared/task/write-spec.ts';
 import {
   countRows,
   type RowSet,
@@ -7,7 +8,7 @@ import {
   splitByRows,
 } from '../../shared/vectors/row-set.ts';
 import { BATCH_ROWS, type Vector } from '../../shared/vectors/vector.ts';
-import type { Morsel } from '../slice/protocol.ts';
+import type { Morsel, SavedMorsel } from '../slice/protocol.ts';
 
 /** Enough for the slices to end together. */
 const MORSELS_PER_SLICE = 4;
@@ -25,6 +26,33 @@ export function bufferMorsels(rows: RowSet, wholeBuckets: boolean, place: Placem
   return named(split(rows, morselRows(rows, place)), place);
 }
 
+/** Each knows the ordinals of its first row. */
+export function numberedMorsels(
+  rows: RowSet,
+  firsts: readonly number[],
+  place: Placement,
+): Morsel[] {
+  let before = 0;
+  return named(splitByRows(rows, morselRows(rows, place)), place).map((morsel) => {
+    const ordinals = firsts.map((first) => first + before);
+    before += countRows(morsel.share);
+    return { ...morsel, ordinals };
+  });
+}
+
+/** One for each bucket that has rows. */
+export function groupMorsels(
+  rows: RowSet,
+  groups: ReadonlyMap<number, FileGroup>,
+  place: Placement,
+): Morsel[] {
+  const shares = splitByBuckets(rows, 1);
+  return named(shares, place).map((morsel, at) => ({
+    ...morsel,
+    group: groups.get(shares[at].buckets[0]),
+  }));
+}
+
 export function tableMorsels(table: JoinTable, place: Placement): Morsel[] {
   const matched: Vector = { class: 'int8', validity: null, values: table.matched };
   const batch = { rows: table.rows + 1, columns: [...table.columns, matched] };
@@ -37,6 +65,6 @@ function morselRows(share: Share, { slices }: Placement): number {
   return Math.min(Math.max(even, BATCH_ROWS), MAX_MORSEL_ROWS);
 }
 
-function named(shares: readonly Share[], { self }: Placement): Morsel[] {
+function named(shares: readonly Share[], { self }: Placement): SavedMorsel[] {
   return shares.map((share, index) => ({ kind: 'saved', name: `${self}.${index}`, share }));
 }

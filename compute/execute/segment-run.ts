@@ -1,13 +1,16 @@
 import { defined } from '../../shared/errors/assert.ts';
 import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
+import { combineWritten } from '../../shared/task/combine-written.ts';
 import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
 import type { SegmentTask, SourceSpec } from '../../shared/task/stream-task.ts';
+import type { Written } from '../../shared/task/write-spec.ts';
 import type { ReturnChannel } from '../exchange/return-channel.ts';
 import type { JoinKeys } from '../scan/join-keys.ts';
 import type { Scan } from '../scan/scan.ts';
 import type { Morsel, Progress } from '../slice/protocol.ts';
+import { FileUploads } from '../write/file-uploads.ts';
 import type { Job, SliceResult } from './job.ts';
-import { bufferMorsels, tableMorsels } from './saved-morsels.ts';
+import { bufferMorsels, groupMorsels, numberedMorsels, tableMorsels } from './saved-morsels.ts';
 import type { StreamContext } from './stream-context.ts';
 import type { StreamInputs } from './stream-inputs.ts';
 
@@ -32,12 +35,18 @@ export class SegmentRun {
   private results: readonly SliceResult[] = [];
   private readonly sourceCounters: Counters = {};
   private readonly tableCounters: readonly Counters[];
+  private readonly uploads: FileUploads | undefined;
 
   constructor(
     readonly task: SegmentTask,
     private readonly setting: SegmentSetting,
   ) {
     this.tableCounters = task.tables.map(() => ({}));
+    if (task.sink.kind === 'write' && task.sink.output.kind !== 'sketch') {
+      const { context } = setting;
+      const access = { secrets: context.task.secrets, signal: context.signal, counters: {} };
+      this.uploads = new FileUploads(task.sink.output.to, access, context.nextFileNumber);
+    }
   }
 
   /** Settles only when no slice runs the segment any more. */
@@ -61,6 +70,7 @@ export class SegmentRun {
     this.results = await job.ended;
     this.job = undefined;
     this.deliver();
+    await this.uploads?.settled();
     if (this.scan) {
       this.reads.abort(SCAN_ENDED);
       await this.scan.close();
@@ -73,6 +83,10 @@ export class SegmentRun {
   /** Its sink wants no more rows. */
   stop(): void {
     this.job?.stop();
+  }
+
+  async discardFiles(): Promise<void> {
+    await this.uploads?.discard();
   }
 
   report(): SegmentReport {
@@ -89,7 +103,18 @@ export class SegmentRun {
       addCounters(sink, result.sink.counters);
     }
     const { files, tableCounters: tables } = this;
-    return { segment: this.task.id, sliceMs, source, files, steps, tables, sink };
+    const written = this.written();
+    if (written && this.uploads) {
+      sink.FilesWritten = written.files.length;
+      sink.BytesWritten = written.files.reduce((sum, file) => sum + file.size, 0);
+    }
+    return { segment: this.task.id, sliceMs, source, files, steps, tables, sink, written };
+  }
+
+  private written(): Written | undefined {
+    if (this.task.sink.kind !== 'write') return undefined;
+    const parts = this.results.flatMap(({ result }) => result?.sink.written ?? []);
+    return { ...combineWritten(parts), files: this.uploads?.files ?? [] };
   }
 
   private async savedMorsels(source: Exclude<SourceSpec, { kind: 'scan' }>): Promise<Morsel[]> {
@@ -99,6 +124,10 @@ export class SegmentRun {
       return tableMorsels(await inputs.table(source.table, this.sourceCounters), place);
     }
     const rows = await inputs.rows(source.read, this.sourceCounters);
+    const { sink } = this.task;
+    if (sink.kind === 'write' && sink.groups) return groupMorsels(rows, sink.groups, place);
+    const firsts = source.ordinals?.map((byNode) => byNode[place.self]);
+    if (firsts) return numberedMorsels(rows, firsts, place);
     return bufferMorsels(rows, source.wholeBuckets, place);
   }
 
@@ -161,6 +190,9 @@ export class SegmentRun {
     if (progress.kind === 'rows') {
       const { batch, name, bytes } = progress;
       this.setting.channel?.push({ batch, morsel: name, onTaken: () => job.removeOutput(bytes) });
+    } else if (progress.kind === 'file') {
+      const stored = defined(this.uploads, 'uploads of a write').add(progress);
+      stored.then(() => job.removeOutput(progress.weight), this.setting.onFailure);
     } else {
       const morsel = job.morsels[progress.morsel];
       if (morsel.kind === 'scan') this.scan?.done(morsel.scan, progress.receipt);

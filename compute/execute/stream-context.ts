@@ -21,6 +21,7 @@ export class StreamContext {
   private readonly scratch: Scope;
   private readonly jobs: Job[] = [];
   private readonly stopping = new AbortController();
+  private filesNumbered = 0;
 
   constructor(
     readonly task: StreamTask,
@@ -39,6 +40,10 @@ export class StreamContext {
   get scratchOwner(): number {
     return this.scratch.owner;
   }
+
+  /** One that no other file of the stream has, on any node. */
+  readonly nextFileNumber = (): number =>
+    this.filesNumbered++ * this.task.nodes.length + this.task.self;
 
   /** Throws if the stream is stopping. */
   startJob(spec: JobSpec): Job {

@@ -2,11 +2,12 @@ import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
 import { planKeyFilter } from '../../shared/runtime/build/key-filter.ts';
 import { planJoinTable } from '../../shared/runtime/build/plan-join-table.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
+import { bucketsOfNode } from '../../shared/task/routing.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { BufferRead, KeyFilterSpec, TableSpec } from '../../shared/task/stream-task.ts';
 import { ALL_BUCKETS, type Chunk } from '../../shared/vectors/chunk.ts';
 import type { RowSet } from '../../shared/vectors/row-set.ts';
-import { type BufferRequest, bucketsOfNode, receiveChunk } from '../exchange/buffer-transfer.ts';
+import { type BufferRequest, receiveChunk } from '../exchange/buffer-transfer.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import { JoinKeys } from '../scan/join-keys.ts';
 import type { StreamContext } from './stream-context.ts';
@@ -53,21 +54,29 @@ export class StreamInputs {
   }
 
   joinKeys(spec: KeyFilterSpec, counters: Counters): Promise<JoinKeys> {
-    const { buffer: id, column, mayIndexDirectly } = spec;
+    const { buffer: id, column, isLocal, mayIndexDirectly } = spec;
     const buffer = this.context.buffer(id);
-    return this.once(buffer.joinKeys, `${id} filter ${column} ${mayIndexDirectly}`, async () => {
-      const hasWholeRows = this.context.task.nodes.length === 1 || this.isBroadcast(buffer);
-      const chunks = hasWholeRows
-        ? (await this.rows({ buffer: id, part: 'all' }, counters)).chunks
-        : await this.gather(buffer, { columns: [column] }, counters);
-      const keys = hasWholeRows ? chunks.map((chunk) => project(chunk, [column])) : chunks;
-      const options = { mayIndexDirectly, exactKeyLimit: this.context.task.settings.exactKeyLimit };
-      const filter = await this.build(() => planKeyFilter(keys, options, buffer.memory));
-      return new JoinKeys(
-        filter,
-        keys.map(({ batch }) => batch),
-      );
-    });
+    return this.once(
+      buffer.joinKeys,
+      `${id} filter ${column} ${isLocal} ${mayIndexDirectly}`,
+      async () => {
+        const hasWholeRows =
+          isLocal || this.context.task.nodes.length === 1 || this.isBroadcast(buffer);
+        const chunks = hasWholeRows
+          ? (await this.rows({ buffer: id, part: isLocal ? 'local' : 'all' }, counters)).chunks
+          : await this.gather(buffer, { columns: [column] }, counters);
+        const keys = hasWholeRows ? chunks.map((chunk) => project(chunk, [column])) : chunks;
+        const options = {
+          mayIndexDirectly,
+          exactKeyLimit: this.context.task.settings.exactKeyLimit,
+        };
+        const filter = await this.build(() => planKeyFilter(keys, options, buffer.memory));
+        return new JoinKeys(
+          filter,
+          keys.map(({ batch }) => batch),
+        );
+      },
+    );
   }
 
   /** Whether every node's rows come here anyway. */

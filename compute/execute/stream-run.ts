@@ -1,7 +1,7 @@
 import { Miss } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { StreamReport } from '../../shared/task/stream-report.ts';
-import type { BufferId, SegmentTask } from '../../shared/task/stream-task.ts';
+import type { BufferId, SaveSinkSpec, SegmentTask } from '../../shared/task/stream-task.ts';
 import { ReturnChannel } from '../exchange/return-channel.ts';
 import { SegmentRun } from './segment-run.ts';
 import type { StreamContext } from './stream-context.ts';
@@ -59,6 +59,9 @@ export class StreamRun {
     await ready;
     await Promise.all(this.segments.map((segment) => this.ending(segment)));
     await this.context.close();
+    if (this.context.signal.aborted) {
+      await Promise.all(this.segments.map((segment) => segment.discardFiles()));
+    }
     const report = this.failure ?? this.summarize();
     this.ended = true;
     this.segments = [];
@@ -111,14 +114,14 @@ export class StreamRun {
   }
 
   private summarize(): StreamReport {
-    const widths = new Map<BufferId, number>();
+    const saves = new Map<BufferId, SaveSinkSpec>();
     for (const { sink } of this.context.task.segments) {
-      if (sink.kind === 'save') widths.set(sink.buffer, sink.shapes.length);
+      if (sink.kind === 'save') saves.set(sink.buffer, sink);
     }
     return {
       outcome: 'done',
       segments: this.segments.map((segment) => segment.report()),
-      buffers: [...widths].map(([id, columns]) => this.context.buffer(id).report(columns)),
+      buffers: [...saves].map(([id, sink]) => this.context.buffer(id).report(sink)),
     };
   }
 }

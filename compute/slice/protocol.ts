@@ -9,10 +9,12 @@ import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
 import type { ScanSpec } from '../../shared/task/scan-spec.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { Constant, SinkSpec } from '../../shared/task/stream-task.ts';
+import type { FileGroup, Written } from '../../shared/task/write-spec.ts';
 import type { Chunk } from '../../shared/vectors/chunk.ts';
 import type { Share } from '../../shared/vectors/row-set.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { ScanMorsel, ScanReceipt } from '../scan/scan.ts';
+import type { FilePart } from '../write/file-part.ts';
 
 export interface SegmentWork {
   readonly kind: 'segment';
@@ -33,10 +35,17 @@ export interface SegmentWork {
 
 export type Work = SegmentWork | { readonly kind: 'build' };
 
-export type Morsel =
-  | { readonly kind: 'scan'; readonly scan: ScanMorsel }
-  | { readonly kind: 'saved'; readonly name: string; readonly share: Share }
-  | BuildStep;
+export interface SavedMorsel {
+  readonly kind: 'saved';
+  readonly name: string;
+  readonly share: Share;
+  /** Each starts a column that counts its rows. */
+  readonly ordinals?: readonly number[];
+  /** Set if it holds all the rows of one group of files. */
+  readonly group?: FileGroup;
+}
+
+export type Morsel = { readonly kind: 'scan'; readonly scan: ScanMorsel } | SavedMorsel | BuildStep;
 
 export interface MoreMorsels {
   readonly morsels: readonly Morsel[];
@@ -61,6 +70,7 @@ export type ToSlice =
 /** What a job passes on while it runs. */
 export type Progress =
   | { readonly kind: 'receipt'; readonly morsel: number; readonly receipt: ScanReceipt }
+  | FilePart
   | { readonly kind: 'rows'; readonly batch: Batch; readonly bytes: number; readonly name: string };
 
 /** What a sink leaves in the pool: a buffer's chunks, or a sorted run. */
@@ -68,6 +78,8 @@ export interface SinkResult {
   readonly counters: Counters;
   readonly chunks?: readonly Chunk[];
   readonly run?: readonly Batch[];
+  /** Without the files, which the main thread knows. */
+  readonly written?: Written;
 }
 
 export interface SegmentResult {

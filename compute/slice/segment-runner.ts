@@ -8,13 +8,15 @@ import type { ScanColumn } from '../../shared/task/scan-spec.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
 import { type Piece, piecesOf } from '../../shared/vectors/row-set.ts';
-import type { Batch } from '../../shared/vectors/vector.ts';
+import { sliceBatch } from '../../shared/vectors/slice.ts';
+import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { decodeMorsel } from '../scan/decode-morsel.ts';
 import type { Mesh, ScanMorsel } from '../scan/scan.ts';
 import type { JobControl } from './job-control.ts';
-import type { Morsel, Progress, SegmentResult, SegmentWork } from './protocol.ts';
+import type { Morsel, Progress, SavedMorsel, SegmentResult, SegmentWork } from './protocol.ts';
 import type { Runner, Steps } from './runner.ts';
-import { openSink, type Sink } from './sinks.ts';
+import type { Sink } from './sink.ts';
+import { openSink } from './sinks.ts';
 
 export interface SegmentContext {
   readonly pool: Pool;
@@ -47,7 +49,7 @@ export class SegmentRunner implements Runner {
   run(morsel: Morsel, index: number): Steps {
     if (morsel.kind === 'scan') return this.scan(morsel.scan, index);
     assert(morsel.kind === 'saved', 'a segment has no build steps');
-    return this.push(morsel.name, piecesOf(morsel.share));
+    return this.saved(morsel);
   }
 
   *finish(): Steps {
@@ -64,6 +66,13 @@ export class SegmentRunner implements Runner {
   close(): void {
     this.morselScratch.clear();
     this.scratch.clear();
+  }
+
+  private *saved({ name, share, ordinals, group }: SavedMorsel): Steps {
+    const pieces = piecesOf(share);
+    if (group !== undefined) this.sink.startGroup?.(group);
+    yield* this.push(name, ordinals ? numbered(pieces, ordinals) : pieces);
+    if (group !== undefined) yield* this.sink.endGroup?.() ?? [];
   }
 
   private *scan(morsel: ScanMorsel, index: number): Steps {
@@ -116,8 +125,23 @@ export class SegmentRunner implements Runner {
       if (selection && selection.rows > 0) {
         while (control.isOutputFull()) yield 'wait';
         this.sink.append(selection);
+        if (this.sink.drain) yield* this.sink.drain();
       }
       yield;
     }
   }
+}
+
+/** Adds a column for each of `firsts`, which counts on from it through all the pieces. */
+function numbered(pieces: readonly Piece[], firsts: readonly number[]): Piece[] {
+  let before = 0;
+  return pieces.map((piece) => {
+    const { rows, columns } = sliceBatch(piece.batch, piece.start, piece.end);
+    const counts = firsts.map((first): Vector => {
+      const values = new Float64Array(rows).map((_, row) => first + before + row);
+      return { class: 'int53', validity: null, values };
+    });
+    before += rows;
+    return { batch: { rows, columns: [...columns, ...counts] }, start: 0, end: rows };
+  });
 }

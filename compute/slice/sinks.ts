@@ -1,12 +1,14 @@
-import { type Allocator, HEAP } from '../../shared/memory/allocator.ts';
+import { HEAP } from '../../shared/memory/allocator.ts';
 import { Sorter } from '../../shared/runtime/sort/sorter.ts';
-import type { SinkSpec } from '../../shared/task/stream-task.ts';
+import type { SaveSinkSpec, SinkSpec, WriteSinkSpec } from '../../shared/task/stream-task.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
-import { type Chunk, chunkOf, partitionBatch } from '../../shared/vectors/chunk.ts';
-import type { Batch, Selection, Vector } from '../../shared/vectors/vector.ts';
-import type { JobControl } from './job-control.ts';
-import type { Progress, SinkResult } from './protocol.ts';
-import type { Steps } from './runner.ts';
+import { type Chunk, chunkOf, keyHasher, partitionBatch } from '../../shared/vectors/chunk.ts';
+import type { Batch } from '../../shared/vectors/vector.ts';
+import { routedHasher } from '../exchange/route-rows.ts';
+import { DeletesSink } from '../write/deletes-sink.ts';
+import { RowsSink } from '../write/rows-sink.ts';
+import { sketchSink } from '../write/sketch-sink.ts';
+import type { Sink, SinkContext } from './sink.ts';
 
 /** A slice collects this many rows, or the bytes below, before it passes them on as one batch. */
 const FLUSH_ROWS = 65_536;
@@ -15,26 +17,6 @@ const RETURN_BYTES = 768 << 10;
 /** What a returned batch weighs beyond its values, so that a queue of tiny ones is bounded too. */
 const BATCH_OVERHEAD_BYTES = 4096;
 
-/** Where one slice puts the output of a segment. */
-export interface Sink {
-  startMorsel?(name: string): void;
-  append(selection: Selection): void;
-  endMorsel?(): void;
-  /** Of a full Top-N: the first key of its last row, as a vector of one. */
-  bound?(): Vector | undefined;
-  finish?(): Steps;
-  result(): SinkResult;
-}
-
-interface SinkContext {
-  /** For what outlasts the segment. */
-  readonly memory: Allocator;
-  readonly scratch: Allocator;
-  readonly control: JobControl;
-  readonly report: (progress: Progress) => void;
-}
-
-type SaveSpec = Extract<SinkSpec, { kind: 'save' }>;
 type ReturnSpec = Extract<SinkSpec, { kind: 'return' }>;
 
 export function openSink(spec: SinkSpec, context: SinkContext): Sink {
@@ -43,20 +25,36 @@ export function openSink(spec: SinkSpec, context: SinkContext): Sink {
       return saveSink(spec, context);
     case 'return':
       return spec.order.length > 0 ? sortSink(spec, context) : returnSink(spec, context);
+    case 'write':
+      return writeSink(spec, context);
     case 'none':
       return { append() {}, result: () => ({ counters: {} }) };
   }
 }
 
-function saveSink({ shapes, partitionBy }: SaveSpec, { memory, scratch }: SinkContext): Sink {
-  const partitioned = partitionBy.length > 0;
+function writeSink(spec: WriteSinkSpec, context: SinkContext): Sink {
+  const { output } = spec;
+  switch (output.kind) {
+    case 'rows':
+      return new RowsSink(spec, output, context);
+    case 'deletes':
+      return new DeletesSink(output, context);
+    case 'sketch':
+      return sketchSink(spec, output, context);
+  }
+}
+
+function saveSink(spec: SaveSinkSpec, { memory, scratch }: SinkContext): Sink {
+  const { shapes, partitionBy, routing } = spec;
+  const partitioned = routing !== undefined || partitionBy.length > 0;
+  const hasher = routing ? routedHasher(routing, scratch) : keyHasher(partitionBy);
   const staged = new BatchBuilder(shapes, partitioned ? scratch : memory);
   const chunks: Chunk[] = [];
   const counters = { NumSentRows: 0, BytesSent: 0 };
   const flush = () => {
     counters.NumSentRows += staged.rows;
     counters.BytesSent += staged.bytes;
-    if (partitioned) chunks.push(partitionBatch(staged.view(), partitionBy, memory, scratch));
+    if (partitioned) chunks.push(partitionBatch(staged.view(), hasher, memory, scratch));
     else chunks.push(chunkOf(staged.take()));
     staged.reset();
   };

@@ -1,10 +1,12 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { Estimator } from '../optimize/estimate.ts';
 import type { ColumnId } from '../plan/expr.ts';
-import type { Filter, Ids, Limit, Plan, Query, Shared, Union } from '../plan/plan.ts';
+import type { Filter, Ids, Limit, Plan, Query, Scan, Shared, Union } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
 import { outputOf } from '../plan/walk-plan.ts';
+import type { Write } from '../plan/write.ts';
 import type { DistributionContext } from './context.ts';
+import { ANYWHERE, type Partitioning } from './partitioning.ts';
 import {
   type DistributedQuery,
   type PhysicalPlan,
@@ -14,21 +16,23 @@ import {
 } from './physical-plan.ts';
 import { placeAggregate } from './place-aggregate.ts';
 import { placeJoin } from './place-join.ts';
+import { placeWrite } from './place-write.ts';
 import { keepOnly, onLeader, onNodes, project, type Side, save } from './side.ts';
 
 type Needed = ReadonlySet<ColumnId>;
 
 /** Decides where each step runs, and puts exchanges between steps whose rows must move. */
 export function distribute(
-  query: Query,
+  work: Query | Write,
   nodeCount: number,
   ids: Ids,
   maySkip: boolean,
 ): DistributedQuery {
+  const query = 'targets' in work ? work.query : work;
   const distributor = new Distributor(nodeCount, ids, new Estimator(query.plan), maySkip);
   const side = distributor.place(query.plan, new Set(query.output.map((column) => column.id)));
   return {
-    root: onLeader(side).plan,
+    root: 'targets' in work ? placeWrite(work, side, ids) : onLeader(side).plan,
     output: query.output,
     publishedKeys: distributor.publishedKeys,
   };
@@ -61,7 +65,7 @@ class Distributor implements DistributionContext {
         return {
           plan: { ...plan, site: 'nodes', rows, columns, maySkip: this.maySkip, filters: [] },
           columns,
-          partitioning: [],
+          partitioning: storedPartitioning(plan),
         };
       }
       case 'values': {
@@ -69,7 +73,7 @@ class Distributor implements DistributionContext {
         return {
           plan: { kind: 'values', site: 'leader', rows: data.length, columns, data },
           columns,
-          partitioning: [],
+          partitioning: ANYWHERE,
         };
       }
       case 'filter':
@@ -148,7 +152,11 @@ class Distributor implements DistributionContext {
     const site = arms.some((arm) => needsNodes(arm.plan)) ? 'nodes' : 'leader';
     const inputs = arms.map((arm) => (site === 'nodes' ? onNodes(arm, this.ids) : arm).plan);
     const rows = this.estimator.rows(union);
-    return { plan: { kind: 'union', site, rows, inputs, columns }, columns, partitioning: [] };
+    return {
+      plan: { kind: 'union', site, rows, inputs, columns },
+      columns,
+      partitioning: ANYWHERE,
+    };
   }
 
   private placeShared({ id, columns }: Shared): Side {
@@ -160,9 +168,17 @@ class Distributor implements DistributionContext {
     return {
       plan: { kind: 'read', site: 'nodes', rows, save: saved, ids, wholeBuckets: false },
       columns,
-      partitioning: [],
+      partitioning: ANYWHERE,
     };
   }
+}
+
+function storedPartitioning({ source: { distribution }, columns }: Scan): Partitioning {
+  if (distribution?.style !== 'key') return ANYWHERE;
+  const keys = columns.filter(({ field }) => field === distribution.field);
+  if (keys.length === 0) return ANYWHERE;
+  const distkey = { type: keys[0].type, bucketCount: distribution.bucketCount };
+  return { keys: [keys.map((column) => column.id)], distkey };
 }
 
 function needsNodes(plan: PhysicalPlan): boolean {

@@ -1,7 +1,9 @@
 import type { BufferId, BufferRead } from '../../shared/task/stream-task.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type { AggregateCall, JoinKind, OrderKey, Projection, Scan, Values } from '../plan/plan.ts';
+import type { Numbering, WriteTarget } from '../plan/write.ts';
 import type { AggregatePhase } from '../specialize/descriptor.ts';
+import type { Distkey } from './partitioning.ts';
 
 interface Placed {
   readonly site: 'leader' | 'nodes';
@@ -13,6 +15,8 @@ export interface ScanNode extends Placed, Scan {
   readonly maySkip: boolean;
   /** Those of the filter above, if it may skip by them. */
   readonly filters: readonly Expr[];
+  /** Whether each node reads all of it. */
+  readonly everywhere?: boolean;
 }
 
 export interface ValuesNode extends Placed {
@@ -20,6 +24,14 @@ export interface ValuesNode extends Placed {
   readonly columns: readonly Column[];
   readonly data: Values['rows'];
 }
+
+/** How a save puts rows into buckets, other than by hash. */
+export type SaveRouting =
+  | { readonly by: 'distkey'; readonly column: ColumnId; readonly distkey: Distkey }
+  /** The column's values index `groups`, and each group gets a bucket. */
+  | { readonly by: 'value'; readonly column: ColumnId; readonly groups: readonly number[] }
+  | { readonly by: 'range'; readonly order: readonly OrderKey[]; readonly sampled: Save }
+  | { readonly by: 'nothing' };
 
 /**
  * The producing half of an exchange: rows kept on the nodes until a later stream reads them. If
@@ -31,10 +43,17 @@ export interface Save {
   readonly input: PhysicalPlan;
   readonly columns: readonly Column[];
   readonly partitionBy: readonly ColumnId[];
+  readonly routing?: SaveRouting;
   /** How its readers take the rows. */
   readonly part: BufferRead['part'];
   /** Set if they make a hash table of them. */
   readonly purpose?: 'hash';
+  /** Whether each node saves the same rows. */
+  readonly everywhere?: boolean;
+  /** The columns that the leader wants a sample of. */
+  readonly sampled?: readonly ColumnId[];
+  /** Each reserves an ordinal for every row, once they are counted. */
+  readonly numberings?: readonly Numbering[];
 }
 
 export interface ReadNode extends Placed {
@@ -43,6 +62,8 @@ export interface ReadNode extends Placed {
   /** The ids that the save's columns go by here, in order. Those that nothing reads have none. */
   readonly ids: readonly (readonly ColumnId[])[];
   readonly wholeBuckets: boolean;
+  /** The columns that hold the ordinals of the save's numberings. */
+  readonly ordinals?: readonly ColumnId[];
 }
 
 export interface FilterNode extends Placed {
@@ -60,7 +81,12 @@ export interface ProjectNode extends Placed {
 
 /** Redshift's names for which side of a join moves. The inner side is the one that is built. */
 export type JoinDistribution =
-  'DS_DIST_NONE' | 'DS_BCAST_INNER' | 'DS_DIST_INNER' | 'DS_DIST_OUTER' | 'DS_DIST_BOTH';
+  | 'DS_DIST_NONE'
+  | 'DS_DIST_ALL_NONE'
+  | 'DS_BCAST_INNER'
+  | 'DS_DIST_INNER'
+  | 'DS_DIST_OUTER'
+  | 'DS_DIST_BOTH';
 
 export interface JoinNode extends Placed {
   readonly kind: 'join';
@@ -94,22 +120,36 @@ export interface UnionNode extends Placed {
   readonly columns: readonly Column[];
 }
 
-/** The exchange to the leader. With an order, the nodes sort and the leader merges. */
-export interface GatherNode extends Placed {
-  readonly kind: 'gather';
+interface Ordered {
   readonly input: PhysicalPlan;
   readonly columns: readonly Column[];
   readonly order: readonly OrderKey[];
+}
+
+/** The exchange to the leader. With an order, the nodes sort and the leader merges. */
+export interface GatherNode extends Placed, Ordered {
+  readonly kind: 'gather';
   readonly limit?: number;
 }
 
 /** Only on the leader. */
-export interface SortNode extends Placed {
+export interface SortNode extends Placed, Ordered {
   readonly kind: 'sort';
-  readonly input: PhysicalPlan;
-  readonly columns: readonly Column[];
-  readonly order: readonly OrderKey[];
   readonly limit?: number;
+}
+
+/** Files that the nodes write. The target's columns come first, and then any other keys. */
+export interface WriteSink extends Ordered {
+  readonly kind: 'write';
+  readonly target: WriteTarget;
+  /** Set if the input reads this save, each bucket of which makes files of its own. */
+  readonly grouped?: Save;
+}
+
+/** Only at the root. It gives no rows. */
+export interface WritesNode extends Placed {
+  readonly kind: 'writes';
+  readonly sinks: readonly WriteSink[];
 }
 
 /** Only on the leader. */
@@ -132,12 +172,15 @@ export type PhysicalPlan =
   | UnionNode
   | GatherNode
   | SortNode
-  | LimitNode;
+  | LimitNode
+  | WritesNode;
 
 /** The column of a join's build side that a key filter is made from. */
 export interface PublishedKey {
   readonly save: Save;
   readonly column: ColumnId;
+  /** Whether the rows that it filters meet only the keys of their own node. */
+  readonly isLocal: boolean;
 }
 
 export interface DistributedQuery {
@@ -150,6 +193,7 @@ export interface DistributedQuery {
 /** The inputs that stream into a node. Saved inputs are `savesOf`. */
 export function pipedInputs(plan: PhysicalPlan): readonly PhysicalPlan[] {
   if (plan.kind === 'union') return plan.inputs;
+  if (plan.kind === 'writes') return plan.sinks.map((sink) => sink.input);
   return 'input' in plan ? [plan.input] : [];
 }
 

@@ -4,6 +4,7 @@ import type { Aggregate } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
 import { exprsOf, outputOf } from '../plan/walk-plan.ts';
 import type { DistributionContext } from './context.ts';
+import { ANYWHERE } from './partitioning.ts';
 import type { AggregateNode } from './physical-plan.ts';
 import { copiesOf, onLeader, read, type Side, save } from './side.ts';
 
@@ -25,9 +26,9 @@ export function placeAggregate(aggregate: Aggregate, context: DistributionContex
     calls,
   } as const;
   if (first.site === 'leader')
-    return { plan: { ...first, phase: 'whole' }, columns, partitioning: [] };
+    return { plan: { ...first, phase: 'whole' }, columns, partitioning: ANYWHERE };
 
-  const partial: Side = { plan: { ...first, phase: 'partial' }, columns, partitioning: [] };
+  const partial: Side = { plan: { ...first, phase: 'partial' }, columns, partitioning: ANYWHERE };
   const merge = ({ plan, partitioning }: Side): Side => {
     const merged: AggregateNode = {
       kind: 'aggregate',
@@ -48,9 +49,12 @@ export function placeAggregate(aggregate: Aggregate, context: DistributionContex
   if (keys.length === 0) return merge(onLeader(partial));
 
   const keyIds = keys.map((key) => key.column.id);
-  const kept = input.partitioning.map((equal) => copiesOf(equal, keys));
+  const kept = input.partitioning.keys.map((equal) => copiesOf(equal, keys));
   const collocated =
     context.nodeCount === 1 || (kept.length > 0 && kept.every((ids) => ids.length > 0));
   const saved = save(partial, collocated ? 'local' : 'buckets', keyIds, context.ids);
-  return merge(read(saved, collocated ? kept : keyIds.map((id) => [id]), true));
+  const partitioning = collocated
+    ? { ...input.partitioning, keys: kept }
+    : { keys: keyIds.map((id) => [id]) };
+  return merge(read(saved, partitioning, true));
 }

@@ -1,38 +1,24 @@
+import { defined } from '../../shared/errors/assert.ts';
 import { columnRef, FALSE } from '../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
-import type { Join, JoinKind } from '../plan/plan.ts';
+import type { Ids, Join, JoinKind } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
 import { joinOutput } from '../plan/walk-plan.ts';
 import type { DistributionContext } from './context.ts';
-import type { JoinDistribution, JoinNode, Save } from './physical-plan.ts';
+import { chooseStrategy, type Strategy } from './join-strategy.ts';
+import { ANYWHERE, type Partitioning } from './partitioning.ts';
 import {
-  keepOnly,
-  onNodes,
-  type Partitioning,
-  redistribute,
-  type Side,
-  save,
-  withColumns,
-} from './side.ts';
+  type JoinNode,
+  type PhysicalPlan,
+  pipedInputs,
+  type Save,
+  savesOf,
+} from './physical-plan.ts';
+import { replicated } from './replicate.ts';
+import { keepOnly, onNodes, read, type Side, save, saveByKeys, withColumns } from './side.ts';
 
-/** Adding a row to a hash table costs about as much as sending this many bytes. */
-const BUILD_ROW_BYTES = 24;
 /** A larger build side is partitioned even where it stays, so that all slices can build it. */
 const PARALLEL_BUILD_ROWS = 1_000_000;
-
-/** A copy of these build sides on each node would have its rows output by each. */
-const OUTPUTS_BUILD_ROWS: ReadonlySet<JoinKind> = new Set([
-  'right',
-  'full',
-  'rightSemi',
-  'rightAnti',
-]);
-
-interface Strategy {
-  readonly distribution: JoinDistribution;
-  /** The join's keys, by index, that both sides end up partitioned on. */
-  readonly on: readonly number[];
-}
 
 export function placeJoin(
   join: Join,
@@ -50,28 +36,37 @@ export function placeJoin(
   const left = place(join.left, leftKeys);
   const right = place(join.right, rightKeys);
   const strategy = chooseStrategy(join, left, right, context);
-  const { distribution, on } = strategy;
+  const { distribution, on, distkey, everywhere } = strategy;
 
   const keyed = (side: Side, exprs: readonly Expr[]) => {
     const { side: wider, columns } = withColumns(side, exprs, ids);
     const kept = new Set([...afterKeys, ...columns.map((column) => column.id)]);
     return { side: keepOnly(wider, kept), columns };
   };
-  const built = keyed(right, join.keys.length > 0 || on.length > 0 ? rightKeys : []);
+  const built = keyed(
+    everywhere === 'right' ? onEveryNode(right) : right,
+    join.keys.length > 0 || on.length > 0 ? rightKeys : [],
+  );
   const builtIds = built.columns.map((column) => column.id);
   const purpose = join.keys.length > 0 ? 'hash' : undefined;
-  const build: Save = { ...saveBuildSide(built.side, builtIds, strategy, context), purpose };
+  const build: Save = { ...saveBuildSide(built.side, builtIds, strategy, ids), purpose };
 
-  let probe = { side: onNodes(left, ids), keys: leftKeys };
+  let probe = {
+    side: everywhere === 'left' ? onEveryNode(left) : onNodes(left, ids),
+    keys: leftKeys,
+  };
   if (distribution === 'DS_DIST_OUTER' || distribution === 'DS_DIST_BOTH') {
     const { side, columns } = keyed(probe.side, leftKeys);
     const by = on.map((key) => columns[key].id);
-    probe = { side: redistribute(side, by, ids), keys: columns.map(columnRef) };
+    const moved = read(saveByKeys(side, by, distkey, ids), { keys: by.map((id) => [id]), distkey });
+    probe = { side: moved, keys: columns.map(columnRef) };
   }
 
   for (const [index, { filter }] of join.keys.entries()) {
-    if (filter !== undefined)
-      context.publishedKeys.set(filter, { save: build, column: builtIds[index] });
+    if (filter === undefined) continue;
+    const isLocal =
+      build.everywhere || (build.part === 'local' && !movesAfter(filter, probe.side.plan));
+    context.publishedKeys.set(filter, { save: build, column: builtIds[index], isLocal });
   }
   const plan: JoinNode = {
     kind: 'join',
@@ -90,71 +85,43 @@ export function placeJoin(
     conditions: join.conditions,
     mark: join.mark,
   };
-  const buildPartitioning = on.map((key) => [builtIds[key]]);
-  return {
-    plan,
-    columns: joinOutput(join, left.columns, right.columns),
-    partitioning: outputPartitioning(join.type, probe.side.partitioning, buildPartitioning),
-  };
+  const { partitioning: probed } = probe.side;
+  const partitioning =
+    everywhere === 'left'
+      ? right.partitioning
+      : outputPartitioning(join.type, probed, {
+          ...probed,
+          keys: on.map((key) => [builtIds[key]]),
+        });
+  return { plan, columns: joinOutput(join, left.columns, right.columns), partitioning };
 }
 
-function saveBuildSide(
-  side: Side,
-  keys: readonly ColumnId[],
-  { distribution, on }: Strategy,
-  { ids }: DistributionContext,
-): Save {
+function onEveryNode(side: Side): Side {
+  return { ...side, plan: defined(replicated(side.plan), 'replicated plan') };
+}
+
+function saveBuildSide(side: Side, keys: readonly ColumnId[], strategy: Strategy, ids: Ids): Save {
+  const { distribution, on, distkey, everywhere } = strategy;
   if (distribution === 'DS_DIST_INNER' || distribution === 'DS_DIST_BOTH') {
     const by = on.map((key) => keys[key]);
-    return save(side, 'buckets', by, ids);
+    return saveByKeys(side, by, distkey, ids);
   }
   const partitionBy = side.plan.rows > PARALLEL_BUILD_ROWS ? keys : [];
-  return save(side, distribution === 'DS_BCAST_INNER' ? 'all' : 'local', partitionBy, ids);
+  const saved = save(side, distribution === 'DS_BCAST_INNER' ? 'all' : 'local', partitionBy, ids);
+  return { ...saved, everywhere: everywhere === 'right' };
 }
 
-/** The keys, by index, that a side is partitioned on already. */
-function keysPartitionedOn({ partitioning }: Side, keys: readonly Expr[]): number[] | undefined {
-  const on = partitioning.map((equal) =>
-    keys.findIndex((key) => key.kind === 'column' && equal.includes(key.id)),
+/** Whether any rows that pass the key filter may change node before they leave the plan. */
+function movesAfter(filter: number, plan: PhysicalPlan, moves = false): boolean {
+  const isHere =
+    plan.kind === 'filter' &&
+    plan.conjuncts.some((each) => each.kind === 'keyFilter' && each.filter === filter);
+  if (isHere && moves) return true;
+  const viaLeader = moves || plan.site === 'leader';
+  return (
+    pipedInputs(plan).some((input) => movesAfter(filter, input, viaLeader)) ||
+    savesOf(plan).some(({ input, part }) => movesAfter(filter, input, moves || part !== 'local'))
   );
-  return on.length > 0 && !on.includes(-1) ? on : undefined;
-}
-
-/** The cheapest way to bring matching rows together, in bytes sent and rows built. */
-function chooseStrategy(
-  join: Join,
-  left: Side,
-  right: Side,
-  { nodeCount, estimator }: DistributionContext,
-): Strategy {
-  if (nodeCount === 1) return { distribution: 'DS_DIST_NONE', on: [] };
-  const leftOn = keysPartitionedOn(
-    left,
-    join.keys.map((key) => key.left),
-  );
-  const rightOn = keysPartitionedOn(
-    right,
-    join.keys.map((key) => key.right),
-  );
-  if (leftOn && String(leftOn) === String(rightOn))
-    return { distribution: 'DS_DIST_NONE', on: leftOn };
-
-  const leftBytes = left.plan.rows * estimator.rowBytes(join.left);
-  const rightBytes = right.plan.rows * estimator.rowBytes(join.right);
-  const options: (Strategy & { cost: number })[] = [];
-  if (!OUTPUTS_BUILD_ROWS.has(join.type)) {
-    const copies = (rightBytes + right.plan.rows * BUILD_ROW_BYTES) * (nodeCount - 1);
-    options.push({
-      distribution: 'DS_BCAST_INNER',
-      on: [],
-      cost: join.keys.length > 0 ? copies : 0,
-    });
-  }
-  if (leftOn) options.push({ distribution: 'DS_DIST_INNER', on: leftOn, cost: rightBytes });
-  if (rightOn) options.push({ distribution: 'DS_DIST_OUTER', on: rightOn, cost: leftBytes });
-  const allKeys = join.keys.length > 0 ? [...join.keys.keys()] : [0];
-  options.push({ distribution: 'DS_DIST_BOTH', on: allKeys, cost: leftBytes + rightBytes });
-  return options.reduce((best, option) => (option.cost < best.cost ? option : best));
 }
 
 /** A side that an outer join fills with NULLs no longer says where a row lies. */
@@ -164,8 +131,10 @@ function outputPartitioning(
   build: Partitioning,
 ): Partitioning {
   switch (type) {
-    case 'inner':
-      return probe.map((equal, key) => [...equal, ...(build.at(key) ?? [])]);
+    case 'inner': {
+      const keys = probe.keys.map((equal, key) => [...equal, ...(build.keys.at(key) ?? [])]);
+      return { ...probe, keys };
+    }
     case 'left':
     case 'single':
     case 'semi':
@@ -177,6 +146,6 @@ function outputPartitioning(
     case 'rightAnti':
       return build;
     case 'full':
-      return [];
+      return ANYWHERE;
   }
 }

@@ -8,6 +8,7 @@ import type {
   ReadNode,
   Save,
   ScanNode,
+  WriteSink,
 } from './physical-plan.ts';
 
 /** The rows of a join's table that no probe matched, or for a right semi join those that one did. */
@@ -18,7 +19,7 @@ export interface TableRows {
 
 export type SegmentSource = ScanNode | ReadNode | TableRows;
 export type SegmentStep = FilterNode | ProjectNode | JoinNode | AggregateNode;
-export type Sink = Save | GatherNode;
+export type Sink = Save | GatherNode | WriteSink;
 
 /** Steps that are fused into one module. Without a sink it only flags the rows of a table. */
 export interface Segment {
@@ -55,6 +56,7 @@ function cut(plan: PhysicalPlan, above: readonly SegmentStep[], sink: Sink | und
     case 'gather':
     case 'sort':
     case 'limit':
+    case 'writes':
       throw new Error(`a ${plan.kind} step runs on the leader, not in a node's segment`);
   }
 }

@@ -2,14 +2,8 @@ import type { BufferRead } from '../../shared/task/stream-task.ts';
 import { columnRef } from '../plan/build-expr.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type { Ids, OrderKey, Projection } from '../plan/plan.ts';
-import type { PhysicalPlan, Save } from './physical-plan.ts';
-
-/**
- * Rows lie on the node that owns the bucket of these keys' hash. Each key lists the columns known
- * to equal it. Empty if rows may be anywhere. The hash function and the map from buckets to nodes
- * are the same throughout a query, and alike values hash alike, so the keys say it all.
- */
-export type Partitioning = readonly (readonly ColumnId[])[];
+import { ANYWHERE, type Distkey, type Partitioning } from './partitioning.ts';
+import type { PhysicalPlan, ReadNode, Save, SaveRouting } from './physical-plan.ts';
 
 /** A distributed subplan, the columns that are needed of it, and where its rows lie. */
 export interface Side {
@@ -29,7 +23,26 @@ export function save(
   return { kind: 'save', buffer: ids.next(), input: plan, columns, partitionBy, part };
 }
 
-export function read(from: Save, partitioning: Partitioning, wholeBuckets = false): Side {
+export function routedSave(side: Side, routing: SaveRouting, ids: Ids): Save {
+  return { ...save(onNodes(side, ids), 'buckets', [], ids), routing };
+}
+
+/** Sends each row to the node that owns its keys: by their hash, or by a table's DISTKEY. */
+export function saveByKeys(
+  side: Side,
+  keys: readonly ColumnId[],
+  distkey: Distkey | undefined,
+  ids: Ids,
+): Save {
+  if (!distkey) return save(side, 'buckets', keys, ids);
+  return routedSave(side, { by: 'distkey', column: keys[0], distkey }, ids);
+}
+
+export function read(
+  from: Save,
+  partitioning: Partitioning,
+  wholeBuckets = false,
+): Side & { readonly plan: ReadNode } {
   const ids = from.columns.map((column) => [column.id]);
   return {
     plan: { kind: 'read', site: 'nodes', rows: from.input.rows, save: from, ids, wholeBuckets },
@@ -39,12 +52,7 @@ export function read(from: Save, partitioning: Partitioning, wholeBuckets = fals
 }
 
 export function onNodes(side: Side, ids: Ids): Side {
-  return side.plan.site === 'nodes' ? side : read(save(side, 'local', [], ids), []);
-}
-
-export function redistribute(side: Side, keys: readonly ColumnId[], ids: Ids): Side {
-  const partitioning = keys.map((key) => [key]);
-  return read(save(side, 'buckets', keys, ids), partitioning);
+  return side.plan.site === 'nodes' ? side : read(save(side, 'local', [], ids), ANYWHERE);
 }
 
 export function onLeader(side: Side, order: readonly OrderKey[] = [], limit?: number): Side {
@@ -55,7 +63,7 @@ export function onLeader(side: Side, order: readonly OrderKey[] = [], limit?: nu
   return {
     plan: { kind, site: 'leader', rows, input, columns, order, limit },
     columns,
-    partitioning: [],
+    partitioning: ANYWHERE,
   };
 }
 
@@ -64,10 +72,11 @@ export function project(side: Side, items: readonly Projection[]): Side {
   const added = items.filter(({ column, expr }) => expr.kind !== 'column' || expr.id !== column.id);
   if (added.length === 0) return side;
   const { site, rows } = side.plan;
+  const keys = side.partitioning.keys.map((equal) => [...equal, ...copiesOf(equal, added)]);
   return {
     plan: { kind: 'project', site, rows, input: side.plan, items: added },
     columns: [...side.columns, ...added.map((item) => item.column)],
-    partitioning: side.partitioning.map((equal) => [...equal, ...copiesOf(equal, added)]),
+    partitioning: { ...side.partitioning, keys },
   };
 }
 

@@ -1,4 +1,5 @@
-import type { JoinNode, PhysicalPlan, Save } from '../distribute/physical-plan.ts';
+import type { JoinNode, PhysicalPlan, Save, WritesNode } from '../distribute/physical-plan.ts';
+import type { Sink } from '../distribute/segments.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import type { AggregateCall, JoinKind, OrderKey } from '../plan/plan.ts';
 import { printExpr } from '../plan/print-expr.ts';
@@ -22,6 +23,13 @@ const JOIN_WORDS: Readonly<Record<JoinKind, string>> = {
 
 const PHASE_WORDS = { partial: 'Partial ', final: 'Final ', whole: '' } as const;
 
+const WRITE_WORDS = {
+  insert: 'Insert into',
+  delete: 'Delete from',
+  export: 'Unload to',
+  analyze: 'Analyze',
+} as const;
+
 /** A step's headline, and the lines that go under it. */
 export interface Description {
   readonly title: string;
@@ -34,7 +42,10 @@ function detail(label: string, items: readonly string[], separator = ', '): stri
   return [`${label}: ${[...items.slice(0, MAX_ITEMS), ...more].join(separator)}`];
 }
 
-export function describeStep(step: PhysicalPlan | Save, nameOf: NameOf): Description {
+export function describeStep(
+  step: Exclude<PhysicalPlan, WritesNode> | Sink,
+  nameOf: NameOf,
+): Description {
   const print = (expr: Expr) => printExpr(expr, nameOf);
   const order = (keys: readonly OrderKey[]) =>
     detail(
@@ -77,6 +88,11 @@ export function describeStep(step: PhysicalPlan | Save, nameOf: NameOf): Descrip
           ),
         ],
       };
+    case 'write':
+      return {
+        title: `${WRITE_WORDS[step.target.kind]} ${step.target.name}`,
+        details: order(step.order),
+      };
     case 'union':
       return { title: 'Union All', details: [] };
     case 'gather': {
@@ -98,11 +114,25 @@ export function describeStep(step: PhysicalPlan | Save, nameOf: NameOf): Descrip
   }
 }
 
-function describeSave({ part, buffer, input, partitionBy }: Save, nameOf: NameOf): Description {
+function routingNames({ routing, partitionBy }: Save, nameOf: NameOf): string[] {
+  switch (routing?.by) {
+    case 'distkey':
+      return [`bucket of ${nameOf(routing.column)}`];
+    case 'value':
+      return ['bucket of data file'];
+    case 'range':
+      return [`range of ${routing.order.map((key) => nameOf(key.column)).join(', ')}`];
+    default:
+      return partitionBy.map(nameOf);
+  }
+}
+
+function describeSave(save: Save, nameOf: NameOf): Description {
+  const { part, buffer, input } = save;
   const title = { local: 'Save', all: 'Broadcast', buckets: 'Distribute' }[part];
   return {
     title: `${title} #${buffer}${input.site === 'leader' ? ' from leader' : ''}`,
-    details: detail('partition by', partitionBy.map(nameOf)),
+    details: detail('partition by', routingNames(save, nameOf)),
   };
 }
 

@@ -1,10 +1,10 @@
 import { VARCHAR } from '../../shared/types/sql-type.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
-import type { ColumnId } from '../plan/expr.ts';
+import type { Column, ColumnId } from '../plan/expr.ts';
 import type { Plan, Query } from '../plan/plan.ts';
 import { inputsOf, outputOf } from '../plan/walk-plan.ts';
-import { runStreams } from '../schedule/execute.ts';
+import { resultRows } from '../schedule/execute.ts';
 import type { Profile, SegmentProfile } from '../schedule/profile.ts';
 import { type ExecutionContext, QueryRun } from '../schedule/query-run.ts';
 import type { StatementResult } from '../session/session.ts';
@@ -23,8 +23,18 @@ export function explain(
   context: ExecutionContext,
 ): StatementResult {
   const run = new QueryRun(query, context);
+  return planResult(run, () =>
+    explainRun(run, mode, namesIn(query.plan), async () => {
+      let rows = 0;
+      for await (const batch of resultRows(run)) rows += batch.rows;
+      return rows;
+    }),
+  );
+}
+
+export function planResult(run: QueryRun, linesOf: () => Promise<string[]>): StatementResult {
   async function* batches(): AsyncGenerator<Batch> {
-    const lines = await linesOf(run, mode, namesIn(query.plan));
+    const lines = await linesOf();
     yield { rows: lines.length, columns: [vectorOf(lines, 'text')] };
   }
   return {
@@ -34,7 +44,13 @@ export function explain(
   };
 }
 
-async function linesOf(run: QueryRun, mode: ExplainMode, nameOf: NameOf): Promise<string[]> {
+/** `execute` gives the number of rows, and is called only for ANALYZE. */
+export async function explainRun(
+  run: QueryRun,
+  mode: ExplainMode,
+  nameOf: NameOf,
+  execute: () => Promise<number>,
+): Promise<string[]> {
   const { root } = run.state.query;
   switch (mode) {
     case 'plan':
@@ -44,8 +60,7 @@ async function linesOf(run: QueryRun, mode: ExplainMode, nameOf: NameOf): Promis
       return segmentLines(run.state, mode === 'code');
     case 'analyze': {
       const start = performance.now();
-      let rows = 0;
-      for await (const batch of runStreams(run)) rows += batch.rows;
+      const rows = await execute();
       const total = `Execution: ${rows} ${rows === 1 ? 'row' : 'rows'} in ${ms(performance.now() - start)}`;
       return [
         ...planLines(root, nameOf, run.profile.counters),
@@ -57,8 +72,8 @@ async function linesOf(run: QueryRun, mode: ExplainMode, nameOf: NameOf): Promis
   }
 }
 
-function namesIn(root: Plan): NameOf {
-  const names = new Map<ColumnId, string>();
+export function namesIn(root: Plan, others: readonly Column[] = []): NameOf {
+  const names = new Map<ColumnId, string>(others.map(({ id, name }) => [id, name]));
   const collect = (plan: Plan) => {
     inputsOf(plan).forEach(collect);
     for (const { id, name } of outputOf(plan)) if (!names.has(id)) names.set(id, name);

@@ -1,9 +1,10 @@
 import type { Counters } from '../../shared/task/stream-report.ts';
 import { type PhysicalPlan, pipedInputs, type Save } from '../distribute/physical-plan.ts';
+import type { Sink } from '../distribute/segments.ts';
 import { planScan } from '../schedule/prepare-segments.ts';
 import { describeStep, type NameOf } from './describe-step.ts';
 
-type Step = PhysicalPlan | Save;
+type Step = PhysicalPlan | Sink;
 
 /** Counters that are shown as a part of a whole. */
 const FRACTIONS = [
@@ -24,6 +25,8 @@ const SHOWN = new Map([
   ['ReadRequests', 'requests'],
   ['ReadRetries', 'retries'],
   ['BytesReceived', 'bytes received'],
+  ['FilesWritten', 'files written'],
+  ['BytesWritten', 'bytes written'],
 ]);
 
 /** The plan as a tree, with estimates; with `actual`, each step's counters beside them. */
@@ -39,6 +42,10 @@ export function planLines(
     // A projection that only renames columns does no work.
     if (step.kind === 'project' && step.items.every((item) => item.expr.kind === 'column')) {
       print(step.input, depth);
+      return;
+    }
+    if (step.kind === 'writes') {
+      for (const sink of step.sinks) print(sink, depth);
       return;
     }
     const save = step.kind === 'read' ? step.save : step.kind === 'save' ? step : undefined;
@@ -63,13 +70,14 @@ export function planLines(
 }
 
 function inputsOf(step: Step): readonly Step[] {
-  if (step.kind === 'save') return [step.input];
+  if (step.kind === 'save' || step.kind === 'write') return [step.input];
   if (step.kind === 'read') return [step.save.input];
   return step.kind === 'join' ? [step.input, step.build] : pipedInputs(step);
 }
 
 function rowsNote(step: Step, counters: Counters | undefined): string {
   if (step.kind === 'save') return '';
+  if (step.kind === 'write') return counters ? `  (actual rows=${counters.NumSentRows ?? 0})` : '';
   const estimate = `rows=${Math.round(step.rows)}`;
   const produced = counters?.RowsProduced;
   return produced === undefined ? `  (${estimate})` : `  (${estimate}, actual rows=${produced})`;

@@ -46,8 +46,11 @@ function pretendToRun(stream: Stream, state: QueryState): Listed[] {
       state.complete(save, { facts: save.columns.map(({ type }) => factsOfUpload(type, true)) });
       return listed;
     }
-    case 'result':
-      return endingOnLeader(state.query.root, state.query.output, ['return'], state);
+    case 'result': {
+      const { root, output } = state.query;
+      if (root.kind === 'writes') return onNodes(root.sinks, state);
+      return endingOnLeader(root, output, ['return'], state);
+    }
   }
 }
 

@@ -40,8 +40,9 @@ export function saveNames({ part, buffer, purpose }: Save): string[] {
 function sinkNames(sink: Sink | undefined): string[] {
   if (!sink) return [];
   if (sink.kind === 'save') return saveNames(sink);
-  const limit = sink.limit === undefined ? [] : [`limit ${sink.limit}`];
-  return [...(sink.order.length > 0 ? ['sort'] : []), ...limit, 'return'];
+  const sort = sink.order.length > 0 ? ['sort'] : [];
+  if (sink.kind === 'write') return [...sort, `${sink.target.kind} ${sink.target.name}`];
+  return [...sort, ...(sink.limit === undefined ? [] : [`limit ${sink.limit}`]), 'return'];
 }
 
 export function segmentNames({ source, steps, sink }: Segment): string[] {

@@ -1,6 +1,7 @@
 import { encodeText } from '../../shared/runtime/scalar/utf8.ts';
 import type { Split } from '../../shared/task/scan-spec.ts';
 import { combineHashes, hashInt32, hashText } from '../../shared/vectors/hash.ts';
+import type { ScanNode } from '../distribute/physical-plan.ts';
 
 function hashOf(name: string): number {
   const bytes = encodeText(name);
@@ -28,4 +29,25 @@ export function assignSplits(
     chosen.splits.push(split);
   }
   return shares.map((share) => share.splits);
+}
+
+/** For each bucket of the warehouse, the place of its node. It depends on the nodes alone. */
+export function bucketOwners(bucketCount: number, nodes: readonly string[]): number[] {
+  const buckets = Array.from({ length: bucketCount }, (_, at) => ({ id: `${at}`, weight: 1 }));
+  const shares = assignSplits(buckets, nodes);
+  return buckets.map((bucket) => shares.findIndex((share) => share.includes(bucket)));
+}
+
+/** The splits of a scan that each node reads. */
+export function dealSplits(
+  { source: { distribution }, everywhere }: ScanNode,
+  splits: readonly Split[],
+  nodes: readonly string[],
+): (readonly Split[])[] {
+  // The copies meet different rows, so their morsels need different names.
+  if (everywhere)
+    return nodes.map((_, at) => splits.map((it) => ({ ...it, id: `${it.id}@${at}` })));
+  if (distribution?.style !== 'key') return assignSplits(splits, nodes);
+  const owners = bucketOwners(distribution.bucketCount, nodes);
+  return nodes.map((_, at) => splits.filter(({ bucket = 0 }) => owners[bucket] === at));
 }

@@ -1,11 +1,13 @@
 import { assert } from '../../shared/errors/assert.ts';
 import type { MissCause } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { combineWritten } from '../../shared/task/combine-written.ts';
 import type { BufferReport, StreamReport } from '../../shared/task/stream-report.ts';
 import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
+import type { Written } from '../../shared/task/write-spec.ts';
 import type { CompiledSegment } from '../compile/compiler.ts';
 import type { Sink } from '../distribute/segments.ts';
-import { assignSplits } from './assign-splits.ts';
+import { dealSplits } from './assign-splits.ts';
 import { type PreparedSegment, type PreparedStream, prepareSegments } from './prepare-segments.ts';
 import type { QueryRun } from './query-run.ts';
 
@@ -67,6 +69,15 @@ export class Attempt {
     return this.record(reports);
   }
 
+  /** Waits for every node, and gives what those that did not fail have written. */
+  async writtenTo(sink: Sink): Promise<Written> {
+    const reports = await Promise.all(this.reports);
+    const parts = reports
+      .flatMap((report) => (report.outcome === 'done' ? report.segments : []))
+      .filter(({ segment }) => this.prepared.segments[segment].segment.sink === sink);
+    return combineWritten(parts.flatMap(({ written }) => written ?? []));
+  }
+
   /** Ends a stream whose reader has all the rows it wants. What else the nodes met is moot. */
   async abandon(): Promise<void> {
     this.stop();
@@ -115,14 +126,14 @@ export class Attempt {
 
 /** A segment's task for each node: the same, but for the splits of a scan. */
 function deal(
-  { task }: PreparedSegment,
+  { task, segment }: PreparedSegment,
   { hash }: CompiledSegment,
   nodes: readonly string[],
 ): SegmentTask[] {
   const whole = { ...task, codeHash: hash };
   const { source } = task;
-  if (source.kind !== 'scan') return nodes.map(() => whole);
-  return assignSplits(source.scan.splits, nodes).map((splits) => ({
+  if (source.kind !== 'scan' || segment.source.kind !== 'scan') return nodes.map(() => whole);
+  return dealSplits(segment.source, source.scan.splits, nodes).map((splits) => ({
     ...whole,
     source: { ...source, scan: { ...source.scan, splits } },
   }));

@@ -13,7 +13,6 @@ import { Attempt, Rerun } from './attempt.ts';
 import { leaderRows } from './leader-rows.ts';
 import { conform } from './leader-segment.ts';
 import { type ExecutionContext, QueryRun } from './query-run.ts';
-import type { Leaf } from './query-state.ts';
 
 export type { ExecutionContext };
 
@@ -21,14 +20,21 @@ export function execute(query: Query, context: ExecutionContext): StatementResul
   const run = new QueryRun(query, context);
   return {
     columns: query.output.map(({ name, type }) => ({ name, type })),
-    batches: runStreams(run),
+    batches: resultRows(run),
     statistics: () => run.profile.statistics(),
   };
 }
 
+export function resultRows(run: QueryRun): AsyncGenerator<Batch> {
+  const { root, output } = run.state.query;
+  return runStreams(run, () => leaderRows(root, output, run));
+}
+
 /** The stream loop. Each stream is specialised, compiled and shipped once the one before has ended. */
-export async function* runStreams(run: QueryRun): AsyncGenerator<Batch> {
-  const { query } = run.state;
+export async function* runStreams<Item>(
+  run: QueryRun,
+  runLast: () => AsyncIterable<Item>,
+): AsyncGenerator<Item> {
   // A reader that stalls and then goes away never resumes this generator.
   run.signal.addEventListener('abort', run.release);
   try {
@@ -36,7 +42,7 @@ export async function* runStreams(run: QueryRun): AsyncGenerator<Batch> {
       run.profile.beginStream();
       if (stream.kind === 'saves') await fillSaves(stream.saves, run);
       else if (stream.kind === 'upload') await upload(stream.save, run);
-      else yield* leaderRows(query.root, query.output, run);
+      else yield* runLast();
       run.profile.endStream();
     }
   } finally {
@@ -52,8 +58,8 @@ async function fillSaves(saves: readonly Save[], run: QueryRun): Promise<void> {
       const reports = await attempt.finish();
       for (const save of saves) {
         const facts = defined(attempt.prepared.sinkFacts.get(save), 'facts of a save');
-        const observed = combine(reports.filter((report) => report.buffer === save.buffer));
-        run.state.complete(save, { facts, observed });
+        const own = reports.filter((report) => report.buffer === save.buffer);
+        await complete(save, facts, own, run);
       }
       return;
     } catch (error) {
@@ -62,18 +68,20 @@ async function fillSaves(saves: readonly Save[], run: QueryRun): Promise<void> {
   }
 }
 
-function combine(reports: readonly BufferReport[]): Leaf['observed'] {
-  const ranges: BufferReport['ranges'][number][] = [];
-  for (const [at, range] of reports.flatMap((report) => [...report.ranges.entries()])) {
-    const known = ranges[at] ?? range;
-    ranges[at] =
-      known && range
-        ? { min: Math.min(known.min, range.min), max: Math.max(known.max, range.max) }
-        : known;
+/** `reports` has one for each node, or for the first alone. */
+async function complete(
+  save: Save,
+  facts: readonly Facts[],
+  reports: readonly BufferReport[],
+  run: QueryRun,
+): Promise<void> {
+  const rowsBefore = (node: number) => reports.slice(0, node).reduce((sum, it) => sum + it.rows, 0);
+  const ordinals: number[][] = [];
+  for (const numbering of save.numberings ?? []) {
+    const first = Number(await numbering.reserve(rowsBefore(reports.length)));
+    ordinals.push(run.nodes.map((_, node) => first + rowsBefore(node)));
   }
-  const sum = (field: 'rows' | 'bytes') =>
-    reports.reduce((total, report) => total + report[field], 0);
-  return { rows: sum('rows'), bytes: sum('bytes'), ranges };
+  run.state.complete(save, { facts, reports, ordinals });
 }
 
 /** The leader's wide results go out in doubles where they fit, so that the nodes need no BigInt. */
@@ -97,5 +105,5 @@ async function upload(save: Save, run: QueryRun): Promise<void> {
   if (run.nodes.length > 1) await fillSaves([], run);
   const rows = batches.reduce((total, batch) => total + batch.rows, 0);
   const bytes = encoded.reduce((total, batch) => total + batch.length, 0);
-  run.state.complete(save, { facts, observed: { rows, bytes, ranges: [] } });
+  await complete(save, facts, [{ buffer: save.buffer, rows, bytes, ranges: [] }], run);
 }

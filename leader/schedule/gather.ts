@@ -7,8 +7,8 @@ import type { Batch } from '../../shared/vectors/vector.ts';
 import type { GatherNode } from '../distribute/physical-plan.ts';
 import { Attempt, Rerun } from './attempt.ts';
 import { interleave } from './interleave.ts';
-import { RETURN_CHANNEL, sortKeysOf } from './prepare-segments.ts';
 import type { QueryRun } from './query-run.ts';
+import { RETURN_CHANNEL, sortKeysOf } from './sink-specs.ts';
 
 interface MorselRows {
   readonly morsel: string;

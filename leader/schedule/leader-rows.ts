@@ -10,8 +10,8 @@ import type { Column } from '../plan/expr.ts';
 import { factsOfType } from '../specialize/facts.ts';
 import { gather } from './gather.ts';
 import { conform, type LeaderSource, leaderSegment, runLeaderSegment } from './leader-segment.ts';
-import { sortKeysOf } from './prepare-segments.ts';
 import type { QueryRun } from './query-run.ts';
+import { sortKeysOf } from './sink-specs.ts';
 
 /** Runs a plan that ends on the leader. Rows are pulled, so a slow reader slows the nodes. */
 export function leaderRows(

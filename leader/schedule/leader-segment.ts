@@ -5,7 +5,7 @@ import type { Shape } from '../../shared/types/value-class.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { convertVector } from '../../shared/vectors/convert.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
-import type { PhysicalPlan, ReadNode, ScanNode } from '../distribute/physical-plan.ts';
+import type { PhysicalPlan, ReadNode, ScanNode, WritesNode } from '../distribute/physical-plan.ts';
 import type { SegmentStep } from '../distribute/segments.ts';
 import type { Column } from '../plan/expr.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
@@ -13,7 +13,7 @@ import { factsOfType } from '../specialize/facts.ts';
 import { SegmentSpecializer } from '../specialize/specialize-segment.ts';
 import type { QueryRun } from './query-run.ts';
 
-export type LeaderSource = Exclude<PhysicalPlan, SegmentStep | ScanNode | ReadNode>;
+export type LeaderSource = Exclude<PhysicalPlan, SegmentStep | ScanNode | ReadNode | WritesNode>;
 
 /** The compiled steps at the top of a plan on the leader, and what feeds them. */
 export interface LeaderSegment {
@@ -41,8 +41,8 @@ export function leaderSegment(plan: PhysicalPlan, output: readonly Column[]): Le
   const steps: SegmentStep[] = [];
   let source = plan;
   for (; isStep(source); source = source.input) steps.unshift(source);
-  if (source.kind === 'scan' || source.kind === 'read')
-    throw new Error('the leader reads no tables');
+  if (source.kind === 'scan' || source.kind === 'read' || source.kind === 'writes')
+    throw new Error('the leader reads and writes no tables');
 
   const specializer = new SegmentSpecializer(false, () => []);
   for (const { id, type } of source.columns) specializer.addSourceColumn([id], factsOfType(type));

@@ -1,21 +1,16 @@
 import { defined } from '../../shared/errors/assert.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
-import type {
-  KeyFilterSpec,
-  SegmentTask,
-  SinkSpec,
-  SourceSpec,
-} from '../../shared/task/stream-task.ts';
-import { isExact } from '../../shared/types/sql-type.ts';
+import type { KeyFilterSpec, SegmentTask, SourceSpec } from '../../shared/task/stream-task.ts';
+import { BIGINT, isExact } from '../../shared/types/sql-type.ts';
 import type { SortKey } from '../../shared/vectors/vector.ts';
 import { positionOf, type ScanNode } from '../distribute/physical-plan.ts';
 import { type Segment, type SegmentStep, type Sink, segmentsInto } from '../distribute/segments.ts';
 import { isVolatile } from '../functions/properties.ts';
 import type { Column, Expr } from '../plan/expr.ts';
-import type { OrderKey } from '../plan/plan.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
 import {
   type Facts,
+  factsOfClass,
   factsOfStatistics,
   factsOfType,
   shapeOf,
@@ -23,10 +18,10 @@ import {
 } from '../specialize/facts.ts';
 import { SegmentSpecializer, tableSpecOf } from '../specialize/specialize-segment.ts';
 import type { QueryState } from './query-state.ts';
+import { sinkSpecOf } from './sink-specs.ts';
 import { skipHintsOf } from './skip-hints.ts';
 
-/** The one channel that a stream returns rows on. */
-export const RETURN_CHANNEL = 0;
+const ORDINAL_FACTS: Facts = { ...factsOfClass(BIGINT, 'int53'), nullable: false };
 
 /** A segment, specialised to all that is known so far, but not yet compiled or dealt to nodes. */
 export interface PreparedSegment {
@@ -67,7 +62,7 @@ export function prepareSegments(sinks: readonly Sink[], state: QueryState): Prep
       source: spec,
       tables: specializer.tables,
       keyFilters: specializer.scope.keyFilters.map((filter) => keyFilterSpecOf(filter, state)),
-      sink: sinkSpecOf(sink, facts),
+      sink: sink ? sinkSpecOf(sink, facts, state) : ({ kind: 'none' } as const),
       after: drafts.flatMap((other, at) => (probesTable(other.segment) ? [at] : [])),
     };
     const classes = facts.map((each) => each.class);
@@ -99,6 +94,9 @@ function draft(segment: Segment, state: QueryState) {
       const ids = source.kind === 'scan' ? source.columns.map(({ id }) => [id]) : source.ids;
       const facts = source.kind === 'scan' ? scanFacts : state.factsOf(source.save);
       for (const [at, column] of facts.entries()) specializer.addSourceColumn(ids[at], column);
+      for (const id of (source.kind === 'read' && source.ordinals) || []) {
+        specializer.addSourceColumn([id], ORDINAL_FACTS);
+      }
     }
     for (const step of steps) specializer.add(step);
     return specializer;
@@ -168,10 +166,9 @@ function sourceSpecOf(
     }
     case 'read': {
       const { save, wholeBuckets } = source;
-      return {
-        spec: { kind: 'buffer', read: { buffer: save.buffer, part: save.part }, wholeBuckets },
-        pruning: {},
-      };
+      const read = { buffer: save.buffer, part: save.part };
+      const ordinals = source.ordinals?.length ? state.leaves.get(save)?.ordinals : undefined;
+      return { spec: { kind: 'buffer', read, wholeBuckets, ordinals }, pruning: {} };
     }
     case 'tableRows': {
       const table = tableSpecOf(source.join, state.factsOf(source.join.build));
@@ -181,22 +178,9 @@ function sourceSpecOf(
 }
 
 function keyFilterSpecOf(filter: number, { query }: QueryState): KeyFilterSpec {
-  const { save, column: id } = defined(query.publishedKeys.get(filter), 'join behind a key filter');
-  const column = positionOf(save.columns, id);
-  return { buffer: save.buffer, column, mayIndexDirectly: isExact(save.columns[column].type) };
-}
-
-export function sortKeysOf(order: readonly OrderKey[], columns: readonly Column[]): SortKey[] {
-  return order.map((key) => ({ ...key, column: positionOf(columns, key.column) }));
-}
-
-function sinkSpecOf(sink: Sink | undefined, facts: readonly Facts[]): SinkSpec {
-  if (!sink) return { kind: 'none' };
-  const shapes = facts.map(shapeOf);
-  if (sink.kind === 'gather') {
-    const order = sortKeysOf(sink.order, sink.columns);
-    return { kind: 'return', channel: RETURN_CHANNEL, shapes, order, limit: sink.limit };
-  }
-  const partitionBy = sink.partitionBy.map((id) => positionOf(sink.columns, id));
-  return { kind: 'save', buffer: sink.buffer, shapes, partitionBy };
+  const published = defined(query.publishedKeys.get(filter), 'join behind a key filter');
+  const { save, isLocal } = published;
+  const column = positionOf(save.columns, published.column);
+  const mayIndexDirectly = isExact(save.columns[column].type);
+  return { buffer: save.buffer, column, isLocal, mayIndexDirectly };
 }

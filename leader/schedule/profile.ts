@@ -1,7 +1,7 @@
 import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
 import type { CompiledSegment, CompiledStream } from '../compile/compiler.ts';
-import type { PhysicalPlan, Save } from '../distribute/physical-plan.ts';
-import type { Segment, SegmentStep } from '../distribute/segments.ts';
+import type { PhysicalPlan } from '../distribute/physical-plan.ts';
+import type { Segment, SegmentStep, Sink } from '../distribute/segments.ts';
 import type { QueryStatistics } from '../session/session.ts';
 import type { PreparedSegment } from './prepare-segments.ts';
 
@@ -22,7 +22,7 @@ export interface StreamProfile {
 /** What a query did, counted where the work happened and summed over slices and nodes. */
 export class Profile {
   readonly streams: StreamProfile[] = [];
-  readonly counters = new Map<PhysicalPlan | Save, Counters>();
+  readonly counters = new Map<PhysicalPlan | Sink, Counters>();
   private readonly totals = { segmentsCompiled: 0, segmentsReused: 0, generateMs: 0, compileMs: 0 };
   private streamStart = 0;
 
@@ -43,7 +43,7 @@ export class Profile {
     return this.streams[this.streams.length - 1];
   }
 
-  count(step: PhysicalPlan | Save | undefined, counters: Counters): void {
+  count(step: PhysicalPlan | Sink | undefined, counters: Counters): void {
     if (step) this.counters.set(step, addCounters(this.counters.get(step) ?? {}, counters));
   }
 

@@ -8,6 +8,7 @@ import { generateSegment } from '../codegen/generate-segment.ts';
 import type { CompiledSegment, Compiler } from '../compile/compiler.ts';
 import { distribute } from '../distribute/distribute.ts';
 import type { Ids, Query } from '../plan/plan.ts';
+import type { Write } from '../plan/write.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
 import { Profile } from './profile.ts';
 import { QueryState } from './query-state.ts';
@@ -22,6 +23,9 @@ export interface ExecutionContext {
   readonly secrets: readonly Secret[];
 }
 
+/** What a cluster without nodes plans for. */
+const NOMINAL_NODE = { address: '', slices: 1 };
+
 /** One execution of a query, on the nodes that were up when it began. */
 export class QueryRun {
   readonly id = randomUUID();
@@ -33,13 +37,20 @@ export class QueryRun {
   private uploads: StreamTask['uploads'] = [];
   private streamsSent = 0;
 
-  constructor(query: Query, context: ExecutionContext) {
+  constructor(work: Query | Write, context: ExecutionContext) {
     this.context = context;
     this.signal = context.signal;
     this.members = [...context.cluster.nodes()];
-    const nodeCount = Math.max(this.members.length, 1);
+    const nodes = this.members.length > 0 ? this.members : [NOMINAL_NODE];
     const { ids, settings } = context;
-    this.state = new QueryState(distribute(query, nodeCount, ids, settings.useDataSkipping));
+    this.state = new QueryState(
+      distribute(work, nodes.length, ids, settings.useDataSkipping),
+      nodes,
+    );
+  }
+
+  get secrets(): readonly Secret[] {
+    return this.context.secrets;
   }
 
   get nodes(): readonly ComputeNode[] {

@@ -1,5 +1,6 @@
 import { assert, defined } from '../../shared/errors/assert.ts';
 import type { BufferReport } from '../../shared/task/stream-report.ts';
+import type { ComputeNode } from '../cluster/compute-node.ts';
 import {
   type DistributedQuery,
   type PhysicalPlan,
@@ -15,21 +16,28 @@ import { ArithmeticMisses } from './misses.ts';
 /** What stands in a plan for a save that is complete. */
 export interface Leaf {
   readonly facts: readonly Facts[];
-  /** Over all nodes. Absent where EXPLAIN only pretends to run the plan. */
-  readonly observed?: Omit<BufferReport, 'buffer'>;
+  /** By node. Absent where EXPLAIN only pretends to run the plan. */
+  readonly reports?: readonly BufferReport[];
+  /** For each of the save's numberings, the first ordinal of each node's rows. */
+  readonly ordinals?: readonly (readonly number[])[];
 }
 
 /** How far a query has come. */
 export class QueryState {
   readonly query: DistributedQuery;
+  /** Those of the query's nodes, and their slices in all. */
+  readonly addresses: readonly string[];
+  readonly slices: number;
   readonly misses: ArithmeticMisses;
   readonly leaves = new Map<Save, Leaf>();
   private readonly held = new Set<Save>();
   private readonly distrusted = new Map<TableSource, Set<string>>();
   private toRelease: Save[] = [];
 
-  constructor(query: DistributedQuery) {
+  constructor(query: DistributedQuery, nodes: readonly Pick<ComputeNode, 'address' | 'slices'>[]) {
     this.query = query;
+    this.addresses = nodes.map((node) => node.address);
+    this.slices = nodes.reduce((sum, node) => sum + node.slices, 0);
     this.misses = new ArithmeticMisses(tablesOf(query.root, new Set()));
   }
 

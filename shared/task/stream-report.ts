@@ -1,6 +1,8 @@
 import type { MissCause } from '../errors/miss.ts';
 import type { ErrorData } from '../errors/shoal-error.ts';
+import type { BadRow } from './bad-row.ts';
 import type { BufferId } from './stream-task.ts';
+import type { Written } from './write-spec.ts';
 
 /** Figures that add up over slices and nodes. One that does not apply is left out. */
 export type Counters = Record<string, number>;
@@ -18,11 +20,14 @@ export interface SegmentReport {
   readonly source: Counters;
   /** For each file that a scan came to, by path: whether this node read any of its rows. */
   readonly files?: ReadonlyMap<string, boolean>;
+  /** The rows that a load left out. */
+  readonly badRows?: readonly BadRow[];
   /** For each compiled step, in order. Each has `RowsProduced`. */
   readonly steps: readonly Counters[];
   /** For each of the task's tables; empty where another segment built it. */
   readonly tables: readonly Counters[];
   readonly sink: Counters;
+  readonly written?: Written;
 }
 
 export interface BufferReport {
@@ -31,6 +36,8 @@ export interface BufferReport {
   readonly bytes: number;
   /** For each column of a narrow class that has a value: its least and greatest. */
   readonly ranges: readonly ({ readonly min: number; readonly max: number } | undefined)[];
+  /** An encoded batch of evenly spaced rows, if the sink asked for one and there are rows. */
+  readonly sample?: Uint8Array;
 }
 
 /** Sent when every slice has let go of the stream. A stopped stream is `done` so far. */

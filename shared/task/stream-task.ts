@@ -3,15 +3,14 @@ import type { Datum } from '../types/datum.ts';
 import type { NestedType } from '../types/sql-type.ts';
 import type { Shape } from '../types/value-class.ts';
 import type { SortKey } from '../vectors/vector.ts';
+import type { Routing } from './routing.ts';
 import type { ScanSettings } from './scan-settings.ts';
 import type { ScanSpec } from './scan-spec.ts';
 import type { SkipHints } from './skip-hints.ts';
+import type { FileGroup, WriteOutput } from './write-spec.ts';
 
 /** Rows saved by one stream for later ones, named within their query. Unwritten, it is empty. */
 export type BufferId = number;
-
-/** Rows are partitioned by the top bits of their hash. Each node owns one run of buckets. */
-export const BUCKET_BITS = 8;
 
 export interface BufferRead {
   readonly buffer: BufferId;
@@ -32,6 +31,8 @@ export type SourceSpec =
       readonly read: BufferRead;
       /** Whether each morsel must hold all the rows of the buckets that it touches. */
       readonly wholeBuckets: boolean;
+      /** Each adds an `int53` column that counts the rows, from a number of its own on each node. */
+      readonly ordinals?: readonly (readonly number[])[];
     }
   /** The rows of a join table, from 1, with its `matched` flags as a last `int8` column. */
   | { readonly kind: 'table'; readonly table: TableSpec };
@@ -51,23 +52,39 @@ export interface TableSpec {
   readonly tracksMatches: boolean;
 }
 
-/** The non-NULL values of one column of a buffer, from every node. */
+/** The non-NULL values of one column of a buffer. */
 export interface KeyFilterSpec {
   readonly buffer: BufferId;
   readonly column: number;
+  /** Whether the tested rows stay on their node until the join, so that its own keys will do. */
+  readonly isLocal?: boolean;
   /** Whether the tested values are narrow integers too, so that a bitmap can stand for the keys. */
   readonly mayIndexDirectly: boolean;
 }
 
+export interface SaveSinkSpec {
+  readonly kind: 'save';
+  readonly buffer: BufferId;
+  readonly shapes: readonly Shape[];
+  /** The columns whose hash picks a row's bucket; none leaves the rows unpartitioned. */
+  readonly partitionBy: readonly number[];
+  /** Picks it instead. */
+  readonly routing?: Routing;
+  /** The columns of which the buffer's report is to carry a sample. */
+  readonly sampled?: readonly number[];
+}
+
+export interface WriteSinkSpec {
+  readonly kind: 'write';
+  readonly shapes: readonly Shape[];
+  readonly output: WriteOutput;
+  /** Set if each bucket of the segment's source makes files of its own: their group, by bucket. */
+  readonly groups?: ReadonlyMap<number, FileGroup>;
+}
+
 /** Segments of a stream may share a sink; they then agree on its every field. */
 export type SinkSpec =
-  | {
-      readonly kind: 'save';
-      readonly buffer: BufferId;
-      readonly shapes: readonly Shape[];
-      /** The columns whose hash picks a row's bucket; none leaves the rows unpartitioned. */
-      readonly partitionBy: readonly number[];
-    }
+  | SaveSinkSpec
   | {
       /** Pipelined to the leader, which pulls it: a stalled leader pauses the segment. */
       readonly kind: 'return';
@@ -78,6 +95,7 @@ export type SinkSpec =
       /** The node need send no more than this many rows: the first in order, or any. */
       readonly limit?: number;
     }
+  | WriteSinkSpec
   /** The segment runs only to flag the matched rows of a join table. */
   | { readonly kind: 'none' };
 

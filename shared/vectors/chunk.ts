@@ -1,14 +1,9 @@
 import type { Allocator } from '../memory/allocator.ts';
-import { BUCKET_BITS } from '../task/stream-task.ts';
+import { BUCKET_BITS, BUCKETS, type BucketRun } from '../task/routing.ts';
 import { type Bounds, boundsOf } from './bounds.ts';
 import { hashRows } from './hash-rows.ts';
 import { copyRows } from './select.ts';
 import type { Batch } from './vector.ts';
-
-export const BUCKETS = 1 << BUCKET_BITS;
-
-/** A half-open run of buckets. */
-export type BucketRun = readonly [first: number, end: number];
 
 export const ALL_BUCKETS: BucketRun = [0, BUCKETS];
 
@@ -31,18 +26,26 @@ export function bucketStart({ batch, bucketStarts }: Chunk, bucket: number): num
   return bucket === 0 ? 0 : batch.rows;
 }
 
-/** Copies rows into a chunk, by a counting sort on the top bits of their keys' hash. */
+export type RowHasher = (batch: Batch, hashes: Int32Array) => void;
+
+export function keyHasher(keyColumns: readonly number[]): RowHasher {
+  return ({ columns, rows }, hashes) => {
+    const keys = keyColumns.map((column) => columns[column]);
+    hashRows(keys, rows, hashes);
+  };
+}
+
+/** Copies rows into a chunk, by a counting sort on the top bits of their hash. */
 export function partitionBatch(
   batch: Batch,
-  keyColumns: readonly number[],
+  hasher: RowHasher,
   memory: Allocator,
   scratch: Allocator,
 ): Chunk {
   const hashes = scratch.allocate(Int32Array, batch.rows);
   const order = scratch.allocate(Int32Array, batch.rows);
   const bucketStarts = memory.allocate(Int32Array, BUCKETS + 1);
-  const keys = keyColumns.map((column) => batch.columns[column]);
-  hashRows(keys, batch.rows, hashes);
+  hasher(batch, hashes);
   orderByBucket(hashes, bucketStarts, order);
   const chunk = chunkOf(copyRows(batch, order, memory), bucketStarts);
   scratch.free(hashes);

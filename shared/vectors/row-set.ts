@@ -1,5 +1,6 @@
+import type { BucketRun } from '../task/routing.ts';
 import { type Bounds, unionBounds } from './bounds.ts';
-import { type BucketRun, bucketStart, type Chunk } from './chunk.ts';
+import { bucketStart, type Chunk } from './chunk.ts';
 import type { Batch } from './vector.ts';
 
 /** The rows that some chunks have in a run of buckets. */

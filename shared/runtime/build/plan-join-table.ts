@@ -1,8 +1,9 @@
 import type { Allocator } from '../../memory/allocator.ts';
-import { BUCKET_BITS, type TableSpec } from '../../task/stream-task.ts';
+import { BUCKET_BITS, BUCKETS, type BucketRun } from '../../task/routing.ts';
+import type { TableSpec } from '../../task/stream-task.ts';
 import { isNarrow, type ValueClass } from '../../types/value-class.ts';
 import { allocateValues } from '../../vectors/allocate.ts';
-import { ALL_BUCKETS, BUCKETS, type BucketRun } from '../../vectors/chunk.ts';
+import { ALL_BUCKETS } from '../../vectors/chunk.ts';
 import {
   boundsOfColumn,
   countRows,

@@ -12,6 +12,15 @@ const OUTPUT_ROWS = 16_384;
 /** A Top-N lets at least this many rows gather beyond its limit before it sorts them away. */
 const MIN_SURPLUS_ROWS = 1024;
 
+/** The batch's row numbers in the keys' order, equal rows in their own. The caller frees them. */
+export function sortedOrder(batch: Batch, keys: readonly SortKey[], memory: Allocator): Int32Array {
+  const order = rowRange(0, batch.rows, memory);
+  const normal = normalizeKeys(selectRows(batch, order), keys, memory);
+  radixSort(normal, order, memory);
+  freeKeys(normal, memory);
+  return order;
+}
+
 /** A stable sort. With a limit it is a Top-N, which holds about twice that many rows at most. */
 export class Sorter {
   private held: BatchBuilder;
@@ -55,7 +64,7 @@ export class Sorter {
   /** The rows in order. The batches come from the sorter's memory, and are the caller's to keep. */
   *finish(): Iterable<Batch> {
     const batch = this.held.view();
-    const order = this.orderOf(batch);
+    const order = sortedOrder(batch, this.keys, this.memory);
     const rows = Math.min(batch.rows, this.limit ?? Infinity);
     for (let start = 0; start < rows; start += OUTPUT_ROWS) {
       const end = Math.min(start + OUTPUT_ROWS, rows);
@@ -65,17 +74,9 @@ export class Sorter {
     this.held.free();
   }
 
-  private orderOf(batch: Batch): Int32Array {
-    const order = rowRange(0, batch.rows, this.memory);
-    const keys = normalizeKeys(selectRows(batch, order), this.keys, this.memory);
-    radixSort(keys, order, this.memory);
-    freeKeys(keys, this.memory);
-    return order;
-  }
-
   private dropSurplus(limit: number): void {
     const batch = this.held.view();
-    const order = this.orderOf(batch);
+    const order = sortedOrder(batch, this.keys, this.memory);
     const last = copyRows(batch, order.subarray(limit - 1, limit), HEAP);
     this.bound = normalizeKeys(selectRows(last, rowRange(0, 1)), this.keys, HEAP);
     this.last = last;

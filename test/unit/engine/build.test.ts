@@ -4,7 +4,7 @@ import { HEAP } from '../../../shared/memory/allocator.ts';
 import { buildNow } from '../../../shared/runtime/build/build-step.ts';
 import { planKeyFilter } from '../../../shared/runtime/build/key-filter.ts';
 import { planJoinTable } from '../../../shared/runtime/build/plan-join-table.ts';
-import { chunkOf, partitionBatch } from '../../../shared/vectors/chunk.ts';
+import { chunkOf, keyHasher, partitionBatch } from '../../../shared/vectors/chunk.ts';
 import { batchOf, inGroupsOf, rankOf, rowsOf, SEEDED, tables } from './arbitraries.ts';
 import { hashOf } from './hashes.ts';
 
@@ -21,7 +21,9 @@ const DIRTY = {
 function chunksOf({ shapes, rows }, partitionBy, size = 40) {
   return inGroupsOf(size, rows)
     .map((group) => batchOf({ shapes, rows: group }))
-    .map((b) => (partitionBy.length > 0 ? partitionBatch(b, partitionBy, HEAP, HEAP) : chunkOf(b)));
+    .map((b) =>
+      partitionBy.length > 0 ? partitionBatch(b, keyHasher(partitionBy), HEAP, HEAP) : chunkOf(b),
+    );
 }
 
 function planOf(table, { partitionBy = [], buckets = [0, 256], chunkRows, ...options }) {

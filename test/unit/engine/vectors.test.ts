@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { HEAP } from '../../../shared/memory/allocator.ts';
 import { Pool } from '../../../shared/memory/pool.ts';
 import { BatchBuilder } from '../../../shared/vectors/batch-builder.ts';
-import { partitionBatch } from '../../../shared/vectors/chunk.ts';
+import { keyHasher, partitionBatch } from '../../../shared/vectors/chunk.ts';
 import { vectorOf } from '../../../shared/vectors/datums.ts';
 import { hashRows } from '../../../shared/vectors/hash-rows.ts';
 import { decodeBatch, encodeBatch } from '../../../shared/vectors/ipc.ts';
@@ -77,7 +77,12 @@ test('rows hash as their values do, whatever their class', () => {
 
 test('a partitioned chunk has each row in its bucket, and knows its bounds', () => {
   forAll(tables(100), (table) => {
-    const { batch, bucketStarts, bounds } = partitionBatch(batchOf(table), [0], HEAP, HEAP);
+    const { batch, bucketStarts, bounds } = partitionBatch(
+      batchOf(table),
+      keyHasher([0]),
+      HEAP,
+      HEAP,
+    );
     const buckets = table.rows.map(([key]) => hashOf([key]) >>> 24);
     const order = [...buckets.keys()].sort((a, b) => buckets[a] - buckets[b]);
     expect(rowsOf(batch)).toEqual(order.map((row) => table.rows[row]));

@@ -1,0 +1,77 @@
+import type { Join, JoinKind } from '../plan/plan.ts';
+import type { DistributionContext } from './context.ts';
+import { type Distkey, keysLainBy, sameFunction } from './partitioning.ts';
+import type { JoinDistribution } from './physical-plan.ts';
+import { replicated } from './replicate.ts';
+import type { Side } from './side.ts';
+
+/** Adding a row to a hash table costs about as much as sending this many bytes. */
+const BUILD_ROW_BYTES = 24;
+
+/** A copy of these build sides on each node would have its rows output by each. */
+const OUTPUTS_BUILD_ROWS: ReadonlySet<JoinKind> = new Set([
+  'right',
+  'full',
+  'rightSemi',
+  'rightAnti',
+]);
+
+/** These output a probe row only with a match, so each node may have a copy of that side. */
+const OUTPUTS_MATCHES_ONLY: ReadonlySet<JoinKind> = new Set([
+  'inner',
+  'right',
+  'rightSemi',
+  'rightAnti',
+]);
+
+export interface Strategy {
+  readonly distribution: JoinDistribution;
+  /** The join's keys, by index, that both sides end up partitioned on. */
+  readonly on: readonly number[];
+  /** The function of the side that stays, which the other moves by. */
+  readonly distkey?: Distkey;
+  /** The side that each node reads all of. */
+  readonly everywhere?: 'left' | 'right';
+}
+
+/** The cheapest way to bring matching rows together, in bytes sent and rows built. */
+export function chooseStrategy(
+  join: Join,
+  left: Side,
+  right: Side,
+  { nodeCount, estimator }: DistributionContext,
+): Strategy {
+  if (!OUTPUTS_BUILD_ROWS.has(join.type) && replicated(right.plan)) {
+    return { distribution: 'DS_DIST_ALL_NONE', on: [], everywhere: 'right' };
+  }
+  if (OUTPUTS_MATCHES_ONLY.has(join.type) && replicated(left.plan)) {
+    return { distribution: 'DS_DIST_ALL_NONE', on: [], everywhere: 'left' };
+  }
+  if (nodeCount === 1) return { distribution: 'DS_DIST_NONE', on: [] };
+  const leftKeys = join.keys.map((key) => key.left);
+  const rightKeys = join.keys.map((key) => key.right);
+  const leftOn = keysLainBy(left.partitioning, leftKeys, rightKeys);
+  const rightOn = keysLainBy(right.partitioning, rightKeys, leftKeys);
+  if (leftOn && `${leftOn}` === `${rightOn}` && sameFunction(left.partitioning, right.partitioning))
+    return { distribution: 'DS_DIST_NONE', on: leftOn };
+
+  const leftBytes = left.plan.rows * estimator.rowBytes(join.left);
+  const rightBytes = right.plan.rows * estimator.rowBytes(join.right);
+  const options: (Strategy & { cost: number })[] = [];
+  if (!OUTPUTS_BUILD_ROWS.has(join.type)) {
+    const copies = (rightBytes + right.plan.rows * BUILD_ROW_BYTES) * (nodeCount - 1);
+    const cost = join.keys.length > 0 ? copies : 0;
+    options.push({ distribution: 'DS_BCAST_INNER', on: [], cost });
+  }
+  if (leftOn) {
+    const { distkey } = left.partitioning;
+    options.push({ distribution: 'DS_DIST_INNER', on: leftOn, distkey, cost: rightBytes });
+  }
+  if (rightOn) {
+    const { distkey } = right.partitioning;
+    options.push({ distribution: 'DS_DIST_OUTER', on: rightOn, distkey, cost: leftBytes });
+  }
+  const allKeys = join.keys.length > 0 ? [...join.keys.keys()] : [0];
+  options.push({ distribution: 'DS_DIST_BOTH', on: allKeys, cost: leftBytes + rightBytes });
+  return options.reduce((best, option) => (option.cost < best.cost ? option : best));
+}

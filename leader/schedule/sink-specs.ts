@@ -1,0 +1,78 @@
+import type { SinkSpec } from '../../shared/task/stream-task.ts';
+import type { WriteOutput } from '../../shared/task/write-spec.ts';
+import type { SortKey } from '../../shared/vectors/vector.ts';
+import { positionOf, type WriteSink } from '../distribute/physical-plan.ts';
+import type { Sink } from '../distribute/segments.ts';
+import type { Column, ColumnId } from '../plan/expr.ts';
+import type { OrderKey } from '../plan/plan.ts';
+import { type Facts, shapeOf } from '../specialize/facts.ts';
+import type { QueryState } from './query-state.ts';
+import { groupsOf, routingOf } from './routings.ts';
+
+/** The one channel that a stream returns rows on. */
+export const RETURN_CHANNEL = 0;
+
+const MAX_FILE_BYTES = 512 << 20;
+
+export function sortKeysOf(order: readonly OrderKey[], columns: readonly Column[]): SortKey[] {
+  return order.map((key) => ({ ...key, column: positionOf(columns, key.column) }));
+}
+
+export function sinkSpecOf(sink: Sink, facts: readonly Facts[], state: QueryState): SinkSpec {
+  const shapes = facts.map(shapeOf);
+  const position = (id: ColumnId) => positionOf(sink.columns, id);
+  switch (sink.kind) {
+    case 'gather': {
+      const order = sortKeysOf(sink.order, sink.columns);
+      return { kind: 'return', channel: RETURN_CHANNEL, shapes, order, limit: sink.limit };
+    }
+    case 'save':
+      return {
+        kind: 'save',
+        buffer: sink.buffer,
+        shapes,
+        partitionBy: sink.partitionBy.map(position),
+        routing: routingOf(sink, state),
+        sampled: sink.sampled?.map(position),
+      };
+    case 'write': {
+      const groups = sink.grouped && groupsOf(sink.grouped, state);
+      return { kind: 'write', shapes, output: outputOf(sink), groups };
+    }
+  }
+}
+
+function outputOf({ target, order: keys, columns }: WriteSink): WriteOutput {
+  const order = sortKeysOf(keys, columns);
+  switch (target.kind) {
+    case 'insert': {
+      const { folder, layout, gathersStatistics } = target;
+      const limits = { partitionBy: [], maxFileBytes: MAX_FILE_BYTES };
+      return { kind: 'rows', to: { folder }, layout, order, gathersStatistics, ...limits };
+    }
+    case 'export': {
+      const { to, layout, partitionBy } = target;
+      const maxFileBytes = 'file' in to ? Infinity : (target.maxFileBytes ?? MAX_FILE_BYTES);
+      return {
+        kind: 'rows',
+        to,
+        layout,
+        order,
+        partitionBy,
+        maxFileBytes,
+        gathersStatistics: false,
+      };
+    }
+    case 'delete': {
+      const { folder, files, refuseRepeats } = target;
+      return {
+        kind: 'deletes',
+        to: { folder },
+        paths: files.map(({ path }) => path),
+        refuseRepeats,
+      };
+    }
+    case 'analyze':
+      return { kind: 'sketch', fields: target.fields };
+  }
+}
