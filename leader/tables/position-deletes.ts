@@ -1,0 +1,33 @@
+// What the leader needs of position deletes: where they point. Only the nodes apply them.
+
+import {
+  type ContentFile,
+  DELETED_PATH_ID,
+  type LiveFile,
+} from '../../shared/formats/iceberg/model.ts';
+
+/** Positions, by the recorded path of their data file. */
+export type DeletedRows = Map<string, Set<number>>;
+
+export const isData = ({ content }: ContentFile) => content === 'data';
+
+export const partitionKey = ({ partition }: ContentFile) =>
+  partition.map(({ sourceId, value }) => `${sourceId}=${value}`).join();
+
+/** Judged without reading the delete file, so it errs towards true. */
+export function mayPointInto(deletes: LiveFile, data: LiveFile): boolean {
+  if (deletes.sequence < data.sequence || partitionKey(deletes) !== partitionKey(data))
+    return false;
+  const { lower, upper } = deletes.metrics.get(DELETED_PATH_ID) ?? {};
+  if (typeof lower !== 'string' || typeof upper !== 'string') return true;
+  const path = Buffer.from(data.recordedPath);
+  return path.compare(Buffer.from(lower)) >= 0 && path.compare(Buffer.from(upper)) <= 0;
+}
+
+export async function decodeDeletes(bytes: Uint8Array, into: DeletedRows): Promise<void> {
+  const { parquetReadObjects } = await import('hyparquet');
+  for (const row of await parquetReadObjects({ file: new Uint8Array(bytes).buffer })) {
+    const positions = into.get(row.file_path) ?? new Set();
+    into.set(row.file_path, positions.add(Number(row.pos)));
+  }
+}
