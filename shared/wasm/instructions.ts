@@ -11,6 +11,7 @@ export type Code = readonly Token[];
 export type Operand = Code | number;
 
 export const I32 = 0x7f;
+export const I64 = 0x7e;
 export const V128 = 0x7b;
 const SIMD = 0xfd;
 const NO_RESULT = 0x40;
@@ -52,7 +53,9 @@ const simd = (opcode: number) => [SIMD, ...unsigned(opcode)];
 export const i32 = {
   load: load(0x28),
   load8: load(0x2d),
+  load16: load(0x2f),
   store: store(0x36),
+  store16: store(0x3b),
   eq: binary(0x46),
   lt: binary(0x49),
   gt: binary(0x4b),
@@ -64,15 +67,26 @@ export const i32 = {
   mul: binary(0x6c),
   and: binary(0x71),
   or: binary(0x72),
+  xor: binary(0x73),
   shl: binary(0x74),
   shr: binary(0x76),
   wrap: unary(0xa7),
 };
 
+function signed64(value: bigint): number[] {
+  const low = Number(value & 0x7fn);
+  return value >= -0x40n && value < 0x40n ? [low] : [low | 0x80, ...signed64(value >> 7n)];
+}
+
 export const i64 = {
+  constant: (value: bigint): Code => [0x42, ...signed64(BigInt.asIntN(64, value))],
   load: load(0x29),
   store: store(0x37),
+  add: binary(0x7c),
+  mul: binary(0x7e),
+  xor: binary(0x85),
   shr: binary(0x88),
+  rotateLeft: binary(0x89),
   extend: unary(0xad),
 };
 

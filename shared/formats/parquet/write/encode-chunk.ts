@@ -1,0 +1,189 @@
+import type { Encoding, PageType } from 'hyparquet';
+import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
+import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
+import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
+import { assert } from '../../../errors/assert.ts';
+import { isFloat } from '../../../types/sql-type.ts';
+import type { Vector } from '../../../vectors/vector.ts';
+import { levelWidth } from '../hybrid.ts';
+import { bloomFilterOf } from './bloom-filter.ts';
+import type { Codec } from './compress.ts';
+import { cutPages, type LeafLevels, type PageSpan } from './cut-pages.ts';
+import type { Leaf } from './leaves.ts';
+import { writeRepeat, writeRuns } from './runs.ts';
+import { scratch } from './scratch.ts';
+import { storedValues } from './stored-values.ts';
+import { mergeSummaries, type Summary, summaryOf } from './summary.ts';
+import type { Struct } from './thrift-bytes.ts';
+import { type Dictionary, MAX_DICTIONARY_ENTRIES, type Values } from './values.ts';
+
+/** One leaf of a row group. */
+export interface LeafData extends LeafLevels {
+  /** The values, among which there may be NULLs to leave out. */
+  readonly vector: Vector;
+  readonly vectorRows: number;
+}
+
+export interface ChunkOptions {
+  readonly codec: Codec;
+  /** What the file's order has to do with the leaf. */
+  readonly order: 'none' | 'other' | 'leading';
+  readonly hasBloomFilter: boolean;
+}
+
+export interface WrittenPage {
+  /** Within the chunk, and with the header. */
+  readonly offset: number;
+  readonly size: number;
+  readonly firstRow: number;
+  readonly isAllNull: boolean;
+  readonly summary: Summary;
+}
+
+export interface WrittenChunk {
+  readonly bytes: Uint8Array;
+  readonly uncompressedSize: number;
+  /** Values and NULLs. */
+  readonly count: number;
+  /** Whether it begins with a dictionary, which all its pages then use. */
+  readonly isCoded: boolean;
+  readonly pages: readonly WrittenPage[];
+  readonly summary: Summary;
+  readonly bloomFilter: Uint8Array | undefined;
+}
+
+/**
+ * By order: how often values must repeat to be worth a dictionary, and the size of pages. A search
+ * of a sorted file reads a page and the dictionary of each column, so both are kept small there.
+ */
+const TUNING = {
+  none: { repeats: 4, minRows: 1024, maxRows: 16_384, pageBytes: 256 * 1024 },
+  other: { repeats: 8, minRows: 1024, maxRows: 8192, pageBytes: 12 * 1024 },
+  leading: { repeats: 8, minRows: 1024, maxRows: 2048, pageBytes: 16 * 1024 },
+};
+/** Readers hold a page whole, so long values make for fewer rows still. */
+const MAX_PAGE_BYTES = 2 ** 20;
+
+const chunk = new ByteWriter();
+const page = new ByteWriter();
+
+function codeWidth({ entries }: Dictionary): number {
+  return Math.max(1, levelWidth(entries.count - 1));
+}
+
+/** A power of two, so that the pages of different columns end together. */
+function rowsPerPage(bytesPerRow: number, { order }: ChunkOptions): number {
+  const { minRows, maxRows, pageBytes } = TUNING[order];
+  const fitting = (bytes: number) => 2 ** Math.floor(Math.log2(Math.max(1, bytes / bytesPerRow)));
+  return Math.min(Math.max(minRows, fitting(pageBytes)), maxRows, fitting(MAX_PAGE_BYTES));
+}
+
+function writeLevels(levels: Uint8Array | null, greatest: number, { start, end }: PageSpan): void {
+  if (greatest === 0) return;
+  const lengthAt = page.index;
+  page.appendUint32(0);
+  if (levels) {
+    const widened = scratch.allocate(Uint16Array, end - start);
+    widened.set(levels.subarray(start, end));
+    writeRuns(page, widened, levelWidth(greatest));
+  } else {
+    writeRepeat(page, greatest, end - start, levelWidth(greatest));
+  }
+  page.view.setUint32(lengthAt, page.index - lengthAt - 4, true);
+}
+
+/** The entries that some codes stand for, each once. */
+function entriesUsed(codes: Uint16Array, entries: Values): Values {
+  const isUnseen = scratch.allocate(Uint8Array, entries.count).fill(1);
+  const used = scratch.allocate(Int32Array, Math.min(entries.count, codes.length));
+  let count = 0;
+  for (let at = 0; at < codes.length && count < used.length; at++) {
+    used[count] = codes[at];
+    count += isUnseen[codes[at]];
+    isUnseen[codes[at]] = 0;
+  }
+  return entries.pick(used.subarray(0, count));
+}
+
+/** Gives values that have the same bounds and NaNs as those written, and are quicker to go through. */
+function writeValues(
+  values: Values,
+  dictionary: Dictionary | undefined,
+  span: PageSpan,
+  leaf: Leaf,
+) {
+  const own = values.slice(span.firstValue, span.endValue);
+  if (!dictionary) {
+    own.writePlain(page);
+    return own;
+  }
+  const codes = dictionary.codes.subarray(span.firstValue, span.endValue);
+  page.appendUint8(codeWidth(dictionary));
+  writeRuns(page, codes, codeWidth(dictionary));
+  return isFloat(leaf.field.type) ? own : entriesUsed(codes, dictionary.entries);
+}
+
+/** Moves `page` to `chunk`, and gives the bytes that compression saved. */
+function flushPage(type: PageType, header: Struct, codec: Codec): number {
+  const size = page.index;
+  const body = codec.compress(page.getBytes());
+  serializeTCompactProtocol(chunk, {
+    field_1: PageTypes.indexOf(type),
+    field_2: size,
+    field_3: body.length,
+    ...header,
+  });
+  chunk.appendBytes(body);
+  page.index = 0;
+  return size - body.length;
+}
+
+const encodingOf = (name: Encoding) => Encodings.indexOf(name);
+
+export function encodeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): WrittenChunk {
+  scratch.reset();
+  chunk.index = page.index = 0;
+  const { codec, order } = options;
+  const values = storedValues(data.vector, data.vectorRows, leaf);
+  assert(leaf.levels.definition > 0 || values.count === data.count, 'a required value is there');
+  const maxEntries = Math.min(values.count / TUNING[order].repeats, MAX_DICTIONARY_ENTRIES) | 0;
+  const dictionary = maxEntries > 0 ? values.dictionary(maxEntries) : undefined;
+  let savedBytes = 0;
+  if (dictionary) {
+    dictionary.entries.writePlain(page);
+    const field_7 = { field_1: dictionary.entries.count, field_2: encodingOf('PLAIN') };
+    savedBytes += flushPage('DICTIONARY_PAGE', { field_7 }, codec);
+  }
+
+  const valueBytes = dictionary ? (values.count * codeWidth(dictionary)) / 8 : values.plainBytes();
+  const spans = cutPages(data, leaf.levels, rowsPerPage(valueBytes / data.rows, options));
+  const pages = spans.map((span): WrittenPage => {
+    const offset = chunk.index;
+    const count = span.end - span.start;
+    const nulls = count - (span.endValue - span.firstValue);
+    writeLevels(data.repetitions, leaf.levels.repetition, span);
+    writeLevels(nulls > 0 ? data.definitions : null, leaf.levels.definition, span);
+    const summary = summaryOf(writeValues(values, dictionary, span, leaf), nulls, leaf);
+    const field_5 = {
+      field_1: count,
+      field_2: encodingOf(dictionary ? 'RLE_DICTIONARY' : 'PLAIN'),
+      field_3: encodingOf('RLE'),
+      field_4: encodingOf('RLE'),
+    };
+    savedBytes += flushPage('DATA_PAGE', { field_5 }, codec);
+    const size = chunk.index - offset;
+    return { offset, size, firstRow: span.firstRow, isAllNull: nulls === count, summary };
+  });
+
+  return {
+    bytes: chunk.getBytes().slice(),
+    uncompressedSize: chunk.index + savedBytes,
+    count: data.count,
+    isCoded: dictionary !== undefined,
+    pages,
+    summary: pages.map(({ summary }) => summary).reduce(mergeSummaries),
+    bloomFilter: options.hasBloomFilter
+      ? bloomFilterOf(dictionary?.entries ?? values, leaf)
+      : undefined,
+  };
+}
