@@ -10,9 +10,12 @@ import { constantValue, isConstant } from './constant.ts';
 import { ONE_ROW, type Relation } from './relation.ts';
 import { emptyScope, type Scope } from './scope.ts';
 
-/** Constant rows are data. Any other row is a projection of its own, in a union with them. */
 export function bindValues(binder: Binder, syntax: ast.Values, outer: Scope): Relation {
-  const rows = bindRows(binder, syntax, emptyScope('VALUES', outer));
+  return valuesOf(binder, bindRows(binder, syntax, emptyScope('VALUES', outer)));
+}
+
+/** Constant rows are data. Any other row is a projection of its own, in a union with them. */
+export function valuesOf(binder: Binder, rows: readonly (readonly Expr[])[]): Relation {
   const newColumns = () =>
     rows[0].map(({ type }, index) => binder.ids.column(`column${index + 1}`, type));
   const columns = newColumns();
@@ -29,8 +32,8 @@ export function bindValues(binder: Binder, syntax: ast.Values, outer: Scope): Re
   return { plan: { kind: 'union', columns: output, inputs }, output };
 }
 
-/** With each column cast to one type. */
-function bindRows(binder: Binder, { rows }: ast.Values, scope: Scope): Expr[][] {
+/** The length of every row. */
+export function widthOf(rows: readonly (readonly { readonly offset: number }[])[]): number {
   const width = rows[0].length;
   if (width > MAX_COLUMNS) throw tooLarge('columns', MAX_COLUMNS);
   const ragged = rows.find((row) => row.length !== width);
@@ -38,7 +41,12 @@ function bindRows(binder: Binder, { rows }: ast.Values, scope: Scope): Expr[][] 
     const message = `the rows of VALUES must have the same length, not ${width} and ${ragged.length}`;
     throw syntaxError(message, ragged[0].offset);
   }
-  const columns = rows[0].map((_, index) => {
+  return width;
+}
+
+/** With each column cast to one type. */
+function bindRows(binder: Binder, { rows }: ast.Values, scope: Scope): Expr[][] {
+  const columns = Array.from({ length: widthOf(rows) }, (_, index) => {
     const cells = rows.map((row) => binder.expression(row[index], scope));
     return unify(cells, 'VALUES');
   });

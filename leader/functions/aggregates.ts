@@ -17,7 +17,7 @@ import { castTo, coerceTo } from './coerce.ts';
 import { bindCall } from './registry.ts';
 
 /** The aggregates that plans hold. Each is also the name of its accumulator. */
-export type AggregateName = 'count' | 'sum' | 'sum_of_counts' | 'min' | 'max';
+export type AggregateName = 'count' | 'sum' | 'sum_of_counts' | 'min' | 'max' | 'first';
 
 export interface AggregateProperties {
   readonly name: AggregateName;
@@ -33,6 +33,8 @@ const PROPERTIES: readonly AggregateProperties[] = [
   { name: 'sum', onEmpty: null, ignoresDuplicates: false, merge: 'sum' },
   { name: 'min', onEmpty: null, ignoresDuplicates: true, merge: 'min' },
   { name: 'max', onEmpty: null, ignoresDuplicates: true, merge: 'max' },
+  // The first value that is not NULL. The calls of one aggregation meet the rows in one order.
+  { name: 'first', onEmpty: null, ignoresDuplicates: true, merge: 'first' },
 ];
 
 /** Registers one call with the binder, and gives its column. */

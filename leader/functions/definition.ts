@@ -48,6 +48,8 @@ export interface ScalarFunction {
   readonly volatile?: boolean;
   /** Whether it is NULL only if all arguments are. Then `emit` must heed each one's `valid`. */
   readonly skipsNulls?: boolean;
+  /** Whether it only gives its first argument or fails on NULL, and so is often not needed. */
+  readonly onlyRefusesNull?: boolean;
   /** Whether it may be NULL though no argument is. Then `emit` gives a `valid` of its own. */
   readonly givesNull?: boolean;
   /**

@@ -6,6 +6,7 @@ import type { Expr } from '../plan/expr.ts';
 import type { ScalarFunction } from './definition.ts';
 import { ARITHMETIC } from './scalar/arithmetic.ts';
 import { CAST } from './scalar/cast.ts';
+import { CONSTRAINTS } from './scalar/constraints.ts';
 import { DATE_FIELDS } from './scalar/date-fields.ts';
 import { DATE_UNITS, TRUNCATIONS } from './scalar/date-units.ts';
 import { EXTREMES } from './scalar/extremes.ts';
@@ -28,7 +29,7 @@ export const FAMILIES: ReadonlyMap<string, readonly ScalarFunction[]> = new Map(
 
 const PUBLIC = [...FAMILIES.values()].flat();
 /** Only plans hold calls of these. */
-const INTERNAL = [CAST, SATURATE, LIKE_PATTERN, ...TRUNCATIONS];
+const INTERNAL = [CAST, SATURATE, LIKE_PATTERN, ...TRUNCATIONS, ...CONSTRAINTS];
 const MAX_ARGUMENTS = 100;
 
 const DEFINITIONS = new Map([...PUBLIC, ...INTERNAL].map((each) => [each.name, each]));

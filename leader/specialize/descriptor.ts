@@ -81,7 +81,8 @@ export interface ProbeStep {
  * `guessedSum` adds integers in a double and misses if it would round; `wideSum` carries into 128
  * bits; `plainSum` adds floats, intervals or counts.
  */
-export type AccumulatorKind = 'count' | 'plainSum' | 'guessedSum' | 'wideSum' | 'min' | 'max';
+export type AccumulatorKind =
+  'count' | 'plainSum' | 'guessedSum' | 'wideSum' | 'min' | 'max' | 'first';
 
 export interface Accumulator extends Shape {
   readonly kind: AccumulatorKind;

@@ -65,6 +65,7 @@ function chooseAccumulator(call: AggregateCall, node: AggregateNode, scope: Scop
       return { ...COUNT, kind: 'plainSum', input, filter };
     case 'min':
     case 'max':
+    case 'first':
       return { kind: name, class: input.class, nullable: true, range, input, filter };
     case 'sum': {
       const nullable = input.nullable || filter !== undefined || node.keys.length === 0;

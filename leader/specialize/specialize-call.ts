@@ -39,6 +39,7 @@ export function specializeCall(
   { mayGuess, constants }: { readonly mayGuess: boolean; readonly constants: Constants },
 ): Specialized {
   const definition = definitionOf(name);
+  if (definition.onlyRefusesNull && !args[0].term.nullable) return args[0];
   const types = args.map((arg) => arg.type);
   const holds = (property: typeof definition.mayGuess) =>
     typeof property === 'function' ? property(types, type) : property === true;

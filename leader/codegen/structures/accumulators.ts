@@ -61,7 +61,8 @@ const wideSum: AccumulatorCode = {
   settles: () => true,
 };
 
-function extreme(sign: -1 | 1): AccumulatorCode {
+/** With a sign of 0 no value is better than another, so the first stays. */
+function extreme(sign: -1 | 0 | 1): AccumulatorCode {
   return {
     create: (shape) =>
       shape.class === 'text' ? js`new ${rt.TextExtremes}(${sign}, memory)` : newColumn(shape),
@@ -71,8 +72,9 @@ function extreme(sign: -1 | 1): AccumulatorCode {
         return;
       }
       const best = loadValue(code, state, group);
+      const empty = js`${validBit(best)} === 0`;
       const better = sign < 0 ? less(value, best) : less(best, value);
-      code.when(js`${validBit(best)} === 0 || ${better}`, () =>
+      code.when(sign === 0 ? empty : js`${empty} || ${better}`, () =>
         storeValue(code, state, group, value),
       );
     },
@@ -91,4 +93,5 @@ export const ACCUMULATORS: Readonly<Record<AccumulatorKind, AccumulatorCode>> = 
   wideSum,
   min: extreme(-1),
   max: extreme(1),
+  first: extreme(0),
 };

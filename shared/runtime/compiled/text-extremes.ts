@@ -11,7 +11,7 @@ export class TextExtremes extends TextColumn {
   /** For each group: where its candidate starts and ends, and where its room ends. */
   private places: Int32Array = new Int32Array(0);
 
-  /** `sign` is -1 to keep the least and 1 to keep the greatest. */
+  /** `sign` is -1 to keep the least, 1 to keep the greatest and 0 to keep the first. */
   constructor(sign: number, memory: Allocator) {
     super(true, memory);
     this.sign = sign;

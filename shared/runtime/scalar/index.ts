@@ -18,6 +18,7 @@ export { parseTimestamp } from '../../types/parse-datetime.ts';
 export { parseInterval } from '../../types/parse-interval.ts';
 export { parseReal } from '../../types/parse-number.ts';
 export { fieldIndex } from '../../types/widen.ts';
+export * from './constraints.ts';
 export * from './date-parts.ts';
 export * from './failures.ts';
 export * from './float-casts.ts';

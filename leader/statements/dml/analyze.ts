@@ -1,0 +1,36 @@
+import { scanOf } from '../../bind/relation.ts';
+import type { TableDefinition } from '../../catalog/objects.ts';
+import { warehouseSource } from '../../sources/iceberg/warehouse-source.ts';
+import type { Analyze } from '../../sql/ast-dml.ts';
+import type { StatementContext } from '../context.ts';
+import { writeFiles } from './run-write.ts';
+import { fieldsOf } from './table-files.ts';
+import { findColumns } from './target.ts';
+
+/** A table has one sketch, of the same rows in every column, so all its columns are read. */
+export async function analyze({ tables }: Analyze, context: StatementContext): Promise<void> {
+  const named = tables.map(({ name, columns }) => {
+    const table = context.findTable(name);
+    findColumns(table, columns);
+    return table;
+  });
+  for (const table of named.length > 0 ? named : context.transaction.catalog.all('table')) {
+    await analyzeTable(table, context);
+  }
+}
+
+async function analyzeTable(table: TableDefinition, context: StatementContext): Promise<void> {
+  const { transaction, ids } = context;
+  const contents = await transaction.contents(table);
+  if (contents.files.length === 0) return;
+  const { bucketCount } = transaction;
+  const query = scanOf(warehouseSource(table, contents, { bucketCount }), ids);
+  const columns = query.output.map(({ id }) => id);
+  const { targets } = await writeFiles(context, {
+    query,
+    numberings: [],
+    targets: [{ kind: 'analyze', name: table.name, fields: fieldsOf(table.columns), columns }],
+  });
+  const [{ sketch }] = targets;
+  transaction.change(table, { kind: 'analyze', added: [], removed: [], deletedFrom: [], sketch });
+}

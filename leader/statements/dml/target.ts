@@ -1,0 +1,79 @@
+import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { didYouMean } from '../../../shared/errors/suggest.ts';
+import type { FromItem } from '../../bind/bind-join.ts';
+import type { Binder } from '../../bind/binder.ts';
+import { matchName } from '../../bind/names.ts';
+import { namedColumns } from '../../bind/relation.ts';
+import type { Scope } from '../../bind/scope.ts';
+import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts';
+import { columnRef } from '../../plan/build-expr.ts';
+import type { Column } from '../../plan/expr.ts';
+import type { Scan } from '../../plan/plan.ts';
+import { warehouseSource } from '../../sources/iceberg/warehouse-source.ts';
+import type { Name } from '../../sql/ast.ts';
+import type { TableContents } from '../../tables/table-change.ts';
+import type { RowId } from './plan-write.ts';
+
+/** What binding a statement that changes a table starts from. */
+export interface Changing {
+  readonly binder: Binder;
+  /** With the statement's common tables. */
+  readonly outer: Scope;
+  readonly table: TableDefinition;
+}
+
+/** The same, if the statement reads that table's rows to change them. */
+export interface Modifying extends Changing {
+  readonly contents: TableContents;
+  readonly bucketCount: number;
+  /** What the statement calls the table. */
+  readonly name: Name;
+  /** Absent if `name` is an alias. */
+  readonly schema?: string;
+}
+
+export interface TargetScan extends FromItem {
+  readonly plan: Scan;
+  /** One for each of the table's. */
+  readonly values: readonly Column[];
+  readonly row: RowId;
+}
+
+/**
+ * The table as it was before the statement, with the place of each row. If it is to replace a
+ * `plain` scan of the table, it takes that one's column ids.
+ */
+export function scanTarget(modifying: Modifying, plain?: Scan): TargetScan {
+  const { binder, table, contents, bucketCount, name, schema } = modifying;
+  const source = warehouseSource(table, contents, { bucketCount, rowIds: true });
+  const columns = source.columns.map(
+    (each, field) => plain?.columns[field] ?? { ...binder.ids.column(each.name, each.type), field },
+  );
+  const values = columns.slice(0, table.columns.length);
+  const [file, position] = columns.slice(values.length).map(columnRef);
+  return {
+    plan: { kind: 'scan', source, columns },
+    columns: namedColumns(values, name.text).map((column) => ({ ...column, schema })),
+    tables: [{ ...name, schema }],
+    values,
+    row: { files: contents.files, file, position },
+  };
+}
+
+/** Each may be named once. */
+export function findColumns(table: TableDefinition, names: readonly Name[]): ColumnDefinition[] {
+  const found = new Set<ColumnDefinition>();
+  for (const { text, offset } of names) {
+    const [column] = matchName(table.columns, text, ({ name }) => name);
+    if (!column) {
+      const known = table.columns.map(({ name }) => name);
+      const message = `column "${text}" of table "${table.name}" does not exist`;
+      throw new ShoalError('undefinedColumn', message, { offset, hint: didYouMean(text, known) });
+    }
+    if (found.has(column)) {
+      throw new ShoalError('duplicateColumn', `column "${text}" is named twice`, { offset });
+    }
+    found.add(column);
+  }
+  return [...found];
+}
