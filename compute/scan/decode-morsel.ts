@@ -8,7 +8,7 @@ import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { addressOfVector, arrayAt, vectorAt } from './addresses.ts';
 import { constantVector, seriesVector } from './generated-vectors.ts';
 import { MeteredAllocator } from './metered-allocator.ts';
-import { pickRows } from './pick-rows.ts';
+import { copyRows, pickRows } from './pick-rows.ts';
 import {
   type ChunkInput,
   type ColumnInput,
@@ -46,6 +46,7 @@ export function decodeMorsel(
   const { rows } = morsel;
   const context = { memory: scratch, workspace: new Workspace(scratch), counters: {} };
   const kept: (KeptColumn | undefined)[] = [];
+  const copies: Pick<KeptColumn, 'address' | 'bytes'>[] = [];
 
   function vectorFor(input: ColumnInput, index: number): Vector {
     const column = spec.columns[index];
@@ -66,12 +67,19 @@ export function decodeMorsel(
     }
   }
 
+  function picked(vector: Vector, index: number): Vector {
+    const [pick, keeper] = [morsel.picks?.[index], morsel.keepers?.[index]];
+    if (!pick) return vector;
+    if (keeper === undefined) return pickRows(vector, pick, scratch);
+    const memory = new MeteredAllocator(pool.scope(keeper));
+    const copy = copyRows(vector, pick, memory);
+    copies[index] = { address: addressOfVector(copy, pool), bytes: memory.heldBytes };
+    return copy;
+  }
+
   try {
-    const columns = morsel.columns.map(vectorFor).map((vector, index) => {
-      const pick = morsel.picks?.[index];
-      return pick ? pickRows(vector, pick, scratch) : vector;
-    });
-    return { batch: { rows, columns }, receipt: { kept, counters: context.counters } };
+    const columns = morsel.columns.map(vectorFor).map(picked);
+    return { batch: { rows, columns }, receipt: { kept, copies, counters: context.counters } };
   } catch (error) {
     // The morsel may be tried again, once there is more memory.
     for (const owner of ownersIn(morsel)) pool.release(owner);

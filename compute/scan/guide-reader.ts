@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { BitmapIndex } from '../../shared/formats/parquet/bitmap-index.ts';
 import {
   BLOOM_HEADER_BYTES,
   bloomFilterBytes,
@@ -21,15 +22,24 @@ import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import { classOf } from '../../shared/types/value-class.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
 import type { FlatColumn, RowGroup } from './row-group.ts';
+import type { Shortlist } from './wanted-rows.ts';
 
 type Shelf<T extends object> = LRUCache<string, T>;
 
-/** Parsed guides by file version. Sizes are as stored: parsed, all but Bloom filters take more. */
+/** About what one takes of the heap, with its key and without its ranges. */
+const SHORTLIST_BYTES = 1024;
+
+/** Parsed guides by file version. Sizes are as stored: parsed, those of pages and dictionaries take more. */
 export class GuideCache {
   readonly pageMaps: Shelf<PageMap> = new LRUCache({ maxSize: 4 << 20 });
   readonly pageZones: Shelf<PageZones> = new LRUCache({ maxSize: 4 << 20 });
   readonly dictionaries: Shelf<Members> = new LRUCache({ maxSize: 4 << 20 });
   readonly bloomFilters: Shelf<Members> = new LRUCache({ maxSize: 32 << 20 });
+  readonly bitmapIndexes: Shelf<BitmapIndex> = new LRUCache({ maxSize: 32 << 20 });
+  readonly shortlists: Shelf<Shortlist> = new LRUCache({
+    maxSize: 64 << 20,
+    sizeCalculation: ({ ranges }) => SHORTLIST_BYTES + (ranges?.byteLength ?? 0),
+  });
 }
 
 /** The rows can be read without their guides, so a guide that is corrupt is only left unused. */
@@ -54,7 +64,7 @@ function parseDictionary(bytes: Uint8Array, path: string, { column, field, chunk
   return listedMembers(entries.filter((entry) => entry !== null));
 }
 
-/** Reads the Bloom filters, dictionaries and page indexes of one row group. */
+/** Reads the Bloom filters, dictionaries, and page and bitmap indexes of one row group. */
 export class GuideReader {
   private readonly pageMaps = new Map<number, Promise<PageMap | undefined>>();
   private batch: { readonly reads: RangeRead[]; readonly done: Promise<void> } | undefined;
@@ -62,7 +72,7 @@ export class GuideReader {
   constructor(
     private readonly group: RowGroup,
     private readonly cache: GuideCache | undefined,
-    private readonly counters: Counters,
+    readonly counters: Counters,
   ) {}
 
   bloomFilter({ field, chunk }: FlatColumn): Promise<Members | undefined> {
@@ -77,6 +87,13 @@ export class GuideReader {
       if (!(bytes > 0 && bytes <= room)) return undefined;
       const stored = await this.read({ offset, bytes });
       return [unlessCorrupt(() => parseBloomFilter(stored, field)), bytes];
+    });
+  }
+
+  bitmapIndex({ chunk }: FlatColumn): Promise<BitmapIndex | undefined> {
+    return this.cached(this.cache?.bitmapIndexes, chunk.guides.bitmapIndex, async (extent) => {
+      const stored = await this.read(extent);
+      return [unlessCorrupt(() => new BitmapIndex(stored)), extent.bytes];
     });
   }
 

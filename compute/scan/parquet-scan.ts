@@ -6,6 +6,7 @@ import type { Pool } from '../../shared/memory/pool.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { ColumnCache } from './column-cache.ts';
+import type { DeleteCache } from './deletes.ts';
 import type { GuideCache } from './guide-reader.ts';
 import { ReadAhead, readAheadLimits } from './read-ahead.ts';
 import { RowGroupLoader } from './row-group-loader.ts';
@@ -18,6 +19,7 @@ export interface ScanResources {
   readonly columns: ColumnCache;
   readonly footers: FooterCache;
   readonly guides: GuideCache;
+  readonly deletes: DeleteCache;
 }
 
 /** The leader has seen the file, so it is this node's view that differs, or the file just went. */
@@ -41,9 +43,7 @@ export class ParquetScan implements Scan {
       this.files.feed((visit) => this.loader.start(visit)),
     );
     this.loader = new RowGroupLoader(request, node, this.queue);
-    this.files = new ScanFiles(request, node.footers, this.queue, (split) =>
-      this.loader.expect(split),
-    );
+    this.files = new ScanFiles(request, node.footers, this.queue, this.loader);
   }
 
   next(): Promise<readonly ScanMorsel[] | undefined> {

@@ -29,6 +29,21 @@ function copyRanges<T extends ValueArray | Uint8Array | Uint16Array>(
 /** Some ranges of a vector's rows, end to end. A dictionary is shared, not copied. */
 export function pickRows(vector: Vector, ranges: RowRanges, memory: Allocator): Vector {
   if (ranges.length === 2) return sliceVector(vector, ranges[0], ranges[1]);
+  return joinRanges(vector, ranges, memory);
+}
+
+/** The same in a vector that shares nothing. */
+export function copyRows(vector: Vector, ranges: RowRanges, memory: Allocator): Vector {
+  const joined = joinRanges(vector, ranges, memory);
+  if (joined.class !== 'text' || !joined.codes) return joined;
+  const bytes = memory.allocate(Uint8Array, joined.bytes.length);
+  const offsets = memory.allocate(Int32Array, joined.offsets.length);
+  bytes.set(joined.bytes);
+  offsets.set(joined.offsets);
+  return { ...joined, bytes, offsets };
+}
+
+function joinRanges(vector: Vector, ranges: RowRanges, memory: Allocator): Vector {
   const rows = countRows(ranges);
   const validity =
     vector.validity && copyRanges(vector.validity, ranges, memory.allocate(Uint8Array, rows));

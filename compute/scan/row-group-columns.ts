@@ -1,6 +1,7 @@
+import { hash } from 'node:crypto';
 import { defined } from '../../shared/errors/assert.ts';
 import { bearsOut } from '../../shared/formats/parquet/decode-chunk.ts';
-import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
+import { countRows, type RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import type { ParquetSplit } from '../../shared/formats/parquet/scan-spec.ts';
 import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import { positionsIn } from '../../shared/pruning/range-sets.ts';
@@ -9,7 +10,14 @@ import type { ScanColumn } from '../../shared/task/scan-spec.ts';
 import { addressOf } from './addresses.ts';
 import type { ChunkRead } from './chunk-reads.ts';
 import type { CachedColumn, ColumnCache, ColumnKey } from './column-cache.ts';
-import type { ColumnInput, KeptColumn, ScanMorsel } from './scan.ts';
+import type { FileColumns } from './file-columns.ts';
+import { rowsKeyOf } from './row-group.ts';
+import type { ColumnInput, KeptColumn, ScanMorsel, ScanReceipt } from './scan.ts';
+import type { Shortlist } from './wanted-rows.ts';
+
+/** Runs of rows are passed to a segment in place if they are this long on average, or few. */
+const MIN_RUN_ROWS = 1024;
+const FEW_RUNS = 8;
 
 /** What the row groups of one scan share. */
 export interface ColumnStore {
@@ -20,6 +28,8 @@ export interface ColumnStore {
   readonly buffers: Scope;
   /** Undefined if it is turned off. */
   readonly cache: ColumnCache | undefined;
+  /** Whether the cache gets the copies that are made of scattered rows. */
+  readonly keepsCopies: boolean;
 }
 
 interface Held {
@@ -29,26 +39,66 @@ interface Held {
   readonly pinned?: CachedColumn;
   /** Once a slice has decoded it for an owner. */
   decoded?: { readonly owner: number; readonly column: KeptColumn };
+  /** Of its shortlisted rows. It has a `column` once a slice has made it. */
+  copy?: { readonly owner: number; column?: KeptColumn };
 }
 
 const ABSENT: ColumnInput = { kind: 'absent' };
 
+const digests = new WeakMap<RowRanges, string>();
+
+function digestOf(ranges: RowRanges): string {
+  const digest = digests.get(ranges) ?? hash('sha1', ranges, 'base64');
+  digests.set(ranges, digest);
+  return digest;
+}
+
+/** The input of a column that is not read from the file. */
+function generated(split: ParquetSplit, name: string, index: number, contents?: FileColumns) {
+  const source = contents?.sources[index];
+  if (contents && source?.kind === 'position') {
+    const start = BigInt(contents.footer.rowGroups[split.rowGroup].firstRow);
+    return { kind: 'series', series: { start, step: 1n, rows: split.weight } } as const;
+  }
+  if (source?.kind === 'constant') return source;
+  const value = split.file.partition.get(name);
+  return value === undefined ? undefined : ({ kind: 'constant', value } as const);
+}
+
 /** The columns of one row group that a scan has at hand, and the memory behind them. */
 export class RowGroupColumns {
+  shortlist: Shortlist | undefined;
+  private readonly rows: number;
   private readonly held: (Held | undefined)[];
   private readonly rowsKey: string;
   private buffers: Uint8Array[] = [];
 
   /** Pins the whole chunks that are cached. */
   constructor(
-    { id, file }: ParquetSplit,
+    split: ParquetSplit,
     private readonly store: ColumnStore,
+    contents?: FileColumns,
   ) {
-    this.rowsKey = `${file.version} ${id}`;
+    this.rows = split.weight;
+    this.rowsKey = rowsKeyOf(split);
     this.held = store.columns.map(({ name }, index) => {
-      const value = file.partition.get(name);
-      return value === undefined ? this.pin(index) : { input: { kind: 'constant', value } };
+      const input = generated(split, name, index, contents);
+      return input ? { input } : this.pin(index);
     });
+  }
+
+  /** Trades whole chunks for what is cached of just the shortlisted rows. Call before any read. */
+  narrowTo(shortlist: Shortlist): void {
+    const { ranges, count } = shortlist;
+    if (shortlist === this.shortlist) return;
+    this.shortlist = shortlist;
+    if (!ranges || count === 0) return;
+    for (const [index, whole] of this.held.entries()) {
+      const part = (!whole || whole.pinned) && this.pin(index, ranges);
+      if (!part) continue;
+      if (whole?.pinned) this.store.cache?.unpin(whole.pinned);
+      this.held[index] = part;
+    }
   }
 
   get cachedChunks(): number {
@@ -89,28 +139,45 @@ export class RowGroupColumns {
     return ranges.flat();
   }
 
-  /** The inputs that give those rows, or all. Columns that are not `wanted` are left absent. */
-  inputs(ranges?: RowRanges, wanted?: readonly number[]): Pick<ScanMorsel, 'columns' | 'picks'> {
+  /** The inputs that give those rows, or all. A sieve gets only the columns that are `tested`. */
+  inputs(ranges?: RowRanges, tested?: readonly number[]): Omit<ScanMorsel, 'id' | 'wantsReceipt'> {
     const given = this.held.map((held, index) =>
-      !wanted || wanted.includes(index) ? defined(held, 'input for a column') : undefined,
+      !tested || tested.includes(index) ? defined(held, 'input for a column') : undefined,
     );
     const columns = given.map((held) => held?.input ?? ABSENT);
-    if (!ranges) return { columns };
+    if (!ranges) return { rows: this.rows, columns };
+    const rows = countRows(ranges);
+    const isCoarse = ranges.length / 2 <= Math.max(FEW_RUNS, rows / MIN_RUN_ROWS);
+    const areWhole = given.length > 0 && given.every((held) => held && !held.covers);
+    if (!tested && isCoarse && areWhole) return { rows: this.rows, columns, runs: ranges };
     const picks = given.map((held) => {
       if (!held || held.input.kind === 'constant' || held.covers === ranges) return undefined;
       return held.covers ? positionsIn(held.covers, ranges) : ranges;
     });
-    return { columns, picks };
+    const { cache, keepsCopies } = this.store;
+    const willRecur = ranges === this.shortlist?.ranges && !isCoarse;
+    if (!cache || !keepsCopies || !willRecur) return { rows, columns, picks };
+    const keepers = given.map((held, index) => {
+      if (!held || !picks[index] || held.copy) return undefined;
+      held.copy = { owner: this.store.pool.scope().owner };
+      return held.copy.owner;
+    });
+    return { rows, columns, picks, keepers: picks.some(Boolean) ? keepers : undefined };
   }
 
   /** A slice has decoded the chunks that were read. */
-  receive(kept: readonly (KeptColumn | undefined)[]): void {
+  receive({ kept, copies }: ScanReceipt): void {
     this.freeBuffers();
     for (const [index, held] of this.held.entries()) {
-      if (held?.input.kind !== 'parquet' || held.input.owner === undefined) continue;
-      const column = defined(kept[index], 'decoded column');
-      held.decoded = { owner: held.input.owner, column };
-      held.input = { kind: 'cached', address: column.address };
+      if (held?.input.kind === 'parquet' && held.input.owner !== undefined) {
+        const column = defined(kept[index], 'decoded column');
+        held.decoded = { owner: held.input.owner, column };
+        held.input = { kind: 'cached', address: column.address };
+      }
+      const copy = copies?.[index];
+      if (!copy || !held?.copy) continue;
+      const { hasNulls, extent } = defined(held.pinned ?? held.decoded?.column, 'copied column');
+      held.copy.column = { ...copy, hasNulls, extent };
     }
   }
 
@@ -120,18 +187,21 @@ export class RowGroupColumns {
     this.freeBuffers();
     for (const [index, held] of this.held.splice(0).entries()) {
       if (!held) continue;
-      const { input, covers, pinned, decoded } = held;
+      const { input, covers, pinned, decoded, copy } = held;
       const owner = input.kind === 'parquet' ? input.owner : decoded?.owner;
       if (pinned) cache?.unpin(pinned);
       else if (cache && decoded)
         cache.adopt(this.key(index, covers), decoded.owner, decoded.column);
       else if (owner !== undefined) pool.release(owner);
+      if (copy?.column)
+        cache?.adopt(this.key(index, this.shortlist?.ranges), copy.owner, copy.column);
+      else if (copy) pool.release(copy.owner);
     }
   }
 
   /** A part of a chunk is kept under its very rows, so it can never pass for the whole. */
   private key(index: number, covers: RowRanges | undefined): ColumnKey {
-    const rows = covers ? `${covers.join()}\0${this.rowsKey}` : this.rowsKey;
+    const rows = covers ? `${digestOf(covers)}\0${this.rowsKey}` : this.rowsKey;
     return { rows, column: this.store.keys[index] };
   }
 

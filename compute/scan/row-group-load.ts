@@ -1,6 +1,7 @@
 import { guessPages } from '../../shared/formats/parquet/page-index.ts';
-import { countRows, type RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
-import { ALWAYS, type Predicate } from '../../shared/pruning/predicate.ts';
+import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
+import { keyRangeOf } from '../../shared/pruning/key-range.ts';
+import { ALWAYS, type Predicate, undecided } from '../../shared/pruning/predicate.ts';
 import { rowsAt } from '../../shared/pruning/range-sets.ts';
 import { isSmallObject } from '../../shared/storage/open-file.ts';
 import type { RangeRead } from '../../shared/storage/storage.ts';
@@ -20,7 +21,10 @@ import type { Odds, Stakes } from './odds.ts';
 import type { RowGroup } from './row-group.ts';
 import type { RowGroupColumns } from './row-group-columns.ts';
 import { RowGroupSurvey } from './row-group-survey.ts';
-import type { Mesh, ScanMorsel, ScanRequest } from './scan.ts';
+import type { KeyRange, Mesh, ScanMorsel, ScanReceipt, ScanRequest } from './scan.ts';
+import type { ScanFilter } from './scan-filter.ts';
+import type { Shortlists } from './shortlists.ts';
+import { WantedRows } from './wanted-rows.ts';
 
 /** A filter that is thought to pass more of the rows leaves no page without one. */
 const MAX_SIEVED_PASS_RATE = 1 / 4;
@@ -39,11 +43,22 @@ const REQUEST_BYTES = 512 << 10;
 /** What the loads of one scan share. */
 export interface LoadSetting {
   readonly request: ScanRequest;
+  readonly filter: ScanFilter;
   readonly gate: LoadGate;
   readonly guides: GuideCache | undefined;
+  /** For a table. */
+  readonly shortlists: Shortlists | undefined;
   readonly odds: Readonly<Record<'lookups' | 'pages' | 'sieve', Odds>>;
   readonly passRate: number;
   readonly counters: Counters;
+}
+
+/** What a slice can search a row group's sort key for, given what its statistics leave open. */
+export function keyRangeIn(group: RowGroup, open: Predicate): KeyRange | undefined {
+  const { sortKey: column } = group;
+  if (column === undefined || !group.split.file.trusted) return undefined;
+  const predicate = keyRangeOf(open, column);
+  return predicate === ALWAYS ? undefined : { column, predicate };
 }
 
 /** Fetches as little of one row group as it can: guides, then filter columns, then the others. */
@@ -51,8 +66,8 @@ export class RowGroupLoad {
   /** False if its guides ruled the row group out. */
   wasRead = false;
   private readonly guides: GuideReader;
-  /** The rows that are still wanted; all if undefined. */
-  private ranges: RowRanges | undefined;
+  private readonly wanted: WantedRows;
+  private keyRange: KeyRange | undefined;
 
   constructor(
     private readonly group: RowGroup,
@@ -60,23 +75,35 @@ export class RowGroupLoad {
     private readonly setting: LoadSetting,
   ) {
     this.guides = new GuideReader(group, setting.guides, setting.counters);
+    this.wanted = new WantedRows(group.rows, setting.counters);
   }
 
   /** `predicate` is what the statistics leave open. Gives no morsel if no row can satisfy it. */
   async run(predicate: Predicate): Promise<ScanMorsel | undefined> {
-    const { columns, group, setting } = this;
-    const mayNarrow = predicate !== ALWAYS && columns.missing().length > 0;
-    if (mayNarrow) await this.survey(predicate);
-    if (this.rows === 0) {
+    const { columns, group, setting, wanted } = this;
+    const { shortlists, filter } = setting;
+    if (shortlists) {
+      const shortlist =
+        columns.shortlist ?? (await shortlists.make(group, (open) => this.surveyOf(open)));
+      columns.narrowTo(shortlist);
+      wanted.resume(shortlist);
+    }
+    const mayNarrow = predicate !== ALWAYS && wanted.count > 0 && columns.missing().length > 0;
+    if (mayNarrow) {
+      const unasked = shortlists ? undecided(filter.learnt(), group.zoneOf) : predicate;
+      await this.surveyOf(unasked).narrow(wanted);
+    }
+    if (wanted.count === 0) {
       addCounters(setting.counters, { NumSegmentFiltered: 1 });
       return undefined;
     }
     this.wasRead = true;
-    addCounters(setting.counters, { RawRowsRead: this.rows });
+    this.keyRange = keyRangeIn(group, predicate);
+    addCounters(setting.counters, { RawRowsRead: wanted.count });
     let reads = await this.plan(columns.missing());
     await setting.gate.reserve(group.split.id, bytesToRead(reads));
     if (mayNarrow) reads = await this.sieve(reads);
-    if (this.rows === 0) return undefined;
+    if (wanted.count === 0) return undefined;
     await this.fetch(reads, false);
     return this.morsel();
   }
@@ -86,37 +113,36 @@ export class RowGroupLoad {
     return isRemote(this.group.file.path) && !isSmallObject(this.group.file);
   }
 
-  private get rows(): number {
-    return this.ranges ? countRows(this.ranges) : this.group.rows;
-  }
-
-  private keepOnly(ranges: RowRanges, counter: string): void {
-    addCounters(this.setting.counters, { [counter]: this.rows - countRows(ranges) });
-    this.ranges = ranges;
+  private get wantsMostRows(): boolean {
+    return this.wanted.count > this.group.rows * MOST_OF_A_PART;
   }
 
   private stakesOf(bytes: number): Omit<Stakes, 'isPromising'> {
-    const scanBytes = bytes * this.setting.request.spec.splits.length;
+    const { split, footer } = this.group;
+    // A table's splits are files.
+    const groupsPerSplit = split.file.member ? footer.rowGroups.length : 1;
+    const scanBytes = bytes * groupsPerSplit * this.setting.request.spec.splits.length;
     return { isRemote: this.isRemote, scanBytes };
   }
 
-  private async survey(predicate: Predicate): Promise<void> {
+  private surveyOf(predicate: Predicate): RowGroupSurvey {
     const { group, guides } = this;
     const { odds } = this.setting;
     const missing = this.columns.missing();
     const bytes = bytesToRead(missing.map((index) => wholeChunk(group, index)));
-    const survey = new RowGroupSurvey(group, predicate, guides, { ...this.stakesOf(bytes), bytes });
-    const ruledOutBy = await survey.ruleOut(odds.lookups);
-    const ranges = ruledOutBy ? new Int32Array(0) : await survey.narrow(odds.pages, missing);
-    if (ranges) this.keepOnly(ranges, ruledOutBy ?? 'RowsStatsFiltered');
+    const stakes = { ...this.stakesOf(bytes), bytes };
+    return new RowGroupSurvey(group, predicate, { guides, odds, stakes, missing });
   }
 
   /** The reads that give these columns for the rows that are still wanted. */
   private async plan(indexes: readonly number[]): Promise<ChunkRead[]> {
-    const { group, ranges } = this;
-    if (!ranges) return indexes.map((index) => wholeChunk(group, index));
-    const maps = await this.guides.pageMapsOf(indexes);
+    const { group } = this;
+    const { ranges } = this.wanted;
     const prefersWhole = this.setting.request.useColumnCache;
+    if (!ranges || (prefersWhole && this.wantsMostRows)) {
+      return indexes.map((index) => wholeChunk(group, index));
+    }
+    const maps = await this.guides.pageMapsOf(indexes);
     const withGaps = (gapBytes: number) =>
       indexes.map((index, at) =>
         partOfChunk(group, index, ranges, maps[at], { prefersWhole, gapBytes }),
@@ -140,27 +166,36 @@ export class RowGroupLoad {
 
   /** Has a slice run the filter on its own columns, if that may pay. Gives the reads left to do. */
   private async sieve(reads: readonly ChunkRead[]): Promise<ChunkRead[]> {
-    const { group, guides } = this;
+    const { group, guides, wanted } = this;
     const { request, gate, odds, passRate } = this.setting;
     const tested = request.hints.filter?.columns;
     const late = reads.filter(({ index }) => tested && !tested.includes(index));
     const lateBytes = bytesToRead(late);
     if (!tested || lateBytes < MIN_LATE_BYTES || passRate > MAX_SIEVED_PASS_RATE) return [...reads];
     const stakes = this.stakesOf(lateBytes);
-    const isPromising = !this.ranges && passRate * group.rows <= FEW_SURVIVORS;
+    const isPromising = this.wantsMostRows && passRate * group.rows <= FEW_SURVIVORS;
     if (!(await this.isWorthSieving({ ...stakes, isPromising }))) return [...reads];
 
     const others = late.map(({ index }) => index);
     const early = reads.filter((read) => !late.includes(read));
     await whenAllSettled([this.fetch(early, true), stakes.isRemote && guides.pageMapsOf(others)]);
-    const { survivors } = await gate.sieve({ ...this.morsel(tested), sieve: this.meshFor(others) });
-    if (survivors) {
-      const rows = this.ranges ? rowsAt(this.ranges, survivors) : survivors;
-      this.keepOnly(rows, 'RowsVectorPredFiltered');
-    }
-    const left = this.rows === 0 ? [] : survivors ? await this.plan(others) : late;
+    const { count } = wanted;
+    this.keepSurvivors(await gate.sieve({ ...this.morsel(tested), sieve: this.meshFor(others) }));
+    const left = wanted.count === 0 ? [] : wanted.count < count ? await this.plan(others) : late;
     odds.sieve.record(workOf(left) <= workOf(late) * MAX_WORK_LEFT);
     return left;
+  }
+
+  private keepSurvivors({ inKeyRange, survivors }: ScanReceipt): void {
+    const { wanted } = this;
+    const { ranges: sieved, count } = wanted;
+    const rowsOf = (positions: RowRanges) => (sieved ? rowsAt(sieved, positions) : positions);
+    if (inKeyRange) {
+      wanted.keepOnly(rowsOf(inKeyRange), 'RowsKeyRangeFiltered');
+      addCounters(wanted.counters, { RawRowsRead: wanted.count - count });
+      this.keyRange = undefined;
+    }
+    if (survivors) wanted.keepOnly(rowsOf(survivors), 'RowsVectorPredFiltered');
   }
 
   private async isWorthSieving(stakes: Stakes): Promise<boolean> {
@@ -176,7 +211,8 @@ export class RowGroupLoad {
 
   /** As fine as the pages of these columns, so that a sieve soon gives up if it hits them all. */
   private meshFor(indexes: readonly number[]): Mesh {
-    const { group, rows } = this;
+    const { group } = this;
+    const rows = this.wanted.count;
     const pages = Math.max(...indexes.map((index) => guessPages(group.guided(index)?.chunk)));
     if (pages > 0) return { gapRows: group.rows / pages / 2, mostRows: rows * MOST_OF_A_PART };
     // Such chunks are fetched whole or not at all, and then are decoded whole for the cache.
@@ -202,9 +238,11 @@ export class RowGroupLoad {
     }
   }
 
-  private morsel(wanted?: readonly number[]): ScanMorsel {
-    const inputs = this.columns.inputs(this.ranges, wanted);
-    return { id: this.group.split.id, wantsReceipt: true, rows: this.rows, ...inputs };
+  private morsel(tested?: readonly number[]): ScanMorsel {
+    const { group, keyRange } = this;
+    const inputs = this.columns.inputs(this.wanted.ranges, tested);
+    const canSearch = !tested || (keyRange && tested.includes(keyRange.column));
+    return { id: group.split.id, wantsReceipt: true, ...inputs, ...(canSearch && { keyRange }) };
   }
 }
 

@@ -1,6 +1,11 @@
 import { defined } from '../../shared/errors/assert.ts';
-import type { ParquetScanSpec, ParquetSplit } from '../../shared/formats/parquet/scan-spec.ts';
+import type {
+  ParquetScanSpec,
+  ParquetSplit,
+  UnopenedSplit,
+} from '../../shared/formats/parquet/scan-spec.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
+import { zoneCounter } from '../../shared/pruning/key-range.ts';
 import {
   ALWAYS,
   mayMatch,
@@ -9,33 +14,39 @@ import {
   undecided,
 } from '../../shared/pruning/predicate.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
-import { typeName } from '../../shared/types/sql-type.ts';
 import type { ColumnCache } from './column-cache.ts';
+import { type DeleteCache, Deletes } from './deletes.ts';
+import { columnKeys, type FileColumns } from './file-columns.ts';
 import type { GuideCache } from './guide-reader.ts';
 import { LoadGate } from './load-gate.ts';
 import { Odds } from './odds.ts';
 import type { ReadAhead } from './read-ahead.ts';
 import { RowGroup, type RowGroupVisit } from './row-group.ts';
 import { type ColumnStore, RowGroupColumns } from './row-group-columns.ts';
-import { type LoadSetting, RowGroupLoad } from './row-group-load.ts';
+import { keyRangeIn, type LoadSetting, RowGroupLoad } from './row-group-load.ts';
 import type { ScanMorsel, ScanReceipt, ScanRequest } from './scan.ts';
 import { ScanFilter } from './scan-filter.ts';
+import { Shortlists } from './shortlists.ts';
+import { skipTableFile } from './skip-table-file.ts';
 
 interface LoaderResources {
   readonly pool: Pool;
   readonly columns: ColumnCache;
   readonly guides: GuideCache;
+  readonly deletes: DeleteCache;
 }
 
 /** Turns row groups into morsels, or skips them: at once if they are cached, else by a load. */
 export class RowGroupLoader {
   /** By path, whether any of a file's row groups was read. */
   readonly files = new Map<string, boolean>();
+  private readonly buckets = new Set<number>();
   private readonly filter: ScanFilter;
   private readonly store: ColumnStore;
   private readonly setting: LoadSetting;
   /** By split, from when it is expected until no slice needs its columns. */
   private readonly columns = new Map<string, RowGroupColumns>();
+  private readonly loading = new Set<string>();
   /** A Top-N's first load. What it is likely to rule out waits for its bound. */
   private scout: { readonly id: string; wanted: Predicate } | undefined;
 
@@ -44,50 +55,82 @@ export class RowGroupLoader {
     node: LoaderResources,
     private readonly queue: ReadAhead,
   ) {
-    const { columns } = request.spec;
+    const { spec, access, useFooterCache } = request;
+    const { columns, table } = spec;
+    const keys = columnKeys(spec);
+    const guides = useFooterCache ? node.guides : undefined;
+    const deletes = table && new Deletes(table, access, useFooterCache ? node.deletes : undefined);
     this.filter = new ScanFilter(request);
     this.store = {
       columns,
-      keys: columns.map(({ name, type, shape }) => `${shape.class} ${typeName(type)} ${name}`),
+      keys,
       pool: node.pool,
       buffers: node.pool.scope(),
       cache: request.useColumnCache ? node.columns : undefined,
+      // Who asks for rows' ids is about to delete some, and so to outdate any copy of the live ones.
+      keepsCopies: !table?.origins.includes('position'),
     };
     this.setting = {
       request,
+      filter: this.filter,
       gate: new LoadGate(queue),
-      guides: request.useFooterCache ? node.guides : undefined,
+      guides,
+      shortlists: deletes && new Shortlists(this.filter.known, keys, deletes, guides?.shortlists),
       odds: { lookups: new Odds(), pages: new Odds(), sieve: new Odds() },
       passRate: this.filter.passRate(),
       counters: {},
     };
   }
 
+  /** Whether a table's file need not be opened. One that has been before gets only a glance. */
+  skips(split: UnopenedSplit, isKnown: boolean): boolean {
+    const { spec, keyed, hints } = this.request;
+    if (!spec.table || (keyed.length === 0 && !hints.top)) return false;
+    const predicate = isKnown ? this.filter.atAGlance(false) : this.filter.learnt();
+    const skipped = skipTableFile(split, predicate, spec);
+    if (skipped) this.count(split, false, skipped);
+    return skipped !== undefined;
+  }
+
   /** Pins a row group's cached columns ahead of its turn, or the scan's own misses would evict them. */
-  expect(split: ParquetSplit): void {
-    this.columns.set(split.id, new RowGroupColumns(split, this.store));
+  expect(split: ParquetSplit, contents?: FileColumns): void {
+    const columns = new RowGroupColumns(split, this.store, contents);
+    const shortlist = this.setting.shortlists?.known(split);
+    if (shortlist) columns.narrowTo(shortlist);
+    this.columns.set(split.id, columns);
   }
 
   /** False if the row group must wait. */
   start(visit: RowGroupVisit): boolean {
-    const { id } = visit.split;
+    const { split } = visit;
+    const { id } = split;
+    const { shortlists, gate, counters } = this.setting;
     const group = new RowGroup(visit, this.request.spec.columns);
     const columns = this.columnsOf(id);
-    const isAtHand = columns.missing().length === 0;
-    const predicate = isAtHand ? this.filter.atAGlance() : this.filter.inFull();
+    const { shortlist } = columns;
+    const isAtHand = shortlist?.count === 0 || columns.missing().length === 0;
+    // The leader has judged the row groups of plain files by the query's own filters.
+    const predicate = isAtHand ? this.filter.atAGlance(Boolean(shortlists)) : this.filter.inFull();
     const open = undecided(predicate, group.zoneOf);
+    const isSettled = isAtHand && (shortlist !== undefined || !shortlists?.mayNarrow(group));
     if (open === NEVER) {
-      this.count(group, false, { NumSegmentFiltered: 1, RowsStatsFiltered: group.rows });
-      this.release(id);
-    } else if (isAtHand && !this.request.hints.top) {
-      this.count(group, true, {
-        RawRowsRead: group.rows,
+      this.skip(split, { [zoneCounter(predicate, group.zoneOf, group.sortKey)]: group.rows });
+    } else if (shortlist?.count === 0) {
+      this.skip(split, shortlist.counters);
+    } else if (isSettled && !this.request.hints.top) {
+      if (shortlist) addCounters(counters, shortlist.counters);
+      this.count(split, true, {
+        RawRowsRead: shortlist?.count ?? group.rows,
         CachedColumnChunks: columns.cachedChunks,
       });
-      this.queue.offer({ id, wantsReceipt: false, rows: group.rows, ...columns.inputs() });
+      const inputs = columns.inputs(shortlist?.ranges);
+      const keyRange = keyRangeIn(group, open);
+      const wantsReceipt = Boolean(keyRange ?? inputs.keepers);
+      this.queue.offer({ id, wantsReceipt, keyRange, ...inputs });
     } else {
       if (this.scout && !mayMatch(this.scout.wanted, group.zoneOf)) return false;
-      if (!this.setting.gate.enter(id)) return false;
+      if (!gate.enter(id)) return false;
+      this.loading.add(id);
       this.scout ??= { id, wanted: this.filter.afterFilling(group.zoneOf) };
       this.queue.track(this.load(group, columns, open));
     }
@@ -96,7 +139,7 @@ export class RowGroupLoader {
 
   done({ id, sieve }: ScanMorsel, receipt: ScanReceipt): void {
     addCounters(this.setting.counters, receipt.counters);
-    this.columnsOf(id).receive(receipt.kept);
+    this.columnsOf(id).receive(receipt);
     if (receipt.bound !== undefined) this.filter.tighten(receipt.bound);
     if (sieve) this.setting.gate.sieved(id, receipt);
     else this.finish(id);
@@ -114,25 +157,33 @@ export class RowGroupLoader {
   }
 
   counters(): Counters {
-    return { ...this.setting.counters };
+    const { size } = this.buckets;
+    return { ...this.setting.counters, ...(size > 0 && { TabletCount: size }) };
   }
 
   private async load(group: RowGroup, columns: RowGroupColumns, open: Predicate): Promise<void> {
     const load = new RowGroupLoad(group, columns, this.setting);
     const morsel = await load.run(open);
-    this.count(group, load.wasRead, { CachedColumnChunks: columns.cachedChunks });
+    this.count(group.split, load.wasRead, { CachedColumnChunks: columns.cachedChunks });
     if (morsel) this.queue.offer(morsel);
     else this.finish(group.split.id);
+  }
+
+  private skip(split: ParquetSplit, counters: Counters): void {
+    this.count(split, false, { NumSegmentFiltered: 1, ...counters });
+    this.release(split.id);
   }
 
   private finish(id: string): void {
     if (this.scout?.id === id) this.scout.wanted = ALWAYS;
     this.release(id);
-    this.setting.gate.leave(id);
+    if (this.loading.delete(id)) this.setting.gate.leave(id);
   }
 
-  private count({ file }: RowGroup, wasRead: boolean, counters: Counters): void {
+  private count(split: ParquetSplit | UnopenedSplit, wasRead: boolean, counters: Counters): void {
+    const { file, bucket } = split;
     if (!this.files.get(file.path)) this.files.set(file.path, wasRead);
+    if (wasRead && bucket !== undefined) this.buckets.add(bucket);
     addCounters(this.setting.counters, counters);
   }
 

@@ -1,6 +1,7 @@
 import type { Chunk } from '../../shared/formats/parquet/footer.ts';
 import { guessPages } from '../../shared/formats/parquet/page-index.ts';
-import { countRows, type RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
+import { countRows } from '../../shared/formats/parquet/row-ranges.ts';
+import { rangesByBitmaps, suitsBitmaps } from '../../shared/pruning/bitmap-ranges.ts';
 import { rangesThatMayMatch } from '../../shared/pruning/page-ranges.ts';
 import {
   isLookUp,
@@ -9,17 +10,22 @@ import {
   type Test,
   testsIn,
 } from '../../shared/pruning/predicate.ts';
+import { allRows } from '../../shared/pruning/range-sets.ts';
 import type { Members } from '../../shared/pruning/zone.ts';
+import { addCounters } from '../../shared/task/stream-report.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
 import { MOST_OF_A_PART } from './chunk-reads.ts';
 import type { GuideReader } from './guide-reader.ts';
 import type { Odds, Stakes } from './odds.ts';
 import type { FlatColumn, RowGroup } from './row-group.ts';
+import type { WantedRows } from './wanted-rows.ts';
 
 /** At 1% of false positives each, more values than this nearly always find one. */
 const MAX_BLOOM_PROBES = 256;
 /** Dictionaries are decoded on the main thread. */
 const MAX_DICTIONARY_BYTES = 128 << 10;
+/** With fewer, a chunk's pages know little more than its statistics. */
+const MIN_FINE_PAGES = 3;
 
 /** A test that the row group's statistics leave open, and the chunk that it is about. */
 interface Question extends FlatColumn {
@@ -50,7 +56,11 @@ const BLOOM_FILTER: Lookup = {
 const DICTIONARY: Lookup = {
   counter: 'RowsDictFiltered',
   bytes: ({ test, chunk: { guides, dictionaryBytes: bytes } }) =>
-    isLookUp(test) && guides.codedPages === Infinity && bytes > 0 && bytes <= MAX_DICTIONARY_BYTES
+    isLookUp(test) &&
+    !guides.bitmapIndex &&
+    guides.codedPages === Infinity &&
+    bytes > 0 &&
+    bytes <= MAX_DICTIONARY_BYTES
       ? bytes
       : undefined,
   isPromising: (question, group) =>
@@ -73,35 +83,88 @@ function promisesFewPages(question: Question, group: RowGroup): boolean {
   return !neighbour || liesApart(chunk, neighbour);
 }
 
+function questionsOn(group: RowGroup, predicate: Predicate): Question[] {
+  return testsIn(predicate).flatMap((test) => {
+    const flat = group.guided(test.term.column);
+    return flat ? { ...flat, test } : [];
+  });
+}
+
+function hasBitmaps({ test, chunk }: Question): boolean {
+  return chunk.guides.bitmapIndex !== undefined && suitsBitmaps(test);
+}
+
+/** Whether a guide that is worth asking about cached rows may know more than the statistics. */
+export function hasFineGuides(group: RowGroup, predicate: Predicate): boolean {
+  return questionsOn(group, predicate).some(
+    (it) => hasBitmaps(it) || BLOOM_FILTER.bytes(it) || isFinelyPaged(it, group),
+  );
+}
+
+/** The sort key is left out, since a search of its cached values does better. */
+function isFinelyPaged(question: Question, group: RowGroup): boolean {
+  const { test, chunk } = question;
+  const hasPages = test.term.column !== group.sortKey && guessPages(chunk) >= MIN_FINE_PAGES;
+  return hasPages && promisesFewPages(question, group);
+}
+
+export interface SurveySetting {
+  readonly guides: GuideReader;
+  readonly odds: Readonly<Record<'lookups' | 'pages', Odds>>;
+  /** Those of a try at skipping the `bytes` of the `missing` columns. */
+  readonly stakes: Omit<Stakes, 'isPromising'> & { readonly bytes: number };
+  readonly missing: readonly number[];
+}
+
 /** Asks a row group's guides which of its rows may satisfy a predicate. */
 export class RowGroupSurvey {
   private readonly questions: readonly Question[];
 
-  /** `stakes` are those of a try at skipping the row group's `bytes`. */
   constructor(
     private readonly group: RowGroup,
     private readonly predicate: Predicate,
-    private readonly guides: GuideReader,
-    private readonly stakes: Omit<Stakes, 'isPromising'> & { readonly bytes: number },
+    private readonly setting: SurveySetting,
   ) {
-    this.questions = testsIn(predicate).flatMap((test) => {
-      const flat = group.guided(test.term.column);
-      return flat ? { ...flat, test } : [];
-    });
+    this.questions = questionsOn(group, predicate);
+  }
+
+  /** By Bloom filters, dictionaries and the page index. */
+  async narrow(wanted: WantedRows): Promise<void> {
+    const ruledOutBy = await this.ruleOut();
+    if (ruledOutBy) wanted.keepOnly(allRows(0), ruledOutBy);
+    else await this.skipPages(wanted);
+  }
+
+  /** By bitmap indexes. They were made to be used, so they are asked whatever the odds. */
+  async pinpoint(wanted: WantedRows): Promise<void> {
+    const { guides } = this.setting;
+    const questions = this.questions.filter(hasBitmaps);
+    if (questions.length === 0) return;
+    const indexes = await byColumn(questions, (question) => guides.bitmapIndex(question));
+    const start = performance.now();
+    const ranges = rangesByBitmaps(this.predicate, this.group.rows, (at) => indexes.get(at));
+    wanted.keepOnly(ranges, 'RowsBitmapIndexFiltered');
+    addCounters(guides.counters, { BitmapIndexFilterTimer: performance.now() - start });
   }
 
   /** If Bloom filters or dictionaries rule out the row group, the counter that its rows go to. */
-  async ruleOut(odds: Odds): Promise<string | undefined> {
-    const { group, guides, stakes } = this;
+  private async ruleOut(): Promise<string | undefined> {
+    const { group } = this;
+    const { guides, stakes, odds } = this.setting;
+    // A table has Bloom filters where someone asked for them.
+    const isIndex = (lookup: Lookup) => lookup === BLOOM_FILTER && group.split.file.member;
     const asked = [BLOOM_FILTER, DICTIONARY].map((lookup) => {
-      const isCheap = (it: Question) => (lookup.bytes(it) ?? Infinity) <= stakes.bytes / 2;
+      const mostBytes = isIndex(lookup) ? group.file.size : stakes.bytes / 2;
+      const isCheap = (it: Question) => (lookup.bytes(it) ?? Infinity) <= mostBytes;
       return { lookup, questions: this.questions.filter(isCheap) };
     });
-    if (asked.every(({ questions }) => questions.length === 0)) return undefined;
-    const isPromising = asked.some(({ lookup, questions }) =>
+    const used = asked.filter(({ questions }) => questions.length > 0);
+    if (used.length === 0) return undefined;
+    const isPromising = used.some(({ lookup, questions }) =>
       questions.some((question) => lookup.isPromising(question, group)),
     );
-    if (!odds.favour({ ...stakes, isPromising })) return undefined;
+    const isRemote = stakes.isRemote && !isIndex(used[0].lookup);
+    if (!odds.lookups.favour({ ...stakes, isRemote, isPromising })) return undefined;
 
     const answers = await Promise.all(
       asked.map(({ lookup, questions }) => byColumn(questions, (it) => lookup.read(it, guides))),
@@ -111,28 +174,33 @@ export class RowGroupSurvey {
       const membersOf = (column: number) => answers[last].get(column) ?? answers[0].get(column);
       return !mayMatch(this.predicate, (at) => ({ ...group.zoneOf(at), members: membersOf(at) }));
     });
-    odds.record(decisive >= 0);
+    odds.lookups.record(decisive >= 0);
     return asked[decisive]?.lookup.counter;
   }
 
-  /**
-   * The rows that the page index leaves; undefined if that is most of them. The page maps of
-   * `others` are fetched on the same trip.
-   */
-  async narrow(odds: Odds, others: readonly number[]): Promise<RowRanges | undefined> {
-    const { group, guides } = this;
+  /** Drops nothing unless that is most rows. The missing columns' page maps come on the same trip. */
+  private async skipPages(wanted: WantedRows): Promise<void> {
+    const { group, predicate } = this;
+    const { guides, stakes, odds, missing } = this.setting;
+    const { rows, sortKey } = group;
     const questions = this.questions.filter(({ chunk }) => chunk.guides.columnIndex);
     const isPromising = questions.some((question) => promisesFewPages(question, group));
-    if (questions.length === 0 || !odds.favour({ ...this.stakes, isPromising })) return undefined;
+    if (questions.length === 0 || !odds.pages.favour({ ...stakes, isPromising })) return;
 
     const [pages] = await Promise.all([
       byColumn(questions, (question) => guides.pageZones(question)),
-      this.stakes.isRemote && guides.pageMapsOf(others),
+      stakes.isRemote && guides.pageMapsOf(missing),
     ]);
-    const ranges = rangesThatMayMatch(this.predicate, group.rows, (column) => pages.get(column));
-    const paid = countRows(ranges) <= group.rows * MOST_OF_A_PART;
-    odds.record(paid);
-    return paid ? ranges : undefined;
+    const ranges = rangesThatMayMatch(predicate, rows, (column) => pages.get(column));
+    const paid = countRows(ranges) <= rows * MOST_OF_A_PART;
+    odds.pages.record(paid);
+    if (!paid) return;
+    if (sortKey !== undefined && pages.has(sortKey)) {
+      const keyPages = (column: number) => (column === sortKey ? pages.get(column) : undefined);
+      const byKey = pages.size > 1 ? rangesThatMayMatch(predicate, rows, keyPages) : ranges;
+      wanted.keepOnly(byKey, 'RowsKeyRangeFiltered');
+    }
+    wanted.keepOnly(ranges, 'RowsStatsFiltered');
   }
 }
 

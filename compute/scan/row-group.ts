@@ -1,17 +1,18 @@
 import { assert } from '../../shared/errors/assert.ts';
-import { type Chunk, type Footer, findField } from '../../shared/formats/parquet/footer.ts';
-import { type ParquetSplit, zoneIn } from '../../shared/formats/parquet/scan-spec.ts';
+import type { Chunk, Footer } from '../../shared/formats/parquet/footer.ts';
+import type { ParquetSplit } from '../../shared/formats/parquet/scan-spec.ts';
 import type { FlatField } from '../../shared/formats/parquet/schema.ts';
-import { isStoredAs } from '../../shared/formats/parquet/widening.ts';
-import type { Zone } from '../../shared/pruning/zone.ts';
+import { isStoredAs, widenZone } from '../../shared/formats/parquet/widening.ts';
+import { UNKNOWN_ZONE, type Zone, zoneOfValue } from '../../shared/pruning/zone.ts';
 import type { OpenFile } from '../../shared/storage/open-file.ts';
 import type { ScanColumn } from '../../shared/task/scan-spec.ts';
 import { isBinary, type SqlType } from '../../shared/types/sql-type.ts';
+import type { ColumnSource, FileColumns } from './file-columns.ts';
 
 /** A row group whose turn has come. */
 export interface RowGroupVisit {
   readonly split: ParquetSplit;
-  readonly footer: Footer;
+  readonly contents: FileColumns;
   readonly file: OpenFile;
 }
 
@@ -32,39 +33,48 @@ export class RowGroup {
   readonly footer: Footer;
   readonly file: OpenFile;
   readonly rows: number;
+  /** The column that its rows ascend by. */
+  readonly sortKey: number | undefined;
+  private readonly sources: readonly ColumnSource[];
+  private readonly chunks: readonly Chunk[];
 
   constructor(
-    { split, footer, file }: RowGroupVisit,
+    { split, contents, file }: RowGroupVisit,
     readonly columns: readonly ScanColumn[],
   ) {
     this.split = split;
-    this.footer = footer;
     this.file = file;
-    this.rows = footer.rowGroups[split.rowGroup].rows;
+    this.footer = contents.footer;
+    this.sources = contents.sources;
+    this.sortKey = contents.sortKey;
+    ({ rows: this.rows, chunks: this.chunks } = this.footer.rowGroups[split.rowGroup]);
   }
 
-  readonly zoneOf = (index: number): Zone =>
-    zoneIn(this.split.file, this.footer, this.split.rowGroup, this.columns[index]);
+  readonly zoneOf = (index: number): Zone => {
+    const source = this.sources[index];
+    if (source.kind === 'constant') return zoneOfValue(source.value);
+    const flat = this.trusted(index);
+    return flat
+      ? widenZone(flat.chunk.statistics, flat.field.type, flat.column.type)
+      : UNKNOWN_ZONE;
+  };
 
   flat(index: number): FlatColumn | undefined {
-    const { split, footer } = this;
-    const column = this.columns[index];
-    const field = split.file.partition.has(column.name)
-      ? undefined
-      : findField(footer, column.name);
-    if (field?.kind !== 'flat') return undefined;
-    return { column, field, chunk: footer.rowGroups[split.rowGroup].chunks[field.leaf] };
+    const source = this.sources[index];
+    if (source.kind !== 'stored' || source.field.kind !== 'flat') return undefined;
+    const { field } = source;
+    return { column: this.columns[index], field, chunk: this.chunks[field.leaf] };
   }
 
   stored(index: number) {
-    const field = findField(this.footer, this.columns[index].name);
-    assert(field && field.kind !== 'unsupported', 'the leader has checked the column');
-    return { field, chunk: this.footer.rowGroups[this.split.rowGroup].chunks[field.leaf] };
+    const source = this.sources[index];
+    assert(source.kind === 'stored', 'only what is stored is read');
+    return { field: source.field, chunk: this.chunks[source.field.leaf] };
   }
 
   /** A column whose guides can be believed, and speak of values as the table has them. */
   guided(index: number): FlatColumn | undefined {
-    const flat = this.split.file.trusted ? this.flat(index) : undefined;
+    const flat = this.trusted(index);
     return flat && haveSameValues(flat.field.type, flat.column.type) ? flat : undefined;
   }
 
@@ -74,4 +84,15 @@ export class RowGroup {
     const { rowGroup } = this.split;
     return (rowGroups[rowGroup + 1] ?? rowGroups[rowGroup - 1])?.chunks[field.leaf];
   }
+
+  private trusted(index: number): FlatColumn | undefined {
+    const source = this.sources[index];
+    const isRetyped = source.kind === 'stored' && source.isRetyped;
+    return this.split.file.trusted && !isRetyped ? this.flat(index) : undefined;
+  }
+}
+
+/** Names a row group's rows in the caches. */
+export function rowsKeyOf({ id, file }: ParquetSplit): string {
+  return `${file.version} ${file.member ? `${file.size} ` : ''}${id}`;
 }

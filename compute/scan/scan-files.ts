@@ -16,8 +16,10 @@ import {
 } from '../../shared/storage/open-file.ts';
 import { addCounters } from '../../shared/task/stream-report.ts';
 import { checkColumns } from './check-columns.ts';
+import { type FileColumns, fileColumns } from './file-columns.ts';
 import type { ReadAhead } from './read-ahead.ts';
 import type { RowGroupVisit } from './row-group.ts';
+import type { RowGroupLoader } from './row-group-loader.ts';
 import type { ScanRequest } from './scan.ts';
 
 const FOOTER_BYTES = 64 * 1024;
@@ -28,8 +30,9 @@ interface Entry {
   /** Stands for all its row groups, until its footer tells what they are. */
   readonly unopened: UnopenedSplit | undefined;
   splits: ParquetSplit[];
-  footer?: Footer;
+  contents?: FileColumns;
   opened?: OpenFile;
+  isSkipped?: boolean;
   /** What it holds, or will, from when it is opened. */
   bytes: number;
 }
@@ -56,16 +59,16 @@ export class ScanFiles {
   private horizon = 0;
   private bytesAhead = 0;
 
-  /** `expect` hears of each row group as early as it is known. */
+  /** The loader hears of each row group as early as it is known. */
   constructor(
     private readonly request: ScanRequest<ParquetScanSpec>,
     cache: FooterCache,
     private readonly queue: ReadAhead,
-    private readonly expect: (split: ParquetSplit) => void,
+    private readonly loader: Pick<RowGroupLoader, 'expect' | 'skips'>,
   ) {
     this.cache = request.useFooterCache ? cache : undefined;
     this.entries = entriesOf(request.spec.splits);
-    for (const { splits } of this.entries) splits.forEach(expect);
+    for (const { splits } of this.entries) for (const split of splits) loader.expect(split);
   }
 
   /** Offers row groups until one is refused, or its footer has yet to come. True if none is left. */
@@ -74,13 +77,14 @@ export class ScanFiles {
     for (; this.current < this.entries.length; this.current++, this.position = 0) {
       this.openAhead();
       const entry = this.entries[this.current];
-      const { splits, footer, opened: file } = entry;
-      if (!footer || !file) return false;
+      const { splits, contents, opened: file } = entry;
+      if (entry.isSkipped) continue;
+      if (!contents || !file) return false;
       for (; this.position < splits.length; this.position++) {
-        if (!start({ split: splits[this.position], footer, file })) return false;
+        if (!start({ split: splits[this.position], contents, file })) return false;
       }
       this.bytesAhead -= entry.bytes;
-      entry.opened = entry.footer = undefined;
+      entry.opened = entry.contents = undefined;
     }
     return true;
   }
@@ -88,7 +92,7 @@ export class ScanFiles {
   private recall(): void {
     for (const entry of this.entries) {
       const footer = this.cache?.get(entry.file);
-      if (footer) this.accept(entry, footer);
+      if (footer && !this.skips(entry, true)) this.accept(entry, footer);
     }
   }
 
@@ -100,11 +104,12 @@ export class ScanFiles {
       queue.allows(this.horizon - this.current, this.bytesAhead)
     ) {
       const entry = entries[this.horizon++];
+      if (!entry.contents && this.skips(entry, false)) continue;
       const { file } = entry;
       const whole =
         isSmallObject(file) && spec.columns.some(({ name }) => !file.partition.has(name));
       entry.opened = whole ? openWhole(file, access) : openFile(file, access);
-      if (entry.footer) continue;
+      if (entry.contents) continue;
       entry.bytes = whole ? file.size : FOOTER_BYTES;
       this.bytesAhead += entry.bytes;
       const footer = this.cache?.load(entry.opened) ?? readFooter(entry.opened);
@@ -112,14 +117,20 @@ export class ScanFiles {
     }
   }
 
+  private skips(entry: Entry, isKnown: boolean): boolean {
+    entry.isSkipped ||= entry.unopened && this.loader.skips(entry.unopened, isKnown);
+    return entry.isSkipped === true;
+  }
+
   private accept(entry: Entry, footer: Footer): void {
-    if (entry.unopened) {
-      checkColumns(this.request.spec.columns, entry.file, footer);
-      entry.splits = rowGroupSplits(entry.unopened, footer);
-      entry.splits.forEach(this.expect);
-      const { length } = entry.splits;
-      addCounters(this.request.access.counters, { RowGroupsRead: length, RowGroupsTotal: length });
-    }
-    entry.footer = footer;
+    const { spec, access } = this.request;
+    const { file, unopened } = entry;
+    if (unopened && !spec.table) checkColumns(spec.columns, file, footer);
+    entry.contents = fileColumns(spec, file, footer);
+    if (!unopened) return;
+    entry.splits = rowGroupSplits(unopened, footer);
+    for (const split of entry.splits) this.loader.expect(split, entry.contents);
+    const { length } = entry.splits;
+    addCounters(access.counters, { RowGroupsRead: length, RowGroupsTotal: length });
   }
 }

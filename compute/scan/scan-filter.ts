@@ -9,20 +9,23 @@ const FEW_KEYS = 1024;
 
 /** All that a row must satisfy to matter: the query's filters, its joins' keys, a Top-N's bound. */
 export class ScanFilter {
+  /** The query's filters. */
+  readonly known: Predicate;
   private bound: Datum | undefined;
   private glance: Predicate | undefined;
 
-  constructor(private readonly request: ScanRequest) {}
+  constructor(private readonly request: ScanRequest) {
+    this.known = request.hints.filter?.predicate ?? ALWAYS;
+  }
 
   /** For rows that cost no reading: what the leader could not know, but for large sets of keys. */
-  atAGlance(): Predicate {
+  atAGlance(withKnown: boolean): Predicate {
     this.glance ??= this.learnt(FEW_KEYS);
-    return this.glance;
+    return withKnown ? { kind: 'and', args: [this.known, this.glance] } : this.glance;
   }
 
   inFull(): Predicate {
-    const known = this.request.hints.filter?.predicate ?? ALWAYS;
-    return { kind: 'and', args: [known, this.learnt(Infinity)] };
+    return { kind: 'and', args: [this.known, this.learnt()] };
   }
 
   /** A guess at the share of rows that the segment's first step lets through. */
@@ -51,7 +54,8 @@ export class ScanFilter {
     return top && last !== undefined ? beats(last, top) : ALWAYS;
   }
 
-  private learnt(mostKeys: number): Predicate {
+  /** What the leader could not know. */
+  learnt(mostKeys = Infinity): Predicate {
     const { spec, hints, keyed, exactKeyLimit } = this.request;
     const args = keyed.map(({ column, keys }) =>
       keys.filter.keys <= mostKeys

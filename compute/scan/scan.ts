@@ -2,7 +2,9 @@ import type { EncodedChunk } from '../../shared/formats/parquet/decode-chunk.ts'
 import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import type { Series } from '../../shared/formats/series/scan-spec.ts';
 import type { Fault } from '../../shared/formats/text/fault.ts';
+import type { Predicate } from '../../shared/pruning/predicate.ts';
 import type { Access } from '../../shared/storage/storage.ts';
+import type { BadRecord, BadRow } from '../../shared/task/bad-row.ts';
 import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { ScanSpec } from '../../shared/task/scan-spec.ts';
 import type { SkipHints } from '../../shared/task/skip-hints.ts';
@@ -46,6 +48,12 @@ export interface Mesh {
   readonly mostRows: number;
 }
 
+/** What is asked of a column that ascends. */
+export interface KeyRange {
+  readonly column: number;
+  readonly predicate: Predicate;
+}
+
 export interface ScanMorsel {
   readonly id: string;
   /** Whether `done` is to be called for it. */
@@ -54,14 +62,20 @@ export interface ScanMorsel {
   readonly columns: readonly ColumnInput[];
   /** By column: which of its input's rows are the morsel's, if not all. */
   readonly picks?: readonly (RowRanges | undefined)[];
+  /** By column: who owns the copy of the picked rows, if it is to outlive the morsel. */
+  readonly keepers?: readonly (number | undefined)[];
+  /** Those of its rows that count, if not all. Unlike picks, they cost no copy. */
+  readonly runs?: RowRanges;
+  readonly keyRange?: KeyRange;
   /** Set if only the segment's filter is to run, to find the rows that pass it. */
   readonly sieve?: Mesh;
   /** A part of a CSV or JSON file, which stands for `rows` and `columns`. */
   readonly text?: TextInput;
 }
 
-export function ownersIn({ columns }: ScanMorsel): number[] {
-  return columns.flatMap((input) => (input.kind === 'parquet' ? (input.owner ?? []) : []));
+export function ownersIn({ columns, keepers = [] }: ScanMorsel): number[] {
+  const decoding = columns.map((input) => (input.kind === 'parquet' ? input.owner : undefined));
+  return [...decoding, ...keepers].filter((owner) => owner !== undefined);
 }
 
 /** A decoded column that stays in the pool. */
@@ -76,13 +90,19 @@ export interface KeptColumn {
 export interface ScanReceipt {
   /** By column, those that were decoded for an owner. */
   readonly kept: readonly (KeptColumn | undefined)[];
+  /** By column, the picked rows that were copied for a keeper. */
+  readonly copies?: readonly (Pick<KeptColumn, 'address' | 'bytes'> | undefined)[];
   readonly counters: Counters;
+  /** From a sieve with a key range: the rows that lie in it. */
+  readonly inKeyRange?: RowRanges;
   /** From a sieve: ranges that hold every row that passed, unless it gave up. */
   readonly survivors?: RowRanges;
   /** The first key of the last row that the slice's Top-N holds, once that is full. */
   readonly bound?: Datum;
   /** What was wrong with a part of a CSV or JSON file, which then gave no rows. */
   readonly fault?: Fault;
+  /** The records that a load left out of a part. */
+  readonly badRecords?: readonly BadRecord[];
 }
 
 /** One node's part of a scan, on the node's main thread. */
@@ -96,4 +116,6 @@ export interface Scan {
   counters(): Counters;
   /** By path, whether any of a file was read. Left out by readers that skip no files. */
   filesRead?(): ReadonlyMap<string, boolean>;
+  /** What a load left out. If they are too many, or one is fatal, the scan has ended early. */
+  badRows?(): readonly BadRow[];
 }

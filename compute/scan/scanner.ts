@@ -5,6 +5,7 @@ import { isSeriesScan } from '../../shared/formats/series/scan-spec.ts';
 import { isTextScan } from '../../shared/formats/text/scan-spec.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import { ColumnCache } from './column-cache.ts';
+import { DeleteCache } from './deletes.ts';
 import { GuideCache } from './guide-reader.ts';
 import { ParquetScan, type ScanResources } from './parquet-scan.ts';
 import type { Scan, ScanRequest } from './scan.ts';
@@ -20,7 +21,13 @@ export class Scanner {
 
   constructor(pool: Pool, cacheBytes: number) {
     const columns = new ColumnCache(pool, cacheBytes);
-    this.resources = { pool, columns, footers: new FooterCache(), guides: new GuideCache() };
+    this.resources = {
+      pool,
+      columns,
+      footers: new FooterCache(),
+      guides: new GuideCache(),
+      deletes: new DeleteCache(),
+    };
   }
 
   open(request: ScanRequest): Scan {
@@ -34,6 +41,7 @@ export class Scanner {
       );
     }
     assert(isParquetScan(spec), `a reader for ${spec.format}`);
+    if (spec.table) return new ParquetScan({ ...request, spec }, this.resources);
     return skipPartitions(
       { ...request, spec },
       ({ file }, at) => file.partition.get(spec.columns[at].name),

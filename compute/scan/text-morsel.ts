@@ -1,4 +1,4 @@
-import { decodePart } from '../../shared/formats/text/decode-part.ts';
+import { type DecodedPart, decodePart } from '../../shared/formats/text/decode-part.ts';
 import { FaultError, within } from '../../shared/formats/text/fault.ts';
 import { PADDING, Passage } from '../../shared/formats/text/passage.ts';
 import { type Allocator, HEAP } from '../../shared/memory/allocator.ts';
@@ -26,7 +26,7 @@ export function decodeTextMorsel(
       each.owner === undefined ? undefined : new MeteredAllocator(pool.scope(each.owner));
     return { ...columns[index], ...each, memory };
   });
-  let decoded: Batch;
+  let decoded: DecodedPart;
   try {
     const request = { ...input, columns: wanted };
     const memoryFor = (slot: number) => wanted[slot].memory ?? scratch;
@@ -59,5 +59,7 @@ export function decodeTextMorsel(
     };
     return vector;
   });
-  return { batch: { rows, columns: vectors }, receipt: { kept, counters: { RawRowsRead: rows } } };
+  const badRecords = decoded.badRecords?.map((bad) => ({ ...bad, at: input.offset + bad.at }));
+  const receipt = { kept, counters: { RawRowsRead: rows }, badRecords };
+  return { batch: { rows, columns: vectors }, receipt };
 }

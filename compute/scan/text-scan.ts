@@ -10,10 +10,12 @@ import {
   type TextScanSpec,
   type TextSplit,
 } from '../../shared/formats/text/scan-spec.ts';
+import { badRecord } from '../../shared/formats/text/screen.ts';
 import { windowBytes } from '../../shared/formats/text/syntax.ts';
 import { unpack } from '../../shared/formats/text/unpack.ts';
 import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import { isRemote, storageFor } from '../../shared/storage/storage-for.ts';
+import type { BadRecord, BadRow } from '../../shared/task/bad-row.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import { LAYOUTS } from '../../shared/vectors/vector.ts';
 import { addressOf } from './addresses.ts';
@@ -66,6 +68,9 @@ export class TextScan implements Scan {
   private readonly totals: Counters = {};
   private earliest: { readonly load: Load; readonly fault: Fault } | undefined;
   private isFailing = false;
+  private readonly bad: BadRow[] = [];
+  /** A load has met more than it may pass over. */
+  private isLost = false;
   private cursor = 0;
   private started = 0;
 
@@ -86,7 +91,8 @@ export class TextScan implements Scan {
     return this.queue.next();
   }
 
-  done({ id }: Pick<ScanMorsel, 'id'>, { kept, counters, fault }: ScanReceipt): void {
+  done({ id }: Pick<ScanMorsel, 'id'>, receipt: ScanReceipt): void {
+    const { kept, counters, fault, badRecords = [] } = receipt;
     const load = defined(this.loads.get(id), 'load for the receipt');
     addCounters(this.totals, counters);
     const keys = this.keysOf(load.split);
@@ -96,6 +102,7 @@ export class TextScan implements Scan {
       if (key && column) this.cache.adopt(key, input.owner, column);
       else this.pool.release(input.owner);
     }
+    for (const record of badRecords) this.report(load, record);
     this.retire(id, load, fault);
   }
 
@@ -115,9 +122,19 @@ export class TextScan implements Scan {
     return { ...this.totals };
   }
 
+  badRows(): readonly BadRow[] {
+    return this.bad;
+  }
+
+  private report({ split: { file } }: Load, record: BadRecord): void {
+    this.bad.push({ ...record, path: file.path });
+    if (record.isFatal || this.bad.length > (file.layout.screening?.maxErrors ?? 0))
+      this.isLost = true;
+  }
+
   /** By column, for those that may be cached. A stream has to be read anyway, and keeps none. */
   private keysOf({ id, file, part }: TextSplit): (ColumnKey | undefined)[] {
-    if (!this.request.useColumnCache || part === 'all') return [];
+    if (!this.request.useColumnCache || part === 'all' || file.layout.screening) return [];
     const digestOf = (description: object) => {
       if (!this.digests.has(description)) this.digests.set(description, digest(description));
       return this.digests.get(description);
@@ -133,6 +150,7 @@ export class TextScan implements Scan {
   /** The scan lasts until its last receipt, which may bring a fault. */
   private produce(): boolean {
     if (this.earliest) return this.failWhenFirst(this.earliest.load, this.earliest.fault);
+    if (this.isLost) return this.loads.size === 0;
     const { splits } = this.request.spec;
     while (this.paused.length > 0 || this.cursor < splits.length) {
       const split = this.paused.at(0)?.split ?? splits[this.cursor];
@@ -205,7 +223,9 @@ export class TextScan implements Scan {
   }
 
   private retire(id: string, load: Load, fault: Fault | undefined): void {
-    if (fault && load.rank < (this.earliest?.load.rank ?? Infinity))
+    if (fault && load.split.file.layout.screening) {
+      this.report(load, { ...badRecord(fault.at, fault), isFatal: true });
+    } else if (fault && load.rank < (this.earliest?.load.rank ?? Infinity))
       this.earliest = { load, fault };
     if (load.bytes) this.buffers.free(load.bytes);
     this.loads.delete(id);

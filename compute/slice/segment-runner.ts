@@ -1,17 +1,19 @@
 import { assert, defined } from '../../shared/errors/assert.ts';
-import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
+import { countRows, type RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import type { Pool, Scope } from '../../shared/memory/pool.ts';
-import { RangeBuilder } from '../../shared/pruning/range-sets.ts';
+import { searchKeyRange } from '../../shared/pruning/key-range.ts';
+import { allRows, intersect, RangeBuilder } from '../../shared/pruning/range-sets.ts';
 import type { Resumable, SegmentInstance, SegmentModule } from '../../shared/runtime/segment.ts';
 import { NO_MORSEL } from '../../shared/task/exchange.ts';
 import type { ScanColumn } from '../../shared/task/scan-spec.ts';
+import { addCounters } from '../../shared/task/stream-report.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
 import { type Piece, piecesOf } from '../../shared/vectors/row-set.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { decodeMorsel } from '../scan/decode-morsel.ts';
-import type { Mesh, ScanMorsel } from '../scan/scan.ts';
+import type { Mesh, ScanMorsel, ScanReceipt } from '../scan/scan.ts';
 import type { JobControl } from './job-control.ts';
 import type { Morsel, Progress, SavedMorsel, SegmentResult, SegmentWork } from './protocol.ts';
 import type { Runner, Steps } from './runner.ts';
@@ -22,6 +24,18 @@ export interface SegmentContext {
   readonly pool: Pool;
   readonly control: JobControl;
   readonly report: (progress: Progress) => void;
+}
+
+function rowsInKeyRange({ keyRange }: ScanMorsel, batch: Batch, columns: readonly ScanColumn[]) {
+  if (!keyRange) return undefined;
+  const { column, predicate } = keyRange;
+  return searchKeyRange(predicate, batch.columns[column], batch.rows, columns[column].type);
+}
+
+function piecesIn(batch: Batch, runs: RowRanges): Piece[] {
+  return Array.from({ length: runs.length / 2 }, (_, run) => {
+    return { batch, start: runs[2 * run], end: runs[2 * run + 1] };
+  });
 }
 
 /** Drives a compiled segment from its source's morsels to its sink. */
@@ -79,26 +93,39 @@ export class SegmentRunner implements Runner {
     const { pool, report } = this.context;
     const spec = defined(this.work.scan, 'scan for a morsel');
     const { batch, receipt } = decodeMorsel(spec, morsel, pool, this.morselScratch);
-    let survivors: RowRanges | undefined;
-    if (morsel.sieve) survivors = yield* this.sieve(batch, morsel.sieve);
-    else yield* this.push(morsel.id, [{ batch, start: 0, end: batch.rows }]);
+    const inKeyRange = rowsInKeyRange(morsel, batch, spec.columns);
+    const given = morsel.runs ?? allRows(batch.rows);
+    const pieces = piecesIn(batch, inKeyRange ? intersect(given, inKeyRange) : given);
+    let sieved: Pick<ScanReceipt, 'survivors' | 'inKeyRange'> = {};
+    if (morsel.sieve) sieved = { inKeyRange, survivors: yield* this.sieve(pieces, morsel.sieve) };
+    else {
+      yield* this.push(morsel.id, pieces);
+      const outside = pieces.reduce(
+        (rows, { start, end }) => rows - (end - start),
+        countRows(given),
+      );
+      if (inKeyRange)
+        addCounters(receipt.counters, { RowsKeyRangeFiltered: outside, RawRowsRead: -outside });
+    }
     this.morselScratch.clear();
     if (!morsel.wantsReceipt) return;
     const bound = this.topBound(spec.columns);
-    report({ kind: 'receipt', morsel: index, receipt: { ...receipt, survivors, bound } });
+    report({ kind: 'receipt', morsel: index, receipt: { ...receipt, ...sieved, bound } });
   }
 
   private *sieve(
-    batch: Batch,
+    pieces: readonly Piece[],
     { gapRows, mostRows }: Mesh,
   ): Generator<undefined, RowRanges | undefined> {
     const survivors = new RangeBuilder(gapRows);
-    const batches = this.instance.push(batch, 0, batch.rows, (rows, count) => {
+    const note = (rows: Int32Array, count: number) => {
       for (let at = 0; at < count; at++) survivors.add(rows[at], rows[at] + 1);
-    });
-    for (const _ of batches) {
-      if (survivors.rows > mostRows) return undefined;
-      yield;
+    };
+    for (const { batch, start, end } of pieces) {
+      for (const _ of this.instance.push(batch, start, end, note)) {
+        if (survivors.rows > mostRows) return undefined;
+        yield;
+      }
     }
     return survivors.finish();
   }

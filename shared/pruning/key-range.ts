@@ -9,7 +9,7 @@ import { RangeBuilder } from './range-sets.ts';
 import { valueAt } from './sorted-values.ts';
 import { UNKNOWN_ZONE, type Zone, zoneOfValue } from './zone.ts';
 
-/** Searching for more values takes longer than testing every row. */
+/** Searching for more values takes longer than testing every row between them. */
 const MAX_SOUGHT_VALUES = 16;
 
 /** The counter for rows that their zones rule out. `sortKey` is a column of the scan, if any. */
@@ -34,8 +34,15 @@ export function keyRangeOf(predicate: Predicate, column: number): Predicate {
   if (predicate.kind === 'opaque' || predicate.term.column !== column) return ALWAYS;
   if (!('values' in predicate)) return predicate;
   const { values } = predicate;
-  if (values.length > MAX_SOUGHT_VALUES) return ALWAYS;
-  return { ...predicate, values: Array.from(values, (_, at) => valueAt(values, at)) };
+  const { length } = values;
+  if (length <= MAX_SOUGHT_VALUES) {
+    return { ...predicate, values: Array.from({ length }, (_, at) => valueAt(values, at)) };
+  }
+  if (predicate.kind === 'notIn') return ALWAYS;
+  const { term } = predicate;
+  const from: Predicate = { kind: 'compare', term, op: '>=', value: valueAt(values, 0) };
+  const to: Predicate = { kind: 'compare', term, op: '<=', value: valueAt(values, length - 1) };
+  return { kind: 'and', args: [from, to] };
 }
 
 /** The rows of an ascending vector, NULLs last, that lie in a key range. */

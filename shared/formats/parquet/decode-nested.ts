@@ -16,7 +16,7 @@ import { type DecodeContext, LeafDecoder } from './decode-leaf.ts';
 import { decodeLevels } from './hybrid.ts';
 import { listPages } from './pages.ts';
 import { countRows, type RowRanges } from './row-ranges.ts';
-import type { Leaf, Part } from './schema.ts';
+import type { Leaf, NestedField, Part } from './schema.ts';
 import { TextEntries } from './text-entries.ts';
 
 export interface EncodedLeaf {
@@ -143,10 +143,21 @@ class Assembler {
     if (type.kind === 'map')
       return [this.plan(parts[0], type.key), this.plan(parts[1], type.value)];
     assert(type.kind === 'struct' && stored.kind === 'struct', 'a struct widens to a struct');
-    return type.fields.map((field) => {
+    const writes = type.fields.map((field) => {
       const part = parts[fieldIndex(stored, field.name)];
       return part ? this.plan(part, field.type) : () => this.writer.writeNull();
     });
+    return [...writes, ...parts.slice(stored.fields.length).map((part) => this.planUnseen(part))];
+  }
+
+  /** A part that is no field is there only for its levels. */
+  private planUnseen(part: Part): Write {
+    const write = this.plan(part, part.type);
+    return () => {
+      const { length } = this.writer;
+      write();
+      this.writer.length = length;
+    };
   }
 
   private planLeaf(leaf: Leaf, type: SqlType): Write {
@@ -164,9 +175,9 @@ class Assembler {
   }
 }
 
-/** `leaves` are the chunks of the part's leaves, in their order. */
+/** `leaves` are the chunks of the field's leaves, as the file has them. */
 export function decodeNested(
-  root: Part,
+  root: NestedField,
   type: SqlType,
   leaves: readonly EncodedLeaf[],
   { rows, keep = Int32Array.of(0, rows) }: { readonly rows: number; readonly keep?: RowRanges },
@@ -175,7 +186,7 @@ export function decodeNested(
   const { memory, workspace } = context;
   const scratch = { ...context, memory: workspace.memory };
   const assembler = new Assembler((leaf, leafType) => {
-    const encoded = leaves[leaf.leaf - root.leaves[0].leaf];
+    const encoded = leaves[leaf.leaf - root.leaf];
     expectValid(encoded.entries >= rows, 'too few values');
     return decodeLeaf(leaf, leafType, encoded, scratch);
   });

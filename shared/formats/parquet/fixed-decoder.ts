@@ -34,6 +34,15 @@ function storeIntervals(view: DataView, out: Float64Array): void {
   }
 }
 
+/** As Shoal's tables have them: months, days and microseconds. */
+function storeLongIntervals(view: DataView, out: Float64Array): void {
+  for (let at = 0, from = 0; at < out.length; at += 3, from += 16) {
+    out[at] = view.getInt32(from, true);
+    out[at + 1] = view.getInt32(from + 4, true);
+    out[at + 2] = view.getInt32(from + 12, true) * 2 ** 32 + view.getUint32(from + 8, true);
+  }
+}
+
 /** Decodes every type but text, straight into the class that was asked for. */
 export class FixedDecoder implements ValueDecoder {
   private readonly class: FixedClass;
@@ -101,6 +110,7 @@ export class FixedDecoder implements ValueDecoder {
     else if (leaf.physical === 'DOUBLE') copyBytes(plain.subarray(0, out.byteLength), out);
     else if (leaf.physical === 'FLOAT') storeFloats(viewOf(plain), out);
     else if (leaf.type.kind === 'real') storeHalves(viewOf(plain), out);
+    else if (leaf.width === 16) storeLongIntervals(viewOf(plain), out);
     else storeIntervals(viewOf(plain), out);
   }
 
