@@ -1,6 +1,8 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Datum } from '../../shared/types/datum.ts';
-import type { Reader } from '../sources/open-request.ts';
+import { type SqlType, TIMESTAMPTZ } from '../../shared/types/sql-type.ts';
+import { castTo } from '../functions/coerce.ts';
+import type { OpenRequest, Reader } from '../sources/open-request.ts';
 import type { Options, OptionValue } from '../sources/read-options.ts';
 import type * as ast from '../sql/ast.ts';
 import { syntaxError, unsupported } from '../sql/errors.ts';
@@ -19,11 +21,14 @@ const READERS = new Map<string, Reader>([
   ['read_ndjson_auto', 'read_ndjson'],
 ]);
 
-export const FILE_FUNCTIONS = [...READERS.keys()];
+export const FILE_FUNCTIONS = [...READERS.keys(), 'iceberg_scan'];
+
+/** The options of iceberg_scan that may follow its path without their names. */
+const ICEBERG_POSITIONS = ['allow_moved_paths', 'snapshot_id', 'timestamp'];
 
 /** Which files a table in FROM reads, and how. */
 export interface FileRequest {
-  readonly function: Reader | undefined;
+  readonly function: OpenRequest['function'];
   readonly paths: readonly string[];
   readonly options: Options;
 }
@@ -41,26 +46,63 @@ export function bindFileRequest(
 ): FileRequest {
   if (table.kind === 'file')
     return { function: undefined, paths: [table.path], options: new Map() };
+  if (table.name === 'iceberg_scan') return bindIcebergScan(binder, table);
 
-  const evaluate = (syntax: ast.Expression): Datum => {
-    const expr = binder.expression(syntax, emptyScope(table.name));
-    if (isConstant(expr)) return constantValue(binder, expr);
-    throw unsupported(`an argument of ${table.name} that is not a constant`, syntax.offset);
-  };
   const [files, extra] = table.args;
   const written = files?.kind === 'list' ? files.items : table.args;
-  const paths = extra ? [] : written.map(evaluate);
-  if (paths.length === 0 || !paths.every((path) => typeof path === 'string')) {
-    const message = `${table.name} takes a path, or a list of paths such as ['a', 'b']`;
-    const hint = written.some(({ kind }) => kind === 'parameter')
-      ? 'The columns depend on the files, so the path needs a value before they can be described.'
-      : undefined;
-    throw new ShoalError('invalidParameterValue', message, { hint });
-  }
+  const usage = "a path, or a list of paths such as ['a', 'b']";
+  const paths = bindPaths(binder, table, extra ? [] : written, usage);
+  return { function: READERS.get(table.name), paths, options: bindOptions(binder, table) };
+}
 
+function bindIcebergScan(binder: Binder, table: ast.TableFunction): FileRequest {
+  const [path, ...rest] = table.args;
+  const fits = path && path.kind !== 'list' && rest.length <= ICEBERG_POSITIONS.length;
+  const usage = `one path, then perhaps ${ICEBERG_POSITIONS.join(', ')}`;
+  const paths = bindPaths(binder, table, fits ? [path] : [], usage);
+  const placed = rest.map((value, at) => ({
+    name: { text: ICEBERG_POSITIONS[at], offset: value.offset },
+    value,
+  }));
+  const named = { ...table, options: [...placed, ...table.options] };
+  const typeOf = (option: string) => (option.endsWith('timestamp') ? TIMESTAMPTZ : undefined);
+  return { function: 'iceberg_scan', paths, options: bindOptions(binder, named, typeOf) };
+}
+
+function evaluate(
+  binder: Binder,
+  { name }: ast.TableFunction,
+  syntax: ast.Expression,
+  type?: SqlType,
+): Datum {
+  const expr = binder.expression(syntax, emptyScope(name));
+  if (isConstant(expr)) return constantValue(binder, type ? castTo(expr, type) : expr);
+  throw unsupported(`an argument of ${name} that is not a constant`, syntax.offset);
+}
+
+function bindPaths(
+  binder: Binder,
+  table: ast.TableFunction,
+  written: readonly ast.Expression[],
+  usage: string,
+): string[] {
+  const paths = written.map((syntax) => evaluate(binder, table, syntax));
+  if (paths.length > 0 && paths.every((path) => typeof path === 'string')) return paths;
+  const hint = written.some(({ kind }) => kind === 'parameter')
+    ? 'The columns depend on the files, so the path needs a value before they can be described.'
+    : undefined;
+  throw new ShoalError('invalidParameterValue', `${table.name} takes ${usage}`, { hint });
+}
+
+/** `typeOf` gives the type that an option is cast to, if any. */
+function bindOptions(
+  binder: Binder,
+  table: ast.TableFunction,
+  typeOf?: (option: string) => SqlType | undefined,
+): Options {
   const evaluateOption = (syntax: ast.Expression): OptionValue => {
     if (syntax.kind === 'list') return syntax.items.map(evaluateOption);
-    if (syntax.kind !== 'struct') return evaluate(syntax);
+    if (syntax.kind !== 'struct') return evaluate(binder, table, syntax);
     const fields = new Map<string, OptionValue>();
     for (const { name, value } of syntax.fields) {
       if (fields.has(name.text)) throw syntaxError(`"${name.text}" is given twice`, name.offset);
@@ -72,7 +114,8 @@ export function bindFileRequest(
   for (const { name, value } of table.options) {
     const key = name.text.toLowerCase();
     if (options.has(key)) throw syntaxError(`option "${key}" is given twice`, name.offset);
-    options.set(key, evaluateOption(value));
+    const type = typeOf?.(key);
+    options.set(key, type ? evaluate(binder, table, value, type) : evaluateOption(value));
   }
-  return { function: READERS.get(table.name), paths, options };
+  return options;
 }

@@ -19,8 +19,10 @@ export interface ColumnStatistics {
   readonly commonValues?: readonly { readonly value: Datum; readonly share: number }[];
   /** For text: an estimate of a value's mean size. */
   readonly meanBytes?: number;
-  /** Whether each file has one value, which its path tells. */
+  /** Whether each file has one value or one range of them, which its partition tells. */
   readonly isPartition?: boolean;
+  /** Whether each file holds one hash bucket of the values. */
+  readonly isBucketed?: boolean;
 }
 
 export interface SourceColumn {
@@ -33,10 +35,16 @@ export interface ScanRequest {
   readonly columns: readonly (ScanColumn & { readonly id: ColumnId; readonly field: number })[];
   /** Conjuncts over those columns. The source may skip by them; they are applied again anyway. */
   readonly filters: readonly Expr[];
+  /** The places of the columns that the nodes will hold against a join's keys. */
+  readonly keyed: readonly number[];
   /** The first key of a Top-N over the rows: the splits that lead by it had best come first. */
   readonly top?: SortKey;
   /** The stream cannot be run again, so the source may make no guess of its own. */
   readonly mustNotMiss?: boolean;
+}
+
+export interface ScanFilters extends Pick<ScanRequest, 'filters'> {
+  readonly columns: readonly { readonly id: ColumnId; readonly field: number }[];
 }
 
 export interface ScanPlan {
@@ -53,13 +61,18 @@ export type StoredDistribution =
   /** Any node may read all of it, rather than be sent its rows. */
   | { readonly style: 'all' };
 
-/** The leader's side of a source, with its metadata fetched: nothing here does I/O. */
+/** The leader's side of a source, with its metadata fetched: only `fetch` does I/O. */
 export interface TableSource {
   /** What EXPLAIN calls it. */
   readonly name: string;
   readonly rowCount: number;
   readonly columns: readonly SourceColumn[];
   readonly distribution?: StoredDistribution;
+  /**
+   * Gets the metadata that is worth reading only once the filters are known. It must end before
+   * `planScan` with the same filters, and may sharpen the statistics of `columns`.
+   */
+  fetch?(request: ScanFilters): Promise<void>;
   planScan(request: ScanRequest): ScanPlan;
   /**
    * A node found this file's statistics false. If the file is this source's, `columns` and

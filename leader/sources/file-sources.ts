@@ -1,5 +1,6 @@
 import { publicPath } from '../../shared/storage/public-path.ts';
 import type { TableSource } from '../plan/table-source.ts';
+import { IcebergSources } from './iceberg/iceberg-sources.ts';
 import type { OpenRequest, Reader } from './open-request.ts';
 import { ParquetSources } from './parquet-sources.ts';
 import { TextSources } from './text/text-sources.ts';
@@ -17,9 +18,11 @@ function readerOf(path: string): Reader {
 export class FileSources {
   private readonly parquet = new ParquetSources();
   private readonly text = new TextSources();
+  private readonly iceberg = new IcebergSources();
 
   open(request: OpenRequest): Promise<TableSource> {
     const reader = request.function ?? readerOf(request.paths[0]);
+    if (reader === 'iceberg_scan') return this.iceberg.open(request);
     return reader === 'read_parquet' ? this.parquet.open(request) : this.text.open(request, reader);
   }
 }

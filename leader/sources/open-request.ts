@@ -8,7 +8,7 @@ export type Reader = 'read_parquet' | 'read_csv' | 'read_json' | 'read_ndjson';
 
 export interface OpenRequest {
   /** Undefined for a bare path in FROM. */
-  readonly function: Reader | undefined;
+  readonly function: Reader | 'iceberg_scan' | undefined;
   /** Each is a path or a glob. */
   readonly paths: readonly string[];
   readonly options: Options;

@@ -40,19 +40,22 @@ function filenameOption(options: Options): string | undefined {
   return booleanOption(options, 'filename') ? 'filename' : undefined;
 }
 
-/** Refuses any option that is neither common nor among the `ownNames` of the function `reader`. */
-export function parseReadOptions(
-  options: Options,
-  reader = 'read_parquet',
-  ownNames: readonly string[] = [],
-): ReadOptions {
-  const names = [...ownNames, ...COMMON_NAMES];
+export function checkOptionNames(options: Options, reader: string, names: readonly string[]): void {
   for (const name of options.keys()) {
     if (names.includes(name)) continue;
     throw new ShoalError('invalidParameterValue', `${reader} has no option "${name}"`, {
       hint: didYouMean(name, names) ?? `Its options are: ${names.join(', ')}.`,
     });
   }
+}
+
+/** Refuses any option that is neither common nor among the `ownNames` of the function `reader`. */
+export function parseReadOptions(
+  options: Options,
+  reader = 'read_parquet',
+  ownNames: readonly string[] = [],
+): ReadOptions {
+  checkOptionNames(options, reader, [...ownNames, ...COMMON_NAMES]);
   return {
     filename: filenameOption(options),
     hivePartitioning: booleanOption(options, 'hive_partitioning'),

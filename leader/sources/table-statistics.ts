@@ -44,7 +44,7 @@ function sum(numbers: readonly number[]): number {
 }
 
 /** Undefined if any bound is. `sign` is 1 for the greatest and -1 for the least. */
-function extreme(bounds: readonly (Value | undefined)[], sign: 1 | -1): Value | undefined {
+export function extreme(bounds: readonly (Value | undefined)[], sign: 1 | -1): Value | undefined {
   if (bounds.length === 0 || !bounds.every((bound) => bound !== undefined)) return undefined;
   return bounds.reduce((best, bound) => (compareDatums(bound, best) * sign > 0 ? bound : best));
 }

@@ -18,7 +18,7 @@ import { expandGlob, isAbsence, isFile } from './local-glob.ts';
 import {
   type Access,
   fileChanged,
-  IMMUTABLE,
+  isImmutable,
   type ListedFile,
   type RangeRead,
   type Storage,
@@ -117,7 +117,7 @@ async function read(file: StoredFile, ranges: readonly RangeRead[]): Promise<voi
     const fills = ranges.map((range) => fill(opened, range));
     await Promise.allSettled(fills);
     const complete = (await Promise.all(fills)).every(Boolean);
-    if (file.version === IMMUTABLE) {
+    if (isImmutable(file.version)) {
       if (complete) return;
       throw new ShoalError('dataCorrupted', `file "${file.path}" has been cut short`);
     }

@@ -44,10 +44,15 @@ export interface Storage {
 }
 
 /** The version of a file that never changes, which reading does not check. */
-export const IMMUTABLE = 'immutable';
+const IMMUTABLE = 'immutable';
 
-export function immutableFile(path: string, size: number): StoredFile {
-  return { path, size, version: IMMUTABLE };
+/** `edition` tells it from other files that have had its path, if there may be any. */
+export function immutableFile(path: string, size: number, edition = ''): StoredFile {
+  return { path, size, version: IMMUTABLE + edition };
+}
+
+export function isImmutable(version: string): boolean {
+  return version.startsWith(IMMUTABLE);
 }
 
 export function fileChanged({ path }: StoredFile, hint = 'Run the query again.'): ShoalError {

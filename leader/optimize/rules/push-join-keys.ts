@@ -14,6 +14,8 @@ import { outputIds } from '../scope.ts';
 
 /** A smaller input is read sooner than a filter is built for it. */
 const MIN_FILTERED_ROWS = 1000;
+/** More keys than this are sure to reach every bucket, even if the estimate is well off. */
+const MAX_BUCKET_KEYS = 1000;
 
 /** The values of one key of a build side. It gets an id once some scan takes it up. */
 interface Offer {
@@ -87,7 +89,7 @@ export function pushJoinKeys(plan: Plan, estimator: Estimator, ids: Ids): Plan {
       const pays =
         estimator.rows(leaf) >= Math.max(MIN_FILTERED_ROWS, offer.buildRows) &&
         keyFilterPass(offer.keys, estimator.column(leaf, id)) <= MAX_KEY_FILTER_PASS;
-      if (!column || !(pays || isPartition(leaf, id))) return [];
+      if (!column || !(pays || sparesFiles(leaf, id, offer.buildRows))) return [];
       offer.filter ??= ids.next();
       return { kind: 'keyFilter', filter: offer.filter, value: columnRef(column), type: BOOLEAN };
     });
@@ -96,10 +98,13 @@ export function pushJoinKeys(plan: Plan, estimator: Estimator, ids: Ids): Plan {
 }
 
 /** Any one key that is missing spares whole files, whatever the estimates say. */
-function isPartition(leaf: Scan | Shared, id: ColumnId): boolean {
+function sparesFiles(leaf: Scan | Shared, id: ColumnId, keys: number): boolean {
   if (leaf.kind !== 'scan') return false;
-  const { columns } = leaf.source;
-  return leaf.columns.some((it) => it.id === id && columns[it.field].statistics.isPartition);
+  return leaf.columns.some((column) => {
+    if (column.id !== id) return false;
+    const { isPartition, isBucketed } = leaf.source.columns[column.field].statistics;
+    return isPartition || (isBucketed && keys <= MAX_BUCKET_KEYS);
+  });
 }
 
 function through(items: readonly Projection[], demands: readonly Demand[]): Demand[] {

@@ -155,6 +155,7 @@ export function decodeManifest(
           partition: parsePartition(json, spec, types),
           metrics: parseMetrics(json, types),
           sortedBy: table.sortOrders.find(({ id }) => id === orderId)?.sortedBy ?? [],
+          splitOffsets: json.list('split_offsets').map((offset) => offset.integer()),
           equalityIds,
         },
       };

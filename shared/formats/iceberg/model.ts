@@ -49,6 +49,8 @@ export interface ContentFile {
   readonly metrics: ReadonlyMap<number, ColumnMetrics>;
   /** The fields that its rows ascend by, NULLs last; empty if they are in no known order. */
   readonly sortedBy: readonly number[];
+  /** The byte that each row group starts at, if its writer said. */
+  readonly splitOffsets?: readonly number[];
   /** Of equality deletes: the fields that they match rows by. */
   readonly equalityIds?: readonly number[];
 }

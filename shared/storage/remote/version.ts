@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { IMMUTABLE } from '../storage.ts';
+import { isImmutable } from '../storage.ts';
 import type { Reply } from './origin.ts';
 
 /** What the `version` of a remote file holds. Unlike its `path`, it is never shown. */
@@ -21,7 +21,7 @@ export function encodeVersion(version: RemoteVersion): string {
 }
 
 export function decodeVersion(version: string): RemoteVersion {
-  return version === IMMUTABLE ? {} : JSON.parse(version);
+  return isImmutable(version) ? {} : JSON.parse(version);
 }
 
 /** Listings and replies differ in their quotes. */

@@ -1,0 +1,61 @@
+import type { PartitionField } from '../../../shared/formats/iceberg/metadata.ts';
+import type { ContentFile, Field } from '../../../shared/formats/iceberg/model.ts';
+import type { Zone } from '../../../shared/pruning/zone.ts';
+import { isNested } from '../../../shared/types/sql-type.ts';
+import type { ColumnStatistics } from '../../plan/table-source.ts';
+import { extreme } from '../table-statistics.ts';
+import { identityOf } from './file-zone.ts';
+
+/** One column in one data file. */
+export interface FilePart {
+  readonly file: ContentFile;
+  readonly zone: Zone;
+}
+
+/** Whether a join's keys can rule out whole files. */
+export function partitioning(
+  partitions: readonly Pick<PartitionField, 'sourceId' | 'transform'>[],
+  { id }: Field,
+): ColumnStatistics {
+  const kinds = new Set(partitions.flatMap((it) => (it.sourceId === id ? it.transform.kind : [])));
+  kinds.delete('void');
+  kinds.delete('unknown');
+  return { isBucketed: kinds.delete('bucket'), isPartition: kinds.size > 0 };
+}
+
+export function boundsOver(zones: readonly Zone[]): ColumnStatistics {
+  const filled = zones.filter((zone) => zone.mayHaveValue);
+  return {
+    min: extreme(
+      filled.map((zone) => zone.min),
+      -1,
+    ),
+    max: extreme(
+      filled.map((zone) => zone.max),
+      1,
+    ),
+  };
+}
+
+function countNulls(parts: readonly FilePart[], field: Field): number | undefined {
+  let total = 0;
+  for (const { file, zone } of parts) {
+    if (!zone.mayHaveNull || field.required) continue;
+    const nulls = zone.mayHaveValue ? file.metrics.get(field.id)?.nullCount : file.rows;
+    if (nulls === undefined) return undefined;
+    total += nulls;
+  }
+  return total;
+}
+
+/** What the manifests tell of a column. Deleted rows still count. */
+export function fieldStatistics(parts: readonly FilePart[], field: Field): ColumnStatistics {
+  if (isNested(field.type)) return {};
+  const identities = parts.map(({ file }) => identityOf(file, field.id)?.value);
+  const values = identities.includes(undefined) ? [] : identities.filter((value) => value !== null);
+  return {
+    ...boundsOver(parts.map(({ zone }) => zone)),
+    nullCount: countNulls(parts, field),
+    distinctCount: new Set(values.map(String)).size || undefined,
+  };
+}
