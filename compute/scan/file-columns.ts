@@ -3,7 +3,7 @@ import type { Field } from '../../shared/formats/iceberg/model.ts';
 import { type Footer, findField } from '../../shared/formats/parquet/footer.ts';
 import { matchField, type StoredField } from '../../shared/formats/parquet/match-field.ts';
 import type { ParquetScanSpec, ScannedFile } from '../../shared/formats/parquet/scan-spec.ts';
-import type { TableReading } from '../../shared/formats/parquet/table-spec.ts';
+import { columnOfField, type TableReading } from '../../shared/formats/parquet/table-spec.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { typeName } from '../../shared/types/sql-type.ts';
 
@@ -39,12 +39,6 @@ export function sourceOfField(
   return { kind: 'constant', value: part ? part.value : (defaults?.get(field.id) ?? null) };
 }
 
-/** The column of the scan that reads a field. */
-export function columnOfField({ origins }: TableReading, id: number | undefined) {
-  const column = origins.findIndex((origin) => typeof origin === 'object' && origin.id === id);
-  return column < 0 ? undefined : column;
-}
-
 export function fileColumns(
   { columns, table }: ParquetScanSpec,
   file: ScannedFile,
@@ -57,7 +51,7 @@ export function fileColumns(
       if (origin === 'fileIndex') return { kind: 'constant', value: BigInt(member.index) };
       return sourceOfField(origin, file, footer, table);
     });
-    return { footer, sources, sortKey: columnOfField(table, member.sortKey) };
+    return { footer, sources, sortKey: columnOfField(table.origins, member.sortKey) };
   }
   const sources = columns.map(({ name }): ColumnSource => {
     const value = file.partition.get(name);

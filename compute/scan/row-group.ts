@@ -94,5 +94,5 @@ export class RowGroup {
 
 /** Names a row group's rows in the caches. */
 export function rowsKeyOf({ id, file }: ParquetSplit): string {
-  return `${file.version} ${file.member ? `${file.size} ` : ''}${id}`;
+  return `${file.version} ${id}`;
 }

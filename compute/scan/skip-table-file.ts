@@ -1,10 +1,10 @@
 import { partitionZone } from '../../shared/formats/iceberg/partition-zone.ts';
 import type { ParquetScanSpec, UnopenedSplit } from '../../shared/formats/parquet/scan-spec.ts';
+import { columnOfField } from '../../shared/formats/parquet/table-spec.ts';
 import { zoneCounter } from '../../shared/pruning/key-range.ts';
 import { mayMatch, type Predicate } from '../../shared/pruning/predicate.ts';
 import { UNKNOWN_ZONE } from '../../shared/pruning/zone.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
-import { columnOfField } from './file-columns.ts';
 
 /** If a table's file is ruled out by its partition or its manifest's bounds, the rows that go. */
 export function skipTableFile(
@@ -17,10 +17,10 @@ export function skipTableFile(
   const rows = Math.min(share?.end ?? Infinity, member.rows) - (share?.start ?? 0);
   const zoneOf = (column: number) => (trusted && member.zones?.[column]) || UNKNOWN_ZONE;
   if (!mayMatch(predicate, zoneOf)) {
-    return { [zoneCounter(predicate, zoneOf, columnOfField(table, member.sortKey))]: rows };
+    return { [zoneCounter(predicate, zoneOf, columnOfField(table.origins, member.sortKey))]: rows };
   }
   const isElsewhere = member.partition.some((part) => {
-    const source = columnOfField(table, part.sourceId);
+    const source = columnOfField(table.origins, part.sourceId);
     return !mayMatch(predicate, (column) =>
       column === source ? partitionZone(part, columns[column].type) : UNKNOWN_ZONE,
     );

@@ -8,16 +8,29 @@ type Step = PhysicalPlan | Sink;
 
 /** Counters that are shown as a part of a whole. */
 const FRACTIONS = [
+  ['manifests', 'ManifestsRead', 'ManifestsTotal'],
   ['files', 'FilesRead', 'FilesTotal'],
   ['row groups', 'RowGroupsRead', 'RowGroupsTotal'],
 ] as const;
 
 const SKIPPED_ROWS = new Map([
+  ['RowsKeyRangeFiltered', 'sort key'],
   ['RowsStatsFiltered', 'statistics'],
   ['RowsBloomFilterFiltered', 'Bloom filters'],
   ['RowsDictFiltered', 'dictionaries'],
+  ['RowsBitmapIndexFiltered', 'bitmap indexes'],
+  ['RowsDelFiltered', 'deletes'],
   ['RowsVectorPredFiltered', 'filter columns'],
 ]);
+
+/** The stages that RowsConditionsFiltered sums up. */
+const INDEX_STAGES = [
+  'RowsKeyRangeFiltered',
+  'RowsStatsFiltered',
+  'RowsBloomFilterFiltered',
+  'RowsDictFiltered',
+  'RowsBitmapIndexFiltered',
+];
 
 const SHOWN = new Map([
   ['BuildRows', 'built rows'],
@@ -99,7 +112,24 @@ function counterNotes(counters: Counters): string[] {
   return [
     ...(notes.length > 0 ? [notes.join(', ')] : []),
     ...(skipped.length > 0 ? [`rows skipped: ${skipped.join(', ')}`] : []),
+    ...tableNotes(counters),
   ];
+}
+
+/** A scan of a table also gives its counters by the names that other warehouses use. */
+function tableNotes(counters: Counters): string[] {
+  if (!('RowsKeyRangeFiltered' in counters && 'RowsRead' in counters)) return [];
+  const { TabletCount, RawRowsRead, RowsDelFiltered, BitmapIndexFilterTimer: bitmapMs } = counters;
+  const stages = INDEX_STAGES.map((name) => [name, counters[name] ?? 0] as const);
+  const RowsConditionsFiltered = stages.reduce((sum, [, rows]) => sum + rows, 0);
+  const totals = { RowsConditionsFiltered, RowsDelFiltered, RawRowsRead, TabletCount };
+  const notes = [...stages, ...Object.entries(totals)]
+    .filter(([, count]) => count > 0)
+    .map(([name, count]) => `${name}: ${count}`);
+  if ('RowsBitmapIndexFiltered' in counters) {
+    notes.push(`BitmapIndexFilterTimer: ${(bitmapMs ?? 0).toFixed(3)} ms`);
+  }
+  return notes.length > 0 ? [notes.join(', ')] : [];
 }
 
 /** Of the column chunks that were read. */

@@ -17,6 +17,12 @@ export interface MappedField {
 /** A field, or half of a row's id: the `index` of its file, or its position there. */
 export type ColumnOrigin = Field | 'fileIndex' | 'position';
 
+/** The column of the scan that reads a field, if any does. */
+export function columnOfField(origins: readonly ColumnOrigin[], id: number | undefined) {
+  const column = origins.findIndex((origin) => typeof origin === 'object' && origin.id === id);
+  return column < 0 ? undefined : column;
+}
+
 export interface TableReading {
   /** For each column of the scan. */
   readonly origins: readonly ColumnOrigin[];
