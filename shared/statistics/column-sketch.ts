@@ -1,11 +1,11 @@
 import { isExact, isFloat, isNumeric, type SqlType, scaleOf } from '../types/sql-type.ts';
-import { BLOCK_ROWS, forEachBlock } from '../vectors/blocks.ts';
+import { forEachBlock } from '../vectors/blocks.ts';
 import { readDatum } from '../vectors/datums.ts';
 import { hashInt32 } from '../vectors/hash.ts';
-import { hashRows } from '../vectors/hash-rows.ts';
 import type { TextVector, Vector } from '../vectors/vector.ts';
 import { type Counts, keepCommon, keyOfValue, mergeCounts } from './common-values.ts';
 import { addHashes, emptyRegisters, mergeRegisters } from './distinct-count.ts';
+import { blockHasher } from './hash-values.ts';
 
 export interface ColumnSketch {
   /** The types of one family hold the same value as the same datum. */
@@ -16,8 +16,6 @@ export interface ColumnSketch {
   readonly registers: Uint8Array;
   readonly common: Counts<string>;
 }
-
-const blockHashes = new Int32Array(BLOCK_ROWS);
 
 export function familyOf(type: SqlType): string {
   if (isFloat(type)) return 'float';
@@ -87,12 +85,13 @@ export function sketchColumn(
 ): ColumnSketch {
   const registers = emptyRegisters();
   const sample = new Sample(Math.min(sampleStep, rows));
+  const hashBlock = blockHasher(vector, rows);
   let values = 0;
   forEachBlock(vector, rows, (block, count, firstRow) => {
-    hashRows([block], count, blockHashes);
-    sample.take(blockHashes, block, count, firstRow);
-    const kept = block.validity ? dropNulls(blockHashes, block.validity, count) : count;
-    addHashes(registers, blockHashes.subarray(0, kept));
+    const hashes = hashBlock(block, count);
+    sample.take(hashes, block, count, firstRow);
+    const kept = block.validity ? dropNulls(hashes, block.validity, count) : count;
+    addHashes(registers, hashes.subarray(0, kept));
     values += kept;
   });
   return {

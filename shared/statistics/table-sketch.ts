@@ -30,7 +30,7 @@ const SAMPLE = { rows: 2048, maxStep: 256 };
 const UNIQUE_SHARE = 0.9;
 /** Below this share, a count may be the sample's noise. */
 const MIN_COMMON_SHARE = 1 / 200;
-/** It covers the layout, the registers and the hash functions of `vectors/hash.ts`. */
+/** It covers the layout, the registers and the hashes. */
 const VERSION = '1';
 /** Turns a register's rank into a letter. */
 const RANK_BASE = 'A'.charCodeAt(0);

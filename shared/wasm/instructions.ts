@@ -55,11 +55,13 @@ export const i32 = {
   load8: load(0x2d),
   load16: load(0x2f),
   store: store(0x36),
+  store8: store(0x3a),
   store16: store(0x3b),
   eq: binary(0x46),
   lt: binary(0x49),
   gt: binary(0x4b),
   ge: binary(0x4f),
+  leadingZeros: unary(0x67),
   trailingZeros: unary(0x68),
   countOnes: unary(0x69),
   add: binary(0x6a),
@@ -82,13 +84,23 @@ export const i64 = {
   constant: (value: bigint): Code => [0x42, ...signed64(BigInt.asIntN(64, value))],
   load: load(0x29),
   store: store(0x37),
+  eq: binary(0x51),
+  ltSigned: binary(0x53),
   add: binary(0x7c),
   mul: binary(0x7e),
+  and: binary(0x83),
+  or: binary(0x84),
   xor: binary(0x85),
+  shl: binary(0x86),
+  shrSigned: binary(0x87),
   shr: binary(0x88),
   rotateLeft: binary(0x89),
   extend: unary(0xad),
+  /** The whole number nearest zero, or the nearest that fits. */
+  fromFloat64: unary(0xfc, 0x06),
 };
+
+export const f64 = { load: load(0x2b) };
 
 export const v128 = {
   load: load(...simd(0x00)),

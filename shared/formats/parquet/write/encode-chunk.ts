@@ -3,7 +3,7 @@ import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 import { assert } from '../../../errors/assert.ts';
-import { isFloat } from '../../../types/sql-type.ts';
+import { batchBytes } from '../../../vectors/size.ts';
 import type { Vector } from '../../../vectors/vector.ts';
 import { levelWidth } from '../hybrid.ts';
 import { bloomFilterOf } from './bloom-filter.ts';
@@ -64,6 +64,9 @@ const TUNING = {
 /** Readers hold a page whole, so long values make for fewer rows still. */
 const MAX_PAGE_BYTES = 2 ** 20;
 
+/** No chunk needs more scratch memory than this, and three copies of its values. */
+const SCRATCH_BYTES = { fixed: 4 * 2 ** 20, perValue: 96 };
+
 const chunk = new ByteWriter();
 const page = new ByteWriter();
 
@@ -114,13 +117,13 @@ function writeValues(
 ) {
   const own = values.slice(span.firstValue, span.endValue);
   if (!dictionary) {
-    own.writePlain(page);
+    page.appendBytes(own.plain());
     return own;
   }
   const codes = dictionary.codes.subarray(span.firstValue, span.endValue);
   page.appendUint8(codeWidth(dictionary));
   writeRuns(page, codes, codeWidth(dictionary));
-  return isFloat(leaf.field.type) ? own : entriesUsed(codes, dictionary.entries);
+  return leaf.physical.endsWith('BYTE_ARRAY') ? entriesUsed(codes, dictionary.entries) : own;
 }
 
 /** Moves `page` to `chunk`, and gives the bytes that compression saved. */
@@ -140,8 +143,20 @@ function flushPage(type: PageType, header: Struct, codec: Codec): number {
 
 const encodingOf = (name: Encoding) => Encodings.indexOf(name);
 
-export function encodeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): WrittenChunk {
-  scratch.reset();
+function writePage(
+  leaf: Leaf,
+  data: LeafData,
+  values: Values,
+  dictionary: Dictionary | undefined,
+  span: PageSpan,
+): Summary {
+  const nulls = span.end - span.start - (span.endValue - span.firstValue);
+  writeLevels(data.repetitions, leaf.levels.repetition, span);
+  writeLevels(nulls > 0 ? data.definitions : null, leaf.levels.definition, span);
+  return summaryOf(writeValues(values, dictionary, span, leaf), nulls, leaf);
+}
+
+function writeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): WrittenChunk {
   chunk.index = page.index = 0;
   const { codec, order } = options;
   const values = storedValues(data.vector, data.vectorRows, leaf);
@@ -150,7 +165,7 @@ export function encodeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): 
   const dictionary = maxEntries > 0 ? values.dictionary(maxEntries) : undefined;
   let savedBytes = 0;
   if (dictionary) {
-    dictionary.entries.writePlain(page);
+    page.appendBytes(dictionary.entries.plain());
     const field_7 = { field_1: dictionary.entries.count, field_2: encodingOf('PLAIN') };
     savedBytes += flushPage('DICTIONARY_PAGE', { field_7 }, codec);
   }
@@ -160,10 +175,7 @@ export function encodeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): 
   const pages = spans.map((span): WrittenPage => {
     const offset = chunk.index;
     const count = span.end - span.start;
-    const nulls = count - (span.endValue - span.firstValue);
-    writeLevels(data.repetitions, leaf.levels.repetition, span);
-    writeLevels(nulls > 0 ? data.definitions : null, leaf.levels.definition, span);
-    const summary = summaryOf(writeValues(values, dictionary, span, leaf), nulls, leaf);
+    const summary = scratch.briefly(() => writePage(leaf, data, values, dictionary, span));
     const field_5 = {
       field_1: count,
       field_2: encodingOf(dictionary ? 'RLE_DICTIONARY' : 'PLAIN'),
@@ -172,7 +184,7 @@ export function encodeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): 
     };
     savedBytes += flushPage('DATA_PAGE', { field_5 }, codec);
     const size = chunk.index - offset;
-    return { offset, size, firstRow: span.firstRow, isAllNull: nulls === count, summary };
+    return { offset, size, firstRow: span.firstRow, isAllNull: summary.nulls === count, summary };
   });
 
   return {
@@ -186,4 +198,12 @@ export function encodeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): 
       ? bloomFilterOf(dictionary?.entries ?? values, leaf)
       : undefined,
   };
+}
+
+export function encodeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): WrittenChunk {
+  const { vector, vectorRows, count } = data;
+  const entryBytes = vector.class === 'text' && vector.codes ? vector.bytes.length : 0;
+  const valueBytes = batchBytes({ rows: vectorRows, columns: [vector] });
+  const bytes = SCRATCH_BYTES.fixed + count * SCRATCH_BYTES.perValue + entryBytes + 3 * valueBytes;
+  return scratch.open(bytes, () => writeChunk(leaf, data, options));
 }

@@ -1,6 +1,7 @@
 // Writes Parquet's mix of repeated and bit-packed runs, for values of 1 to 16 bits.
 
 import type { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
+import { endOf, scratch } from './scratch.ts';
 
 /** A shorter repeat costs a reader more in branches than it saves in bytes. A multiple of 8. */
 const MIN_REPEAT = 32;
@@ -11,33 +12,16 @@ export function writeRepeat(out: ByteWriter, value: number, count: number, width
   if (width > 8) out.appendUint8(value >>> 8);
 }
 
-function writePacked(
-  out: ByteWriter,
-  values: Uint16Array,
-  start: number,
-  end: number,
-  width: number,
-) {
-  if (start === end) return;
-  const groups = (end - start + 7) >>> 3;
+function writePacked(out: ByteWriter, values: Uint16Array, width: number): void {
+  if (values.length === 0) return;
+  const groups = Math.ceil(values.length / 8);
+  const packed = scratch.allocate(Uint8Array, groups * width).fill(0);
+  scratch.kernels.packBits(values.byteOffset, endOf(values), width, packed.byteOffset);
   out.appendVarInt((groups << 1) | 1);
-  out.ensure(groups * width + 4);
-  const { view } = out;
-  const stop = out.index + groups * width;
-  let to = out.index;
-  let pending = 0;
-  for (let at = start, bits = 0; at < end; at++) {
-    pending |= values[at] << bits;
-    bits += width;
-    view.setInt32(to, pending, true);
-    to += bits >> 3;
-    pending >>= bits & ~7;
-    bits &= 7;
-  }
-  for (; to < stop; to++, pending = 0) view.setUint8(to, pending);
-  out.index = stop;
+  out.appendBytes(packed);
 }
 
+/** The values lie in `scratch`. */
 export function writeRuns(out: ByteWriter, values: Uint16Array, width: number): void {
   let written = 0;
   for (let at = 0; at + MIN_REPEAT <= values.length; ) {
@@ -48,9 +32,9 @@ export function writeRuns(out: ByteWriter, values: Uint16Array, width: number): 
       at += MIN_REPEAT;
       continue;
     }
-    writePacked(out, values, written, at, width);
+    writePacked(out, values.subarray(written, at), width);
     writeRepeat(out, value, end - at, width);
     at = written = end;
   }
-  writePacked(out, values, written, values.length, width);
+  writePacked(out, values.subarray(written), width);
 }

@@ -1,38 +1,85 @@
-import { type Allocator, type ArrayType, HEAP } from '../../../memory/allocator.ts';
+import { defined } from '../../../errors/assert.ts';
+import type { ArrayType } from '../../../memory/allocator.ts';
+import { copyBytes } from '../../../memory/copy-bytes.ts';
+import { instancesOf } from '../../../wasm/instantiate.ts';
+import { insertValues } from './kernels/bloom-filter.ts';
+import { codeStrings, codeWords } from './kernels/dictionary.ts';
+import {
+  boundIntegers,
+  joinStrings,
+  packBits,
+  resizeIntegers,
+  truncateDoubles,
+} from './kernels/values.ts';
 
-/** Enough for any fixed-width chunk. Only what is touched costs memory. */
-const BYTES = 16 * 2 ** 20;
+const instantiate = instancesOf(() => ({
+  boundIntegers,
+  codeStrings,
+  codeWords,
+  insertValues,
+  joinStrings,
+  packBits,
+  resizeIntegers,
+  truncateDoubles,
+}));
 
-/** The arrays in which a thread works on one column chunk. Fresh ones would cost page faults. */
-class Scratch implements Allocator {
-  private buffer: ArrayBuffer | undefined;
+type Instance = ReturnType<typeof instantiate>;
+
+/** Only what is touched costs memory. A chunk that may need more gets a memory of its own. */
+const USUAL_BYTES = 64 * 2 ** 20;
+/** The most that a Wasm memory holds. */
+const MAX_BYTES = 2 ** 32;
+/** Kernels move whole words and vectors, and so run over the ends of arrays. */
+const SLACK_BYTES = 64;
+
+/** The memory in which a thread works on one column chunk. An array's offset is its address. */
+class Scratch {
+  private usual: Instance | undefined;
+  private current: Instance | undefined;
   private top = 0;
-  private numbers = new Int32Array(0);
 
-  allocate<T extends ArrayBufferView>(type: ArrayType<T>, length: number): T {
-    const start = this.top;
-    const end = start + Math.ceil((length * type.BYTES_PER_ELEMENT) / 8) * 8;
-    if (end > BYTES) return HEAP.allocate(type, length);
-    this.top = end;
-    this.buffer ??= new ArrayBuffer(BYTES);
-    return new type(this.buffer, start, length);
+  get kernels(): Instance['kernels'] {
+    return defined(this.current, 'scratch memory').kernels;
   }
 
-  free(): void {}
-
-  /** Ends the life of all that was allocated. */
-  reset(): void {
-    this.top = 0;
-  }
-
-  /** 0, 1, 2 and so on. They must not be changed. */
-  countingUp(length: number): Int32Array {
-    if (this.numbers.length < length) {
-      this.numbers = new Int32Array(2 * length);
-      for (let at = 0; at < this.numbers.length; at++) this.numbers[at] = at;
+  /** Runs work that allocates at most so many bytes. */
+  open<T>(bytes: number, work: () => T): T {
+    this.usual ??= instantiate(USUAL_BYTES);
+    this.current = bytes <= USUAL_BYTES ? this.usual : instantiate(Math.min(bytes, MAX_BYTES));
+    try {
+      return this.briefly(work);
+    } finally {
+      this.current = undefined;
     }
-    return this.numbers.subarray(0, length);
+  }
+
+  /** Frees what the work allocated, so that the next finds the same memory in the cache. */
+  briefly<T>(work: () => T): T {
+    const { top } = this;
+    try {
+      return work();
+    } finally {
+      this.top = top;
+    }
+  }
+
+  /** The contents are arbitrary. */
+  allocate<T extends ArrayBufferView>(type: ArrayType<T>, length: number): T {
+    const array = new type(defined(this.current, 'scratch memory').buffer, this.top, length);
+    this.top += Math.ceil(array.byteLength / 16) * 16 + SLACK_BYTES;
+    return array;
+  }
+
+  /** The same bits, here. */
+  copy<T extends ArrayBufferView>(type: ArrayType<T>, source: ArrayBufferView): T {
+    const array = this.allocate(type, source.byteLength / type.BYTES_PER_ELEMENT);
+    copyBytes(source, array);
+    return array;
   }
 }
 
 export const scratch = new Scratch();
+
+export function endOf({ byteOffset, byteLength }: ArrayBufferView): number {
+  return byteOffset + byteLength;
+}

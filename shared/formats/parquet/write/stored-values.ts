@@ -1,71 +1,52 @@
 // From a vector of any class to the values of a leaf's physical type.
 
-import { assert, defined } from '../../../errors/assert.ts';
+import { defined } from '../../../errors/assert.ts';
 import { ShoalError } from '../../../errors/shoal-error.ts';
-import { isWide } from '../../../types/value-class.ts';
-import { type FixedVector, LAYOUTS, type Vector } from '../../../vectors/vector.ts';
+import {
+  type FixedVector,
+  LAYOUTS,
+  type TextVector,
+  type Vector,
+} from '../../../vectors/vector.ts';
 import { viewOf } from '../../data-view.ts';
 import { ByteValues } from './byte-values.ts';
 import type { Leaf } from './leaves.ts';
-import { scratch } from './scratch.ts';
+import { endOf, scratch } from './scratch.ts';
 import type { Values } from './values.ts';
 import { WordValues } from './word-values.ts';
 
 const LIMB = 2 ** 32;
 
-function copyOf<T extends Int32Array | Float32Array>(target: T, source: ArrayLike<number>): T {
-  target.set(source);
-  return target;
+/** 0, 1, 2 and so on. */
+let counting = new Int32Array(0);
+
+function allOf(count: number): Int32Array {
+  if (counting.length < count) counting = new Int32Array(2 * count).map((_, at) => at);
+  return scratch.copy(Int32Array, counting.subarray(0, count));
 }
 
-function wordsOf({ buffer, byteOffset, byteLength }: Float32Array | Float64Array): Int32Array {
-  return new Int32Array(buffer, byteOffset, byteLength / 4);
-}
-
-function splitInt53(values: Float64Array, count: number, limbs: Int32Array): void {
-  for (let at = 0; at < count; at++) {
-    limbs[2 * at] = values[at];
-    limbs[2 * at + 1] = Math.floor(values[at] / LIMB);
-  }
-}
-
-/** Cuts limbs off, or adds those that extend the sign. */
-function resized(limbs: Int32Array, from: number, to: number, rows: number): Int32Array {
-  if (from === to) return limbs.subarray(0, rows * to);
-  const out = scratch.allocate(Int32Array, rows * to);
-  for (let limb = 0; limb < to; limb++) {
-    const shift = limb < from ? 0 : 31;
-    let source = Math.min(limb, from - 1);
-    for (let at = limb; at < out.length; at += to, source += from) out[at] = limbs[source] >> shift;
-  }
-  return out;
-}
-
-/** Whole numbers in two's complement, with `stride` limbs each. */
-function limbsOf({ class: name, values }: FixedVector, rows: number, stride: number): Int32Array {
-  if (values instanceof Int32Array) {
-    return resized(values, isWide(name) ? LAYOUTS[name].stride : 1, stride, rows);
-  }
-  if (stride === 1 || name !== 'int53') {
-    const words = copyOf(scratch.allocate(Int32Array, rows), values.subarray(0, rows));
-    return resized(words, 1, stride, rows);
-  }
-  const limbs = scratch.allocate(Int32Array, 2 * rows);
-  splitInt53(doublesOf(values), rows, limbs);
-  return resized(limbs, 2, stride, rows);
-}
-
-function doublesOf(values: FixedVector['values']): Float64Array {
-  assert(values instanceof Float64Array, 'the class is held in doubles');
-  return values;
+/** The low 4 or 8 bytes of whole numbers, in two's complement. */
+function integersOf({ class: name, values }: FixedVector, rows: number, size: number): Int32Array {
+  const { stride } = LAYOUTS[name];
+  const source = values.subarray(0, rows * stride);
+  const sourceSize = stride * values.BYTES_PER_ELEMENT;
+  if (sourceSize === size && name !== 'int53') return scratch.copy(Int32Array, source);
+  const from = scratch.copy(Uint8Array, source);
+  const words = scratch.allocate(Int32Array, (rows * size) / 4);
+  const convert = scratch.kernels[name === 'int53' ? 'truncateDoubles' : 'resizeIntegers'];
+  convert(from.byteOffset, endOf(from), sourceSize, words.byteOffset, size);
+  return words;
 }
 
 function decimalBytes(vector: FixedVector, rows: number, length: number): Uint8Array {
-  const limbs = limbsOf(vector, rows, 4);
-  const lowestFirst = new Uint8Array(limbs.buffer, limbs.byteOffset, limbs.byteLength);
+  const size = vector.class === 'int128' ? 16 : 8;
+  const { buffer, byteOffset } = size === 16 ? vector.values : integersOf(vector, rows, size);
+  const lowestFirst = new Int8Array(buffer, byteOffset, rows * size);
   const bytes = scratch.allocate(Uint8Array, rows * length);
-  for (let row = 0, to = 0; row < rows; row++) {
-    for (let at = length - 1; at >= 0; at--) bytes[to++] = lowestFirst[16 * row + at];
+  for (let from = 0, to = 0; to < bytes.length; from += size) {
+    const sign = lowestFirst[from + size - 1] >> 7;
+    for (let at = length - 1; at >= 0; at--)
+      bytes[to++] = at < size ? lowestFirst[from + at] : sign;
   }
   return bytes;
 }
@@ -101,32 +82,43 @@ function fixedLengthValues(vector: FixedVector, rows: number, leaf: Leaf): Value
   const bytes = isSigned ? decimalBytes(vector, rows, length) : intervalBytes(vector, rows, leaf);
   const offsets = scratch.allocate(Int32Array, rows + 1);
   for (let row = 0; row <= rows; row++) offsets[row] = row * length;
-  return new ByteValues({ bytes, offsets, isFixed: true, isSigned }, scratch.countingUp(rows));
+  return new ByteValues({ bytes, offsets, isFixed: true, isSigned }, allOf(rows));
+}
+
+function stringValues({ bytes, offsets, codes }: TextVector, rows: number, leaf: Leaf): Values {
+  let entries = rows;
+  const chosen = codes ? scratch.allocate(Int32Array, rows) : allOf(rows);
+  if (codes) {
+    chosen.set(codes.subarray(0, rows));
+    entries = 0;
+    for (let row = 0; row < rows; row++) entries = Math.max(entries, chosen[row] + 1);
+  }
+  const strings = {
+    bytes: scratch.copy(Uint8Array, bytes.subarray(offsets[0], offsets[entries])),
+    offsets: scratch.copy(Int32Array, offsets.subarray(0, entries + 1)),
+    isFixed: leaf.physical !== 'BYTE_ARRAY',
+    isSigned: false,
+  };
+  return new ByteValues(strings, chosen);
 }
 
 /** A value for every row, an arbitrary one for a NULL. */
 function valuesOfRows(vector: Vector, rows: number, leaf: Leaf): Values {
   const { physical } = leaf;
-  if (vector.class === 'text') {
-    const { bytes, offsets, codes } = vector;
-    const chosen = codes
-      ? copyOf(scratch.allocate(Int32Array, rows), codes.subarray(0, rows))
-      : scratch.countingUp(rows);
-    const isFixed = physical !== 'BYTE_ARRAY';
-    return new ByteValues({ bytes, offsets, isFixed, isSigned: false }, chosen);
-  }
+  if (vector.class === 'text') return stringValues(vector, rows, leaf);
   switch (physical) {
     case 'BOOLEAN':
     case 'INT32':
-      return new WordValues(physical, limbsOf(vector, rows, 1));
+      return new WordValues(physical, integersOf(vector, rows, 4));
     case 'INT64':
-      return new WordValues(physical, limbsOf(vector, rows, 2));
+      return new WordValues(physical, integersOf(vector, rows, 8));
     case 'FLOAT': {
-      const floats = copyOf(scratch.allocate(Float32Array, rows), vector.values.subarray(0, rows));
-      return new WordValues(physical, wordsOf(floats));
+      const floats = scratch.allocate(Float32Array, rows);
+      floats.set(vector.values.subarray(0, rows));
+      return new WordValues(physical, new Int32Array(floats.buffer, floats.byteOffset, rows));
     }
     case 'DOUBLE':
-      return new WordValues(physical, wordsOf(doublesOf(vector.values).subarray(0, rows)));
+      return new WordValues(physical, scratch.copy(Int32Array, vector.values.subarray(0, rows)));
     default:
       return fixedLengthValues(vector, rows, leaf);
   }

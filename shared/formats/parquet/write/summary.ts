@@ -3,7 +3,6 @@
 import { bytesOf } from '../../../memory/copy-bytes.ts';
 import type { Value } from '../../../pruning/zone.ts';
 import { compareDatums } from '../../../types/compare.ts';
-import { isFloat } from '../../../types/sql-type.ts';
 import { DELETED_PATH_ID } from '../../iceberg/model.ts';
 import type { Leaf } from './leaves.ts';
 import type { Values } from './values.ts';
@@ -81,8 +80,6 @@ function boundOf(bytes: Uint8Array, leaf: Leaf, isUpper: boolean): Bound {
   const { type } = leaf.field;
   if (leaf.physical === 'BYTE_ARRAY' || type.kind === 'uuid')
     return shortened(bytes, leaf, isUpper);
-  // The two zeros are equal, but some readers order them.
-  if (isFloat(type) && numberOf(bytes, leaf) === 0) bytes[bytes.length - 1] = isUpper ? 0 : 0x80;
   return { bytes, key: numberOf(bytes, leaf), isExact: true };
 }
 
@@ -92,10 +89,10 @@ export function hasOrder({ field }: Leaf): boolean {
 
 export function summaryOf(values: Values, nulls: number, leaf: Leaf): Summary {
   if (values.count === 0 || !hasOrder(leaf)) return { nulls, nans: 0, bounds: undefined };
-  const { least, greatest, nans } = values.extremes();
-  if (least < 0) return { nulls, nans, bounds: undefined };
-  const lower = boundOf(values.bytesAt(least), leaf, false);
-  const upper = boundOf(values.bytesAt(greatest), leaf, true);
+  const { range, nans } = values.extremes();
+  if (!range) return { nulls, nans, bounds: undefined };
+  const lower = boundOf(range[0], leaf, false);
+  const upper = boundOf(range[1], leaf, true);
   return { nulls, nans, bounds: { lower, upper } };
 }
 
