@@ -1,6 +1,6 @@
-import type { Located, ObjectName } from './ast.ts';
+import type { ObjectName } from './ast.ts';
 
-export interface Vacuum extends Located {
+export interface Vacuum {
   readonly kind: 'vacuum';
   /** Without one, every table. */
   readonly table?: ObjectName;

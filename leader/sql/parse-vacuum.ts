@@ -2,7 +2,7 @@ import type { Vacuum } from './ast-vacuum.ts';
 import type { Parser } from './parser.ts';
 
 /** After VACUUM: `[FULL | SORT ONLY | DELETE ONLY | REINDEX | RECLUSTER] [table] [TO n PERCENT] [BOOST]` */
-export function parseVacuum(parser: Parser, offset: number): Vacuum {
+export function parseVacuum(parser: Parser): Vacuum {
   const deletes = !parser.accept('sort', 'only');
   const sorts = !(deletes && parser.accept('delete', 'only'));
   if (sorts && deletes) parser.acceptOneOf('full', 'reindex', 'recluster');
@@ -10,7 +10,7 @@ export function parseVacuum(parser: Parser, offset: number): Vacuum {
   const table = isNamed ? parser.objectName() : undefined;
   const percent = parser.accept('to') ? parsePercent(parser) : 100;
   parser.accept('boost');
-  return { kind: 'vacuum', offset, table, sorts, deletes, percent };
+  return { kind: 'vacuum', table, sorts, deletes, percent };
 }
 
 function parsePercent(parser: Parser): number {

@@ -1,4 +1,5 @@
-import type { ObjectId } from '../catalog/objects.ts';
+import type { ObjectId, TableDefinition } from '../catalog/objects.ts';
+import { conflict } from './conflicts.ts';
 
 /** Where a table's metadata is in one snapshot of the catalog, if the table is there at all. */
 export type LocationOf = (table: ObjectId) => string | undefined;
@@ -52,9 +53,11 @@ export class Holds {
     return this.closedMs.get(table) ?? -Infinity;
   }
 
-  /** For readers whose snapshot is too old to know of an expiry. */
-  closeBefore(table: ObjectId, atMs: number): void {
+  /** Stops the readers whose snapshot will not show an expiry. False if one is there already. */
+  closeBefore(table: ObjectId, atMs: number): boolean {
+    if (this.earliestReadMs(table) < atMs) return false;
     this.closedMs.set(table, Math.max(atMs, this.closedMs.get(table) ?? atMs));
+    return true;
   }
 
   /** The versions of the table that are in some transaction's snapshot. */
@@ -73,7 +76,9 @@ export class Holds {
     return Math.min(...writers.map(({ startedMs }) => startedMs));
   }
 
-  isDeletingFrom(table: ObjectId): boolean {
-    return [...this.open].some(({ deletesFrom }) => deletesFrom.has(table));
+  /** Throws while a transaction is deleting from the table, since it would only undo the work. */
+  refuseCompaction({ id, name }: TableDefinition): void {
+    const isDeleting = [...this.open].some(({ deletesFrom }) => deletesFrom.has(id));
+    if (isDeleting) throw conflict(name, 'is deleting rows');
   }
 }

@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { WritableStorage } from '../../shared/storage/writable.ts';
 import { type ObjectId, type TableDefinition, TEMPORARY_SCHEMA } from '../catalog/objects.ts';
-import { conflict, rebase } from './conflicts.ts';
+import { Turns } from '../catalog/turns.ts';
+import { rebase } from './conflicts.ts';
 import { evolveLayout } from './evolve-layout.ts';
 import { type Hold, Holds, type LocationOf } from './holds.ts';
 import { filesAfter, netChange, sketchAfter } from './net-change.ts';
@@ -34,6 +35,8 @@ export class TableStore {
   readonly holds = new Holds();
   /** The temporary tables that this leader's sessions still have. */
   readonly temporary = new Set<ObjectId>();
+  /** One sweep at a time, or it could remove the versions that another is going through. */
+  readonly sweeps = new Turns();
   private readonly folders = new LRUCache<ObjectId, TableFolder>({ max: CACHED_TABLES });
   /** By the last of a transaction's changes, which stands for those before it and for their base. */
   private readonly overlays = new WeakMap<TableChange, TableContents>();
@@ -92,9 +95,7 @@ export class TableStore {
 
   /** Checks the changes against what came between, and writes the table's next version durably. */
   async commit({ table, base, current, changes, atMs = Date.now() }: TableCommit): Promise<string> {
-    if (changes.some(({ kind }) => kind === 'compact') && this.holds.isDeletingFrom(table.id)) {
-      throw conflict(table.name, 'is deleting rows');
-    }
+    if (changes.some(({ kind }) => kind === 'compact')) this.holds.refuseCompaction(table);
     this.holds.noteWrite(table.id);
     const folder = this.folderOf(table);
     const previous = await this.versionOf(table, current);
@@ -106,8 +107,14 @@ export class TableStore {
     }
     const layout = evolveLayout(previous?.metadata, table, net.added, this.bucketCount);
     const { path } = await writeVersion({ folder, previous, layout, changes, net, atMs });
-    if (table.schema === TEMPORARY_SCHEMA) this.temporary.add(table.id);
     return path.slice(this.root.length + 1);
+  }
+
+  /** Whether only VACUUM and ANALYZE have come between two locations of a table. */
+  async hasSameRows(table: TableDefinition, a?: string, b?: string): Promise<boolean> {
+    if (a === b) return true;
+    const [first, second] = await Promise.all([a, b].map((at) => this.versionOf(table, at)));
+    return first?.properties.rowsSequence === second?.properties.rowsSequence;
   }
 
   /** Removes the files of a temporary table that is gone for good. It never throws. */
@@ -115,13 +122,8 @@ export class TableStore {
     const { path } = this.folderOf(table);
     this.temporary.delete(table.id);
     this.folders.delete(table.id);
-    try {
-      const paths: string[] = [];
-      for await (const entry of this.storage.walk(path)) paths.push(entry.path);
-      await this.storage.remove(paths);
-    } catch {
-      // VACUUM takes what is left.
-    }
+    // VACUUM takes what is left.
+    await this.storage.removeFolder(path).catch(() => {});
   }
 
   private async versionOf(

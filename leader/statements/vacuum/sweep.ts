@@ -1,0 +1,104 @@
+// The only code that removes files which a table has had. Each sweep lists first, then looks at who
+// is writing, and reads the catalog last: a listed file is either a running writer's or committed.
+
+import { realpath } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { isRemote } from '../../../shared/storage/storage-for.ts';
+import type { StoredEntry } from '../../../shared/storage/writable.ts';
+import type { ObjectId, TableDefinition } from '../../catalog/objects.ts';
+import type { Database } from '../../catalog/open-transaction.ts';
+import { mapBounded } from '../../sources/map-bounded.ts';
+import { type TableFolder, versionNamed } from '../../tables/table-folder.ts';
+import { TABLES_FOLDER, type TableStore, TEMPORARY_FOLDER } from '../../tables/table-store.ts';
+import { PARALLEL_READS, type TableVersion } from '../../tables/table-version.ts';
+import type { VacuumContext } from './vacuum.ts';
+
+/** How far the storage's clock may lag the leader's. S3 refuses requests beyond this. */
+const CLOCK_SKEW_MS = 15 * 60_000;
+const TABLE_FILE = /^([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\/(?:data|metadata)\//;
+
+/** Removes the table's files that are older than the cutoff and in none of its kept versions. */
+export async function sweepTable(
+  table: TableDefinition,
+  cutoffMs: number,
+  { database: { store, log }, run, signal }: VacuumContext,
+): Promise<void> {
+  const folder = store.folderOf(table);
+  const parts = await Promise.all(
+    ['data', 'metadata'].map((part) => list(store, `${folder.path}/${part}`)),
+  );
+  const old = parts.flat().filter(isIdle(store, table.id, cutoffMs));
+  if (old.length === 0) return;
+  await log.refresh();
+  const location = await run(async ({ transaction }) =>
+    transaction.catalog.get(table.id)
+      ? (await transaction.contents(table)).metadataLocation
+      : undefined,
+  );
+  if (!location) return;
+  const unused = new Set(old.map(({ path }) => path));
+  for await (const path of keptFiles(folder, await folder.version(versionNamed(location)))) {
+    signal.throwIfAborted();
+    unused.delete(path);
+    if (unused.size === 0) return;
+  }
+  await store.storage.remove([...unused]);
+}
+
+/** Removes the folders of tables that were dropped or never committed, or whose session is gone. */
+export async function sweepAbandoned({ store, log }: Database, cutoffMs: number): Promise<void> {
+  for (const parent of [TABLES_FOLDER, TEMPORARY_FOLDER].map((name) => `${store.root}/${name}`)) {
+    const newest = new Map<ObjectId, StoredEntry>();
+    for (const entry of await list(store, parent)) {
+      const id = TABLE_FILE.exec(entry.path.slice(parent.length + 1))?.[1];
+      if (id && entry.modifiedMs >= (newest.get(id)?.modifiedMs ?? 0)) newest.set(id, entry);
+    }
+    const idle = [...newest].filter(([id, entry]) => isIdle(store, id, cutoffMs)(entry));
+    await log.refresh();
+    const recent = log.known.records('dropped').filter(({ droppedMs = 0 }) => droppedMs > cutoffMs);
+    const kept = new Set([...recent.map(({ id }) => id), ...store.temporary]);
+    const abandoned = idle.filter(
+      ([id]) => !kept.has(id) && !log.known.record(id) && store.holds.locations(id).length === 0,
+    );
+    for (const [id] of abandoned) await store.storage.removeFolder(`${parent}/${id}`);
+  }
+}
+
+function isIdle({ holds }: TableStore, table: ObjectId, cutoffMs: number) {
+  const beforeMs = Math.min(cutoffMs, holds.earliestWriteMs(table) - CLOCK_SKEW_MS);
+  return ({ modifiedMs }: StoredEntry) => Math.floor(modifiedMs) <= beforeMs;
+}
+
+/** Nothing, if the way from --data to the folder is through a link. */
+async function list({ root, storage }: TableStore, folder: string): Promise<StoredEntry[]> {
+  const entries: StoredEntry[] = [];
+  for await (const entry of storage.walk(folder)) entries.push(entry);
+  if (entries.length === 0 || isRemote(root)) return entries;
+  const expected = join(await realpath(root), relative(root, folder));
+  return (await realpath(folder)) === expected ? entries : [];
+}
+
+/** The paths of all that the kept versions need, from the newest back. */
+async function* keptFiles(folder: TableFolder, newest: TableVersion): AsyncIterable<string> {
+  const seen = new Set<string>();
+  async function filesOf(version: TableVersion): Promise<string[]> {
+    const list = version.snapshot?.manifestList;
+    const paths = list ? [version.path, folder.metadataFile(list)] : [version.path];
+    for (const { listed, entries } of await version.manifests()) {
+      if (seen.has(listed.path)) continue;
+      seen.add(listed.path);
+      paths.push(listed.path);
+      for (const { file } of await entries()) paths.push(file.path);
+    }
+    return paths;
+  }
+
+  const { oldest } = newest.properties;
+  for (let versions = [newest]; versions.length > 0; ) {
+    yield* (await mapBounded(versions, PARALLEL_READS, filesOf)).flat();
+    if (versions[0].name === oldest) return;
+    const earlier = versions[0].metadata.metadataLog.map(({ path }) => versionNamed(path));
+    const kept = earlier.slice(oldest ? Math.max(earlier.indexOf(oldest), 0) : 0);
+    versions = await Promise.all(kept.map((name) => folder.load(name)));
+  }
+}

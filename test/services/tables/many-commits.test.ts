@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { meteredTable, START_MS, upTo } from '../../unit/tables/metered-table.ts';
+
+test('the ten-thousandth commit costs what the tenth does', async () => {
+  const table = meteredTable();
+  await table.appendUntil(9);
+  const tenth = await table.costOf(() => table.appendUntil(10));
+  await table.appendUntil(9000);
+  const late = await table.costOf(() => table.appendUntil(10_000));
+  expect(tenth).toMatchObject({ reads: 0, writes: 3 });
+  expect(late).toMatchObject({ reads: 0, writes: 3 * 1000 });
+  expect(late.bytes / 1000).toBeLessThan(tenth.bytes * 1.5);
+
+  table.restart();
+  expect((await table.costOf(() => table.appendUntil(10_001))).reads).toBe(2);
+  for (const commit of [1, 77, 4095, 9999]) {
+    table.restart();
+    const { reads } = await table.costOf(async () =>
+      expect(await table.keys(START_MS + commit * 1000)).toEqual(upTo(commit)),
+    );
+    expect(reads).toBeLessThan(50);
+  }
+}, 180_000);
