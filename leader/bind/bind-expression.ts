@@ -8,13 +8,14 @@ import { and, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/bui
 import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
+import { bindColumn, bindField } from './bind-column.ts';
 import { bindFunction } from './bind-function.ts';
 import { bindIn } from './bind-in.ts';
 import { numberLiteral, untypedLiteral } from './bind-literal.ts';
 import { bindPredicate, comparison } from './bind-predicate.ts';
 import { bindExists, bindQuantified, bindScalarSubquery } from './bind-subquery.ts';
 import type { Binder } from './binder.ts';
-import { findColumn, type Scope, unknownColumn } from './scope.ts';
+import type { Scope } from './scope.ts';
 
 /** What a bare DECIMAL means for a value that has no scale of its own. */
 const DEFAULT_DECIMAL = types.decimal(38, 9);
@@ -34,6 +35,8 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
       return binder.parameters.literal(syntax.index);
     case 'column':
       return bindColumn(binder, syntax, scope);
+    case 'field':
+      return bindField(binder, syntax, scope);
     case 'list':
       throw unsupported('a list constructor', syntax.offset, "Cast its text: '[1, 2]'::INTEGER[].");
     case 'struct':
@@ -43,7 +46,7 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
     case 'operator':
       return bindOperator(syntax.name, syntax.args.map(operand));
     case 'cast':
-      return bindCast(operand(syntax.value), syntax.target);
+      return bindCast(operand(asNow(syntax) ?? syntax.value), syntax.target);
     case 'compare':
       return comparison(syntax.op, operand(syntax.left), operand(syntax.right));
     case 'and':
@@ -73,33 +76,17 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
   }
 }
 
-function bindColumn(binder: Binder, syntax: ast.ExpressionOf<'column'>, scope: Scope): Expr {
-  const { name, table, offset } = syntax;
-  const column = findReference(binder, scope, offset, name, table);
-  if (column) return column;
-  const struct = table && findReference(binder, scope, offset, table);
-  if (struct?.type.kind !== 'struct') throw unknownColumn(scope, name, table);
-  return bindCall('[]', [struct, untypedLiteral(name.text)]);
-}
-
-function findReference(
-  binder: Binder,
-  scope: Scope,
-  offset: number,
-  name: ast.Name,
-  table?: ast.Name,
-): Expr | undefined {
-  const column = findColumn(scope, name, table);
-  const found = column?.expr ?? (table ? undefined : scope.bindAlias?.(name));
-  if (!found) return undefined;
-  const reference = { ...found };
-  binder.references.set(reference, { text: name.text, offset });
-  return reference;
-}
-
 function bindOperator(name: string, args: readonly Expr[]): Expr {
   const isUnaryPlus = name === '+' && args.length === 1 && types.isNumeric(args[0].type);
   return isUnaryPlus ? args[0] : bindCall(name, args);
+}
+
+/** Redshift's catalog spells SYSDATE and CURRENT_DATE as casts of `'now'::text`. */
+function asNow({ value, target, offset }: ast.ExpressionOf<'cast'>): ast.Call | undefined {
+  const text = value.kind === 'cast' ? value.value : value;
+  const isNow = text.kind === 'string' && text.text.toLowerCase() === 'now';
+  if (!isNow || !target.type || !types.isMoment(target.type)) return undefined;
+  return { kind: 'call', name: 'now', args: [], offset };
 }
 
 function bindCast(value: Expr, { type, length }: ast.TypeName): Expr {

@@ -34,8 +34,9 @@ export function bindFrom(
 function bindTable(binder: Binder, table: ast.Table, outer: Scope, lateral: Scope): FromItem {
   switch (table.kind) {
     case 'named': {
-      const item = fromItem(bindNamedTable(binder, table.name, outer), table.name.text);
-      return { ...item, tables: [table.name] };
+      const { plan, output, schema } = bindNamedTable(binder, table, outer);
+      const columns = namedColumns(output, table.name.text).map((each) => ({ ...each, schema }));
+      return { plan, columns, tables: [{ ...table.name, schema }] };
     }
     case 'file':
       return fromItem(scanOf(binder.catalog.source(table), binder.ids), fileStem(table.path));
@@ -68,7 +69,7 @@ function aliased({ plan, columns }: FromItem, alias: ast.Alias): FromItem {
   const table = alias.name.text;
   return {
     plan,
-    columns: renamed(visible, alias).map((column) => ({ ...column, table })),
+    columns: renamed(visible, alias).map((column) => ({ ...column, table, schema: undefined })),
     tables: [alias.name],
   };
 }

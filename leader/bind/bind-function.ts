@@ -9,6 +9,7 @@ import { bindPredicate, comparison } from './bind-predicate.ts';
 import type { Binder } from './binder.ts';
 import { isDraw } from './draws.ts';
 import { enclosingScopes, type Scope } from './scope.ts';
+import { STATEMENT_FUNCTIONS } from './statement-functions.ts';
 import { columnsRead } from './walk-nested.ts';
 
 export function bindFunction(binder: Binder, call: ast.Call, scope: Scope): Expr {
@@ -21,6 +22,11 @@ export function bindFunction(binder: Binder, call: ast.Call, scope: Scope): Expr
 
 function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
   const args = call.args.map((arg) => binder.expression(arg, scope));
+  const fixed = STATEMENT_FUNCTIONS.get(call.name);
+  if (fixed) {
+    if (args.length === 0) return fixed(binder.catalog.facts);
+    throw new ShoalError('undefinedFunction', `${call.name} takes no arguments`);
+  }
   if (call.name === 'coalesce') {
     if (args.length === 0) throw new ShoalError('syntaxError', 'COALESCE needs an argument');
     const alike = unify(args, 'COALESCE');

@@ -13,9 +13,11 @@ import type { Scope } from './scope.ts';
 export interface FromItem {
   readonly plan: Plan;
   readonly columns: readonly NamedColumn[];
-  /** The names that the user gave its tables, which must differ. */
-  readonly tables: readonly ast.Name[];
+  /** The names that the user gave its tables, which must differ unless their schemas do. */
+  readonly tables: readonly TableName[];
 }
+
+type TableName = ast.Name & { readonly schema?: string };
 
 interface Sides {
   readonly left: FromItem;
@@ -28,10 +30,12 @@ interface Match {
   readonly columns: readonly NamedColumn[];
 }
 
-export function bindJoin(binder: Binder, join: ast.Join, sides: Sides, outer: Scope): FromItem {
+type JoinSyntax = Pick<ast.Join, 'type' | 'condition' | 'offset'>;
+
+export function bindJoin(binder: Binder, join: JoinSyntax, sides: Sides, outer: Scope): FromItem {
   const { left, right, lateral } = sides;
   const { type } = join;
-  const repeated = right.tables.find(({ text }) => left.tables.some((name) => name.text === text));
+  const repeated = right.tables.find((name) => left.tables.some((other) => clash(name, other)));
   if (repeated) {
     const details = { offset: repeated.offset, hint: 'Give each an alias of its own.' };
     throw new ShoalError('duplicateAlias', `FROM has two tables named "${repeated.text}"`, details);
@@ -48,7 +52,11 @@ export function bindJoin(binder: Binder, join: ast.Join, sides: Sides, outer: Sc
   return { plan, columns, tables: [...left.tables, ...right.tables] };
 }
 
-function bindMatch(binder: Binder, join: ast.Join, sides: Sides, outer: Scope): Match {
+function clash(a: TableName, b: TableName): boolean {
+  return a.text === b.text && (!a.schema || !b.schema || a.schema === b.schema);
+}
+
+function bindMatch(binder: Binder, join: JoinSyntax, sides: Sides, outer: Scope): Match {
   const { condition, type, offset } = join;
   const columns = [...sides.left.columns, ...sides.right.columns];
   switch (condition.kind) {

@@ -1,57 +1,57 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { didYouMean } from '../../shared/errors/suggest.ts';
-import type { Name } from '../sql/ast.ts';
+import type { NamedTable } from '../sql/ast.ts';
+import { syntaxError } from '../sql/errors.ts';
 import type { Binder } from './binder.ts';
-import type { View } from './catalog.ts';
-import { matchName } from './names.ts';
+import type { CatalogRelation, View } from './catalog.ts';
+import { onlyTable } from './names.ts';
 import { type Relation, renamed } from './relation.ts';
 import { emptyScope, enclosingScopes, type Scope } from './scope.ts';
 
-/** The nearest common table of that name, or else the view. */
-export function bindNamedTable(binder: Binder, name: Name, scope: Scope): Relation {
-  const levels = enclosingScopes(scope).map(({ commonTables }) => commonTables ?? []);
+/** The nearest common table of that name, or else the catalog's relation, with its schema. */
+export function bindNamedTable(
+  binder: Binder,
+  table: NamedTable,
+  scope: Scope,
+): Relation & { readonly schema?: string } {
+  const levels = table.schema ? [] : enclosingScopes(scope).map((each) => each.commonTables ?? []);
   for (const tables of levels) {
-    const table = onlyMatch(tables, name, (each) => each.name);
-    if (table) return table.use();
+    const common = onlyTable(tables, table.name, (each) => each.name);
+    if (common && table.at) throw syntaxError('a common table has no past', table.at.offset);
+    if (common) return common.use();
   }
-  const { views } = binder.catalog;
-  const view = findView(views, name);
-  if (view) return expandView(binder, view, name.offset);
-
-  const known = [...levels.flat().map((table) => table.name), ...views.map(viewName)];
-  const hint = /[./]/.test(name.text)
-    ? "A file's name goes in single quotes."
-    : didYouMean(name.text, known);
-  const message = `table or view "${name.text}" does not exist`;
-  throw new ShoalError('undefinedTable', message, { offset: name.offset, hint });
+  const relation = binder.catalog.relation(table);
+  if (relation) return { ...read(binder, relation, table.offset), schema: relation.schema };
+  const commonNames = levels.flat().map(({ name }) => name);
+  throw binder.catalog.missing(table, commonNames);
 }
 
-export function findView(views: readonly View[], name: Name): View | undefined {
-  return onlyMatch(views, name, viewName);
-}
-
-export function viewName(view: View): string {
-  return view.name.text;
-}
-
-function onlyMatch<Table>(
-  tables: readonly Table[],
-  { text, offset }: Name,
-  nameOf: (table: Table) => string,
-): Table | undefined {
-  const [table, other] = matchName(tables, text, nameOf);
-  if (!other) return table;
-  const hint = `Write "${nameOf(table)}" or "${nameOf(other)}", with the quotes.`;
-  throw new ShoalError('ambiguousAlias', `table name "${text}" is ambiguous`, { offset, hint });
+function read(binder: Binder, relation: CatalogRelation, offset: number): Relation {
+  const { ids } = binder;
+  switch (relation.kind) {
+    case 'view':
+      return expandView(binder, relation, offset);
+    case 'system': {
+      const columns = relation.columns.map(({ name, type }) => ids.column(name, type));
+      return { plan: { kind: 'values', columns, rows: relation.rows }, output: columns };
+    }
+    case 'table': {
+      const { source } = relation;
+      const output = relation.columns.map(({ field, name }) =>
+        ids.column(name, source.columns[field].type),
+      );
+      const columns = output.map((each, at) => ({ ...each, field: relation.columns[at].field }));
+      return { plan: { kind: 'scan', source, columns }, output };
+    }
+  }
 }
 
 function expandView(binder: Binder, view: View, offset: number): Relation {
-  const name = viewName(view);
-  if (binder.openViews.has(view)) {
+  const name = view.name.text;
+  if (binder.openViews.has(view.id)) {
     const message = `view "${name}" cannot depend on itself`;
     throw new ShoalError('invalidObjectDefinition', message, { offset });
   }
-  binder.openViews.add(view);
+  binder.openViews.add(view.id);
   try {
     const { plan, output } = binder.query(view.query, emptyScope('a view'));
     return { plan, output: renamed(output, view) };
@@ -62,6 +62,6 @@ function expandView(binder: Binder, view: View, offset: number): Relation {
     const message = passesLimit ? error.message : `in view "${name}": ${error.message}`;
     throw ShoalError.fromData({ ...error.toData(), message, offset });
   } finally {
-    binder.openViews.delete(view);
+    binder.openViews.delete(view.id);
   }
 }

@@ -3,6 +3,7 @@ import { conjunctsOf } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { Plan } from '../plan/plan.ts';
 import type * as ast from '../sql/ast.ts';
+import { syntaxError } from '../sql/errors.ts';
 import { bindFrom } from './bind-from.ts';
 import { bindOrder, projectAndSort } from './bind-order.ts';
 import { bindPredicate } from './bind-predicate.ts';
@@ -22,6 +23,9 @@ export function bindSelect(
   orderBy: readonly ast.OrderItem[],
   outer: Scope,
 ): Relation {
+  if (select.into) {
+    throw syntaxError('INTO belongs in the first SELECT of a statement', select.into.name.offset);
+  }
   const from = select.from ? bindFrom(binder, select.from, outer) : { plan: ONE_ROW, columns: [] };
   const namespace = new Namespace(from.columns);
   const grouping = new Grouping(binder, namespace);

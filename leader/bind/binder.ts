@@ -1,13 +1,14 @@
 import type { SqlType } from '../../shared/types/sql-type.ts';
+import type { ObjectId } from '../catalog/objects.ts';
 import type { Expr } from '../plan/expr.ts';
-import type { Ids, Query, Share } from '../plan/plan.ts';
+import type { Ids, Plan, Query, Share } from '../plan/plan.ts';
 import type { Parameter } from '../session/session.ts';
 import type * as ast from '../sql/ast.ts';
 import { placed } from '../sql/errors.ts';
 import { Depth, QUERY_LEVELS, tooLarge } from '../sql/limits.ts';
 import { bindExpression } from './bind-expression.ts';
 import { bindQueryBody } from './bind-query.ts';
-import type { Catalog, View } from './catalog.ts';
+import type { Catalog } from './catalog.ts';
 import { withShares } from './common-table.ts';
 import { Draws } from './draws.ts';
 import { Parameters } from './parameters.ts';
@@ -30,18 +31,12 @@ export interface BoundQuery {
 }
 
 /** Resolves names and types. `creating` is the view that the query is to define, if any. */
-export function bind(syntax: ast.Query, context: BindContext, creating?: View): BoundQuery {
+export function bind(syntax: ast.Query, context: BindContext, creating?: ObjectId): BoundQuery {
   const binder = new Binder(context);
   if (creating) binder.openViews.add(creating);
   const { plan, output } = binder.query(syntax, emptyScope('a query'));
   const query = { plan: withShares(plan, binder.shares), output };
-  return {
-    query,
-    parameterTypes() {
-      visitPlan(query.plan, { expr: (expr) => binder.parameters.observe(expr) });
-      return binder.parameters.types();
-    },
-  };
+  return { query, parameterTypes: () => binder.parameterTypes(query.plan) };
 }
 
 /** What the `bind-*` files share. Expressions and queries recurse into each other through it. */
@@ -54,7 +49,7 @@ export class Binder {
   /** Each may read those before it. */
   readonly shares: Pick<Share, 'id' | 'definition'>[] = [];
   /** The views whose definitions are being bound. */
-  readonly openViews = new Set<View>();
+  readonly openViews = new Set<ObjectId>();
   /** The column references, for errors that are found only in the bound tree. */
   readonly references = new Map<Expr, ast.Name>();
   private readonly seen = new Set<ast.Expression | ast.QueryBody>();
@@ -90,6 +85,12 @@ export class Binder {
     } finally {
       this.depth.leave(levels);
     }
+  }
+
+  /** As their places in the finished plan tell. */
+  parameterTypes(plan: Plan): (SqlType | undefined)[] {
+    visitPlan(plan, { expr: (expr) => this.parameters.observe(expr) });
+    return this.parameters.types();
   }
 
   /**

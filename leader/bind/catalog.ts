@@ -1,15 +1,46 @@
+import type { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Datum } from '../../shared/types/datum.ts';
+import type { ObjectId } from '../catalog/objects.ts';
 import type { TableSource } from '../plan/table-source.ts';
+import type { ResultColumn } from '../session/session.ts';
 import type * as ast from '../sql/ast.ts';
 
-/** Kept as syntax and bound at each use, so that it follows its files as they change. */
+/** Bound at each use, so that it follows its files as they change. */
 export interface View extends ast.Alias {
+  readonly kind: 'view';
+  readonly id: ObjectId;
   readonly query: ast.Query;
-  readonly references: readonly ast.TableReference[];
+}
+
+export interface StoredTable {
+  readonly kind: 'table';
+  readonly id: ObjectId;
+  readonly source: TableSource;
+  /** The source's columns that the reader sees, by index, and the names that it knows them by. */
+  readonly columns: readonly { readonly field: number; readonly name: string }[];
+}
+
+export interface SystemRows {
+  readonly kind: 'system';
+  readonly columns: readonly ResultColumn[];
+  readonly rows: readonly (readonly Datum[])[];
+}
+
+export type CatalogRelation = (View | StoredTable | SystemRows) & { readonly schema: string };
+
+/** What stays the same all through one statement. */
+export interface StatementFacts {
+  readonly nowMs: number;
+  readonly currentSchema: string | undefined;
 }
 
 /** All that binding one statement needs from outside, fetched beforehand. */
 export interface Catalog {
-  readonly views: readonly View[];
+  readonly facts: StatementFacts;
+  /** Undefined if there is none. Throws whatever fetching it threw. */
+  relation(table: ast.NamedTable): CatalogRelation | undefined;
+  /** The error for a name that is neither a relation's nor one of these common tables'. */
+  missing(table: ast.NamedTable, commonTables: readonly string[]): ShoalError;
   /** Throws whatever opening those files threw. */
   source(table: ast.FileTable | ast.TableFunction): TableSource;
 }

@@ -1,12 +1,14 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
-import type { Name } from '../sql/ast.ts';
+import type { Name, Qualifier } from '../sql/ast.ts';
 import { matchName } from './names.ts';
 
 export interface NamedColumn {
   readonly name: string;
   readonly table?: string;
+  /** Of a table or view that has no alias. */
+  readonly schema?: string;
   /** A plain column, except for one that USING has merged. */
   readonly expr: Expr;
   /** USING has merged it into another, so only its table's name reaches it. */
@@ -25,7 +27,7 @@ export class Namespace {
     this.columns = columns;
   }
 
-  find(name: Name, table?: Name): NamedColumn | undefined {
+  find(name: Name, table?: Qualifier): NamedColumn | undefined {
     if (this.columns.length === 0) return undefined;
     const named = this.index().get(name.text.toLowerCase()) ?? [];
     const reachable = starColumns(named, table);
@@ -42,7 +44,7 @@ export class Namespace {
   }
 
   /** What `*` or `table.*` stands for. */
-  star(table?: Name): NamedColumn[] {
+  star(table?: Qualifier): NamedColumn[] {
     return starColumns(this.columns, table);
   }
 
@@ -68,8 +70,9 @@ export class Namespace {
   }
 }
 
-function starColumns(columns: readonly NamedColumn[], table?: Name): NamedColumn[] {
-  return table
-    ? matchName(columns, table.text, (column) => column.table)
-    : columns.filter((column) => !column.merged);
+function starColumns(columns: readonly NamedColumn[], table?: Qualifier): NamedColumn[] {
+  if (!table) return columns.filter((column) => !column.merged);
+  const { schema, text } = table;
+  const inSchema = schema ? matchName(columns, schema.text, (column) => column.schema) : columns;
+  return matchName(inSchema, text, (column) => column.table);
 }

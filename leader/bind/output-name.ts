@@ -32,6 +32,8 @@ function ownName(syntax: ast.Expression, bound: Expr, scope: Scope): string | un
       const name = findColumn(scope, syntax.name, syntax.table)?.name;
       return name?.toLowerCase() === syntax.name.text.toLowerCase() ? name : syntax.name.text;
     }
+    case 'field':
+      return syntax.name.text;
     case 'call':
       return syntax.label ?? syntax.name;
     case 'exists':

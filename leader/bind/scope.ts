@@ -1,7 +1,7 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { Expr } from '../plan/expr.ts';
-import type { Name } from '../sql/ast.ts';
+import type { Name, Qualifier } from '../sql/ast.ts';
 import type { CommonTable } from './common-table.ts';
 import type { Grouping } from './grouping.ts';
 import { type NamedColumn, Namespace } from './namespace.ts';
@@ -35,7 +35,7 @@ export function enclosingScopes(scope: Scope): Scope[] {
   return scopes;
 }
 
-export function findColumn(scope: Scope, name: Name, table?: Name): NamedColumn | undefined {
+export function findColumn(scope: Scope, name: Name, table?: Qualifier): NamedColumn | undefined {
   for (let each: Scope | undefined = scope; each; each = each.parent) {
     const column = each.namespace.find(name, table);
     if (column) {
@@ -48,7 +48,7 @@ export function findColumn(scope: Scope, name: Name, table?: Name): NamedColumn 
   return undefined;
 }
 
-export function unknownColumn(scope: Scope, name: Name, table?: Name): ShoalError {
+export function unknownColumn(scope: Scope, name: Name, table?: Qualifier): ShoalError {
   const candidates = enclosingScopes(scope).flatMap((each) => each.namespace.star(table));
   if (table && candidates.length === 0) return unknownAlias(scope, table);
   const names = candidates.map((column) => column.name);
@@ -59,8 +59,9 @@ export function unknownColumn(scope: Scope, name: Name, table?: Name): ShoalErro
   });
 }
 
-export function unknownAlias(scope: Scope, { text, offset }: Name): ShoalError {
+export function unknownAlias(scope: Scope, { schema, text, offset }: Qualifier): ShoalError {
   const columns = enclosingScopes(scope).flatMap((each) => each.namespace.columns);
   const hint = didYouMean(text, new Set(columns.flatMap((column) => column.table ?? [])));
-  return new ShoalError('undefinedTable', `there is no table "${text}" in FROM`, { offset, hint });
+  const message = `there is no table "${schema ? `${schema.text}.` : ''}${text}" in FROM`;
+  return new ShoalError('undefinedTable', message, { offset, hint });
 }

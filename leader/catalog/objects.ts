@@ -7,6 +7,8 @@ export const DATABASE = 'dev';
 export const DEFAULT_SCHEMA = 'public';
 /** Holds a session's temporary tables and views, which never reach the log. */
 export const TEMPORARY_SCHEMA = 'pg_temp';
+/** Holds the system tables, and nothing that is stored. */
+export const SYSTEM_SCHEMA = 'pg_catalog';
 
 /** Random, and never used again: an object that is dropped and made anew is another object. */
 export type ObjectId = string;
@@ -72,17 +74,39 @@ export interface TableDefinition extends Named {
   readonly indexes: readonly IndexDefinition[];
 }
 
+/** What one name in a view's text stood for when the view was made. */
+export interface ViewBinding {
+  /** Where the name is in the text. */
+  readonly offset: number;
+  readonly id: ObjectId;
+  readonly schema: string;
+  readonly name: string;
+  /** Of a table: the columns that it had, and whether the view reads each. */
+  readonly columns: readonly {
+    readonly id: number;
+    readonly name: string;
+    readonly read: boolean;
+  }[];
+}
+
 export interface ViewDefinition extends Named {
   readonly kind: 'view';
   readonly schema: string;
   /** The text of its query. */
   readonly sql: string;
-  /** The tables and views that it cannot outlive. */
-  readonly dependsOn: readonly ObjectId[];
+  /** The names that were given to its first columns. */
+  readonly columns: readonly string[];
+  /** The tables and views that it depends on; none WITH NO SCHEMA BINDING. */
+  readonly bindings: readonly ViewBinding[];
+  /** The schemas where its other names are sought, whoever reads it. */
+  readonly searchPath: readonly string[];
+  readonly columnComments?: readonly { readonly column: string; readonly text: string }[];
 }
 
 export interface SecretDefinition extends Named {
   readonly kind: 'secret';
+  /** In the clear, so that a leader which cannot open the rest knows what paths it is for. */
+  readonly scopes: readonly string[];
   /** Encrypted with the cluster secret. */
   readonly sealed: string;
 }

@@ -1,68 +1,175 @@
 import { defined } from '../../shared/errors/assert.ts';
-import { viewName } from '../bind/bind-named-table.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { TIMESTAMPTZ } from '../../shared/types/sql-type.ts';
 import { Binder } from '../bind/binder.ts';
-import type { Catalog, View } from '../bind/catalog.ts';
+import type { Catalog, CatalogRelation, StatementFacts } from '../bind/catalog.ts';
+import { constantValue, isConstant } from '../bind/constant.ts';
 import { bindFileRequest, type FileRequest, readsFiles } from '../bind/file-request.ts';
-import { matchName } from '../bind/names.ts';
+import { emptyScope } from '../bind/scope.ts';
+import type { TableDefinition, ViewBinding, ViewDefinition } from '../catalog/objects.ts';
+import { castTo } from '../functions/coerce.ts';
 import { Ids } from '../plan/plan.ts';
 import type { TableSource } from '../plan/table-source.ts';
+import { warehouseSource } from '../sources/iceberg/warehouse-source.ts';
 import { optionsKey } from '../sources/read-options.ts';
-import type { TableReference } from '../sql/ast.ts';
+import type { SystemState } from '../sources/system/system-table.ts';
+import type * as ast from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
+import { type NamedRelation, Names, wrongKind } from './names.ts';
 import type { Parameter } from './session.ts';
+import { boundRelation, parsedView } from './stored-view.ts';
 
-const NO_TABLES: Catalog = {
-  views: [],
-  source({ offset }) {
-    throw unsupported('a subquery in the arguments of a table function', offset);
-  },
-};
+interface Sources extends SystemState {
+  readonly parameters: readonly Parameter[];
+  readonly nowMs: number;
+  open(request: FileRequest): Promise<TableSource>;
+}
 
 /**
- * Opens, all at once, the files that a statement may read, itself or through views. A failure is
- * kept for the binder to meet: it knows the place, and whether a common table hides that view.
+ * Fetches, all at once, the tables and files that a statement may read, itself or through views.
+ * A failure is kept for the binder to meet: it knows the place, and whether a common table hides
+ * that name.
  */
 export async function fetchCatalog(
-  references: readonly TableReference[],
-  views: readonly View[],
-  parameters: readonly Parameter[],
-  open: (request: FileRequest) => Promise<TableSource>,
+  references: readonly ast.TableReference[],
+  sources: Sources,
 ): Promise<Catalog> {
-  const tables = [...throughViews(references, views)].filter(readsFiles);
-  const binder = new Binder({ catalog: NO_TABLES, ids: new Ids(), parameters });
-  // Equal requests share one source, so that both sides of a self-join see the same files.
-  const opening = new Map<string, Promise<TableSource>>();
-  const outcomes = await Promise.allSettled(
-    tables.map(async (table) => {
-      const request = bindFileRequest(binder, table);
-      const key = JSON.stringify([request.function, request.paths, optionsKey(request.options)]);
-      const source = opening.get(key) ?? open(request);
-      opening.set(key, source);
-      return source;
-    }),
-  );
-  const byTable = new Map(tables.map((table, index) => [table, outcomes[index]]));
+  const { names, nowMs } = sources;
+  const facts = { nowMs, currentSchema: names.currentSchema() };
+  const fetcher = new Fetcher(sources, facts);
+  fetcher.reach(references);
+  const [relations, files] = await Promise.all([settle(fetcher.relations), settle(fetcher.files)]);
   return {
-    views,
-    source(table) {
-      const outcome = defined(byTable.get(table), 'fetched source');
-      if (outcome.status === 'rejected') throw outcome.reason;
-      return outcome.value;
-    },
+    facts,
+    relation: relations,
+    missing: (table, commonTables) => names.missing(table, 'table or view', commonTables),
+    source: files,
   };
 }
 
-function throughViews(
-  references: readonly TableReference[],
-  views: readonly View[],
-): Set<TableReference> {
-  const reached = new Set(references);
-  // A set's iterator goes on to what is added behind it.
-  for (const table of reached) {
-    if (table.kind !== 'named') continue;
-    for (const view of matchName(views, table.name.text, viewName)) {
-      for (const inner of view.references) reached.add(inner);
+class Fetcher {
+  readonly relations = new Map<ast.NamedTable, Promise<CatalogRelation | undefined>>();
+  readonly files = new Map<ast.FileTable | ast.TableFunction, Promise<TableSource>>();
+  private readonly sources: Sources;
+  /** For arguments, which are constants. */
+  private readonly binder: Binder;
+  /** Equal requests share one source, so that both sides of a self-join see the same rows. */
+  private readonly opening = new Map<string, Promise<TableSource>>();
+  private readonly reached = new Set<ViewDefinition>();
+
+  constructor(sources: Sources, facts: StatementFacts) {
+    this.sources = sources;
+    const refuse = ({ offset }: ast.TableReference): never => {
+      throw unsupported('a subquery in the arguments of a table function', offset);
+    };
+    const catalog = { facts, relation: refuse, missing: refuse, source: refuse };
+    this.binder = new Binder({ catalog, ids: new Ids(), parameters: sources.parameters });
+  }
+
+  /** `view` is the one whose text they stand in. */
+  reach(references: readonly ast.TableReference[], view?: ViewDefinition): void {
+    for (const table of references) {
+      if (table.kind === 'named') this.relations.set(table, this.fetchNamed(table, view));
+      else if (readsFiles(table)) this.files.set(table, this.fetchFiles(table));
     }
   }
-  return reached;
+
+  private async fetchFiles(table: ast.FileTable | ast.TableFunction): Promise<TableSource> {
+    const request = bindFileRequest(this.binder, table);
+    const key = [request.function, request.paths, optionsKey(request.options)];
+    return this.once(key, () => this.sources.open(request));
+  }
+
+  private async fetchNamed(
+    table: ast.NamedTable,
+    view?: ViewDefinition,
+  ): Promise<CatalogRelation | undefined> {
+    const binding = view?.bindings.find(({ offset }) => offset === table.offset);
+    const relation = this.resolve(table, view, binding);
+    if (!relation) return undefined;
+    if (table.at && relation.kind !== 'table') {
+      throw wrongKind(relation, 'table', table, 'Only a table can be read AT a past moment.');
+    }
+    const schema = binding?.schema ?? relation.schema;
+    switch (relation.kind) {
+      case 'table': {
+        const source = await this.fetchTable(relation, table.at && this.momentMs(table.at));
+        const columns = visibleColumns(relation, binding);
+        return { kind: 'table', id: relation.id, schema, source, columns };
+      }
+      case 'system':
+        return { ...relation, rows: await relation.rows(this.sources) };
+      case 'view': {
+        const parsed = parsedView(relation);
+        if (!this.reached.has(relation)) {
+          this.reached.add(relation);
+          this.reach(parsed.references, relation);
+        }
+        return { ...parsed, schema };
+      }
+    }
+  }
+
+  private resolve(
+    table: ast.NamedTable,
+    view?: ViewDefinition,
+    binding?: ViewBinding,
+  ): NamedRelation | undefined {
+    const { transaction, names } = this.sources;
+    if (!view) return names.find(table);
+    if (binding) return boundRelation(transaction.catalog, binding);
+    // What is not bound goes by its name, which the reader's own objects must not capture.
+    const path = view.searchPath;
+    const { offset } = table;
+    const schemas = table.schema ? [table.schema] : path.map((text) => ({ text, offset }));
+    const creators = new Names(transaction, []);
+    return schemas.map((schema) => creators.find({ ...table, schema })).find(Boolean);
+  }
+
+  private fetchTable(table: TableDefinition, atMs?: number): Promise<TableSource> {
+    const { transaction } = this.sources;
+    return this.once([table.id, atMs], async () => {
+      const contents = await transaction.contents(table, atMs);
+      return warehouseSource(table, contents, { bucketCount: transaction.bucketCount });
+    });
+  }
+
+  private momentMs(syntax: ast.Expression): number {
+    const { offset } = syntax;
+    const expr = this.binder.expression(syntax, emptyScope('AT'));
+    if (!isConstant(expr)) throw unsupported('a moment that is not a constant', offset);
+    const micros = constantValue(this.binder, castTo(expr, TIMESTAMPTZ));
+    if (typeof micros === 'bigint') return Number(micros / 1000n);
+    // A statement may be described before its parameters have values.
+    if (syntax.kind !== 'null' && this.sources.parameters.length > 0) return this.sources.nowMs;
+    throw new ShoalError('invalidParameterValue', 'the moment of AT is NULL', { offset });
+  }
+
+  private once(identity: unknown[], open: () => Promise<TableSource>): Promise<TableSource> {
+    const key = JSON.stringify(identity);
+    const source = this.opening.get(key) ?? open();
+    this.opening.set(key, source);
+    return source;
+  }
+}
+
+/** A view sees the columns that the table had when the view was made, under their names of then. */
+function visibleColumns(table: TableDefinition, binding?: ViewBinding) {
+  const known = binding?.id === table.id ? binding.columns : table.columns;
+  const fields = new Map(table.columns.map(({ id }, field) => [id, field]));
+  return known.flatMap(({ id, name }) => {
+    const field = fields.get(id);
+    return field === undefined ? [] : [{ field, name }];
+  });
+}
+
+/** Gives a look-up that returns what each promise gave, or throws what it threw. */
+async function settle<Key, Value>(pending: ReadonlyMap<Key, Promise<Value>>) {
+  const outcomes = await Promise.allSettled(pending.values());
+  const byKey = new Map([...pending.keys()].map((key, index) => [key, outcomes[index]]));
+  return (key: Key): Value => {
+    const outcome = defined(byKey.get(key), 'fetched table');
+    if (outcome.status === 'rejected') throw outcome.reason;
+    return outcome.value;
+  };
 }

@@ -1,8 +1,14 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import { DEFAULT_SCAN_SETTINGS, type ScanSettings } from '../../shared/task/scan-settings.ts';
+import { formatInterval } from '../../shared/types/format.ts';
+import { parseInterval } from '../../shared/types/parse-interval.ts';
+import { RETENTION_MS } from '../catalog/catalog-log.ts';
+import { DEFAULT_SCHEMA } from '../catalog/objects.ts';
 import { RULE_NAMES } from '../optimize/optimize.ts';
 import type { Name } from '../sql/ast.ts';
+
+const DAY_MS = 86_400_000;
 
 export interface Setting<Value> {
   readonly name: string;
@@ -50,7 +56,36 @@ const disabledOptimizers: Setting<ReadonlySet<string>> = {
   format: (rules) => [...rules].join(','),
 };
 
+/** No schema is named after a user, so "$user" matches none. */
+const searchPath: Setting<readonly string[]> = {
+  name: 'search_path',
+  description: 'Schemas in which names are sought. New objects go in the first that exists',
+  initial: ['$user', DEFAULT_SCHEMA],
+  parse: ({ text }) =>
+    text.split(',').flatMap((name) => name.trim().replace(/^"(.*)"$/s, '$1') || []),
+  format: (schemas) => schemas.join(', '),
+};
+
+/** In milliseconds. */
+const snapshotRetention: Setting<number> = {
+  name: 'snapshot_retention',
+  description: 'How much of the past VACUUM keeps, as an interval',
+  initial: RETENTION_MS,
+  parse({ text, offset }) {
+    const { months, days, micros } = parseInterval(text);
+    const ms = (months * 30 + days) * DAY_MS + Math.ceil(micros / 1000);
+    // A bare number would be seconds, where days may well be meant.
+    if (ms === 0 || (ms > 0 && Number.isNaN(Number(text)))) return ms;
+    const message = `snapshot_retention must be a length of time, such as '2 days', not "${text}"`;
+    throw new ShoalError('invalidParameterValue', message, { offset });
+  },
+  format: (ms) =>
+    formatInterval({ months: 0, days: Math.floor(ms / DAY_MS), micros: (ms % DAY_MS) * 1000 }),
+};
+
 export const SETTINGS = {
+  snapshotRetention,
+  searchPath,
   disabledOptimizers,
   codeCache: toggle('enable_code_cache', 'Reuse compiled segments'),
   columnCache: toggle('enable_external_file_cache', 'Keep decoded columns on the compute nodes'),

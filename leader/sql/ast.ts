@@ -1,4 +1,8 @@
 import type { SqlType } from '../../shared/types/sql-type.ts';
+import type { DdlStatement, NewRelation } from './ast-ddl.ts';
+import type { Analyze, DmlStatement } from './ast-dml.ts';
+import type { TransactionStatement } from './ast-transaction.ts';
+import type { Vacuum } from './ast-vacuum.ts';
 
 interface Located {
   /** Where an error about this node points, in UTF-16 units. */
@@ -16,6 +20,11 @@ export interface ObjectName extends Located {
   readonly name: Name;
 }
 
+/** The table of a column's name, or of `table.*`. */
+export interface Qualifier extends Name {
+  readonly schema?: Name;
+}
+
 export type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>=';
 
 export interface TypeName {
@@ -23,6 +32,8 @@ export interface TypeName {
   readonly type: SqlType | undefined;
   /** Of VARCHAR(n). */
   readonly length?: number;
+  /** CHAR, rather than VARCHAR. */
+  readonly padded?: boolean;
 }
 
 export interface Call extends Located {
@@ -44,6 +55,8 @@ export type Expression = Located &
     /** Counted from 0. */
     | { readonly kind: 'parameter'; readonly index: number }
     | { readonly kind: 'column'; readonly table?: Name; readonly name: Name }
+    /** A struct's field or, after a dotted name, perhaps the column of `schema.table`. */
+    | { readonly kind: 'field'; readonly value: Expression; readonly name: Name }
     | { readonly kind: 'list'; readonly items: readonly Expression[] }
     | {
         readonly kind: 'struct';
@@ -97,10 +110,11 @@ export interface Alias {
   readonly columns: readonly Name[];
 }
 
-/** A view or a common table. */
-export interface NamedTable extends Located {
+/** A table, a view or a common table. */
+export interface NamedTable extends ObjectName {
   readonly kind: 'named';
-  readonly name: Name;
+  /** The moment of `AT (TIMESTAMP => ...)`. */
+  readonly at?: Expression;
   readonly alias?: Alias;
 }
 
@@ -144,13 +158,15 @@ export type TableReference = NamedTable | FileTable | TableFunction;
 export type Table = TableReference | DerivedTable | Join;
 
 export type SelectItem =
-  | (Located & { readonly kind: 'star'; readonly table?: Name })
+  | (Located & { readonly kind: 'star'; readonly table?: Qualifier })
   | { readonly kind: 'value'; readonly value: Expression; readonly alias?: Name };
 
 export interface Select extends Located {
   readonly kind: 'select';
   readonly distinct: boolean;
   readonly items: readonly SelectItem[];
+  /** Left only where it is misplaced: SELECT INTO is parsed as CREATE TABLE AS. */
+  readonly into?: NewRelation;
   readonly from?: Table;
   readonly where?: Expression;
   readonly groupBy?: readonly Expression[] | 'all';
@@ -198,12 +214,6 @@ export type ExplainMode = 'plan' | 'segments' | 'code' | 'analyze';
 /** What CREATE does if the name is taken. */
 export type IfExists = 'fail' | 'replace' | 'keep';
 
-export interface CreateView extends Alias {
-  readonly kind: 'createView';
-  readonly query: Query;
-  readonly ifExists: IfExists;
-}
-
 export interface SecretOption {
   readonly name: Name;
   readonly values: readonly string[];
@@ -214,17 +224,33 @@ export interface CreateSecret {
   readonly kind: 'createSecret';
   readonly name: Name;
   readonly options: readonly SecretOption[];
+  /** It is kept in the leader's memory alone. */
+  readonly temporary: boolean;
   readonly ifExists: IfExists;
 }
 
-export type Statement =
+export interface Explain extends Located {
+  readonly kind: 'explain';
+  readonly mode: ExplainMode;
+  readonly statement: WarehouseStatement;
+}
+
+/** Those that run in a transaction, through `statements/dispatch.ts`. */
+export type WarehouseStatement =
   | Query
-  | CreateView
+  | Explain
+  | DdlStatement
+  | DmlStatement
+  | Analyze
+  | { readonly kind: 'describe'; readonly query: Query }
+  | { readonly kind: 'showTables'; readonly schema?: Name };
+
+export type Statement =
+  | WarehouseStatement
+  | Vacuum
+  | TransactionStatement
   | CreateSecret
   | { readonly kind: 'dropSecret'; readonly name: Name; readonly ifExists: boolean }
-  | { readonly kind: 'dropView'; readonly names: readonly Name[]; readonly ifExists: boolean }
-  | { readonly kind: 'describe'; readonly query: Query }
-  | { readonly kind: 'explain'; readonly mode: ExplainMode; readonly query: Query }
   | { readonly kind: 'set'; readonly name: Name; readonly value: Name }
   /** Without a name, of all settings. */
   | { readonly kind: 'show' | 'reset'; readonly name?: Name }

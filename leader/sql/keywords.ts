@@ -12,7 +12,7 @@ export const RESERVED = wordSet(`
 
 /** The standard's functions without parentheses, which would otherwise pass for columns. */
 export const UNSUPPORTED_VALUES = wordSet(`
-  current_date current_time current_timestamp current_user localtime localtimestamp session_user
+  current_time current_user session_user
 `);
 
 export const INTERVAL_UNITS = wordSet(`
@@ -20,10 +20,10 @@ export const INTERVAL_UNITS = wordSet(`
   millisecond milliseconds microsecond microseconds
 `);
 
+export const DML_VERBS = ['insert', 'update', 'delete', 'merge'] as const;
+
 /** First words of statements that other engines have and Shoal lacks. */
 export const UNSUPPORTED_STATEMENTS = wordSet(`
-  abort alter analyze attach begin call checkpoint close comment commit copy deallocate declare
-  delete discard end execute export grant insert install load lock merge pivot pragma
-  prepare refresh release revoke rollback savepoint start summarize truncate unload unpivot update
-  use vacuum
+  attach call checkpoint close copy deallocate declare discard execute export grant install load
+  pivot pragma prepare refresh revoke summarize unload unpivot use
 `);

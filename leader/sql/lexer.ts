@@ -11,7 +11,8 @@ export interface Token {
 
 // `\s` takes in the byte order mark and the no-break space.
 const BLANK = /\s+|--[^\r\n]*/y;
-const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy;
+// In Redshift, a table whose name starts with # is temporary.
+const WORD = /#?[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy;
 const NUMBER = /(?:\d+(?:_\d+)*(?:\.(?:\d+(?:_\d+)*)?)?|\.\d+(?:_\d+)*)(?:e[+-]?\d+)?/iy;
 const PARAMETER = /\$\d+|\?/y;
 const DOLLAR_QUOTE = /\$(?:[a-z_]\w*)?\$/iy;

@@ -34,6 +34,8 @@ function precedenceAhead(parser: Parser): number {
     const negatable = INFIX_PRECEDENCE.get(parser.keyword(1)) === Precedence.membership;
     return negatable ? Precedence.membership : 0;
   }
+  // After a column's DEFAULT, this is the column's.
+  if (word === 'collate' && parser.keyword(1) === 'case_sensitive') return 0;
   parser.refuse('AT TIME ZONE', 'at', 'time', 'zone');
   return INFIX_PRECEDENCE.get(word) ?? 0;
 }
@@ -106,10 +108,9 @@ function parseSubscript(parser: Parser, value: Expression, offset: number): Expr
 
 function parseField(parser: Parser, value: Expression): Expression {
   parser.refuse('struct.*', '*');
-  const { text, offset } = parser.label();
+  const name = parser.label();
   parser.refuse('a function after a dot', '(');
-  const args = [value, { kind: 'string', text, offset } as const];
-  return { kind: 'call', name: '[]', args, label: text, offset };
+  return { kind: 'field', value, name, offset: name.offset };
 }
 
 function negateIf(negated: boolean, value: Expression): Expression {

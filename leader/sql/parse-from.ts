@@ -83,17 +83,30 @@ function parseReference(parser: Parser): ast.TableReference {
   if (kind === 'string') {
     table = { kind: 'file', path: parser.take().text, alias: parseAlias(parser), offset };
   } else {
-    if (!parser.atName()) throw parser.unexpected('a view, a quoted file name or a subquery');
-    const name = parser.name();
-    if (parser.at('.')) {
-      throw unsupported('a schema name', offset, "A file's name goes in single quotes.");
-    }
-    table = parser.at('(')
-      ? parseFunction(parser, name)
-      : { kind: 'named', name, alias: parseAlias(parser), offset };
+    if (!parser.atName()) throw parser.unexpected('a table, a quoted file name or a subquery');
+    table = parser.keyword(1) === '(' ? parseFunction(parser, parser.name()) : parseNamed(parser);
   }
   parser.references.push(table);
   return table;
+}
+
+/** The alias may stand on either side of AT. */
+function parseNamed(parser: Parser): ast.NamedTable {
+  const name = parser.objectName();
+  const alias = parseAlias(parser);
+  if (!atMoment(parser)) return { kind: 'named', ...name, alias };
+  parser.take();
+  const at = parser.parenthesized(() => {
+    parser.refuse('AT (VERSION => ...)', 'version');
+    parser.expect('timestamp');
+    parser.expect('=>');
+    return parser.expression();
+  });
+  return { kind: 'named', ...name, at, alias: alias ?? parseAlias(parser) };
+}
+
+function atMoment(parser: Parser): boolean {
+  return parser.at('at', '(') && parser.keyword(3) === '=>';
 }
 
 function parseFunction(parser: Parser, { text, offset }: ast.Name): ast.TableFunction {
@@ -120,6 +133,6 @@ function parseAlias(parser: Parser): ast.Alias | undefined {
 
 function atUnreservedClause(parser: Parser): boolean {
   const word = parser.keyword();
-  if (word === 'tablesample' || word === 'asof') return true;
+  if (word === 'tablesample' || word === 'asof' || atMoment(parser)) return true;
   return ['semi', 'anti', 'positional'].includes(word) && parser.keyword(1) === 'join';
 }

@@ -1,4 +1,5 @@
 import { INTERVAL } from '../../shared/types/sql-type.ts';
+import { SYSTEM_SCHEMA } from '../catalog/objects.ts';
 import type { Expression } from './ast.ts';
 import { unsupported } from './errors.ts';
 import { INTERVAL_UNITS, UNSUPPORTED_VALUES } from './keywords.ts';
@@ -53,6 +54,10 @@ function parseNamed(parser: Parser, offset: number): Expression {
     return { kind: 'cast', value: parsePrimary(parser), target, offset };
   }
   if (isCall) return parseCall(parser);
+  if (parser.at(SYSTEM_SCHEMA, '.') && parser.keyword(3) === '(') {
+    parser.accept(SYSTEM_SCHEMA, '.');
+    return parseCall(parser);
+  }
   parser.refuse('a map constructor', 'map', '{');
   if (UNSUPPORTED_VALUES.has(word)) throw unsupported(word.toUpperCase(), offset);
   const name = parser.name();

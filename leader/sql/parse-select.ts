@@ -1,5 +1,6 @@
-import type { Expression, Select, SelectItem } from './ast.ts';
+import type { Expression, Query, Select, SelectItem, Table } from './ast.ts';
 import { unsupported } from './errors.ts';
+import { parseInto } from './parse-create.ts';
 import { parseFrom } from './parse-from.ts';
 import type { Parser } from './parser.ts';
 
@@ -9,11 +10,12 @@ export function parseSelect(parser: Parser): Select {
   let from = parser.accept('from') ? parseFrom(parser) : undefined;
   let distinct = false;
   let items: SelectItem[] = [{ kind: 'star', offset }];
+  let into: Select['into'];
   if (parser.accept('select')) {
     parser.refuse('DISTINCT ON', 'distinct', 'on');
     distinct = parser.acceptOneOf('distinct', 'all') === 'distinct';
     items = parseItems(parser);
-    parser.refuse('SELECT INTO', 'into');
+    if (parser.accept('into')) into = parseInto(parser);
   }
   if (!from && parser.accept('from')) from = parseFrom(parser);
   const where = parser.accept('where') ? parser.expression() : undefined;
@@ -21,7 +23,15 @@ export function parseSelect(parser: Parser): Select {
   const having = parser.accept('having') ? parser.expression() : undefined;
   parser.refuse('the WINDOW clause', 'window');
   parser.refuse('QUALIFY', 'qualify');
-  return { kind: 'select', distinct, items, from, where, groupBy, having, offset };
+  return { kind: 'select', distinct, items, into, from, where, groupBy, having, offset };
+}
+
+/** `SELECT * FROM from`. */
+export function selectAll(from: Table): Query {
+  const { offset } = from;
+  const items = [{ kind: 'star', offset } as const];
+  const body: Select = { kind: 'select', distinct: false, items, from, offset };
+  return { kind: 'query', commonTables: [], body, orderBy: [], offset };
 }
 
 function parseItems(parser: Parser): SelectItem[] {
@@ -36,9 +46,10 @@ function parseItems(parser: Parser): SelectItem[] {
 
 function parseItem(parser: Parser): SelectItem {
   const { offset } = parser;
-  const qualified = parser.atName() && parser.keyword(1) === '.' && parser.keyword(2) === '*';
+  const qualified = atQualifiedStar(parser);
   if (qualified || parser.at('*')) {
-    const table = qualified ? parser.name() : undefined;
+    const written = qualified ? parser.objectName() : undefined;
+    const table = written && { ...written.name, schema: written.schema };
     parser.accept('.');
     parser.expect('*');
     parser.refuse('* EXCLUDE', 'exclude');
@@ -48,6 +59,15 @@ function parseItem(parser: Parser): SelectItem {
   const value = parser.expression();
   const alias = parser.accept('as') || parser.atName() ? parser.label() : undefined;
   return { kind: 'value', value, alias };
+}
+
+function atQualifiedStar(parser: Parser): boolean {
+  if (!parser.atName()) return false;
+  for (const dot of [1, 3, 5]) {
+    if (parser.keyword(dot) !== '.') break;
+    if (parser.keyword(dot + 1) === '*') return true;
+  }
+  return false;
 }
 
 function parseGroupBy(parser: Parser): Expression[] | 'all' {

@@ -1,37 +1,73 @@
+import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
-import type { ExplainMode, IfExists, Name, Select, Statement } from './ast.ts';
+import type { ExplainMode, Statement, WarehouseStatement } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
+import { wordSet } from './keywords.ts';
+import { parseAlter, parseComment, parseDropObjects, parseTruncate } from './parse-alter.ts';
+import { parseCreateObject, parseIfExists, queryOrSelectInto } from './parse-create.ts';
+import { parseAnalyze, parseQueryOrDml } from './parse-dml.ts';
 import { parseFrom } from './parse-from.ts';
 import { parseSecretName, parseSecretOptions } from './parse-secret.ts';
+import { selectAll } from './parse-select.ts';
+import { parseTransaction } from './parse-transaction.ts';
+import { parseVacuum } from './parse-vacuum.ts';
 import type { Parser } from './parser.ts';
 
 const FIRST_WORDS = [
   'SELECT',
   'WITH',
   'VALUES',
+  'INSERT',
+  'UPDATE',
+  'DELETE',
+  'MERGE',
+  'ANALYZE',
   'EXPLAIN',
   'DESCRIBE',
   'CREATE',
+  'ALTER',
   'DROP',
+  'TRUNCATE',
+  'VACUUM',
+  'COMMENT',
+  'BEGIN',
+  'COMMIT',
+  'ROLLBACK',
+  'SAVEPOINT',
+  'LOCK',
   'SET',
   'SHOW',
   'RESET',
 ];
 
+const EXPLAINABLE = wordSet('query createTableAs insert update delete merge copy unload');
+
 export function parseStatement(parser: Parser): Statement {
   const { kind, text, offset } = parser.peek();
   if (kind === 'end' || parser.at(';')) return { kind: 'empty' };
-  if (parser.atQuery() || parser.at('(') || parser.at('values')) return parser.query();
+  if (parser.atQuery() || parser.at('(') || parser.at('values') || parser.atDml()) {
+    const statement = parseQueryOrDml(parser);
+    return statement.kind === 'query' ? queryOrSelectInto(statement) : statement;
+  }
+  if (parser.acceptOneOf('analyze', 'analyse')) return parseAnalyze(parser);
   if (parser.accept('explain')) return parseExplain(parser);
   if (parser.acceptOneOf('describe', 'desc')) return parseDescribe(parser);
   if (parser.accept('create')) return parseCreate(parser, offset);
   if (parser.accept('drop')) return parseDrop(parser, offset);
+  if (parser.accept('alter')) {
+    const object = parser.acceptOneOf('table', 'view');
+    if (!object) throw unknownObject(parser, 'ALTER', offset);
+    return parseAlter(parser, object);
+  }
+  if (parser.accept('vacuum')) return parseVacuum(parser);
+  if (parser.accept('truncate')) return parseTruncate(parser);
+  if (parser.accept('comment')) return parseComment(parser);
+  if (parser.accept('show', 'tables')) return parseShowTables(parser);
   if (parser.accept('set')) return parseSet(parser);
   const verb = parser.acceptOneOf('show', 'reset');
-  if (verb) {
-    parser.refuse('SHOW TABLES', 'tables');
-    return { kind: verb, name: parser.accept('all') ? undefined : parser.name() };
-  }
+  if (verb) return { kind: verb, name: parser.accept('all') ? undefined : parser.name() };
+  const control = parseTransaction(parser);
+  if (control) return control;
 
   parser.refuseOtherStatements();
   const error = parser.unexpected('a statement, such as SELECT');
@@ -39,17 +75,17 @@ export function parseStatement(parser: Parser): Statement {
   throw hint ? syntaxError(error.message, offset, hint) : error;
 }
 
-/** Of a query, or of all that a file, a function or a view has. */
+function parseShowTables(parser: Parser): Statement {
+  if (!parser.accept('from')) return { kind: 'showTables' };
+  if (parser.atName(1)) parser.accept('schema');
+  return { kind: 'showTables', schema: parser.schemaName() };
+}
+
+/** Of a query, or of all that a table, a view, a file or a function has. */
 function parseDescribe(parser: Parser): Statement {
   if (parser.atQuery() || parser.at('(')) return { kind: 'describe', query: parser.query() };
   parser.accept('table');
-  const { offset } = parser;
-  const items = [{ kind: 'star', offset } as const];
-  const body: Select = { kind: 'select', distinct: false, items, from: parseFrom(parser), offset };
-  return {
-    kind: 'describe',
-    query: { kind: 'query', commonTables: [], body, orderBy: [], offset },
-  };
+  return { kind: 'describe', query: selectAll(parseFrom(parser)) };
 }
 
 function parseExplain(parser: Parser): Statement {
@@ -59,7 +95,16 @@ function parseExplain(parser: Parser): Statement {
     mode = parser.parenthesized(() => parseExplainOption(parser));
   }
   parser.refuse('EXPLAIN VERBOSE', 'verbose');
-  return { kind: 'explain', mode, query: parser.query() };
+  const { offset } = parser;
+  parser.refuse('EXPLAIN of EXPLAIN', 'explain');
+  const statement = parseStatement(parser);
+  if (statement.kind === 'empty') throw parser.unexpected('a statement, such as SELECT');
+  if (isExplainable(statement)) return { kind: 'explain', mode, statement, offset };
+  throw unsupported('EXPLAIN of a statement that has no plan', offset);
+}
+
+function isExplainable(statement: Statement): statement is WarehouseStatement {
+  return EXPLAINABLE.has(statement.kind);
 }
 
 function parseExplainOption(parser: Parser): ExplainMode {
@@ -72,46 +117,41 @@ function parseExplainOption(parser: Parser): ExplainMode {
 }
 
 function parseCreate(parser: Parser, offset: number): Statement {
-  let ifExists: IfExists = parser.accept('or', 'replace') ? 'replace' : 'fail';
-  const object = parseObjectKind(parser, 'CREATE', offset);
-  if (parser.accept('if', 'not', 'exists')) {
-    if (ifExists === 'replace') {
-      throw syntaxError('OR REPLACE and IF NOT EXISTS cannot be combined', offset);
-    }
-    ifExists = 'keep';
-  }
-  if (object === 'secret') {
-    const name = parseSecretName(parser);
-    return { kind: 'createSecret', name, options: parseSecretOptions(parser), ifExists };
-  }
-  const name = parseViewName(parser);
-  const columns = parser.columnNames();
-  parser.expect('as');
-  return { kind: 'createView', name, columns, query: parser.query(), ifExists };
+  const replace = parser.accept('or', 'replace');
+  const statement = parseCreateObject(parser, replace);
+  if (statement) return statement;
+  const temporary = parser.at('temporary');
+  if (!acceptSecret(parser)) throw unknownObject(parser, 'CREATE', offset);
+  const ifExists = parseIfExists(parser, replace);
+  const name = parseSecretName(parser);
+  return { kind: 'createSecret', name, options: parseSecretOptions(parser), temporary, ifExists };
 }
 
 function parseDrop(parser: Parser, offset: number): Statement {
-  const object = parseObjectKind(parser, 'DROP', offset);
+  const object = parser.acceptOneOf('table', 'view', 'schema', 'index');
+  if (object) return parseDropObjects(parser, object);
+  if (!acceptSecret(parser)) throw unknownObject(parser, 'DROP', offset);
   const ifExists = parser.accept('if', 'exists');
-  if (object === 'secret') return { kind: 'dropSecret', name: parser.name(), ifExists };
-  const names = parser.commaList(() => parseViewName(parser));
-  parser.refuse('DROP VIEW ... CASCADE', 'cascade');
-  return { kind: 'dropView', names, ifExists };
+  return { kind: 'dropSecret', name: parser.name(), ifExists };
 }
 
-function parseObjectKind(parser: Parser, verb: string, offset: number): 'view' | 'secret' {
-  if (parser.accept('view')) return 'view';
-  if (parser.accept('secret') || parser.accept('temporary', 'secret')) return 'secret';
-  if (parser.peek().kind !== 'word') throw parser.unexpected('VIEW or SECRET');
+function acceptSecret(parser: Parser): boolean {
+  return (
+    parser.accept('secret') ||
+    parser.accept('temporary', 'secret') ||
+    parser.accept('persistent', 'secret')
+  );
+}
+
+function unknownObject(parser: Parser, verb: string, offset: number): ShoalError {
+  if (parser.peek().kind !== 'word')
+    return parser.unexpected('TABLE, VIEW or another kind of object');
   const words = [verb, parser.take().text];
-  if (['view', 'table', 'secret'].includes(parser.keyword())) words.push(parser.take().text);
-  throw unsupported(words.join(' ').toUpperCase(), offset);
-}
-
-function parseViewName(parser: Parser): Name {
-  const name = parser.name();
-  parser.refuse('a schema name', '.');
-  return name;
+  if (['view', 'table', 'schema', 'secret'].includes(parser.keyword()))
+    words.push(parser.take().text);
+  const hint = didYouMean(words[1].toUpperCase(), ['TABLE', 'VIEW', 'SCHEMA', 'INDEX', 'SECRET']);
+  const isMisspelt = hint && !hint.includes(`"${words[1].toUpperCase()}"`);
+  return unsupported(words.join(' ').toUpperCase(), offset, isMisspelt ? hint : undefined);
 }
 
 function parseSet(parser: Parser): Statement {

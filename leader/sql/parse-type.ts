@@ -34,6 +34,8 @@ const UNSUPPORTED_TYPES = wordSet(`
   bit geometry hugeint json jsonb money super timetz tinyint ubigint uinteger usmallint utinyint
 `);
 
+const PADDED_TYPES = wordSet('char character nchar bpchar');
+
 const REAL_BITS = 24;
 
 export function atTypedLiteral(parser: Parser): boolean {
@@ -99,6 +101,7 @@ function asPart({ type, length }: TypeName, offset: number): types.SqlType {
 }
 
 function parseFlatType(parser: Parser): TypeName {
+  parser.accept('national');
   const { text: name, offset } = parser.label();
   if (UNSUPPORTED_TYPES.has(name)) throw unsupported(`the type ${name.toUpperCase()}`, offset);
   if (!TYPES.has(name)) {
@@ -106,7 +109,7 @@ function parseFlatType(parser: Parser): TypeName {
     throw new ShoalError('undefinedObject', `type "${name}" does not exist`, { offset, hint });
   }
   if (name === 'double') parser.accept('precision');
-  if (name === 'character' || name === 'char') parser.accept('varying');
+  const varying = (PADDED_TYPES.has(name) || name === 'binary') && parser.accept('varying');
   const modifiers = parseModifiers(parser);
   const written =
     modifiers.length > 0 ? modified(name, modifiers, offset) : { type: TYPES.get(name) };
@@ -114,7 +117,7 @@ function parseFlatType(parser: Parser): TypeName {
     return { type: types.TIMESTAMPTZ };
   if (name === 'time') parser.refuse('TIME WITH TIME ZONE', 'with', 'time', 'zone');
   if (name === 'time' || name === 'timestamp') parser.accept('without', 'time', 'zone');
-  return written;
+  return PADDED_TYPES.has(name) && !varying ? { ...written, padded: true } : written;
 }
 
 function parseModifiers(parser: Parser): number[] {
@@ -146,6 +149,7 @@ function modified(name: string, modifiers: readonly number[], offset: number): T
     if (size < 1 || size >= 2 ** 31) throw invalid('The length must be a positive INTEGER.');
     return { type, length: size };
   }
+  if (type.kind === 'blob') return { type };
   if (name === 'float') return { type: size <= REAL_BITS ? types.REAL : types.DOUBLE };
   if (['time', 'timestamp', 'timestamptz'].includes(type.kind) && size === 6) return { type };
   if (type.kind === 'timestamp' && size === 9) return { type: types.TIMESTAMP_NS };

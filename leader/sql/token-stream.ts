@@ -1,5 +1,7 @@
-import type { ShoalError } from '../../shared/errors/shoal-error.ts';
-import type { Name } from './ast.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { DATABASE } from '../catalog/objects.ts';
+import type { Name, ObjectName } from './ast.ts';
+import type { Written } from './ast-ddl.ts';
 import { concealUrls, mayHoldSecret } from './conceal.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { RESERVED } from './keywords.ts';
@@ -15,6 +17,8 @@ export class TokenStream {
   private readonly lexer: Lexer;
   private readonly ahead: Token[] = [];
   private current: Token;
+  private takenEnd = 0;
+  private reserved = RESERVED;
 
   constructor(sql: string) {
     this.sql = sql;
@@ -34,6 +38,7 @@ export class TokenStream {
 
   take(): Token {
     const token = this.current;
+    this.takenEnd = token.end;
     this.current = this.ahead.shift() ?? this.lexer.next();
     return token;
   }
@@ -73,7 +78,12 @@ export class TokenStream {
 
   atName(distance = 0): boolean {
     const { kind, text } = this.peek(distance);
-    return kind === 'quoted' || (kind === 'word' && !RESERVED.has(text));
+    return kind === 'quoted' || (kind === 'word' && !this.reserved.has(text));
+  }
+
+  /** For the rest of the statement, so that the word is not taken for an alias. */
+  reserve(word: string): void {
+    this.reserved = new Set(this.reserved).add(word);
   }
 
   name(): Name {
@@ -87,6 +97,36 @@ export class TokenStream {
     if (kind !== 'word' && kind !== 'quoted') throw this.unexpected('a name');
     this.take();
     return { text, offset };
+  }
+
+  /** `name`, `schema.name` or `dev.schema.name`. */
+  objectName(): ObjectName {
+    return this.asObjectName(this.dottedName());
+  }
+
+  /** `schema` or `dev.schema`. */
+  schemaName(): Name {
+    return withoutDatabase(this.dottedName(), 1)[0];
+  }
+
+  /** Leaves a last `.*` unread. */
+  dottedName(): Name[] {
+    const parts = [this.name()];
+    while (!this.at('.', '*') && this.accept('.')) parts.push(this.label());
+    return parts;
+  }
+
+  asObjectName(parts: readonly Name[]): ObjectName {
+    const [first, second] = withoutDatabase(parts, 2);
+    const { offset } = parts[0];
+    return second ? { schema: first, name: second, offset } : { name: first, offset };
+  }
+
+  /** What `read` parses, with its text. */
+  written<Syntax>(read: () => Syntax): Written<Syntax> {
+    const { offset } = this;
+    const syntax = read();
+    return { syntax, text: this.sql.slice(offset, this.takenEnd), offset };
   }
 
   commaList<Item>(item: () => Item): Item[] {
@@ -119,4 +159,14 @@ export class TokenStream {
       : `Expected ${expected}.`;
     return syntaxError(`syntax error ${place}`, offset, hint);
   }
+}
+
+/** The last `length` parts of a name at most. One more before them can only be the database. */
+function withoutDatabase(parts: readonly Name[], length: number): readonly Name[] {
+  if (parts.length <= length) return parts;
+  const [{ text, offset }, ...rest] = parts;
+  if (rest.length > length) throw syntaxError('the name has too many dots', offset);
+  if (text.toLowerCase() === DATABASE) return rest;
+  const hint = `The only database is "${DATABASE}". A file's name goes in single quotes.`;
+  throw new ShoalError('invalidCatalogName', `database "${text}" does not exist`, { offset, hint });
 }

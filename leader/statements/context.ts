@@ -4,21 +4,26 @@ import type { TableDefinition } from '../catalog/objects.ts';
 import type { Transaction } from '../catalog/transaction.ts';
 import type { Ids, Query } from '../plan/plan.ts';
 import type { ExecutionContext } from '../schedule/query-run.ts';
+import type { Names } from '../session/names.ts';
+import type { Parameter } from '../session/session.ts';
 import type { FileSources } from '../sources/file-sources.ts';
-import type { ObjectName } from '../sql/ast.ts';
+import type { ObjectName, TableReference } from '../sql/ast.ts';
 
 /** What one run of one statement has to work with. If it throws, its changes are undone. */
 export interface StatementContext {
   /** The session's open transaction, or one that commits when the statement ends. */
   readonly transaction: Transaction;
   readonly ids: Ids;
+  readonly references: readonly TableReference[];
+  readonly parameters: readonly Parameter[];
+  readonly names: Names;
   readonly access: Access;
   readonly files: FileSources;
   readonly execution: ExecutionContext;
   /** Through the search path. Throws if there is none, or it is a view or a system table. */
   findTable(name: ObjectName): TableDefinition;
-  /** With all that the statement's table references need fetched, as the transaction now sees it. */
-  bindContext(): Promise<BindContext>;
+  /** With all that the statement's table references, or these, need, as the transaction now sees it. */
+  bindContext(references?: readonly TableReference[]): Promise<BindContext>;
   /** By the session's settings. */
   optimize(query: Query): Query;
 }

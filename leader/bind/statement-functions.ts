@@ -1,0 +1,41 @@
+import * as types from '../../shared/types/sql-type.ts';
+import { DATABASE } from '../catalog/objects.ts';
+import { literal } from '../plan/build-expr.ts';
+import type { Expr } from '../plan/expr.ts';
+import type { StatementFacts } from './catalog.ts';
+
+const MICROS_PER_SECOND = 1_000_000n;
+const MICROS_PER_DAY = 86_400n * MICROS_PER_SECOND;
+
+const micros = ({ nowMs }: StatementFacts) => BigInt(nowMs) * 1000n;
+const instant = (facts: StatementFacts) => literal(micros(facts), types.TIMESTAMPTZ);
+const timestamp = (facts: StatementFacts) => literal(micros(facts), types.TIMESTAMP);
+
+/**
+ * Functions of no arguments that have one value for a whole statement. They bind to literals,
+ * which reach compiled code as constants, so cached code never holds one.
+ */
+export const STATEMENT_FUNCTIONS = new Map<string, (facts: StatementFacts) => Expr>([
+  ['now', instant],
+  ['current_timestamp', instant],
+  ['localtimestamp', timestamp],
+  ['sysdate', timestamp],
+  [
+    'getdate',
+    (facts) => literal((micros(facts) / MICROS_PER_SECOND) * MICROS_PER_SECOND, types.TIMESTAMP),
+  ],
+  ['current_date', (facts) => literal(micros(facts) / MICROS_PER_DAY, types.DATE)],
+  ['localtime', (facts) => literal(micros(facts) % MICROS_PER_DAY, types.TIME)],
+  ['current_database', () => literal(DATABASE, types.VARCHAR)],
+  ['current_schema', ({ currentSchema }) => literal(currentSchema ?? null, types.VARCHAR)],
+]);
+
+/** These need no parentheses, unless a column has their name. */
+export const BARE_FUNCTIONS: ReadonlySet<string> = new Set([
+  'current_date',
+  'current_schema',
+  'current_timestamp',
+  'localtime',
+  'localtimestamp',
+  'sysdate',
+]);

@@ -1,0 +1,143 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { didYouMean } from '../../shared/errors/suggest.ts';
+import { matchName, onlyTable } from '../bind/names.ts';
+import {
+  type Relation,
+  type SchemaDefinition,
+  SYSTEM_SCHEMA,
+  type TableDefinition,
+  TEMPORARY_SCHEMA,
+} from '../catalog/objects.ts';
+import type { CatalogView } from '../catalog/transaction.ts';
+import type { SystemTable } from '../sources/system/system-table.ts';
+import { SYSTEM_TABLES } from '../sources/system/system-tables.ts';
+import type { Name, ObjectName } from '../sql/ast.ts';
+
+export type NamedRelation = Relation | SystemTable;
+
+const NOUNS = { table: 'a table', view: 'a view', system: 'a system table' } as const;
+
+/** What names mean, given a search path. Case is ignored unless the exact spelling is there. */
+export class Names {
+  readonly searchPath: readonly string[];
+  private readonly holder: { readonly catalog: CatalogView };
+
+  /** It follows the catalog of `holder` as that changes. */
+  constructor(holder: { readonly catalog: CatalogView }, searchPath: readonly string[]) {
+    this.holder = holder;
+    this.searchPath = searchPath;
+  }
+
+  /** The first schema of the path that exists. */
+  currentSchema(): string | undefined {
+    return this.schemasOnPath().at(0);
+  }
+
+  /** Those whose objects need no schema in their names, in the order they are searched. */
+  visibleSchemas(): string[] {
+    return [...new Set([TEMPORARY_SCHEMA, SYSTEM_SCHEMA, ...this.schemasOnPath()])];
+  }
+
+  findSchema({ text }: Name): SchemaDefinition | undefined {
+    return matchName(this.holder.catalog.all('schema'), text, ({ name }) => name).at(0);
+  }
+
+  schema(name: Name): SchemaDefinition {
+    const schema = this.findSchema(name);
+    if (schema) return schema;
+    const { text, offset } = name;
+    if (isBuiltIn(text)) {
+      throw new ShoalError('insufficientPrivilege', `schema "${text}" is built in`, { offset });
+    }
+    const known = this.holder.catalog.all('schema').map((each) => each.name);
+    const hint = didYouMean(text, known);
+    throw new ShoalError('invalidSchemaName', `schema "${text}" does not exist`, { offset, hint });
+  }
+
+  /** Where an object of this name may be. */
+  schemasFor({ schema }: Pick<ObjectName, 'schema'>): string[] {
+    if (!schema) return this.visibleSchemas();
+    if (isBuiltIn(schema.text)) return [schema.text];
+    const found = this.findSchema(schema);
+    return found ? [found.name] : [];
+  }
+
+  find(name: ObjectName): NamedRelation | undefined {
+    const schemas = this.schemasFor(name);
+    const { text } = name.name;
+    for (const schema of schemas) {
+      const exact =
+        schema === SYSTEM_SCHEMA
+          ? SYSTEM_TABLES.find((table) => table.name === text)
+          : this.holder.catalog.relation(schema, text);
+      if (exact) return exact;
+    }
+    for (const schema of schemas) {
+      const found = onlyTable(this.relationsIn(schema), name.name, (each) => each.name);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  relation(name: ObjectName, noun = 'table or view'): NamedRelation {
+    const relation = this.find(name);
+    if (relation) return relation;
+    throw this.missing(name, noun);
+  }
+
+  table(name: ObjectName): TableDefinition {
+    const relation = this.relation(name, 'table');
+    if (relation.kind === 'table') return relation;
+    throw wrongKind(relation, 'table', name);
+  }
+
+  relationsIn(schema: string): readonly NamedRelation[] {
+    if (schema === SYSTEM_SCHEMA) return SYSTEM_TABLES;
+    const { catalog } = this.holder;
+    const all = [...catalog.all('table'), ...catalog.all('view')];
+    return all.filter((relation) => relation.schema === schema);
+  }
+
+  /** `others` are further names that would have done in its place. */
+  missing(name: ObjectName, noun: string, others: readonly string[] = []): ShoalError {
+    const spelled = name.schema ? `${name.schema.text}.${name.name.text}` : name.name.text;
+    const details = { offset: name.offset, hint: this.suggest(name, others) };
+    return new ShoalError('undefinedTable', `${noun} "${spelled}" does not exist`, details);
+  }
+
+  private suggest({ schema, name }: ObjectName, others: readonly string[]): string | undefined {
+    const schemas = this.holder.catalog.all('schema').map((each) => each.name);
+    const [elsewhere] = schemas.flatMap((each) =>
+      matchName(this.relationsIn(each), name.text, (relation) => relation.name),
+    );
+    if (elsewhere) return `Did you mean "${elsewhere.schema}.${elsewhere.name}"?`;
+    const searched = this.schemasFor({ schema });
+    if (schema && searched.length === 0) {
+      const fix = didYouMean(schema.text, schemas) ?? "A file's name goes in single quotes.";
+      return `There is no schema "${schema.text}". ${fix}`;
+    }
+    if (/[./]/.test(name.text)) return "A file's name goes in single quotes.";
+    const known = searched.flatMap((each) => this.relationsIn(each)).map((each) => each.name);
+    return didYouMean(name.text, [...others, ...known]);
+  }
+
+  private schemasOnPath(): string[] {
+    return this.searchPath.flatMap((text) => this.findSchema({ text, offset: 0 })?.name ?? []);
+  }
+}
+
+export function wrongKind(
+  relation: NamedRelation,
+  wanted: 'table' | 'view',
+  { offset }: ObjectName,
+  hint?: string,
+): ShoalError {
+  const is = `"${relation.name}" is ${NOUNS[relation.kind]}`;
+  const message =
+    relation.kind === 'system' ? `${is}, which is read-only` : `${is}, not a ${wanted}`;
+  return new ShoalError('wrongObjectType', message, { offset, hint });
+}
+
+function isBuiltIn(schema: string): boolean {
+  return schema === TEMPORARY_SCHEMA || schema === SYSTEM_SCHEMA;
+}

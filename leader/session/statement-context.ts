@@ -1,0 +1,78 @@
+import type { Secret } from '../../shared/storage/secret.ts';
+import type { BindContext } from '../bind/binder.ts';
+import type { Transaction } from '../catalog/transaction.ts';
+import type { Cluster } from '../cluster/compute-node.ts';
+import type { Compiler } from '../compile/compiler.ts';
+import { optimize } from '../optimize/optimize.ts';
+import { Ids } from '../plan/plan.ts';
+import type { FileSources } from '../sources/file-sources.ts';
+import type { ParsedStatement, TableReference } from '../sql/ast.ts';
+import type { StatementContext } from '../statements/context.ts';
+import { fetchCatalog } from './fetch-catalog.ts';
+import { Names } from './names.ts';
+import type { Parameter } from './session.ts';
+import { SETTINGS, type Settings } from './settings.ts';
+import { viewColumns } from './view-columns.ts';
+
+/** One run of one statement. */
+export interface Request extends ParsedStatement {
+  readonly parameters: readonly Parameter[];
+  readonly signal: AbortSignal;
+}
+
+interface Surroundings {
+  readonly cluster: Cluster;
+  readonly compiler: Compiler;
+  readonly files: FileSources;
+  readonly secrets: readonly Secret[];
+  readonly settings: Settings;
+  readonly transaction: Transaction;
+}
+
+export function statementContext(request: Request, around: Surroundings): StatementContext {
+  const { references, parameters, signal } = request;
+  const { cluster, compiler, files, secrets, settings, transaction } = around;
+  const ids = new Ids();
+  const access = { secrets, signal, counters: {} };
+  const names = new Names(transaction, settings.get(SETTINGS.searchPath));
+  const useCache = settings.get(SETTINGS.footerCache);
+  const nowMs = Date.now();
+  // A view may itself read the system table that lists views' columns, so that goes one level deep.
+  const bindContext = async (
+    wanted: readonly TableReference[],
+    listsViews: boolean,
+  ): Promise<BindContext> => {
+    const inner = { bindContext: (each: readonly TableReference[]) => bindContext(each, false) };
+    const catalog = await fetchCatalog(wanted, {
+      transaction,
+      names,
+      parameters,
+      nowMs,
+      open: (request) => files.open({ ...request, useCache, access }),
+      viewColumns: async (view) => (listsViews ? viewColumns(view, inner) : []),
+    });
+    return { catalog, ids, parameters };
+  };
+  return {
+    transaction,
+    ids,
+    references,
+    parameters,
+    access,
+    files,
+    names,
+    execution: {
+      cluster,
+      compiler,
+      ids,
+      signal,
+      secrets,
+      useCodeCache: settings.get(SETTINGS.codeCache),
+      settings: settings.forScans(),
+    },
+    findTable: (name) => names.table(name),
+    bindContext: (wanted = references) => bindContext(wanted, true),
+    optimize: (query) =>
+      optimize(query, ids, { disabledRules: settings.get(SETTINGS.disabledOptimizers) }),
+  };
+}

@@ -1,0 +1,14 @@
+import { VARCHAR } from '../../../shared/types/sql-type.ts';
+import { DATABASE } from '../../catalog/objects.ts';
+import { systemTable } from './system-table.ts';
+
+export const SVV_ALL_SCHEMAS = systemTable(
+  'svv_all_schemas',
+  ({ transaction }) => transaction.catalog.all('schema'),
+  [
+    ['database_name', VARCHAR, () => DATABASE],
+    ['schema_name', VARCHAR, ({ name }) => name],
+    ['schema_type', VARCHAR, () => 'local'],
+    ['remarks', VARCHAR, ({ comment }) => comment],
+  ],
+);

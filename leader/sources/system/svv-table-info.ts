@@ -1,0 +1,72 @@
+import type { LiveFile } from '../../../shared/formats/iceberg/model.ts';
+import { BIGINT, decimal, INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
+import { DATABASE, type TableDefinition } from '../../catalog/objects.ts';
+import { mapBounded } from '../map-bounded.ts';
+import { type SystemState, systemTable } from './system-table.ts';
+
+const TABLES_AT_ONCE = 16;
+const MEGABYTE = 1024 * 1024;
+
+type Info = Awaited<ReturnType<typeof tableInfos>>[number];
+
+function tableInfos({ transaction }: SystemState) {
+  return mapBounded(transaction.catalog.all('table'), TABLES_AT_ONCE, async (table) => {
+    const { files, metadataLocation } = await transaction.contents(table);
+    const data = files.filter(({ content }) => content === 'data');
+    const deletes = files.filter(({ content }) => content !== 'data');
+    const { bucketCount } = transaction;
+    return { table, files, data, deletes, metadataLocation, bucketCount };
+  });
+}
+
+function rowsIn(files: readonly LiveFile[]): number {
+  return files.reduce((sum, { rows }) => sum + rows, 0);
+}
+
+function columnName(table: TableDefinition, field: number | undefined): string | undefined {
+  return table.columns.find(({ id }) => id === field)?.name;
+}
+
+function distStyle({ table }: Info): string {
+  const { distribution } = table;
+  if (distribution.style === 'key') return `KEY(${columnName(table, distribution.column)})`;
+  return distribution.style === 'auto' ? 'AUTO(EVEN)' : distribution.style.toUpperCase();
+}
+
+/** The rows of the fullest bucket over those of the emptiest, which counts as at least one. */
+function skew({ table, data, bucketCount }: Info): number | undefined {
+  if (table.distribution.style !== 'key' || data.length === 0) return undefined;
+  const buckets = new Array<number>(bucketCount).fill(0);
+  for (const { partition, rows } of data) buckets[Number(partition.at(0)?.value ?? 0)] += rows;
+  return Math.max(...buckets) / Math.max(Math.min(...buckets), 1);
+}
+
+/** Each write is sorted in itself, so this is the share of rows outside the largest one. */
+function unsorted({ table, data }: Info): number | undefined {
+  if (table.sortKey.length === 0 || data.length === 0) return undefined;
+  const runs = new Map<number, number>();
+  for (const { sequence, rows } of data) runs.set(sequence, (runs.get(sequence) ?? 0) + rows);
+  const largest = [...runs.values()].reduce((a, b) => Math.max(a, b));
+  return 100 * (1 - largest / Math.max(rowsIn(data), 1));
+}
+
+export const SVV_TABLE_INFO = systemTable('svv_table_info', tableInfos, [
+  ['database', VARCHAR, () => DATABASE],
+  ['schema', VARCHAR, ({ table }) => table.schema],
+  // Redshift's is an INTEGER. Ids are random, so their first digits tell tables apart.
+  ['table_id', BIGINT, ({ table }) => BigInt(`0x${table.id.replaceAll('-', '').slice(0, 12)}`)],
+  ['table', VARCHAR, ({ table }) => table.name],
+  ['encoded', VARCHAR, () => 'Y'],
+  ['diststyle', VARCHAR, distStyle],
+  ['sortkey1', VARCHAR, ({ table }) => columnName(table, table.sortKey.at(0))],
+  ['max_varchar', INTEGER, ({ table }) => Math.max(...table.columns.map((c) => c.length ?? 0))],
+  ['sortkey_num', INTEGER, ({ table }) => table.sortKey.length],
+  ['size', BIGINT, ({ files }) => Math.ceil(files.reduce((sum, f) => sum + f.size, 0) / MEGABYTE)],
+  ['unsorted', decimal(5, 2), unsorted],
+  ['tbl_rows', BIGINT, ({ data }) => rowsIn(data)],
+  ['skew_rows', decimal(19, 2), skew],
+  ['estimated_visible_rows', BIGINT, (it) => Math.max(rowsIn(it.data) - rowsIn(it.deletes), 0)],
+  ['data_files', INTEGER, ({ data }) => data.length],
+  ['delete_files', INTEGER, ({ deletes }) => deletes.length],
+  ['metadata_location', VARCHAR, ({ metadataLocation }) => metadataLocation],
+]);

@@ -1,0 +1,10 @@
+import type { Truncate } from '../../sql/ast-ddl.ts';
+import type { StatementContext } from '../context.ts';
+
+/** It is a change like any other: it can be rolled back, and the old rows keep their snapshot. */
+export function truncate(statement: Truncate, context: StatementContext): void {
+  for (const name of statement.tables) {
+    const change = { kind: 'overwrite', added: [], removed: [], deletedFrom: [] } as const;
+    context.transaction.change(context.findTable(name), change);
+  }
+}
