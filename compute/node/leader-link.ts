@@ -12,6 +12,7 @@ import {
   JOIN_TIMEOUT_MS,
   type NodeEvent,
 } from '../../shared/rpc/cluster-protocol.ts';
+import type { NodeSettings } from '../../shared/rpc/node-launch.ts';
 import { newChallenge, type Signer } from '../../shared/rpc/signer.ts';
 
 type LeaderMessage = shoal.cluster.LeaderMessage;
@@ -32,13 +33,14 @@ export class LeaderLink {
   }
 
   /** Each side answers the other's challenge, the node first. */
-  async handshake(signer: Signer, address: string, slices: number): Promise<void> {
+  async handshake(signer: Signer, address: string, settings: NodeSettings): Promise<void> {
     const deadline = setTimeout(() => this.call.cancel(), JOIN_TIMEOUT_MS);
     try {
       const theirs = (await this.next()).challenge ?? '';
       const challenge = newChallenge();
       const proof = signer.sign('node', theirs, challenge, address);
-      this.call.write({ hello: { build: BUILD_ID, address, slices, challenge, proof } });
+      const { slices, isChild: child } = settings;
+      this.call.write({ hello: { build: BUILD_ID, address, slices, child, challenge, proof } });
       const answer = (await this.next()).proof;
       if (!answer || !signer.verify(answer, 'leader', theirs, challenge, address)) {
         const message = `the leader at ${this.leader} did not prove the cluster secret`;

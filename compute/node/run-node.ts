@@ -8,6 +8,7 @@ import { CodeStore } from './code-store.ts';
 import { addExchangeService } from './exchange-service.ts';
 import type { Executor } from './executor.ts';
 import { LeaderLink } from './leader-link.ts';
+import { readData } from './read-data.ts';
 
 /** Joins a leader and works for it. Rejects, with the reason, when that is over. */
 export async function runNode(
@@ -28,8 +29,8 @@ export async function runNode(
 
   const link = new LeaderLink(await leader);
   try {
-    await link.handshake(signer, address, slices);
-    return await obey(link, executor, peers, () => onJoined(address));
+    await link.handshake(signer, address, settings);
+    return await obey(link, executor, peers, settings.dataRoot, () => onJoined(address));
   } finally {
     link.close();
   }
@@ -39,6 +40,7 @@ async function obey(
   link: LeaderLink,
   executor: Executor,
   peers: Peers,
+  dataRoot: string | undefined,
   onAdmitted: () => void,
 ): Promise<never> {
   const codeStore = new CodeStore();
@@ -49,6 +51,9 @@ async function obey(
         peers
           .probe(command.address)
           .then((reached) => link.send({ kind: 'probed', id: command.id, reached }));
+        break;
+      case 'readData':
+        link.send({ kind: 'dataRead', id: command.id, sight: await readData(command, dataRoot) });
         break;
       case 'forget':
         peers.forget(command.address);

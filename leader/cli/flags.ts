@@ -33,7 +33,9 @@ export function clusterFlags({ leastNodes, data }: { leastNodes: number; data?: 
     flag('--slices <n>', 'worker threads of each node (default: its share of the cores)').argParser(
       wholeNumber(1, 256),
     ),
-    flag('--data <dir>', "the folder for the cluster's files").default(data),
+    flag('--data <dir>', 'where the warehouse is kept: a folder, or s3://BUCKET/PREFIX').default(
+      data,
+    ),
   ];
 }
 

@@ -51,11 +51,12 @@ addFlags(program.command('compute').description('join a compute node to a leader
   flag('--slices <n>', 'worker threads (default: one a core)').argParser(wholeNumber(1, 256)),
   ...listenFlags(0),
   flag('--advertise <host>', 'the host at which others reach it (default: --host)'),
-  flag('--data <dir>', "the folder with the cluster's secret").default(DEFAULT_DATA),
-]).action(async ({ leader, data, ...options }) => {
+  flag('--data <dir>', "the leader's --data").default(DEFAULT_DATA),
+]).action(async ({ leader, data, ...options }, command) => {
   const { addressOf } = await import('../client/address.ts');
   const { runComputeCommand } = await import('../cluster/local-node.ts');
-  await exit(await runComputeCommand({ ...options, leader: addressOf(leader), dataDir: data }));
+  const place = { dataDir: data, isDataGiven: command.getOptionValueSource('data') !== 'default' };
+  await exit(await runComputeCommand({ ...options, ...place, leader: addressOf(leader) }));
 });
 
 addFlags(program.command('bench <file...>').description('time queries cold, compiling and warm'), [

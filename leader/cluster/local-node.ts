@@ -1,5 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { loopbackAddress, loopbackHost } from '../../shared/rpc/address.ts';
+import { dataRoot } from '../../shared/storage/data-root.ts';
 import { NodeProcess, shareOfMachine } from './node-process.ts';
 import { nodeSecret } from './secret.ts';
 
@@ -9,7 +10,9 @@ export interface ComputeOptions {
   readonly host: string;
   readonly port: number;
   readonly advertise?: string;
-  readonly dataDir?: string;
+  readonly dataDir: string;
+  /** If it is only the default, it is where to look for the secret and says no more. */
+  readonly isDataGiven: boolean;
 }
 
 /** `shoal compute`. Gives 0 once a signal has stopped the node; throws if anything else ends it. */
@@ -22,6 +25,7 @@ export async function runComputeCommand(options: ComputeOptions): Promise<number
     advertise: loopbackHost(options.advertise ?? options.host),
     slices: options.slices ?? share.slices,
     memoryBytes: share.memoryBytes,
+    dataRoot: options.isDataGiven ? dataRoot(options.dataDir) : undefined,
     secret: await nodeSecret(options.dataDir),
   });
   let isStopping = false;

@@ -3,6 +3,7 @@ import { CONTROL } from '../../shared/rpc/cluster-protocol.ts';
 import { nodeLost, Peers } from '../../shared/rpc/peers.ts';
 import type { Signer } from '../../shared/rpc/signer.ts';
 import type { Cluster } from './compute-node.ts';
+import { challengeData, type DataPlace } from './data-challenge.ts';
 import { type JoinCall, type LinkListener, type NodeIdentity, NodeLink } from './node-link.ts';
 import { RemoteNode } from './remote-node.ts';
 
@@ -16,6 +17,7 @@ export class Membership implements Cluster {
   constructor(
     server: Server,
     signer: Signer,
+    private readonly place: DataPlace,
     private readonly warn: (message: string) => void,
   ) {
     this.peers = new Peers(signer);
@@ -39,17 +41,23 @@ export class Membership implements Cluster {
 
   private enqueue(link: NodeLink, identity: NodeIdentity): LinkListener {
     const node = new RemoteNode(link, identity, this.peers);
-    this.admissions = this.admissions.then(() => this.admit(node));
+    this.admissions = this.admissions.then(() => this.admit(node, identity));
     return {
       onEvent: (event) => node.handle(event),
       onClosed: (reason) => this.remove(node, reason),
     };
   }
 
-  private async admit(node: RemoteNode): Promise<void> {
+  private async admit(node: RemoteNode, { isChild }: NodeIdentity): Promise<void> {
     if (node.isLost) return;
     if (this.members.some((member) => member.address === node.address)) {
       node.link.close(`another node has the address ${node.address}`);
+      return;
+    }
+    // The leader's children need no proof, so a leader whose disk is full can still start.
+    const blindness = isChild ? undefined : await challengeData(node, this.place);
+    if (blindness !== undefined) {
+      node.link.close(blindness);
       return;
     }
     const obstacle = await this.findObstacle(node);

@@ -1,7 +1,8 @@
 import { assert } from '../../shared/errors/assert.ts';
 import type { ShoalError } from '../../shared/errors/shoal-error.ts';
-import type { Command, NodeEvent } from '../../shared/rpc/cluster-protocol.ts';
+import type { Command, DataSight, NodeEvent } from '../../shared/rpc/cluster-protocol.ts';
 import { nodeLost, type Peers } from '../../shared/rpc/peers.ts';
+import type { Secret } from '../../shared/storage/secret.ts';
 import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
 import type { StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
@@ -48,6 +49,12 @@ export class RemoteNode implements ComputeNode {
     const probe = this.ask({ kind: 'probe', id: this.nextId++, address: other.address });
     const answer = await probe.catch(() => undefined);
     return answer?.kind === 'probed' && answer.reached;
+  }
+
+  async readData(root: string, name: string, secret: Secret): Promise<DataSight> {
+    const answer = await this.ask({ kind: 'readData', id: this.nextId++, root, name, secret });
+    assert(answer.kind === 'dataRead', 'a read is answered by what was read');
+    return answer.sight;
   }
 
   async *fetch(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage> {

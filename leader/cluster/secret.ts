@@ -1,8 +1,11 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { link, readFile, rm, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { makeFolder } from '../../shared/storage/local-writable.ts';
+import { isRemote } from '../../shared/storage/storage-for.ts';
 
 const FILE_NAME = 'cluster-secret';
 
@@ -10,13 +13,19 @@ export function randomSecret(): string {
   return randomBytes(32).toString('hex');
 }
 
+/** It never goes to S3, where the secrets that it encrypts are. Such a warehouse uses the user's own. */
+function folderFor(dataDir: string): string {
+  if (!isRemote(dataDir)) return dataDir;
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'shoal');
+}
+
 /** The secret of the environment, else that of the data folder, which gets one if it has none. */
 export async function leaderSecret(dataDir: string | undefined): Promise<string | undefined> {
   const given = secretFromEnvironment();
   if (given !== undefined || dataDir === undefined) return given;
-  const path = join(dataDir, FILE_NAME);
+  const path = join(folderFor(dataDir), FILE_NAME);
   try {
-    if (!existsSync(path)) await generate(dataDir, path);
+    if (!existsSync(path)) await generate(path);
   } catch (error) {
     throw fileError('write', path, error);
   }
@@ -24,14 +33,12 @@ export async function leaderSecret(dataDir: string | undefined): Promise<string 
 }
 
 /** A node never generates a secret: only the leader's is of any use. */
-export async function nodeSecret(dataDir: string | undefined): Promise<string> {
+export async function nodeSecret(dataDir: string): Promise<string> {
   const given = secretFromEnvironment();
   if (given !== undefined) return given;
-  if (dataDir !== undefined && existsSync(join(dataDir, FILE_NAME))) {
-    return read(join(dataDir, FILE_NAME));
-  }
-  const where = dataDir === undefined ? '' : ` in "${dataDir}"`;
-  throw new ShoalError('invalidAuthorization', `there is no cluster secret${where}`, {
+  const folder = folderFor(dataDir);
+  if (existsSync(join(folder, FILE_NAME))) return read(join(folder, FILE_NAME));
+  throw new ShoalError('invalidAuthorization', `there is no cluster secret in "${folder}"`, {
     hint: 'Give the leader and the node the same SHOAL_CLUSTER_SECRET, or the same --data folder.',
   });
 }
@@ -41,8 +48,8 @@ function secretFromEnvironment(): string | undefined {
 }
 
 /** Linking a whole file into place lets leaders race: one wins, and none reads half a secret. */
-async function generate(dataDir: string, path: string): Promise<void> {
-  await mkdir(dataDir, { recursive: true });
+async function generate(path: string): Promise<void> {
+  await makeFolder(resolve(dirname(path)));
   const draft = `${path}.${randomUUID()}`;
   try {
     await writeFile(draft, `${randomSecret()}\n`, { mode: 0o600, flush: true });

@@ -1,4 +1,10 @@
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { loopbackHost } from '../../shared/rpc/address.ts';
+import { dataRoot } from '../../shared/storage/data-root.ts';
 import { NodeProcess, shareOfMachine } from '../cluster/node-process.ts';
 import { leaderSecret, randomSecret } from '../cluster/secret.ts';
 import type { LeaderServices } from './services.ts';
@@ -9,6 +15,7 @@ export interface LeaderOptions {
   readonly slices?: number;
   readonly host: string;
   readonly port: number;
+  /** Without one, the warehouse is in a temporary folder that goes when the leader does. */
   readonly dataDir?: string;
   readonly secret?: string;
   readonly redisUrl?: string;
@@ -22,34 +29,48 @@ export interface Leader {
 
 /** Resolves once its own nodes have joined. If it fails, it leaves nothing running. */
 export async function startLeader(options: LeaderOptions): Promise<Leader> {
-  const { port, redisUrl } = options;
+  const { port, redisUrl, dataDir } = options;
   const host = loopbackHost(options.host);
-  const lastingSecret = options.secret || (await leaderSecret(options.dataDir));
+  const lastingRoot = dataDir === undefined ? undefined : dataRoot(dataDir);
+  const lastingSecret = options.secret || (await leaderSecret(dataDir));
   const secret = lastingSecret ?? randomSecret();
   if (redisUrl !== undefined && lastingSecret === undefined) {
     warn('without --data or SHOAL_CLUSTER_SECRET, no other leader can reuse the code in Redis');
   }
 
+  const root = lastingRoot ?? temporaryFolder();
   const nodes = Array.from({ length: options.nodes }, () => {
     const { slices, memoryBytes } = shareOfMachine(options.nodes);
-    const settings = { secret, memoryBytes, host, port: 0, advertise: host };
+    const settings = { secret, memoryBytes, host, port: 0, advertise: host, isChild: true };
     return new NodeProcess({ ...settings, slices: options.slices ?? slices });
   });
   let services: LeaderServices | undefined;
   async function close(): Promise<void> {
     await Promise.all([services?.close(), ...nodes.map((node) => node.stop())]);
+    if (lastingRoot === undefined) await rm(root, { recursive: true, force: true, maxRetries: 3 });
   }
 
   try {
     // Loaded only now, so that the nodes start up while the leader's own code does.
     const { startServices } = await import('./services.ts');
-    services = await startServices({ host, port, secret, redisUrl, warn });
+    services = await startServices({ host, port, root, secret, redisUrl, warn });
     const { address } = services;
     await Promise.all(nodes.map((node) => node.join(address)));
     return { address, close };
   } catch (error) {
     await close();
     throw error;
+  }
+}
+
+function temporaryFolder(): string {
+  try {
+    return dataRoot(mkdtempSync(join(tmpdir(), 'shoal-')));
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : String(error);
+    throw new ShoalError('ioError', `cannot make a temporary folder: ${reason}`, {
+      hint: 'Set TMPDIR to a folder that you can write to, or give --data.',
+    });
   }
 }
 

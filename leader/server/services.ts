@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { formatAddress } from '../../shared/rpc/address.ts';
 import { createServer, listen } from '../../shared/rpc/server.ts';
 import { Signer } from '../../shared/rpc/signer.ts';
@@ -5,12 +6,17 @@ import { Membership } from '../cluster/membership.ts';
 import { CachingCompiler } from '../compile/caching-compiler.ts';
 import { startEsbuild, stopEsbuild } from '../compile/esbuild.ts';
 import { RedisCodeCache } from '../compile/redis-code-cache.ts';
-import { Warehouse } from '../session/warehouse.ts';
+import { dataPlace, Warehouse } from '../session/warehouse.ts';
 import { addFlightService } from './flight/service.ts';
+
+/** For sessions to clear up. To be cut short harms nothing, so a stalled store is not waited for. */
+const CLOSE_GRACE_MS = 3000;
 
 export interface ServiceOptions {
   readonly host: string;
   readonly port: number;
+  /** Of --data. */
+  readonly root: string;
   readonly secret: string;
   readonly redisUrl?: string;
   warn(message: string): void;
@@ -31,18 +37,25 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
   const compiler = new CachingCompiler({ redis, checkHits: process.env.SHOAL_CHECK_PLANS === '1' });
 
   const server = createServer();
-  const cluster = new Membership(server, signer, warn);
-  const warehouse = new Warehouse({ cluster, compiler });
-  const flight = addFlightService(server, () => warehouse.openSession());
+  const place = dataPlace(options.root);
+  const cluster = new Membership(server, signer, place, warn);
+  let closeWarehouse: (() => Promise<void>) | undefined;
 
   async function close(): Promise<void> {
-    flight.close();
+    const closing = closeWarehouse?.();
     cluster.close();
     server.forceShutdown();
-    await Promise.all([redis?.close(), stopEsbuild()]);
+    await Promise.all([closing, redis?.close(), stopEsbuild()]);
   }
 
   try {
+    const clusterSecret = options.secret;
+    const warehouse = await Warehouse.open({ cluster, compiler, place, clusterSecret, warn });
+    const flight = addFlightService(server, () => warehouse.openSession());
+    closeWarehouse = async () => {
+      const closed = flight.close().then(() => warehouse.close());
+      await Promise.race([closed, sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
+    };
     return { address: formatAddress(host, await listen(server, host, options.port)), close };
   } catch (error) {
     await close();

@@ -23,6 +23,8 @@ const OPTIONS = [
 ] as const;
 type Option = (typeof OPTIONS)[number];
 
+type Statement = Pick<CreateSecret, 'name' | 'options'>;
+
 const VISIBLE_ASCII = /^[!-~]*$/;
 
 function invalid(message: string, offset: number, hint?: string): ShoalError {
@@ -32,7 +34,7 @@ function invalid(message: string, offset: number, hint?: string): ShoalError {
 class Options {
   private readonly given = new Map<Option, SecretOption>();
 
-  constructor(private readonly statement: CreateSecret) {
+  constructor(private readonly statement: Statement) {
     for (const option of statement.options) {
       const { text, offset } = option.name;
       const name = OPTIONS.find((known) => known === text.toUpperCase());
@@ -95,7 +97,7 @@ function keysOf(options: Options, fallback: Secret['keys']): Secret['keys'] {
 }
 
 /** What the statement leaves out is as in `defaults`. */
-export function defineSecret(statement: CreateSecret, defaults: Secret): Secret {
+export function defineSecret(statement: Statement, defaults: Secret): Secret {
   const options = new Options(statement);
   if (!options.choice('TYPE', 's3')) throw options.fault('TYPE', 'is missing: write TYPE s3');
   const scopes = options.texts('SCOPE') ?? [SCHEME];

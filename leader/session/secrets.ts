@@ -2,68 +2,80 @@ import { randomUUID } from 'node:crypto';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
+import type { SecretDefinition } from '../catalog/objects.ts';
+import type { CatalogView, Transaction } from '../catalog/transaction.ts';
 import type { CreateSecret, Name } from '../sql/ast.ts';
 import { defineSecret } from './define-secret.ts';
+import type { Seal } from './seal.ts';
 
-/** Each says that this process has been given a role. */
-const ROLE_VARIABLES = [
-  'AWS_WEB_IDENTITY_TOKEN_FILE',
-  'AWS_CONTAINER_CREDENTIALS_RELATIVE_URI',
-  'AWS_CONTAINER_CREDENTIALS_FULL_URI',
-];
+/** What is sealed: the options as given, so that what they leave out follows the environment. */
+type Options = readonly (readonly [name: string, values: readonly string[]])[];
 
-/** Never the whole chain unasked: off AWS, its last link is a wait for instance metadata. */
-function keysIn(variable: (name: string) => string | undefined): Secret['keys'] {
-  const accessKeyId = variable('AWS_ACCESS_KEY_ID');
-  const secretAccessKey = variable('AWS_SECRET_ACCESS_KEY');
-  if (accessKeyId && secretAccessKey) {
-    return { accessKeyId, secretAccessKey, sessionToken: variable('AWS_SESSION_TOKEN') };
-  }
-  const profile = variable('AWS_PROFILE');
-  if (profile) return { from: 'profile', profile, id: randomUUID() };
-  return ROLE_VARIABLES.some(variable) ? { from: 'chain', id: randomUUID() } : undefined;
-}
-
-function secretIn(environment: NodeJS.ProcessEnv): Secret {
-  const variable = (name: string) => environment[name]?.trim() || undefined;
-  return {
-    label: 'the credentials of the AWS_* variables',
-    scopes: [''],
-    keys: keysIn(variable),
-    region: variable('AWS_REGION') ?? variable('AWS_DEFAULT_REGION'),
-    endpoint: variable('AWS_ENDPOINT_URL_S3') ?? variable('AWS_ENDPOINT_URL'),
-  };
-}
-
-/** The warehouse's secrets. They last as long as the leader. */
+/** The warehouse's secrets. Those in the catalog last, and temporary ones end with the leader. */
 export class Secrets {
-  private readonly ambient: Secret;
-  private readonly named = new Map<string, Secret>();
+  private readonly temporary = new Map<string, Secret>();
+  private readonly opened = new WeakMap<SecretDefinition, Secret>();
 
-  constructor(environment: NodeJS.ProcessEnv) {
-    this.ambient = secretIn(environment);
+  constructor(
+    /** The environment's, for any path. */
+    private readonly ambient: Secret,
+    /** For the warehouse's own files, which no secret of a user's may redirect. */
+    private readonly own: Secret,
+    private readonly seal: Seal,
+  ) {}
+
+  /** Of two with the same scope, the later one counts. */
+  all(catalog: CatalogView): readonly Secret[] {
+    const lasting = catalog.all('secret').map((definition) => this.open(definition));
+    return [this.ambient, ...lasting, ...this.temporary.values(), this.own];
   }
 
-  /** From the oldest to the newest. The first is the environment's, for any path. */
-  all(): readonly Secret[] {
-    return [this.ambient, ...this.named.values()];
-  }
-
-  create(statement: CreateSecret): void {
+  create(statement: CreateSecret, transaction: Transaction): void {
     const secret = defineSecret(statement, this.ambient);
-    const { text, offset } = statement.name;
-    if (this.named.has(text) && statement.ifExists !== 'replace') {
+    const { text: name, offset } = statement.name;
+    if (this.names(transaction).includes(name) && statement.ifExists !== 'replace') {
       if (statement.ifExists === 'keep') return;
       const hint = 'Use CREATE OR REPLACE SECRET.';
-      throw new ShoalError('duplicateObject', `secret "${text}" already exists`, { offset, hint });
+      throw new ShoalError('duplicateObject', `secret "${name}" already exists`, { offset, hint });
     }
-    this.named.delete(text);
-    this.named.set(text, secret);
+    this.drop({ name: statement.name, ifExists: true }, transaction);
+    if (statement.temporary) {
+      this.temporary.set(name, secret);
+      return;
+    }
+    const options: Options = statement.options.map((option) => [option.name.text, option.values]);
+    const sealed = this.seal.close(JSON.stringify(options));
+    transaction.put({ kind: 'secret', id: randomUUID(), name, scopes: secret.scopes, sealed });
   }
 
-  drop({ text, offset }: Name, ifExists: boolean): void {
-    if (this.named.delete(text) || ifExists) return;
-    const hint = didYouMean(text, this.named.keys());
+  drop(statement: { name: Name; ifExists: boolean }, transaction: Transaction): void {
+    const { text, offset } = statement.name;
+    const lasting = transaction.catalog.all('secret').find(({ name }) => name === text);
+    if (lasting) transaction.drop(lasting.id);
+    if (this.temporary.delete(text) || lasting || statement.ifExists) return;
+    const hint = didYouMean(text, this.names(transaction));
     throw new ShoalError('undefinedObject', `secret "${text}" does not exist`, { offset, hint });
+  }
+
+  private names({ catalog }: Transaction): string[] {
+    return [...catalog.all('secret').map(({ name }) => name), ...this.temporary.keys()];
+  }
+
+  private open(definition: SecretDefinition): Secret {
+    const secret = this.opened.get(definition) ?? this.unseal(definition);
+    this.opened.set(definition, secret);
+    return secret;
+  }
+
+  private unseal({ name, scopes, sealed }: SecretDefinition): Secret {
+    const text = this.seal.open(sealed);
+    if (text === undefined) return { label: `secret "${name}"`, scopes, isUnreadable: true };
+    const given: Options = JSON.parse(text);
+    const options = given.map(([option, values]) => ({
+      name: { text: option, offset: 0 },
+      values,
+      quoted: true,
+    }));
+    return defineSecret({ name: { text: name, offset: 0 }, options }, this.ambient);
   }
 }

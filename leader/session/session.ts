@@ -50,4 +50,8 @@ export interface Session {
     parameters: readonly Parameter[],
     signal: AbortSignal,
   ): Promise<StatementResult>;
+  /** Whether it has an open transaction or temporary objects. */
+  readonly holdsState: boolean;
+  /** Rolls back, frees its locks and drops its temporary objects. It never throws. */
+  close(): Promise<void>;
 }

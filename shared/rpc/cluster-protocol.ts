@@ -1,4 +1,5 @@
 import { shoal } from '../../proto/generated/cluster.js';
+import type { Secret } from '../storage/secret.ts';
 import type { StreamReport } from '../task/stream-report.ts';
 import type { StreamTask } from '../task/stream-task.ts';
 import { defineMethod } from './method.ts';
@@ -27,10 +28,23 @@ export interface CodeDelta {
   readonly evict: readonly string[];
 }
 
+/** What a node found of a file under the leader's --data: nothing, its bytes, or an obstacle. */
+export interface DataSight {
+  readonly bytes?: Uint8Array;
+  readonly fault?: string;
+}
+
 /** From the leader. A command with an `id` is answered by the event with the same one. */
 export type Command =
   | { readonly kind: 'probe'; readonly id: number; readonly address: string }
   | { readonly kind: 'forget'; readonly address: string }
+  | {
+      readonly kind: 'readData';
+      readonly id: number;
+      readonly root: string;
+      readonly name: string;
+      readonly secret: Secret;
+    }
   | { readonly kind: 'admit' }
   | {
       readonly kind: 'run';
@@ -44,4 +58,5 @@ export type Command =
 export type NodeEvent =
   | { readonly kind: 'heartbeat' }
   | { readonly kind: 'probed'; readonly id: number; readonly reached: boolean }
+  | { readonly kind: 'dataRead'; readonly id: number; readonly sight: DataSight }
   | { readonly kind: 'report'; readonly id: number; readonly report: StreamReport };

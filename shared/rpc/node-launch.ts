@@ -12,6 +12,10 @@ export interface NodeSettings {
   readonly port: number;
   /** The host at which others reach it. */
   readonly advertise: string;
+  /** Whether the leader's own process started it. */
+  readonly isChild?: boolean;
+  /** The --data that it was given, absolute. */
+  readonly dataRoot?: string;
 }
 
 /** What a node process tells its parent. It exits after `failed`. */

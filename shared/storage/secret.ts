@@ -26,6 +26,8 @@ export interface Secret {
   readonly endpoint?: string;
   readonly urlStyle?: 'path' | 'vhost';
   readonly useSsl?: boolean;
+  /** It was encrypted with another cluster secret, so only its scopes are known. */
+  readonly isUnreadable?: boolean;
 }
 
 /** The one with the longest scope that the path lies in; of equals, the last. */

@@ -19,6 +19,17 @@ export function createSecret(port: number): string {
     SECRET '${KEYS.secretAccessKey}', ENDPOINT '127.0.0.1:${port}', USE_SSL false)`;
 }
 
+/** The variables that let a leader keep its --data in a MinIO, or behind a proxy of one. */
+export function s3Environment(port: number) {
+  return {
+    AWS_ACCESS_KEY_ID: KEYS.accessKeyId,
+    AWS_SECRET_ACCESS_KEY: KEYS.secretAccessKey,
+    AWS_ENDPOINT_URL_S3: `http://127.0.0.1:${port}`,
+    AWS_EC2_METADATA_DISABLED: 'true',
+    XDG_CONFIG_HOME: tempDir(),
+  };
+}
+
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');

@@ -13,9 +13,13 @@ export interface Passage {
   open: boolean;
 }
 
-/** A reset before the reply, a reply that never comes, half a body, or a reply of the proxy's own. */
+/**
+ * A reset before the server hears the request, a reset after it has acted (`lost`), a reply that never
+ * comes, half a body, or a reply of the proxy's own.
+ */
 export type Fault =
   | 'reset'
+  | 'lost'
   | 'stall'
   | 'short'
   | { readonly status: number; readonly body?: string; readonly headers?: Record<string, string> };
@@ -70,6 +74,7 @@ export async function startProxy(target: number, { delayMs = 0 } = {}) {
     onward.on('error', () => reply.destroy());
     onward.once('response', (answer) => {
       reply.once('close', () => answer.destroy());
+      if (fault === 'lost') return void answer.resume().once('end', () => reply.destroy());
       reply.writeHead(Number(answer.statusCode), answer.headers);
       if (fault === 'short') {
         answer.once('data', (piece) => {

@@ -5,7 +5,7 @@ import { VARCHAR } from '../../../shared/types/sql-type.ts';
 import { schemaOf } from '../../flight/arrow-types.ts';
 import { decode, type Envelope, unwrap, wrap } from '../../flight/envelope.ts';
 import { framedSchema, type IpcMessage } from '../../flight/flight-data.ts';
-import { STATISTICS_TRAILER } from '../../flight/methods.ts';
+import { ROWS_AFFECTED_TRAILER, STATISTICS_TRAILER } from '../../flight/methods.ts';
 import { decodeParameters } from '../../flight/parameters.ts';
 import type { Parameter, Session, StatementResult } from '../../session/session.ts';
 import type { CallContext } from './calls.ts';
@@ -66,6 +66,8 @@ export class FlightSql {
     const result = await this.#resultOf(envelope, context);
     yield* resultMessages(result);
     context.trailers.set(STATISTICS_TRAILER, JSON.stringify(result.statistics()));
+    const { rowsAffected } = result;
+    if (rowsAffected !== undefined) context.trailers.set(ROWS_AFFECTED_TRAILER, `${rowsAffected}`);
   }
 
   async *doPut(
@@ -107,7 +109,7 @@ export class FlightSql {
         this.#prepared.close(this.#sessions.of(caller), handleIn(unwrap(body).body));
         return;
       case 'CloseSession':
-        this.#sessions.end(caller);
+        await this.#sessions.end(caller);
         yield { body: flight.CloseSessionResult.encode({ status: SESSION_CLOSED }).finish() };
         return;
       default:
@@ -203,17 +205,19 @@ function onlyRow(rows: readonly Parameter[][]): Parameter[] {
   throw new ShoalError('invalidParameterValue', message);
 }
 
-/** Runs a statement to its end for each row of parameters. No statement changes rows. */
+/** Runs a statement to its end for each row of parameters, and adds up the rows affected. */
 async function update(
   session: Session,
   sql: string,
   rows: readonly Parameter[][],
   signal: AbortSignal,
 ): Promise<flight.PutResult.$Properties> {
+  let recordCount = 0;
   for (const parameters of rows) {
     signal.throwIfAborted();
-    const { batches } = await session.execute(sql, parameters, signal);
+    const { batches, rowsAffected = 0 } = await session.execute(sql, parameters, signal);
     for await (const _ of batches) signal.throwIfAborted();
+    recordCount += rowsAffected;
   }
-  return { appMetadata: flight.DoPutUpdateResult.encode({ recordCount: 0 }).finish() };
+  return { appMetadata: flight.DoPutUpdateResult.encode({ recordCount }).finish() };
 }

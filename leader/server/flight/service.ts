@@ -14,7 +14,7 @@ type Duplex<Request> = grpc.handleBidiStreamingCall<Request, object>;
 export function addFlightService(
   server: grpc.Server,
   openSession: () => Session,
-): { close(): void } {
+): { close(): Promise<void> } {
   const sessions = new Sessions(openSession);
   const sql = new FlightSql(sessions);
 

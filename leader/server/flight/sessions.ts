@@ -17,15 +17,34 @@ export interface Caller {
   getPeer(): string;
 }
 
+interface Peer {
+  sockets: number;
+  session?: Session;
+  /** The sessions whose tokens have come over this connection. */
+  readonly tokens: Set<string>;
+}
+
+interface TokenSession {
+  readonly session: Session;
+  /** The connections that have used it and are still open. */
+  readonly peers: Set<Peer>;
+}
+
 /** A session belongs to the token that Handshake gave or, without a token, to the connection. */
 export class Sessions {
   readonly #open: () => Session;
-  readonly #byToken = new LRUCache<string, Session>({
+  readonly #byToken = new LRUCache<string, TokenSession>({
     max: MAX_TOKENS,
     ttl: IDLE_MS,
+    ttlAutopurge: true,
     updateAgeOnGet: true,
+    dispose: ({ session, peers }, token) => {
+      for (const peer of peers) peer.tokens.delete(token);
+      this.#retire(session);
+    },
   });
-  readonly #byPeer = new Map<string, { sockets: number; session?: Session }>();
+  readonly #byPeer = new Map<string, Peer>();
+  readonly #closing = new Map<Session, Promise<void>>();
 
   constructor(open: () => Session) {
     this.#open = open;
@@ -35,7 +54,7 @@ export class Sessions {
   /** Starts a session, and gives the headers that tell the client its token. */
   handshake(): Metadata {
     const token = randomUUID();
-    this.#byToken.set(token, this.#open());
+    this.#byToken.set(token, { session: this.#open(), peers: new Set() });
     const headers = new Metadata();
     headers.set('authorization', `Bearer ${token}`);
     headers.set('set-cookie', `${COOKIE}=${token}`);
@@ -44,29 +63,56 @@ export class Sessions {
 
   of(caller: Caller): Session {
     const token = tokenOf(caller);
+    const peer = this.#byPeer.get(caller.getPeer());
+    if (!peer) throw new ShoalError('connectionFailure', 'the connection has closed');
     if (token === undefined) {
-      const peer = this.#byPeer.get(caller.getPeer());
-      if (!peer) throw new ShoalError('connectionFailure', 'the connection has closed');
       peer.session ??= this.#open();
       return peer.session;
     }
-    const session = this.#byToken.get(token);
-    if (session) return session;
-    throw new ShoalError('invalidAuthorization', 'the session is unknown, closed or expired', {
-      hint: 'Connect again.',
-    });
+    const known = this.#byToken.get(token);
+    if (!known) {
+      throw new ShoalError('invalidAuthorization', 'the session is unknown, closed or expired', {
+        hint: 'Connect again.',
+      });
+    }
+    peer.tokens.add(token);
+    known.peers.add(peer);
+    return known.session;
   }
 
-  end(caller: Caller): void {
+  async end(caller: Caller): Promise<void> {
     const token = tokenOf(caller);
+    const peer = this.#byPeer.get(caller.getPeer());
+    const session = token === undefined ? peer?.session : this.#byToken.peek(token)?.session;
     if (token !== undefined) this.#byToken.delete(token);
-    else delete this.#byPeer.get(caller.getPeer())?.session;
+    else if (peer) peer.session = undefined;
+    await this.#retire(session);
   }
 
-  close(): void {
+  async close(): Promise<void> {
     unsubscribe(ACCEPTED_SOCKETS, this.#watchSocket);
     this.#byToken.clear();
+    for (const { session } of this.#byPeer.values()) this.#retire(session);
     this.#byPeer.clear();
+    await Promise.all(this.#closing.values());
+  }
+
+  #retire(session: Session | undefined): Promise<void> | undefined {
+    if (!session) return undefined;
+    const closed =
+      this.#closing.get(session) ?? session.close().then(() => void this.#closing.delete(session));
+    this.#closing.set(session, closed);
+    return closed;
+  }
+
+  /** A token serves a client that reconnects, but no transaction or temporary table waits for one. */
+  #leave(peer: Peer): void {
+    this.#retire(peer.session);
+    for (const token of peer.tokens) {
+      const known = this.#byToken.peek(token);
+      known?.peers.delete(peer);
+      if (known?.peers.size === 0 && known.session.holdsState) this.#byToken.delete(token);
+    }
   }
 
   /**
@@ -76,11 +122,13 @@ export class Sessions {
   readonly #watchSocket = (message: unknown): void => {
     const { socket } = message as { socket: Socket };
     const address = `${socket.remoteAddress}:${socket.remotePort}`;
-    const peer = this.#byPeer.get(address) ?? { sockets: 0 };
+    const peer = this.#byPeer.get(address) ?? { sockets: 0, tokens: new Set() };
     this.#byPeer.set(address, peer);
     peer.sockets++;
     socket.once('close', () => {
-      if (--peer.sockets === 0) this.#byPeer.delete(address);
+      if (--peer.sockets > 0) return;
+      this.#byPeer.delete(address);
+      this.#leave(peer);
     });
   };
 }

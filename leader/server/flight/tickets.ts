@@ -18,6 +18,8 @@ export class Tickets {
     max: MAX_TICKETS,
     ttl: LIFETIME_MS,
     ttlAutopurge: true,
+    // A result that will never be read lets go of its snapshot.
+    dispose: ({ controller }, _, reason) => reason !== 'delete' && controller.abort(),
   });
 
   issue(statement: BoundStatement): string {

@@ -37,6 +37,13 @@ const NEEDS = {
 
 const INSUFFICIENT_STORAGE = 507;
 
+export function unreadable({ label }: Secret): ShoalError {
+  const message = `${label} cannot be decrypted: it was made under another cluster secret`;
+  return new ShoalError('invalidAuthorization', message, {
+    hint: 'Start Shoal with that SHOAL_CLUSTER_SECRET or cluster-secret file, or replace the secret.',
+  });
+}
+
 /** What a reply that is no success means to the user. */
 export function refusal(
   reply: Reply,

@@ -17,7 +17,7 @@ import {
   urlOf,
 } from './address.ts';
 import { type ListingPage, readComplaint, readListing } from './documents.ts';
-import { KEY_FAULTS, refusal } from './refusal.ts';
+import { KEY_FAULTS, refusal, unreadable } from './refusal.ts';
 import { RenewedKeys } from './renewed-keys.ts';
 import { sign } from './sign.ts';
 
@@ -114,6 +114,7 @@ export class S3Origin implements Origin {
   async call(call: Call, attempt: Attempt): Promise<Reply> {
     const { name, query } = call;
     const secret = defined(secretFor(pathOf(name), this.access.secrets), 'secret for all of S3');
+    if (secret.isUnreadable) throw unreadable(secret);
     const place = `${secret.endpoint} ${name.bucket}`;
     const given = secret.keys;
     const source = given && 'from' in given ? RenewedKeys.of(given) : undefined;

@@ -16,7 +16,7 @@ async function openServer() {
 
 async function openLeader() {
   const { server, address } = await openServer();
-  const cluster = new Membership(server, signer, () => {});
+  const cluster = new Membership(server, signer, undefined, () => {});
   onTestFinished(() => cluster.close());
   return { cluster, address };
 }
@@ -27,7 +27,7 @@ async function dialIn(leaderAddress, claimedAddress?) {
   addExchangeService(server, address, signer, { serve: () => [] });
   const link = new LeaderLink(leaderAddress);
   onTestFinished(() => link.close());
-  await link.handshake(signer, claimedAddress ?? address, 1);
+  await link.handshake(signer, claimedAddress ?? address, { slices: 1, isChild: true });
   async function answerProbe(reached) {
     link.send({ kind: 'probed', id: (await link.nextCommand()).id, reached });
   }

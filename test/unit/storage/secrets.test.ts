@@ -1,23 +1,24 @@
 import { describe, expect, test } from 'vitest';
+import { secretIn } from '../../../leader/session/environment-secret.ts';
 import { Secrets } from '../../../leader/session/secrets.ts';
-import { Warehouse } from '../../../leader/session/warehouse.ts';
 import { parse } from '../../../leader/sql/parser.ts';
 import { urlOf } from '../../../shared/storage/s3/address.ts';
 import { secretFor } from '../../../shared/storage/secret.ts';
 import { failureOf } from '../../harness/failure.ts';
+import { openWarehouse } from '../../harness/warehouse.ts';
 
 function secretsOf(environment, ...definitions) {
-  const secrets = new Secrets(environment);
-  for (const each of definitions) secrets.create(parse(`CREATE ${each}`).statement);
-  return (path = 's3://b/k') => secretFor(path, secrets.all());
+  const secrets = new Secrets(secretIn(environment), { label: 'own', scopes: [] }, undefined);
+  const catalog = { all: () => [] };
+  for (const each of definitions) {
+    secrets.create({ ...parse(`CREATE ${each}`).statement, temporary: true }, { catalog });
+  }
+  return (path = 's3://b/k') => secretFor(path, secrets.all(catalog));
 }
 
 function connect() {
-  const session = new Warehouse({
-    cluster: { nodes: () => [] },
-    compiler: undefined,
-  }).openSession();
-  return (sql) => session.execute(sql, [], new AbortController().signal);
+  const session = openWarehouse().then((warehouse) => warehouse.openSession());
+  return async (sql) => (await session).execute(sql, [], new AbortController().signal);
 }
 
 test('the longest scope wins, then the newest secret, then the environment', () => {

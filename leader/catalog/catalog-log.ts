@@ -1,0 +1,268 @@
+import { randomUUID } from 'node:crypto';
+import { defined } from '../../shared/errors/assert.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { isRemote } from '../../shared/storage/storage-for.ts';
+import type { WritableStorage } from '../../shared/storage/writable.ts';
+import { CatalogState, type RecordChange } from './catalog-state.ts';
+import { damaged, decodeLogFile, encodeLogFile, type LogFile } from './log-file.ts';
+import { DEFAULT_SCHEMA } from './objects.ts';
+import { Turns } from './turns.ts';
+
+/** How long a dropped table is remembered, and how long a transaction may run. */
+export const RETENTION_MS = 7 * 24 * 60 * 60 * 1000;
+
+const BUCKET_COUNT = 16;
+const CHECKPOINT_EVERY = 100;
+/** A checkpoint costs what the catalog holds, so a large one is written less often. */
+const RECORDS_PER_COMMIT = 20;
+const MAX_READS_AT_ONCE = 32;
+/** At the start several entries are asked for, so that one that is missing from the middle shows. */
+const FIRST_READS = 8;
+
+interface Head {
+  readonly sequence: number;
+  readonly transaction: string;
+  readonly state: CatalogState;
+}
+
+/**
+ * The warehouse's one source of truth: numbered entries, each the changes of one commit. To commit
+ * is to be the first to create the next entry, so any number of leaders can share a log.
+ */
+export class CatalogLog {
+  readonly bucketCount: number;
+  /** Random, and the same in a copy of the warehouse. */
+  readonly warehouseId: string;
+  private head: Head;
+  private readonly commits = new Turns();
+  private readMs = 0;
+  /** The latest cutoff of another leader's VACUUM, which knows nothing of this one's writers. */
+  private foreignSweepMs = 0;
+  private checkpointDue = CHECKPOINT_EVERY;
+  private checkpointing = Promise.resolve();
+
+  private constructor(
+    private readonly root: string,
+    private readonly storage: WritableStorage,
+    first: LogFile,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.bucketCount = defined(first.bucketCount, 'bucket count');
+    this.warehouseId = first.transaction;
+    this.head = headOf(first);
+  }
+
+  /** Starts a new warehouse if there is none. */
+  static async open(root: string, storage: WritableStorage, warn: (message: string) => void) {
+    const path = entryPath(root, 0);
+    const bytes = (await storage.get(path)) ?? (await createWarehouse(root, storage));
+    const log = new CatalogLog(root, storage, decodeLogFile(bytes, path), warn);
+    await log.readCheckpoint();
+    await log.catchUp(FIRST_READS);
+    return log;
+  }
+
+  /** With every commit of this leader, and those of others that it has come upon. */
+  get known(): CatalogState {
+    return this.head.state;
+  }
+
+  /** Learns what other leaders have committed. A store is not asked again within `maxAgeMs`. */
+  async refresh(maxAgeMs = 0): Promise<void> {
+    if (isRemote(this.root) && performance.now() - this.readMs < maxAgeMs) return;
+    await this.catchUp(1);
+  }
+
+  /**
+   * `prepare` checks a transaction against the newest state and gives its changes. It is called
+   * again whenever another leader commits first. Any error but 08007 means that nothing changed.
+   */
+  commit(
+    transaction: string,
+    prepare: (newest: CatalogState) => Promise<readonly RecordChange[]> | readonly RecordChange[],
+    sweepMs?: number,
+  ): Promise<void> {
+    return this.commits.take(async () => {
+      for (;;) {
+        const { sequence, state, transaction: previous } = this.head;
+        const changes = await prepare(state);
+        if (changes.length === 0 && sweepMs === undefined) return;
+        const entry = { sequence: sequence + 1, transaction, previous, sweepMs, changes };
+        if (await this.append(entry)) {
+          this.advance(entry);
+          this.checkpointIfDue();
+          return;
+        }
+        await this.catchUp(2);
+        if (this.head.sequence > sequence) continue;
+        throw damaged(entryPath(this.root, entry.sequence), 'its name is taken, but not by a file');
+      }
+    });
+  }
+
+  /** Once this is in the log, no other leader commits a transaction that began before the cutoff. */
+  announceSweep(cutoffMs: number): Promise<void> {
+    return this.commit(randomUUID(), () => [], cutoffMs);
+  }
+
+  checkUnswept(startedMs: number): void {
+    if (startedMs > this.foreignSweepMs) return;
+    const message =
+      "could not serialize access: another leader's VACUUM may have removed new files";
+    throw new ShoalError('serializationFailure', message, { hint: 'Run the transaction again.' });
+  }
+
+  /** Waits for the writes that are under way. */
+  async close(): Promise<void> {
+    await this.commits.take(() => this.checkpointing);
+  }
+
+  /** False if another transaction has that place. A write that fails may have happened all the same. */
+  private async append(entry: LogFile): Promise<boolean> {
+    const path = entryPath(this.root, entry.sequence);
+    try {
+      return await this.storage.putIfAbsent(path, encodeLogFile(entry));
+    } catch (failure) {
+      const found = await this.readEntry(entry.sequence).catch(() => {
+        throw outcomeUnknown(failure);
+      });
+      if (found && found.transaction !== entry.transaction) return false;
+      if (isRemote(path)) {
+        if (found) return true;
+        // A request that was not refused outright may yet arrive.
+        throw ShoalError.from(failure).condition === 'ioError' ? outcomeUnknown(failure) : failure;
+      }
+      // In a folder, an entry that is there has failed to be synced.
+      throw found ? outcomeUnknown(failure) : failure;
+    }
+  }
+
+  /** Reads on from the head, ever more entries at once. The log is never listed. */
+  private async catchUp(firstCount: number): Promise<void> {
+    const startMs = performance.now();
+    for (let count = firstCount; ; count = Math.min(count * 2, MAX_READS_AT_ONCE)) {
+      const next = this.head.sequence + 1;
+      const entries = await Promise.all(
+        Array.from({ length: count }, (_, at) => this.readEntry(next + at)),
+      );
+      const end = entries.findLastIndex(Boolean) + 1;
+      for (let at = 0; at < end; at++) {
+        // It may have been written between the two requests.
+        const entry = entries[at] ?? (await this.readEntry(next + at));
+        if (!entry) throw damaged(entryPath(this.root, next + at), 'it is missing');
+        this.foreignSweepMs = Math.max(this.foreignSweepMs, entry.sweepMs ?? 0);
+        this.advance(entry);
+      }
+      if (end < count) break;
+    }
+    this.readMs = startMs;
+  }
+
+  private async readEntry(sequence: number): Promise<LogFile | undefined> {
+    const path = entryPath(this.root, sequence);
+    const bytes = await this.storage.get(path);
+    const entry = bytes && decodeLogFile(bytes, path);
+    if (!entry || entry.sequence === sequence) return entry;
+    throw damaged(path, `it holds entry ${entry.sequence}`);
+  }
+
+  /** Readers and the committer run side by side, so an entry may come twice. */
+  private advance({ sequence, transaction, previous, changes }: LogFile): void {
+    if (sequence <= this.head.sequence) return;
+    if (previous !== this.head.transaction) {
+      throw damaged(entryPath(this.root, sequence), 'it does not follow the entry before it');
+    }
+    this.head = { sequence, transaction, state: this.head.state.with(changes) };
+  }
+
+  private get checkpointPath(): string {
+    return `${this.root}/catalog/checkpoint.json`;
+  }
+
+  /** The entries are all still there, so a damaged checkpoint costs only time. */
+  private async readCheckpoint(): Promise<void> {
+    const bytes = await this.storage.get(this.checkpointPath);
+    try {
+      if (!bytes) return;
+      const checkpoint = decodeLogFile(bytes, this.checkpointPath);
+      this.head = headOf(checkpoint);
+      this.planCheckpoint(checkpoint.changes.length);
+    } catch (error) {
+      if (!(error instanceof ShoalError && error.condition === 'dataCorrupted')) throw error;
+      this.warn(`${error.message}; reading the whole log instead`);
+      this.checkpointDue = 0;
+    }
+  }
+
+  private planCheckpoint(records: number): void {
+    const commits = Math.max(CHECKPOINT_EVERY, records / RECORDS_PER_COMMIT);
+    this.checkpointDue = this.head.sequence + commits;
+  }
+
+  /** Nothing waits for it. A slow leader may replace a checkpoint by an older one, which is as true. */
+  private checkpointIfDue(): void {
+    const { sequence, transaction, state } = this.head;
+    if (sequence < this.checkpointDue) return;
+    const sinceMs = Date.now() - RETENTION_MS;
+    const dropped = state.records('dropped').filter(({ droppedMs = 0 }) => droppedMs > sinceMs);
+    const changes = [...state.live(), ...dropped];
+    this.planCheckpoint(changes.length);
+    this.checkpointing = this.checkpointing
+      .then(() =>
+        this.storage.put(this.checkpointPath, encodeLogFile({ sequence, transaction, changes })),
+      )
+      .catch((error) => this.warn(ShoalError.from(error).message));
+  }
+}
+
+function entryPath(root: string, sequence: number): string {
+  return `${root}/catalog/log/${String(sequence).padStart(20, '0')}.json`;
+}
+
+function headOf({ sequence, transaction, changes }: LogFile): Head {
+  return { sequence, transaction, state: CatalogState.EMPTY.with(changes) };
+}
+
+/** Gives the first entry, which is another leader's if that one was quicker. */
+async function createWarehouse(root: string, storage: WritableStorage): Promise<Uint8Array> {
+  const path = entryPath(root, 0);
+  // With tables or later entries about, a new log would make orphans of them.
+  const isUsed =
+    (await hasFiles(storage, `${root}/tables`)) || (await storage.get(entryPath(root, 1)));
+  if (!isUsed) {
+    if (isRemote(root)) await checkConditionalWrites(root, storage);
+    const [id, transaction] = [randomUUID(), randomUUID()];
+    const object = { kind: 'schema', id, name: DEFAULT_SCHEMA } as const;
+    const changes = [{ id, object, definedBy: transaction }];
+    const bytes = encodeLogFile({ sequence: 0, transaction, bucketCount: BUCKET_COUNT, changes });
+    if (await storage.putIfAbsent(path, bytes)) return bytes;
+  }
+  const bytes = await storage.get(path);
+  if (bytes) return bytes;
+  const message = `"${root}" holds tables or log entries, but "${path}" is missing`;
+  throw new ShoalError('dataCorrupted', message, {
+    hint: 'Restore the catalog from a backup, or give a new warehouse a --data of its own.',
+  });
+}
+
+/** Some stores ignore If-None-Match, and on them one commit could overwrite another. */
+async function checkConditionalWrites(root: string, storage: WritableStorage): Promise<void> {
+  const path = `${root}/catalog/challenge-${randomUUID()}`;
+  await storage.put(path, Buffer.from('first'));
+  const overwrites = await storage.putIfAbsent(path, Buffer.from('second'));
+  await storage.remove([path]);
+  if (!overwrites) return;
+  const message = `the store of "${root}" ignores If-None-Match, which commits depend on`;
+  throw new ShoalError('featureNotSupported', message, { hint: 'Upgrade it, or use a folder.' });
+}
+
+async function hasFiles(storage: WritableStorage, folder: string): Promise<boolean> {
+  return !(await storage.walk(folder)[Symbol.asyncIterator]().next()).done;
+}
+
+function outcomeUnknown(failure: unknown): ShoalError {
+  const message = `the commit may or may not have happened: ${ShoalError.from(failure).message}`;
+  return new ShoalError('transactionResolutionUnknown', message, {
+    hint: 'It is there whole or not at all. Look before you run it again.',
+  });
+}

@@ -1,0 +1,53 @@
+// The files of the catalog, as docs/storage.md describes them.
+
+import { createHash } from 'node:crypto';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { VERSION } from '../../shared/version.ts';
+import type { RecordChange } from './catalog-state.ts';
+
+const FORMAT_VERSION = 1;
+
+/** An entry holds the changes of one commit, and a checkpoint those of all commits up to its own. */
+export interface LogFile {
+  readonly sequence: number;
+  readonly transaction: string;
+  /** Of an entry but the first: the transaction of the one before. */
+  readonly previous?: string;
+  /** Of the first entry. */
+  readonly bucketCount?: number;
+  /** Of an entry: its leader is about to remove the unused files that are older than this. */
+  readonly sweepMs?: number;
+  readonly changes: readonly RecordChange[];
+}
+
+function checksumOf(content: object): string {
+  return createHash('sha256').update(JSON.stringify(content)).digest('hex');
+}
+
+export function encodeLogFile(file: LogFile): Uint8Array {
+  const content = { formatVersion: FORMAT_VERSION, ...file };
+  return Buffer.from(`${JSON.stringify({ ...content, checksum: checksumOf(content) })}\n`);
+}
+
+export function damaged(path: string, fault: string): ShoalError {
+  return new ShoalError('dataCorrupted', `the catalog file "${path}" is damaged: ${fault}`, {
+    hint: 'Restore that file from a backup. Shoal changes nothing in the warehouse until then.',
+  });
+}
+
+export function decodeLogFile(bytes: Uint8Array, path: string): LogFile {
+  let parsed: LogFile & { formatVersion: number; checksum: string };
+  try {
+    parsed = { ...JSON.parse(new TextDecoder().decode(bytes)) };
+  } catch {
+    throw damaged(path, 'it is not JSON');
+  }
+  const { checksum, ...content } = parsed;
+  if (content.formatVersion > FORMAT_VERSION) {
+    const has = `the catalog file "${path}" has format version ${content.formatVersion}`;
+    const message = `${has}, which is newer than Shoal ${VERSION} can read (version ${FORMAT_VERSION})`;
+    throw new ShoalError('featureNotSupported', message, { hint: 'Upgrade Shoal.' });
+  }
+  if (checksum !== checksumOf(content)) throw damaged(path, 'its checksum does not match');
+  return content;
+}

@@ -1,0 +1,80 @@
+import type { Lock, TransactionStatement } from './ast-transaction.ts';
+import type { Parser } from './parser.ts';
+
+const kind = 'transaction';
+
+/** All run under snapshot isolation. */
+const ISOLATION_LEVELS = [
+  'serializable',
+  'snapshot',
+  'repeatable read',
+  'read committed',
+  'read uncommitted',
+];
+
+const LOCK_MODES = new Map<string, Lock['mode']>([
+  ['access share', 'none'],
+  ['row share', 'none'],
+  ['row exclusive', 'shared'],
+  ['share update exclusive', 'shared'],
+  ['share row exclusive', 'exclusive'],
+  ['share', 'exclusive'],
+  ['exclusive', 'exclusive'],
+  ['access exclusive', 'exclusive'],
+]);
+
+/** Undefined if the statement is of another kind. */
+export function parseTransaction(parser: Parser): TransactionStatement | undefined {
+  if (parser.accept('start')) {
+    parser.expect('transaction');
+    return parseModes(parser);
+  }
+  if (parser.accept('lock')) return { kind, ...parseLock(parser) };
+  if (parser.accept('savepoint')) return { kind, action: 'savepoint', name: parser.name() };
+  if (parser.accept('release')) return { kind, action: 'release', name: parseSavepoint(parser) };
+
+  const verb = parser.acceptOneOf('begin', 'commit', 'end', 'rollback', 'abort');
+  if (!verb) return undefined;
+  parser.acceptOneOf('work', 'transaction');
+  if (verb === 'begin') return parseModes(parser);
+  if (verb === 'rollback' && parser.accept('to')) {
+    return { kind, action: 'rollbackTo', name: parseSavepoint(parser) };
+  }
+  parser.refuse('AND CHAIN', 'and', 'chain');
+  parser.accept('and', 'no', 'chain');
+  return { kind, action: verb === 'commit' || verb === 'end' ? 'commit' : 'rollback' };
+}
+
+function parseSavepoint(parser: Parser) {
+  if (parser.atName(1)) parser.accept('savepoint');
+  return parser.name();
+}
+
+function parseModes(parser: Parser): TransactionStatement {
+  let isReadOnly = false;
+  for (; ; parser.accept(',')) {
+    if (parser.accept('read', 'only')) isReadOnly = true;
+    else if (parser.accept('read', 'write')) isReadOnly = false;
+    else if (parser.accept('isolation', 'level')) {
+      if (!ISOLATION_LEVELS.some((level) => parser.accept(...level.split(' ')))) {
+        throw parser.unexpected('an isolation level, such as REPEATABLE READ');
+      }
+    } else if (!parser.accept('deferrable') && !parser.accept('not', 'deferrable')) {
+      return { kind, action: 'begin', isReadOnly };
+    }
+  }
+}
+
+function parseLock(parser: Parser): Lock {
+  parser.accept('table');
+  const tables = parser.commaList(() => parser.objectName());
+  const mode = parser.accept('in') ? parseLockMode(parser) : 'exclusive';
+  return { action: 'lock', tables, mode, waits: !parser.accept('nowait') };
+}
+
+function parseLockMode(parser: Parser): Lock['mode'] {
+  for (const [words, mode] of LOCK_MODES) {
+    if (parser.accept(...words.split(' '), 'mode')) return mode;
+  }
+  throw parser.unexpected('a lock mode, such as EXCLUSIVE MODE');
+}
