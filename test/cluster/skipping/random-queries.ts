@@ -2,7 +2,7 @@ import { quoteText } from '../../harness/lake.ts';
 import type { Random } from '../../sql/fuzz/random.ts';
 import { COLUMNS, ROWS } from './events.ts';
 
-const NAMES = [...Object.keys(COLUMNS), 'part'];
+export const NAMES = [...Object.keys(COLUMNS), 'part'];
 
 /** Mostly a value that some row has. */
 function literal(name: string, random: Random): string {
@@ -14,7 +14,7 @@ function literal(name: string, random: Random): string {
   return typeof value === 'string' ? quoteText(value) : `${value}`;
 }
 
-function condition(random: Random, depth = 0): string {
+export function condition(random: Random, depth = 0): string {
   const name = random.pick(NAMES);
   const value = () => literal(name, random);
   const inner = () => condition(random, depth + 1);

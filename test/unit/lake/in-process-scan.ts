@@ -81,7 +81,9 @@ export class TestNode {
     try {
       const { batch, receipt } = decodeMorsel(spec, structuredClone(morsel), this.pool, scratch);
       inspect(batch);
-      const rows = Array.from({ length: batch.rows }, (_, row) =>
+      const { runs = [0, batch.rows] } = morsel;
+      const counts = (row) => runs.findLastIndex((bound) => bound <= row) % 2 === 0;
+      const rows = [...Array(batch.rows).keys()].filter(counts).map((row) =>
         batch.columns.map((vector, column) => {
           const value = readDatum(vector, row, spec.columns[column].type);
           return value === null ? null : formatDatum(value, spec.columns[column].type);
