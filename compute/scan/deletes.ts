@@ -10,7 +10,12 @@ import {
 } from '../../shared/formats/parquet/table-spec.ts';
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { fullBitmap, rangesOfBitmap } from '../../shared/pruning/bitmap-ranges.ts';
-import { isSmallObject, openFile, openWhole } from '../../shared/storage/open-file.ts';
+import {
+  isSmallObject,
+  type OpenFile,
+  openFile,
+  openWhole,
+} from '../../shared/storage/open-file.ts';
 import { type Access, versionKey } from '../../shared/storage/storage.ts';
 import { typeName } from '../../shared/types/sql-type.ts';
 import { classOf } from '../../shared/types/value-class.ts';
@@ -25,6 +30,7 @@ import {
 import { sourceOfField } from './file-columns.ts';
 import { constantVector } from './generated-vectors.ts';
 import { type RowGroup, rowsKeyOf } from './row-group.ts';
+import { withTrueSize } from './true-size.ts';
 
 const FILES_AT_ONCE = 32;
 /** About what the heap spends on an entry of a map or set. */
@@ -135,8 +141,9 @@ export class Deletes {
     return ranges;
   }
 
-  private open(file: DeleteFile) {
-    return (isSmallObject(file) ? openWhole : openFile)(file, this.access);
+  private read<T>(file: DeleteFile, decode: (opened: OpenFile) => Promise<T>): Promise<T> {
+    const open = isSmallObject(file) ? openWhole : openFile;
+    return withTrueSize(file, this.access, (measured) => decode(open(measured, this.access)));
   }
 
   private async byPosition(
@@ -147,7 +154,7 @@ export class Deletes {
     const { firstRow, rows } = footer.rowGroups[split.rowGroup];
     const path = split.file.member?.recordedPath ?? split.file.path;
     const read = (file: DeleteFile) =>
-      this.positions.get(versionKey(file), () => readPositions(this.open(file)));
+      this.positions.get(versionKey(file), () => this.read(file, readPositions));
     for (const lists of await mapFiles(files, read)) {
       const list = lists.get(path);
       if (!list) continue;
@@ -182,7 +189,7 @@ export class Deletes {
     const form = fields.map(({ id, type }) => `${id} ${typeName(type)}`).join();
     const read = (file: DeleteFile) =>
       this.keys.get(`${form} ${versionKey(file)}`, () =>
-        readKeys(this.open(file), fields, this.table),
+        this.read(file, (opened) => readKeys(opened, fields, this.table)),
       );
     if (files.length === 1) return read(files[0]);
     return this.keys.get(`${form} ${deleteSetOf(files).id}`, async () => {

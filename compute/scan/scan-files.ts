@@ -21,12 +21,13 @@ import type { ReadAhead } from './read-ahead.ts';
 import type { RowGroupVisit } from './row-group.ts';
 import type { RowGroupLoader } from './row-group-loader.ts';
 import type { ScanRequest } from './scan.ts';
+import { withTrueSize } from './true-size.ts';
 
 const FOOTER_BYTES = 64 * 1024;
 
 /** One file's part in a scan. */
 interface Entry {
-  readonly file: ScannedFile;
+  file: ScannedFile;
   /** Stands for all its row groups, until its footer tells what they are. */
   readonly unopened: UnopenedSplit | undefined;
   splits: ParquetSplit[];
@@ -108,11 +109,18 @@ export class ScanFiles {
       const { file } = entry;
       const whole =
         isSmallObject(file) && spec.columns.some(({ name }) => !file.partition.has(name));
-      entry.opened = whole ? openWhole(file, access) : openFile(file, access);
-      if (entry.contents) continue;
+      const open = whole ? openWhole : openFile;
+      if (entry.contents) {
+        entry.opened = open(file, access);
+        continue;
+      }
       entry.bytes = whole ? file.size : FOOTER_BYTES;
       this.bytesAhead += entry.bytes;
-      const footer = this.cache?.load(entry.opened) ?? readFooter(entry.opened);
+      const footer = withTrueSize(file, access, (measured) => {
+        entry.file = measured;
+        entry.opened = open(measured, access);
+        return this.cache?.load(entry.opened) ?? readFooter(entry.opened);
+      });
       queue.track(footer.then((arrived) => this.accept(entry, arrived)));
     }
   }
@@ -128,7 +136,7 @@ export class ScanFiles {
     if (unopened && !spec.table) checkColumns(spec.columns, file, footer);
     entry.contents = fileColumns(spec, file, footer);
     if (!unopened) return;
-    entry.splits = rowGroupSplits(unopened, footer);
+    entry.splits = rowGroupSplits({ ...unopened, file }, footer);
     for (const split of entry.splits) this.loader.expect(split, entry.contents);
     const { length } = entry.splits;
     addCounters(access.counters, { RowGroupsRead: length, RowGroupsTotal: length });

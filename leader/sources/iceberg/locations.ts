@@ -1,7 +1,7 @@
 // Iceberg records absolute paths, so the files of a table that has moved must be looked for anew.
 
 import { existsSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path/posix';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import type { TableMetadata } from '../../../shared/formats/iceberg/metadata.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
@@ -29,8 +29,26 @@ function isSamePlace(a: string, b: string): boolean {
 }
 
 /** A bucket or a host, or nothing for the file system. */
-function storeOf(path: string): string | undefined {
-  return /^[^/]+:\/\/[^/]*/.exec(path)?.[0];
+function storeOf(path: string): string {
+  return /^[^/]+:\/\/[^/]*/.exec(path)?.[0] ?? '';
+}
+
+/** For a file that is not under the table's location: where it may be now, the likeliest first. */
+function whereabouts(path: string, location: string, root: string): string[] {
+  const store = storeOf(root);
+  const keyOf = (full: string) => full.slice(storeOf(full).length) || '/';
+  const places: string[] = [];
+  // It was added from elsewhere, and has stayed there or moved along with the table.
+  if (storeOf(path) === store) places.push(path);
+  if (storeOf(path) === storeOf(location)) {
+    places.push(store + join(keyOf(root), relative(keyOf(location), keyOf(path))));
+  }
+  // Or it was written before an earlier move.
+  const inside = Math.max(path.lastIndexOf('/metadata/'), path.lastIndexOf('/data/'));
+  if (inside < 0) return places;
+  const moved = root + path.slice(inside);
+  const isOfTable = basename(path.slice(0, inside)) === basename(location);
+  return isOfTable ? [moved, ...places] : [...places, moved];
 }
 
 /** Never leads out of the store that holds `root`. */
@@ -39,12 +57,9 @@ function relocator(location: string, root: string): Locate {
     const path = storagePath(recordedPath);
     if (path.startsWith(`${location}/`)) return root + path.slice(location.length);
     if (path.startsWith(`${root}/`)) return path;
-    // It was written before an earlier move, or was never in the table's folder.
-    const isReachable = storeOf(path) === storeOf(root);
-    const inside = Math.max(path.lastIndexOf('/metadata/'), path.lastIndexOf('/data/'));
-    const moved = root + path.slice(inside);
-    if (inside >= 0 && (!isReachable || isRemote(root) || existsSync(moved))) return moved;
-    if (isReachable) return path;
+    const places = whereabouts(path, location, root);
+    const place = places.find((each) => isRemote(each) || existsSync(each)) ?? places.at(0);
+    if (place !== undefined) return place;
     const message = `cannot tell where "${publicPath(recordedPath)}" has moved to`;
     throw new ShoalError('undefinedFile', `${message}: it is not under the table's location`);
   };
