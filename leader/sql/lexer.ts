@@ -17,6 +17,8 @@ const NUMBER = /(?:\d+(?:_\d+)*(?:\.(?:\d+(?:_\d+)*)?)?|\.\d+(?:_\d+)*)(?:e[+-]?
 const PARAMETER = /\$\d+|\?/y;
 const DOLLAR_QUOTE = /\$(?:[a-z_]\w*)?\$/iy;
 const SYMBOL = /::|:=|=>|<>|<=|>=|!=|==|\|\||->>?|<<|>>|!?~~?\*?|./suy;
+/** What follows the query of an UNLOAD. */
+const QUERY_END = /\s*\)\s*to\b/iy;
 const COMMENT_MARK = /\/\*|\*\//g;
 
 /** Reads tokens on demand, so that a refusal costs only the text before it. */
@@ -24,6 +26,8 @@ export class Lexer {
   private readonly sql: string;
   private position = 0;
   private lastEnd = 0;
+  /** How much of `UNLOAD (` the last tokens were. */
+  private unloadTokens = 0;
 
   constructor(sql: string) {
     this.sql = sql;
@@ -36,6 +40,7 @@ export class Lexer {
     if (position >= sql.length) return { kind: 'end', text: '', offset: lastEnd, end: lastEnd };
 
     const first = sql[position];
+    if (first === "'" && this.unloadTokens === 2) return this.unloadedQuery();
     if (first === "'") return this.quoted('string', "'");
     if (first === '"') return this.quoted('quoted', '"');
     if ((first === 'e' || first === 'E') && sql[position + 1] === "'") return this.escapeString();
@@ -56,6 +61,8 @@ export class Lexer {
 
   private token(kind: Token['kind'], text: string, offset: number): Token {
     this.lastEnd = this.position;
+    const opens = this.unloadTokens === 1 && kind === 'symbol' && text === '(';
+    this.unloadTokens = opens ? 2 : kind === 'word' && text === 'unload' ? 1 : 0;
     return { kind, text, offset, end: this.position };
   }
 
@@ -100,16 +107,35 @@ export class Lexer {
     return this.token(kind, text, start);
   }
 
-  private escapeString(): Token {
+  /** Redshift's users double the quotes inside it, or put backslashes before them. */
+  private unloadedQuery(): Token {
     const { sql, position: start } = this;
-    for (let at = start + 2; at < sql.length; at++) {
+    const usual = this.quoted('string', "'");
+    QUERY_END.lastIndex = usual.end;
+    if (QUERY_END.test(sql) || !usual.text.endsWith('\\')) return usual;
+    this.position = this.afterEscapedString(start, start + 1);
+    const body = sql.slice(start + 1, this.position - 1);
+    return this.token('string', body.replace(/\\([\\'])|'(')/g, '$1$2'), start);
+  }
+
+  /** The end of a string in which a backslash escapes the next character. */
+  private afterEscapedString(start: number, from: number): number {
+    const { sql } = this;
+    for (let at = from; at < sql.length; at++) {
       if (sql[at] === '\\' || sql.startsWith("''", at)) at++;
-      else if (sql[at] === "'") {
-        this.position = at + 1;
-        return this.token('string', decodeEscapes(sql.slice(start + 2, at), start), start);
-      }
+      else if (sql[at] === "'") return at + 1;
     }
     throw syntaxError('unterminated quoted string', start);
+  }
+
+  private escapeString(): Token {
+    const { sql, position: start } = this;
+    this.position = this.afterEscapedString(start, start + 2);
+    return this.token(
+      'string',
+      decodeEscapes(sql.slice(start + 2, this.position - 1), start),
+      start,
+    );
   }
 
   private dollarString(tag: string, start: number): Token {

@@ -25,13 +25,13 @@ import {
 } from './text-options.ts';
 import { momentCandidates } from './type-guess.ts';
 
-const MAX_OBJECT_BYTES = 16 * 2 ** 20;
+export const MAX_OBJECT_BYTES = 16 * 2 ** 20;
 const TRIAL_RECORDS = 100;
 
 export const JSON_OPTIONS = ['format', 'records', 'maximum_object_size', ...TEXT_OPTIONS];
 
 /** One array, values that each have a line, or values that lie in any other way. */
-function findFormat(head: Passage): JsonLayout['format'] {
+export function findFormat(head: Passage): JsonLayout['format'] {
   const cursor = new JsonCursor(head, false);
   cursor.moveTo(head.afterByteOrderMark());
   const isArray = cursor.kind === 'array';

@@ -67,7 +67,10 @@ export function tooManyColumns(path: string): ShoalError {
   );
 }
 
-export function compressionOf(path: string, { compression }: TextOptions): Packing['compression'] {
+export function compressionOf(
+  path: string,
+  { compression }: Pick<TextOptions, 'compression'>,
+): Packing['compression'] {
   const suffix = /\.(gz|zst)(?:\?.*)?$/i.exec(path)?.[1].toLowerCase();
   return compression ?? (suffix === undefined ? 'none' : suffix === 'gz' ? 'gzip' : 'zstd');
 }
@@ -87,7 +90,7 @@ interface OpenText {
 
 async function openText(
   listed: ListedFile,
-  options: TextOptions,
+  options: Pick<TextOptions, 'compression' | 'encoding'>,
   access: Access,
 ): Promise<OpenText> {
   const packing = { compression: compressionOf(listed.path, options), encoding: 'utf-8' };
@@ -102,6 +105,17 @@ async function openText(
   if (encoding === packing.encoding) return raw;
   await raw.input.close();
   return open({ ...raw.file, encoding });
+}
+
+function headOf(input: PieceReader): Passage {
+  return Passage.of(input.peek(HEAD_BYTES), input.length <= HEAD_BYTES);
+}
+
+/** How a file is packed, and the start of its text. */
+export async function readHead(...request: Parameters<typeof openText>) {
+  const { file, input } = await openText(...request);
+  await input.close();
+  return { file, head: headOf(input) };
 }
 
 /** Reads the first rows of files. With `byName`, each may have a layout of its own. */
@@ -147,8 +161,7 @@ async function sampleFile(
   known: Layout | undefined,
   seen: { rows: number; bytes: number },
 ): Promise<Layout> {
-  const head = () => Passage.of(input.peek(HEAD_BYTES), input.length <= HEAD_BYTES);
-  const layout = known ?? sampler.inspect(head(), file.path);
+  const layout = known ?? sampler.inspect(headOf(input), file.path);
   const syntax = syntaxOf(layout, []);
   const { sampleRows } = sampler.options;
   let left = sampleRows ?? USUAL_ROWS;

@@ -98,8 +98,7 @@ export function spellingOf(options: Options): Spelling {
   return { decimalMark, thousands, dateFormat, timestampFormat };
 }
 
-function encodingOption(options: Options): string | undefined {
-  const name = textOption(options, 'encoding');
+export function encodingNamed(name: string | undefined): string | undefined {
   try {
     return name && new TextDecoder(name.replace(/^latin-/i, 'latin')).encoding;
   } catch {
@@ -130,7 +129,7 @@ export function parseTextOptions(
   if (sampleRows === 0) throw invalidOption('sample_size must be a number of rows, or -1 for all');
   return {
     compression: choiceOption(options, 'compression', COMPRESSIONS),
-    encoding: encodingOption(options) || undefined,
+    encoding: encodingNamed(textOption(options, 'encoding')) || undefined,
     sampleRows: sampleRows === -1 ? Number.POSITIVE_INFINITY : sampleRows,
     sizes: {
       maxRecordBytes,
@@ -139,7 +138,7 @@ export function parseTextOptions(
   };
 }
 
-function readingOf(type: SqlType, spelling: Spelling): Reading {
+export function readingOf(type: SqlType, spelling: Spelling): Reading {
   if (isNested(type)) {
     const inner =
       type.kind === 'struct'

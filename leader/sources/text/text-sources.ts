@@ -13,7 +13,7 @@ import { TextTable, type Trust } from './text-table.ts';
 const MAX_CACHED_BYTES = 32 * 2 ** 20;
 /** About what a sample keeps of one column in one layout. */
 const COLUMN_BYTES = 100;
-const USUAL_COMPRESSION_RATIO = 4;
+export const USUAL_COMPRESSION_RATIO = 4;
 
 /** Opens CSV and JSON files as tables, and keeps their samples by the files' versions. */
 export class TextSources {

@@ -61,7 +61,7 @@ export class CsvSyntax implements Syntax {
   }
 
   read(passage: Passage, start: number, mark: number, spans: Spans): number {
-    return this.scanner.scan(passage, start, Math.min(mark + 1, passage.length), spans);
+    return this.scan(this.scanner, passage, start, Math.min(mark + 1, passage.length), spans);
   }
 
   skip(passage: Passage, start: number, mark: number): number {
@@ -69,7 +69,7 @@ export class CsvSyntax implements Syntax {
     const end = afterLine(passage, mark);
     const { quote } = this.layout;
     const hasQuotes = quote !== '' && passage.buffer.subarray(start, end).includes(quote);
-    return hasQuotes ? this.skipper.scan(passage, start, mark + 1, new Spans(0, HEAP)) : end;
+    return hasQuotes ? this.scan(this.skipper, passage, start, mark + 1, new Spans(0, HEAP)) : end;
   }
 
   /** The first line break either ends a record or lies in quotes. One of the two must be absurd. */
@@ -97,8 +97,28 @@ export class CsvSyntax implements Syntax {
     return toVector({ passage, spans, slot, remedy }, column, memory);
   }
 
+  /** A load goes on after a bad record, unless that may only look so since the passage ends in it. */
+  private scan(
+    scanner: RecordScanner,
+    passage: Passage,
+    start: number,
+    limit: number,
+    spans: Spans,
+  ): number {
+    for (let at = start; ; at = afterLine(passage, scanner.lastLine)) {
+      try {
+        return scanner.scan(passage, at, limit, spans);
+      } catch (error) {
+        const isCutOff = scanner.reached >= passage.length && !passage.isLast;
+        if (!(error instanceof FaultError) || !this.layout.screening || isCutOff) throw error;
+        spans.screen?.refuseRecord(scanner.recordStart, error.fault);
+      }
+    }
+  }
+
   /** Only records that end before `limit` count, since the neighbour can see no further. */
   private mayStartRecords(passage: Passage, start: number, limit: number): boolean {
+    if (this.layout.quote === '') return true;
     try {
       this.skipper.scan(passage, start, limit, new Spans(0, HEAP, TRIAL_RECORDS));
       return true;

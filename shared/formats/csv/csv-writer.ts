@@ -4,16 +4,17 @@ import { TextBuffer } from '../../runtime/scalar/text-buffer.ts';
 import { decodeText, encodeText } from '../../runtime/scalar/utf8.ts';
 import type { Backslashing, CsvFormat, CsvQuoting, FileLayout } from '../../task/file-format.ts';
 import type { Batch } from '../../vectors/vector.ts';
-import { BACKSLASH, CR, LF, QUOTE, SPACE, startsWith, TAB } from '../text/ascii.ts';
+import { APOSTROPHE, BACKSLASH, CR, LF, QUOTE, SPACE, startsWith, TAB } from '../text/ascii.ts';
 import { byteSet, holdsAny, type RowWriter, takeBack } from '../text/row-writer.ts';
 import { valueWriter } from '../text/value-writer.ts';
 
 /** Rewrites the field that lies from `start` on, if a reader would take it for something else. */
 type Protect = (out: TextBuffer, start: number, column: string) => void;
 
-const APOSTROPHE = 0x27;
 /** A byte order mark starts so. */
 const MARK_LEAD = 0xef;
+/** What a load takes for NULL unless it is told otherwise. */
+const USUAL_NULL = encodeText('\\N');
 const LETTERS = new Map([
   [LF, 0x6e],
   [CR, 0x72],
@@ -54,14 +55,15 @@ function backslashing({ delimiter, nullText }: CsvFormat, rules: Backslashing): 
   const nullBytes = encodeText(nullText);
   const spare = new TextBuffer();
   return (out, start) => {
-    const looksNull = isText(out, start, nullBytes);
+    const looksNull =
+      isText(out, start, nullBytes) || (!hasLetters && isText(out, start, USUAL_NULL));
     if (!looksNull && !holdsAny(out, start, special)) return;
     takeBack(out, start, spare);
     for (let at = 0; at < spare.length; at++) {
       const byte = spare.bytes[at];
       if (looksNull && at === 0 && hasLetters) {
         out.appendString(`\\${byte.toString(8).padStart(3, '0')}`);
-      } else if (special[byte] !== 0 || (looksNull && at === 0)) {
+      } else if (special[byte] !== 0 || (looksNull && !hasLetters && (byte & 0xc0) !== 0x80)) {
         out.appendByte(BACKSLASH);
         out.appendByte(hasLetters ? (LETTERS.get(byte) ?? byte) : byte);
       } else out.appendByte(byte);
@@ -77,8 +79,9 @@ function refusing({ delimiter }: CsvFormat, { isQuoted }: Backslashing): Protect
     if (!holdsAny(out, start, special)) return;
     const text = decodeText(out.bytes, start, out.length);
     const tight = isQuoted && delimiter.charCodeAt(0) !== SPACE ? text.replace(/" +/g, '"') : text;
-    if (!ends.some((end) => tight.includes(end))) return;
-    const message = `column "${column}": ${quoted(text)} holds the delimiter or a line break, and could not be read back`;
+    const hasLateQuote = text.slice(0, text.lastIndexOf('"') + 1).search(/[\r\n]/) >= 0;
+    if (!hasLateQuote && !ends.some((end) => tight.includes(end))) return;
+    const message = `column "${column}": ${quoted(text)} holds a delimiter, a quote or a line break, and could not be read back`;
     throw new ShoalError('badCopyFileFormat', message, { hint: 'Add the option ESCAPE, or CSV.' });
   };
 }

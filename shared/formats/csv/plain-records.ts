@@ -74,23 +74,26 @@ export class PlainRecords {
       const end = others[other];
       if (end >= windowEnd || (bytes[end] !== LF && bytes[end] !== CR)) break;
       const after = delimiter + last;
-      if (after > delimiterCount || delimiters[after] < end) break;
+      if (after > delimiterCount) break;
+      // Some writers end every field with the delimiter, the last too.
+      const lastEnd = delimiters[after] === end - 1 ? end - 1 : end;
+      if (delimiters[after] < lastEnd) break;
       if (last > 0 && delimiters[after - 1] > end) break;
       // A record that may be empty, or is too long, is for the full rules to judge.
       if (bytes[at] <= SPACE || bytes[at] === rules.delimiter || end - at > maxRecordBytes) break;
 
-      const row = spans.nextRow();
+      const row = spans.nextRow(at);
       const { cells } = spans;
       for (let slot = 0; slot < fields.length; slot++) {
         const field = fields[slot];
         const first = field === 0 ? at : delimiters[delimiter + field - 1] + 1;
-        const beyond = field === last ? end : delimiters[delimiter + field];
+        const beyond = field === last ? lastEnd : delimiters[delimiter + field];
         const isNull = beyond - first <= longestNull && rules.isNull(bytes, first, beyond);
         cells[row + 2 * slot] = isNull ? ABSENT : first;
         cells[row + 2 * slot + 1] = beyond;
       }
       spans.rows++;
-      delimiter = after;
+      delimiter = after + end - lastEnd;
       at = end + (bytes[end] === CR && bytes[end + 1] === LF ? 2 : 1);
     }
     this.delimiter = delimiter;

@@ -1,6 +1,6 @@
 import { encodeText } from '../../runtime/scalar/utf8.ts';
-import { CR, LF, SPACE, startsWith } from '../text/ascii.ts';
-import { FaultError, malformed, tooLong } from '../text/fault.ts';
+import { CR, isBreak, LF, SPACE, startsWith } from '../text/ascii.ts';
+import { FaultError, malformed, tooLong, wrongWidth } from '../text/fault.ts';
 import type { Passage } from '../text/passage.ts';
 import { ABSENT, type Spans } from '../text/spans.ts';
 import { PlainRecords, type PlainRules } from './plain-records.ts';
@@ -33,10 +33,6 @@ const PATIENCE = 64;
 
 const QUOTE_HINT = `Give the file's quote and escape, as in escape = '\\', or quote = '' if it has none.`;
 
-function isBreak(byte: number): boolean {
-  return byte === LF || byte === CR;
-}
-
 /** The start of the next line, whatever the quotes. Lines end with LF, CRLF or CR. */
 export function afterLine({ bytes, length }: Passage, from: number): number {
   let at = Math.min(from, length);
@@ -48,6 +44,9 @@ export function afterLine({ bytes, length }: Passage, from: number): number {
 export class RecordScanner {
   /** How far it had looked when it last met a fault. */
   reached = 0;
+  /** The record that it was at then, and a place in that record's last line. */
+  recordStart = 0;
+  lastLine = 0;
   private readonly delimiter: Uint8Array;
   private readonly quote: number;
   private readonly escape: number;
@@ -137,7 +136,8 @@ export class RecordScanner {
   private scanRecord(passage: Passage, from: number, spans: Spans): number {
     const { bytes, view } = passage;
     const { places, quote, space, longestNull } = this;
-    const row = spans.nextRow();
+    const row = spans.nextRow(from);
+    this.recordStart = from;
     const { cells } = spans;
     const delimiter = this.delimiter[0];
     const delimiters = Math.imul(delimiter, ONES);
@@ -196,6 +196,7 @@ export class RecordScanner {
     const { width, padding, skipsEmptyRows, maxRecordBytes, delimiter } = this.rules;
     const { bytes } = passage;
     this.reached = end;
+    this.lastLine = end;
     if (end - from > maxRecordBytes) throw tooLong(from, maxRecordBytes, 'max_line_size');
     let at = from;
     while (at < end && (bytes[at] <= SPACE || this.delimiter.includes(bytes[at]))) at++;
@@ -211,7 +212,7 @@ export class RecordScanner {
           ? 'a field that holds one must be quoted'
           : 'null_padding = true fills short rows';
       const hint = `The separator is taken to be '${delimiter}' (see delim and skip); ${remedy}.`;
-      throw malformed(from, `expected ${width} fields, but found ${count}`, hint);
+      throw wrongWidth(from, width, count, hint);
     }
     for (const place of this.places.subarray(count)) {
       if (place !== NONE) spans.cells[spans.rows * spans.stride + place] = ABSENT;
@@ -231,6 +232,7 @@ export class RecordScanner {
       if (at > start) continue;
       at = this.skipPlain(passage, start);
       this.reached = at;
+      this.lastLine = start;
       if (passage.bytes.subarray(start, at).includes(this.quote)) {
         throw malformed(
           start,
@@ -270,6 +272,7 @@ export class RecordScanner {
       while (byte > CR && byte !== quote && byte !== escaper) byte = bytes[++at];
       if (at >= length) {
         this.reached = length;
+        this.lastLine = from - 1;
         const message = `a quote is not closed within ${this.rules.maxRecordBytes} bytes`;
         throw malformed(from - 1, message, `${QUOTE_HINT} For longer fields, raise max_line_size.`);
       }
@@ -284,6 +287,7 @@ export class RecordScanner {
     while (bytes[at] === this.space) at++;
     if (this.endsField(bytes, at)) return at;
     this.reached = at + this.delimiter.length;
+    this.lastLine = from - 1;
     throw malformed(from - 1, 'a quoted field goes on after its closing quote', QUOTE_HINT);
   }
 

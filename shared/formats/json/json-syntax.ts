@@ -1,14 +1,15 @@
 import type { Allocator } from '../../memory/allocator.ts';
 import type { Vector } from '../../vectors/vector.ts';
 import { CLOSE_BRACKET, LF, OPEN_BRACKET } from '../text/ascii.ts';
-import { malformed, tooLong } from '../text/fault.ts';
-import type { Passage } from '../text/passage.ts';
+import { FaultError, malformed, tooLong } from '../text/fault.ts';
+import { Passage } from '../text/passage.ts';
 import { ABSENT, type Spans } from '../text/spans.ts';
 import { type Sizes, type Syntax, type WantedColumn, windowBytes } from '../text/syntax.ts';
 import { JsonCursor } from './json-cursor.ts';
 import { jsonVector } from './json-vector.ts';
 import { KeyTable, repeatedKey, UNKNOWN_KEY, unknownKey } from './key-table.ts';
 import { isLandmark, outermostLandmark } from './landmarks.ts';
+import { type JsonPath, PathTree } from './path-tree.ts';
 
 export const JSON_FORMATS = ['newline_delimited', 'array', 'unstructured'] as const;
 
@@ -19,6 +20,9 @@ export interface JsonLayout extends Sizes {
   readonly keys: readonly string[] | undefined;
   /** The user has named the keys to read, so others are passed over. */
   readonly skipsOtherKeys: boolean;
+  readonly ignoresCase?: boolean;
+  /** In place of `keys`: the way to each field. */
+  readonly paths?: readonly JsonPath[];
 }
 
 const NONE = -1;
@@ -35,14 +39,18 @@ export class JsonSyntax implements Syntax {
   private readonly places: Int32Array;
   /** By field, where the last record that had it starts. */
   private readonly seenAt: Int32Array;
+  private readonly tree: PathTree | undefined;
 
   constructor(
     private readonly layout: JsonLayout,
     fields: readonly number[],
   ) {
     this.byLine = layout.format === 'newline_delimited';
-    this.keys = new KeyTable(layout.keys ?? []);
-    this.places = new Int32Array(layout.keys?.length ?? 1).fill(NONE);
+    this.keys = new KeyTable(layout.keys ?? [], layout.ignoresCase);
+    const { paths } = layout;
+    this.tree =
+      paths && new PathTree(fields.map((field, slot) => ({ path: paths[field], cell: 2 * slot })));
+    this.places = new Int32Array((layout.keys ?? paths)?.length ?? 1).fill(NONE);
     this.seenAt = this.places.slice();
     for (const [slot, field] of fields.entries()) this.places[field] = 2 * slot;
   }
@@ -62,7 +70,16 @@ export class JsonSyntax implements Syntax {
   }
 
   read(passage: Passage, start: number, mark: number, spans: Spans): number {
-    return this.walk(passage, start, mark, (cursor) => this.note(cursor, spans));
+    for (let at = start; ; ) {
+      try {
+        return this.walk(passage, at, mark, (cursor) => this.note(cursor, spans));
+      } catch (error) {
+        // Only where records are lines can a load find the one after a broken one.
+        if (!(error instanceof FaultError) || !spans.screen || !this.byLine) throw error;
+        spans.screen.refuse(--spans.rows, error.fault);
+        at = afterLineFeed(passage, spans.screen.starts[spans.rows]);
+      }
+    }
   }
 
   skip(passage: Passage, start: number, mark: number): number {
@@ -87,7 +104,9 @@ export class JsonSyntax implements Syntax {
     column: WantedColumn,
     memory: Allocator,
   ): Vector {
-    return jsonVector(passage, spans, slot, column, memory);
+    // Strings are unescaped in place, which no other column may see.
+    const own = this.tree?.overlaps ? Passage.of([passage.buffer], passage.isLast) : passage;
+    return jsonVector(own, spans, slot, column, memory);
   }
 
   /** Has `visit` pass each record from one boundary to that of `mark`, which it gives. */
@@ -116,11 +135,15 @@ export class JsonSyntax implements Syntax {
 
   private note(cursor: JsonCursor, spans: Spans): void {
     const { places, seenAt } = this;
-    const row = spans.nextRow();
+    const row = spans.nextRow(cursor.at);
     const { cells, stride } = spans;
     const record = cursor.at;
     for (let cell = row; cell < row + stride; cell += 2) cells[cell] = ABSENT;
     spans.rows++;
+    if (this.tree) {
+      this.tree.note(cursor, cells, row);
+      return;
+    }
     if (!this.layout.keys || cursor.kind === 'null') {
       noteValue(cursor, cells, this.layout.keys || stride === 0 ? NONE : row, 0);
       return;

@@ -7,7 +7,7 @@ import { NestedWriter } from '../../types/nested-writer.ts';
 import { rangeOfType } from '../../types/range.ts';
 import { isFloat, isNested, isNumeric, type StructType } from '../../types/sql-type.ts';
 import type { Vector } from '../../vectors/vector.ts';
-import { type FaultError, faultAt } from '../text/fault.ts';
+import { FaultError, faultAt } from '../text/fault.ts';
 import type { Passage } from '../text/passage.ts';
 import { QuickReader } from '../text/quick-reader.ts';
 import type { Reading } from '../text/reading.ts';
@@ -39,7 +39,8 @@ function refuse(cursor: JsonCursor, reading: Reading): FaultError {
   const { at, kind } = cursor;
   cursor.skipValue(0);
   const text = kind === 'string' ? cursor.text() : cursor.passage.text(at, cursor.end);
-  return misfit(at, `the ${kind} ${quoted(text)}`, reading, remedy);
+  const { fault } = misfit(at, `the ${kind} ${quoted(text)}`, reading, remedy);
+  return new FaultError({ ...fault, value: text });
 }
 
 /** Passes a value, and leaves its text, without quotes or escapes, as the cursor's last string. */
@@ -165,17 +166,27 @@ export function jsonVector(
   memory: Allocator,
 ): Vector {
   const { reading } = column;
-  const { cells, rows, stride } = spans;
+  const { cells, rows, stride, screen } = spans;
   const cursor = new JsonCursor(passage, false);
+  /** A load goes on after a bad value, as if it were NULL. */
+  const refuseCell = (error: unknown, row: number) => {
+    if (!screen || !(error instanceof FaultError)) throw error;
+    screen.refuse(row, error.fault);
+    cells[row * stride + 2 * slot] = ABSENT;
+  };
   const source = { passage, spans, slot, remedy };
   if (!isNested(reading.type)) {
     const expected = kindFor(reading);
     for (let row = 0, cell = 2 * slot; row < rows && !reading.raw; row++, cell += stride) {
       cursor.at = cells[cell];
       if (cursor.at === ABSENT || (expected === 'number' && cursor.kind === expected)) continue;
-      takeText(cursor, reading, expected);
-      cells[cell] = cursor.textStart;
-      cells[cell + 1] = cursor.textEnd;
+      try {
+        takeText(cursor, reading, expected);
+        cells[cell] = cursor.textStart;
+        cells[cell + 1] = cursor.textEnd;
+      } catch (error) {
+        refuseCell(error, row);
+      }
     }
     return toVector(source, column, memory);
   }
@@ -185,7 +196,12 @@ export function jsonVector(
   offsets[0] = 0;
   for (let row = 0, cell = 2 * slot; row < rows; row++, cell += stride) {
     cursor.at = cells[cell];
-    if (cursor.at !== ABSENT) write(cursor, out);
+    try {
+      if (cursor.at !== ABSENT) write(cursor, out);
+    } catch (error) {
+      refuseCell(error, row);
+      out.length = offsets[row];
+    }
     if (out.length > MAX_NESTED_BYTES) {
       const message = `the nested values of one part of the file pass ${MAX_NESTED_BYTES} bytes`;
       throw faultAt(cursor.at, 'programLimitExceeded', message, 'Lower buffer_size.');

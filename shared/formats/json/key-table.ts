@@ -11,8 +11,13 @@ export const UNKNOWN_KEY = -1;
 export class KeyTable {
   private readonly keys: readonly Uint8Array[];
   private readonly byHash = new Map<number, number[]>();
+  private readonly folded: readonly string[] | undefined;
 
-  constructor(private readonly names: readonly string[]) {
+  constructor(
+    private readonly names: readonly string[],
+    ignoresCase = false,
+  ) {
+    this.folded = ignoresCase ? names.map((name) => name.toLowerCase()) : undefined;
     this.keys = names.map(encodeText);
     for (const [index, key] of this.keys.entries()) {
       const hash = hashText(key, 0, key.length) >> 2;
@@ -22,6 +27,12 @@ export class KeyTable {
 
   /** The place of the key that the cursor has just passed. Most often it follows the one before. */
   find(cursor: JsonCursor, previous: number): number {
+    const place = this.findExactly(cursor, previous);
+    if (place !== UNKNOWN_KEY || !this.folded) return place;
+    return this.folded.indexOf(cursor.text().toLowerCase());
+  }
+
+  private findExactly(cursor: JsonCursor, previous: number): number {
     if (cursor.hasEscapes) return this.names.indexOf(cursor.text());
     if (previous + 1 < this.keys.length && this.isAt(cursor, previous + 1)) return previous + 1;
     const places = this.byHash.get(hashText(cursor.bytes, cursor.textStart, cursor.textEnd) >> 2);

@@ -3,6 +3,7 @@ export const LF = 0x0a;
 export const CR = 0x0d;
 export const SPACE = 0x20;
 export const QUOTE = 0x22;
+export const APOSTROPHE = 0x27;
 export const PLUS = 0x2b;
 export const COMMA = 0x2c;
 export const MINUS = 0x2d;
@@ -17,6 +18,10 @@ export const CLOSE_BRACE = 0x7d;
 
 export function isDigit(byte: number): boolean {
   return (byte - ZERO) >>> 0 <= 9;
+}
+
+export function isBreak(byte: number): boolean {
+  return byte === LF || byte === CR;
 }
 
 export function startsWith(bytes: Uint8Array, at: number, prefix: Uint8Array): boolean {

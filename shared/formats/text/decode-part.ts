@@ -1,9 +1,13 @@
 import { Miss } from '../../errors/miss.ts';
 import type { Allocator } from '../../memory/allocator.ts';
+import type { BadRecord } from '../../task/bad-row.ts';
+import { copyRows } from '../../vectors/select.ts';
 import type { Batch } from '../../vectors/vector.ts';
 import { FaultError } from './fault.ts';
 import type { Passage } from './passage.ts';
 import { type Layout, syntaxOf } from './scan-spec.ts';
+import { Screen } from './screen.ts';
+import { screenBytes, screenVector } from './screen-columns.ts';
 import { Spans } from './spans.ts';
 import type { Syntax, WantedColumn } from './syntax.ts';
 import { OutOfGuess } from './to-vector.ts';
@@ -22,14 +26,29 @@ export interface PartRequest extends PartBounds {
   readonly columns: readonly WantedColumn[];
 }
 
+export interface DecodedPart extends Batch {
+  /** Of a load: the first of the records that it left out. */
+  readonly badRecords?: readonly BadRecord[];
+}
+
 /** Gives false if the part's bounds are in doubt. */
-function noteRecords(syntax: Syntax, passage: Passage, bounds: PartBounds, spans: Spans): boolean {
-  const { startsAt, endMark } = bounds;
+function noteRecords(
+  syntax: Syntax,
+  passage: Passage,
+  request: PartRequest,
+  spans: Spans,
+): boolean {
+  const { startsAt, endMark, layout } = request;
   const first = startsAt === 'file' ? syntax.skipPreamble(passage) : 0;
   const start = startsAt === 'mark' ? syntax.findBoundary(passage) : first;
   if (start === undefined) return false;
   // Before it is read, since reading may change it.
-  passage.checkUtf8(start);
+  if (!spans.screen) passage.checkUtf8(start);
+  else if (!passage.isUtf8(start)) {
+    const replacement = layout.screening?.replacement;
+    if (replacement === undefined) spans.screen.mayHaveBadBytes = true;
+    else passage.repairUtf8(start, replacement);
+  }
   const end = syntax.read(passage, start, endMark ?? passage.length, spans);
   return endMark === undefined || (end < passage.length && syntax.confirms(passage, endMark, end));
 }
@@ -43,7 +62,7 @@ export function decodePart(
   request: PartRequest,
   scratch: Allocator,
   memoryFor: (slot: number) => Allocator,
-): Batch {
+): DecodedPart {
   const { path, layout, columns, startsAt, endMark } = request;
   const miss = () => new Miss({ kind: 'statistics', path });
   const syntax = syntaxOf(
@@ -51,6 +70,8 @@ export function decodePart(
     columns.map(({ field }) => field),
   );
   const spans = new Spans(columns.length, scratch);
+  const screen = layout.screening && new Screen(layout.screening.maxErrors);
+  spans.screen = screen;
   try {
     if (!noteRecords(syntax, passage, request, spans)) throw miss();
   } catch (error) {
@@ -59,7 +80,13 @@ export function decodePart(
   }
   const vectors = columns.map((column, slot) => {
     try {
-      return syntax.vectorOf(passage, spans, slot, column, memoryFor(slot));
+      const { rules } = column.reading;
+      screen?.beginPass(column.field);
+      if (screen?.mayHaveBadBytes) screenBytes(passage, spans, slot, screen);
+      const vector = syntax.vectorOf(passage, spans, slot, column, memoryFor(slot));
+      if (!screen || !rules) return vector;
+      screen.beginPass(column.field);
+      return screenVector(vector, spans.rows, rules, screen, memoryFor(slot));
     } catch (error) {
       if (error instanceof FaultError)
         throw new FaultError({ column: column.name, ...error.fault });
@@ -67,5 +94,8 @@ export function decodePart(
     }
   });
   spans.free();
-  return { rows: spans.rows, columns: vectors };
+  const batch = { rows: spans.rows, columns: vectors };
+  const goodRows = screen?.goodRows(spans.rows);
+  if (!goodRows) return batch;
+  return { ...copyRows(batch, goodRows, scratch), badRecords: screen?.badRecords() };
 }

@@ -6,6 +6,9 @@ export interface Fault extends Omit<ErrorData, 'offset'> {
   readonly at: number;
   /** The name of the column. Without one, the message gives the place in the line. */
   readonly column?: string;
+  /** For a load's report: the place of the field in its record, and its text. */
+  readonly field?: number;
+  readonly value?: string;
 }
 
 export class FaultError extends Error {
@@ -20,6 +23,12 @@ export function faultAt(at: number, condition: Condition, message: string, hint?
 
 export function malformed(at: number, message: string, hint?: string): FaultError {
   return faultAt(at, 'badCopyFileFormat', message, hint);
+}
+
+export function wrongWidth(at: number, width: number, count: number, hint?: string): FaultError {
+  const message = `expected ${width} fields, but found ${count}`;
+  const field = Math.min(count, width);
+  return new FaultError({ at, field, condition: 'badCopyFileFormat', message, hint });
 }
 
 export function tooLong(at: number, maxBytes: number, option: string): FaultError {

@@ -43,13 +43,29 @@ export class Passage {
   }
 
   /** From `start` on. Unless the file ends here, the last character may be cut short. */
-  checkUtf8(start: number): void {
+  isUtf8(start: number): boolean {
     let end = this.length;
     if (!this.isLast && end > start) {
       do end--;
       while (end > start && (this.bytes[end] & 0xc0) === 0x80);
     }
-    if (isUtf8(this.bytes.subarray(start, end))) return;
+    return isUtf8(this.bytes.subarray(start, end));
+  }
+
+  /** Replaces each byte that is no part of a character. */
+  repairUtf8(start: number, replacement: number): void {
+    const { bytes, length } = this;
+    for (let at = start; at < length; at++) {
+      if (bytes[at] < 0x80) continue;
+      const size = Math.clz32(~bytes[at] << 24);
+      if (isUtf8(bytes.subarray(at, at + Math.min(size, 4)))) at += size - 1;
+      else bytes[at] = replacement;
+    }
+  }
+
+  checkUtf8(start: number): void {
+    if (this.isUtf8(start)) return;
+    const end = this.length;
     const repaired = Buffer.from(this.text(start, end));
     let at = start;
     while (at < end - 1 && this.bytes[at] === repaired[at - start]) at++;

@@ -41,11 +41,12 @@ export class QuickReader {
   private readonly gap: number;
   private readonly separator: number;
 
-  constructor({ type, decimalMark = '.', dateFormat = '%Y-%m-%d' }: Reading) {
+  constructor({ type, decimalMark = '.', dateFormat = '%Y-%m-%d', epochScale }: Reading) {
+    const isCount = epochScale !== undefined && type.kind !== 'timestamp_ns';
     this.kind = type.kind;
-    this.isNumeric = isNumeric(type) && type.kind !== 'real';
+    this.isNumeric = isCount || (isNumeric(type) && type.kind !== 'real');
     this.isFloat = isFloat(type);
-    this.scale = scaleOf(type);
+    this.scale = epochScale ?? scaleOf(type);
     this.mark = decimalMark.charCodeAt(0);
     this.isZoned = type.kind === 'timestamptz' && dateFormat === '%Y-%m-%d';
     const places = dateFormat.replace('%Y', '%Y__');

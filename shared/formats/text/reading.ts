@@ -1,8 +1,29 @@
 import { invalidText } from '../../errors/data-errors.ts';
 import type { Datum } from '../../types/datum.ts';
+import { formatDatum } from '../../types/format.ts';
 import { parseDatum } from '../../types/parse.ts';
-import { isFloat, isNumeric, isTimestamp, type SqlType, typeName } from '../../types/sql-type.ts';
+import { parseDecimal } from '../../types/parse-number.ts';
+import {
+  decimal,
+  isFloat,
+  isMoment,
+  isNumeric,
+  type SqlType,
+  TIMESTAMP,
+  typeName,
+} from '../../types/sql-type.ts';
 import { toIsoMoment } from './date-format.ts';
+
+/** What a load asks of a column's values. All but `required` are for VARCHAR. */
+export interface ColumnRules {
+  readonly required: boolean;
+  /** In characters. */
+  readonly length?: number;
+  readonly truncates?: boolean;
+  /** Whether trailing spaces are dropped. */
+  readonly trims?: boolean;
+  readonly nullIf?: 'empty' | 'blank';
+}
 
 /** How the text of a field becomes a value. */
 export interface Reading {
@@ -12,12 +33,19 @@ export interface Reading {
   readonly decimalMark?: string;
   readonly thousands?: string;
   readonly dateFormat?: string;
+  /** Formats that are tried before `dateFormat`, or before the spellings of a cast. */
+  readonly otherDateFormats?: readonly string[];
+  /** A timestamp is a count since 1970, of units that hold 10 to this power of microseconds. */
+  readonly epochScale?: number;
+  readonly rules?: ColumnRules;
   /** In JSON: the value is kept as JSON text. */
   readonly raw?: boolean;
   /** In JSON: those of a list's element, a struct's fields, or a map's value. */
   readonly parts?: readonly Reading[];
 }
 
+/** Any count of microseconds that has this many digits is a timestamp. */
+const EPOCH_DIGITS = 18;
 const WHOLE = /^-?(?:0|[1-9]\d*)$/;
 const FRACTIONAL = /^[+-]?(?:(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity|nan)$/i;
 const DAY = String.raw`(?:\d{4}([-/.])\d\d?\1\d\d?|[a-z]{3,9}[- ]\d\d?(?:-|,? )\d{4}|\d\d?[- ][a-z]{3,9}[- ]\d{4})`;
@@ -51,10 +79,17 @@ function toPlainNumeral(text: string, { decimalMark = '.', thousands }: Reading)
 }
 
 function toPlain(text: string, reading: Reading): string | undefined {
-  const { type, dateFormat } = reading;
+  const { type, dateFormat, otherDateFormats = [], epochScale } = reading;
   if (isNumeric(type)) return toPlainNumeral(text, reading);
-  const isMoment = type.kind === 'date' || isTimestamp(type);
-  return isMoment && dateFormat ? toIsoMoment(text, dateFormat) : text;
+  if (!isMoment(type)) return text;
+  if (epochScale !== undefined) {
+    return formatDatum(parseDecimal(text, decimal(EPOCH_DIGITS, epochScale)), TIMESTAMP);
+  }
+  for (const format of otherDateFormats) {
+    const plain = toIsoMoment(text, format);
+    if (plain) return plain;
+  }
+  return dateFormat ? toIsoMoment(text, dateFormat) : text;
 }
 
 function isLossless(plain: string, type: SqlType): boolean {

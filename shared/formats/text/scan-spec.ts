@@ -2,11 +2,12 @@ import type { StoredFile } from '../../storage/storage.ts';
 import type { ScanSpec, Split } from '../../task/scan-spec.ts';
 import type { Datum } from '../../types/datum.ts';
 import { type CsvLayout, CsvSyntax } from '../csv/csv-syntax.ts';
+import { type DelimitedLayout, DelimitedSyntax } from '../csv/delimited-syntax.ts';
 import { type JsonLayout, JsonSyntax } from '../json/json-syntax.ts';
 import type { Reading } from './reading.ts';
 import type { Packing, Syntax } from './syntax.ts';
 
-export type Layout = CsvLayout | JsonLayout;
+export type Layout = CsvLayout | DelimitedLayout | JsonLayout;
 
 /** Where a file has a column of the scan: in a field of its records, or the same in every row. */
 export type Origin =
@@ -37,5 +38,6 @@ export function isTextScan(spec: ScanSpec): spec is TextScanSpec {
 
 /** `fields` are those to note, by slot. */
 export function syntaxOf(layout: Layout, fields: readonly number[]): Syntax {
+  if (layout.kind === 'delimited') return new DelimitedSyntax(layout, fields);
   return layout.kind === 'csv' ? new CsvSyntax(layout, fields) : new JsonSyntax(layout, fields);
 }

@@ -1,4 +1,5 @@
 import type { Allocator } from '../../memory/allocator.ts';
+import type { Screen } from './screen.ts';
 
 /** In place of a span's start. */
 export const ABSENT = -1;
@@ -11,6 +12,8 @@ export class Spans {
   cells: Int32Array;
   rows = 0;
   readonly stride: number;
+  /** Of a load: where its bad records go. */
+  screen: Screen | undefined = undefined;
 
   constructor(
     slots: number,
@@ -22,8 +25,9 @@ export class Spans {
     this.cells = memory.allocate(Int32Array, slots && Math.max(FIRST_CELLS, this.stride));
   }
 
-  /** Makes room for one more row, and says where its cells start. It counts once `rows` grows. */
-  nextRow(): number {
+  /** Makes room for the record at `at`, and says where its cells start. It counts once `rows` grows. */
+  nextRow(at: number): number {
+    if (this.screen) this.screen.starts[this.rows] = at;
     const first = this.rows * this.stride;
     if (first + this.stride > this.cells.length) this.grow();
     return first;

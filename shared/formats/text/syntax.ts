@@ -3,6 +3,7 @@ import type { ScanColumn } from '../../task/scan-spec.ts';
 import type { Vector } from '../../vectors/vector.ts';
 import type { Passage } from './passage.ts';
 import type { Reading } from './reading.ts';
+import type { Screening } from './screen.ts';
 import type { Spans } from './spans.ts';
 
 /** How a file's bytes become UTF-8. */
@@ -15,6 +16,7 @@ export interface Sizes {
   readonly maxRecordBytes: number;
   /** The distance between marks. Where boundaries need proof, no less than `maxRecordBytes`. */
   readonly splitBytes: number;
+  readonly screening?: Screening;
 }
 
 /** A column that a scan wants of a file. Its slot is its place among these. */

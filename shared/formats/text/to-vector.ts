@@ -8,7 +8,7 @@ import { allocateValues } from '../../vectors/allocate.ts';
 import { vectorOf, writeFixed } from '../../vectors/datums.ts';
 import { type FixedClass, LAYOUTS, type TextVector, type Vector } from '../../vectors/vector.ts';
 import { viewOf } from '../data-view.ts';
-import { faultAt } from './fault.ts';
+import { FaultError, faultAt } from './fault.ts';
 import type { Passage } from './passage.ts';
 import { QuickReader } from './quick-reader.ts';
 import { parseField, type Reading } from './reading.ts';
@@ -30,7 +30,7 @@ export interface Cells {
   readonly passage: Passage;
   readonly spans: Spans;
   readonly slot: number;
-  readonly remedy: Remedy;
+  readonly remedy?: Remedy;
 }
 
 /** A value in any spelling. A fault says what the value is, and what would read it. */
@@ -39,14 +39,15 @@ export function readSlowly(
   start: number,
   end: number,
   reading: Reading,
-  remedy: Remedy,
+  remedy: Remedy | undefined,
 ): Datum {
   const text = passage.text(start, end);
   try {
     return parseField(text, reading);
   } catch (error) {
     if (!(error instanceof ShoalError)) throw error;
-    throw misfit(start, quoted(text), reading, remedy, error);
+    const { fault } = misfit(start, quoted(text), reading, remedy, error);
+    throw new FaultError({ ...fault, value: text });
   }
 }
 
@@ -54,14 +55,14 @@ export function misfit(
   at: number,
   value: string,
   reading: Reading,
-  remedy: Remedy,
+  remedy: Remedy | undefined,
   cause?: ShoalError,
 ) {
   const { type, inferred, dateFormat } = reading;
   const message =
     `${value} does not fit ${typeName(type)}${dateFormat ? ` in the format '${dateFormat}'` : ''}` +
     (inferred ? ', the type inferred from the first rows' : '');
-  return faultAt(at, cause?.condition ?? 'invalidTextRepresentation', message, remedy(reading));
+  return faultAt(at, cause?.condition ?? 'invalidTextRepresentation', message, remedy?.(reading));
 }
 
 /** The values of a type that is not nested. */
@@ -129,9 +130,9 @@ function textVector(cells: Cells, memory: Allocator): TextVector {
 function datumAt({ passage, spans, slot, remedy }: Cells, row: number, reading: Reading): Datum {
   const cell = row * spans.stride + 2 * slot;
   const start = spans.cells[cell];
-  return start === ABSENT
-    ? null
-    : readSlowly(passage, start, spans.cells[cell + 1], reading, remedy);
+  if (start === ABSENT) return null;
+  const read = () => readSlowly(passage, start, spans.cells[cell + 1], reading, remedy);
+  return spans.screen ? spans.screen.attempt(row, read) : read();
 }
 
 export function copyOf(array: Uint8Array, memory: Allocator): Uint8Array {
