@@ -1,11 +1,10 @@
 import { isExact, isFloat, isNumeric, type SqlType, scaleOf } from '../types/sql-type.ts';
-import { forEachBlock } from '../vectors/blocks.ts';
 import { readDatum } from '../vectors/datums.ts';
 import { hashInt32 } from '../vectors/hash.ts';
 import type { TextVector, Vector } from '../vectors/vector.ts';
 import { type Counts, keepCommon, keyOfValue, mergeCounts } from './common-values.ts';
-import { addHashes, emptyRegisters, mergeRegisters } from './distinct-count.ts';
-import { blockHasher } from './hash-values.ts';
+import { mergeRegisters } from './distinct-count.ts';
+import { hashValues } from './hash-values.ts';
 
 export interface ColumnSketch {
   /** The types of one family hold the same value as the same datum. */
@@ -29,14 +28,17 @@ class Sample {
   private taken = 0;
   private nextRow: number;
 
-  constructor(private readonly step: number) {
+  constructor(
+    private readonly vector: Vector,
+    private readonly step: number,
+  ) {
     this.nextRow = step >> 1;
   }
 
-  take(hashes: Int32Array, { validity }: Vector, rows: number, firstRow: number): void {
-    while (this.nextRow < firstRow + rows) {
+  take(hashes: Int32Array, firstRow: number): void {
+    while (this.nextRow < firstRow + hashes.length) {
       const row = this.nextRow - firstRow;
-      if (validity?.[row] !== 0) {
+      if (this.vector.validity?.[this.nextRow] !== 0) {
         const count = this.counts.get(hashes[row]) ?? 0;
         this.counts.set(hashes[row], count + this.step);
         if (count === 0) this.rowOfHash.set(hashes[row], this.nextRow);
@@ -46,24 +48,14 @@ class Sample {
     }
   }
 
-  commonValues(vector: Vector, type: SqlType): Counts<string> {
+  commonValues(type: SqlType): Counts<string> {
     const common = new Map<string, number>();
     for (const [hash, count] of keepCommon(this.counts)) {
-      const key = keyOfValue(readDatum(vector, this.rowOfHash.get(hash) ?? 0, type));
+      const key = keyOfValue(readDatum(this.vector, this.rowOfHash.get(hash) ?? 0, type));
       if (key !== undefined) common.set(key, count);
     }
     return common;
   }
-}
-
-/** Moves the hashes of the rows that are not NULL to the front, and counts them. */
-function dropNulls(hashes: Int32Array, validity: Uint8Array, rows: number): number {
-  let kept = 0;
-  for (let row = 0; row < rows; row++) {
-    hashes[kept] = hashes[row];
-    kept += validity[row];
-  }
-  return kept;
 }
 
 function textBytes({ offsets, codes, validity }: TextVector, rows: number): number {
@@ -83,23 +75,14 @@ export function sketchColumn(
   type: SqlType,
   sampleStep: number,
 ): ColumnSketch {
-  const registers = emptyRegisters();
-  const sample = new Sample(Math.min(sampleStep, rows));
-  const hashBlock = blockHasher(vector, rows);
-  let values = 0;
-  forEachBlock(vector, rows, (block, count, firstRow) => {
-    const hashes = hashBlock(block, count);
-    sample.take(hashes, block, count, firstRow);
-    const kept = block.validity ? dropNulls(hashes, block.validity, count) : count;
-    addHashes(registers, hashes.subarray(0, kept));
-    values += kept;
-  });
+  const sample = new Sample(vector, Math.min(sampleStep, rows));
+  const { values, registers } = hashValues(vector, rows, (hashes, at) => sample.take(hashes, at));
   return {
     family: familyOf(type),
     values,
     bytes: vector.class === 'text' ? textBytes(vector, rows) : 0,
     registers,
-    common: sample.commonValues(vector, type),
+    common: sample.commonValues(type),
   };
 }
 

@@ -1,72 +1,90 @@
-// The hashes that sketches are made of. Stored sketches depend on them.
-
 import { copyBytes } from '../memory/copy-bytes.ts';
-import { BLOCK_ROWS } from '../vectors/blocks.ts';
+import { BLOCK_ROWS, forEachBlock } from '../vectors/blocks.ts';
 import { hashRows } from '../vectors/hash-rows.ts';
-import type { TextVector, Vector } from '../vectors/vector.ts';
-import { kernel } from '../wasm/assemble.ts';
+import { type FixedVector, LAYOUTS, type TextVector, type Vector } from '../vectors/vector.ts';
 import { instancesOf } from '../wasm/instantiate.ts';
-import { i32, repeatWhile } from '../wasm/instructions.ts';
-import { stringHash } from '../wasm/string-hash.ts';
+import { REGISTERS } from './distinct-count.ts';
+import { sketchKernels } from './kernels.ts';
 
-/** More text than this in one go gets a memory of its own. */
-const USUAL_BYTES = 16 * 2 ** 20;
-const SLACK_BYTES = 8;
+const MAX_CODES = 2 ** 16;
+/** The kernels' memory holds the registers, a block's hashes, a dictionary's, and the input. */
+const HASHES = REGISTERS;
+const ENTRY_HASHES = HASHES + 4 * BLOCK_ROWS;
+const INPUT = ENTRY_HASHES + 4 * MAX_CODES;
+/** Only what is touched costs memory. More text than fits gets a memory of its own. */
+const USUAL_BYTES = 64 * 2 ** 20;
+const SLACK_BYTES = 16;
 
-/** Puts each string's hash in the place of its first offset, from address 0 to `end`. */
-const hashStrings = kernel((declare, end, bytes) => {
-  const [offset, start, length] = [declare(), declare(), declare()];
-  const { compute, hash } = stringHash(declare, start, length);
-  return [
-    repeatWhile(i32.lt(offset, end), () => [
-      start.set(i32.add(bytes, i32.load(offset))),
-      length.set(i32.sub(i32.load(offset, 4), i32.load(offset))),
-      ...compute,
-      i32.store(offset, hash),
-      offset.add(4),
-    ]),
-    0,
-  ];
-});
+const instantiate = instancesOf(sketchKernels);
+type Instance = ReturnType<typeof instantiate>;
+let usual: Instance | undefined;
 
-const instantiate = instancesOf(() => ({ hashStrings }));
-let usual: ReturnType<typeof instantiate> | undefined;
-const blockHashes = new Int32Array(BLOCK_ROWS);
+function hashEntries(memory: Instance, { bytes, offsets }: TextVector, count: number, to: number) {
+  const end = INPUT + 4 * count;
+  const target = new Uint8Array(memory.buffer);
+  copyBytes(offsets.subarray(0, count + 1), target, INPUT);
+  copyBytes(bytes.subarray(offsets[0], offsets[count]), target, end + 4);
+  memory.kernels.strings(INPUT, end, 4, end + 4 - offsets[0], to);
+}
 
-function hashEntries({ bytes, offsets }: TextVector, count: number): Int32Array {
-  const text = bytes.subarray(offsets[0], offsets[count]);
-  const textAt = 4 * (count + 1);
-  const size = textAt + text.length + SLACK_BYTES;
-  usual ??= instantiate(USUAL_BYTES);
-  const { kernels, buffer } = size <= USUAL_BYTES ? usual : instantiate(size);
-  copyBytes(offsets.subarray(0, count + 1), new Uint8Array(buffer));
-  copyBytes(text, new Uint8Array(buffer), textAt);
-  kernels.hashStrings(4 * count, textAt - offsets[0]);
-  return new Int32Array(buffer, 0, count);
+function hashFixed({ kernels, buffer }: Instance, block: FixedVector, hashes: Int32Array): void {
+  const { class: name, values } = block;
+  if (name === 'float64' || name === 'interval') {
+    hashRows([block], hashes.length, hashes);
+    return;
+  }
+  copyBytes(values, new Uint8Array(buffer), INPUT);
+  const hash = kernels[name === 'int53' || name === 'int128' ? name : 'integers'];
+  const size = LAYOUTS[name].stride * values.BYTES_PER_ELEMENT;
+  hash(INPUT, INPUT + values.byteLength, size, 0, HASHES);
+}
+
+/** The entries that rows may use. */
+function countEntries({ codes }: TextVector, rows: number): number {
+  if (!codes) return rows;
+  let last = 0;
+  for (let row = 0; row < rows; row++) last = Math.max(last, codes[row]);
+  return last + 1;
+}
+
+/** Moves the hashes of the rows that are not NULL to the front, and counts them. */
+function dropNulls(hashes: Int32Array, validity: Uint8Array): number {
+  let kept = 0;
+  for (let row = 0; row < hashes.length; row++) {
+    hashes[kept] = hashes[row];
+    kept += validity[row];
+  }
+  return kept;
 }
 
 /**
- * Gives a way to hash blocks of the vector, whose result is good until its next call. Equal values
- * hash equally whatever their class.
+ * Shows `visit` each block's hashes, and gives the number of values other than NULL and their
+ * registers. Equal values hash equally whatever their class.
  */
-export function blockHasher(
+export function hashValues(
   vector: Vector,
   rows: number,
-): (block: Vector, rows: number) => Int32Array {
-  let lastCode = 0;
-  if (vector.class === 'text' && vector.codes) {
-    for (let row = 0; row < rows; row++) lastCode = Math.max(lastCode, vector.codes[row]);
-  }
-  let ofEntries: Int32Array | undefined;
-  return (block, count) => {
-    if (block.class !== 'text') {
-      hashRows([block], count, blockHashes);
-    } else if (block.codes) {
-      ofEntries ??= hashEntries(block, lastCode + 1);
-      for (let row = 0; row < count; row++) blockHashes[row] = ofEntries[block.codes[row]];
-    } else {
-      return hashEntries(block, count);
-    }
-    return blockHashes;
-  };
+  visit: (hashes: Int32Array, firstRow: number) => void,
+): { values: number; registers: Uint8Array } {
+  const isText = vector.class === 'text';
+  const entries = isText ? countEntries(vector, rows) : 0;
+  const textBytes = isText ? vector.offsets[entries] - vector.offsets[0] : 0;
+  const size = INPUT + 4 * MAX_CODES + textBytes + SLACK_BYTES;
+  usual ??= instantiate(USUAL_BYTES);
+  const memory = size <= USUAL_BYTES ? usual : instantiate(size);
+  const registers = new Uint8Array(memory.buffer, 0, REGISTERS).fill(0);
+  const ofEntries = new Int32Array(memory.buffer, ENTRY_HASHES, MAX_CODES);
+  if (isText && vector.codes) hashEntries(memory, vector, entries, ENTRY_HASHES);
+  let values = 0;
+  forEachBlock(vector, rows, (block, count, firstRow) => {
+    const hashes = new Int32Array(memory.buffer, HASHES, count);
+    if (block.class !== 'text') hashFixed(memory, block, hashes);
+    else if (!block.codes) hashEntries(memory, block, count, HASHES);
+    else for (let row = 0; row < count; row++) hashes[row] = ofEntries[block.codes[row]];
+    visit(hashes, firstRow);
+    const kept = block.validity ? dropNulls(hashes, block.validity) : count;
+    memory.kernels.addHashes(HASHES, HASHES + 4 * kept, 0);
+    values += kept;
+  });
+  return { values, registers: registers.slice() };
 }

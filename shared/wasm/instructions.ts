@@ -132,6 +132,12 @@ export const i32x4 = {
   max: binary(...simd(0xb8)),
 };
 
+/** The signed integer of 1 to 8 bytes at an address. Of one of 16, its low half. */
+export function integerAt(address: Code, size: Code): Code {
+  const excess = i64.extend(i32.sub(64, i32.shl(size, 3)));
+  return i64.shrSigned(i64.shl(i64.load(address), excess), excess);
+}
+
 export const exit = unary(0x0f);
 
 /** Evaluates both sides, and takes no branch. */

@@ -8,8 +8,8 @@ const FACTOR = i64.constant(0x9e3779b97f4a7c15n);
 
 /**
  * Code that hashes the `length` bytes at `start`, and may read eight past them. It takes the first,
- * middle and last `words`, so that a short string costs no branch on its length. The top bits of
- * `hash` are the best.
+ * middle and last `words`, so that a short string costs no branch on its length. The top of
+ * `hash`'s 64 bits are the best.
  */
 export function stringHash(declare: (type?: number) => Local, start: Code, length: Code) {
   const [hash, mask, ...words] = Array.from({ length: 5 }, () => declare(I64));
@@ -32,5 +32,5 @@ export function stringHash(declare: (type?: number) => Local, start: Code, lengt
     ),
     ...words.map(mixIn),
   ];
-  return { compute, words, hash: i32.wrap(i64.shr(hash, i64.constant(32n))) };
+  return { compute, words, hash };
 }

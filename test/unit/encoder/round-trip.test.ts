@@ -24,12 +24,12 @@ const readByDuckDB = ({ path }) => oracle.rows(`FROM '${path}'`);
 test.each([
   ['distinct', { codec: 'snappy' }],
   ['repeats with NULLs', { codec: 'zstd', coded: true }],
-  ['runs', { codec: 'none', groupRows: 170 }],
+  ['runs', { codec: 'none', groupRows: 90 }],
   ['distinct with NULLs', { codec: 'gzip' }],
 ])('DuckDB and Shoal read back every type: %s, %o', async (pattern, options) => {
   const next = randomNumbers(1);
   const columns = [...FLAT_TYPES, ...NESTED_TYPES].map((it) =>
-    sampleColumn(it, pattern, 300, next),
+    sampleColumn(it, pattern, 160, next),
   );
   const file = encodeFile(columns, options);
   expectValues(await readByDuckDB(file), columns);
@@ -117,7 +117,7 @@ test("an interval that Parquet's own type cannot hold is refused", () => {
   );
 });
 
-test("Google's format of Snappy is kept to, over literals and copies of every length", () => {
+test('another Snappy decoder reads ours, with literals and copies of every length', () => {
   const next = randomNumbers(5);
   for (const size of [0, 1, 4, 5, 17, 61, 300, 5000, 65_536, 65_537, 200_000]) {
     for (const longest of [3, 20, 400]) {

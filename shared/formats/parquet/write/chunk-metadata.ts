@@ -13,7 +13,7 @@ import type { Codec } from './compress.ts';
 import type { WrittenChunk, WrittenPage } from './encode-chunk.ts';
 import type { Leaf } from './leaves.ts';
 import { compareBounds, hasOrder, type Summary } from './summary.ts';
-import type { Struct } from './thrift-bytes.ts';
+import { quickStruct, type Struct } from './thrift-bytes.ts';
 
 export interface Extent {
   readonly offset: number;
@@ -70,11 +70,9 @@ export function columnMetadata(
 
 export function offsetIndex({ pages }: WrittenChunk, offset: number): Struct {
   return {
-    field_1: pages.map((page) => ({
-      field_1: BigInt(offset + page.offset),
-      field_2: page.size,
-      field_3: BigInt(page.firstRow),
-    })),
+    field_1: pages.map((page) =>
+      quickStruct(BigInt(offset + page.offset), page.size, BigInt(page.firstRow)),
+    ),
   };
 }
 

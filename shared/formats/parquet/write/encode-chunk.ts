@@ -1,7 +1,6 @@
 import type { Encoding, PageType } from 'hyparquet';
 import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 import { assert } from '../../../errors/assert.ts';
 import { batchBytes } from '../../../vectors/size.ts';
 import type { Vector } from '../../../vectors/vector.ts';
@@ -14,7 +13,7 @@ import { writeRepeat, writeRuns } from './runs.ts';
 import { scratch } from './scratch.ts';
 import { storedValues } from './stored-values.ts';
 import { mergeSummaries, type Summary, summaryOf } from './summary.ts';
-import type { Struct } from './thrift-bytes.ts';
+import { quickStruct, writeThrift } from './thrift-bytes.ts';
 import { type Dictionary, MAX_DICTIONARY_ENTRIES, type Values } from './values.ts';
 
 /** One leaf of a row group. */
@@ -127,21 +126,20 @@ function writeValues(
 }
 
 /** Moves `page` to `chunk`, and gives the bytes that compression saved. */
-function flushPage(type: PageType, header: Struct, codec: Codec): number {
+function flushPage(type: PageType, count: number, encoding: Encoding, codec: Codec): number {
   const size = page.index;
   const body = codec.compress(page.getBytes());
-  serializeTCompactProtocol(chunk, {
-    field_1: PageTypes.indexOf(type),
-    field_2: size,
-    field_3: body.length,
-    ...header,
-  });
+  const rle = Encodings.indexOf('RLE');
+  // A checksum, and the particulars of a data page, an index page and a dictionary.
+  const rest =
+    type === 'DATA_PAGE'
+      ? [undefined, quickStruct(count, Encodings.indexOf(encoding), rle, rle)]
+      : [undefined, undefined, undefined, quickStruct(count, Encodings.indexOf(encoding))];
+  writeThrift(chunk, quickStruct(PageTypes.indexOf(type), size, body.length, ...rest));
   chunk.appendBytes(body);
   page.index = 0;
   return size - body.length;
 }
-
-const encodingOf = (name: Encoding) => Encodings.indexOf(name);
 
 function writePage(
   leaf: Leaf,
@@ -166,8 +164,7 @@ function writeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): WrittenC
   let savedBytes = 0;
   if (dictionary) {
     page.appendBytes(dictionary.entries.plain());
-    const field_7 = { field_1: dictionary.entries.count, field_2: encodingOf('PLAIN') };
-    savedBytes += flushPage('DICTIONARY_PAGE', { field_7 }, codec);
+    savedBytes += flushPage('DICTIONARY_PAGE', dictionary.entries.count, 'PLAIN', codec);
   }
 
   const valueBytes = dictionary ? (values.count * codeWidth(dictionary)) / 8 : values.plainBytes();
@@ -176,13 +173,7 @@ function writeChunk(leaf: Leaf, data: LeafData, options: ChunkOptions): WrittenC
     const offset = chunk.index;
     const count = span.end - span.start;
     const summary = scratch.briefly(() => writePage(leaf, data, values, dictionary, span));
-    const field_5 = {
-      field_1: count,
-      field_2: encodingOf(dictionary ? 'RLE_DICTIONARY' : 'PLAIN'),
-      field_3: encodingOf('RLE'),
-      field_4: encodingOf('RLE'),
-    };
-    savedBytes += flushPage('DATA_PAGE', { field_5 }, codec);
+    savedBytes += flushPage('DATA_PAGE', count, dictionary ? 'RLE_DICTIONARY' : 'PLAIN', codec);
     const size = chunk.index - offset;
     return { offset, size, firstRow: span.firstRow, isAllNull: summary.nulls === count, summary };
   });

@@ -9,16 +9,18 @@ import {
   I64,
   i32,
   i64,
+  integerAt,
   repeatWhile,
   when,
 } from '../../../../wasm/instructions.ts';
 import { COVERED_BYTES, stringHash } from '../../../../wasm/string-hash.ts';
-import { integerAt } from './values.ts';
 
 const { add, and, eq, load, load16, lt, shl, shr, store, store16, sub } = i32;
 
 /** Of a string in the dictionary: its three words, its length and its address. */
 export const KEY_BYTES = 32;
+
+const high = (word: Code) => i64.shr(word, i64.constant(32n));
 
 interface Lookup {
   readonly hash: Code;
@@ -27,7 +29,7 @@ interface Lookup {
   addEntry(code: Code): Code[];
 }
 
-/** The start of a turn of a kernel's loop, which finds the value's code or makes one. */
+/** `lookUp` ends a turn of a kernel's loop: it finds the value's code, or makes one. */
 function coder(declare: () => Local, slots: Local, bits: Local, most: Local, codes: Local) {
   const [count, slot, code] = [declare(), declare(), declare()];
   const address = add(slots, shl(slot, 1));
@@ -55,7 +57,6 @@ function coder(declare: () => Local, slots: Local, bits: Local, most: Local, cod
 export const codeWords = kernel((declare, from, end, size, entries, slots, bits, most, codes) => {
   const { count, lookUp } = coder(declare, slots, bits, most, codes);
   const value = declare(I64);
-  const high = (word: Code) => i64.shr(word, i64.constant(32n));
   const entry = (code: Code) => add(entries, i32.mul(code, size));
   const lookup: Lookup = {
     hash: i32.wrap(high(i64.mul(i64.xor(value, high(value)), i64.constant(0x9e3779b97f4a7c15n)))),
@@ -81,7 +82,7 @@ export const codeStrings = kernel(
     const findKey = (code: Code) => key.set(add(keys, i32.mul(code, KEY_BYTES)));
     const differ = (a: Code, b: Code) => i32.xor(i64.eq(a, b), 1);
     const lookup: Lookup = {
-      hash,
+      hash: i32.wrap(high(hash)),
       ifEqual: (code, onFound) =>
         attempt((leaveIf) => [
           findKey(code),

@@ -7,6 +7,7 @@ import {
   I64,
   i32,
   i64,
+  integerAt,
   repeatWhile,
   select,
   v128,
@@ -14,12 +15,6 @@ import {
 } from '../../../../wasm/instructions.ts';
 
 const { add, and, load, lt, shl, shr, sub } = i32;
-
-/** The signed integer of 1 to 8 bytes at an address. Of one of 16, its low half. */
-export function integerAt(address: Code, size: Code): Code {
-  const excess = i64.extend(sub(64, shl(size, 3)));
-  return i64.shrSigned(i64.shl(i64.load(address), excess), excess);
-}
 
 /** Makes integers of `size` bytes into those of `newSize`, which is 4 or 8. */
 export const resizeIntegers = kernel((_, from, end, size, to, newSize) => [
