@@ -143,7 +143,10 @@ export class Estimator {
         const column = estimateExpr(item.expr, this.lookupIn(plan.input));
         const groupedRows =
           column.groupedRows + (plan.kind === 'project' ? 0 : this.rows(plan.input));
-        return { ...column, distinct: Math.min(column.distinct, this.rows(plan)), groupedRows };
+        // A common value makes one group, as a rare one does.
+        const commonValues = plan.kind === 'project' ? column.commonValues : undefined;
+        const distinct = Math.min(column.distinct, this.rows(plan));
+        return { ...column, distinct, groupedRows, commonValues };
       }
       case 'join':
         return this.joinedColumn(plan, id);
@@ -170,7 +173,12 @@ export class Estimator {
     );
     const kept = selectivity(own, () => column);
     const [distinct, domain] = [column.distinct, column.domain].map((n) => Math.max(1, n * kept));
-    return thinned({ ...column, distinct, domain }, this.rows(plan.input) * kept, this.rows(plan));
+    const commonValues = kept < 1 ? undefined : column.commonValues;
+    return thinned(
+      { ...column, distinct, domain, commonValues },
+      this.rows(plan.input) * kept,
+      this.rows(plan),
+    );
   }
 
   private joinedColumn(plan: Join, id: ColumnId): ColumnEstimate {

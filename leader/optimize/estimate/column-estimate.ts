@@ -1,6 +1,7 @@
 import { isBytes, type SqlType } from '../../../shared/types/sql-type.ts';
 import type { ColumnId, Expr } from '../../plan/expr.ts';
 import type { Scan } from '../../plan/plan.ts';
+import type { ColumnStatistics } from '../../plan/table-source.ts';
 import { columnsOf } from '../scope.ts';
 
 export interface ColumnEstimate {
@@ -12,6 +13,8 @@ export interface ColumnEstimate {
   readonly counted: boolean;
   readonly min?: number;
   readonly max?: number;
+  /** Values that many of the table's rows hold. */
+  readonly commonValues?: ColumnStatistics['commonValues'];
   readonly nullFraction: number;
   readonly bytes: number;
   /** Where the values were read, unless they are computed. */
@@ -53,7 +56,7 @@ export function unknownColumn(type: SqlType, rows: number): ColumnEstimate {
 export function scannedColumn(scan: Scan, field: number): ColumnEstimate {
   const rows = Math.max(1, scan.source.rowCount);
   const { type, statistics } = scan.source.columns[field];
-  const { min, max, distinctCount, nullCount, meanBytes } = statistics;
+  const { min, max, distinctCount, nullCount, meanBytes, commonValues } = statistics;
   const span =
     typeof min === 'bigint' && typeof max === 'bigint' ? Number(max - min) + 1 : Infinity;
   const distinct = Math.max(1, Math.min(rows, span, distinctCount ?? Infinity));
@@ -63,6 +66,7 @@ export function scannedColumn(scan: Scan, field: number): ColumnEstimate {
     counted: distinctCount !== undefined || span === rows || span <= rows / 2,
     min: asNumber(min),
     max: asNumber(max),
+    commonValues,
     nullFraction: nullCount === undefined ? UNKNOWN_NULL_FRACTION : Math.min(1, nullCount / rows),
     bytes: meanBytes === undefined ? bytesOf(type) : meanBytes + 4,
     scan,
@@ -79,7 +83,8 @@ export function asNumber(value: unknown): number | undefined {
 export function estimateExpr(expr: Expr, lookup: ColumnLookup): ColumnEstimate {
   if (expr.kind === 'column') return lookup(expr.id);
   if (expr.kind === 'cast') {
-    return { ...estimateExpr(expr.value, lookup), min: undefined, max: undefined };
+    const column = estimateExpr(expr.value, lookup);
+    return { ...column, min: undefined, max: undefined, commonValues: undefined };
   }
   const combinations = columnsOf(expr).reduce((count, id) => count * lookup(id).distinct, 1);
   return unknownColumn(expr.type, Math.min(combinations, Number.MAX_SAFE_INTEGER));

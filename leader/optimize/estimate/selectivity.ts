@@ -6,12 +6,12 @@ import {
   estimateExpr,
   sharedDomain,
 } from './column-estimate.ts';
+import { shareOfValue } from './value-share.ts';
 
 const OF_INEQUALITY = 1 / 3;
 /** Of a pattern, or another test that statistics say nothing about. */
 const OF_FUNCTION = 1 / 16;
-/** An uncounted column is not trusted to have more values than this, when one is asked for. */
-const UNCOUNTED_VALUES = 200;
+const LEAST_UNEQUAL = 1 / 1024;
 
 /** The fraction of rows that pass all the conjuncts. */
 export function selectivity(conjuncts: readonly Expr[], lookup: ColumnLookup): number {
@@ -74,8 +74,15 @@ function ofCondition(expr: Expr, lookup: ColumnLookup): number {
       return Math.max(OF_FUNCTION, 1 - selectivity([expr.value], lookup));
     case 'compare':
       return ofComparison(expr, lookup);
-    case 'in':
-      return Math.min(1, expr.list.length * ofOneValue(estimateExpr(expr.value, lookup)));
+    case 'in': {
+      const column = estimateExpr(expr.value, lookup);
+      return Math.min(
+        1,
+        expr.list.reduce<number>((sum, value) => sum + shareOfValue(column, value), 0),
+      );
+    }
+    case 'column':
+      return lookup(expr.id).commonValues ? shareOfValue(lookup(expr.id), 1n) : 1 / 2;
     case 'isNull':
       return Math.max(0.001, estimateExpr(expr.value, lookup).nullFraction);
     case 'literal':
@@ -95,12 +102,9 @@ function ofComparison({ op, left, right }: ExprOf<'compare'>, lookup: ColumnLook
   const column = estimateExpr(left, lookup);
   const equal =
     right.kind === 'literal'
-      ? ofOneValue(column)
+      ? shareOfValue(column, right.value)
       : 1 / sharedDomain(column, estimateExpr(right, lookup));
-  return op === '=' || op === 'notDistinct' ? equal : Math.max(1 / 2, 1 - equal);
-}
-
-/** It does not depend on the value, so neither does the plan. */
-function ofOneValue({ domain, counted, min }: ColumnEstimate): number {
-  return 1 / (counted || min !== undefined ? domain : Math.min(domain, UNCOUNTED_VALUES));
+  if (op === '=' || op === 'notDistinct') return equal;
+  const isKnown = right.kind === 'literal' && column.commonValues;
+  return Math.max(isKnown ? LEAST_UNEQUAL : 1 / 2, 1 - equal);
 }
