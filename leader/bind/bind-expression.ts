@@ -5,7 +5,7 @@ import { castTo, isUntyped, unify } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
 import { isExactNumeric } from '../functions/type-rules.ts';
 import { and, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/build-expr.ts';
-import type { Expr } from '../plan/expr.ts';
+import type { Comparison, Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import { bindColumn, bindField } from './bind-column.ts';
@@ -22,6 +22,10 @@ const DEFAULT_DECIMAL = types.decimal(38, 9);
 
 export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Scope): Expr {
   const operand = (each: ast.Expression) => binder.expression(each, scope);
+  const compared = (op: Comparison, left: ast.Expression, right: ast.Expression) => {
+    const [first, second] = [operand(left), operand(right)];
+    return comparison(op, binder.widths.beside(first, second), binder.widths.beside(second, first));
+  };
   switch (syntax.kind) {
     case 'null':
       return untypedLiteral(null);
@@ -48,7 +52,7 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
     case 'cast':
       return bindCast(operand(asNow(syntax) ?? syntax.value), syntax.target);
     case 'compare':
-      return comparison(syntax.op, operand(syntax.left), operand(syntax.right));
+      return compared(syntax.op, syntax.left, syntax.right);
     case 'and':
     case 'or': {
       const args = syntax.args.map((arg) => bindPredicate(binder, arg, scope, syntax.kind));
@@ -60,8 +64,8 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
       return bindIs(binder, syntax, scope);
     case 'between':
       return and([
-        comparison('>=', operand(syntax.value), operand(syntax.low)),
-        comparison('<=', operand(syntax.value), operand(syntax.high)),
+        compared('>=', syntax.value, syntax.low),
+        compared('<=', syntax.value, syntax.high),
       ]);
     case 'in':
       return bindIn(binder, syntax, scope);

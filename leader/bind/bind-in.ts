@@ -23,7 +23,8 @@ export function bindIn(binder: Binder, syntax: ast.ExpressionOf<'in'>, scope: Sc
 }
 
 function listTest(binder: Binder, operand: Expr, literals: readonly Expr[]): Expr {
-  const [value, ...items] = makeAlike([operand, ...literals]);
+  const trimmed = literals.map((item) => binder.widths.beside(item, operand));
+  const [value, ...items] = makeAlike([operand, ...trimmed]);
   // Alike is not the same: an item may lie outside the value's type, and then it matches nothing.
   const range = rangeOfType(value.type);
   const fits = (item: Datum) =>

@@ -36,11 +36,12 @@ function read(binder: Binder, relation: CatalogRelation, offset: number): Relati
     }
     case 'table': {
       const { source } = relation;
-      const output = relation.columns.map(({ field, name }) =>
-        ids.column(name, source.columns[field].type),
-      );
-      const columns = output.map((each, at) => ({ ...each, field: relation.columns[at].field }));
-      return { plan: { kind: 'scan', source, columns }, output };
+      const columns = relation.columns.map(({ field, name, ...width }) => {
+        const column = ids.column(name, source.columns[field].type);
+        binder.widths.declare(column.id, width);
+        return { ...column, field };
+      });
+      return { plan: { kind: 'scan', source, columns }, output: columns };
     }
   }
 }

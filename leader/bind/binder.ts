@@ -14,6 +14,7 @@ import { Draws } from './draws.ts';
 import { Parameters } from './parameters.ts';
 import type { Relation } from './relation.ts';
 import { emptyScope, type Scope } from './scope.ts';
+import { TextWidths } from './text-widths.ts';
 import { visitPlan } from './walk-nested.ts';
 
 const MAX_REPEATS = 100_000;
@@ -27,6 +28,7 @@ export interface BindContext {
 
 export interface BoundQuery {
   readonly query: Query;
+  readonly widths: TextWidths;
   parameterTypes(): (SqlType | undefined)[];
 }
 
@@ -36,7 +38,7 @@ export function bind(syntax: ast.Query, context: BindContext, creating?: ObjectI
   if (creating) binder.openViews.add(creating);
   const { plan, output } = binder.query(syntax, emptyScope('a query'));
   const query = { plan: withShares(plan, binder.shares), output };
-  return { query, parameterTypes: () => binder.parameterTypes(query.plan) };
+  return { query, widths: binder.widths, parameterTypes: () => binder.parameterTypes(query.plan) };
 }
 
 /** What the `bind-*` files share. Expressions and queries recurse into each other through it. */
@@ -46,6 +48,7 @@ export class Binder {
   readonly parameters: Parameters;
   readonly draws: Draws;
   readonly depth = new Depth();
+  readonly widths = new TextWidths();
   /** Each may read those before it. */
   readonly shares: Pick<Share, 'id' | 'definition'>[] = [];
   /** The views whose definitions are being bound. */

@@ -4,6 +4,7 @@ import type { ObjectId } from '../catalog/objects.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import type { ResultColumn } from '../session/session.ts';
 import type * as ast from '../sql/ast.ts';
+import type { TextWidth } from './text-widths.ts';
 
 /** Bound at each use, so that it follows its files as they change. */
 export interface View extends ast.Alias {
@@ -17,7 +18,7 @@ export interface StoredTable {
   readonly id: ObjectId;
   readonly source: TableSource;
   /** The source's columns that the reader sees, by index, and the names that it knows them by. */
-  readonly columns: readonly { readonly field: number; readonly name: string }[];
+  readonly columns: readonly (TextWidth & { readonly field: number; readonly name: string })[];
 }
 
 export interface SystemRows {

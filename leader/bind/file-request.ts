@@ -1,6 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Datum } from '../../shared/types/datum.ts';
-import { type SqlType, TIMESTAMPTZ } from '../../shared/types/sql-type.ts';
+import { type SqlType, TIMESTAMPTZ, VARCHAR } from '../../shared/types/sql-type.ts';
 import { castTo } from '../functions/coerce.ts';
 import type { OpenRequest, Reader } from '../sources/open-request.ts';
 import type { Options, OptionValue } from '../sources/read-options.ts';
@@ -25,6 +25,14 @@ export const FILE_FUNCTIONS = [...READERS.keys(), 'iceberg_scan'];
 
 /** The options of iceberg_scan that may follow its path without their names. */
 const ICEBERG_POSITIONS = ['allow_moved_paths', 'snapshot_id', 'timestamp'];
+/** Ids go as text, since a datum does not tell 15 from 1.5. */
+const ICEBERG_TYPES = new Map([
+  ['snapshot_id', VARCHAR],
+  ['snapshot_from_id', VARCHAR],
+  ['version', VARCHAR],
+  ['timestamp', TIMESTAMPTZ],
+  ['snapshot_from_timestamp', TIMESTAMPTZ],
+]);
 
 /** Which files a table in FROM reads, and how. */
 export interface FileRequest {
@@ -65,8 +73,7 @@ function bindIcebergScan(binder: Binder, table: ast.TableFunction): FileRequest 
     value,
   }));
   const named = { ...table, options: [...placed, ...table.options] };
-  const typeOf = (option: string) => (option.endsWith('timestamp') ? TIMESTAMPTZ : undefined);
-  return { function: 'iceberg_scan', paths, options: bindOptions(binder, named, typeOf) };
+  return { function: 'iceberg_scan', paths, options: bindOptions(binder, named, ICEBERG_TYPES) };
 }
 
 function evaluate(
@@ -94,11 +101,11 @@ function bindPaths(
   throw new ShoalError('invalidParameterValue', `${table.name} takes ${usage}`, { hint });
 }
 
-/** `typeOf` gives the type that an option is cast to, if any. */
+/** The options in `types` are cast to theirs. */
 function bindOptions(
   binder: Binder,
   table: ast.TableFunction,
-  typeOf?: (option: string) => SqlType | undefined,
+  types?: ReadonlyMap<string, SqlType>,
 ): Options {
   const evaluateOption = (syntax: ast.Expression): OptionValue => {
     if (syntax.kind === 'list') return syntax.items.map(evaluateOption);
@@ -114,7 +121,7 @@ function bindOptions(
   for (const { name, value } of table.options) {
     const key = name.text.toLowerCase();
     if (options.has(key)) throw syntaxError(`option "${key}" is given twice`, name.offset);
-    const type = typeOf?.(key);
+    const type = types?.get(key);
     options.set(key, type ? evaluate(binder, table, value, type) : evaluateOption(value));
   }
   return options;

@@ -159,7 +159,7 @@ function visibleColumns(table: TableDefinition, binding?: ViewBinding) {
   const fields = new Map(table.columns.map(({ id }, field) => [id, field]));
   return known.flatMap(({ id, name }) => {
     const field = fields.get(id);
-    return field === undefined ? [] : [{ field, name }];
+    return field === undefined ? [] : [{ ...table.columns[field], field, name }];
   });
 }
 

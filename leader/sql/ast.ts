@@ -1,4 +1,5 @@
 import type { SqlType } from '../../shared/types/sql-type.ts';
+import type { CopyStatement } from './ast-copy.ts';
 import type { DdlStatement, NewRelation } from './ast-ddl.ts';
 import type { Analyze, DmlStatement } from './ast-dml.ts';
 import type { TransactionStatement } from './ast-transaction.ts';
@@ -241,6 +242,7 @@ export type WarehouseStatement =
   | Explain
   | DdlStatement
   | DmlStatement
+  | CopyStatement
   | Analyze
   | { readonly kind: 'describe'; readonly query: Query }
   | { readonly kind: 'showTables'; readonly schema?: Name };

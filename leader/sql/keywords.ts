@@ -24,6 +24,6 @@ export const DML_VERBS = ['insert', 'update', 'delete', 'merge'] as const;
 
 /** First words of statements that other engines have and Shoal lacks. */
 export const UNSUPPORTED_STATEMENTS = wordSet(`
-  attach call checkpoint close copy deallocate declare discard execute export grant install load
-  pivot pragma prepare refresh revoke summarize unload unpivot use
+  attach call checkpoint close deallocate declare discard execute export grant install load
+  pivot pragma prepare refresh revoke summarize unpivot use
 `);

@@ -123,6 +123,9 @@ export function parseComment(parser: Parser): ddl.Comment {
 }
 
 function parseCommentTarget(parser: Parser): ddl.Comment['target'] {
+  for (const word of ['constraint', 'database', 'index']) {
+    parser.refuse(`COMMENT ON ${word.toUpperCase()}`, word);
+  }
   const kind = parser.acceptOneOf('schema', 'table', 'view', 'column');
   if (!kind) throw parser.unexpected('SCHEMA, TABLE, VIEW or COLUMN');
   if (kind === 'schema') return { kind, name: parser.schemaName() };

@@ -30,9 +30,11 @@ export function parseCreateObject(parser: Parser, replace: boolean): ddl.DdlStat
   if (parser.accept('index')) return parseIndex(parser);
   if (!parser.accept('schema')) return undefined;
   const ifNotExists = parser.accept('if', 'not', 'exists');
-  parser.refuse('AUTHORIZATION', 'authorization');
+  const isOwners = parser.atName(1) && parser.accept('authorization');
   const name = parser.schemaName();
-  parser.refuse('AUTHORIZATION', 'authorization');
+  // There are no users, so an owner has no effect.
+  if (!isOwners && parser.accept('authorization')) parser.name();
+  parser.refuse('QUOTA', 'quota');
   return { kind: 'createSchema', name, ifNotExists };
 }
 

@@ -4,6 +4,7 @@ import type { ExplainMode, Statement, WarehouseStatement } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
 import { parseAlter, parseComment, parseDropObjects, parseTruncate } from './parse-alter.ts';
+import { parseCopy, parseUnload } from './parse-copy.ts';
 import { parseCreateObject, parseIfExists, queryOrSelectInto } from './parse-create.ts';
 import { parseAnalyze, parseQueryOrDml } from './parse-dml.ts';
 import { parseFrom } from './parse-from.ts';
@@ -21,6 +22,8 @@ const FIRST_WORDS = [
   'UPDATE',
   'DELETE',
   'MERGE',
+  'COPY',
+  'UNLOAD',
   'ANALYZE',
   'EXPLAIN',
   'DESCRIBE',
@@ -40,7 +43,7 @@ const FIRST_WORDS = [
   'RESET',
 ];
 
-const EXPLAINABLE = wordSet('query createTableAs insert update delete merge copy unload');
+const EXPLAINABLE = wordSet('query createTableAs insert update delete merge');
 
 export function parseStatement(parser: Parser): Statement {
   const { kind, text, offset } = parser.peek();
@@ -50,6 +53,8 @@ export function parseStatement(parser: Parser): Statement {
     return statement.kind === 'query' ? queryOrSelectInto(statement) : statement;
   }
   if (parser.acceptOneOf('analyze', 'analyse')) return parseAnalyze(parser);
+  if (parser.accept('copy')) return parseCopy(parser, offset);
+  if (parser.accept('unload')) return parseUnload(parser, offset);
   if (parser.accept('explain')) return parseExplain(parser);
   if (parser.acceptOneOf('describe', 'desc')) return parseDescribe(parser);
   if (parser.accept('create')) return parseCreate(parser, offset);

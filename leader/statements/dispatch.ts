@@ -10,6 +10,8 @@ import { NO_RESULT } from '../session/text-result.ts';
 import type * as ast from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import type { StatementContext } from './context.ts';
+import { copyFrom } from './copy/copy-from.ts';
+import { copyTo } from './copy/copy-to.ts';
 import { alterRelation } from './ddl/alter-relation.ts';
 import { comment } from './ddl/comment.ts';
 import { createTable } from './ddl/create-table.ts';
@@ -43,6 +45,10 @@ export async function runStatement(
     case 'delete':
     case 'merge':
       return runDml(statement, context);
+    case 'copyFrom':
+      return copyFrom(statement, context);
+    case 'copyTo':
+      return copyTo(statement, context);
     case 'analyze':
       return withoutRows(analyze(statement, context));
     case 'createTable':
@@ -85,6 +91,7 @@ export async function describeStatement(
     }
     case 'showTables':
       return { columns: showTables(statement.schema, context).columns, parameterTypes: [] };
+    case 'copyTo':
     case 'createTableAs':
       // Without parameters there is nothing to learn, and what it reads may not exist yet.
       if (context.parameters.length === 0) return { columns: [], parameterTypes: [] };

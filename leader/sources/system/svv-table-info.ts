@@ -1,6 +1,6 @@
-import type { LiveFile } from '../../../shared/formats/iceberg/model.ts';
 import { BIGINT, decimal, INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { DATABASE, type TableDefinition } from '../../catalog/objects.ts';
+import { sumRows, unsortedRows } from '../../tables/sortedness.ts';
 import { mapBounded } from '../map-bounded.ts';
 import { type SystemState, systemTable } from './system-table.ts';
 
@@ -17,10 +17,6 @@ function tableInfos({ transaction }: SystemState) {
     const { bucketCount } = transaction;
     return { table, files, data, deletes, metadataLocation, bucketCount };
   });
-}
-
-function rowsIn(files: readonly LiveFile[]): number {
-  return files.reduce((sum, { rows }) => sum + rows, 0);
 }
 
 function columnName(table: TableDefinition, field: number | undefined): string | undefined {
@@ -41,13 +37,9 @@ function skew({ table, data, bucketCount }: Info): number | undefined {
   return Math.max(...buckets) / Math.max(Math.min(...buckets), 1);
 }
 
-/** Each write is sorted in itself, so this is the share of rows outside the largest one. */
 function unsorted({ table, data }: Info): number | undefined {
   if (table.sortKey.length === 0 || data.length === 0) return undefined;
-  const runs = new Map<number, number>();
-  for (const { sequence, rows } of data) runs.set(sequence, (runs.get(sequence) ?? 0) + rows);
-  const largest = [...runs.values()].reduce((a, b) => Math.max(a, b));
-  return 100 * (1 - largest / Math.max(rowsIn(data), 1));
+  return (100 * unsortedRows(data, table.sortKey)) / Math.max(sumRows(data), 1);
 }
 
 export const SVV_TABLE_INFO = systemTable('svv_table_info', tableInfos, [
@@ -63,9 +55,9 @@ export const SVV_TABLE_INFO = systemTable('svv_table_info', tableInfos, [
   ['sortkey_num', INTEGER, ({ table }) => table.sortKey.length],
   ['size', BIGINT, ({ files }) => Math.ceil(files.reduce((sum, f) => sum + f.size, 0) / MEGABYTE)],
   ['unsorted', decimal(5, 2), unsorted],
-  ['tbl_rows', BIGINT, ({ data }) => rowsIn(data)],
+  ['tbl_rows', BIGINT, ({ data }) => sumRows(data)],
   ['skew_rows', decimal(19, 2), skew],
-  ['estimated_visible_rows', BIGINT, (it) => Math.max(rowsIn(it.data) - rowsIn(it.deletes), 0)],
+  ['estimated_visible_rows', BIGINT, (it) => Math.max(sumRows(it.data) - sumRows(it.deletes), 0)],
   ['data_files', INTEGER, ({ data }) => data.length],
   ['delete_files', INTEGER, ({ deletes }) => deletes.length],
   ['metadata_location', VARCHAR, ({ metadataLocation }) => metadataLocation],

@@ -1,4 +1,5 @@
 import { PG_TABLE_DEF } from './pg-table-def.ts';
+import { STL_LOAD_ERRORS } from './stl-load-errors.ts';
 import { SVV_ALL_SCHEMAS } from './svv-all-schemas.ts';
 import { SVV_COLUMNS } from './svv-columns.ts';
 import { SVV_TABLE_INFO } from './svv-table-info.ts';
@@ -7,6 +8,7 @@ import type { SystemTable } from './system-table.ts';
 
 export const SYSTEM_TABLES: readonly SystemTable[] = [
   PG_TABLE_DEF,
+  STL_LOAD_ERRORS,
   SVV_ALL_SCHEMAS,
   SVV_COLUMNS,
   SVV_TABLE_INFO,

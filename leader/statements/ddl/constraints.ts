@@ -22,12 +22,13 @@ export function withConstraints(
   constraints: readonly ConstraintSyntax[],
   names: Names,
 ): TableDefinition {
-  return constraints
-    .toSorted((a, b) => Number(a.kind === 'foreignKey') - Number(b.kind === 'foreignKey'))
-    .reduce((current, syntax) => {
-      const constraint = defineConstraint(current, syntax, names);
-      return { ...current, constraints: [...current.constraints, constraint] };
-    }, table);
+  const rank = ({ kind }: ConstraintSyntax) => Number(kind === 'foreignKey');
+  let current = table;
+  for (const syntax of constraints.toSorted((a, b) => rank(a) - rank(b))) {
+    const constraint = defineConstraint(current, syntax, names);
+    current = { ...current, constraints: [...current.constraints, constraint] };
+  }
+  return current;
 }
 
 export function withoutConstraint(

@@ -1,7 +1,6 @@
-import { bind } from '../../bind/binder.ts';
+import { type BoundQuery, bind } from '../../bind/binder.ts';
 import { renamed } from '../../bind/relation.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
-import type { Query } from '../../plan/plan.ts';
 import type { StatementResult } from '../../session/session.ts';
 import { NO_RESULT, textResult } from '../../session/text-result.ts';
 import type { ExplainMode } from '../../sql/ast.ts';
@@ -23,18 +22,22 @@ export async function createTableAs(
   const place = placeOf('table', statement, context);
   if (!place) return noRows;
   // Bound first, since it may read the table that it replaces.
-  const { query } = bind(statement.query, await context.bindContext());
-  const table = defineTableAs(statement, place, query);
+  const bound = bind(statement.query, await context.bindContext());
+  const table = defineTableAs(statement, place, bound);
   if (!mode || mode === 'analyze') putTable(table, place, context);
-  return statement.withData ? insertInto(context, table, query, table.columns, mode) : noRows;
+  return statement.withData ? insertInto(context, table, bound.query, table.columns, mode) : noRows;
 }
 
-function defineTableAs(statement: CreateTableAs, place: Place, query: Query): TableDefinition {
+function defineTableAs(
+  statement: CreateTableAs,
+  place: Place,
+  { query, widths }: BoundQuery,
+): TableDefinition {
   const { name: target, columns, layout } = statement;
-  const table = renamed(query.output, { name: target.name, columns }).reduce(
-    (current, { name, type }, at) =>
-      withColumn(current, { name, type, required: false }, (columns.at(at) ?? target).offset),
-    emptyTable(place),
-  );
+  let table = emptyTable(place);
+  for (const [at, { id, name, type }] of renamed(query.output, { ...target, columns }).entries()) {
+    const column = { name, type, ...widths.of(id), required: false };
+    table = withColumn(table, column, (columns.at(at) ?? target).offset);
+  }
   return withLayout(table, layout);
 }

@@ -13,11 +13,14 @@ export async function describeSubject(
   syntax: Query,
   context: StatementContext,
 ): Promise<StatementResult> {
-  const { output } = bind(syntax, await context.bindContext()).query;
+  const { query, widths } = bind(syntax, await context.bindContext());
   const table = wholeTable(syntax, context);
   const rows = table
     ? table.columns.map((column) => describeColumn(table, column))
-    : output.map((column) => [column.name, declaredType(column), 'YES', null, null, null]);
+    : query.output.map(({ id, name, type }) => {
+        const declared = declaredType({ type, ...widths.of(id) });
+        return [name, declared, 'YES', null, null, null];
+      });
   return textResult(HEADER, rows);
 }
 

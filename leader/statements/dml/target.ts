@@ -50,6 +50,7 @@ export function scanTarget(modifying: Modifying, plain?: Scan): TargetScan {
     (each, field) => plain?.columns[field] ?? { ...binder.ids.column(each.name, each.type), field },
   );
   const values = columns.slice(0, table.columns.length);
+  for (const [at, { id }] of values.entries()) binder.widths.declare(id, table.columns[at]);
   const [file, position] = columns.slice(values.length).map(columnRef);
   return {
     plan: { kind: 'scan', source, columns },

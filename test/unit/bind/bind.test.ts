@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { bind } from '../../../leader/bind/binder.ts';
 import { visitPlan } from '../../../leader/bind/walk-nested.ts';
 import { Ids } from '../../../leader/plan/plan.ts';
+import { Names } from '../../../leader/session/names.ts';
 import { parse } from '../../../leader/sql/parser.ts';
 import * as types from '../../../shared/types/sql-type.ts';
 
@@ -11,8 +12,12 @@ const FILES = new Map([
   ['cased', { id: types.INTEGER, ID: types.DATE, Up: types.INTEGER, UP: types.DATE }],
 ]);
 
+const EMPTY = { all: () => [] };
+
 const catalog = {
-  views: [],
+  relation: () => undefined,
+  missing: (table, others) =>
+    new Names({ catalog: EMPTY }, []).missing(table, 'table or view', others),
   source: ({ path }) => ({
     columns: Object.entries(FILES.get(path)).map(([name, type]) => ({ name, type })),
   }),
