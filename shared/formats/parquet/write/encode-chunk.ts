@@ -56,10 +56,12 @@ export interface WrittenChunk {
  * of a sorted file reads a page and the dictionary of each column, so both are kept small there.
  */
 const TUNING = {
-  none: { repeats: 4, minRows: 1024, maxRows: 16_384, pageBytes: 256 * 1024 },
-  other: { repeats: 8, minRows: 1024, maxRows: 8192, pageBytes: 12 * 1024 },
-  leading: { repeats: 8, minRows: 1024, maxRows: 2048, pageBytes: 16 * 1024 },
+  none: { repeats: 4, maxRows: 16_384, pageBytes: 256 * 1024 },
+  other: { repeats: 8, maxRows: 8192, pageBytes: 12 * 1024 },
+  leading: { repeats: 8, maxRows: 2048, pageBytes: 12 * 1024 },
 };
+/** Each page costs a reader some microseconds, in every full scan. */
+const MIN_PAGE_ROWS = 2048;
 /** Readers hold a page whole, so long values make for fewer rows still. */
 const MAX_PAGE_BYTES = 2 ** 20;
 
@@ -75,9 +77,9 @@ function codeWidth({ entries }: Dictionary): number {
 
 /** A power of two, so that the pages of different columns end together. */
 function rowsPerPage(bytesPerRow: number, { order }: ChunkOptions): number {
-  const { minRows, maxRows, pageBytes } = TUNING[order];
+  const { maxRows, pageBytes } = TUNING[order];
   const fitting = (bytes: number) => 2 ** Math.floor(Math.log2(Math.max(1, bytes / bytesPerRow)));
-  return Math.min(Math.max(minRows, fitting(pageBytes)), maxRows, fitting(MAX_PAGE_BYTES));
+  return Math.min(Math.max(MIN_PAGE_ROWS, fitting(pageBytes)), maxRows, fitting(MAX_PAGE_BYTES));
 }
 
 function writeLevels(levels: Uint8Array | null, greatest: number, { start, end }: PageSpan): void {
