@@ -58,6 +58,8 @@ export class FileSet {
   readonly storedRows: number;
   /** An estimate, since a row may be deleted twice and a key may match any number of rows. */
   readonly rowCount: number;
+  /** By bucket, or -1 for NULL. What files share is sent to a node once. */
+  private readonly partitions = new Map<number | undefined, LiveFile['partition']>();
   private readonly fields = new WeakMap<Field, FieldZones>();
 
   constructor(
@@ -147,10 +149,13 @@ export class FileSet {
   private describe(file: LiveFile, index: number, deletes: DeleteSet | undefined): DataFile {
     const { path, rows, partition, recordedPath } = file;
     const { isBucketed, foreignId } = this.options;
+    const bucket = isBucketed ? Number(partition[0].value ?? -1) : undefined;
+    if (bucket !== undefined && !this.partitions.has(bucket))
+      this.partitions.set(bucket, partition);
     const member = {
       index,
       rows,
-      partition,
+      partition: this.partitions.get(bucket) ?? partition,
       // Other engines record the table's order for files that they did not sort.
       sortKey: foreignId === undefined ? file.sortedBy.at(0) : undefined,
       deletes,
@@ -166,7 +171,7 @@ export class FileSet {
     return {
       file,
       scanned,
-      bucket: isBucketed ? Number(partition[0].value ?? 0) : undefined,
+      bucket: bucket && Math.max(bucket, 0),
       shares: staysWhole ? [{ weight: rows }] : shareFile(file, this.storedRows / SHARES_PER_TABLE),
     };
   }

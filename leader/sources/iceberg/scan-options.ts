@@ -24,26 +24,21 @@ function invalid(message: string): ShoalError {
   return new ShoalError('invalidParameterValue', message);
 }
 
-/** The binder has made a timestamp into microseconds. NULL stands for an option that is left out. */
+/** The binder has made an id text, and a timestamp microseconds. NULL leaves an option out. */
 export function parseIcebergOptions(given: Options): IcebergOptions {
   checkOptionNames(given, 'iceberg_scan', NAMES);
   const options = new Map([...given].filter(([, value]) => value !== null));
   const choices = [...options.keys()].filter((name) => /snapshot|timestamp/.test(name));
   if (choices.length > 1) throw invalid(`iceberg_scan takes ${choices.join(' or ')}, not both`);
-  const whole = (name: string | undefined) => {
-    const value = name === undefined ? undefined : options.get(name);
-    if (value === undefined || typeof value === 'bigint') return value;
-    if (typeof value === 'string' && /^-?\d{1,20}$/.test(value.trim())) return BigInt(value);
-    throw invalid(`${name} must be a whole number`);
-  };
-  const version = options.get('version');
-  if (typeof version === 'object' || typeof version === 'number') {
-    throw invalid("version must be a metadata file's number or name");
+  const [choice = ''] = choices;
+  const value = options.get(choice);
+  if (typeof value === 'string' && !/^-?\d{1,19}$/.test(value.trim())) {
+    throw invalid(`${choice} must be a whole number of 64 bits`);
   }
   return {
     allowMovedPaths: booleanOption(options, 'allow_moved_paths') ?? false,
-    version: version?.toString(),
-    snapshotId: whole(choices.find((name) => name.endsWith('id'))),
-    timestampMicros: whole(choices.find((name) => name.endsWith('timestamp'))),
+    version: options.get('version')?.toString(),
+    snapshotId: typeof value === 'string' ? BigInt(value) : undefined,
+    timestampMicros: typeof value === 'bigint' ? value : undefined,
   };
 }

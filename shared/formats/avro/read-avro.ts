@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { inflateRawSync } from 'node:zlib';
+import { crc32, inflateRawSync } from 'node:zlib';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import { ShoalError } from '../../errors/shoal-error.ts';
 import { bytesOf } from '../../memory/copy-bytes.ts';
@@ -161,7 +161,13 @@ function mapReader(key: Read, value: Read): Read {
 function unsnappy(block: Buffer): Uint8Array {
   const input = block.subarray(0, -SNAPPY_CHECKSUM_BYTES);
   // A copy, since the next call reuses the memory.
-  return decompress('SNAPPY', input, readVarInt({ view: viewOf(input), offset: 0 })).slice();
+  const output = decompress(
+    'SNAPPY',
+    input,
+    readVarInt({ view: viewOf(input), offset: 0 }),
+  ).slice();
+  check(crc32(output) === block.readUInt32BE(input.length), 'a block fails its checksum');
+  return output;
 }
 
 function unzstd(block: Buffer): Uint8Array {

@@ -97,7 +97,7 @@ function parseFields(struct: Part, depth: number): SchemaField[] {
         required: json.find('required')?.value === true,
         ...shape,
         comment: json.find('doc')?.text(),
-        initialDefault: initial && parseDefault(initial, shape.type),
+        initialDefault: initial && parseDefault(initial, shape.type, depth),
       };
     });
 }
