@@ -5,6 +5,7 @@ const common = { testTimeout: 60_000, hookTimeout: 120_000 };
 // Suites that run one round for each seed. CI runs a sample of the seeds, and test:long many.
 const seeded = [
   'test/sql/fuzz/*.test.ts',
+  'test/sql/model/*.test.ts',
   'test/cluster/skipping/*.test.ts',
   'test/cluster/*-fuzz.test.ts',
 ];

@@ -32,6 +32,7 @@ export class SegmentRun {
   private scan: Scan | undefined;
   private readonly reads = new AbortController();
   private files: SegmentReport['files'];
+  private badRows: SegmentReport['badRows'];
   private results: readonly SliceResult[] = [];
   private readonly sourceCounters: Counters = {};
   private readonly tableCounters: readonly Counters[];
@@ -76,6 +77,7 @@ export class SegmentRun {
       await this.scan.close();
       addCounters(sourceCounters, this.scan.counters());
       this.files = this.scan.filesRead?.();
+      this.badRows = this.scan.badRows?.();
       this.scan = undefined;
     }
   }
@@ -102,13 +104,13 @@ export class SegmentRun {
         steps[at] = addCounters(steps[at] ?? {}, step);
       addCounters(sink, result.sink.counters);
     }
-    const { files, tableCounters: tables } = this;
+    const { files, badRows, tableCounters: tables } = this;
     const written = this.written();
     if (written && this.uploads) {
       sink.FilesWritten = written.files.length;
       sink.BytesWritten = written.files.reduce((sum, file) => sum + file.size, 0);
     }
-    return { segment: this.task.id, sliceMs, source, files, steps, tables, sink, written };
+    return { segment: this.task.id, sliceMs, source, files, badRows, steps, tables, sink, written };
   }
 
   private written(): Written | undefined {

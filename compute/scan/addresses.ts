@@ -9,13 +9,13 @@ import { LAYOUTS, type ValueArray, type Vector } from '../../shared/vectors/vect
 
 export type ArrayAddress = readonly [slab: number, byteOffset: number, length: number];
 
-export type VectorAddress = readonly [
-  /** The values, or the bytes of a text. */
-  data: ArrayAddress,
-  validity: ArrayAddress | null,
-  offsets?: ArrayAddress,
-  codes?: ArrayAddress | null,
-];
+/**
+ * The addresses of its values or bytes, its validity, and a text's offsets and codes. They lie end to
+ * end, since cloning costs by the object and a scan of small files sends thousands.
+ */
+export type VectorAddress = readonly number[];
+
+const NOWHERE: ArrayAddress = [-1, 0, 0];
 
 export function addressOf(array: ArrayBufferView & ArrayLike<number>, pool: Pool): ArrayAddress {
   const slab = pool.handle.slabs.findIndex(({ buffer }) => buffer === array.buffer);
@@ -29,25 +29,33 @@ export function arrayAt<T>(type: ArrayType<T>, address: ArrayAddress, pool: Pool
 }
 
 export function addressOfVector(vector: Vector, pool: Pool): VectorAddress {
-  const validity = vector.validity && addressOf(vector.validity, pool);
-  if (vector.class !== 'text') return [addressOf(vector.values, pool), validity];
-  const codes = vector.codes && addressOf(vector.codes, pool);
-  return [addressOf(vector.bytes, pool), validity, addressOf(vector.offsets, pool), codes];
+  const arrays =
+    vector.class === 'text'
+      ? [vector.bytes, vector.validity, vector.offsets, vector.codes]
+      : [vector.values, vector.validity];
+  return arrays.flatMap((array) => (array ? addressOf(array, pool) : NOWHERE));
+}
+
+/** The rows of a vector that has no dictionary. */
+export function plainRowsAt(valueClass: ValueClass, address: VectorAddress): number {
+  const lengthOf = (place: number) => address[(place + 1) * NOWHERE.length - 1];
+  return valueClass === 'text' ? lengthOf(2) - 1 : lengthOf(0) / LAYOUTS[valueClass].stride;
 }
 
 export function vectorAt(valueClass: ValueClass, address: VectorAddress, pool: Pool): Vector {
-  const [data, validityAddress, offsets, codes] = address;
-  const validity = validityAddress && arrayAt(Uint8Array, validityAddress, pool);
+  function part<T>(type: ArrayType<T>, place: number): T | null {
+    const at = place * NOWHERE.length;
+    return address[at] < 0
+      ? null
+      : arrayAt(type, [address[at], address[at + 1], address[at + 2]], pool);
+  }
+  const validity = part(Uint8Array, 1);
   if (valueClass !== 'text') {
-    const values = arrayAt<ValueArray>(LAYOUTS[valueClass].array, data, pool);
+    const values = part<ValueArray>(LAYOUTS[valueClass].array, 0);
+    assert(values, 'a vector has values');
     return { class: valueClass, validity, values };
   }
-  assert(offsets, 'text has offsets');
-  return {
-    class: valueClass,
-    validity,
-    bytes: arrayAt(Uint8Array, data, pool),
-    offsets: arrayAt(Int32Array, offsets, pool),
-    codes: codes ? arrayAt(Uint16Array, codes, pool) : null,
-  };
+  const [bytes, offsets] = [part(Uint8Array, 0), part(Int32Array, 2)];
+  assert(bytes && offsets, 'text has bytes and offsets');
+  return { class: 'text', validity, bytes, offsets, codes: part(Uint16Array, 3) };
 }

@@ -17,8 +17,7 @@ import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import { isRemote, storageFor } from '../../shared/storage/storage-for.ts';
 import type { BadRecord, BadRow } from '../../shared/task/bad-row.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
-import { LAYOUTS } from '../../shared/vectors/vector.ts';
-import { addressOf } from './addresses.ts';
+import { addressOf, plainRowsAt } from './addresses.ts';
 import type { CachedColumn, ColumnCache, ColumnKey } from './column-cache.ts';
 import { ReadAhead, readAheadLimits } from './read-ahead.ts';
 import type { Scan, ScanMorsel, ScanReceipt, ScanRequest } from './scan.ts';
@@ -194,9 +193,7 @@ export class TextScan implements Scan {
     const hit = this.hits.get(split)?.[index];
     if (!hit || !columns.every((input) => input.kind !== 'field')) return false;
     const name = this.request.spec.columns[index].shape.class;
-    const [[, , length], , offsets] = hit.address;
-    const rows =
-      name === 'text' ? defined(offsets, 'offsets')[2] - 1 : length / LAYOUTS[name].stride;
+    const rows = plainRowsAt(name, hit.address);
     if (rows > 0) this.queue.offer({ id: split.id, wantsReceipt: false, rows, columns });
     this.countHits(columns);
     addCounters(this.totals, { RawRowsRead: rows });

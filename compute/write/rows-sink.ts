@@ -131,9 +131,10 @@ export class RowsSink implements Sink {
     const batch = this.staged.view();
     this.sketcher?.add(batch);
     this.file ??= new OpenFile(this.output.layout, this.place, this.context);
+    const before = this.file.size;
     yield* this.file.write(batch);
     this.staged.reset();
-    if (this.file.size >= this.output.maxFileBytes) yield* this.closeFile();
+    if (2 * this.file.size - before > this.output.maxFileBytes) yield* this.closeFile();
   }
 
   private *closeFile(): Steps {

@@ -38,6 +38,8 @@ export class CatalogLog {
   private readMs = 0;
   /** The latest cutoff of another leader's VACUUM, which knows nothing of this one's writers. */
   private foreignSweepMs = 0;
+  /** Begins the ids of this leader's own sweeps. */
+  private readonly sweeper = randomUUID();
   private checkpointDue = CHECKPOINT_EVERY;
   private checkpointing = Promise.resolve();
 
@@ -94,15 +96,13 @@ export class CatalogLog {
           return;
         }
         await this.catchUp(2);
-        if (this.head.sequence > sequence) continue;
-        throw damaged(entryPath(this.root, entry.sequence), 'its name is taken, but not by a file');
       }
     });
   }
 
   /** Once this is in the log, no other leader commits a transaction that began before the cutoff. */
   announceSweep(cutoffMs: number): Promise<void> {
-    return this.commit(randomUUID(), () => [], cutoffMs);
+    return this.commit(`${this.sweeper}/${randomUUID()}`, () => [], cutoffMs);
   }
 
   checkUnswept(startedMs: number): void {
@@ -117,24 +117,25 @@ export class CatalogLog {
     await this.commits.take(() => this.checkpointing);
   }
 
-  /** False if another transaction has that place. A write that fails may have happened all the same. */
+  /** False if another transaction has that place. Unless the write says yes, the entry itself tells. */
   private async append(entry: LogFile): Promise<boolean> {
     const path = entryPath(this.root, entry.sequence);
+    let failure: ShoalError | undefined;
     try {
-      return await this.storage.putIfAbsent(path, encodeLogFile(entry));
-    } catch (failure) {
-      const found = await this.readEntry(entry.sequence).catch(() => {
-        throw outcomeUnknown(failure);
-      });
-      if (found && found.transaction !== entry.transaction) return false;
-      if (isRemote(path)) {
-        if (found) return true;
-        // A request that was not refused outright may yet arrive.
-        throw ShoalError.from(failure).condition === 'ioError' ? outcomeUnknown(failure) : failure;
-      }
-      // In a folder, an entry that is there has failed to be synced.
-      throw found ? outcomeUnknown(failure) : failure;
+      if (await this.storage.putIfAbsent(path, encodeLogFile(entry))) return true;
+    } catch (error) {
+      failure = ShoalError.from(error);
     }
+    const found = await this.readEntry(entry.sequence).catch((error) => {
+      throw outcomeUnknown(failure ?? error);
+    });
+    if (found && found.transaction !== entry.transaction) return false;
+    // In a folder, a failure that leaves the entry there is a failure to sync it.
+    if (found && failure && !isRemote(path)) throw outcomeUnknown(failure);
+    if (found) return true;
+    if (!failure) throw outcomeUnknown(damaged(path, 'its name is taken, but it cannot be read'));
+    // A request that was not refused outright may yet arrive.
+    throw isRemote(path) && failure.condition === 'ioError' ? outcomeUnknown(failure) : failure;
   }
 
   /** Reads on from the head, ever more entries at once. The log is never listed. */
@@ -150,7 +151,9 @@ export class CatalogLog {
         // It may have been written between the two requests.
         const entry = entries[at] ?? (await this.readEntry(next + at));
         if (!entry) throw damaged(entryPath(this.root, next + at), 'it is missing');
-        this.foreignSweepMs = Math.max(this.foreignSweepMs, entry.sweepMs ?? 0);
+        if (entry.sweepMs !== undefined && !entry.transaction.startsWith(this.sweeper)) {
+          this.foreignSweepMs = Math.max(this.foreignSweepMs, entry.sweepMs);
+        }
         this.advance(entry);
       }
       if (end < count) break;

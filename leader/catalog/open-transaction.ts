@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { isRemote } from '../../shared/storage/storage-for.ts';
 import type { Hold } from '../tables/holds.ts';
 import type { TableChange, TableContents } from '../tables/table-change.ts';
 import type { TableStore } from '../tables/table-store.ts';
@@ -147,7 +148,7 @@ export class OpenTransaction implements Transaction {
     const { lasting, temporary } = this.drafts;
     const commitLasting = async () => {
       if (lasting.touched.length === 0) return;
-      await log.commit(this.options.id, async (newest) => {
+      const committed = log.commit(this.options.id, async (newest) => {
         signal.throwIfAborted();
         this.checkAge();
         log.checkUnswept(this.startedMs);
@@ -157,6 +158,8 @@ export class OpenTransaction implements Transaction {
           return used === undefined ? change : { ...change, identities: String(used) };
         });
       });
+      if (this.written.some(({ kind }) => kind === 'compact')) store.holds.pauseFor(committed);
+      await committed;
     };
     try {
       if (temporary.touched.length === 0) return await commitLasting();
@@ -166,9 +169,12 @@ export class OpenTransaction implements Transaction {
         this.session.state = this.session.state.with(changes);
       });
     } catch (error) {
-      // If the commit may have happened, its files must stay.
-      const isUnknown = ShoalError.from(error).condition === 'transactionResolutionUnknown';
-      if (!isUnknown) this.drafts = this.start;
+      // Its files stay if there is the least chance that the commit has happened, or yet will.
+      const { condition } = ShoalError.from(error);
+      const isCertain = isRemote(store.root)
+        ? condition === 'serializationFailure'
+        : condition !== 'transactionResolutionUnknown';
+      if (isCertain) this.drafts = this.start;
       throw error;
     }
   }

@@ -41,6 +41,7 @@ export class TransactionBlock {
     const isFirst = !this.open;
     for (;;) {
       if (!this.open) await this.database.log.refresh(readsOnlyFiles ? FILES_ONLY_MAX_AGE_MS : 0);
+      if (!this.open) await this.database.store.holds.pause;
       const { id, isReadOnly } = this;
       this.open ??= new OpenTransaction(this.database, this.session, { id, isReadOnly });
       const { open } = this;

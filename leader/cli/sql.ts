@@ -2,7 +2,7 @@ import { splitStatements } from '../sql/split.ts';
 import { exitOnSignals } from './exit.ts';
 import type { FormatName } from './formats/formats.ts';
 import { inFile, readText } from './input.ts';
-import { printAll } from './output.ts';
+import { print, printAll } from './output.ts';
 import { openTarget, type Target } from './target.ts';
 
 interface SqlOptions {
@@ -23,6 +23,10 @@ export async function runSql(target: Target, options: SqlOptions): Promise<void>
     for (const sql of splitStatements(script)) {
       const result = await connection.query(sql, [], signal);
       if (result.columns.length > 0) await printAll(formatResult(result, options.format));
+      const rows = result.rowsAffected;
+      if (rows !== undefined && options.format === 'table') {
+        await print(`(${rows} ${rows === 1 ? 'row' : 'rows'} affected)\n`);
+      }
     }
   }
 

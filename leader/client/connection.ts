@@ -9,7 +9,7 @@ import type { Method } from '../../shared/rpc/method.ts';
 import { columnsOf } from '../flight/arrow-types.ts';
 import { wrap } from '../flight/envelope.ts';
 import { IpcReader } from '../flight/flight-data.ts';
-import { FLIGHT_METHODS, STATISTICS_TRAILER } from '../flight/methods.ts';
+import { FLIGHT_METHODS, ROWS_AFFECTED_TRAILER, STATISTICS_TRAILER } from '../flight/methods.ts';
 import { encodeParameters } from '../flight/parameters.ts';
 import { errorOfStatus } from '../flight/status.ts';
 import type { Parameter, QueryStatistics, ResultColumn } from '../session/session.ts';
@@ -23,6 +23,8 @@ export interface QueryResult {
   readonly columns: readonly ResultColumn[];
   /** The query runs as these are read, and stops if the reader leaves. */
   readonly batches: AsyncIterable<RecordBatch>;
+  /** Of a statement that writes rows. */
+  readonly rowsAffected?: number;
   /** Known once `batches` has ended. */
   statistics(): QueryStatistics;
 }
@@ -88,8 +90,10 @@ export class Connection {
     reader.read(defined((await messages.next()).value, 'schema'));
     const columns = columnsOf(reader.schema.fields);
     if (columns.length === 0) await messages.next();
+    const affected = trailers?.get(ROWS_AFFECTED_TRAILER).at(0);
     return {
       columns,
+      rowsAffected: affected === undefined ? undefined : Number(affected),
       batches: batchesOf(messages, reader),
       statistics: () =>
         JSON.parse(defined(trailers?.get(STATISTICS_TRAILER)[0], 'statistics yet').toString()),

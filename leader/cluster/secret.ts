@@ -73,5 +73,7 @@ async function read(path: string): Promise<string> {
 
 function fileError(verb: string, path: string, error: unknown): ShoalError {
   const reason = error instanceof Error ? error.message : String(error);
-  return new ShoalError('ioError', `cannot ${verb} the cluster secret "${path}": ${reason}`);
+  return new ShoalError('ioError', `cannot ${verb} the cluster secret "${path}": ${reason}`, {
+    hint: 'SHOAL_CLUSTER_SECRET can give the secret instead.',
+  });
 }

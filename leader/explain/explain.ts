@@ -52,6 +52,7 @@ export async function explainRun(
   execute: () => Promise<number>,
 ): Promise<string[]> {
   const { root } = run.state.query;
+  if (mode !== 'analyze') await run.state.fetchScans();
   switch (mode) {
     case 'plan':
       return planLines(root, nameOf);

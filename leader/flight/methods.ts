@@ -17,3 +17,5 @@ export const FLIGHT_METHODS = {
 
 /** The trailer of a DoGet that holds its `QueryStatistics`, as JSON. */
 export const STATISTICS_TRAILER = 'shoal-statistics';
+/** The trailer of a DoGet whose statement writes rows. */
+export const ROWS_AFFECTED_TRAILER = 'shoal-rows-affected';

@@ -50,7 +50,7 @@ export interface ExportTarget extends Target {
   /** Under a prefix: each value gets a Hive folder, named after the column. */
   readonly partitionBy: readonly Column[];
   readonly order: readonly OrderKey[];
-  /** Under a prefix: a file ends with the first batch that takes it past this size. */
+  /** Under a prefix: a file ends once another batch like its last would take it past this size. */
   readonly maxFileBytes?: number;
 }
 

@@ -40,6 +40,7 @@ export class Attempt {
   }
 
   static async start(run: QueryRun, sinks: readonly Sink[]): Promise<Attempt> {
+    await run.state.fetchScans();
     const prepared = prepareSegments(sinks, run.state);
     const compiled =
       sinks.length > 0 ? await run.compile(prepared.segments.map((each) => each.descriptor)) : [];
@@ -107,6 +108,7 @@ export class Attempt {
         segments.filter(({ segment }) => segment === at),
       );
     }
+    this.run.reportBadRows(segments.flatMap(({ badRows }) => badRows ?? []));
     return done.flatMap((report) => report.buffers);
   }
 

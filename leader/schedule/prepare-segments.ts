@@ -138,6 +138,11 @@ export function planScan(
   return scan.source.planScan({
     columns,
     filters: scan.filters.filter((each) => each.kind !== 'keyFilter'),
+    keyed: scan.filters.flatMap((test) =>
+      test.kind === 'keyFilter' && test.value.kind === 'column'
+        ? positionOf(scan.columns, test.value.id)
+        : [],
+    ),
     top,
     mustNotMiss,
   });

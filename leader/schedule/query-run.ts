@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
+import type { BadRow } from '../../shared/task/bad-row.ts';
 import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
 import type { Cluster, ComputeNode } from '../cluster/compute-node.ts';
@@ -21,6 +22,8 @@ export interface ExecutionContext {
   readonly useCodeCache: boolean;
   readonly settings: ScanSettings;
   readonly secrets: readonly Secret[];
+  /** Hears of the rows that a load's scan left out, once its stream has ended. It may throw. */
+  onBadRows?(rows: readonly BadRow[]): void;
 }
 
 /** What a cluster without nodes plans for. */
@@ -62,6 +65,10 @@ export class QueryRun {
         hint: 'Join one with "shoal compute --leader HOST:PORT".',
       },
     );
+  }
+
+  reportBadRows(rows: readonly BadRow[]): void {
+    if (rows.length > 0) this.context.onBadRows?.(rows);
   }
 
   checkCanceled(): void {

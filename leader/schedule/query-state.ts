@@ -6,6 +6,7 @@ import {
   type PhysicalPlan,
   pipedInputs,
   type Save,
+  type ScanNode,
   savesOf,
 } from '../distribute/physical-plan.ts';
 import { nextStream, type Stream } from '../distribute/streams.ts';
@@ -32,13 +33,26 @@ export class QueryState {
   readonly leaves = new Map<Save, Leaf>();
   private readonly held = new Set<Save>();
   private readonly distrusted = new Map<TableSource, Set<string>>();
+  private readonly scans: readonly ScanNode[];
+  private fetched: Promise<unknown> | undefined;
   private toRelease: Save[] = [];
 
   constructor(query: DistributedQuery, nodes: readonly Pick<ComputeNode, 'address' | 'slices'>[]) {
     this.query = query;
     this.addresses = nodes.map((node) => node.address);
     this.slices = nodes.reduce((sum, node) => sum + node.slices, 0);
-    this.misses = new ArithmeticMisses(tablesOf(query.root, new Set()));
+    this.scans = scansOf(query.root, new Set());
+    this.misses = new ArithmeticMisses(this.scans.map(({ source }) => source.name));
+  }
+
+  /** Lets sources get the metadata that their filters leave. No scan is planned before it ends. */
+  fetchScans(): Promise<unknown> {
+    this.fetched ??= Promise.all(
+      this.scans.map(({ source, columns, filters }) =>
+        source.fetch?.({ columns, filters: filters.filter(({ kind }) => kind !== 'keyFilter') }),
+      ),
+    );
+    return this.fetched;
   }
 
   /** The streams in order. Each is cut only when the one before has completed its saves. */
@@ -80,10 +94,10 @@ export class QueryState {
   }
 }
 
-function tablesOf(plan: PhysicalPlan, seen: Set<Save>): string[] {
-  if (plan.kind === 'scan') return [plan.source.name];
+function scansOf(plan: PhysicalPlan, seen: Set<Save>): ScanNode[] {
+  if (plan.kind === 'scan') return [plan];
   const saves = savesOf(plan).filter((save) => !seen.has(save));
   for (const save of saves) seen.add(save);
   const inputs = [...pipedInputs(plan), ...saves.map((save) => save.input)];
-  return inputs.flatMap((input) => tablesOf(input, seen));
+  return inputs.flatMap((input) => scansOf(input, seen));
 }

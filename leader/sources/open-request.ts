@@ -2,11 +2,11 @@ import { publicPath } from '../../shared/storage/public-path.ts';
 import type { Access, ListedFile } from '../../shared/storage/storage.ts';
 import { storageFor } from '../../shared/storage/storage-for.ts';
 import { mapBounded } from './map-bounded.ts';
-import type { Options } from './read-options.ts';
+import type { Options, ReadOptions } from './read-options.ts';
 
 export type Reader = 'read_parquet' | 'read_csv' | 'read_json' | 'read_ndjson';
 
-export interface OpenRequest {
+export interface OpenRequest extends Pick<ReadOptions, 'partitionTypes'> {
   /** Undefined for a bare path in FROM. */
   readonly function: Reader | 'iceberg_scan' | undefined;
   /** Each is a path or a glob. */

@@ -51,7 +51,7 @@ export class ParquetSources {
 
   private async openTable(request: OpenRequest): Promise<ParquetTable> {
     const { paths, options, useCache } = request;
-    const readOptions = parseReadOptions(options);
+    const readOptions = { ...parseReadOptions(options), partitionTypes: request.partitionTypes };
     if (paths.length === 0) {
       throw new ShoalError('invalidParameterValue', 'read_parquet needs at least one path');
     }

@@ -22,12 +22,13 @@ function twinOf(columns: readonly NamedColumn[], name: string): NamedColumn | un
 export function pathColumns(
   paths: readonly string[],
   stored: readonly NamedColumn[],
-  { filename, hivePartitioning }: ReadOptions,
+  { filename, hivePartitioning, partitionTypes = [] }: ReadOptions,
 ): PartitionColumn[] {
+  const typed = [...stored, ...partitionTypes];
   const found =
     hivePartitioning === false
       ? []
-      : hivePartitions(paths, hivePartitioning === true, (name) => twinOf(stored, name)?.type);
+      : hivePartitions(paths, hivePartitioning === true, (name) => twinOf(typed, name)?.type);
   const partitions = found.map((column) => ({
     ...column,
     name: twinOf(stored, column.name)?.name ?? column.name,

@@ -2,6 +2,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { parseBoolean } from '../../shared/types/parse.ts';
+import type { SqlType } from '../../shared/types/sql-type.ts';
 
 /** A constant, a list such as ['a', 'b'], or a struct such as {'a': 'INTEGER'}. */
 export type OptionValue = Datum | OptionValue[] | Map<string, OptionValue>;
@@ -22,6 +23,8 @@ export interface ReadOptions {
   /** Undefined to detect it. */
   readonly hivePartitioning: boolean | undefined;
   readonly unionByName: boolean;
+  /** Of a load: the types that Hive folders are read as, in place of inferred ones. */
+  readonly partitionTypes?: readonly { readonly name: string; readonly type: SqlType }[];
 }
 
 const COMMON_NAMES = ['filename', 'hive_partitioning', 'union_by_name'];

@@ -5,21 +5,37 @@ import { parseSelect } from './parse-select.ts';
 import type { Parser } from './parser.ts';
 
 /** A common table, and how many table references had been read by its end. */
-type Definition = Omit<ast.CommonTable, 'mentions'> & { readonly referencesBefore: number };
+export type Definition = Omit<ast.CommonTable, 'mentions'> & { readonly referencesBefore: number };
 
 export function parseQuery(parser: Parser, first?: ast.Query): ast.Query {
   const offset = first?.offset ?? parser.offset;
-  const definitions = !first && parser.accept('with') ? parseWith(parser) : [];
+  return parseAfterWith(parser, first ? [] : parseWith(parser), offset, first);
+}
+
+export function parseAfterWith(
+  parser: Parser,
+  definitions: readonly Definition[],
+  offset: number,
+  first?: ast.Query,
+): ast.Query {
   const body = parseUnion(parser, first ?? parseArm(parser));
   const orderBy = parser.accept('order') ? parseOrderBy(parser) : [];
   const { limit, skip } = parseLimits(parser);
   parser.refuse('row locking (FOR UPDATE, FOR SHARE)', 'for');
 
-  const commonTables = definitions.map(({ referencesBefore, ...table }) => ({
+  const commonTables = withMentions(parser, definitions);
+  return { kind: 'query', commonTables, body: unwrap(body), orderBy, limit, skip, offset };
+}
+
+/** Once all that can see the definitions has been read. */
+export function withMentions(
+  parser: Parser,
+  definitions: readonly Definition[],
+): ast.CommonTable[] {
+  return definitions.map(({ referencesBefore, ...table }) => ({
     ...table,
     mentions: countMentions(table.name, parser.references.slice(referencesBefore)),
   }));
-  return { kind: 'query', commonTables, body: unwrap(body), orderBy, limit, skip, offset };
 }
 
 /** Drops parentheses that hold no clauses of their own, so that an ORDER BY sees through them. */
@@ -29,7 +45,8 @@ function unwrap(body: ast.QueryBody): ast.QueryBody {
   return hasClauses ? body : body.body;
 }
 
-function parseWith(parser: Parser): Definition[] {
+export function parseWith(parser: Parser): Definition[] {
+  if (!parser.accept('with')) return [];
   parser.refuse('WITH RECURSIVE', 'recursive');
   const { offset } = parser;
   const definitions = parser.commaList(() => {
@@ -76,6 +93,7 @@ function parseArm(parser: Parser): ast.QueryBody {
     const rows = parser.commaList(() => parser.parenthesized(() => parser.expressions()));
     return { kind: 'values', rows, offset };
   }
+  if (parser.atDml()) throw unsupported(`${parser.keyword().toUpperCase()} inside a query`, offset);
   parser.refuseOtherStatements();
   throw parser.unexpected('SELECT');
 }

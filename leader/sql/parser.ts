@@ -2,7 +2,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
 import type * as ast from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
-import { UNSUPPORTED_STATEMENTS } from './keywords.ts';
+import { DML_VERBS, UNSUPPORTED_STATEMENTS } from './keywords.ts';
 import { Depth, MAX_PARAMETERS, MAX_STATEMENT_LENGTH, QUERY_LEVELS, tooLarge } from './limits.ts';
 import { parseExpression } from './parse-expression.ts';
 import { parseQuery } from './parse-query.ts';
@@ -36,6 +36,11 @@ export function parseTypeName(text: string): SqlType {
   throw unsupported(type ? 'VARCHAR with a length' : 'DECIMAL without a precision', 0);
 }
 
+/** Parses an expression that the catalog keeps as text, such as a column's default. */
+export function parseExpressionText(text: string): ast.Expression {
+  return new Parser(text).expression();
+}
+
 /** What the `parse-*` files share. Expressions and queries recurse into each other through it. */
 export class Parser extends TokenStream {
   readonly depth = new Depth();
@@ -63,9 +68,25 @@ export class Parser extends TokenStream {
     return query;
   }
 
+  /** A query in a string, as UNLOAD has it. Its errors point about where it lies in the statement. */
+  quotedQuery(): ast.Query {
+    const { text, offset } = this.take();
+    const inner = new Parser(' '.repeat(offset + 1) + text);
+    const query = inner.query();
+    inner.accept(';');
+    if (inner.peek().kind !== 'end') throw inner.unexpected('the end of the query');
+    if (inner.parameterCount > 0) throw unsupported('a parameter in a quoted query', offset);
+    for (const reference of inner.references) this.references.push(reference);
+    return query;
+  }
+
   atQuery(): boolean {
     if (this.at('values')) return this.keyword(1) === '(';
     return this.at('select') || this.at('with') || this.at('from');
+  }
+
+  atDml(): boolean {
+    return DML_VERBS.some((verb) => this.at(verb));
   }
 
   atQueryContinuation(): boolean {

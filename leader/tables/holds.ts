@@ -23,6 +23,8 @@ interface Claim {
 
 /** The transactions that are running on this leader. */
 export class Holds {
+  /** New snapshots wait while a compaction commits, or their deletes would undo it. */
+  pause: Promise<unknown> = Promise.resolve();
   private readonly open = new Set<Claim>();
   private readonly closedMs = new Map<ObjectId, number>();
 
@@ -39,6 +41,10 @@ export class Holds {
       willDelete: (table) => void claim.deletesFrom.add(table),
       release: () => void this.open.delete(claim),
     };
+  }
+
+  pauseFor(commit: Promise<void>): void {
+    this.pause = commit.catch(() => {});
   }
 
   noteWrite(table: ObjectId): void {

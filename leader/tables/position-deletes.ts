@@ -5,6 +5,7 @@ import {
   DELETED_PATH_ID,
   type LiveFile,
 } from '../../shared/formats/iceberg/model.ts';
+import { compareDatums } from '../../shared/types/compare.ts';
 
 /** Positions, by the recorded path of their data file. */
 export type DeletedRows = Map<string, Set<number>>;
@@ -20,8 +21,8 @@ export function mayPointInto(deletes: LiveFile, data: LiveFile): boolean {
     return false;
   const { lower, upper } = deletes.metrics.get(DELETED_PATH_ID) ?? {};
   if (typeof lower !== 'string' || typeof upper !== 'string') return true;
-  const path = Buffer.from(data.recordedPath);
-  return path.compare(Buffer.from(lower)) >= 0 && path.compare(Buffer.from(upper)) <= 0;
+  const path = data.recordedPath;
+  return compareDatums(lower, path) <= 0 && compareDatums(path, upper) <= 0;
 }
 
 export async function decodeDeletes(bytes: Uint8Array, into: DeletedRows): Promise<void> {

@@ -17,7 +17,8 @@ export type Shoal = Awaited<ReturnType<typeof startShoal>>;
 
 // Each engine's clock stops when the client holds the whole result in that engine's columnar form.
 
-export async function startShoal(tpch: Tpch) {
+/** With views of TPC-H's files, or else empty. */
+export async function startShoal(tpch?: Tpch) {
   const env = { SHOAL_CHECK_PLANS: undefined };
   const cluster = await startCluster({ nodes: 1, slices: THREADS, env });
   const connection = await cluster.connect();
@@ -33,7 +34,7 @@ export async function startShoal(tpch: Tpch) {
     return { ms, rows, statistics: result.statistics() };
   }
 
-  for (const view of tpch.definitions('VIEW')) await run(view);
+  for (const view of tpch?.definitions('VIEW') ?? []) await run(view);
   return { run, stop: cluster.stop };
 }
 

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, program } from 'commander';
 import { QUERY_NUMBERS } from '../tpch/data.ts';
 import { benchCsv } from './csv.ts';
+import { benchLoad } from './load.ts';
 import { benchNeedle } from './needle/needle.ts';
 import { benchS3 } from './s3.ts';
 import { type BenchOptions, benchTpch } from './tpch.ts';
@@ -12,6 +13,7 @@ const SUITES: Record<string, (options: BenchOptions) => Promise<string>> = {
   uncached: benchUncached,
   csv: benchCsv,
   s3: benchS3,
+  load: benchLoad,
   needle: benchNeedle,
 };
 

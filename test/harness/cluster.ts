@@ -32,7 +32,8 @@ export async function fetchAll(
   const result = await connection.query(sql, parameters);
   const rows: Row[] = [];
   for await (const row of textRows(result)) rows.push(row);
-  return { columns: result.columns, rows, statistics: result.statistics() };
+  const { columns, rowsAffected } = result;
+  return { columns, rows, rowsAffected, statistics: result.statistics() };
 }
 
 /** Starts a real `shoal serve` on a free port. `query` and `rows` share one session. */

@@ -5,13 +5,15 @@ import { condaPython } from '../harness/conda.ts';
 
 const CACHE = resolve('.cache/tpch');
 const GENERATOR = 'python-duckdb=1.1.3';
-const TABLES = 'customer lineitem nation orders part partsupp region supplier'.split(' ');
+export const TABLES = 'customer lineitem nation orders part partsupp region supplier'.split(' ');
 
 export const QUERY_NUMBERS = Array.from({ length: 22 }, (_, i) => i + 1);
 
 export interface Tpch {
   /** Statements that define each table over its Parquet file, in Shoal or in DuckDB. */
   definitions(kind: 'VIEW' | 'TABLE'): string[];
+  /** Its Parquet file, to stand between single quotes. */
+  fileOf(table: string): string;
   query(number: number): string;
 }
 
@@ -22,6 +24,7 @@ export function loadTpch(scale: number): Tpch {
   if (!existsSync(tables) || !existsSync(queries)) generate(scale, tables, queries);
   const fileOf = (table: string) => join(tables, `${table}.parquet`).replaceAll("'", "''");
   return {
+    fileOf,
     definitions: (kind) =>
       TABLES.map((table) => `CREATE ${kind} ${table} AS SELECT * FROM '${fileOf(table)}'`),
     query: (number) =>

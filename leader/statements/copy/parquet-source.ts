@@ -1,6 +1,6 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
-import { typeName } from '../../../shared/types/sql-type.ts';
+import { sameType, typeName } from '../../../shared/types/sql-type.ts';
 import type { ColumnDefinition } from '../../catalog/objects.ts';
 import { isCastable } from '../../functions/type-rules.ts';
 import type { TableSource } from '../../plan/table-source.ts';
@@ -26,8 +26,16 @@ export async function openParquetSource(
   columns: readonly ColumnDefinition[],
   { files, access }: StatementContext,
 ): Promise<Feed> {
+  const partitionTypes = columns.map(({ name, type }) => ({ name, type }));
   const open = (options: Map<string, bigint>) =>
-    files.open({ function: 'read_parquet', paths, options, useCache: true, access });
+    files.open({
+      function: 'read_parquet',
+      paths,
+      options,
+      useCache: true,
+      access,
+      partitionTypes,
+    });
   const stored = await open(new Map([['hive_partitioning', 0n]]));
   const path = publicPath(paths[0]);
   const count = stored.columns.length;
@@ -40,7 +48,7 @@ export async function openParquetSource(
       throw new ShoalError('badCopyFileFormat', message, { hint });
     }
     const from = table.columns[fields[at]];
-    if (isCastable(from.type, type)) continue;
+    if (sameType(from.type, type) || isCastable(from.type, type)) continue;
     const message = `file "${path}": its column "${from.name}" is ${typeName(from.type)}, which does not fit column "${name}" of type ${typeName(type)}`;
     throw new ShoalError('datatypeMismatch', message);
   }

@@ -4,8 +4,10 @@ import { RecordScanner } from '../../../shared/formats/csv/record-scanner.ts';
 import type { JsonPath } from '../../../shared/formats/json/path-tree.ts';
 import { FaultError } from '../../../shared/formats/text/fault.ts';
 import type { Passage } from '../../../shared/formats/text/passage.ts';
-import type { Layout } from '../../../shared/formats/text/scan-spec.ts';
+import { type Layout, syntaxOf } from '../../../shared/formats/text/scan-spec.ts';
+import { Spans } from '../../../shared/formats/text/spans.ts';
 import type { Sizes } from '../../../shared/formats/text/syntax.ts';
+import { HEAP } from '../../../shared/memory/allocator.ts';
 import type { Access, ListedFile } from '../../../shared/storage/storage.ts';
 import type { ColumnDefinition } from '../../catalog/objects.ts';
 import type { TableSource } from '../../plan/table-source.ts';
@@ -30,6 +32,7 @@ export interface TextSource {
 }
 
 const PARALLEL_READS = 16;
+const TRIAL_BYTES = 64 * 1024;
 const DELIMITERS = [',', '|', '\t', ';'];
 /** For estimates of the number of rows. */
 const USUAL_FIELD_BYTES = 8;
@@ -103,20 +106,39 @@ function firstLines(head: Passage): string {
   return head.text(0, head.length).split('\n', 2).join('\n');
 }
 
-/** The columns that Hive folders hold in the place of the files, as after PARTITION BY. */
-function storedColumns(
-  files: readonly ListedFile[],
-  columns: readonly ColumnDefinition[],
-): readonly ColumnDefinition[] {
-  const paths = files.map(({ name }) => name);
-  const keys = hivePartitions(paths, false, () => undefined).map(({ name }) => name.toLowerCase());
-  return columns.filter(({ name }) => !keys.includes(name.toLowerCase()));
+/** Whether the first records have no more fields than the layout. */
+function fits(head: Passage, layout: Layout): boolean {
+  const syntax = syntaxOf(layout, []);
+  try {
+    syntax.read(head, syntax.skipPreamble(head), TRIAL_BYTES, new Spans(0, HEAP));
+    return true;
+  } catch (error) {
+    if (error instanceof FaultError) return false;
+    throw error;
+  }
 }
 
-/** Whether a file holds only the columns that its folders do not. */
-function lacksPartitions(head: Passage, { records }: TextLoad, stored: number, key: string) {
-  if (records.kind === 'json') return !records.pathsFile && !firstLines(head).includes(key);
-  return firstRecord(head, records, records.delimiter).length <= stored;
+/** All the columns, less those that only Hive folders hold, as after PARTITION BY. */
+async function storedColumns(
+  files: readonly ListedFile[],
+  columns: readonly ColumnDefinition[],
+  load: TextLoad,
+  access: Access,
+): Promise<readonly ColumnDefinition[]> {
+  const paths = files.map(({ name }) => name);
+  const keys = hivePartitions(paths, false, () => undefined).map(({ name }) => name.toLowerCase());
+  const isKey = ({ name }: ColumnDefinition) => keys.includes(name.toLowerCase());
+  const [key, others] = [columns.find(isKey), columns.filter((column) => !isKey(column))];
+  const file = files.find(({ size }) => size > 0);
+  if (!key || !file || others.length === 0) return columns;
+  const { head } = await readHead(file, load, access);
+  const { records } = load;
+  const names = others.map(({ name }) => name);
+  const lacksKeys =
+    records.kind === 'json'
+      ? !records.pathsFile && !head.buffer.includes(`${JSON.stringify(key.name)}:`)
+      : fits(head, fieldsLayout(head, { ...records, padding: true }, names, SIZES));
+  return lacksKeys ? others : columns;
 }
 
 export async function openTextSource(
@@ -130,17 +152,7 @@ export async function openTextSource(
   const sizes = { ...SIZES, screening };
   const pathsFile = records.kind === 'json' ? records.pathsFile : undefined;
   const paths = pathsFile && (await readJsonPaths(pathsFile, columns.length, access));
-  const unpartitioned = storedColumns(listed, columns);
-  const partition = columns.find((column) => !unpartitioned.includes(column));
-  const isPartitioned =
-    partition !== undefined &&
-    lacksPartitions(
-      (await readHead(listed[0], load, access)).head,
-      load,
-      unpartitioned.length,
-      `${JSON.stringify(partition.name)}:`,
-    );
-  const stored = isPartitioned ? unpartitioned : columns;
+  const stored = await storedColumns(listed, columns, load, access);
   const names = stored.map((column) => column.name);
   const fields = columns.map((column) => stored.indexOf(column));
   const files = await mapBounded(listed, PARALLEL_READS, async (each): Promise<LoadedFile> => {
@@ -158,7 +170,7 @@ export async function openTextSource(
     reading: load.readingOf(column),
     isNarrow: false,
   }));
-  const options = { filename: undefined, hivePartitioning: isPartitioned, unionByName: false };
+  const options = { filename: undefined, hivePartitioning: stored !== columns, unionByName: false };
   const mayGuess = files.every(({ layout }) => layout.kind !== 'delimited');
   return { table: new TextTable(name, files, sampled, options, { mayGuess }), files };
 }

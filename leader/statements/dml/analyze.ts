@@ -1,10 +1,10 @@
 import { scanOf } from '../../bind/relation.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
+import { fieldsOf } from '../../catalog/stored-columns.ts';
 import { warehouseSource } from '../../sources/iceberg/warehouse-source.ts';
 import type { Analyze } from '../../sql/ast-dml.ts';
 import type { StatementContext } from '../context.ts';
 import { writeFiles } from './run-write.ts';
-import { fieldsOf } from './table-files.ts';
 import { findColumns } from './target.ts';
 
 /** A table has one sketch, of the same rows in every column, so all its columns are read. */

@@ -1,4 +1,5 @@
 import { Namespace } from '../../bind/namespace.ts';
+import { bucketColumn } from '../../catalog/stored-columns.ts';
 import { caseWhen } from '../../optimize/build-plan.ts';
 import { columnRef, isNull, not, passThrough } from '../../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../../plan/expr.ts';
@@ -9,7 +10,6 @@ import type { Delete, Update } from '../../sql/ast-dml.ts';
 import { bindAssignments } from './bind-assignments.ts';
 import { bindMatching, type Matching, type MatchingRows } from './matching-rows.ts';
 import type { RowChanges } from './plan-write.ts';
-import { bucketColumn } from './table-files.ts';
 
 export function bindDelete(matching: Matching, statement: Delete): RowChanges {
   return bindMatching(matching, statement, ({ plan, target }) => ({

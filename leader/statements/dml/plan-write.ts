@@ -4,13 +4,14 @@ import type { Binder } from '../../bind/binder.ts';
 import { withShares } from '../../bind/common-table.ts';
 import { Projections } from '../../bind/projections.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
+import { bucketColumn } from '../../catalog/stored-columns.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
 import { literal, or } from '../../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../../plan/expr.ts';
 import type { OrderKey, Plan } from '../../plan/plan.ts';
 import { outputOf } from '../../plan/walk-plan.ts';
 import type { DeleteTarget, InsertTarget, Numbering, Write } from '../../plan/write.ts';
-import { bucketColumn, deleteGroup, layoutOf } from './table-files.ts';
+import { deleteGroup, layoutOf } from './table-files.ts';
 
 /** Makes a row of the table of some rows of the input. No input row meets two of these. */
 export interface Insertion {

@@ -49,6 +49,7 @@ async function bindDml(
   context: StatementContext,
 ): Promise<{ binder: Binder; planned: TableWrite }> {
   const table = context.findTable(statement.target.name);
+  if (statement.kind !== 'insert') context.transaction.willDelete(table);
   const binder = new Binder(await context.bindContext());
   const outer = defineCommonTables(binder, statement.commonTables, emptyScope('a statement'));
   const changes = await bindChanges(statement, { binder, outer, table }, context);

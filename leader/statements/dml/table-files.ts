@@ -1,29 +1,12 @@
 // How a table's definition shapes its new files, and what the table is told of them.
 
-import { canBucket } from '../../../shared/formats/iceberg/bucket.ts';
 import type { ContentFile, LiveFile } from '../../../shared/formats/iceberg/model.ts';
 import type { FileLayout } from '../../../shared/task/file-format.ts';
 import type { WrittenFile } from '../../../shared/task/write-spec.ts';
-import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts';
+import type { TableDefinition } from '../../catalog/objects.ts';
+import { bucketColumn, fieldsOf } from '../../catalog/stored-columns.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
 import type { DeleteTarget, InsertTarget } from '../../plan/write.ts';
-
-/** The DISTKEY, if rows can be bucketed by it. */
-export function bucketColumn({ columns, distribution }: TableDefinition) {
-  if (distribution.style !== 'key') return undefined;
-  return columns.find(({ id, type }) => id === distribution.column && canBucket(type));
-}
-
-/** Without what only the catalog needs, since they travel to the nodes. */
-export function fieldsOf(columns: readonly ColumnDefinition[]): FileLayout['fields'] {
-  return columns.map(({ id, name, type, required, children }) => ({
-    id,
-    name,
-    type,
-    required,
-    children,
-  }));
-}
 
 export function layoutOf(table: TableDefinition, sortedBy: readonly number[]): FileLayout {
   const indexes = table.indexes.flatMap(({ kind, columns }) =>

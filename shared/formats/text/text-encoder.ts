@@ -43,13 +43,13 @@ export function textEncoder({ format, fields }: FileLayout<CsvFormat | JsonForma
       const writeRow = writer.rowsOf(batch);
       for (let row = 0; row < batch.rows; row++) {
         writeRow(out, row);
-        if (out.length < PIECE_BYTES) continue;
+        if (out.length < PIECE_BYTES && row + 1 < batch.rows) continue;
         pieces.push(flush());
         yield;
       }
       return pieces;
     },
     // Even no text has to be a valid compressed file.
-    finish: () => ({ pieces: out.length > 0 || !hasPieces ? [flush()] : [], metrics: new Map() }),
+    finish: () => ({ pieces: hasPieces ? [] : [flush()], metrics: new Map() }),
   };
 }

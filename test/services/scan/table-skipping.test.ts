@@ -126,8 +126,8 @@ test('deleted rows are counted, and gone from every kind of scan', async () => {
       expect(counters).toMatchObject({ RowsDelFiltered: deleted, RawRowsRead: ROWS - deleted });
     }
     await expectRight('SELECT count(*) FROM thinned');
-    await expectRight('SELECT * FROM thinned ORDER BY id LIMIT 3');
-    await expectRight('SELECT * FROM thinned ORDER BY id DESC LIMIT 3');
+    await expectRight('SELECT * FROM (SELECT * FROM thinned ORDER BY id LIMIT 3) t');
+    await expectRight('SELECT * FROM (SELECT * FROM thinned ORDER BY id DESC LIMIT 3) t');
     await expectRight('SELECT * FROM thinned WHERE id BETWEEN 69990 AND 70100');
   }
 });

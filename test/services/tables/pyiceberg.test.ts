@@ -91,6 +91,10 @@ beforeAll(async () => {
   }
   const location = await warehouse.location('changed');
   for (const filter of FILTERS) scans.set(filter, { location, filter });
+  await warehouse.run(
+    "CREATE TABLE foreign_types AS SELECT '1970-01-01 00:00:01.000000002'::TIMESTAMP_NS AS at_ns, INTERVAL '1 month 2 days 3 microseconds' AS span",
+  );
+  scans.set('foreign_types', { location: await warehouse.location('foreign_types') });
   const files = await readWithPyiceberg([...scans.values()]);
   for (const [at, key] of [...scans.keys()].entries()) exported.set(key, files[at]);
 }, 600_000);
@@ -112,4 +116,9 @@ test.each(FILTERS)("pyiceberg prunes by Shoal's buckets and bounds: %s", async (
   const rows = await oracle.rows(`FROM changed WHERE ${filter}`);
   expect(sorted(await oracle.rows(`FROM '${exported.get(filter)}'`))).toEqual(sorted(rows));
   expect(rows).not.toEqual([]);
+});
+
+test('the types that Iceberg lacks are read as what they are stored in', async () => {
+  const rows = await oracle.rows(`SELECT at_ns, hex(span) FROM '${exported.get('foreign_types')}'`);
+  expect(rows).toEqual([['1000000002', '01000000020000000300000000000000']]);
 });

@@ -70,6 +70,15 @@ test('two leaders lose none of each other’s commits, across checkpoints', asyn
   expect(names(await open(storage))).toEqual(names(logs[0]));
 });
 
+test('a commit that is told that its own entry is in the way happens once', async () => {
+  const { storage, log } = await logOf(1);
+  const { putIfAbsent } = storage;
+  storage.putIfAbsent = (path, bytes) => putIfAbsent(path, bytes).then(() => false);
+  await define(log, 'two');
+  expect([...storage.files.keys()]).toEqual([0, 1, 2].map(entry));
+  expect(names(log)).toEqual(['public', 'name 1', 'two']);
+});
+
 test('a snapshot is not changed by later commits', async () => {
   const { log } = await logOf(1);
   const snapshot = log.known;

@@ -29,6 +29,7 @@ const service = addFlightService(server, () => {
   const session = {
     describe: async () => ({ columns: TEXT, parameterTypes: [] }),
     execute: async (_sql, _parameters, signal) => script(session, signal),
+    close: async () => {},
   };
   return session;
 });

@@ -3,26 +3,25 @@ import { join } from 'node:path';
 import { parquetWriteFile } from 'hyparquet-writer';
 import { describe, expect, test } from 'vitest';
 import { RULE_NAMES } from '../../../leader/optimize/optimize.ts';
-import { Warehouse } from '../../../leader/session/warehouse.ts';
 import { readDatum } from '../../../shared/vectors/datums.ts';
 import { tempDir } from '../../harness/temp.ts';
-
-/** Nothing here runs a query, so the warehouse needs neither nodes nor a compiler. */
-function openWarehouse() {
-  return new Warehouse({ cluster: { nodes: () => [] }, compiler: undefined });
-}
+import { openWarehouse } from '../../harness/warehouse.ts';
 
 function connect(warehouse = openWarehouse()) {
-  const session = warehouse.openSession();
+  const session = warehouse.then((opened) => opened.openSession());
   return {
     async run(sql, parameters = []) {
-      const { batches } = await session.execute(sql, parameters, new AbortController().signal);
+      const { batches } = await (await session).execute(
+        sql,
+        parameters,
+        new AbortController().signal,
+      );
       return [...batches].flatMap(({ rows, columns }) =>
         Array.from({ length: rows }, (_, row) => columns.map((column) => readDatum(column, row))),
       );
     },
     async names(sql, parameters) {
-      return (await session.describe(sql, parameters)).columns.map(({ name }) => name);
+      return (await (await session).describe(sql, parameters)).columns.map(({ name }) => name);
     },
   };
 }
