@@ -69,7 +69,8 @@ function bindAggregateCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
   }
   const distinct = call.distinct ?? false;
   let calls = 0;
-  return bindAggregate(call.name, args, (name, operands, type) => {
+  const use = { name: call.name, args, distinct, orderBy: [], withinGroup: false };
+  return bindAggregate(use, (name, operands, type) => {
     // `avg` is two calls, and a subquery in its inputs cannot define its columns in both.
     const own = calls++ === 0 ? { args, filter } : bindInputs();
     const ownOperands = operands.map((operand) => own.args[args.indexOf(operand)] ?? operand);

@@ -37,8 +37,21 @@ const PROPERTIES: readonly AggregateProperties[] = [
   { name: 'first', onEmpty: null, ignoresDuplicates: true, merge: 'first' },
 ];
 
-/** Registers one call with the binder, and gives its column. */
-type Define = (name: string, args: readonly Expr[], type: SqlType) => Expr;
+/** An aggregate as a user wrote it. */
+export interface AggregateUse {
+  readonly name: string;
+  readonly args: readonly Expr[];
+  readonly distinct: boolean;
+  readonly orderBy: readonly { expr: Expr; descending: boolean; nullsFirst: boolean }[];
+  /** Whether the order was written in WITHIN GROUP. */
+  readonly withinGroup: boolean;
+}
+
+/**
+ * Registers one call with the binder, of a group or a window, and gives its column. It has at most
+ * one argument, skips NULL, and takes the use's FILTER and, unless told otherwise, its DISTINCT.
+ */
+type Define = (name: string, args: readonly Expr[], type: SqlType, distinct?: boolean) => Expr;
 
 /** An aggregate of one argument as users call it. Undefined if the argument does not fit. */
 type Binding = (arg: Expr, define: Define) => Expr | undefined;
@@ -85,7 +98,7 @@ export function aggregateNames(): string[] {
   return [...BINDINGS.keys()];
 }
 
-export function bindAggregate(name: string, args: readonly Expr[], define: Define): Expr {
+export function bindAggregate({ name, args }: AggregateUse, define: Define): Expr {
   if (name === 'count' && args.length === 0) return define(name, [], BIGINT);
   const bound = args.length === 1 ? BINDINGS.get(name)?.(args[0], define) : undefined;
   if (bound) return bound;

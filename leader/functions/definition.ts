@@ -76,3 +76,11 @@ export interface ScalarFunction {
    */
   emit?(site: CallSite): Value;
 }
+
+/** The functions of one subject, such as text. */
+export interface Subject {
+  /** What users can call, under the headings of the reference. */
+  readonly families: readonly (readonly [heading: string, readonly ScalarFunction[]])[];
+  /** Only plans hold calls of these. */
+  readonly internal: readonly ScalarFunction[];
+}

@@ -4,32 +4,18 @@ import { didYouMean } from '../../shared/errors/suggest.ts';
 import { typeName } from '../../shared/types/sql-type.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { ScalarFunction } from './definition.ts';
-import { ARITHMETIC } from './scalar/arithmetic.ts';
-import { CAST } from './scalar/cast.ts';
-import { CONSTRAINTS } from './scalar/constraints.ts';
-import { DATE_FIELDS } from './scalar/date-fields.ts';
-import { DATE_UNITS, TRUNCATIONS } from './scalar/date-units.ts';
-import { EXTREMES } from './scalar/extremes.ts';
-import { LIKE_PATTERN, PATTERNS } from './scalar/like.ts';
-import { MATH } from './scalar/math.ts';
-import { SATURATE } from './scalar/number-casts.ts';
-import { ROUNDING } from './scalar/rounding.ts';
-import { SUBSCRIPT } from './scalar/subscript.ts';
-import { TEXT } from './scalar/text.ts';
+import { NESTED_SUBJECT } from './families/nested.ts';
+import { NUMBER_SUBJECT } from './families/number.ts';
+import { TEXT_SUBJECT } from './families/text.ts';
+import { TIME_SUBJECT } from './families/time.ts';
+
+const SUBJECTS = [NUMBER_SUBJECT, TEXT_SUBJECT, TIME_SUBJECT, NESTED_SUBJECT];
 
 /** What users can call, under the headings of the reference. */
-export const FAMILIES: ReadonlyMap<string, readonly ScalarFunction[]> = new Map([
-  ['Arithmetic', ARITHMETIC],
-  ['Numbers', [...ROUNDING, ...MATH]],
-  ['Extremes', EXTREMES],
-  ['Text', [...TEXT, ...PATTERNS]],
-  ['Dates and times', [...DATE_UNITS, ...DATE_FIELDS]],
-  ['Lists, structs and maps', [SUBSCRIPT]],
-]);
+export const FAMILIES = new Map(SUBJECTS.flatMap((subject) => subject.families));
 
 const PUBLIC = [...FAMILIES.values()].flat();
-/** Only plans hold calls of these. */
-const INTERNAL = [CAST, SATURATE, LIKE_PATTERN, ...TRUNCATIONS, ...CONSTRAINTS];
+const INTERNAL = SUBJECTS.flatMap((subject) => subject.internal);
 const MAX_ARGUMENTS = 100;
 
 const DEFINITIONS = new Map([...PUBLIC, ...INTERNAL].map((each) => [each.name, each]));

@@ -1,3 +1,4 @@
+import type { WindowCall } from '../../shared/task/window-spec.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import type { Column, ColumnId, Expr } from './expr.ts';
 import type { TableSource } from './table-source.ts';
@@ -116,11 +117,59 @@ export interface Limit {
   readonly offset: number;
 }
 
-/** UNION ALL. Each input lists its columns that feed `columns`, in order and of the same types. */
+/** Outputs its input's columns, and then one for each call. The order of its rows is not kept. */
+export interface Window {
+  readonly kind: 'window';
+  readonly input: Plan;
+  readonly partitionBy: readonly ColumnId[];
+  readonly orderBy: readonly OrderKey[];
+  /** Their operands are the ids of the input's columns. */
+  readonly calls: readonly (WindowCall & { readonly column: Column })[];
+  /** Makes it a Top-N: only this many first rows of each partition are output. */
+  readonly top?: number;
+}
+
+/**
+ * Outputs each row once for every place in its longest list, followed by the lists' elements at
+ * that place and then the place itself. Shorter lists are padded with NULL.
+ */
+export interface Unnest {
+  readonly kind: 'unnest';
+  readonly input: Plan;
+  readonly lists: readonly { readonly list: ColumnId; readonly element: Column }[];
+  /** A BIGINT that counts from 1. */
+  readonly ordinal: Column;
+}
+
+/** An input, and those of its columns that feed its parent's, in order and of the same types. */
+export interface Arm {
+  readonly plan: Plan;
+  readonly columns: readonly ColumnId[];
+}
+
+/** UNION ALL. */
 export interface Union {
   readonly kind: 'union';
   readonly columns: readonly Column[];
-  readonly inputs: readonly { readonly plan: Plan; readonly columns: readonly ColumnId[] }[];
+  readonly inputs: readonly Arm[];
+}
+
+/** Outputs the anchor's rows, and those of `step` over the rows last added, until there are none. */
+export interface Recursive {
+  readonly kind: 'recursive';
+  readonly id: number;
+  readonly columns: readonly Column[];
+  readonly anchor: Arm;
+  readonly step: Arm;
+  /** Whether a row that was already output is dropped, as by UNION without ALL. */
+  readonly distinct: boolean;
+}
+
+/** Under the step of a recursion: the rows last added. It has all that one's columns, in order. */
+export interface LastRows {
+  readonly kind: 'lastRows';
+  readonly id: number;
+  readonly columns: readonly Column[];
 }
 
 /** Computes `definition` once for the `shared` leaves under `body`, and outputs `body`. */
@@ -139,7 +188,21 @@ export interface Shared {
 }
 
 export type Plan =
-  Scan | Values | Filter | Project | Join | Aggregate | Sort | Limit | Union | Share | Shared;
+  | Scan
+  | Values
+  | Filter
+  | Project
+  | Join
+  | Aggregate
+  | Sort
+  | Limit
+  | Window
+  | Unnest
+  | Union
+  | Recursive
+  | LastRows
+  | Share
+  | Shared;
 
 /** A whole query: the plan, and which of its columns the client gets, under which names. */
 export interface Query {

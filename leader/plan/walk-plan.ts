@@ -7,17 +7,26 @@ export function mapInputs(plan: Plan, change: (input: Plan) => Plan): Plan {
     case 'scan':
     case 'values':
     case 'shared':
+    case 'lastRows':
       return plan;
     case 'filter':
     case 'project':
     case 'aggregate':
     case 'sort':
     case 'limit':
+    case 'window':
+    case 'unnest':
       return { ...plan, input: change(plan.input) };
     case 'join':
       return { ...plan, left: change(plan.left), right: change(plan.right) };
     case 'union':
       return { ...plan, inputs: plan.inputs.map((arm) => ({ ...arm, plan: change(arm.plan) })) };
+    case 'recursive':
+      return {
+        ...plan,
+        anchor: { ...plan.anchor, plan: change(plan.anchor.plan) },
+        step: { ...plan.step, plan: change(plan.step.plan) },
+      };
     case 'share':
       return { ...plan, definition: change(plan.definition), body: change(plan.body) };
   }
@@ -29,17 +38,22 @@ export function inputsOf(plan: Plan): Plan[] {
     case 'scan':
     case 'values':
     case 'shared':
+    case 'lastRows':
       return [];
     case 'filter':
     case 'project':
     case 'aggregate':
     case 'sort':
     case 'limit':
+    case 'window':
+    case 'unnest':
       return [plan.input];
     case 'join':
       return [plan.left, plan.right];
     case 'union':
       return plan.inputs.map((arm) => arm.plan);
+    case 'recursive':
+      return [plan.anchor.plan, plan.step.plan];
     case 'share':
       return [plan.definition, plan.body];
   }
@@ -77,7 +91,11 @@ export function mapExprs(plan: Plan, change: (expr: Expr) => Expr): Plan {
     case 'values':
     case 'sort':
     case 'limit':
+    case 'window':
+    case 'unnest':
     case 'union':
+    case 'recursive':
+    case 'lastRows':
     case 'share':
     case 'shared':
       return plan;
@@ -101,6 +119,8 @@ export function outputOf(plan: Plan): readonly Column[] {
     case 'values':
     case 'union':
     case 'shared':
+    case 'recursive':
+    case 'lastRows':
       return plan.columns;
     case 'filter':
     case 'sort':
@@ -110,6 +130,10 @@ export function outputOf(plan: Plan): readonly Column[] {
       return plan.items.map((item) => item.column);
     case 'aggregate':
       return [...plan.keys, ...plan.calls].map((item) => item.column);
+    case 'window':
+      return [...outputOf(plan.input), ...plan.calls.map((call) => call.column)];
+    case 'unnest':
+      return [...outputOf(plan.input), ...plan.lists.map((each) => each.element), plan.ordinal];
     case 'join':
       return joinOutput(plan, outputOf(plan.left), outputOf(plan.right));
     case 'share':

@@ -37,6 +37,29 @@ export interface TypeName {
   readonly padded?: boolean;
 }
 
+export type FrameEdge =
+  | { readonly kind: 'unboundedPreceding' | 'currentRow' | 'unboundedFollowing' }
+  | { readonly kind: 'preceding' | 'following'; readonly distance: Expression };
+
+export interface FrameSpec {
+  readonly unit: 'rows' | 'range' | 'groups';
+  readonly start: FrameEdge;
+  readonly end: FrameEdge;
+}
+
+export interface WindowSpec extends Located {
+  /** The named window that it is, or extends. */
+  readonly base?: Name;
+  readonly partitionBy: readonly Expression[];
+  readonly orderBy: readonly OrderItem[];
+  readonly frame?: FrameSpec;
+}
+
+export interface NamedWindow {
+  readonly name: Name;
+  readonly spec: WindowSpec;
+}
+
 export interface Call extends Located {
   readonly kind: 'call';
   readonly name: string;
@@ -46,6 +69,11 @@ export interface Call extends Located {
   readonly star?: boolean;
   readonly distinct?: boolean;
   readonly filter?: Expression;
+  /** Written among the arguments. */
+  readonly orderBy?: readonly OrderItem[];
+  readonly withinGroup?: readonly OrderItem[];
+  readonly ignoreNulls?: boolean;
+  readonly over?: WindowSpec;
 }
 
 export type Expression = Located &
@@ -58,14 +86,20 @@ export type Expression = Located &
     | { readonly kind: 'column'; readonly table?: Name; readonly name: Name }
     /** A struct's field or, after a dotted name, perhaps the column of `schema.table`. */
     | { readonly kind: 'field'; readonly value: Expression; readonly name: Name }
-    | { readonly kind: 'list'; readonly items: readonly Expression[] }
+    | { readonly kind: 'list' | 'row'; readonly items: readonly Expression[] }
     | {
         readonly kind: 'struct';
         readonly fields: readonly { readonly name: Name; readonly value: Expression }[];
       }
     | Call
     | { readonly kind: 'operator'; readonly name: string; readonly args: readonly Expression[] }
-    | { readonly kind: 'cast'; readonly value: Expression; readonly target: TypeName }
+    | {
+        readonly kind: 'cast';
+        readonly value: Expression;
+        readonly target: TypeName;
+        /** TRY_CAST. */
+        readonly lenient?: boolean;
+      }
     | {
         readonly kind: 'compare';
         readonly op: ComparisonOperator | 'distinct' | 'notDistinct';
@@ -102,6 +136,14 @@ export type Expression = Located &
         readonly value: Expression;
         readonly query: Query;
       }
+    /** `x = ANY (list)`. */
+    | {
+        readonly kind: 'quantifiedList';
+        readonly op: ComparisonOperator;
+        readonly quantifier: 'any' | 'all';
+        readonly value: Expression;
+        readonly list: Expression;
+      }
   );
 
 export type ExpressionOf<Kind extends Expression['kind']> = Expression & { readonly kind: Kind };
@@ -130,6 +172,7 @@ export interface TableFunction extends Located {
   readonly name: string;
   readonly args: readonly Expression[];
   readonly options: readonly { readonly name: Name; readonly value: Expression }[];
+  readonly withOrdinality?: boolean;
   readonly alias?: Alias;
 }
 
@@ -158,20 +201,36 @@ export interface Join extends Located {
 export type TableReference = NamedTable | FileTable | TableFunction;
 export type Table = TableReference | DerivedTable | Join;
 
+export interface Star extends Located {
+  readonly kind: 'star';
+  readonly table?: Qualifier;
+  readonly exclude?: readonly { readonly table?: Name; readonly name: Name }[];
+  readonly replace?: readonly { readonly name: Name; readonly value: Expression }[];
+}
+
 export type SelectItem =
-  | (Located & { readonly kind: 'star'; readonly table?: Qualifier })
-  | { readonly kind: 'value'; readonly value: Expression; readonly alias?: Name };
+  Star | { readonly kind: 'value'; readonly value: Expression; readonly alias?: Name };
+
+/** An item of GROUP BY. A `row` stands for its items together, so `()` for none. */
+export type GroupItem =
+  | Expression
+  | (Located & { readonly kind: 'rollup' | 'cube'; readonly items: readonly Expression[] })
+  | (Located & { readonly kind: 'groupingSets'; readonly items: readonly GroupItem[] });
 
 export interface Select extends Located {
   readonly kind: 'select';
   readonly distinct: boolean;
+  /** If set, `distinct` is false. */
+  readonly distinctOn?: readonly Expression[];
   readonly items: readonly SelectItem[];
   /** Left only where it is misplaced: SELECT INTO is parsed as CREATE TABLE AS. */
   readonly into?: NewRelation;
   readonly from?: Table;
   readonly where?: Expression;
-  readonly groupBy?: readonly Expression[] | 'all';
+  readonly groupBy?: readonly GroupItem[] | 'all';
   readonly having?: Expression;
+  readonly windows?: readonly NamedWindow[];
+  readonly qualify?: Expression;
 }
 
 export interface Values extends Located {
@@ -187,12 +246,21 @@ export interface Union extends Located {
   readonly distinctArms: number;
 }
 
-export type QueryBody = Select | Values | Union | Query;
+export interface SetOperation extends Located {
+  readonly kind: 'intersect' | 'except';
+  readonly all: boolean;
+  readonly left: QueryBody;
+  readonly right: QueryBody;
+}
+
+export type QueryBody = Select | Values | Union | SetOperation | Query;
 
 export interface CommonTable extends Alias {
   readonly query: Query;
   /** How often its name stands as a table after its definition, shadowed or not. */
   readonly mentions: number;
+  /** Under WITH RECURSIVE, and its name stands as a table in its own query. */
+  readonly recursive?: boolean;
 }
 
 export interface OrderItem {

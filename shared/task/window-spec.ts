@@ -1,0 +1,81 @@
+/** A column: its id in a plan, and its position in a task. */
+type Operand = number;
+
+/** One end of a frame. */
+export type FrameBound =
+  | { readonly by: 'unbounded' }
+  /** So many rows, or groups of peers, after the current one. Negative for those before it. */
+  | { readonly by: 'rows' | 'groups'; readonly offset: number }
+  /**
+   * A RANGE with an offset: the frame ends where `key`, which rises or falls with the window's
+   * one order key, passes the current row's `edge`. Both are of one type. A NULL key's frame ends
+   * with its peers.
+   */
+  | { readonly by: 'value'; readonly key: Operand; readonly edge: Operand };
+
+export interface Frame {
+  readonly start: FrameBound;
+  readonly end: FrameBound;
+}
+
+/** One window function. What can be said in terms of these, such as `avg`, is. */
+export type WindowCall =
+  /** A BIGINT, but the last two a DOUBLE. */
+  | { readonly name: 'row_number' | 'rank' | 'dense_rank' | 'percent_rank' | 'cume_dist' }
+  | { readonly name: 'ntile'; readonly buckets: Operand }
+  /** `distance` is a BIGINT, and `otherwise` is of the value's type. */
+  | {
+      readonly name: 'lag' | 'lead';
+      readonly value: Operand;
+      readonly distance: Operand;
+      readonly otherwise: Operand;
+      readonly ignoreNulls: boolean;
+    }
+  /** `place` is a BIGINT that counts from 1. Without it, the frame's first or last value. */
+  | {
+      readonly name: 'nth_value' | 'last_value';
+      readonly value: Operand;
+      readonly place?: Operand;
+      readonly ignoreNulls: boolean;
+      readonly frame: Frame;
+    }
+  /**
+   * The aggregates of plans, with their types. They skip NULL, which also serves for FILTER.
+   * `count` without a value counts rows.
+   */
+  | {
+      readonly name: 'count' | 'sum' | 'min' | 'max' | 'first' | 'collect';
+      readonly value?: Operand;
+      readonly distinct: boolean;
+      readonly frame: Frame;
+    };
+
+/** The one traversal of a call's columns. */
+export function mapWindowOperands<Call extends WindowCall>(
+  call: Call,
+  change: (operand: Operand) => Operand,
+): Call {
+  const bound = (end: FrameBound): FrameBound =>
+    end.by === 'value' ? { ...end, key: change(end.key), edge: change(end.edge) } : end;
+  const known: WindowCall & Partial<Record<(typeof OPERANDS)[number], Operand>> = call;
+  const operands = OPERANDS.flatMap((name) => {
+    const operand = known[name];
+    return operand === undefined ? [] : [[name, change(operand)]];
+  });
+  const frame = 'frame' in known && {
+    start: bound(known.frame.start),
+    end: bound(known.frame.end),
+  };
+  return { ...call, ...Object.fromEntries(operands), ...(frame && { frame }) };
+}
+
+const OPERANDS = ['value', 'buckets', 'distance', 'otherwise', 'place'] as const;
+
+export function windowOperands(call: WindowCall): Operand[] {
+  const operands: Operand[] = [];
+  mapWindowOperands(call, (operand) => {
+    operands.push(operand);
+    return operand;
+  });
+  return operands;
+}
