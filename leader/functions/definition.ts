@@ -84,3 +84,12 @@ export interface Subject {
   /** Only plans hold calls of these. */
   readonly internal: readonly ScalarFunction[];
 }
+
+/** The answer of a property such as `canFail` for a call of these types. */
+export function holds(
+  property: ScalarFunction['mayGuess'],
+  args: readonly SqlType[],
+  result: SqlType,
+): boolean {
+  return typeof property === 'function' ? property(args, result) : property === true;
+}

@@ -1,7 +1,8 @@
 // Shapes of code that many functions generate.
 
 import { MICROS_PER_DAY } from '../../shared/types/calendar.ts';
-import { isExact } from '../../shared/types/sql-type.ts';
+import { isExact, isFloat } from '../../shared/types/sql-type.ts';
+import type { ValueClass } from '../../shared/types/value-class.ts';
 import { type Code, type Hole, js, list, rt, word } from '../codegen/fragments/code.ts';
 import type { Kernel } from '../codegen/fragments/module.ts';
 import { constantAt } from '../codegen/values/constants.ts';
@@ -34,6 +35,13 @@ export function exactly(formula: (...operands: Code[]) => Code): (site: CallSite
     wide
       ? bigintScalar(formula(...args.map(asBigInt)))
       : numberScalar(formula(...args.map(asNumber)));
+}
+
+/** A class that holds any result of the call. */
+export function resultClass({ result, wide }: CallSite): ValueClass {
+  if (isExact(result)) return wide ? 'int128' : 'int53';
+  if (isFloat(result)) return 'float64';
+  return result.kind === 'interval' ? 'interval' : 'text';
 }
 
 export function truthScalar(condition: Code): Scalar {

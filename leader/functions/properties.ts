@@ -1,5 +1,6 @@
 import type { Expr } from '../plan/expr.ts';
 import { operandsOf, someExpr } from '../plan/walk-expr.ts';
+import { holds } from './definition.ts';
 import { definitionOf } from './registry.ts';
 
 /** Whether some row may make the expression raise an error. A subquery is taken to. */
@@ -14,9 +15,7 @@ function failsItself(expr: Expr): boolean {
   const args = operandsOf(expr);
   if (definition.isSafeOn?.(args, expr.type)) return false;
   const types = args.map((arg) => arg.type);
-  return typeof definition.canFail === 'boolean'
-    ? definition.canFail
-    : definition.canFail(types, expr.type);
+  return holds(definition.canFail, types, expr.type);
 }
 
 /** Whether two evaluations on one row may differ. It does not look into a subquery's plan. */

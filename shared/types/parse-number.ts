@@ -32,8 +32,17 @@ function readNumeral(text: string, type: string): Numeral {
   };
 }
 
+export function isIntegerText(text: string): boolean {
+  return INTEGER_TEXT.test(text.trim());
+}
+
+/** Whether it is a numeral of any size, NaN or an infinity. */
+export function isNumberText(text: string): boolean {
+  return NUMBER_TEXT.test(text.trim()) || NON_FINITE_TEXT.test(text.trim());
+}
+
 export function parseInteger(text: string, type: SqlType): bigint {
-  if (!INTEGER_TEXT.test(text.trim())) throw invalidText(text, typeName(type));
+  if (!isIntegerText(text)) throw invalidText(text, typeName(type));
   const { min, max } = defined(rangeOfType(type), 'range of an integer type');
   // Building a BigInt takes more than linear time, so look at the size first.
   const value = Number.isFinite(Number(text)) ? BigInt(text) : max + 1n;

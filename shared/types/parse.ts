@@ -74,10 +74,15 @@ function areMapKeys(keys: readonly Datum[]): boolean {
 }
 
 /** Any prefix of a word will do, if it is a prefix of only one. */
-export function parseBoolean(text: string): boolean {
+export function readBoolean(text: string): boolean | undefined {
   const typed = text.trim().toLowerCase();
   const begins = (word: string) => word.startsWith(typed);
   const isTrue = ['true', 'yes', 'on', '1'].some(begins);
-  if (isTrue === ['false', 'no', 'off', '0'].some(begins)) throw invalidText(text, 'BOOLEAN');
-  return isTrue;
+  return isTrue === ['false', 'no', 'off', '0'].some(begins) ? undefined : isTrue;
+}
+
+export function parseBoolean(text: string): boolean {
+  const value = readBoolean(text);
+  if (value === undefined) throw invalidText(text, 'BOOLEAN');
+  return value;
 }

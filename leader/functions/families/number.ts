@@ -6,6 +6,7 @@ import { EXTREMES } from '../scalar/extremes.ts';
 import { MATH } from '../scalar/math.ts';
 import { SATURATE } from '../scalar/number-casts.ts';
 import { ROUNDING } from '../scalar/rounding.ts';
+import { TRY_CAST } from '../scalar/try-cast.ts';
 
 export const NUMBER_SUBJECT: Subject = {
   families: [
@@ -13,5 +14,5 @@ export const NUMBER_SUBJECT: Subject = {
     ['Numbers', [...ROUNDING, ...MATH]],
     ['Extremes', EXTREMES],
   ],
-  internal: [CAST, SATURATE, ...CONSTRAINTS],
+  internal: [CAST, TRY_CAST, SATURATE, ...CONSTRAINTS],
 };

@@ -26,4 +26,5 @@ export * from './text-buffer.ts';
 export * from './text-casts.ts';
 export * from './text-edits.ts';
 export * from './text-search.ts';
+export * from './try-cast.ts';
 export { countCharacters, decodeText, skipForward } from './utf8.ts';

@@ -39,13 +39,13 @@ function readDigits(text: Uint8Array, start: number, end: number): number {
   return value;
 }
 
-function countPlaces(text: Uint8Array, start: number, end: number): number {
+export function countPlaces(text: Uint8Array, start: number, end: number): number {
   for (let at = start; at < end; at++) if (text[at] === POINT) return end - at - 1;
   return 0;
 }
 
 /** The digits of a short numeral like -12.5, read as if it had no point; NaN for other text. */
-function readUnscaled(text: Uint8Array, start: number, end: number, places: number): number {
+export function readUnscaled(text: Uint8Array, start: number, end: number, places: number): number {
   if (end - start > EXACT_DIGITS) return Number.NaN;
   const first = text[start] === MINUS ? start + 1 : start;
   const size =
@@ -94,7 +94,7 @@ export function textToDouble(text: Uint8Array, start: number, end: number): numb
 }
 
 /** The day that the ten bytes at `start` spell as YYYY-MM-DD, or NaN. */
-function readIsoDate(text: Uint8Array, start: number): number {
+export function readIsoDate(text: Uint8Array, start: number): number {
   if (text[start + 4] !== MINUS || text[start + 7] !== MINUS) return Number.NaN;
   const year = readDigits(text, start, start + 4);
   const month = readDigits(text, start + 5, start + 7);
