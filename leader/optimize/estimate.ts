@@ -1,6 +1,6 @@
 import { defined } from '../../shared/errors/assert.ts';
 import type { Column, ColumnId } from '../plan/expr.ts';
-import type { Aggregate, Filter, Join, Plan, Union } from '../plan/plan.ts';
+import type { Arm, Filter, Join, Plan, Recursive, Window } from '../plan/plan.ts';
 import { inputsOf, outputOf } from '../plan/walk-plan.ts';
 import { opposite, partnersOf } from './equalities.ts';
 import {
@@ -18,15 +18,19 @@ import { columnsOf, outputIds } from './scope.ts';
 
 /** Nobody groups by a column whose values do not repeat. */
 const ROWS_PER_UNCOUNTED_GROUP = 4;
+/** Statistics say nothing of how long lists are, or of how deep a recursion goes. */
+const ELEMENTS_PER_LIST = 4;
+const ROUNDS_PER_RECURSION = 10;
 
 /** Estimates for the nodes of one plan, from its sources' statistics. No result depends on them. */
 export class Estimator {
   private readonly definitions = new Map<number, Plan>();
+  private readonly recursions = new Map<number, Recursive>();
   private readonly rowCounts = new Map<Plan, number>();
   private readonly columns = new Map<Plan, Map<ColumnId, ColumnEstimate>>();
 
   constructor(root: Plan) {
-    this.findShares(root);
+    this.findDefinitions(root);
   }
 
   /** At least 1. */
@@ -73,13 +77,18 @@ export class Estimator {
     };
   }
 
-  private findShares(plan: Plan): void {
+  private findDefinitions(plan: Plan): void {
     if (plan.kind === 'share') this.definitions.set(plan.id, plan.definition);
-    for (const input of inputsOf(plan)) this.findShares(input);
+    if (plan.kind === 'recursive') this.recursions.set(plan.id, plan);
+    for (const input of inputsOf(plan)) this.findDefinitions(input);
   }
 
   private definition(id: number): Plan {
     return defined(this.definitions.get(id), `share ${id}`);
+  }
+
+  private anchor(id: number): Arm {
+    return defined(this.recursions.get(id), `recursion ${id}`).anchor;
   }
 
   private estimateRows(plan: Plan): number {
@@ -95,11 +104,22 @@ export class Estimator {
       case 'join':
         return joinRows(this.join(plan));
       case 'aggregate':
-        return this.groups(plan);
+        return this.groups(
+          plan.input,
+          plan.keys.map(({ expr }) => estimateExpr(expr, this.lookupIn(plan.input))),
+        );
       case 'sort':
         return Math.min(this.rows(plan.input), plan.top ?? Infinity);
       case 'limit':
         return Math.min(this.rows(plan.input) - plan.offset, plan.limit ?? Infinity);
+      case 'window':
+        return this.windowRows(plan);
+      case 'unnest':
+        return this.rows(plan.input) * ELEMENTS_PER_LIST;
+      case 'recursive':
+        return this.rows(plan.anchor.plan) + this.rows(plan.step.plan) * ROUNDS_PER_RECURSION;
+      case 'lastRows':
+        return this.rows(this.anchor(plan.id).plan);
       case 'union':
         return plan.inputs.reduce((rows, arm) => rows + this.rows(arm.plan), 0);
       case 'share':
@@ -109,11 +129,16 @@ export class Estimator {
     }
   }
 
+  private windowRows({ input, partitionBy, top }: Window): number {
+    if (top === undefined) return this.rows(input);
+    const partitions = this.groups(input, partitionBy.map(this.lookupIn(input)));
+    return Math.min(this.rows(input), partitions * top);
+  }
+
   /** The keys from one table have no more combinations than it has rows. */
-  private groups({ input, keys }: Aggregate): number {
+  private groups(input: Plan, keys: readonly ColumnEstimate[]): number {
     const byTable = new Map<object, number>();
-    for (const { expr } of keys) {
-      const key = estimateExpr(expr, this.lookupIn(input));
+    for (const key of keys) {
       const values = Math.max(1, key.distinct / (key.counted ? 1 : ROWS_PER_UNCOUNTED_GROUP));
       const table = key.scan ?? key;
       byTable.set(table, Math.min((byTable.get(table) ?? 1) * values, tableRows(key)));
@@ -153,8 +178,16 @@ export class Estimator {
       case 'sort':
       case 'limit':
         return thinned(this.column(plan.input, id), this.rows(plan.input), this.rows(plan));
+      case 'window':
+      case 'unnest':
+        return outputIds(plan.input).has(id)
+          ? thinned(this.column(plan.input, id), this.rows(plan.input), this.rows(plan))
+          : unknownColumn(find(outputOf(plan)).type, this.rows(plan));
+      case 'recursive':
+      case 'lastRows':
+        return unknownColumn(find(plan.columns).type, this.rows(plan));
       case 'union':
-        return this.unitedColumn(plan, plan.columns.indexOf(find(plan.columns)));
+        return this.unitedColumn(plan.inputs, plan.columns.indexOf(find(plan.columns)));
       case 'share':
         return this.column(plan.body, id);
       case 'shared':
@@ -191,7 +224,7 @@ export class Estimator {
   }
 
   /** The inputs are taken to hold the same values, as the parts of one table do. */
-  private unitedColumn({ inputs }: Union, place: number): ColumnEstimate {
+  private unitedColumn(inputs: readonly Arm[], place: number): ColumnEstimate {
     return inputs
       .map((arm) => this.column(arm.plan, arm.columns[place]))
       .reduce((a, b) => (b.domain > a.domain ? b : a));

@@ -10,6 +10,7 @@ import { foldConstants } from './rules/fold-constants.ts';
 import { hoistCommonSubexpressions } from './rules/hoist-common-subexpressions.ts';
 import { inlineShares } from './rules/inline-shares.ts';
 import { limitSorts } from './rules/limit-sorts.ts';
+import { limitWindows } from './rules/limit-windows.ts';
 import { mergeProjections } from './rules/merge-projections.ts';
 import { orderConjuncts } from './rules/order-conjuncts.ts';
 import { orderJoins } from './rules/order-joins.ts';
@@ -60,6 +61,7 @@ const RULES: readonly Rule[] = [
     apply: (plan, { ids }) => splitDistinctAggregates(plan, ids),
   },
   { name: 'merge-projections', apply: mergeProjections },
+  { name: 'limit-windows', apply: limitWindows },
   { name: 'order-joins', apply: (plan, it) => orderJoins(plan, it.estimator(plan)) },
   { name: 'choose-build-sides', apply: (plan, it) => chooseBuildSides(plan, it.estimator(plan)) },
   {

@@ -1,5 +1,6 @@
+import { windowOperands } from '../../shared/task/window-spec.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
-import type { Plan } from '../plan/plan.ts';
+import type { Plan, Window } from '../plan/plan.ts';
 import { columnsUsed, operandsOf } from '../plan/walk-expr.ts';
 import { exprsOf, inputsOf, outputOf } from '../plan/walk-plan.ts';
 
@@ -25,6 +26,11 @@ export const outputIds = memoised((plan: Plan): ColumnSet => {
   if (plan.kind === 'filter') return outputIds(plan.input);
   return new Set(outputOf(plan).map((column) => column.id));
 });
+
+/** The columns that a window reads. */
+export function windowInputs({ partitionBy, orderBy, calls }: Window): ColumnId[] {
+  return [...partitionBy, ...orderBy.map(({ column }) => column), ...calls.flatMap(windowOperands)];
+}
 
 export function readsOnly(expr: Expr, columns: ColumnSet): boolean {
   return columnsOf(expr).every((id) => columns.has(id));

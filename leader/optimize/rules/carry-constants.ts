@@ -52,6 +52,9 @@ function testsOf(plan: Plan, id: ColumnId): Expr[] {
       const source = items.find(({ column }) => column.id === id)?.expr;
       return source?.kind === 'column' ? testsOf(plan.input, source.id) : [];
     }
+    case 'window':
+    case 'unnest':
+      return testsOf(plan.input, id);
     case 'join':
       return SIDES.flatMap((side) =>
         ROLES[plan.type][side].intact ? testsOf(plan[side], id) : [],

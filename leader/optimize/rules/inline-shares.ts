@@ -14,6 +14,8 @@ export function inlineShares(plan: Plan): Plan {
 
 function countReaders(plan: Plan, id: number): number {
   if (plan.kind === 'shared') return plan.id === id ? 1 : 0;
+  // A recursion's step reads again in every round.
+  if (plan.kind === 'recursive' && countReaders(plan.step.plan, id) > 0) return Infinity;
   return inputsOf(plan).reduce((count, input) => count + countReaders(input, id), 0);
 }
 

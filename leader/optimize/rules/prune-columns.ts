@@ -1,9 +1,9 @@
 import { passThrough } from '../../plan/build-expr.ts';
 import type { Column, ColumnId, Expr } from '../../plan/expr.ts';
-import type { Plan, Query, Union } from '../../plan/plan.ts';
+import type { Arm, Plan, Query, Union, Window } from '../../plan/plan.ts';
 import { exprsOf, outputOf } from '../../plan/walk-plan.ts';
 import { rewriteInputs } from '../rewrite.ts';
-import { columnsOf } from '../scope.ts';
+import { columnsOf, windowInputs } from '../scope.ts';
 
 /** For each share, the columns of its definition that its readers need. */
 type ShareNeeds = Map<number, ColumnId[]>;
@@ -53,6 +53,20 @@ function prune(plan: Plan, needed: ReadonlySet<ColumnId>, shares: ShareNeeds): P
       const below = new Set([...needed, ...plan.keys.map(({ column }) => column)]);
       return { ...plan, input: narrow(plan.input, below, shares) };
     }
+    case 'window':
+      return pruneWindow(plan, needed, shares);
+    case 'unnest': {
+      // Every list stays, since the longest decides the rows.
+      const below = new Set([...needed, ...plan.lists.map(({ list }) => list)]);
+      return { ...plan, input: narrow(plan.input, below, shares) };
+    }
+    case 'recursive': {
+      // The next round may read any column.
+      const [anchor, step] = [plan.anchor, plan.step].map((arm) => pruneArm(arm, shares));
+      return { ...plan, anchor, step };
+    }
+    case 'lastRows':
+      return plan;
     case 'join': {
       const below = including(needed, exprsOf(plan));
       const left = prune(plan.left, below, shares);
@@ -80,11 +94,21 @@ function including(columns: Iterable<ColumnId>, exprs: readonly Expr[]): Set<Col
   return all;
 }
 
+function pruneWindow(plan: Window, needed: ReadonlySet<ColumnId>, shares: ShareNeeds): Plan {
+  const calls = plan.calls.filter(({ column }) => needed.has(column.id));
+  if (calls.length === 0 && plan.top === undefined) return prune(plan.input, needed, shares);
+  const below = new Set([...needed, ...windowInputs({ ...plan, calls })]);
+  return { ...plan, calls, input: narrow(plan.input, below, shares) };
+}
+
+function pruneArm({ plan, columns }: Arm, shares: ShareNeeds): Arm {
+  return { plan: prune(plan, new Set(columns), shares), columns };
+}
+
 function pruneUnion(plan: Union, needed: ReadonlySet<ColumnId>, shares: ShareNeeds): Plan {
   const isKept = (_: unknown, at: number) => needed.has(plan.columns[at].id);
-  const inputs = plan.inputs.map((arm) => {
-    const columns = arm.columns.filter(isKept);
-    return { plan: prune(arm.plan, new Set(columns), shares), columns };
-  });
+  const inputs = plan.inputs.map((arm) =>
+    pruneArm({ ...arm, columns: arm.columns.filter(isKept) }, shares),
+  );
   return { ...plan, columns: plan.columns.filter(isKept), inputs };
 }

@@ -1,13 +1,22 @@
 import { isVolatile } from '../../functions/properties.ts';
 import { conjunctsOf } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
-import type { Aggregate, Join, Plan, Project, Projection, Union } from '../../plan/plan.ts';
+import type {
+  Aggregate,
+  Join,
+  Plan,
+  Project,
+  Projection,
+  Union,
+  Unnest,
+  Window,
+} from '../../plan/plan.ts';
 import { substitute } from '../../plan/walk-expr.ts';
 import { outputOf } from '../../plan/walk-plan.ts';
 import { definitionsOf, filter, keyCondition } from '../build-plan.ts';
 import { SIDES, type Side } from '../equalities.ts';
 import { staysSmall } from '../expr-size.ts';
-import { advance, mayAdvance } from '../guards.ts';
+import { advance, isHarmless, mayAdvance } from '../guards.ts';
 import { ROLES } from '../join-kinds.ts';
 import { chooseKeys } from '../joins/choose-keys.ts';
 import { rewriteInputs } from '../rewrite.ts';
@@ -39,6 +48,18 @@ export function pushInto(plan: Plan, conjuncts: readonly Expr[]): Plan {
     case 'sort':
       if (plan.top === undefined) return { ...plan, input: pushInto(plan.input, conjuncts) };
       break;
+    case 'window': {
+      // Whole partitions may go, but no single row: the others' results depend on it.
+      const keys = new Set(plan.partitionBy);
+      return pushBelow(plan, conjuncts, (it) => readsOnly(it, keys));
+    }
+    case 'unnest':
+      // It drops the rows whose lists are empty, and so is a guard.
+      return pushBelow(
+        plan,
+        conjuncts,
+        (it) => readsOnly(it, outputIds(plan.input)) && isHarmless(it),
+      );
     case 'share':
       return {
         ...plan,
@@ -74,6 +95,15 @@ function pushThrough(
   );
   const inlined = moved.flatMap((conjunct) => conjunctsOf(substitute(conjunct, definitions)));
   return filter({ ...plan, input: pushInto(plan.input, inlined) }, kept);
+}
+
+function pushBelow(
+  plan: Window | Unnest,
+  conjuncts: readonly Expr[],
+  passes: (conjunct: Expr) => boolean,
+): Plan {
+  const { moved, kept } = advance(conjuncts, passes);
+  return filter({ ...plan, input: pushInto(plan.input, moved) }, kept);
 }
 
 function pushIntoUnion(plan: Union, conjuncts: readonly Expr[]): Plan {

@@ -34,7 +34,8 @@ interface Demand {
  * Where a join drops the left rows that match nothing, its build side's keys can drop them at the
  * scan. The demand follows the key's column down as a filter on that column would, and crosses
  * equalities too: a row that could match only doomed rows is of no use either. It never enters a
- * side that is padded with NULLs for its own column, a limit, or a share that others read.
+ * side that is padded with NULLs for its own column, a limit, a recursion, or a share that others
+ * read, and it passes a window only on a partition key.
  */
 export function pushJoinKeys(plan: Plan, estimator: Estimator, ids: Ids): Plan {
   const visit = (node: Plan, demands: readonly Demand[]): Plan => {
@@ -51,6 +52,10 @@ export function pushJoinKeys(plan: Plan, estimator: Estimator, ids: Ids): Plan {
         return below(through(node.keys, demands));
       case 'sort':
         return below(node.top === undefined ? demands : []);
+      case 'window':
+        return below(demands.filter(({ column }) => node.partitionBy.includes(column)));
+      case 'unnest':
+        return below(demands.filter(({ column }) => outputIds(node.input).has(column)));
       case 'union': {
         const place = (id: ColumnId) => node.columns.findIndex((column) => column.id === id);
         const inputs = node.inputs.map((arm) => {
@@ -65,6 +70,8 @@ export function pushJoinKeys(plan: Plan, estimator: Estimator, ids: Ids): Plan {
         return visitJoin(node, demands);
       case 'values':
       case 'limit':
+      case 'recursive':
+      case 'lastRows':
         return below([]);
     }
   };

@@ -38,7 +38,10 @@ function visit(plan: Plan, required: readonly ColumnId[]): Plan {
     case 'aggregate':
       return below(sources(plan.keys));
     case 'sort':
+    case 'unnest':
       return below(required);
+    case 'window':
+      return below(required.filter((id) => plan.partitionBy.includes(id)));
     case 'share':
       return { ...plan, definition: visit(plan.definition, []), body: visit(plan.body, required) };
     case 'join':

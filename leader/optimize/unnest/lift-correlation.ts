@@ -1,12 +1,15 @@
 import { columnRef, compare, passThrough } from '../../plan/build-expr.ts';
-import type { Expr } from '../../plan/expr.ts';
-import type { Aggregate, Filter, Ids, Join, Plan, Project } from '../../plan/plan.ts';
+import type { ColumnId, Expr } from '../../plan/expr.ts';
+import type { Aggregate, Filter, Ids, Join, Plan, Project, Window } from '../../plan/plan.ts';
 import { exprsOf, outputOf } from '../../plan/walk-plan.ts';
 import { filter, newItem } from '../build-plan.ts';
 import { asKey } from '../equalities.ts';
 import { advance, isHarmless } from '../guards.ts';
 import { ROLES } from '../join-kinds.ts';
 import { type ColumnSet, columnsOf, isCorrelated, readsAny } from '../scope.ts';
+
+/** They raise if their count is not positive. */
+const FAILING_CALLS: ReadonlySet<string> = new Set(['ntile', 'nth_value']);
 
 /** For each outer row, the subquery's rows are those of `plan` that pass `conditions`. */
 export interface Decorrelated {
@@ -39,6 +42,14 @@ export function liftCorrelation(plan: Plan, outer: ColumnSet, ids: Ids): Decorre
     case 'join': {
       const [left, right] = [lift(plan.left), lift(plan.right)];
       return left && right && liftOverJoin(plan, left, right, outer);
+    }
+    case 'window': {
+      const input = lift(plan.input);
+      return input && liftOverWindow(plan, input, outer);
+    }
+    case 'unnest': {
+      const input = lift(plan.input);
+      return input && { ...input, plan: { ...plan, input: input.plan } };
     }
     case 'sort':
       return lift(plan.input);
@@ -86,6 +97,29 @@ export function liftOverAggregate(
     );
   }
   return { plan: { ...plan, input: input.plan, keys }, conditions };
+}
+
+/** The rows with `column = outer` are exactly one partition of a partitioning by `column`. */
+function liftOverWindow(
+  plan: Window,
+  { plan: input, conditions }: Decorrelated,
+  outer: ColumnSet,
+): Decorrelated | undefined {
+  const keys = partitionKeys(conditions, outer);
+  const partitionBy = keys && [...new Set([...keys, ...plan.partitionBy])];
+  const harmless = plan.calls.every((call) => !FAILING_CALLS.has(call.name));
+  return partitionBy && harmless
+    ? { plan: { ...plan, input, partitionBy }, conditions }
+    : undefined;
+}
+
+/** The columns that the conditions equate to outer values, if that is all they do. */
+function partitionKeys(conditions: readonly Expr[], outer: ColumnSet): ColumnId[] | undefined {
+  const keys = conditions.flatMap((condition) => {
+    const inner = asKey(condition, (id) => outer.has(id))?.right;
+    return inner?.kind === 'column' ? inner.id : [];
+  });
+  return keys.length === conditions.length ? keys : undefined;
 }
 
 function nameOf(expr: Expr, plan: Plan): string {

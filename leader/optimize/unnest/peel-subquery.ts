@@ -35,6 +35,7 @@ export function forExistence(plan: Plan): Plan {
   switch (plan.kind) {
     case 'project':
     case 'sort':
+    case 'window':
       return forExistence(plan.input);
     case 'aggregate':
       return plan.keys.length > 0 ? forExistence(plan.input) : plan;
@@ -66,6 +67,7 @@ export function atMostOneRow(plan: Plan): boolean {
     case 'filter':
     case 'project':
     case 'sort':
+    case 'window':
       return atMostOneRow(plan.input);
     case 'share':
       return atMostOneRow(plan.body);

@@ -1,7 +1,18 @@
 import { aggregateProperties } from '../../functions/aggregates.ts';
 import { columnRef, literal, passThrough } from '../../plan/build-expr.ts';
 import type { Column, Expr } from '../../plan/expr.ts';
-import type { Aggregate, AggregateCall, Ids, Join, Limit, Plan, Union } from '../../plan/plan.ts';
+import type {
+  Aggregate,
+  AggregateCall,
+  Arm,
+  Ids,
+  Join,
+  LastRows,
+  Limit,
+  Plan,
+  Recursive,
+  Union,
+} from '../../plan/plan.ts';
 import { substitute } from '../../plan/walk-expr.ts';
 import { exprsOf, inputsOf, mapExprs } from '../../plan/walk-plan.ts';
 import { coalesce, extend, join, newItem, readShare, renaming, sameValues } from '../build-plan.ts';
@@ -22,6 +33,10 @@ export function valueOrEmpty({ name, column }: AggregateCall): Expr {
   return coalesce(columnRef(column), literal(onEmpty, column.type));
 }
 
+function taggedArm({ columns }: Arm, { plan, tags }: Tagged): Arm {
+  return { plan, columns: [...columns, ...tags.map(({ id }) => id)] };
+}
+
 /**
  * Neumann and Kemper's general unnesting. The domain is the set of distinct values of the outer
  * columns that a subquery reads. Its dependent join with the subquery moves down through each
@@ -31,6 +46,7 @@ export class Domain {
   private readonly outerIds: ColumnSet;
   /** The tags of the shares inside the subquery whose definitions depend on the domain. */
   private readonly shareTags = new Map<number, readonly Column[]>();
+  private readonly taggedRecursions = new Set<number>();
 
   /** `share` computes `values`, which hold the distinct values of `outer`. */
   constructor(
@@ -67,6 +83,19 @@ export class Domain {
         return this.push(plan.input);
       case 'limit':
         return this.pushIntoLimit(plan);
+      case 'window': {
+        const { plan: input, tags } = this.push(plan.input);
+        const partitionBy = [...tags.map(({ id }) => id), ...plan.partitionBy];
+        return { plan: { ...plan, input, partitionBy }, tags };
+      }
+      case 'unnest': {
+        const { plan: input, tags } = this.push(plan.input);
+        return { plan: { ...plan, input }, tags };
+      }
+      case 'recursive':
+        return this.pushIntoRecursion(plan);
+      case 'lastRows':
+        return this.tagLastRows(plan);
       case 'union':
         return this.pushIntoUnion(plan);
       case 'share': {
@@ -144,12 +173,32 @@ export class Domain {
   }
 
   private pushIntoUnion(plan: Union): Tagged {
-    const tags = this.values.map(({ name, type }) => this.ids.column(name, type));
-    const inputs = plan.inputs.map((arm) => {
-      const pushed = this.push(arm.plan);
-      return { plan: pushed.plan, columns: [...arm.columns, ...pushed.tags.map(({ id }) => id)] };
-    });
+    const tags = this.newTags();
+    const inputs = plan.inputs.map((arm) => taggedArm(arm, this.push(arm.plan)));
     return { plan: { ...plan, columns: [...plan.columns, ...tags], inputs }, tags };
+  }
+
+  /** The recursions of all the domain's rows run as one, and each row carries its tags along. */
+  private pushIntoRecursion(plan: Recursive): Tagged {
+    this.taggedRecursions.add(plan.id);
+    const anchor = taggedArm(plan.anchor, this.push(plan.anchor.plan));
+    const next = this.push(plan.step.plan);
+    // One that has run out must add no more rows while the others go on.
+    const columns = plan.columns.map(({ name, type }) => this.ids.column(name, type));
+    const running = this.tagLastRows({ kind: 'lastRows', id: plan.id, columns });
+    const added = join('semi', next.plan, running.plan, sameValues(next.tags, running.tags));
+    const step = taggedArm(plan.step, { ...next, plan: added });
+    const tags = this.newTags();
+    return { plan: { ...plan, columns: [...plan.columns, ...tags], anchor, step }, tags };
+  }
+
+  private tagLastRows(plan: LastRows): Tagged {
+    const tags = this.newTags();
+    return { plan: { ...plan, columns: [...plan.columns, ...tags] }, tags };
+  }
+
+  private newTags(): Column[] {
+    return this.values.map(({ name, type }) => this.ids.column(name, type));
   }
 
   private read(): Tagged {
@@ -165,6 +214,7 @@ export class Domain {
 
   private depends(plan: Plan): boolean {
     if (plan.kind === 'shared') return this.shareTags.has(plan.id);
+    if (plan.kind === 'lastRows') return this.taggedRecursions.has(plan.id);
     return (
       exprsOf(plan).some((expr) => readsAny(expr, this.outerIds)) ||
       inputsOf(plan).some((input) => this.depends(input))
