@@ -16,7 +16,8 @@ const WORD = /#?[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy;
 const NUMBER = /(?:\d+(?:_\d+)*(?:\.(?:\d+(?:_\d+)*)?)?|\.\d+(?:_\d+)*)(?:e[+-]?\d+)?/iy;
 const PARAMETER = /\$\d+|\?/y;
 const DOLLAR_QUOTE = /\$(?:[a-z_]\w*)?\$/iy;
-const SYMBOL = /::|:=|=>|<>|<=|>=|!=|==|\|\||->>?|<<|>>|!?~~?\*?|./suy;
+const SYMBOL =
+  /<=>|<->|::|:=|=>|<>|<=|>=|!=|==|\|\|?\/(?!\*)|\|\||[-#]>>?|#-|<<|>>|@[>@]|[<^]@|&&|\*\*|\/\/|!?~~?\*?|./suy;
 /** What follows the query of an UNLOAD. */
 const QUERY_END = /\s*\)\s*to\b/iy;
 const COMMENT_MARK = /\/\*|\*\//g;
@@ -49,7 +50,9 @@ export class Lexer {
     if (word) return this.token('word', word.toLowerCase(), position);
     const number = this.match(NUMBER);
     if (number) {
-      if (this.match(WORD)) throw syntaxError('a number runs into a name', position);
+      if (sql[this.position] !== '#' && this.match(WORD)) {
+        throw syntaxError('a number runs into a name', position);
+      }
       return this.token('number', number.replaceAll('_', ''), position);
     }
     const parameter = this.match(PARAMETER);

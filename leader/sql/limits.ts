@@ -18,13 +18,31 @@ export function tooLarge(what: string, limit: number, offset?: number): ShoalErr
 /** Every later phase recurses over the trees built here, so their height is bounded once. */
 export class Depth {
   private levels = 0;
+  /** The deepest level that the open node has reached, and the same for each node around it. */
+  private deepest = 0;
+  private readonly around: number[] = [];
 
   enter(offset: number, levels = 1): void {
     this.levels += levels;
-    if (this.levels > MAX_DEPTH) throw tooLarge('levels of nesting', MAX_DEPTH, offset);
+    if (this.levels > MAX_DEPTH) throw tooDeep(offset);
+    this.around.push(this.deepest);
+    this.deepest = this.levels;
   }
 
   leave(levels = 1): void {
     this.levels -= levels;
+    this.deepest = Math.max(this.deepest, this.around.pop() ?? 0);
   }
+
+  /**
+   * What has been read becomes a left operand, so a chain grows tall without any recursion.
+   * Parentheses count here but leave no node, hence the slack; binding applies the exact limit.
+   */
+  sink(offset: number): void {
+    if (++this.deepest > 2 * MAX_DEPTH) throw tooDeep(offset);
+  }
+}
+
+function tooDeep(offset: number): ShoalError {
+  return tooLarge('levels of nesting', MAX_DEPTH, offset);
 }

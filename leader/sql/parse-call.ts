@@ -1,5 +1,9 @@
-import type { Call, Expression } from './ast.ts';
-import { unsupported } from './errors.ts';
+import { timeUnitNamed } from '../../shared/types/time-unit.ts';
+import type { Call, Expression, OrderItem } from './ast.ts';
+import { syntaxError, unsupported } from './errors.ts';
+import { wordSet } from './keywords.ts';
+import { parseOrderItems } from './parse-order.ts';
+import { parseOver } from './parse-window.ts';
 import type { Parser } from './parser.ts';
 import { Precedence } from './precedence.ts';
 
@@ -8,19 +12,24 @@ type Arguments = Partial<Call> & Pick<Call, 'args'>;
 /** Functions whose arguments the standard separates with keywords. */
 const SPECIAL_FORMS = new Map<string, (parser: Parser) => Arguments>([
   ['extract', parseExtract],
+  ['overlay', parseOverlay],
   ['position', parsePosition],
   ['substring', parseSubstring],
   ['trim', parseTrim],
 ]);
 
 const UNSUPPORTED_FUNCTIONS = new Map([
-  ['try_cast', 'TRY_CAST'],
-  ['unnest', 'UNNEST'],
-  ['row', 'a row value such as ROW(a, b)'],
-  ['list_value', 'a list constructor'],
-  ['struct_pack', 'a struct constructor'],
   ['map', 'a map constructor'],
+  ['columns', 'COLUMNS(...)'],
 ]);
+
+/** Redshift lets their first argument, a date part, go without quotes. */
+const DATE_PART_FUNCTIONS = wordSet('dateadd datediff date_diff date_part datepart pgdate_part');
+
+const PARTS_BESIDE_UNITS = wordSet(`
+  dayofweek dayofyear dow doy dw dy epoch isodow isoyear qtrs weekday yearday
+  microsec microsecs millisec millisecs millisecon timezone timezone_hour timezone_minute
+`);
 
 const TRIM_FUNCTIONS = { both: 'btrim', leading: 'ltrim', trailing: 'rtrim' } as const;
 
@@ -30,22 +39,56 @@ export function parseCall(parser: Parser): Call {
   const { text, offset } = parser.label();
   const name = text.toLowerCase();
   const parts = parser.parenthesized(() => (SPECIAL_FORMS.get(name) ?? parseArguments)(parser));
-  parser.refuse('WITHIN GROUP', 'within', 'group');
+  const args = DATE_PART_FUNCTIONS.has(name) ? withDatePart(parts.args) : parts.args;
+  const withinGroup = parser.accept('within', 'group') ? parseWithinGroup(parser) : undefined;
   const filter = parser.at('filter', '(') ? parseFilter(parser) : undefined;
-  if (parser.at('over') && (parser.keyword(1) === '(' || parser.atName(1))) {
-    throw unsupported('a window function (OVER)', offset);
+  const ignoreNulls = parts.ignoreNulls ?? parseNullTreatment(parser);
+  const over = parseOver(parser);
+  if (withinGroup && parts.orderBy) {
+    throw syntaxError('a call cannot have both ORDER BY and WITHIN GROUP', offset);
   }
-  return { kind: 'call', name, ...parts, filter, offset };
+  return { kind: 'call', name, ...parts, args, withinGroup, filter, ignoreNulls, over, offset };
 }
 
 function parseArguments(parser: Parser): Arguments {
   if (parser.at(')')) return { args: [] };
   if (parser.accept('*')) return { args: [], star: true };
   const distinct = parser.acceptOneOf('distinct', 'all') === 'distinct' || undefined;
-  const args = parser.expressions();
-  parser.refuse('ORDER BY inside an aggregate', 'order', 'by');
-  parser.refuse('IGNORE NULLS', 'ignore', 'nulls');
-  return { args, distinct };
+  const args = parser.commaList(() => parseArgument(parser));
+  const early = parseNullTreatment(parser);
+  const orderBy = parser.accept('order') ? parseOrderItems(parser) : undefined;
+  parser.refuse('ON OVERFLOW', 'on', 'overflow');
+  return { args, distinct, orderBy, ignoreNulls: early ?? parseNullTreatment(parser) };
+}
+
+function parseArgument(parser: Parser): Expression {
+  const next = parser.keyword(1);
+  if (next === ':=' || next === '=>') throw unsupported('a named argument', parser.offset);
+  if (parser.at('lambda') && parser.atName(1)) throw unsupported('a lambda', parser.offset);
+  parser.refuse('VARIADIC', 'variadic', 'array');
+  return parser.expression();
+}
+
+function withDatePart(args: readonly Expression[]): readonly Expression[] {
+  const [first, ...rest] = args;
+  if (first?.kind !== 'column' || first.table) return args;
+  const { text, offset } = first.name;
+  const isPart = timeUnitNamed(text) !== undefined || PARTS_BESIDE_UNITS.has(text);
+  return isPart ? [{ kind: 'string', text, offset }, ...rest] : args;
+}
+
+/** True for IGNORE NULLS. RESPECT NULLS is what happens anyway. */
+function parseNullTreatment(parser: Parser): true | undefined {
+  if (parser.accept('ignore', 'nulls')) return true;
+  parser.accept('respect', 'nulls');
+  return undefined;
+}
+
+function parseWithinGroup(parser: Parser): OrderItem[] {
+  return parser.parenthesized(() => {
+    parser.expect('order');
+    return parseOrderItems(parser);
+  });
 }
 
 function parseFilter(parser: Parser): Expression {
@@ -61,6 +104,17 @@ function parseExtract(parser: Parser): Arguments {
   parser.expect('from');
   const args = [{ kind: 'string', text, offset } as const, parser.expression()];
   return { name: 'date_part', label: 'extract', args };
+}
+
+function parseOverlay(parser: Parser): Arguments {
+  const args = parser.expressions();
+  if (args.length > 1) return { args };
+  parser.expect('placing');
+  args.push(parser.expression());
+  parser.expect('from');
+  args.push(parser.expression());
+  if (parser.accept('for')) args.push(parser.expression());
+  return { args };
 }
 
 function parsePosition(parser: Parser): Arguments {

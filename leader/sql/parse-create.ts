@@ -132,6 +132,7 @@ export function queryOrSelectInto(syntax: Query): Query | ddl.CreateTableAs {
     if (body.kind === 'union')
       return { ...body, arms: body.arms.with(0, withoutInto(body.arms[0])) };
     if (body.kind === 'values') return body;
+    if (body.kind !== 'select') return { ...body, left: withoutInto(body.left) };
     target = body.into;
     return { ...body, into: undefined };
   };

@@ -6,6 +6,7 @@ import { QUERY_LEVELS } from './limits.ts';
 import { parseFrom } from './parse-from.ts';
 import { type Definition, parseAfterWith, parseWith, withMentions } from './parse-query.ts';
 import type { Parser } from './parser.ts';
+import { queryOf } from './syntax.ts';
 
 const UPSERT_HINT = 'Use MERGE.';
 
@@ -87,8 +88,7 @@ function asQuery({ rows, offset }: dml.Rows): Query {
       return cell;
     }),
   );
-  const body = { kind: 'values', rows: plain, offset } as const;
-  return { kind: 'query', commonTables: [], body, orderBy: [], offset };
+  return queryOf({ kind: 'values', rows: plain, offset });
 }
 
 function parseTarget(parser: Parser): dml.TargetTable {

@@ -3,12 +3,15 @@ import { unsupported } from './errors.ts';
 import type { Parser } from './parser.ts';
 
 export function parseFrom(parser: Parser): ast.Table {
+  parser.depth.enter(parser.offset, 0);
   let left = parseJoins(parser, parseTable(parser));
   while (parser.at(',')) {
     const { offset } = parser.take();
+    parser.depth.sink(offset);
     const right = parseJoins(parser, parseTable(parser));
     left = { kind: 'join', type: 'inner', left, right, condition: { kind: 'cross' }, offset };
   }
+  parser.depth.leave(0);
   return left;
 }
 
@@ -28,6 +31,7 @@ function parseJoin(parser: Parser, left: ast.Table): ast.Join | undefined {
   const type = kind === 'cross' ? undefined : parseJoinType(parser);
   if (!kind && !type && !parser.at('join')) return undefined;
   parser.expect('join');
+  parser.depth.sink(offset);
 
   const table = parseTable(parser);
   // In `a JOIN b JOIN c ON x ON y`, the joins before this one's condition are its right side.
@@ -52,7 +56,6 @@ function parseCondition(parser: Parser): ast.JoinCondition {
 function parseTable(parser: Parser): ast.Table {
   const lateral = parser.accept('lateral');
   const table = parser.at('(') ? parseParenthesized(parser, lateral) : parseReference(parser);
-  parser.refuse('WITH ORDINALITY', 'with', 'ordinality');
   parser.refuse('TABLESAMPLE', 'tablesample');
   parser.refuse('USING SAMPLE', 'using', 'sample');
   return table;
@@ -123,7 +126,16 @@ function parseFunction(parser: Parser, { text, offset }: ast.Name): ast.TableFun
   };
   if (!parser.accept('(', ')')) parser.parenthesized(() => parser.commaList(parseArgument));
   const name = text.toLowerCase();
-  return { kind: 'function', name, args, options, alias: parseAlias(parser), offset };
+  const withOrdinality = parser.accept('with', 'ordinality') || undefined;
+  return {
+    kind: 'function',
+    name,
+    args,
+    options,
+    withOrdinality,
+    alias: parseAlias(parser),
+    offset,
+  };
 }
 
 function parseAlias(parser: Parser): ast.Alias | undefined {
@@ -133,6 +145,7 @@ function parseAlias(parser: Parser): ast.Alias | undefined {
 
 function atUnreservedClause(parser: Parser): boolean {
   const word = parser.keyword();
-  if (word === 'tablesample' || word === 'asof' || atMoment(parser)) return true;
+  if (word === 'tablesample' || word === 'asof' || atMoment(parser) || parser.atMinus())
+    return true;
   return ['semi', 'anti', 'positional'].includes(word) && parser.keyword(1) === 'join';
 }

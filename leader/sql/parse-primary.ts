@@ -1,13 +1,24 @@
 import { INTERVAL } from '../../shared/types/sql-type.ts';
 import { SYSTEM_SCHEMA } from '../catalog/objects.ts';
-import type { Expression } from './ast.ts';
-import { unsupported } from './errors.ts';
+import { arraySubquery } from './array-subquery.ts';
+import type { Expression, ExpressionOf } from './ast.ts';
+import { syntaxError, unsupported } from './errors.ts';
 import { INTERVAL_UNITS, UNSUPPORTED_VALUES } from './keywords.ts';
 import { parseCall } from './parse-call.ts';
 import { atTypedLiteral, parseType } from './parse-type.ts';
 import type { Parser } from './parser.ts';
+import { call } from './syntax.ts';
 
 const PLAIN_NUMBER = /^\s*[+-]?\d+(\.\d+)?\s*$/;
+
+/** What looks like a call, but is none. Each begins at its parenthesis. */
+const CONSTRUCTS = new Map<string, (parser: Parser, offset: number) => Expression>([
+  ['convert', parseConvert],
+  ['exists', parseExists],
+  ['row', (parser, offset) => parseOverlaps(parser, parseRow(parser, offset))],
+  ['struct_pack', parseStructPack],
+  ['try_cast', (parser, offset) => ({ ...parseCast(parser, offset), lenient: true })],
+]);
 
 export function parsePrimary(parser: Parser): Expression {
   const { kind, offset } = parser.peek();
@@ -16,7 +27,10 @@ export function parsePrimary(parser: Parser): Expression {
 
   switch (parser.keyword()) {
     case '(':
-      return parser.parenthesized(() => parseParenthesized(parser, offset));
+      return parseOverlaps(
+        parser,
+        parser.parenthesized(() => parseParenthesized(parser, offset)),
+      );
     case '[':
     case 'array':
       return parseList(parser, offset);
@@ -31,6 +45,7 @@ export function parsePrimary(parser: Parser): Expression {
     case 'case':
       return parseCase(parser, offset);
     case 'cast':
+      parser.take();
       return parseCast(parser, offset);
     default:
       return parseNamed(parser, offset);
@@ -44,8 +59,12 @@ function parseNamed(parser: Parser, offset: number): Expression {
   if (isCall && (word === 'left' || word === 'right')) return parseCall(parser);
   if (!parser.atName()) throw parser.unexpected('an expression');
 
-  if (isCall && parser.accept('exists')) {
-    return { kind: 'exists', query: parser.parenthesized(() => parser.query()), offset };
+  const construct = isCall ? CONSTRUCTS.get(word) : undefined;
+  if (construct) return construct(parser, parser.take().offset);
+  if (word === 'approximate' && parser.atName(1) && parser.keyword(2) === '(') {
+    // The exact result is a fair approximation.
+    parser.take();
+    return parseCall(parser);
   }
   if (word === 'interval' && atIntervalAmount(parser)) return parseInterval(parser, offset);
   if (atTypedLiteral(parser)) {
@@ -74,17 +93,58 @@ function parseParenthesized(parser: Parser, offset: number): Expression {
   if (inner.kind === 'subquery' && parser.atQueryContinuation()) {
     return { kind: 'subquery', query: parser.query(inner.query), offset };
   }
-  if (parser.at(',')) throw unsupported('a row value such as (a, b)', offset);
-  return inner;
+  if (!parser.accept(',')) return inner;
+  return { kind: 'row', items: [inner, ...parser.expressions()], offset };
+}
+
+function parseRow(parser: Parser, offset: number): Expression {
+  const items = parser.accept('(', ')') ? [] : parser.parenthesized(() => parser.expressions());
+  return { kind: 'row', items, offset };
+}
+
+/** `left`, or `left OVERLAPS (start, end)`. */
+function parseOverlaps(parser: Parser, left: Expression): Expression {
+  if (left.kind !== 'row' || !parser.at('overlaps')) return left;
+  const { offset } = parser.take();
+  parser.accept('row');
+  const right = parser.parenthesized(() => parser.expressions());
+  if (left.items.length !== 2 || right.length !== 2) {
+    throw syntaxError('each side of OVERLAPS must have two values', offset);
+  }
+  return call('overlaps', [...left.items, ...right], offset);
+}
+
+function parseExists(parser: Parser, offset: number): Expression {
+  return { kind: 'exists', query: parser.parenthesized(() => parser.query()), offset };
 }
 
 function parseList(parser: Parser, offset: number): Expression {
-  parser.refuse('ARRAY(subquery)', 'array', '(');
-  parser.accept('array');
+  if (parser.accept('array') && parser.at('(')) {
+    return arraySubquery(
+      parser.parenthesized(() => parser.query()),
+      offset,
+    );
+  }
   parser.expect('[');
   const items = parser.at(']') ? [] : parser.expressions();
+  parser.refuse('a list comprehension', 'for');
   parser.expect(']');
   return { kind: 'list', items, offset };
+}
+
+/** A column alone gives a field of its own name. */
+function parseStructPack(parser: Parser, offset: number): Expression {
+  const field = () => {
+    if (parser.keyword(1) === ':=' || parser.keyword(1) === '=>') {
+      const name = parser.label();
+      parser.take();
+      return { name, value: parser.expression() };
+    }
+    const value = parser.expression();
+    if (value.kind === 'column') return { name: value.name, value };
+    throw syntaxError('a field needs a name', value.offset, 'Write name := value.');
+  };
+  return { kind: 'struct', fields: parser.parenthesized(() => parser.commaList(field)), offset };
 }
 
 function parseStruct(parser: Parser, offset: number): Expression {
@@ -113,8 +173,16 @@ function parseCase(parser: Parser, offset: number): Expression {
   return { kind: 'case', operand, branches, otherwise, offset };
 }
 
-function parseCast(parser: Parser, offset: number): Expression {
-  parser.expect('cast');
+/** Redshift's CONVERT(type, value). */
+function parseConvert(parser: Parser, offset: number): Expression {
+  return parser.parenthesized(() => {
+    const target = parseType(parser);
+    parser.expect(',');
+    return { kind: 'cast', value: parser.expression(), target, offset };
+  });
+}
+
+function parseCast(parser: Parser, offset: number): ExpressionOf<'cast'> {
   return parser.parenthesized(() => {
     const value = parser.expression();
     parser.expect('as');

@@ -1,7 +1,8 @@
 import type * as ast from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { MAX_COMMON_TABLES, tooLarge } from './limits.ts';
-import { parseSelect } from './parse-select.ts';
+import { parseLimits, parseOrderBy } from './parse-order.ts';
+import { parseSelect, selectAll } from './parse-select.ts';
 import type { Parser } from './parser.ts';
 
 /** A common table, and how many table references had been read by its end. */
@@ -18,13 +19,18 @@ export function parseAfterWith(
   offset: number,
   first?: ast.Query,
 ): ast.Query {
-  const body = parseUnion(parser, first ?? parseArm(parser));
+  const isBare = !first && !parser.at('(');
+  const whole = parseUnion(parser, first ?? parseArm(parser));
   const orderBy = parser.accept('order') ? parseOrderBy(parser) : [];
   const { limit, skip } = parseLimits(parser);
   parser.refuse('row locking (FOR UPDATE, FOR SHARE)', 'for');
 
+  // The TOP of a lone SELECT applies after the ORDER BY.
+  const top = isBare && whole.kind === 'query' ? whole.limit : undefined;
+  if (top && limit) throw syntaxError('a query cannot have both TOP and LIMIT', limit.offset);
+  const body = unwrap(top && whole.kind === 'query' ? whole.body : whole);
   const commonTables = withMentions(parser, definitions);
-  return { kind: 'query', commonTables, body: unwrap(body), orderBy, limit, skip, offset };
+  return { kind: 'query', commonTables, body, orderBy, limit: top ?? limit, skip, offset };
 }
 
 /** Once all that can see the definitions has been read. */
@@ -34,7 +40,8 @@ export function withMentions(
 ): ast.CommonTable[] {
   return definitions.map(({ referencesBefore, ...table }) => ({
     ...table,
-    mentions: countMentions(table.name, parser.references.slice(referencesBefore)),
+    mentions: parser.references.slice(referencesBefore).filter((each) => isNamed(each, table.name))
+      .length,
   }));
 }
 
@@ -47,42 +54,92 @@ function unwrap(body: ast.QueryBody): ast.QueryBody {
 
 export function parseWith(parser: Parser): Definition[] {
   if (!parser.accept('with')) return [];
-  parser.refuse('WITH RECURSIVE', 'recursive');
-  const { offset } = parser;
-  const definitions = parser.commaList(() => {
-    const name = parser.name();
-    const columns = parser.columnNames();
-    parser.expect('as');
-    // Only a hint: the number of uses decides.
-    if (!parser.accept('materialized')) parser.accept('not', 'materialized');
-    const query = parser.parenthesized(() => parser.query());
-    return { name, columns, query, referencesBefore: parser.references.length };
+  const recursive = parser.accept('recursive');
+  const { offset, references } = parser;
+  const start = references.length;
+  let count = 0;
+  return parser.commaList(() => {
+    if (++count > MAX_COMMON_TABLES)
+      throw tooLarge('tables in one WITH', MAX_COMMON_TABLES, offset);
+    const before = references.length;
+    const table = parseDefinition(parser);
+    if (!recursive) return table;
+    const isItself = (each: ast.TableReference) => isNamed(each, table.name) && !each.schema;
+    const early = references.slice(start, before).find(isItself);
+    if (early) {
+      const hint = `Define "${table.name.text}" first.`;
+      throw unsupported('reading a later table of WITH RECURSIVE', early.offset, hint);
+    }
+    return references.slice(before).some(isItself) ? { ...table, recursive } : table;
   });
-  if (definitions.length > MAX_COMMON_TABLES) {
-    throw tooLarge('tables in one WITH', MAX_COMMON_TABLES, offset);
-  }
-  return definitions;
 }
 
-function countMentions(name: ast.Name, references: readonly ast.TableReference[]): number {
-  const folded = name.text.toLowerCase();
-  return references.filter(
-    (table) => table.kind === 'named' && table.name.text.toLowerCase() === folded,
-  ).length;
+function parseDefinition(parser: Parser): Definition {
+  const name = parser.name();
+  const columns = parser.columnNames();
+  parser.refuse('USING KEY', 'using', 'key');
+  parser.expect('as');
+  // Only a hint: the number of uses decides.
+  if (!parser.accept('materialized')) parser.accept('not', 'materialized');
+  const query = parser.parenthesized(() => parser.query());
+  parser.refuse('the SEARCH clause', 'search');
+  parser.refuse('the CYCLE clause', 'cycle');
+  return { name, columns, query, referencesBefore: parser.references.length };
 }
 
+function isNamed(table: ast.TableReference, name: ast.Name): table is ast.NamedTable {
+  return table.kind === 'named' && table.name.text.toLowerCase() === name.text.toLowerCase();
+}
+
+/** UNION and EXCEPT, which associate to the left. */
 function parseUnion(parser: Parser, first: ast.QueryBody): ast.QueryBody {
+  let left = parseIntersect(parser, first);
+  for (;;) {
+    const { offset } = parser;
+    if (parser.at('union')) {
+      left = parseUnionChain(parser, left);
+    } else if (parser.at('except') || parser.atMinus()) {
+      const all = parseSetOperator(parser);
+      const right = parseIntersect(parser, parseArm(parser));
+      left = { kind: 'except', all, left: unwrap(left), right: unwrap(right), offset };
+    } else {
+      return left;
+    }
+    parser.depth.sink(offset);
+  }
+}
+
+function parseUnionChain(parser: Parser, first: ast.QueryBody): ast.Union {
   const { offset } = parser;
   const arms = [first];
   let distinctArms = 0;
-  while (parser.accept('union')) {
-    if (parser.acceptOneOf('all', 'distinct') !== 'all') distinctArms = arms.length + 1;
-    parser.refuse('UNION BY NAME', 'by', 'name');
-    arms.push(parseArm(parser));
+  while (parser.at('union')) {
+    if (!parseSetOperator(parser)) distinctArms = arms.length + 1;
+    parser.depth.enter(offset, 0);
+    arms.push(parseIntersect(parser, parseArm(parser)));
+    parser.depth.leave(0);
   }
-  parser.refuse('INTERSECT', 'intersect');
-  parser.refuse('EXCEPT', 'except');
-  return arms.length > 1 ? { kind: 'union', arms: arms.map(unwrap), distinctArms, offset } : first;
+  return { kind: 'union', arms: arms.map(unwrap), distinctArms, offset };
+}
+
+function parseIntersect(parser: Parser, first: ast.QueryBody): ast.QueryBody {
+  let left = first;
+  while (parser.at('intersect')) {
+    const { offset } = parser;
+    parser.depth.sink(offset);
+    const all = parseSetOperator(parser);
+    left = { kind: 'intersect', all, left: unwrap(left), right: unwrap(parseArm(parser)), offset };
+  }
+  return left;
+}
+
+/** Whether it keeps duplicates. */
+function parseSetOperator(parser: Parser): boolean {
+  const { text } = parser.take();
+  const all = parser.acceptOneOf('all', 'distinct') === 'all';
+  parser.refuse(`${text.toUpperCase()} BY NAME`, 'by', 'name');
+  parser.refuse('CORRESPONDING', 'corresponding');
+  return all;
 }
 
 function parseArm(parser: Parser): ast.QueryBody {
@@ -93,56 +150,12 @@ function parseArm(parser: Parser): ast.QueryBody {
     const rows = parser.commaList(() => parser.parenthesized(() => parser.expressions()));
     return { kind: 'values', rows, offset };
   }
+  if (parser.accept('table')) {
+    const table = { kind: 'named', ...parser.objectName() } as const;
+    parser.references.push(table);
+    return selectAll(table).body;
+  }
   if (parser.atDml()) throw unsupported(`${parser.keyword().toUpperCase()} inside a query`, offset);
   parser.refuseOtherStatements();
   throw parser.unexpected('SELECT');
-}
-
-function parseOrderBy(parser: Parser): ast.OrderItem[] {
-  parser.expect('by');
-  if (parser.accept('all')) return [parseDirection(parser, 'all')];
-  return parser.commaList(() => parseDirection(parser, parser.expression()));
-}
-
-function parseDirection(parser: Parser, value: ast.OrderItem['value']): ast.OrderItem {
-  parser.refuse('ORDER BY ... USING', 'using');
-  const descending = parser.acceptOneOf('asc', 'desc') === 'desc';
-  if (!parser.accept('nulls')) return { value, descending, nullsFirst: descending };
-  const place = parser.acceptOneOf('first', 'last');
-  if (!place) throw parser.unexpected('FIRST or LAST');
-  return { value, descending, nullsFirst: place === 'first' };
-}
-
-/** LIMIT or FETCH, and OFFSET, in either order. */
-function parseLimits(parser: Parser): Pick<ast.Query, 'limit' | 'skip'> {
-  let limit: ast.Expression | undefined;
-  let skip: ast.Expression | undefined;
-  for (;;) {
-    const { offset } = parser;
-    if (!limit && parser.accept('limit')) {
-      limit = parser.accept('all') ? { kind: 'null', offset } : parser.expression();
-      if (parser.at(',')) {
-        throw syntaxError('LIMIT takes one number', parser.offset, 'Write LIMIT n OFFSET m.');
-      }
-    } else if (!limit && parser.accept('fetch')) {
-      limit = parseFetch(parser, offset);
-    } else if (!skip && parser.accept('offset')) {
-      skip = parser.expression();
-      parser.acceptOneOf('row', 'rows');
-    } else {
-      return { limit, skip };
-    }
-  }
-}
-
-function parseFetch(parser: Parser, offset: number): ast.Expression {
-  if (!parser.acceptOneOf('first', 'next')) throw parser.unexpected('FIRST or NEXT');
-  let count: ast.Expression = { kind: 'number', text: '1', offset };
-  if (!parser.acceptOneOf('row', 'rows')) {
-    count = parser.expression();
-    if (!parser.acceptOneOf('row', 'rows')) throw parser.unexpected('ROWS');
-  }
-  if (parser.at('with', 'ties')) throw unsupported('FETCH ... WITH TIES', parser.offset);
-  parser.expect('only');
-  return count;
 }

@@ -88,8 +88,8 @@ function parseShowTables(parser: Parser): Statement {
 
 /** Of a query, or of all that a table, a view, a file or a function has. */
 function parseDescribe(parser: Parser): Statement {
-  if (parser.atQuery() || parser.at('(')) return { kind: 'describe', query: parser.query() };
-  parser.accept('table');
+  const isQuery = !parser.accept('table') && (parser.atQuery() || parser.at('('));
+  if (isQuery) return { kind: 'describe', query: parser.query() };
   return { kind: 'describe', query: selectAll(parseFrom(parser)) };
 }
 

@@ -16,6 +16,7 @@ const SPELLINGS: readonly (readonly [types.SqlType | undefined, string])[] = [
   [types.DOUBLE, 'double float8 float'],
   [undefined, 'decimal numeric dec'],
   [types.VARCHAR, 'varchar text string nvarchar char character nchar bpchar'],
+  [types.VARCHAR, 'json jsonb super'],
   [types.BLOB, 'blob bytea binary varbinary varbyte'],
   [types.UUID, 'uuid'],
   [types.DATE, 'date'],
@@ -31,7 +32,7 @@ const TYPES = new Map(
 );
 
 const UNSUPPORTED_TYPES = wordSet(`
-  bit geometry hugeint json jsonb money super timetz tinyint ubigint uinteger usmallint utinyint
+  bit geometry hugeint money timetz tinyint ubigint uinteger usmallint utinyint
 `);
 
 const PADDED_TYPES = wordSet('char character nchar bpchar');

@@ -82,7 +82,7 @@ export class Parser extends TokenStream {
 
   atQuery(): boolean {
     if (this.at('values')) return this.keyword(1) === '(';
-    return this.at('select') || this.at('with') || this.at('from');
+    return this.at('select') || this.at('with') || this.at('from') || this.at('table');
   }
 
   atDml(): boolean {
@@ -91,7 +91,7 @@ export class Parser extends TokenStream {
 
   atQueryContinuation(): boolean {
     const words = ['union', 'intersect', 'except', 'order', 'limit', 'offset', 'fetch'];
-    return words.includes(this.keyword());
+    return words.includes(this.keyword()) || this.atMinus();
   }
 
   refuseOtherStatements(): void {

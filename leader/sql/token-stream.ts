@@ -81,6 +81,22 @@ export class TokenStream {
     return kind === 'quoted' || (kind === 'word' && !this.reserved.has(text));
   }
 
+  /** MINUS is an operator only before a query, so that it can also be an alias. */
+  atMinus(): boolean {
+    if (this.keyword() !== 'minus') return false;
+    const next = this.keyword(1);
+    if (next === '(') return !this.atName(2) || this.keyword(3) === '(';
+    return ['select', 'values', 'table', 'all', 'distinct'].includes(next);
+  }
+
+  /** Where an operator may stand, `#b` is one and its operand, and no temporary table. */
+  splitHash(): void {
+    const { kind, text, offset, end } = this.current;
+    if (kind !== 'word' || text[0] !== '#') return;
+    this.ahead.unshift({ kind, text: text.slice(1), offset: offset + 1, end });
+    this.current = { kind: 'symbol', text: '#', offset, end: offset + 1 };
+  }
+
   /** For the rest of the statement, so that the word is not taken for an alias. */
   reserve(word: string): void {
     this.reserved = new Set(this.reserved).add(word);
