@@ -53,9 +53,9 @@ export function readFloat(bytes: Uint8Array, at: number): number {
   return DOUBLE.getFloat64(0);
 }
 
-/** Copies a byte string to the start of `out`, which has room for the item, and gives its length. */
-export function readBytes(bytes: Uint8Array, start: number, out: Uint8Array): number {
-  let length = 0;
+/** Copies a byte string to `out`, which has room for the item, and gives where it ends there. */
+export function readBytes(bytes: Uint8Array, start: number, out: Uint8Array, to = 0): number {
+  let length = to;
   for (let at = start + 1; bytes[at] !== END; at++) {
     out[length++] = bytes[at] === ESCAPE ? bytes[++at] - 1 : bytes[at];
   }

@@ -28,10 +28,13 @@ function quote(text: string): string {
   return `'${text.replace(/['\\]/g, '\\$&')}'`;
 }
 
-/** Inverts `joinItems`. Double quotes will do too, and a struct may leave out or reorder fields. */
+/**
+ * Inverts `joinItems`. Double quotes will do too, a list may be in PostgreSQL's braces, and a struct
+ * may leave out or reorder fields.
+ */
 export function splitItems(text: string, type: NestedType): ItemTexts {
   const whole = text.trim();
-  const [open, close] = type.kind === 'list' ? '[]' : '{}';
+  const [open, close] = type.kind === 'list' && whole[0] === '[' ? '[]' : '{}';
   const inside = whole[0] === open && whole.at(-1) === close ? whole.slice(1, -1) : undefined;
   const marks = { list: ',', struct: ':,', map: '=,' }[type.kind];
   const pieces = inside === undefined ? undefined : cut(inside, marks);

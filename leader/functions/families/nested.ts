@@ -1,7 +1,11 @@
 import type { Subject } from '../definition.ts';
-import { SUBSCRIPT } from '../scalar/subscript.ts';
+import { LIST_VALUE, PACK, SINGLETON } from '../scalar/constructors.ts';
+import { LISTS } from '../scalar/lists.ts';
+import { MAPS } from '../scalar/maps.ts';
+import { SERIES } from '../scalar/series.ts';
+import { ITEM_AT, SUBSCRIPT } from '../scalar/subscript.ts';
 
 export const NESTED_SUBJECT: Subject = {
-  families: [['Lists, structs and maps', [SUBSCRIPT]]],
-  internal: [],
+  families: [['Lists, structs and maps', [LIST_VALUE, SUBSCRIPT, ...LISTS, ...SERIES, ...MAPS]]],
+  internal: [PACK, SINGLETON, ITEM_AT],
 };

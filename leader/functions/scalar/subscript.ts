@@ -1,5 +1,7 @@
+import { assert } from '../../../shared/errors/assert.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../../shared/errors/suggest.ts';
+import { NULL } from '../../../shared/types/nested-tags.ts';
 import { rangeOfType } from '../../../shared/types/range.ts';
 import {
   BIGINT,
@@ -14,12 +16,11 @@ import {
   typeName,
   VARCHAR,
 } from '../../../shared/types/sql-type.ts';
-import { isWide, type ValueClass } from '../../../shared/types/value-class.ts';
+import type { ValueClass } from '../../../shared/types/value-class.ts';
 import { fieldIndex } from '../../../shared/types/widen.ts';
 import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import type { Kernel } from '../../codegen/fragments/module.ts';
 import {
-  asBigInt,
   asNumber,
   asText,
   bigintScalar,
@@ -33,6 +34,7 @@ import type { Expr } from '../../plan/expr.ts';
 import { adoptType, castTo } from '../coerce.ts';
 import type { CallSite, Operand, ScalarFunction } from '../definition.ts';
 import { builtText, spread, unpackedInterval, wholeType } from '../emitters.ts';
+import { emptyWriter, writeItem } from '../nested-emitters.ts';
 import { operandType } from '../type-rules.ts';
 
 function call(container: Expr, key: Expr, type: SqlType): Expr {
@@ -72,15 +74,8 @@ function bindLookUp(map: Expr, type: MapType, key: Expr): Expr {
 
 /** A writer that holds just the key, encoded as a map holds it. */
 function encodeKey(code: Kernel, key: Operand): Code {
-  const writer = code.once('key', js`new ${rt.NestedWriter}()`);
-  code.assign(js`${writer}.length`, 0);
-  const parts = spread([key]);
-  if (isWide(key.class)) code.run(js`${writer}.writeBigInt(${asBigInt(key)})`);
-  else if (isExact(key.type)) code.run(js`${writer}.writeInteger(${parts})`);
-  else if (isFloat(key.type)) code.run(js`${writer}.writeFloat(${parts})`);
-  else if (key.class === 'interval') code.run(js`${writer}.writeInterval(${parts})`);
-  else if (isNested(key.type)) code.run(js`${writer}.writeEncoded(${parts})`);
-  else code.run(js`${writer}.writeBytes(${parts})`);
+  const writer = emptyWriter(code);
+  writeItem(code, writer, key);
   return writer;
 }
 
@@ -124,22 +119,33 @@ function readItem(site: CallSite, at: Code): Scalar {
   }
 }
 
-function emitSubscript(site: CallSite): Value {
+/** `place` is the item's offset in the first argument's bytes, or -1 for NULL. */
+function emitItem(site: CallSite, place: Code): Value {
   const { code } = site;
-  const at = code.constant('item', findItem(site));
+  const at = code.constant('item', place);
   const item = declareValue(code, { class: itemClass(site), nullable: true });
   code.when(js`${at} >= 0`, () => assignValue(code, item, readItem(site, at)));
   return item;
 }
 
-export const SUBSCRIPT: ScalarFunction = {
-  name: '[]',
-  usage: "list[n], struct.field, struct['field'], map[key]",
-  summary:
-    'An element, counted from 1 or back from -1; a field; or the value of a key. NULL if there is no such element or key.',
+const READS_ITEM = {
   canFail: false,
   givesNull: true,
-  bind([container, key]) {
+  range: (_, result) => rangeOfType(result),
+  mayGuess: (_, result) => result.kind !== 'timestamp_ns',
+} satisfies Partial<ScalarFunction>;
+
+export const SUBSCRIPT: ScalarFunction = {
+  name: '[]',
+  aliases: ['element_at', 'list_extract', 'list_element', 'array_extract', 'struct_extract'],
+  usage:
+    "list[n], struct.field, struct['field'], map[key], element_at(x, key), list_extract(list, n), struct_extract(struct, 'field')",
+  summary:
+    'An element, counted from 1 or back from -1; a field; or the value of a key. NULL if there is no such element or key.',
+  ...READS_ITEM,
+  bind(args) {
+    if (args.length !== 2) return undefined;
+    const [container, key] = args;
     const { type } = container;
     if (type.kind === 'list') return bindElement(container, type, key);
     if (type.kind === 'struct') return bindField(container, type, key);
@@ -147,7 +153,35 @@ export const SUBSCRIPT: ScalarFunction = {
     const message = `cannot look inside a value of type ${typeName(type)}`;
     throw new ShoalError('datatypeMismatch', message, { hint: 'It is no list, struct or map.' });
   },
-  range: (_, result) => rangeOfType(result),
-  mayGuess: (_, result) => result.kind !== 'timestamp_ns',
-  emit: emitSubscript,
+  emit: (site) => emitItem(site, findItem(site)),
 };
+
+export const ITEM_AT: ScalarFunction = {
+  name: 'item_at',
+  usage: 'item_at(list, offset)',
+  summary: "The element whose tag is so many bytes after the list's start.",
+  ...READS_ITEM,
+  bind: () => undefined,
+  emit(site) {
+    const { bytes, start } = asText(site.args[0]);
+    const at = js`${start} + ${asNumber(site.args[1])}`;
+    return emitItem(site, js`${bytes}[${at}] === ${NULL} ? -1 : ${at}`);
+  },
+};
+
+export function itemAt(list: Expr, offset: Expr): Expr {
+  assert(list.type.kind === 'list', 'a list');
+  return { kind: 'call', name: ITEM_AT.name, args: [list, offset], type: list.type.element };
+}
+
+/** The element of a list at a position, which counts from 1 or back from -1. */
+export function elementAt(list: Expr, position: number): Expr {
+  assert(list.type.kind === 'list', 'a list');
+  return call(list, literal(BigInt(position), BIGINT), list.type.element);
+}
+
+export function lastField(struct: Expr): Expr {
+  assert(struct.type.kind === 'struct', 'a struct');
+  const { name, type } = struct.type.fields[struct.type.fields.length - 1];
+  return call(struct, literal(name, VARCHAR), type);
+}
