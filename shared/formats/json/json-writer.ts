@@ -22,7 +22,7 @@ function isBare(type: SqlType): boolean {
 }
 
 /** JSON has no NaN or infinity, so those are strings. */
-function jsonOf(value: Datum, type: SqlType): string {
+export function jsonOf(value: Datum, type: SqlType): string {
   if (value === null) return 'null';
   if (!isNested(type) || !(value instanceof Uint8Array)) {
     const text = formatDatum(value, type);
