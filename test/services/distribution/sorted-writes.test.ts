@@ -25,7 +25,9 @@ async function filesOf(table: string) {
       SELECT filename, id, lag(id) OVER (PARTITION BY filename ORDER BY file_row_number) AS previous
       FROM read_parquet('${files}', filename = true, file_row_number = true))
     GROUP BY filename ORDER BY 1`);
-  return rows.map((row) => row.map(Number)).map(([min, max, rows, falls]) => ({ min, max, rows, falls }));
+  return rows
+    .map((row) => row.map(Number))
+    .map(([min, max, rows, falls]) => ({ min, max, rows, falls }));
 }
 
 test('ORDER BY gives each slice a sorted file, of its own range of keys', async () => {
