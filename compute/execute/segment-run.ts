@@ -95,6 +95,7 @@ export class SegmentRun {
     const sliceMs = this.setting.context.node.slices.map(() => 0);
     const source = { ...this.sourceCounters, RowsRead: 0 };
     const steps: Counters[] = [];
+    const windows: Counters[] = [];
     const sink: Counters = {};
     for (const { slice, activeMs, result } of this.results) {
       sliceMs[slice] = activeMs;
@@ -102,6 +103,8 @@ export class SegmentRun {
       source.RowsRead += result.rowsRead;
       for (const [at, step] of result.steps.entries())
         steps[at] = addCounters(steps[at] ?? {}, step);
+      for (const [at, RowsProduced] of result.windowRows.entries())
+        windows[at] = addCounters(windows[at] ?? {}, { RowsProduced });
       addCounters(sink, result.sink.counters);
     }
     const { files, badRows, tableCounters: tables } = this;
@@ -110,7 +113,18 @@ export class SegmentRun {
       sink.FilesWritten = written.files.length;
       sink.BytesWritten = written.files.reduce((sum, file) => sum + file.size, 0);
     }
-    return { segment: this.task.id, sliceMs, source, files, badRows, steps, tables, sink, written };
+    return {
+      segment: this.task.id,
+      sliceMs,
+      source,
+      files,
+      badRows,
+      windows,
+      steps,
+      tables,
+      sink,
+      written,
+    };
   }
 
   private written(): Written | undefined {
@@ -147,6 +161,7 @@ export class SegmentRun {
         constants,
         scan: scan && { format: scan.format, columns: scan.columns },
         top: source.kind === 'scan' ? source.hints.top : undefined,
+        windows: source.kind === 'buffer' ? source.windows : undefined,
         tables,
         keyFilters,
         sink,

@@ -9,6 +9,7 @@ import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
 import type { ScanSpec } from '../../shared/task/scan-spec.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { Constant, SinkSpec } from '../../shared/task/stream-task.ts';
+import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import type { FileGroup, Written } from '../../shared/task/write-spec.ts';
 import type { Chunk } from '../../shared/vectors/chunk.ts';
 import type { Share } from '../../shared/vectors/row-set.ts';
@@ -25,6 +26,7 @@ export interface SegmentWork {
   readonly scan: Pick<ScanSpec, 'format' | 'columns'> | undefined;
   /** Set if the scan wants to hear the bound of the sink's Top-N. */
   readonly top: TopKey | undefined;
+  readonly windows: readonly WindowSpec[] | undefined;
   readonly tables: readonly JoinTable[];
   readonly keyFilters: readonly KeyFilter[];
   readonly sink: SinkSpec;
@@ -84,6 +86,8 @@ export interface SinkResult {
 
 export interface SegmentResult {
   readonly rowsRead: number;
+  /** The rows that each window gave. */
+  readonly windowRows: readonly number[];
   readonly steps: readonly Counters[];
   readonly sink: SinkResult;
 }

@@ -7,6 +7,7 @@ import type { Resumable, SegmentInstance, SegmentModule } from '../../shared/run
 import { NO_MORSEL } from '../../shared/task/exchange.ts';
 import type { ScanColumn } from '../../shared/task/scan-spec.ts';
 import { addCounters } from '../../shared/task/stream-report.ts';
+import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
 import { type Piece, piecesOf } from '../../shared/vectors/row-set.ts';
@@ -14,6 +15,7 @@ import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { decodeMorsel } from '../scan/decode-morsel.ts';
 import type { Mesh, ScanMorsel, ScanReceipt } from '../scan/scan.ts';
+import { runWindows } from '../window/run-windows.ts';
 import type { JobControl } from './job-control.ts';
 import type { Morsel, Progress, SavedMorsel, SegmentResult, SegmentWork } from './protocol.ts';
 import type { Runner, Steps } from './runner.ts';
@@ -45,6 +47,7 @@ export class SegmentRunner implements Runner {
   private readonly instance: SegmentInstance;
   private readonly sink: Sink;
   private rowsRead = 0;
+  private readonly windowRows: number[] = [];
 
   constructor(
     private readonly work: SegmentWork,
@@ -63,7 +66,8 @@ export class SegmentRunner implements Runner {
   run(morsel: Morsel, index: number): Steps {
     if (morsel.kind === 'scan') return this.scan(morsel.scan, index);
     assert(morsel.kind === 'saved', 'a segment has no build steps');
-    return this.saved(morsel);
+    const { windows } = this.work;
+    return windows ? this.windowed(morsel, windows) : this.saved(morsel);
   }
 
   *finish(): Steps {
@@ -74,7 +78,8 @@ export class SegmentRunner implements Runner {
   }
 
   result(): SegmentResult {
-    return { rowsRead: this.rowsRead, steps: this.instance.counters(), sink: this.sink.result() };
+    const { rowsRead, windowRows } = this;
+    return { rowsRead, windowRows, steps: this.instance.counters(), sink: this.sink.result() };
   }
 
   close(): void {
@@ -87,6 +92,17 @@ export class SegmentRunner implements Runner {
     if (group !== undefined) this.sink.startGroup?.(group);
     yield* this.push(name, ordinals ? numbered(pieces, ordinals) : pieces);
     if (group !== undefined) yield* this.sink.endGroup?.() ?? [];
+  }
+
+  private *windowed({ name, share }: SavedMorsel, windows: readonly WindowSpec[]): Steps {
+    const pieces = piecesOf(share);
+    const outputs = yield* runWindows(pieces, windows, this.morselScratch);
+    for (const [at, { rows }] of outputs.entries()) {
+      this.windowRows[at] = (this.windowRows[at] ?? 0) + rows;
+    }
+    const batch = outputs[outputs.length - 1];
+    yield* this.push(name, [{ batch, start: 0, end: batch.rows }], pieces);
+    this.morselScratch.clear();
   }
 
   private *scan(morsel: ScanMorsel, index: number): Steps {
@@ -136,10 +152,10 @@ export class SegmentRunner implements Runner {
     return top && key && readDatum(key, 0, columns[top.column].type);
   }
 
-  private *push(name: string, pieces: readonly Piece[]): Steps {
+  private *push(name: string, pieces: readonly Piece[], read = pieces): Steps {
+    for (const { start, end } of read) this.rowsRead += end - start;
     this.sink.startMorsel?.(`${this.work.position}:${name}`);
     for (const { batch, start, end } of pieces) {
-      this.rowsRead += end - start;
       yield* this.pump(this.instance.push(batch, start, end));
     }
     yield* this.pump(this.instance.endMorsel());

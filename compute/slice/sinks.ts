@@ -5,6 +5,7 @@ import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { type Chunk, chunkOf, keyHasher, partitionBatch } from '../../shared/vectors/chunk.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import { routedHasher } from '../exchange/route-rows.ts';
+import { EarlyTop } from '../window/early-top.ts';
 import { DeletesSink } from '../write/deletes-sink.ts';
 import { RowsSink } from '../write/rows-sink.ts';
 import { sketchSink } from '../write/sketch-sink.ts';
@@ -49,6 +50,7 @@ function saveSink(spec: SaveSinkSpec, { memory, scratch }: SinkContext): Sink {
   const partitioned = routing !== undefined || partitionBy.length > 0;
   const hasher = routing ? routedHasher(routing, scratch) : keyHasher(partitionBy);
   const staged = new BatchBuilder(shapes, partitioned ? scratch : memory);
+  const top = spec.readBy && new EarlyTop(spec.readBy, scratch);
   const chunks: Chunk[] = [];
   const counters = { NumSentRows: 0, BytesSent: 0 };
   const flush = () => {
@@ -61,9 +63,11 @@ function saveSink(spec: SaveSinkSpec, { memory, scratch }: SinkContext): Sink {
   return {
     append(selection) {
       staged.append(selection);
-      if (staged.rows >= FLUSH_ROWS || staged.bytes >= CHUNK_BYTES) flush();
+      const isFull = staged.rows >= FLUSH_ROWS || staged.bytes >= CHUNK_BYTES;
+      if (isFull && !top?.thin(staged)) flush();
     },
     *finish() {
+      if (staged.rows > 0) top?.thin(staged);
       if (staged.rows > 0) flush();
       yield;
     },

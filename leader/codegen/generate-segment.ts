@@ -14,6 +14,7 @@ import { filter } from './operators/filter.ts';
 import type { StepContext } from './operators/operator.ts';
 import { probe } from './operators/probe.ts';
 import { project } from './operators/project.ts';
+import { unnest } from './operators/unnest.ts';
 import { Driver } from './tuples/driver.ts';
 import { materialize } from './tuples/materialize.ts';
 import type { BatchColumn, Frame, Rows } from './tuples/rows.ts';
@@ -78,6 +79,9 @@ function generateStep(step: Step, rows: Rows, context: StepContext): void {
       return;
     case 'probe':
       probe(step, rows, context);
+      return;
+    case 'unnest':
+      unnest(step, rows, context);
       return;
     case 'aggregate':
       aggregate(step, rows, context);

@@ -1,23 +1,21 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { Estimator } from '../optimize/estimate.ts';
 import type { ColumnId } from '../plan/expr.ts';
-import type { Filter, Ids, Limit, Plan, Query, Scan, Shared, Union } from '../plan/plan.ts';
+import type { Filter, Ids, Limit, Plan, Query, Scan, Shared } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
 import { outputOf } from '../plan/walk-plan.ts';
 import type { Write } from '../plan/write.ts';
 import type { DistributionContext } from './context.ts';
 import { ANYWHERE, type Partitioning } from './partitioning.ts';
-import {
-  type DistributedQuery,
-  type PhysicalPlan,
-  type PublishedKey,
-  pipedInputs,
-  type Save,
-} from './physical-plan.ts';
+import type { DistributedQuery, PublishedKey, Save } from './physical-plan.ts';
 import { placeAggregate } from './place-aggregate.ts';
 import { placeJoin } from './place-join.ts';
+import { placeRecursive } from './place-recursive.ts';
+import { placeUnion } from './place-union.ts';
+import { placeUnnest } from './place-unnest.ts';
+import { placeWindow } from './place-window.ts';
 import { placeWrite } from './place-write.ts';
-import { keepOnly, onLeader, onNodes, project, type Side, save } from './side.ts';
+import { keepOnly, onLeader, project, type Side, save } from './side.ts';
 
 type Needed = ReadonlySet<ColumnId>;
 
@@ -93,7 +91,18 @@ class Distributor implements DistributionContext {
       case 'limit':
         return this.placeLimit(plan, needed);
       case 'union':
-        return this.placeUnion(plan, needed);
+        return placeUnion(plan, needed, this);
+      case 'window':
+        return placeWindow(plan, needed, this);
+      case 'unnest':
+        return placeUnnest(plan, needed, this);
+      case 'recursive':
+        return placeRecursive(plan, this);
+      case 'lastRows': {
+        const rows = this.estimator.rows(plan);
+        const { columns } = plan;
+        return { plan: { ...plan, site: 'leader', rows }, columns, partitioning: ANYWHERE };
+      }
       case 'share': {
         const all = new Set(outputOf(plan.definition).map((column) => column.id));
         this.shares.set(plan.id, save(this.place(plan.definition, all), 'local', [], this.ids));
@@ -137,28 +146,6 @@ class Distributor implements DistributionContext {
     };
   }
 
-  private placeUnion(union: Union, needed: Needed): Side {
-    const columns = union.columns.filter((column) => needed.has(column.id));
-    const arms = union.inputs.map((arm) => {
-      const items = union.columns
-        .map((column, at) => ({
-          column,
-          expr: { kind: 'column', id: arm.columns[at], type: column.type } as const,
-        }))
-        .filter((item) => needed.has(item.column.id));
-      const side = this.place(arm.plan, columnsUsed(items.map((item) => item.expr)));
-      return keepOnly(project(side, items), needed);
-    });
-    const site = arms.some((arm) => needsNodes(arm.plan)) ? 'nodes' : 'leader';
-    const inputs = arms.map((arm) => (site === 'nodes' ? onNodes(arm, this.ids) : arm).plan);
-    const rows = this.estimator.rows(union);
-    return {
-      plan: { kind: 'union', site, rows, inputs, columns },
-      columns,
-      partitioning: ANYWHERE,
-    };
-  }
-
   private placeShared({ id, columns }: Shared): Side {
     const saved = defined(this.shares.get(id), 'definition of a shared plan');
     const ids = saved.columns.map((from) =>
@@ -179,8 +166,4 @@ function storedPartitioning({ source: { distribution }, columns }: Scan): Partit
   if (keys.length === 0) return ANYWHERE;
   const distkey = { type: keys[0].type, bucketCount: distribution.bucketCount };
   return { keys: [keys.map((column) => column.id)], distkey };
-}
-
-function needsNodes(plan: PhysicalPlan): boolean {
-  return plan.site === 'nodes' || pipedInputs(plan).some(needsNodes);
 }

@@ -1,6 +1,14 @@
 import type { BufferId, BufferRead } from '../../shared/task/stream-task.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
-import type { AggregateCall, JoinKind, OrderKey, Projection, Scan, Values } from '../plan/plan.ts';
+import type {
+  AggregateCall,
+  JoinKind,
+  OrderKey,
+  Projection,
+  Scan,
+  Values,
+  Window,
+} from '../plan/plan.ts';
 import type { Numbering, WriteTarget } from '../plan/write.ts';
 import type { AggregatePhase } from '../specialize/descriptor.ts';
 import type { Distkey } from './partitioning.ts';
@@ -54,6 +62,8 @@ export interface Save {
   readonly sampled?: readonly ColumnId[];
   /** Each reserves an ordinal for every row, once they are counted. */
   readonly numberings?: readonly Numbering[];
+  /** The Top-N for each partition that reads it. */
+  readonly readBy?: Pick<Window, 'partitionBy' | 'orderBy' | 'top'>;
 }
 
 export interface ReadNode extends Placed {
@@ -113,6 +123,42 @@ export interface AggregateNode extends Placed {
   readonly calls: readonly AggregateCall[];
 }
 
+/** Its input gives whole partitions. Stacked on a read, windows are the source of a segment. */
+export interface WindowNode extends Placed, Omit<Window, 'input'> {
+  readonly input: ReadNode | WindowNode;
+  /** Whether the window below has left the rows in its order. */
+  readonly isSorted: boolean;
+}
+
+/** A projection above it reads the elements, at these offsets into their lists. */
+export interface UnnestNode extends Placed {
+  readonly kind: 'unnest';
+  readonly input: PhysicalPlan;
+  readonly lists: readonly { readonly list: ColumnId; readonly offset: Column }[];
+  readonly ordinal: Column;
+}
+
+/** Only on the leader, which runs the step's streams once for each round. */
+export interface RecursiveNode extends Placed {
+  readonly kind: 'recursive';
+  readonly id: number;
+  /** The anchor and the step both define all of them. */
+  readonly columns: readonly Column[];
+  readonly anchor: PhysicalPlan;
+  readonly step: PhysicalPlan;
+  readonly distinct: boolean;
+  /** The step's saves that each round fills anew, and those that are filled once, beforehand. */
+  readonly repeated: readonly Save[];
+  readonly constant: readonly Save[];
+}
+
+/** Only on the leader. */
+export interface LastRowsNode extends Placed {
+  readonly kind: 'lastRows';
+  readonly id: number;
+  readonly columns: readonly Column[];
+}
+
 /** Every input defines all of `columns`. */
 export interface UnionNode extends Placed {
   readonly kind: 'union';
@@ -169,6 +215,10 @@ export type PhysicalPlan =
   | ProjectNode
   | JoinNode
   | AggregateNode
+  | WindowNode
+  | UnnestNode
+  | RecursiveNode
+  | LastRowsNode
   | UnionNode
   | GatherNode
   | SortNode
@@ -193,6 +243,7 @@ export interface DistributedQuery {
 /** The inputs that stream into a node. Saved inputs are `savesOf`. */
 export function pipedInputs(plan: PhysicalPlan): readonly PhysicalPlan[] {
   if (plan.kind === 'union') return plan.inputs;
+  if (plan.kind === 'recursive') return [plan.anchor, plan.step];
   if (plan.kind === 'writes') return plan.sinks.map((sink) => sink.input);
   return 'input' in plan ? [plan.input] : [];
 }
@@ -200,6 +251,18 @@ export function pipedInputs(plan: PhysicalPlan): readonly PhysicalPlan[] {
 export function savesOf(plan: PhysicalPlan): readonly Save[] {
   if (plan.kind === 'read') return [plan.save];
   return plan.kind === 'join' ? [plan.build] : [];
+}
+
+/** Whether its probes flag the rows of its table, which a later segment then reads. */
+export function tracksMatches({ type }: JoinNode): boolean {
+  return type === 'right' || type === 'full' || type === 'rightSemi' || type === 'rightAnti';
+}
+
+/** A stack of windows from the bottom up, and the read under it. */
+export function unstack(top: ReadNode | WindowNode): { read: ReadNode; windows: WindowNode[] } {
+  if (top.kind === 'read') return { read: top, windows: [] };
+  const { read, windows } = unstack(top.input);
+  return { read, windows: [...windows, top] };
 }
 
 export function positionOf(columns: readonly Column[], id: ColumnId): number {

@@ -8,6 +8,8 @@ import type {
   ReadNode,
   Save,
   ScanNode,
+  UnnestNode,
+  WindowNode,
   WriteSink,
 } from './physical-plan.ts';
 
@@ -17,8 +19,8 @@ export interface TableRows {
   readonly join: JoinNode;
 }
 
-export type SegmentSource = ScanNode | ReadNode | TableRows;
-export type SegmentStep = FilterNode | ProjectNode | JoinNode | AggregateNode;
+export type SegmentSource = ScanNode | ReadNode | WindowNode | TableRows;
+export type SegmentStep = FilterNode | ProjectNode | JoinNode | UnnestNode | AggregateNode;
 export type Sink = Save | GatherNode | WriteSink;
 
 /** Steps that are fused into one module. Without a sink it only flags the rows of a table. */
@@ -37,9 +39,11 @@ function cut(plan: PhysicalPlan, above: readonly SegmentStep[], sink: Sink | und
   switch (plan.kind) {
     case 'scan':
     case 'read':
+    case 'window':
       return [{ source: plan, steps: above, sink }];
     case 'filter':
     case 'project':
+    case 'unnest':
     case 'aggregate':
       return cut(plan.input, [plan, ...above], sink);
     case 'union':
@@ -56,6 +60,8 @@ function cut(plan: PhysicalPlan, above: readonly SegmentStep[], sink: Sink | und
     case 'gather':
     case 'sort':
     case 'limit':
+    case 'recursive':
+    case 'lastRows':
     case 'writes':
       throw new Error(`a ${plan.kind} step runs on the leader, not in a node's segment`);
   }

@@ -21,7 +21,7 @@ export interface NextStream {
 
 /** Cuts the next stream from what remains of a plan, in which completed saves are leaves. */
 export function nextStream(
-  query: DistributedQuery,
+  query: Pick<DistributedQuery, 'root' | 'publishedKeys'>,
   isComplete: (save: Save) => boolean,
 ): NextStream {
   const stillRead = new Set<Save>();
@@ -29,7 +29,7 @@ export function nextStream(
   const ready: Save[] = [];
 
   function canRun(plan: PhysicalPlan): boolean {
-    const inputs = blockingInputs(plan, query);
+    const inputs = blockingInputs(plan, query.publishedKeys);
     for (const save of inputs) {
       if (isComplete(save)) stillRead.add(save);
       else if (!seen.has(save)) {
@@ -49,12 +49,16 @@ export function nextStream(
 }
 
 /** The saves that must be complete before a plan can start, those behind its key filters too. */
-function blockingInputs(plan: PhysicalPlan, query: DistributedQuery): Save[] {
+export function blockingInputs(
+  plan: PhysicalPlan,
+  keys: DistributedQuery['publishedKeys'],
+): Save[] {
+  if (plan.kind === 'recursive') return [...blockingInputs(plan.anchor, keys), ...plan.constant];
   const published = (plan.kind === 'filter' ? plan.conjuncts : []).flatMap((conjunct) =>
     conjunct.kind === 'keyFilter'
-      ? defined(query.publishedKeys.get(conjunct.filter), 'join behind a key filter').save
+      ? defined(keys.get(conjunct.filter), 'join behind a key filter').save
       : [],
   );
-  const below = pipedInputs(plan).flatMap((input) => blockingInputs(input, query));
+  const below = pipedInputs(plan).flatMap((input) => blockingInputs(input, keys));
   return [...savesOf(plan), ...published, ...below];
 }

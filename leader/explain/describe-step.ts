@@ -3,6 +3,7 @@ import type { Sink } from '../distribute/segments.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import type { AggregateCall, JoinKind, OrderKey } from '../plan/plan.ts';
 import { printExpr } from '../plan/print-expr.ts';
+import { printWindowCall } from '../plan/print-window.ts';
 
 export type NameOf = (id: ColumnId) => string;
 
@@ -88,6 +89,32 @@ export function describeStep(
           ),
         ],
       };
+    case 'window': {
+      const top = step.top === undefined ? '' : `, Top-N ${step.top} of each partition`;
+      return {
+        title: `Window${top}${step.isSorted ? ', already sorted' : ''}`,
+        details: [
+          ...detail('partition by', step.partitionBy.map(nameOf)),
+          ...order(step.orderBy),
+          ...detail(
+            'computes',
+            step.calls.map((call) => printWindowCall(call, nameOf)),
+          ),
+        ],
+      };
+    }
+    case 'unnest':
+      return {
+        title: 'Unnest',
+        details: detail(
+          'lists',
+          step.lists.map(({ list }) => nameOf(list)),
+        ),
+      };
+    case 'recursive':
+      return { title: `Recursive Union${step.distinct ? '' : ' All'}`, details: [] };
+    case 'lastRows':
+      return { title: 'Rows of the last round', details: [] };
     case 'write':
       return {
         title: `${WRITE_WORDS[step.target.kind]} ${step.target.name}`,

@@ -34,6 +34,7 @@ const INDEX_STAGES = [
 
 const SHOWN = new Map([
   ['BuildRows', 'built rows'],
+  ['Rounds', 'rounds'],
   ['BytesRead', 'bytes read'],
   ['ReadRequests', 'requests'],
   ['ReadRetries', 'retries'],

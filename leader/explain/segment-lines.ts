@@ -5,7 +5,7 @@ import { type PhysicalPlan, pipedInputs } from '../distribute/physical-plan.ts';
 import type { Sink } from '../distribute/segments.ts';
 import type { Stream } from '../distribute/streams.ts';
 import type { Column } from '../plan/expr.ts';
-import { factsOfUpload } from '../schedule/execute.ts';
+import { factsOfUpload } from '../schedule/fill-saves.ts';
 import { leaderSegment } from '../schedule/leader-segment.ts';
 import { prepareSegments } from '../schedule/prepare-segments.ts';
 import type { QueryState } from '../schedule/query-state.ts';
@@ -79,7 +79,13 @@ function endingOnLeader(
   const visit = (plan: PhysicalPlan, columns: readonly Column[]) => {
     const { source, steps: compiled, descriptor } = leaderSegment(plan, columns);
     if (source.kind === 'gather') below.push(...onNodes([source], state));
-    else for (const input of pipedInputs(source)) visit(input, source.columns);
+    else if (source.kind === 'recursive') {
+      visit(source.anchor, source.columns);
+      for (const stream of state.roundStreams(source)) {
+        if (stream.kind === 'result') visit(source.step, source.columns);
+        else below.push(...pretendToRun(stream, state));
+      }
+    } else for (const input of pipedInputs(source)) visit(input, source.columns);
     steps.push(leaderSourceName(source), ...stepNames(compiled));
     if (descriptor.steps.length > 0) descriptors.push(descriptor);
   };

@@ -17,6 +17,8 @@ export function stepNames(steps: readonly SegmentStep[]): string[] {
         return 'filter';
       case 'project':
         return step.items.every((item) => item.expr.kind === 'column') ? [] : 'project';
+      case 'unnest':
+        return 'unnest';
       case 'join':
         return joinNames(step);
       default:
@@ -26,6 +28,9 @@ export function stepNames(steps: readonly SegmentStep[]): string[] {
 }
 
 function sourceName(source: SegmentSource): string {
+  if (source.kind === 'window') {
+    return chain([sourceName(source.input), ...(source.isSorted ? [] : ['sort']), 'window']);
+  }
   if (source.kind === 'scan') return `scan ${source.source.name}`;
   if (source.kind === 'read') return `scan #${source.save.buffer}`;
   return `scan #${source.join.build.buffer} (${source.join.type === 'rightSemi' ? 'matched' : 'unmatched'})`;
@@ -51,6 +56,7 @@ export function segmentNames({ source, steps, sink }: Segment): string[] {
 
 export function leaderSourceName(source: LeaderSource): string {
   if (source.kind === 'gather') return source.order.length > 0 ? 'merge' : 'scan returned rows';
+  if (source.kind === 'lastRows') return 'scan last round';
   return source.kind === 'values' ? 'scan values' : source.kind;
 }
 

@@ -1,4 +1,5 @@
 import { assert, defined } from '../../shared/errors/assert.ts';
+import { windowOperands } from '../../shared/task/window-spec.ts';
 import {
   isExact,
   isNumeric,
@@ -8,13 +9,14 @@ import {
   typeName,
 } from '../../shared/types/sql-type.ts';
 import type { Column, ColumnId, Expr } from './expr.ts';
-import type { Join, Plan, Query } from './plan.ts';
+import type { Arm, Join, Plan, Query } from './plan.ts';
 import { operandsOf, someExpr } from './walk-expr.ts';
 import { exprsOf, inputsOf, outputOf } from './walk-plan.ts';
 
 /** What a node may refer to, beyond its inputs' columns. */
 interface Scope {
   readonly columns: readonly Column[];
+  /** The columns of the shares and the recursions around it. */
   readonly shares: ReadonlyMap<number, readonly Column[]>;
   readonly keyFilters: readonly number[];
 }
@@ -62,12 +64,33 @@ function checkNode(plan: Plan, scope: Scope): void {
       checkJoin(plan, scope);
       return;
     case 'union':
-      for (const arm of plan.inputs) {
-        const input = check(arm.plan, scope);
-        assert(arm.columns.length === plan.columns.length, 'the inputs of a union differ in width');
-        for (const [at, id] of arm.columns.entries()) checkColumn(id, plan.columns[at].type, input);
+      for (const arm of plan.inputs) checkArm(arm, plan.columns, scope);
+      return;
+    case 'window': {
+      const input = check(plan.input, scope);
+      const keys = [...plan.partitionBy, ...plan.orderBy.map((key) => key.column)];
+      for (const id of [...keys, ...plan.calls.flatMap(windowOperands)]) find(id, input);
+      return;
+    }
+    case 'unnest': {
+      const input = check(plan.input, scope);
+      for (const { list, element } of plan.lists) {
+        checkColumn(list, { kind: 'list', element: element.type }, input);
       }
       return;
+    }
+    case 'recursive': {
+      const shares = new Map(scope.shares).set(plan.id, plan.columns);
+      checkArm(plan.anchor, plan.columns, { ...scope, keyFilters: [] });
+      checkArm(plan.step, plan.columns, { ...scope, shares, keyFilters: [] });
+      return;
+    }
+    case 'lastRows': {
+      const columns = defined(scope.shares.get(plan.id), `recursion ${plan.id} in scope`);
+      assert(columns.length === plan.columns.length, 'the last rows have all columns');
+      for (const [at, { type }] of columns.entries()) checkAlike(plan.columns[at].type, type);
+      return;
+    }
     case 'share': {
       const definition = check(plan.definition, { ...scope, keyFilters: [] });
       check(plan.body, { ...scope, shares: new Map(scope.shares).set(plan.id, definition) });
@@ -78,6 +101,12 @@ function checkNode(plan: Plan, scope: Scope): void {
       for (const { from, type } of plan.columns) checkColumn(from, type, definition);
     }
   }
+}
+
+function checkArm(arm: Arm, columns: readonly Column[], scope: Scope): void {
+  const input = check(arm.plan, scope);
+  assert(arm.columns.length === columns.length, 'the inputs of a union differ in width');
+  for (const [at, id] of arm.columns.entries()) checkColumn(id, columns[at].type, input);
 }
 
 function checkJoin(plan: Join, scope: Scope): void {

@@ -1,6 +1,7 @@
 import type { Column, ColumnId, Expr } from './expr.ts';
-import type { AggregateCall, Join, Plan, Projection } from './plan.ts';
+import type { AggregateCall, Join, OrderKey, Plan, Projection } from './plan.ts';
 import { printExpr } from './print-expr.ts';
+import { printWindowCall } from './print-window.ts';
 import { operandsOf } from './walk-expr.ts';
 import { exprsOf, inputsOf, outputOf } from './walk-plan.ts';
 
@@ -53,6 +54,8 @@ function describe(plan: Plan, nameOf: NameOf): string {
     expr.kind === 'column' && expr.id === column.id
       ? nameOf(column.id)
       : `${nameOf(column.id)}: ${print(expr)}`;
+  const order = (keys: readonly OrderKey[]) =>
+    keys.map((key) => nameOf(key.column) + (key.descending ? ' DESC' : '')).join(', ');
   switch (plan.kind) {
     case 'scan':
       return `Scan ${plan.source.name} (${names(plan.columns)})`;
@@ -69,10 +72,21 @@ function describe(plan: Plan, nameOf: NameOf): string {
       const keys = plan.keys.map(item).join(', ');
       return `Aggregate${calls}${keys && ` by ${keys}`}`;
     }
-    case 'sort': {
-      const keys = plan.keys.map((key) => nameOf(key.column) + (key.descending ? ' DESC' : ''));
-      return `${plan.top === undefined ? 'Sort' : `Top ${plan.top} by`} ${keys.join(', ')}`;
-    }
+    case 'sort':
+      return `${plan.top === undefined ? 'Sort' : `Top ${plan.top} by`} ${order(plan.keys)}`;
+    case 'window':
+      return [
+        `Window ${plan.calls.map((it) => `${nameOf(it.column.id)}: ${printWindowCall(it, nameOf)}`).join(', ')}`,
+        plan.partitionBy.length > 0 ? ` per ${plan.partitionBy.map(nameOf).join(', ')}` : '',
+        plan.orderBy.length > 0 ? ` by ${order(plan.orderBy)}` : '',
+        plan.top === undefined ? '' : ` top ${plan.top}`,
+      ].join('');
+    case 'unnest':
+      return `Unnest ${plan.lists.map((it) => `${nameOf(it.element.id)}: ${nameOf(it.list)}`).join(', ')}`;
+    case 'recursive':
+      return `Recursive ${plan.id}${plan.distinct ? ' distinct' : ''} (${names(plan.columns)})`;
+    case 'lastRows':
+      return `LastRows ${plan.id} (${names(plan.columns)})`;
     case 'limit':
       return `Limit ${plan.limit ?? 'ALL'}${plan.offset > 0 ? ` offset ${plan.offset}` : ''}`;
     case 'union':

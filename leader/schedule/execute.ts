@@ -1,17 +1,7 @@
-import { defined } from '../../shared/errors/assert.ts';
-import type { BufferReport } from '../../shared/task/stream-report.ts';
-import type { SqlType } from '../../shared/types/sql-type.ts';
-import { classOf, isWide } from '../../shared/types/value-class.ts';
-import { fitsDouble } from '../../shared/vectors/convert.ts';
-import { encodeBatch } from '../../shared/vectors/ipc.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
-import type { Save } from '../distribute/physical-plan.ts';
 import type { Query } from '../plan/plan.ts';
 import type { StatementResult } from '../session/session.ts';
-import { type Facts, factsOfClass } from '../specialize/facts.ts';
-import { Attempt, Rerun } from './attempt.ts';
-import { leaderRows } from './leader-rows.ts';
-import { conform } from './leader-segment.ts';
+import { leaderRows, runSaves } from './leader-rows.ts';
 import { type ExecutionContext, QueryRun } from './query-run.ts';
 
 export type { ExecutionContext };
@@ -40,70 +30,12 @@ export async function* runStreams<Item>(
   try {
     for (const stream of run.state.streams()) {
       run.profile.beginStream();
-      if (stream.kind === 'saves') await fillSaves(stream.saves, run);
-      else if (stream.kind === 'upload') await upload(stream.save, run);
-      else yield* runLast();
+      if (stream.kind === 'result') yield* runLast();
+      else await runSaves(stream, run);
       run.profile.endStream();
     }
   } finally {
     run.signal.removeEventListener('abort', run.release);
     run.release();
   }
-}
-
-async function fillSaves(saves: readonly Save[], run: QueryRun): Promise<void> {
-  for (;;) {
-    const attempt = await Attempt.start(run, saves);
-    try {
-      const reports = await attempt.finish();
-      for (const save of saves) {
-        const facts = defined(attempt.prepared.sinkFacts.get(save), 'facts of a save');
-        const own = reports.filter((report) => report.buffer === save.buffer);
-        await complete(save, facts, own, run);
-      }
-      return;
-    } catch (error) {
-      if (!(error instanceof Rerun)) throw error;
-    }
-  }
-}
-
-/** `reports` has one for each node, or for the first alone. */
-async function complete(
-  save: Save,
-  facts: readonly Facts[],
-  reports: readonly BufferReport[],
-  run: QueryRun,
-): Promise<void> {
-  const rowsBefore = (node: number) => reports.slice(0, node).reduce((sum, it) => sum + it.rows, 0);
-  const ordinals: number[][] = [];
-  for (const numbering of save.numberings ?? []) {
-    const first = Number(await numbering.reserve(rowsBefore(reports.length)));
-    ordinals.push(run.nodes.map((_, node) => first + rowsBefore(node)));
-  }
-  run.state.complete(save, { facts, reports, ordinals });
-}
-
-/** The leader's wide results go out in doubles where they fit, so that the nodes need no BigInt. */
-export function factsOfUpload(type: SqlType, fitsDoubles: boolean): Facts {
-  const widest = classOf(type);
-  return factsOfClass(type, isWide(widest) && fitsDoubles ? 'int53' : widest);
-}
-
-async function upload(save: Save, run: QueryRun): Promise<void> {
-  const batches: Batch[] = [];
-  for await (const batch of leaderRows(save.input, save.columns, run)) batches.push(batch);
-  const facts = save.columns.map(({ type }, at) =>
-    factsOfUpload(
-      type,
-      batches.every(({ columns, rows }) => fitsDouble(columns[at], rows)),
-    ),
-  );
-  const encoded = batches.map((batch) => encodeBatch(conform(batch, facts)));
-  run.upload(save.buffer, encoded);
-  // Peers must not ask for the rows before they are there; a lone node takes them with its task.
-  if (run.nodes.length > 1) await fillSaves([], run);
-  const rows = batches.reduce((total, batch) => total + batch.rows, 0);
-  const bytes = encoded.reduce((total, batch) => total + batch.length, 0);
-  await complete(save, facts, [{ buffer: save.buffer, rows, bytes, ranges: [] }], run);
 }

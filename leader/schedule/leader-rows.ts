@@ -1,3 +1,4 @@
+import { defined } from '../../shared/errors/assert.ts';
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { Sorter } from '../../shared/runtime/sort/sorter.ts';
 import { classOf } from '../../shared/types/value-class.ts';
@@ -5,12 +6,20 @@ import { vectorOf } from '../../shared/vectors/datums.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import { BATCH_ROWS, type Batch } from '../../shared/vectors/vector.ts';
-import type { PhysicalPlan, SortNode, ValuesNode } from '../distribute/physical-plan.ts';
+import type {
+  PhysicalPlan,
+  RecursiveNode,
+  SortNode,
+  ValuesNode,
+} from '../distribute/physical-plan.ts';
+import type { Stream } from '../distribute/streams.ts';
 import type { Column } from '../plan/expr.ts';
 import { factsOfType } from '../specialize/facts.ts';
+import { fillSaves, upload } from './fill-saves.ts';
 import { gather } from './gather.ts';
 import { conform, type LeaderSource, leaderSegment, runLeaderSegment } from './leader-segment.ts';
 import type { QueryRun } from './query-run.ts';
+import { recurse } from './recurse.ts';
 import { sortKeysOf } from './sink-specs.ts';
 
 /** Runs a plan that ends on the leader. Rows are pulled, so a slow reader slows the nodes. */
@@ -21,6 +30,15 @@ export function leaderRows(
 ): AsyncIterable<Batch> {
   const segment = leaderSegment(plan, output);
   return runLeaderSegment(segment, counted(segment.source, run), run);
+}
+
+export function runSaves(
+  stream: Exclude<Stream, { kind: 'result' }>,
+  run: QueryRun,
+): Promise<void> {
+  if (stream.kind === 'saves') return fillSaves(stream.saves, run);
+  const { save } = stream;
+  return upload(save, leaderRows(save.input, save.columns, run), run);
 }
 
 async function* counted(source: LeaderSource, run: QueryRun): AsyncGenerator<Batch> {
@@ -46,8 +64,21 @@ async function* sourceRows(source: LeaderSource, run: QueryRun): AsyncGenerator<
       );
     case 'sort':
       return yield* sorted(source, leaderRows(source.input, source.columns, run));
+    case 'recursive': {
+      const anchor = leaderRows(source.anchor, source.columns, run);
+      return yield* recurse(source, anchor, () => roundRows(source, run), run);
+    }
+    case 'lastRows':
+      return yield* defined(run.state.lastRows.get(source.id), 'rows of the last round');
     case 'union':
       for (const input of source.inputs) yield* leaderRows(input, source.columns, run);
+  }
+}
+
+async function* roundRows(node: RecursiveNode, run: QueryRun): AsyncGenerator<Batch> {
+  for (const stream of run.state.roundStreams(node)) {
+    if (stream.kind === 'result') yield* leaderRows(node.step, node.columns, run);
+    else await runSaves(stream, run);
   }
 }
 

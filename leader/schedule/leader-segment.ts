@@ -5,7 +5,13 @@ import type { Shape } from '../../shared/types/value-class.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { convertVector } from '../../shared/vectors/convert.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
-import type { PhysicalPlan, ReadNode, ScanNode, WritesNode } from '../distribute/physical-plan.ts';
+import type {
+  PhysicalPlan,
+  ReadNode,
+  ScanNode,
+  WindowNode,
+  WritesNode,
+} from '../distribute/physical-plan.ts';
 import type { SegmentStep } from '../distribute/segments.ts';
 import type { Column } from '../plan/expr.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
@@ -13,7 +19,13 @@ import { factsOfType } from '../specialize/facts.ts';
 import { SegmentSpecializer } from '../specialize/specialize-segment.ts';
 import type { QueryRun } from './query-run.ts';
 
-export type LeaderSource = Exclude<PhysicalPlan, SegmentStep | ScanNode | ReadNode | WritesNode>;
+export type LeaderSource = Exclude<
+  PhysicalPlan,
+  SegmentStep | ScanNode | ReadNode | WindowNode | WritesNode
+>;
+
+/** UNNEST can make any number of rows of one. */
+const OUTPUT_ROWS = 65_536;
 
 /** The compiled steps at the top of a plan on the leader, and what feeds them. */
 export interface LeaderSegment {
@@ -29,6 +41,7 @@ function isStep(plan: PhysicalPlan): plan is SegmentStep {
     plan.kind === 'filter' ||
     plan.kind === 'project' ||
     plan.kind === 'aggregate' ||
+    plan.kind === 'unnest' ||
     plan.kind === 'join'
   );
 }
@@ -41,7 +54,12 @@ export function leaderSegment(plan: PhysicalPlan, output: readonly Column[]): Le
   const steps: SegmentStep[] = [];
   let source = plan;
   for (; isStep(source); source = source.input) steps.unshift(source);
-  if (source.kind === 'scan' || source.kind === 'read' || source.kind === 'writes')
+  if (
+    source.kind === 'scan' ||
+    source.kind === 'read' ||
+    source.kind === 'window' ||
+    source.kind === 'writes'
+  )
     throw new Error('the leader reads and writes no tables');
 
   const specializer = new SegmentSpecializer(false, () => []);
@@ -79,12 +97,18 @@ export async function* runLeaderSegment(
   });
   const output = new BatchBuilder(descriptor.output, HEAP);
   let activeMs = 0;
-  const collect = (work: Resumable): Batch[] => {
-    const start = performance.now();
-    for (const selection of work) if (selection) output.append(selection);
+  function* collect(work: Resumable): Generator<Batch> {
+    let start = performance.now();
+    for (const selection of work) {
+      if (selection) output.append(selection);
+      if (output.rows < OUTPUT_ROWS) continue;
+      activeMs += performance.now() - start;
+      yield output.take();
+      start = performance.now();
+    }
     activeMs += performance.now() - start;
-    return output.rows > 0 ? [output.take()] : [];
-  };
+    if (output.rows > 0) yield output.take();
+  }
   try {
     for await (const batch of input) {
       yield* collect(instance.push(conform(batch, descriptor.source), 0, batch.rows));
@@ -94,6 +118,6 @@ export async function* runLeaderSegment(
     for (const [at, counters] of instance.counters().entries()) {
       run.profile.count(specializer.counted[at], counters);
     }
-    run.profile.stream.segments.push({ segment: steps, origin, sliceMs: [activeMs] });
+    run.profile.timed({ segment: steps, origin, sliceMs: [activeMs] });
   }
 }

@@ -3,7 +3,12 @@ import type { Counters } from '../../shared/task/stream-report.ts';
 import type { KeyFilterSpec, SegmentTask, SourceSpec } from '../../shared/task/stream-task.ts';
 import { BIGINT, isExact } from '../../shared/types/sql-type.ts';
 import type { SortKey } from '../../shared/vectors/vector.ts';
-import { positionOf, type ScanNode } from '../distribute/physical-plan.ts';
+import {
+  positionOf,
+  type ScanNode,
+  unstack,
+  type WindowNode,
+} from '../distribute/physical-plan.ts';
 import { type Segment, type SegmentStep, type Sink, segmentsInto } from '../distribute/segments.ts';
 import { isVolatile } from '../functions/properties.ts';
 import type { Column, Expr } from '../plan/expr.ts';
@@ -17,6 +22,7 @@ import {
   unionFacts,
 } from '../specialize/facts.ts';
 import { SegmentSpecializer, tableSpecOf } from '../specialize/specialize-segment.ts';
+import { specializeWindows } from '../specialize/specialize-windows.ts';
 import type { QueryState } from './query-state.ts';
 import { sinkSpecOf } from './sink-specs.ts';
 import { skipHintsOf } from './skip-hints.ts';
@@ -90,7 +96,10 @@ function draft(segment: Segment, state: QueryState) {
   const specialize = (mayGuess: boolean) => {
     const specializer = new SegmentSpecializer(mayGuess, state.factsOf);
     if (source.kind === 'tableRows') specializer.addTableRows(source.join);
-    else {
+    else if (source.kind === 'window') {
+      const { columns, facts } = windowsOf(source, mayGuess, state);
+      for (const [at, { id }] of columns.entries()) specializer.addSourceColumn([id], facts[at]);
+    } else {
       const ids = source.kind === 'scan' ? source.columns.map(({ id }) => [id]) : source.ids;
       const facts = source.kind === 'scan' ? scanFacts : state.factsOf(source.save);
       for (const [at, column] of facts.entries()) specializer.addSourceColumn(ids[at], column);
@@ -106,6 +115,10 @@ function draft(segment: Segment, state: QueryState) {
   return { segment, specializer, scanFacts };
 }
 
+function windowsOf(top: WindowNode, mayGuess: boolean, state: QueryState) {
+  return specializeWindows(top, state.factsOf(unstack(top).read.save), mayGuess);
+}
+
 function exprsOfStep(step: SegmentStep): readonly Expr[] {
   switch (step.kind) {
     case 'filter':
@@ -114,6 +127,7 @@ function exprsOfStep(step: SegmentStep): readonly Expr[] {
       return step.items.map((item) => item.expr);
     case 'join':
       return [...step.keys.map((key) => key.probe), ...step.conditions];
+    case 'unnest':
     case 'aggregate':
       return [];
   }
@@ -174,6 +188,12 @@ function sourceSpecOf(
       const read = { buffer: save.buffer, part: save.part };
       const ordinals = source.ordinals?.length ? state.leaves.get(save)?.ordinals : undefined;
       return { spec: { kind: 'buffer', read, wholeBuckets, ordinals }, pruning: {} };
+    }
+    case 'window': {
+      const { buffer, part } = unstack(source).read.save;
+      const windows = windowsOf(source, scope.mayGuess, state).specs;
+      const read = { buffer, part };
+      return { spec: { kind: 'buffer', read, wholeBuckets: true, windows }, pruning: {} };
     }
     case 'tableRows': {
       const table = tableSpecOf(source.join, state.factsOf(source.join.build));

@@ -1,6 +1,6 @@
 import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
 import type { CompiledSegment, CompiledStream } from '../compile/compiler.ts';
-import type { PhysicalPlan } from '../distribute/physical-plan.ts';
+import { type PhysicalPlan, unstack } from '../distribute/physical-plan.ts';
 import type { Segment, SegmentStep, Sink } from '../distribute/segments.ts';
 import type { QueryStatistics } from '../session/session.ts';
 import type { PreparedSegment } from './prepare-segments.ts';
@@ -62,20 +62,39 @@ export class Profile {
     reports: readonly SegmentReport[],
   ): void {
     const { segment, specializer, pruning } = prepared;
-    const source = segment.source.kind === 'tableRows' ? undefined : segment.source;
+    const from = segment.source.kind === 'tableRows' ? undefined : segment.source;
+    const { read: source, windows } =
+      from?.kind === 'window' ? unstack(from) : { read: from, windows: [] };
     this.count(source, afterSkipping(pruning, reports));
     for (const report of reports) {
       this.count(source, { ...report.source, RowsProduced: report.source.RowsRead ?? 0 });
       this.count(segment.sink, report.sink);
+      for (const [at, window] of windows.entries())
+        this.count(window, report.windows[at] ?? { RowsProduced: 0 });
       for (const [at, step] of report.steps.entries()) this.count(specializer.counted[at], step);
       for (const [at, table] of report.tables.entries()) this.count(specializer.joins[at], table);
     }
-    this.stream.segments.push({
-      segment,
-      origin,
-      sliceMs: reports.flatMap((report) => report.sliceMs),
-    });
+    this.timed({ segment, origin, sliceMs: reports.flatMap((report) => report.sliceMs) });
   }
+
+  /** A segment that runs again, in a later round of a recursion, adds to its times. */
+  timed(profile: SegmentProfile): void {
+    const { segments } = this.stream;
+    const parts = partsOf(profile);
+    const at = segments.findIndex((each) => partsOf(each).every((part, k) => part === parts[k]));
+    if (at < 0) segments.push(profile);
+    else {
+      const sliceMs = segments[at].sliceMs.map((ms, slice) => ms + (profile.sliceMs[slice] ?? 0));
+      segments[at] = { ...segments[at], sliceMs };
+    }
+  }
+}
+
+/** What tells a segment from the others of its query. */
+function partsOf({ segment }: SegmentProfile): unknown[] {
+  if (!('source' in segment)) return [segment[0]];
+  const { source, sink } = segment;
+  return [source.kind === 'tableRows' ? source.join : source, sink];
 }
 
 /** What the leader's pruning kept, less what the nodes then skipped. Nodes may share a file. */

@@ -1,10 +1,12 @@
 import { assert, defined } from '../../shared/errors/assert.ts';
 import type { BufferReport } from '../../shared/task/stream-report.ts';
+import type { Batch } from '../../shared/vectors/vector.ts';
 import type { ComputeNode } from '../cluster/compute-node.ts';
 import {
   type DistributedQuery,
   type PhysicalPlan,
   pipedInputs,
+  type RecursiveNode,
   type Save,
   type ScanNode,
   savesOf,
@@ -31,6 +33,8 @@ export class QueryState {
   readonly slices: number;
   readonly misses: ArithmeticMisses;
   readonly leaves = new Map<Save, Leaf>();
+  /** For each recursion under way, the rows that its last round added. */
+  readonly lastRows = new Map<number, readonly Batch[]>();
   private readonly held = new Set<Save>();
   private readonly distrusted = new Map<TableSource, Set<string>>();
   private readonly scans: readonly ScanNode[];
@@ -60,6 +64,17 @@ export class QueryState {
     for (;;) {
       const { stream, stillRead } = nextStream(this.query, (save) => this.leaves.has(save));
       this.discard([...this.held].filter((save) => !stillRead.has(save)));
+      yield stream;
+      if (stream.kind === 'result') return;
+    }
+  }
+
+  /** The same for one round of a recursion, within a stream of the above. */
+  *roundStreams({ step, repeated }: RecursiveNode): Generator<Stream> {
+    this.discard(repeated.filter((save) => this.held.has(save)));
+    for (const save of repeated) this.leaves.delete(save);
+    for (;;) {
+      const { stream } = nextStream({ ...this.query, root: step }, (save) => this.leaves.has(save));
       yield stream;
       if (stream.kind === 'result') return;
     }

@@ -6,6 +6,7 @@ import type { Sink } from '../distribute/segments.ts';
 import type { Column, ColumnId } from '../plan/expr.ts';
 import type { OrderKey } from '../plan/plan.ts';
 import { type Facts, shapeOf } from '../specialize/facts.ts';
+import { windowOrderOf } from '../specialize/specialize-windows.ts';
 import type { QueryState } from './query-state.ts';
 import { groupsOf, routingOf } from './routings.ts';
 
@@ -34,6 +35,7 @@ export function sinkSpecOf(sink: Sink, facts: readonly Facts[], state: QueryStat
         partitionBy: sink.partitionBy.map(position),
         routing: routingOf(sink, state),
         sampled: sink.sampled?.map(position),
+        readBy: sink.readBy && windowOrderOf(sink.readBy, sink.columns),
       };
     case 'write': {
       const groups = sink.grouped && groupsOf(sink.grouped, state);

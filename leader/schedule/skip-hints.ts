@@ -40,6 +40,7 @@ function topKeyOf({ columns }: ScanNode, { steps, sink }: Segment): TopKey | und
 function columnBelow(id: ColumnId | undefined, step: SegmentStep): ColumnId | undefined {
   switch (step.kind) {
     case 'filter':
+    case 'unnest':
       return id;
     case 'project': {
       const expr = step.items.find(({ column }) => column.id === id)?.expr;

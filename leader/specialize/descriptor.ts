@@ -110,7 +110,15 @@ export interface AggregateStep {
   readonly accumulators: readonly Accumulator[];
 }
 
-export type Step = FilterStep | ProjectStep | ProbeStep | AggregateStep;
+/** Repeats each row for the places in its lists. A later projection reads the elements. */
+export interface UnnestStep {
+  readonly kind: 'unnest';
+  /** `offset` is how far into the list the element lies, and NULL past its end. */
+  readonly lists: readonly { readonly list: Term; readonly offset: Slot }[];
+  readonly ordinal: Slot;
+}
+
+export type Step = FilterStep | ProjectStep | ProbeStep | UnnestStep | AggregateStep;
 
 export interface Descriptor {
   readonly source: readonly Shape[];
@@ -149,6 +157,8 @@ export function termsOf(step: Step): Term[] {
       return step.items.map((item) => item.term);
     case 'probe':
       return present([...step.keys.map((key) => key.probe), step.condition]);
+    case 'unnest':
+      return step.lists.map((each) => each.list);
     case 'aggregate':
       return present([
         ...step.keys.map((key) => key.term),

@@ -5,6 +5,7 @@ import {
   classOf,
   type Shape,
   type ValueClass,
+  widerClass,
 } from '../../shared/types/value-class.ts';
 import type { ColumnStatistics } from '../plan/table-source.ts';
 
@@ -12,6 +13,13 @@ import type { ColumnStatistics } from '../plan/table-source.ts';
 export interface Facts extends Shape {
   readonly range?: Range;
 }
+
+/** Of a place or a count in a list or a window's partition, which one array holds. */
+export const PLACE_FACTS: Facts = {
+  class: 'int32',
+  nullable: false,
+  range: { ...CLASS_RANGES.int32, min: 0n },
+};
 
 export function shapeOf({ class: valueClass, nullable }: Shape): Shape {
   return { class: valueClass, nullable };
@@ -36,12 +44,6 @@ export function factsOfStatistics(type: SqlType, statistics: ColumnStatistics): 
   const known = typeof min === 'bigint' && typeof max === 'bigint' && min <= max;
   const range = whole && known ? clampRange({ min, max }, whole) : (likelyRange ?? whole);
   return { class: classOf(type, range), nullable: nullCount !== 0, range };
-}
-
-const CLASS_ORDER: readonly string[] = Object.keys(CLASS_RANGES);
-
-export function widerClass(a: ValueClass, b: ValueClass): ValueClass {
-  return CLASS_ORDER.indexOf(a) >= CLASS_ORDER.indexOf(b) ? a : b;
 }
 
 /** Facts that hold for the values of all of these. */

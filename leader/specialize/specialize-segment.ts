@@ -1,13 +1,18 @@
 import type { TableSpec } from '../../shared/task/stream-task.ts';
 import { isNarrow, type Shape, type ValueClass } from '../../shared/types/value-class.ts';
-import { type JoinNode, positionOf, type Save } from '../distribute/physical-plan.ts';
+import {
+  type JoinNode,
+  positionOf,
+  type Save,
+  tracksMatches,
+} from '../distribute/physical-plan.ts';
 import type { SegmentStep } from '../distribute/segments.ts';
 import { and, literal } from '../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import type { Projection } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
 import { type Descriptor, type Step, type Term, widen } from './descriptor.ts';
-import { type Facts, shapeOf } from './facts.ts';
+import { type Facts, PLACE_FACTS, shapeOf } from './facts.ts';
 import { Scope } from './scope.ts';
 import { specializeAggregate } from './specialize-aggregate.ts';
 
@@ -29,8 +34,7 @@ export function tableSpecOf(join: JoinNode, facts: readonly Facts[]): TableSpec 
     mayIndexDirectly:
       keys.length === 1 && !keys[0].nullsMatch && isNarrow(facts[keys[0].column].class),
     nullRow: type === 'left' || type === 'full' || type === 'single',
-    tracksMatches:
-      type === 'right' || type === 'full' || type === 'rightSemi' || type === 'rightAnti',
+    tracksMatches: tracksMatches(join),
   };
 }
 
@@ -80,6 +84,16 @@ export class SegmentSpecializer {
       case 'join':
         this.probe(node);
         return;
+      case 'unnest': {
+        const { scope } = this;
+        const lists = node.lists.map(({ list, offset }) => ({
+          list: scope.column(list).term,
+          offset: scope.define([offset.id], { ...PLACE_FACTS, nullable: true }),
+        }));
+        const ordinal = scope.define([node.ordinal.id], PLACE_FACTS);
+        this.push({ kind: 'unnest', lists, ordinal }, node);
+        return;
+      }
       case 'aggregate':
         this.push(specializeAggregate(node, this.scope), node);
         return;

@@ -26,6 +26,7 @@ export interface SegmentReport {
   readonly steps: readonly Counters[];
   /** For each of the task's tables; empty where another segment built it. */
   readonly tables: readonly Counters[];
+  readonly windows: readonly Counters[];
   readonly sink: Counters;
   readonly written?: Written;
 }

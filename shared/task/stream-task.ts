@@ -7,6 +7,7 @@ import type { Routing } from './routing.ts';
 import type { ScanSettings } from './scan-settings.ts';
 import type { ScanSpec } from './scan-spec.ts';
 import type { SkipHints } from './skip-hints.ts';
+import type { WindowOrder, WindowSpec } from './window-spec.ts';
 import type { FileGroup, WriteOutput } from './write-spec.ts';
 
 /** Rows saved by one stream for later ones, named within their query. Unwritten, it is empty. */
@@ -33,6 +34,8 @@ export type SourceSpec =
       readonly wholeBuckets: boolean;
       /** Each adds an `int53` column that counts the rows, from a number of its own on each node. */
       readonly ordinals?: readonly (readonly number[])[];
+      /** Each morsel passes through these, in order. */
+      readonly windows?: readonly WindowSpec[];
     }
   /** The rows of a join table, from 1, with its `matched` flags as a last `int8` column. */
   | { readonly kind: 'table'; readonly table: TableSpec };
@@ -72,6 +75,8 @@ export interface SaveSinkSpec {
   readonly routing?: Routing;
   /** The columns of which the buffer's report is to carry a sample. */
   readonly sampled?: readonly number[];
+  /** The Top-N that reads the buffer. Rows that it would drop may be dropped here. */
+  readonly readBy?: WindowOrder;
 }
 
 export interface WriteSinkSpec {

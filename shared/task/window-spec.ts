@@ -1,3 +1,7 @@
+import type { SqlType } from '../types/sql-type.ts';
+import type { ValueClass } from '../types/value-class.ts';
+import type { SortKey } from '../vectors/vector.ts';
+
 /** A column: its id in a plan, and its position in a task. */
 type Operand = number;
 
@@ -48,7 +52,26 @@ export type WindowCall =
       readonly value?: Operand;
       readonly distinct: boolean;
       readonly frame: Frame;
+      /** For a `collect` of whole partitions: only the first row of each gets the list. */
+      readonly once?: true;
     };
+
+/** Rows in partitions, and in an order within each. */
+export interface WindowOrder {
+  readonly partitionBy: readonly number[];
+  readonly orderBy: readonly SortKey[];
+  /** Only this many first rows of each partition are kept. */
+  readonly top?: number;
+}
+
+export type CallSpec = WindowCall & { readonly type: SqlType; readonly class: ValueClass };
+
+/** Adds a column for each call to rows that hold whole partitions. */
+export interface WindowSpec extends WindowOrder {
+  readonly calls: readonly CallSpec[];
+  /** Whether the window before it has left the rows in its order. */
+  readonly isSorted: boolean;
+}
 
 /** The one traversal of a call's columns. */
 export function mapWindowOperands<Call extends WindowCall>(

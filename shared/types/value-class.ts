@@ -43,3 +43,9 @@ export function isNarrow(name: ValueClass): boolean {
 export function isWide(name: ValueClass): boolean {
   return name === 'int64' || name === 'int128';
 }
+
+const CLASS_ORDER: readonly string[] = Object.keys(CLASS_RANGES);
+
+export function widerClass(a: ValueClass, b: ValueClass): ValueClass {
+  return CLASS_ORDER.indexOf(a) >= CLASS_ORDER.indexOf(b) ? a : b;
+}

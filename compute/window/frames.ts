@@ -1,0 +1,68 @@
+import { compareRows } from '../../shared/runtime/sort/compare-rows.ts';
+import { freeKeys } from '../../shared/runtime/sort/normalize.ts';
+import type { Frame, FrameBound } from '../../shared/task/window-spec.ts';
+import { widerClass } from '../../shared/types/value-class.ts';
+import { convertVector } from '../../shared/vectors/convert.ts';
+import { keysOf, type Partitions, type Spans } from './partitions.ts';
+
+/** 0 for the start of a frame; 1 for its end, which lies after its last row. */
+type Side = 0 | 1;
+
+/** The rows in each row's frame. No frame leaves its partition, or ends before it starts. */
+export function framesOf({ start, end }: Frame, partitions: Partitions): Spans {
+  const starts = boundsOf(start, 0, partitions);
+  const ends = boundsOf(end, 1, partitions);
+  if (start.by !== 'unbounded' && end.by !== 'unbounded') {
+    for (let row = 0; row < partitions.rows; row++) ends[row] = Math.max(ends[row], starts[row]);
+  }
+  return { starts, ends };
+}
+
+function boundsOf(bound: FrameBound, side: Side, partitions: Partitions): Int32Array {
+  const { rows, starts, ends } = partitions;
+  if (bound.by === 'unbounded') return side === 0 ? starts : ends;
+  if (bound.by === 'value') return boundsByValue(bound, side, partitions);
+  const bounds = partitions.integers();
+  const peers = bound.by === 'groups' ? partitions.peers : undefined;
+  const step = bound.offset + side;
+  for (let row = 0; row < rows; row++) {
+    const at = peers
+      ? peers.starts[clamp(peers.ofRow[row] + step, 0, peers.starts.length - 1)]
+      : row + step;
+    bounds[row] = clamp(at, starts[row], ends[row]);
+  }
+  return bounds;
+}
+
+function clamp(value: number, min: number, max: number): number {
+  return Math.min(Math.max(value, min), max);
+}
+
+/** By binary search, since edges need not rise with their keys: months differ in length. */
+function boundsByValue(
+  bound: FrameBound & { by: 'value' },
+  side: Side,
+  partitions: Partitions,
+): Int32Array {
+  const { batch, rows, memory, order } = partitions;
+  const [key, edge] = [batch.columns[bound.key], batch.columns[bound.edge]];
+  const common = widerClass(key.class, edge.class);
+  const [keys, edges] = [key, edge].map((vector) => {
+    const columns = [convertVector(vector, rows, common)];
+    return keysOf({ rows, columns }, [{ ...order.orderBy[0], column: 0 }], memory);
+  });
+  const bounds = partitions.integers();
+  for (let row = 0; row < rows; row++) {
+    const sought = key.validity?.[row] === 0 ? keys : edges;
+    let low = partitions.starts[row];
+    for (let high = partitions.ends[row]; low < high; ) {
+      const middle = (low + high) >>> 1;
+      const comparison = compareRows(keys, middle, sought, row);
+      if (comparison < 0 || (comparison === 0 && side === 1)) low = middle + 1;
+      else high = middle;
+    }
+    bounds[row] = low;
+  }
+  freeKeys([...keys, ...edges], memory);
+  return bounds;
+}

@@ -1,0 +1,111 @@
+// Window functions whose result is the value of another row.
+
+import { assert } from '../../shared/errors/assert.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { CallSpec } from '../../shared/task/window-spec.ts';
+import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
+import { convertVector } from '../../shared/vectors/convert.ts';
+import { copyRows, rowRange, selectRows } from '../../shared/vectors/select.ts';
+import type { Validity, ValueArray, Vector } from '../../shared/vectors/vector.ts';
+import type { Partitions, Spans } from './partitions.ts';
+
+export const NO_ROW = -1;
+
+/** A number for each row. Those beyond 2^53 are rounded. */
+export function numbersOf(vector: Vector, rows: number): ValueArray {
+  const narrow = vector.class === 'float64' ? vector : convertVector(vector, rows, 'int53');
+  assert(narrow.class !== 'text', 'a vector of numbers');
+  return narrow.values;
+}
+
+/** The value in each of `picked`, which it spoils. */
+export function pick(vector: Vector, picked: Int32Array, { rows, memory }: Partitions): Vector {
+  const validity = memory.allocate(Uint8Array, rows);
+  for (let row = 0; row < rows; row++) {
+    const from = picked[row];
+    validity[row] = from === NO_ROW ? 0 : (vector.validity?.[from] ?? 1);
+    if (from === NO_ROW) picked[row] = row;
+  }
+  const [copy] = copyRows(
+    { rows, columns: [{ ...vector, validity: null }] },
+    picked,
+    memory,
+  ).columns;
+  return { ...copy, validity };
+}
+
+/** How many rows with a value come before each row, and before the end. */
+export function countsBefore(validity: Validity, partitions: Partitions): Int32Array {
+  const before = partitions.integers(1);
+  before[0] = 0;
+  for (let row = 0; row < partitions.rows; row++)
+    before[row + 1] = before[row] + (validity?.[row] ?? 1);
+  return before;
+}
+
+/** The rows that a call counts: `listed[before[r]]` is the first of them from row `r` on. */
+function countedRows(value: Vector, ignoreNulls: boolean, partitions: Partitions) {
+  const before = countsBefore(ignoreNulls ? value.validity : null, partitions);
+  const listed = partitions.integers();
+  for (let row = 0; row < partitions.rows; row++) listed[before[row]] = row;
+  return { before, listed };
+}
+
+/** `lag` and `lead`. */
+export function shifted(call: CallSpec & { name: 'lag' | 'lead' }, partitions: Partitions): Vector {
+  const { batch, rows, starts, ends, memory } = partitions;
+  const [value, distance] = [batch.columns[call.value], batch.columns[call.distance]];
+  const { before, listed } = countedRows(value, call.ignoreNulls, partitions);
+  const distances = numbersOf(distance, rows);
+  const direction = call.name === 'lag' ? -1 : 1;
+  const picked = partitions.integers();
+  for (let row = 0; row < rows; row++) {
+    const step = distances[row] * direction;
+    const place = step > 0 ? before[row + 1] - 1 + step : before[row] + step;
+    const isInside = place >= before[starts[row]] && place < before[ends[row]];
+    if (distance.validity?.[row] === 0) picked[row] = NO_ROW;
+    else if (step === 0) picked[row] = row;
+    else picked[row] = isInside ? listed[place] : rows + row;
+  }
+  // The defaults follow the values, so that one gather takes from both.
+  const both = new BatchBuilder([call], memory);
+  const all = rowRange(0, rows, memory);
+  for (const vector of [value, batch.columns[call.otherwise]]) {
+    both.append(selectRows({ rows, columns: [convertVector(vector, rows, call.class)] }, all));
+  }
+  const result = pick(both.view().columns[0], picked, partitions);
+  both.free();
+  return result;
+}
+
+export interface Place {
+  /** Counts from 1. Without it, 1 for every row. */
+  readonly places?: Vector;
+  readonly fromEnd: boolean;
+  readonly ignoreNulls: boolean;
+}
+
+/** The value at some place in each frame. */
+export function valuesAt(
+  value: Vector,
+  { places, fromEnd, ignoreNulls }: Place,
+  frames: Spans,
+  partitions: Partitions,
+): Vector {
+  const { rows } = partitions;
+  const { before, listed } = countedRows(value, ignoreNulls, partitions);
+  const wanted = places && numbersOf(places, rows);
+  const picked = partitions.integers().fill(NO_ROW);
+  for (let row = 0; row < rows; row++) {
+    if (places?.validity?.[row] === 0) continue;
+    const place = wanted ? wanted[row] : 1;
+    if (place <= 0) {
+      const message = 'the second argument of nth_value must be above zero';
+      throw new ShoalError('invalidArgumentForNthValue', message);
+    }
+    const first = before[frames.starts[row]];
+    const end = before[frames.ends[row]];
+    if (place <= end - first) picked[row] = listed[fromEnd ? end - place : first + place - 1];
+  }
+  return pick(value, picked, partitions);
+}

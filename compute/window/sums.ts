@@ -1,0 +1,95 @@
+import { assert } from '../../shared/errors/assert.ts';
+import { failOutOfRange, missExactness } from '../../shared/runtime/compiled/checks.ts';
+import { loadInt128, storeInt128 } from '../../shared/runtime/compiled/limbs.ts';
+import type { CallSpec } from '../../shared/task/window-spec.ts';
+import { rangeOfType } from '../../shared/types/range.ts';
+import { isNarrow } from '../../shared/types/value-class.ts';
+import { convertVector } from '../../shared/vectors/convert.ts';
+import type { FixedVector, ValueArray, Vector } from '../../shared/vectors/vector.ts';
+import { foldFrames, type Monoid } from './fold.ts';
+import type { Partitions, Spans } from './partitions.ts';
+import { countsBefore } from './picks.ts';
+
+/** Sums up to this size, and their differences, are exact in a double. */
+const MAX_EXACT_PREFIX = 2 ** 52;
+const INTERVAL_PARTS = 3;
+
+const ADDITION: Monoid = { identity: 0, combine: (left, right) => left + right };
+
+export function sums(call: CallSpec, value: Vector, frames: Spans, partitions: Partitions): Vector {
+  assert(value.class !== 'text' && call.class !== 'text', 'a sum of numbers');
+  const { rows, memory } = partitions;
+  const before = countsBefore(value.validity, partitions);
+  const validity = memory.allocate(Uint8Array, rows);
+  for (let row = 0; row < rows; row++) {
+    validity[row] = before[frames.ends[row]] > before[frames.starts[row]] ? 1 : 0;
+  }
+  return { class: call.class, validity, values: totalsOf(call, value, frames, partitions) };
+}
+
+function totalsOf(call: CallSpec, value: FixedVector, frames: Spans, partitions: Partitions) {
+  if (call.class === 'int53') return guessedSums(value, frames, partitions);
+  if (call.class === 'int128') return wideSums(call, value, frames, partitions);
+  const parts = call.class === 'interval' ? INTERVAL_PARTS : 1;
+  const totals = partitions.memory.allocate(Float64Array, partitions.rows * parts);
+  const leaves = partitions.doubles();
+  for (let part = 0; part < parts; part++) {
+    for (let row = 0; row < leaves.length; row++) {
+      leaves[row] = value.validity?.[row] === 0 ? 0 : value.values[row * parts + part];
+    }
+    const folded = foldFrames(leaves, ADDITION, frames, partitions);
+    for (let row = 0; row < leaves.length; row++) totals[row * parts + part] = folded[row];
+  }
+  return totals;
+}
+
+/** Each is the difference of two running totals. */
+function guessedSums({ values, validity }: FixedVector, frames: Spans, partitions: Partitions) {
+  const { rows, starts } = partitions;
+  const running = partitions.doubles();
+  for (let row = 0, total = 0; row < rows; row++) {
+    if (row === starts[row]) total = 0;
+    if (validity?.[row] !== 0) total += values[row];
+    if (Math.abs(total) > MAX_EXACT_PREFIX) missExactness();
+    running[row] = total;
+  }
+  const totalBefore = (end: number, row: number) => (end > starts[row] ? running[end - 1] : 0);
+  const totals = partitions.doubles();
+  for (let row = 0; row < rows; row++) {
+    totals[row] = totalBefore(frames.ends[row], row) - totalBefore(frames.starts[row], row);
+  }
+  return totals;
+}
+
+/** One total slides from each frame to the next. */
+function wideSums(
+  { type }: CallSpec,
+  value: FixedVector,
+  { starts, ends }: Spans,
+  { rows, memory }: Partitions,
+): ValueArray {
+  const allowed = rangeOfType(type);
+  assert(allowed, 'an exact sum');
+  const addendAt = addends(value, rows);
+  const totals = memory.allocate(Int32Array, rows * 4);
+  let [start, end, total] = [0, 0, 0n];
+  for (let row = 0; row < rows; row++) {
+    if (starts[row] >= end) [start, end, total] = [starts[row], starts[row], 0n];
+    while (end < ends[row]) total += addendAt(end++);
+    while (start > starts[row]) total += addendAt(--start);
+    while (start < starts[row]) total -= addendAt(start++);
+    while (end > ends[row]) total -= addendAt(--end);
+    if (total < allowed.min || total > allowed.max) failOutOfRange(type);
+    storeInt128(totals, row, total);
+  }
+  return totals;
+}
+
+function addends(value: FixedVector, rows: number): (row: number) => bigint {
+  const { validity, values } = value;
+  if (isNarrow(value.class)) return (row) => (validity?.[row] === 0 ? 0n : BigInt(values[row]));
+  const wide = convertVector(value, rows, 'int128');
+  assert(wide.class === 'int128' && wide.values instanceof Int32Array, 'four limbs');
+  const limbs = wide.values;
+  return (row) => (validity?.[row] === 0 ? 0n : loadInt128(limbs, row));
+}
