@@ -1,7 +1,7 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { containsRange, type Range, rangeOfType } from '../../shared/types/range.ts';
 import { BIGINT, isInteger, type SqlType, type TypeKind } from '../../shared/types/sql-type.ts';
-import type { Scalar } from '../codegen/values/scalar.ts';
+import type { Value } from '../codegen/values/value.ts';
 import type { Expr } from '../plan/expr.ts';
 import { adoptType, castTo, isUntyped } from './coerce.ts';
 import type { ArgumentFacts, CallSite, ScalarFunction } from './definition.ts';
@@ -15,12 +15,14 @@ export interface Behaviour extends Pick<ScalarFunction, 'range' | 'isSafeOn'> {
   /** Whether it has errors other than an exact result that overflows, which `range` reveals. */
   readonly raises?: boolean;
   readonly mayGuess?: boolean;
-  emit(site: CallSite): Scalar;
+  emit(site: CallSite): Value;
 }
 
 export interface Implementation extends Behaviour {
   readonly takes: readonly Parameter[];
   readonly gives: SqlType | ((args: readonly SqlType[]) => SqlType);
+  /** What stands for the last arguments, where a call leaves them out. */
+  readonly defaults?: readonly Expr[];
   /** Adjusts the arguments before the call, or its result after. */
   bind?(args: readonly Expr[], call: (args: readonly Expr[]) => Expr): Expr;
 }
@@ -33,7 +35,10 @@ export interface Rewrite {
 
 export type Overload = Implementation | Rewrite;
 
-export type Heading = Pick<ScalarFunction, 'name' | 'aliases' | 'usage' | 'summary' | 'volatile'>;
+export type Heading = Pick<
+  ScalarFunction,
+  'name' | 'aliases' | 'usage' | 'summary' | 'volatile' | 'givesNull' | 'skipsNulls'
+>;
 
 /** A function whose calls go to the first overload that takes their arguments. */
 export function overloaded(heading: Heading, overloads: readonly Overload[]): ScalarFunction {
@@ -48,9 +53,10 @@ export function overloaded(heading: Heading, overloads: readonly Overload[]): Sc
   return {
     ...heading,
     ...dispatchTo(behaviourFor),
-    bind(args) {
-      const overload = overloads.find(({ takes }) => accepts(takes, args));
+    bind(written) {
+      const overload = overloads.find((each) => accepts(each.takes, withDefaults(each, written)));
       if (!overload) return undefined;
+      const args = withDefaults(overload, written);
       const typed = args.map((arg, at) => fitTo(overload.takes[at], arg, args));
       if ('rewrite' in overload) return overload.rewrite(typed);
       const { gives } = overload;
@@ -61,6 +67,12 @@ export function overloaded(heading: Heading, overloads: readonly Overload[]): Sc
       return overload.bind ? overload.bind(typed, call) : call(typed);
     },
   };
+}
+
+function withDefaults(overload: Overload, args: readonly Expr[]): readonly Expr[] {
+  const missing = overload.takes.length - args.length;
+  if (missing <= 0 || 'rewrite' in overload) return args;
+  return [...args, ...(overload.defaults ?? []).slice(-missing)];
 }
 
 type Kinded = { readonly kind: TypeKind };

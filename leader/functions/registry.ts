@@ -8,6 +8,7 @@ import { NESTED_SUBJECT } from './families/nested.ts';
 import { NUMBER_SUBJECT } from './families/number.ts';
 import { TEXT_SUBJECT } from './families/text.ts';
 import { TIME_SUBJECT } from './families/time.ts';
+import { isKnownElsewhere } from './unsupported.ts';
 
 const SUBJECTS = [NUMBER_SUBJECT, TEXT_SUBJECT, TIME_SUBJECT, NESTED_SUBJECT];
 
@@ -19,9 +20,13 @@ const INTERNAL = SUBJECTS.flatMap((subject) => subject.internal);
 const MAX_ARGUMENTS = 100;
 
 const DEFINITIONS = new Map([...PUBLIC, ...INTERNAL].map((each) => [each.name, each]));
-const CALLABLE = new Map(
-  PUBLIC.flatMap((each) => [each.name, ...(each.aliases ?? [])].map((name) => [name, each])),
-);
+/** Functions of different subjects may share an alias: the first that takes the arguments has it. */
+const CALLABLE = new Map<string, ScalarFunction[]>();
+for (const definition of PUBLIC) {
+  for (const name of [definition.name, ...(definition.aliases ?? [])]) {
+    CALLABLE.set(name, [...(CALLABLE.get(name) ?? []), definition]);
+  }
+}
 
 /** The definition behind a call in a plan. That of a `cast` expression is named 'cast'. */
 export function definitionOf(name: string): ScalarFunction {
@@ -41,17 +46,23 @@ export function bindCall(
     const message = `cannot pass more than ${MAX_ARGUMENTS} arguments to a function`;
     throw new ShoalError('programLimitExceeded', message);
   }
-  const definition = CALLABLE.get(name);
-  const bound = definition?.bind(args);
-  if (bound) return bound;
+  const definitions = CALLABLE.get(name);
+  for (const definition of definitions ?? []) {
+    const bound = definition.bind(args);
+    if (bound) return bound;
+  }
+  if (!definitions && isKnownElsewhere(name)) {
+    const message = `${isWord(name) ? 'function' : 'operator'} ${name} is not supported`;
+    throw new ShoalError('featureNotSupported', message);
+  }
 
   const types = args.map((arg) => typeName(arg.type));
   const message =
-    definition && !isWord(name)
+    definitions && !isWord(name)
       ? `operator does not exist: ${types.toSpliced(-1, 0, name).join(' ')}`
       : `function ${name}(${types.join(', ')}) does not exist`;
-  const hint = definition
-    ? `It is used as: ${definition.usage}. An argument may need a cast.`
+  const hint = definitions
+    ? `It is used as: ${definitions.map(({ usage }) => usage).join(', ')}. An argument may need a cast.`
     : didYouMean(name, [...otherNames, ...CALLABLE.keys()].filter(isWord));
   throw new ShoalError('undefinedFunction', message, { hint });
 }
