@@ -1,4 +1,5 @@
-import type { JoinKind } from '../plan/plan.ts';
+import { defined } from '../../shared/errors/assert.ts';
+import type { Join, JoinKind } from '../plan/plan.ts';
 import type { Side } from './equalities.ts';
 
 /** What a join does with the rows of one side. */
@@ -38,3 +39,9 @@ export const MIRRORS: Partial<Record<JoinKind, JoinKind>> = {
   anti: 'rightAnti',
   rightAnti: 'anti',
 };
+
+export function mirrored(join: Join): Join {
+  const type = defined(MIRRORS[join.type], `mirror of a ${join.type} join`);
+  const keys = join.keys.map((key) => ({ ...key, left: key.right, right: key.left }));
+  return { ...join, type, left: join.right, right: join.left, keys };
+}

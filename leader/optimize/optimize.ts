@@ -6,6 +6,7 @@ import { carryConstants } from './rules/carry-constants.ts';
 import { chooseBuildSides } from './rules/choose-build-sides.ts';
 import { deriveFilters } from './rules/derive-filters.ts';
 import { factorDisjunctions } from './rules/factor-disjunctions.ts';
+import { filterShares } from './rules/filter-shares.ts';
 import { foldConstants } from './rules/fold-constants.ts';
 import { hoistCommonSubexpressions } from './rules/hoist-common-subexpressions.ts';
 import { inlineShares } from './rules/inline-shares.ts';
@@ -55,6 +56,7 @@ const RULES: readonly Rule[] = [
   { name: 'push-filters', apply: pushFilters },
   { name: 'derive-filters', apply: deriveFilters },
   { name: 'carry-constants', apply: carryConstants },
+  { name: 'filter-shares', apply: filterShares },
   {
     name: 'split-distinct-aggregates',
     required: true,

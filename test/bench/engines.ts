@@ -3,7 +3,7 @@ import type { QueryStatistics } from '../../leader/session/session.ts';
 import { startCluster } from '../harness/cluster.ts';
 import type { Row } from '../harness/compare.ts';
 import { openOracle } from '../harness/duckdb.ts';
-import type { Tpch } from '../tpch/data.ts';
+import type { Tpc } from '../tpc/data.ts';
 
 export const THREADS = 2;
 
@@ -17,8 +17,8 @@ export type Shoal = Awaited<ReturnType<typeof startShoal>>;
 
 // Each engine's clock stops when the client holds the whole result in that engine's columnar form.
 
-/** With views of TPC-H's files, or else empty. */
-export async function startShoal(tpch?: Tpch) {
+/** With views of a benchmark's files, or else empty. */
+export async function startShoal(tpc?: Tpc) {
   const env = { SHOAL_CHECK_PLANS: undefined };
   const cluster = await startCluster({ nodes: 1, slices: THREADS, env });
   const connection = await cluster.connect();
@@ -34,14 +34,14 @@ export async function startShoal(tpch?: Tpch) {
     return { ms, rows, statistics: result.statistics() };
   }
 
-  for (const view of tpch?.definitions('VIEW') ?? []) await run(view);
+  for (const view of tpc?.definitions('VIEW') ?? []) await run(view);
   return { run, stop: cluster.stop };
 }
 
 /** DuckDB on views of the Parquet files, or on its own tables in memory. */
-export async function startDuckDb(tpch: Tpch, kind: 'VIEW' | 'TABLE') {
+export async function startDuckDb(tpc: Tpc, kind: 'VIEW' | 'TABLE') {
   const database = await openOracle({ threads: `${THREADS}` });
-  for (const definition of tpch.definitions(kind)) await database.run(definition);
+  for (const definition of tpc.definitions(kind)) await database.run(definition);
   return {
     async time(sql: string): Promise<number> {
       const start = performance.now();

@@ -1,15 +1,20 @@
 import { InvalidArgumentError, Option, program } from 'commander';
-import { QUERY_NUMBERS } from '../tpch/data.ts';
+import * as tpcds from '../tpcds/data.ts';
+import * as tpch from '../tpch/data.ts';
 import { benchCsv } from './csv.ts';
 import { benchLoad } from './load.ts';
 import { benchNeedle } from './needle/needle.ts';
+import { benchPlanning } from './planning.ts';
 import { benchS3 } from './s3.ts';
+import { benchTpcds } from './tpcds.ts';
 import { type BenchOptions, benchTpch } from './tpch.ts';
 import { benchUncached } from './uncached.ts';
 
 /** Each gives its report. */
 const SUITES: Record<string, (options: BenchOptions) => Promise<string>> = {
   tpch: benchTpch,
+  tpcds: benchTpcds,
+  planning: benchPlanning,
   uncached: benchUncached,
   csv: benchCsv,
   s3: benchS3,
@@ -24,7 +29,6 @@ const numberThat = (holds: (value: number) => boolean, rule: string) => (text: s
 const atLeast = (least: number) =>
   numberThat((value) => Number.isInteger(value) && value >= least, `${least} or more`);
 const scaleFactor = numberThat((value) => value > 0, 'above 0');
-const queryNumber = numberThat((value) => QUERY_NUMBERS.includes(value), 'from 1 to 22');
 
 const options = program
   .name('npm run bench --')
@@ -32,13 +36,18 @@ const options = program
   .addOption(
     new Option('--suite <name>', 'what to time').choices(Object.keys(SUITES)).default('tpch'),
   )
-  .option('--scale <factor>', 'the TPC-H scale factor', scaleFactor, 1)
+  .option('--scale <factor>', 'the TPC-H or TPC-DS scale factor', scaleFactor, 1)
   .option('--queries <list>', 'such as 1,6,18 (default: all)', (list) =>
-    list.split(',').map(queryNumber),
+    list.split(',').map(atLeast(1)),
   )
   .option('--starts <count>', 'fresh starts to take the median over', atLeast(1), 3)
   .option('--runs <count>', 'runs of each query after each start', atLeast(3), 5)
   .parse()
   .opts<BenchOptions & { suite: string }>();
+
+const { QUERY_NUMBERS } = options.suite === 'tpcds' ? tpcds : tpch;
+if (options.queries?.some((number) => !QUERY_NUMBERS.includes(number))) {
+  program.error(`error: the queries are numbered from 1 to ${QUERY_NUMBERS.length}`);
+}
 
 console.log(`\n${await SUITES[options.suite](options)}`);

@@ -5,6 +5,7 @@ import { checkPlan, checkUnnested } from '../../leader/plan/check-plan.ts';
 import { printPlan } from '../../leader/plan/print-plan.ts';
 import { bindOver } from './bind-over.ts';
 import { shopTable } from './shop.ts';
+import { wideJoins } from './wide-joins.ts';
 
 vi.stubEnv('SHOAL_CHECK_PLANS', '1');
 
@@ -49,17 +50,8 @@ describe('estimates', () => {
   });
 });
 
-test.each([
-  ['a chain', (at) => `t${at}.i_id = t${at - 1}.i_size`],
-  ['a star', (at) => `t${at}.i_id = t0.i_size`],
-  ['a chain of sums that can overflow', (at) => `t${at}.i_id = t${at - 1}.i_size + 1`],
-])('%s of 64 tables, listed out of order, needs no nested loop', (_, link) => {
-  const places = Array.from({ length: 64 }, (_, at) => at);
-  const tables = places.map((at) => `'items' t${(at * 27) % 64}`);
-  const plan = planOf(
-    `SELECT count(*) FROM ${tables} WHERE ${places.slice(1).map(link).join(' AND ')}`,
-  );
-  expect(printPlan(plan).match(/Join inner on/g)).toHaveLength(63);
+test.each(wideJoins(`'items'`))('a %s of 64 tables needs no nested loop', (_, sql) => {
+  expect(printPlan(planOf(sql)).match(/Join inner on/g)).toHaveLength(63);
 });
 
 test.each([

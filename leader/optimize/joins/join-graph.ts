@@ -6,6 +6,7 @@ import type { Join, JoinKind, Plan } from '../../plan/plan.ts';
 import { exprsOf } from '../../plan/walk-plan.ts';
 import { keyCondition } from '../build-plan.ts';
 import { isHarmless } from '../guards.ts';
+import { mirrored } from '../join-kinds.ts';
 import { columnsOf, outputIds } from '../scope.ts';
 import { DisjointSets } from './disjoint-sets.ts';
 
@@ -32,14 +33,14 @@ export interface Member {
   readonly relation: Relation;
 }
 
-const DEPENDENT_KINDS: ReadonlySet<JoinKind> = new Set(['left', 'semi', 'anti', 'mark']);
+const MOVABLE: ReadonlySet<JoinKind> = new Set(['inner', 'left', 'right', 'semi', 'anti', 'mark']);
 
 /** Whether `plan` is the top of a tree of joins that may be reordered. */
 export function isJoinTree(plan: Plan): boolean {
   const joins =
     plan.kind === 'filter'
       ? isJoinTree(plan.input)
-      : plan.kind === 'join' && (plan.type === 'inner' || DEPENDENT_KINDS.has(plan.type));
+      : plan.kind === 'join' && MOVABLE.has(plan.type);
   return joins && exprsOf(plan).every((expr) => isHarmless(expr) || !isVolatile(expr));
 }
 
@@ -82,6 +83,7 @@ export class JoinGraph {
       return this.addConditions(plan.conjuncts, this.collect(plan.input));
     }
     if (plan.kind !== 'join' || !isJoinTree(plan)) return this.addRelation(plan);
+    if (plan.type === 'right') return this.collect(mirrored(plan));
     const left = this.collect(plan.left);
     if (plan.type === 'inner') {
       const conditions = [...plan.keys.map(keyCondition), ...plan.conditions];

@@ -1,6 +1,6 @@
 import type { Plan } from '../../plan/plan.ts';
 import type { Estimator } from '../estimate.ts';
-import { MIRRORS } from '../join-kinds.ts';
+import { mirrored } from '../join-kinds.ts';
 import { cheapestBuild } from '../joins/join-cost.ts';
 import { rewriteInputs } from '../rewrite.ts';
 
@@ -9,10 +9,7 @@ export function chooseBuildSides(plan: Plan, estimator: Estimator): Plan {
   const visit = (node: Plan): Plan => {
     const flips = node.kind === 'join' && cheapestBuild(estimator.join(node), 0).side === 'left';
     const result = rewriteInputs(node, visit);
-    if (!flips || result.kind !== 'join') return result;
-    const keys = result.keys.map((key) => ({ ...key, left: key.right, right: key.left }));
-    const type = MIRRORS[result.type] ?? result.type;
-    return { ...result, type, left: result.right, right: result.left, keys };
+    return flips && result.kind === 'join' ? mirrored(result) : result;
   };
   return visit(plan);
 }

@@ -8,7 +8,8 @@ import { rewriteInputs } from '../rewrite.ts';
 /**
  * Inner joins commute and associate, and equality is transitive, so any tree that applies every
  * condition gives the same rows. A left, semi, anti or mark join treats each left row by itself, so
- * it may come at any point where the columns that it reads are present.
+ * it may come at any point where the columns that it reads are present. A right join is the
+ * mirror of a left one.
  */
 export function orderJoins(plan: Plan, estimator: Estimator): Plan {
   const visit = (node: Plan): Plan => {
