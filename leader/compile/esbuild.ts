@@ -5,7 +5,7 @@ const { stop, transform }: typeof import('esbuild') = createRequire(import.meta.
 
 let restarts = 0;
 
-/** Turns generated source into a CommonJS module that keeps only the helpers it uses. */
+/** Turns generated source into a CommonJS module. */
 export async function compileModule(source: string): Promise<string> {
   const restartsBefore = restarts;
   try {

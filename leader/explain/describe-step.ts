@@ -68,7 +68,10 @@ export function describeStep(
     case 'save':
       return describeSave(step.kind === 'read' ? step.save : step, nameOf);
     case 'filter':
-      return { title: 'Filter', details: detail('where', step.conjuncts.map(print), ' AND ') };
+      return {
+        title: 'Filter',
+        details: detail('where', printConjuncts(step.conjuncts, nameOf), ' AND '),
+      };
     case 'project': {
       const items = step.items.map(({ column, expr }) => `${nameOf(column.id)} = ${print(expr)}`);
       return { title: 'Project', details: detail('computes', items) };
@@ -176,9 +179,16 @@ function describeJoin(
     title: `${keys.length > 0 ? 'Hash' : 'Nested Loop'} ${JOIN_WORDS[type]}Join ${distribution}`,
     details: [
       ...detail('keys', equalities, ' AND '),
-      ...detail('where', conditions.map(print), ' AND '),
+      ...detail('where', printConjuncts(conditions, nameOf), ' AND '),
     ],
   };
+}
+
+function printConjuncts(conjuncts: readonly Expr[], nameOf: NameOf): string[] {
+  return conjuncts.map((expr) => {
+    const text = printExpr(expr, nameOf);
+    return expr.kind === 'or' && conjuncts.length > 1 ? `(${text})` : text;
+  });
 }
 
 function printCall({ name, args, filter }: AggregateCall, nameOf: NameOf): string {

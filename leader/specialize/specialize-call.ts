@@ -6,7 +6,13 @@ import {
   SAFE_RANGE,
 } from '../../shared/types/range.ts';
 import { isNested, type SqlType, scaleOf } from '../../shared/types/sql-type.ts';
-import { classOf, classOfRange, isWide, type ValueClass, widerClass } from '../../shared/types/value-class.ts';
+import {
+  classOf,
+  classOfRange,
+  isWide,
+  type ValueClass,
+  widerClass,
+} from '../../shared/types/value-class.ts';
 import type { CompiledType } from '../functions/definition.ts';
 import { definitionOf } from '../functions/registry.ts';
 import type { Constants } from './constants.ts';
