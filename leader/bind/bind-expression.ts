@@ -3,17 +3,20 @@ import * as types from '../../shared/types/sql-type.ts';
 import { wholeDigitsOf } from '../../shared/types/widen.ts';
 import { castTo, isUntyped, unify } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
+import { listOf, rowOf, structOf } from '../functions/scalar/constructors.ts';
+import { tryCast } from '../functions/scalar/try-cast.ts';
 import { isExactNumeric } from '../functions/type-rules.ts';
 import { and, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/build-expr.ts';
 import type { Comparison, Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
-import { unsupported } from '../sql/errors.ts';
 import { bindColumn, bindField } from './bind-column.ts';
+import { bindComparison, itemsOf } from './bind-comparison.ts';
 import { bindFunction } from './bind-function.ts';
 import { bindIn } from './bind-in.ts';
 import { numberLiteral, untypedLiteral } from './bind-literal.ts';
-import { bindPredicate, comparison } from './bind-predicate.ts';
-import { bindExists, bindQuantified, bindScalarSubquery } from './bind-subquery.ts';
+import { bindPredicate } from './bind-predicate.ts';
+import { bindQuantified, bindQuantifiedList } from './bind-quantified.ts';
+import { bindExists, bindScalarSubquery } from './bind-subquery.ts';
 import type { Binder } from './binder.ts';
 import type { Scope } from './scope.ts';
 
@@ -22,10 +25,8 @@ const DEFAULT_DECIMAL = types.decimal(38, 9);
 
 export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Scope): Expr {
   const operand = (each: ast.Expression) => binder.expression(each, scope);
-  const compared = (op: Comparison, left: ast.Expression, right: ast.Expression) => {
-    const [first, second] = [operand(left), operand(right)];
-    return comparison(op, binder.widths.beside(first, second), binder.widths.beside(second, first));
-  };
+  const compared = (op: Comparison, left: ast.Expression, right: ast.Expression) =>
+    bindComparison(binder, op, left, right, scope);
   switch (syntax.kind) {
     case 'null':
       return untypedLiteral(null);
@@ -42,15 +43,20 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
     case 'field':
       return bindField(binder, syntax, scope);
     case 'list':
-      throw unsupported('a list constructor', syntax.offset, "Cast its text: '[1, 2]'::INTEGER[].");
+      return listOf(syntax.items.map(operand));
     case 'struct':
-      throw unsupported('a struct constructor', syntax.offset);
+      return structOf(
+        syntax.fields.map(({ name }) => name.text),
+        syntax.fields.map(({ value }) => operand(value)),
+      );
+    case 'row':
+      return rowOf(syntax.items.map(operand));
     case 'call':
       return bindFunction(binder, syntax, scope);
     case 'operator':
       return bindOperator(syntax.name, syntax.args.map(operand));
     case 'cast':
-      return bindCast(operand(asNow(syntax) ?? syntax.value), syntax.target);
+      return bindCast(operand(asNow(syntax) ?? syntax.value), syntax);
     case 'compare':
       return compared(syntax.op, syntax.left, syntax.right);
     case 'and':
@@ -77,6 +83,8 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
       return bindExists(binder, syntax.query, scope);
     case 'quantified':
       return bindQuantified(binder, syntax, scope);
+    case 'quantifiedList':
+      return bindQuantifiedList(binder, syntax, scope);
   }
 }
 
@@ -93,8 +101,9 @@ function asNow({ value, target, offset }: ast.ExpressionOf<'cast'>): ast.Call | 
   return { kind: 'call', name: 'now', args: [], offset };
 }
 
-function bindCast(value: Expr, { type, length }: ast.TypeName): Expr {
-  const cast = castTo(value, type ?? decimalFor(value));
+function bindCast(value: Expr, { target, lenient }: ast.ExpressionOf<'cast'>): Expr {
+  const { type, length } = target;
+  const cast = (lenient ? tryCast : castTo)(value, type ?? decimalFor(value));
   if (length === undefined) return cast;
   const bounds = [1, length].map((bound) => literal(BigInt(bound), types.INTEGER));
   return bindCall('substring', [cast, ...bounds]);
@@ -110,7 +119,9 @@ function decimalFor(value: Expr): types.SqlType {
 }
 
 function bindIs(binder: Binder, { value, test }: ast.ExpressionOf<'is'>, scope: Scope): Expr {
-  if (test === 'null') return isNull(binder.expression(value, scope));
+  if (test === 'null') {
+    return and(itemsOf(value).map((item) => isNull(binder.expression(item, scope))));
+  }
   const truth = bindPredicate(binder, value, scope, `is ${test}`);
   if (test === 'unknown') return isNull(truth);
   return compare('notDistinct', truth, test === 'true' ? TRUE : FALSE);

@@ -4,14 +4,15 @@ import type * as ast from '../sql/ast.ts';
 import { placed, unsupported } from '../sql/errors.ts';
 import { bindJoin, type FromItem } from './bind-join.ts';
 import { bindNamedTable } from './bind-named-table.ts';
-import { bindSeries, SERIES_FUNCTIONS } from './bind-series.ts';
+import { SERIES_FUNCTIONS } from './bind-series.ts';
+import { bindRowFunction } from './bind-unnest.ts';
 import type { Binder } from './binder.ts';
 import { FILE_FUNCTIONS } from './file-request.ts';
 import { Namespace } from './namespace.ts';
 import { namedColumns, type Relation, renamed, scanOf } from './relation.ts';
 import type { Scope } from './scope.ts';
 
-const UNSUPPORTED_FUNCTIONS = /^(read_(csv|json|ndjson)(_auto)?|iceberg_scan|unnest)$/;
+const UNSUPPORTED_FUNCTIONS = /^(read_(csv|json|ndjson)(_auto)?|iceberg_scan)$/;
 
 /** `lateral` is `outer` plus the tables to the left, for the items that may read those. */
 export function bindFrom(
@@ -82,16 +83,19 @@ function fileStem(path: string): string {
 function bindTableFunction(binder: Binder, call: ast.TableFunction, scope: Scope): FromItem {
   const { name, alias, offset } = call;
   if (FILE_FUNCTIONS.includes(name)) {
+    if (call.withOrdinality) throw unsupported(`${name} WITH ORDINALITY`, offset);
     return fromItem(scanOf(binder.catalog.source(call), binder.ids), name);
   }
-  if (SERIES_FUNCTIONS.includes(name)) {
-    const { plan, output } = bindSeries(binder, call, scope);
+  if (name === 'unnest' || SERIES_FUNCTIONS.includes(name)) {
+    const relation = bindRowFunction(binder, call, scope);
+    const columns = namedColumns(relation.output, name);
     // A bare alias names the column in PostgreSQL and leaves it alone in DuckDB: both names work.
     const synonym = alias?.columns.length === 0 ? name : undefined;
-    const [column] = namedColumns(output, name);
-    return { plan, columns: [{ ...column, name: alias?.name.text ?? name, synonym }], tables: [] };
+    const isSingle = name !== 'unnest' || call.args.length === 1;
+    if (isSingle) columns[0] = { ...columns[0], name: alias?.name.text ?? name, synonym };
+    return { plan: relation.plan, columns, tables: [] };
   }
   if (UNSUPPORTED_FUNCTIONS.test(name)) throw unsupported(name, offset);
-  const hint = didYouMean(name, [...FILE_FUNCTIONS, ...SERIES_FUNCTIONS]);
+  const hint = didYouMean(name, [...FILE_FUNCTIONS, ...SERIES_FUNCTIONS, 'unnest']);
   throw new ShoalError('undefinedFunction', `table function ${name} does not exist`, { hint });
 }

@@ -1,23 +1,40 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { aggregateNames, bindAggregate, isAggregate } from '../functions/aggregates.ts';
+import { aggregateNames, isAggregate } from '../functions/aggregates.ts';
 import { castTo, isUntyped, unify } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
 import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
-import { bindPredicate, comparison } from './bind-predicate.ts';
+import { aggregateModifier, bindAggregateCall, bindGroupingCall } from './bind-aggregate.ts';
+import { comparison } from './bind-predicate.ts';
+import { bindExpansion } from './bind-unnest.ts';
+import { bindWindowCall } from './bind-window.ts';
 import type { Binder } from './binder.ts';
 import { isDraw } from './draws.ts';
-import { enclosingScopes, type Scope } from './scope.ts';
+import type { Scope } from './scope.ts';
 import { STATEMENT_FUNCTIONS } from './statement-functions.ts';
-import { columnsRead } from './walk-nested.ts';
+import { WINDOW_FUNCTIONS } from './window-functions.ts';
 
 export function bindFunction(binder: Binder, call: ast.Call, scope: Scope): Expr {
-  if (isAggregate(call.name)) return bindAggregateCall(binder, call, scope);
-  const expr = bindScalarCall(binder, call, scope);
-  const modifier = (call.star && '*') || (call.distinct && 'DISTINCT') || (call.filter && 'FILTER');
+  const { name, over } = call;
+  if (over) return bindWindowCall(binder, call, over, scope);
+  if (isAggregate(name)) return bindAggregateCall(binder, call, scope);
+  if (WINDOW_FUNCTIONS.has(name)) {
+    throw new ShoalError('wrongObjectType', `window function ${name} needs an OVER clause`);
+  }
+  const expr = bindOtherCall(binder, call, scope);
+  const modifier =
+    aggregateModifier(call) || (call.star && '*') || (call.ignoreNulls && 'IGNORE NULLS');
   if (!modifier) return expr;
-  throw new ShoalError('wrongObjectType', `${call.name} is no aggregate: it takes no ${modifier}`);
+  throw new ShoalError('wrongObjectType', `${name} is no aggregate: it takes no ${modifier}`);
+}
+
+function bindOtherCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
+  if (call.name === 'grouping' || call.name === 'grouping_id') {
+    return bindGroupingCall(binder, call, scope);
+  }
+  const expands = call.name === 'unnest' || (call.name === 'generate_series' && scope.expansions);
+  return (expands ? bindExpansion : bindScalarCall)(binder, call, scope);
 }
 
 function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
@@ -36,7 +53,7 @@ function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
     if (args.length !== 2) throw new ShoalError('syntaxError', 'NULLIF takes two arguments');
     return nullIf(args[0], args[1], binder.expression(call.args[0], scope));
   }
-  const expr = bindCall(call.name, args, aggregateNames());
+  const expr = bindCall(call.name, args, [...aggregateNames(), ...WINDOW_FUNCTIONS.keys()]);
   return isDraw(expr) ? binder.draws.canonical(call, scope, expr) : expr;
 }
 
@@ -46,34 +63,4 @@ function nullIf(value: Expr, other: Expr, copy: Expr): Expr {
   const { type } = otherwise;
   const when = comparison('=', castTo(value, type), other);
   return { kind: 'case', branches: [{ when, result: literal(null, type) }], otherwise, type };
-}
-
-function bindAggregateCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
-  const bindInputs = () => ({
-    args: call.args.map((arg) => binder.expression(arg, scope)),
-    filter: call.filter && bindPredicate(binder, call.filter, scope, 'filter'),
-  });
-  const { args, filter } = bindInputs();
-
-  // An aggregate belongs to the innermost query whose columns it reads, which may be an outer one.
-  const read = (filter ? [...args, filter] : args).flatMap(columnsRead);
-  const ownsSome = ({ namespace, grouping }: Scope) =>
-    read.some((id) => namespace.owns(id) || grouping?.computes(id));
-  const { grouping, clause } = enclosingScopes(scope).find(ownsSome) ?? scope;
-  if (!grouping) {
-    const hint = clause === 'WHERE' ? 'Use HAVING to filter groups.' : undefined;
-    throw new ShoalError('groupingError', `aggregates are not allowed in ${clause}`, { hint });
-  }
-  if (read.some((id) => grouping.computes(id))) {
-    throw new ShoalError('groupingError', 'aggregates cannot be nested');
-  }
-  const distinct = call.distinct ?? false;
-  let calls = 0;
-  const use = { name: call.name, args, distinct, orderBy: [], withinGroup: false };
-  return bindAggregate(use, (name, operands, type) => {
-    // `avg` is two calls, and a subquery in its inputs cannot define its columns in both.
-    const own = calls++ === 0 ? { args, filter } : bindInputs();
-    const ownOperands = operands.map((operand) => own.args[args.indexOf(operand)] ?? operand);
-    return grouping.define({ name, args: ownOperands, distinct, filter: own.filter }, type);
-  });
 }

@@ -3,12 +3,13 @@ import { didYouMean } from '../../shared/errors/suggest.ts';
 import { unify } from '../functions/coerce.ts';
 import { conjunctsOf } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
-import type { Plan } from '../plan/plan.ts';
+import type { Join, Plan } from '../plan/plan.ts';
 import type * as ast from '../sql/ast.ts';
 import { bindPredicate, comparison } from './bind-predicate.ts';
 import type { Binder } from './binder.ts';
 import { type NamedColumn, Namespace } from './namespace.ts';
 import type { Scope } from './scope.ts';
+import { unnestInPlace } from './unnest-plan.ts';
 
 export interface FromItem {
   readonly plan: Plan;
@@ -47,7 +48,8 @@ export function bindJoin(binder: Binder, join: JoinSyntax, sides: Sides, outer: 
 
   const { conditions, columns } = bindMatch(binder, join, sides, outer);
   const inputs = { left: left.plan, right: right.plan };
-  const plan: Plan = { kind: 'join', type, ...inputs, keys: [], conditions, lateral };
+  const joined: Join = { kind: 'join', type, ...inputs, keys: [], conditions, lateral };
+  const plan = unnestInPlace(binder, joined) ?? joined;
   if (type === 'semi' || type === 'anti') return { ...left, plan };
   return { plan, columns, tables: [...left.tables, ...right.tables] };
 }

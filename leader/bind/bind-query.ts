@@ -5,6 +5,7 @@ import type * as ast from '../sql/ast.ts';
 import { placed, unsupported } from '../sql/errors.ts';
 import { bindOrder, projectAndSort } from './bind-order.ts';
 import { bindSelect } from './bind-select.ts';
+import { bindSetOperation } from './bind-set-operation.ts';
 import { bindUnion } from './bind-union.ts';
 import { bindValues } from './bind-values.ts';
 import type { Binder } from './binder.ts';
@@ -22,6 +23,9 @@ export function bindQueryBody(binder: Binder, syntax: ast.QueryBody, outer: Scop
       return bindValues(binder, syntax, outer);
     case 'union':
       return bindUnion(binder, syntax, outer);
+    case 'intersect':
+    case 'except':
+      return bindSetOperation(binder, syntax, outer);
     case 'query':
       return bindQuery(binder, syntax, outer);
   }

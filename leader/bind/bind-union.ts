@@ -1,34 +1,17 @@
 import { unify } from '../functions/coerce.ts';
 import type { Column, Expr } from '../plan/expr.ts';
-import type { Plan, Union } from '../plan/plan.ts';
+import type { Arm, Plan } from '../plan/plan.ts';
+import { outputOf } from '../plan/walk-plan.ts';
 import type * as ast from '../sql/ast.ts';
 import { syntaxError } from '../sql/errors.ts';
 import type { Binder } from './binder.ts';
 import { distinctRows, outputValue, type Relation } from './relation.ts';
 import type { Scope } from './scope.ts';
 
-type Arm = Union['inputs'][number];
-
 export function bindUnion(binder: Binder, syntax: ast.Union, outer: Scope): Relation {
-  const relations = syntax.arms.map((arm) => binder.query(arm, outer));
-  const [{ output: first }] = relations;
-  for (const [index, { output }] of relations.entries()) {
-    if (output.length === first.length) continue;
-    const counts = `${first.length} and ${output.length}`;
-    const message = `the queries of a UNION must have the same number of columns, not ${counts}`;
-    throw syntaxError(message, syntax.arms[index].offset);
-  }
-
-  const values = first.map((_, index) => {
-    const column = relations.map((relation) => outputValue(relation, index));
-    return unify(column, 'UNION');
-  });
+  const arms = bindArms(binder, syntax.arms, outer, 'UNION');
   const newColumns = () =>
-    first.map(({ name }, index) => binder.ids.column(name, values[index][0].type));
-  const arms = relations.map(({ plan }, arm) => {
-    const row = values.map((column) => column[arm]);
-    return unionArm(binder, plan, row, first);
-  });
+    outputOf(arms[0].plan).map(({ name, type }) => binder.ids.column(name, type));
 
   let inputs = arms;
   if (syntax.distinctArms > 0) {
@@ -40,6 +23,40 @@ export function bindUnion(binder: Binder, syntax: ast.Union, outer: Scope): Rela
   }
   const columns = newColumns();
   return { plan: { kind: 'union', columns, inputs }, output: columns };
+}
+
+/** Binds the queries of a set operation. Each arm outputs just its columns, in the common types. */
+export function bindArms(
+  binder: Binder,
+  queries: readonly ast.QueryBody[],
+  outer: Scope,
+  operation: string,
+): Arm[] {
+  const relations = queries.map((query) => binder.query(query, outer));
+  const [{ output: first }] = relations;
+  for (const [index, { output }] of relations.entries()) {
+    checkWidths(first, output, operation, queries[index].offset);
+  }
+  const values = first.map((_, index) => {
+    const column = relations.map((relation) => outputValue(relation, index));
+    return unify(column, operation);
+  });
+  return relations.map(({ plan }, arm) => {
+    const row = values.map((column) => column[arm]);
+    return unionArm(binder, plan, row, first);
+  });
+}
+
+export function checkWidths(
+  first: readonly Column[],
+  other: readonly Column[],
+  operation: string,
+  offset: number,
+): void {
+  if (first.length === other.length) return;
+  const counts = `${first.length} and ${other.length}`;
+  const queries = `the queries of ${operation === 'UNION' ? 'a' : 'an'} ${operation}`;
+  throw syntaxError(`${queries} must have the same number of columns, not ${counts}`, offset);
 }
 
 /** An input of a union, which feeds it `row`, computed over `input`. */

@@ -2,13 +2,14 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Column } from '../plan/expr.ts';
 import type { Plan } from '../plan/plan.ts';
 import type * as ast from '../sql/ast.ts';
+import { bindRecursive } from './bind-recursive.ts';
 import type { Binder } from './binder.ts';
 import { type Relation, renamed } from './relation.ts';
-import { emptyScope, enclosingScopes, type Scope } from './scope.ts';
-import { isCorrelated, visitPlan } from './walk-nested.ts';
+import { emptyScope, enclosingScopes, type Scope, type WithTable } from './scope.ts';
+import { isCorrelated, readsLastRows, visitPlan } from './walk-nested.ts';
 
 /** A table of a WITH clause. It is bound at its first use. */
-export class CommonTable {
+class CommonTable implements WithTable {
   private readonly binder: Binder;
   private readonly syntax: ast.CommonTable;
   private readonly scope: Scope;
@@ -25,12 +26,13 @@ export class CommonTable {
     return this.syntax.name.text;
   }
 
-  /** A table used once, or one that reads an outer query's row, is inlined. Others are shared. */
+  /** It is shared, unless it is used once or reads the rows of an outer query or recursion. */
   use(): Relation {
     const { binder, syntax } = this;
     if (!this.share) {
       const { plan, output } = this.bindDefinition();
-      if (syntax.mentions < 2 || this.readsOuterRow(plan)) return { plan, output };
+      if (syntax.mentions < 2 || this.readsOuterRow(plan) || readsLastRows(plan))
+        return { plan, output };
       this.share = { id: binder.ids.next(), output };
       binder.shares.push({ id: this.share.id, definition: plan });
     }
@@ -49,8 +51,13 @@ export class CommonTable {
 
   private bindDefinition(): Relation {
     this.used = true;
-    const { plan, output } = this.binder.query(this.syntax.query, this.scope);
-    return { plan, output: renamed(output, this.syntax) };
+    const { binder, syntax, scope } = this;
+    if (syntax.recursive)
+      return bindRecursive(binder, syntax, scope, (tables, outer) =>
+        defineCommonTables(binder, tables, outer),
+      );
+    const { plan, output } = binder.query(syntax.query, scope);
+    return { plan, output: renamed(output, syntax) };
   }
 
   private readsOuterRow(plan: Plan): boolean {

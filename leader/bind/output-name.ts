@@ -37,7 +37,10 @@ function ownName(syntax: ast.Expression, bound: Expr, scope: Scope): string | un
     case 'call':
       return syntax.label ?? syntax.name;
     case 'exists':
-      return 'exists';
+    case 'row':
+      return syntax.kind;
+    case 'list':
+      return 'array';
     case 'cast':
       return ownName(syntax.value, bound.kind === 'cast' ? bound.value : bound, scope);
     case 'case':

@@ -13,6 +13,11 @@ export class Parameters {
     this.values = values;
   }
 
+  /** Whether the statement is only being described, with NULL for every value. */
+  get arePending(): boolean {
+    return this.values.some((value) => 'pending' in value);
+  }
+
   literal(parameter: number): Expr {
     const given = this.values.at(parameter);
     if (!given) {

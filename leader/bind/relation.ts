@@ -11,6 +11,12 @@ export interface Relation extends Query {
   readonly untyped?: ReadonlyMap<ColumnId, Expr>;
 }
 
+/** A value of a select list or of GROUP BY. */
+export interface Item {
+  readonly name: string;
+  readonly expr: Expr;
+}
+
 /** What a SELECT without FROM reads. */
 export const ONE_ROW: Plan = { kind: 'values', columns: [], rows: [[]] };
 

@@ -2,19 +2,32 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { Name, Qualifier } from '../sql/ast.ts';
-import type { CommonTable } from './common-table.ts';
+import type { Expansions } from './expansions.ts';
 import type { Grouping } from './grouping.ts';
 import { type NamedColumn, Namespace } from './namespace.ts';
+import type { Relation } from './relation.ts';
+import type { Windows } from './windows.ts';
+
+/** A name that a WITH clause defines. */
+export interface WithTable {
+  readonly name: string;
+  use(): Relation;
+  checkIfUnused(): void;
+}
 
 /** What names mean in one place of a query. What is not found here is sought in the parent. */
 export interface Scope {
   readonly parent?: Scope;
   readonly namespace: Namespace;
-  readonly commonTables?: readonly CommonTable[];
+  readonly commonTables?: readonly WithTable[];
   /** What errors call this place. */
   readonly clause: string;
   /** Where aggregates are allowed, it collects them. */
   readonly grouping?: Grouping;
+  /** Likewise for window functions. */
+  readonly windows?: Windows;
+  /** Likewise for the functions that give several rows. */
+  readonly expansions?: Expansions;
   /** The select list's aliases, for names that are no column's. */
   readonly bindAlias?: (name: Name) => Expr | undefined;
   /** Told when one of this scope's columns is read. */

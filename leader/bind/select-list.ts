@@ -1,46 +1,33 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { isVolatile } from '../functions/properties.ts';
-import type { Expr } from '../plan/expr.ts';
 import { exprKey } from '../plan/expr-key.ts';
 import type * as ast from '../sql/ast.ts';
 import { syntaxError, unsupported } from '../sql/errors.ts';
 import { MAX_COLUMNS, tooLarge } from '../sql/limits.ts';
+import { bindStar } from './bind-star.ts';
 import type { Binder } from './binder.ts';
 import { matchName } from './names.ts';
 import { outputName } from './output-name.ts';
-import { type Scope, unknownAlias } from './scope.ts';
+import type { Item } from './relation.ts';
+import type { Scope } from './scope.ts';
 
-export interface Item {
-  readonly name: string;
-  readonly expr: Expr;
-}
-
-export function bindItems(binder: Binder, syntax: readonly ast.SelectItem[], scope: Scope): Item[] {
+export function bindItems(binder: Binder, select: ast.Select, scope: Scope): Item[] {
+  const { items: syntax, offset } = select;
   const items: Item[] = [];
-  for (const item of syntax) {
-    const bound = item.kind === 'star' ? expandStar(item, scope) : [bindItem(binder, item, scope)];
+  for (const [index, item] of syntax.entries()) {
+    const own = withAliases(binder, syntax, scope, index);
+    const bound =
+      item.kind === 'star' ? bindStar(binder, item, own) : [bindItem(binder, item, own)];
     if (items.length + bound.length > MAX_COLUMNS) throw tooLarge('columns', MAX_COLUMNS);
     items.push(...bound);
   }
-  return items;
+  if (items.length > 0) return items;
+  throw syntaxError('EXCLUDE leaves the select list empty', offset);
 }
 
 function bindItem(binder: Binder, item: ast.SelectItem & { kind: 'value' }, scope: Scope): Item {
   const expr = binder.expression(item.value, scope);
   return { expr, name: item.alias?.text ?? outputName(item.value, expr, scope) };
-}
-
-function expandStar({ table, offset }: ast.SelectItem & { kind: 'star' }, scope: Scope): Item[] {
-  const columns = scope.namespace.star(table);
-  if (columns.length > 0) return columns;
-  if (!table) throw syntaxError('SELECT * needs a FROM clause', offset);
-  for (let outer = scope.parent; outer; outer = outer.parent) {
-    const outerColumns = outer.namespace.star(table);
-    if (outerColumns.length === 0) continue;
-    outer.onRead?.();
-    return outerColumns;
-  }
-  throw unknownAlias(scope, table);
 }
 
 /** The item that a position or a bare name in ORDER BY or GROUP BY stands for, if any. */
@@ -67,18 +54,25 @@ export function referencedItem(
   throw new ShoalError('ambiguousColumn', message, { offset });
 }
 
-/** Lets a clause's expressions use the select list's aliases, as DuckDB does. */
-export function withAliases(binder: Binder, items: readonly ast.SelectItem[], scope: Scope): Scope {
+/** Lets expressions use the aliases of the first `count` items, as DuckDB and Redshift do. */
+export function withAliases(
+  binder: Binder,
+  items: readonly ast.SelectItem[],
+  scope: Scope,
+  count = items.length,
+): Scope {
   const bindAlias = ({ text, offset }: ast.Name) => {
-    const values = items.filter((item) => item.kind === 'value');
+    const values = items.slice(0, count).filter((item) => item.kind === 'value');
     const [item, other] = matchName(values, text, ({ alias }) => alias?.text);
     if (other) throw new ShoalError('ambiguousColumn', `alias "${text}" is ambiguous`);
-    const expr = item && binder.expression(item.value, scope);
-    if (expr && isVolatile(expr)) {
-      const hint = 'Compute it in a subquery.';
-      throw unsupported(`reusing the volatile expression "${text}"`, offset, hint);
-    }
-    return expr;
+    if (!item) return undefined;
+    const expr = binder.expression(
+      item.value,
+      withAliases(binder, items, scope, items.indexOf(item)),
+    );
+    if (!isVolatile(expr)) return expr;
+    const hint = 'Compute it in a subquery.';
+    throw unsupported(`reusing the volatile expression "${text}"`, offset, hint);
   };
   return { ...scope, bindAlias };
 }

@@ -39,3 +39,16 @@ export function isCorrelated(plan: Plan): boolean {
   });
   return read.some((id) => !defined.has(id));
 }
+
+/** Whether the plan is part of a recursion's step. */
+export function readsLastRows(plan: Plan): boolean {
+  const own = new Set<number>();
+  let reads = false;
+  visitPlan(plan, {
+    plan: (node) => {
+      if (node.kind === 'recursive') own.add(node.id);
+      reads ||= node.kind === 'lastRows' && !own.has(node.id);
+    },
+  });
+  return reads;
+}

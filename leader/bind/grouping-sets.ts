@@ -1,0 +1,140 @@
+import { BOOLEAN, INTEGER } from '../../shared/types/sql-type.ts';
+import { aggregateProperties } from '../functions/aggregates.ts';
+import { columnRef, passThrough, TRUE } from '../plan/build-expr.ts';
+import type { Column, ColumnId, Expr } from '../plan/expr.ts';
+import type { Aggregate, AggregateCall, Plan, Values } from '../plan/plan.ts';
+import { unionArm } from './bind-union.ts';
+import type { Binder } from './binder.ts';
+import { onlyIf } from './build.ts';
+import { Projections } from './projections.ts';
+
+export interface GroupingSets {
+  /** Each holds the columns of some keys. */
+  readonly sets: readonly ReadonlySet<ColumnId>[];
+  /** The column that each key has in the result. */
+  readonly results: ReadonlyMap<ColumnId, Column>;
+  /** The calls of `grouping`. */
+  readonly masks: readonly { readonly column: Column; readonly keys: readonly ColumnId[] }[];
+}
+
+/** Rows that hold every key, and the calls that aggregate them, each of one column. */
+interface Source {
+  readonly plan: Plan;
+  readonly calls: readonly (Omit<AggregateCall, 'args'> & { readonly arg: Column })[];
+}
+
+/**
+ * Aggregates by several sets while reading the input once. Each row is repeated for every set, with
+ * NULL for the keys outside it, and is then grouped by all the keys and the set's number.
+ * `finest` is the aggregation by all the keys.
+ */
+export function aggregateBySets(binder: Binder, finest: Aggregate, grouping: GroupingSets): Plan {
+  const { ids } = binder;
+  const { sets, results, masks } = grouping;
+  const copy = ({ name, type }: Column) => ids.column(name, type);
+  const merges = ({ name, distinct }: AggregateCall) =>
+    !distinct || aggregateProperties(name).ignoresDuplicates;
+  const source = (finest.calls.every(merges) ? partialResults : rawArguments)(binder, finest);
+  const args = [...new Set(source.calls.map(({ arg }) => arg))];
+
+  const labels = [ids.column('set', INTEGER), ...masks.map(({ column }) => column)];
+  const labelRows = sets.map((set, index) => [
+    BigInt(index),
+    ...masks.map(({ keys }) => maskOf(keys, set)),
+  ]);
+  const setLabels = labels.map(copy);
+  const keys = finest.keys.map(({ column }) => ({ column, flag: ids.column('grouped', BOOLEAN) }));
+  const table: Plan = {
+    kind: 'values',
+    columns: [...setLabels, ...keys.map(({ flag }) => flag)],
+    rows: sets.map((set, index) => [
+      ...labelRows[index],
+      ...keys.map(({ column }) => (set.has(column.id) ? 1n : 0n)),
+    ]),
+  };
+  const pairs: Plan = {
+    kind: 'join',
+    type: 'inner',
+    left: source.plan,
+    right: table,
+    keys: [],
+    conditions: [],
+  };
+  const keyValues = keys.map(({ column, flag }) =>
+    sets.every((set) => set.has(column.id))
+      ? columnRef(column)
+      : onlyIf(columnRef(flag), columnRef(column)),
+  );
+  const row = [...setLabels.map(columnRef), ...keyValues, ...args.map(columnRef)];
+
+  const groups = [...labels, ...results.values()];
+  const columns = [...groups, ...args.map(copy)];
+  // An empty set has its row even without input. A row of NULLs makes it, and changes no aggregate.
+  const seeds = labelRows
+    .filter((_, index) => sets[index].size === 0)
+    .map((seed) => columns.map((_, index) => seed[index] ?? null));
+  return {
+    kind: 'aggregate',
+    input: projectAndAppend(binder, pairs, row, seeds, columns),
+    keys: groups.map(passThrough),
+    calls: source.calls.map(({ arg, ...call }) => ({
+      ...call,
+      args: [columnRef(columns[groups.length + args.indexOf(arg)])],
+    })),
+  };
+}
+
+/** Outputs `row` for each row of the input, and then the literal `rows`. */
+function projectAndAppend(
+  binder: Binder,
+  input: Plan,
+  row: readonly Expr[],
+  rows: Values['rows'],
+  columns: readonly Column[],
+): Plan {
+  if (rows.length === 0) {
+    return {
+      kind: 'project',
+      input,
+      items: columns.map((column, at) => ({ column, expr: row[at] })),
+    };
+  }
+  const own = columns.map(({ name, type }) => binder.ids.column(name, type));
+  const values: Plan = { kind: 'values', columns: own, rows };
+  const inputs = [
+    unionArm(binder, input, row, columns),
+    { plan: values, columns: own.map(({ id }) => id) },
+  ];
+  return { kind: 'union', columns, inputs };
+}
+
+/** A bit for each key, the last one lowest, which is set if the key is outside the set. */
+function maskOf(keys: readonly ColumnId[], set: ReadonlySet<ColumnId>): bigint {
+  return keys.reduce((mask, key) => mask * 2n + (set.has(key) ? 0n : 1n), 0n);
+}
+
+/** Repeating the finest groups is cheaper than repeating the rows. */
+function partialResults(binder: Binder, finest: Aggregate): Source {
+  const partials = finest.calls.map((call) => ({
+    ...call,
+    column: binder.ids.column(call.column.name, call.column.type),
+  }));
+  const calls = finest.calls.map(({ column, name }, index) => ({
+    column,
+    name: aggregateProperties(name).merge,
+    distinct: false,
+    arg: partials[index].column,
+  }));
+  return { plan: binder.draws.hoist({ ...finest, calls: partials }), calls };
+}
+
+/** For DISTINCT, whose partial results cannot be merged. */
+function rawArguments(binder: Binder, { input, keys, calls }: Aggregate): Source {
+  const args = new Projections(binder.ids, () => false);
+  const overColumns = calls.map(({ args: [value = TRUE], filter, ...call }) => {
+    const expr = filter ? onlyIf(filter, value) : value;
+    return { ...call, arg: args.find(expr) ?? args.add(expr, 'operand') };
+  });
+  const plan = binder.draws.hoist({ kind: 'project', input, items: [...keys, ...args.items] });
+  return { plan, calls: overColumns };
+}
