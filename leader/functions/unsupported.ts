@@ -10,7 +10,7 @@ const NAMES = `
   printf regexp_escape regexp_split_to_table similarity soundex string_to_table strip_accents strtol
   to_ascii unaccent unistr url_decode url_encode
 
-  checksum crc32 crypt digest farmfingerprint64 fnv_hash func_sha1 hash hashtext hmac md5_number
+  checksum crc32 crypt digest farmfingerprint64 fnv_hash hash hashtext hmac md5_number
   murmur3_32_hash
 
   age clock_timestamp date_bin justify_days justify_hours justify_interval make_interval

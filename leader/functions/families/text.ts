@@ -1,8 +1,16 @@
 import type { Subject } from '../definition.ts';
+import { ENCODINGS } from '../scalar/encodings.ts';
 import { LIKE_PATTERN, PATTERNS } from '../scalar/like.ts';
 import { TEXT } from '../scalar/text.ts';
+import { TEXT_EDITS } from '../scalar/text-edits.ts';
+import { TEXT_JOINS } from '../scalar/text-joins.ts';
+import { TEXT_PIECES } from '../scalar/text-pieces.ts';
 
 export const TEXT_SUBJECT: Subject = {
-  families: [['Text', [...TEXT, ...PATTERNS]]],
+  families: [
+    ['Text', [...TEXT_JOINS, ...TEXT, ...TEXT_EDITS, ...TEXT_PIECES]],
+    ['Patterns', PATTERNS],
+    ['Encodings and digests', ENCODINGS],
+  ],
   internal: [LIKE_PATTERN],
 };

@@ -16,12 +16,12 @@ import type { Expr } from '../../plan/expr.ts';
 import { castTo } from '../coerce.ts';
 import type { CallSite } from '../definition.ts';
 import { calling, exactly } from '../emitters.ts';
-import { type Implementation, overloaded, rangeOf } from '../overloads.ts';
+import { type Behaviour, type Implementation, overloaded, rangeOf } from '../overloads.ts';
 import { negatedRange, productRange, quotientRange, remainderRange, sumRange } from '../ranges.ts';
 import { cappedDecimal, commonType } from '../type-rules.ts';
 import * as datetime from './datetime-arithmetic.ts';
 
-function sharedType([a, b]: readonly SqlType[]): SqlType {
+export function sharedType([a, b]: readonly SqlType[]): SqlType {
   return defined(commonType(a, b), 'common type of two numbers');
 }
 
@@ -42,11 +42,13 @@ function productType([a, b]: readonly SqlType[]): SqlType {
   return cappedDecimal(wholeDigitsOf(a) + wholeDigitsOf(b), scale);
 }
 
-const atOneScale: Implementation['bind'] = (args, call) => {
+export function toOneScale(args: readonly Expr[]): Expr[] {
   const scale = Math.max(...args.map(({ type }) => scaleOf(type)));
   const scaled = (arg: Expr) => castTo(arg, cappedDecimal(wholeDigitsOf(arg.type), scale));
-  return call(args.map((arg) => (scaleOf(arg.type) === scale ? arg : scaled(arg))));
-};
+  return args.map((arg) => (scaleOf(arg.type) === scale ? arg : scaled(arg)));
+}
+
+const atOneScale: Implementation['bind'] = (args, call) => call(toOneScale(args));
 
 /** A literal that is not 0 and makes no quotient larger than its dividend: not 0.5, nor -1. */
 function hasSafeDivisor([, divisor]: readonly Expr[]): boolean {
@@ -152,6 +154,19 @@ const times = overloaded(
   ],
 );
 
+const wholeQuotient: Behaviour = {
+  range: ([a, b]) => quotientRange(rangeOf(a), rangeOf(b)),
+  raises: true,
+  isSafeOn: hasSafeDivisor,
+  emit(site) {
+    checkDivisor(site);
+    const [a, b] = site.args;
+    return site.wide
+      ? bigintScalar(js`${asBigInt(a)} / ${asBigInt(b)}`)
+      : numberScalar(js`Math.trunc(${asNumber(a)} / ${asNumber(b)})`);
+  },
+};
+
 const dividedBy = overloaded(
   {
     name: '/',
@@ -165,19 +180,26 @@ const dividedBy = overloaded(
       gives: sharedType,
       bind: (args, call) =>
         call(args.every(({ type }) => isInteger(type)) ? args : args.map((n) => castTo(n, DOUBLE))),
-      range: ([a, b]) => quotientRange(rangeOf(a), rangeOf(b)),
-      raises: true,
-      isSafeOn: hasSafeDivisor,
-      emit(site) {
-        checkDivisor(site);
-        const [a, b] = site.args;
-        return site.wide
-          ? bigintScalar(js`${asBigInt(a)} / ${asBigInt(b)}`)
-          : numberScalar(js`Math.trunc(${asNumber(a)} / ${asNumber(b)})`);
-      },
+      ...wholeQuotient,
     },
     ...onFloatDivision((a, b) => js`${a} / ${b}`),
     ...datetime.DIVISION,
+  ],
+);
+
+const div = overloaded(
+  {
+    name: 'div',
+    usage: 'div(a, b)',
+    summary: 'The quotient of integers or decimals, cut towards zero to a whole number.',
+  },
+  [
+    {
+      takes: ['exact', 'exact'],
+      gives: ([a]) => cappedDecimal(wholeDigitsOf(a) + scaleOf(a), 0),
+      bind: atOneScale,
+      ...wholeQuotient,
+    },
   ],
 );
 
@@ -219,4 +241,4 @@ const power = overloaded(
   [{ takes: [DOUBLE, DOUBLE], gives: DOUBLE, raises: true, emit: calling(rt.raiseToPower) }],
 );
 
-export const ARITHMETIC = [plus, minus, times, dividedBy, remainder, power];
+export const ARITHMETIC = [plus, minus, times, dividedBy, div, remainder, power];

@@ -3,8 +3,9 @@ import { DOUBLE, INTEGER, REAL } from '../../../shared/types/sql-type.ts';
 import { js, rt } from '../../codegen/fragments/code.ts';
 import { asNumber, numberScalar } from '../../codegen/values/scalar.ts';
 import { calling, exactly } from '../emitters.ts';
-import { overloaded, rangeOf } from '../overloads.ts';
+import { type Implementation, overloaded, rangeOf } from '../overloads.ts';
 import { rangeBetween } from '../ranges.ts';
+import { toOneScale } from './arithmetic.ts';
 
 const abs = overloaded({ name: 'abs', usage: 'abs(x)', summary: 'The absolute value.' }, [
   {
@@ -32,25 +33,30 @@ const sign = overloaded({ name: 'sign', usage: 'sign(x)', summary: '-1, 0 or 1.'
   },
 ]);
 
-const sqrt = overloaded({ name: 'sqrt', usage: 'sqrt(x)', summary: 'The square root.' }, [
-  { takes: [DOUBLE], gives: DOUBLE, raises: true, emit: calling(rt.squareRoot) },
-]);
+const bucketing = {
+  gives: INTEGER,
+  raises: true,
+  range: ([, , , count]) => rangeOfValues([0n, rangeOf(count).max + 1n]),
+  emit: calling(rt.widthBucket),
+} satisfies Partial<Implementation>;
 
-const ln = overloaded({ name: 'ln', usage: 'ln(x)', summary: 'The natural logarithm.' }, [
-  { takes: [DOUBLE], gives: DOUBLE, raises: true, emit: calling(rt.naturalLogarithm) },
-]);
-
-const exp = overloaded({ name: 'exp', usage: 'exp(x)', summary: 'e to the power of `x`.' }, [
+const widthBucket = overloaded(
   {
-    takes: [DOUBLE],
-    gives: DOUBLE,
-    raises: true,
-    emit({ args }) {
-      const value = asNumber(args[0]);
-      return numberScalar(js`${rt.checkFloat}(Math.exp(${value}), ${value}, ${value})`);
-    },
+    name: 'width_bucket',
+    usage: 'width_bucket(x, from, to, count)',
+    summary:
+      'Which of `count` equal buckets holds `x`, from 1; 0 before them, and `count + 1` after.',
   },
-]);
+  [
+    {
+      takes: ['exact', 'exact', 'exact', 'whole'],
+      // Unscaled digits are whole, so a value on an edge is not rounded into the bucket before.
+      bind: (args, call) => call([...toOneScale(args.slice(0, 3)), args[3]]),
+      ...bucketing,
+    },
+    { takes: [DOUBLE, DOUBLE, DOUBLE, 'whole'], ...bucketing },
+  ],
+);
 
 const random = overloaded(
   {
@@ -62,4 +68,4 @@ const random = overloaded(
   [{ takes: [], gives: DOUBLE, emit: calling(js`Math.random`) }],
 );
 
-export const MATH = [abs, sign, sqrt, ln, exp, random];
+export const MATH = [abs, sign, widthBucket, random];

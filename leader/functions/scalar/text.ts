@@ -8,70 +8,33 @@ import {
   textScalar,
 } from '../../codegen/values/scalar.ts';
 import { literal } from '../../plan/build-expr.ts';
-import type { Expr } from '../../plan/expr.ts';
-import { castTo, isUntyped } from '../coerce.ts';
 import type { CallSite, ScalarFunction } from '../definition.ts';
-import { appending, builtText, calling, spread, truthScalar } from '../emitters.ts';
+import { calling, spread, truthScalar } from '../emitters.ts';
 import { type Heading, type Implementation, overloaded } from '../overloads.ts';
-import { rangeBetween } from '../ranges.ts';
+import { mapRange, rangeBetween } from '../ranges.ts';
 
 const COUNT_RANGE = rangeBetween(0, 2 ** 31 - 1);
 
-function emitJoined({ code, args }: CallSite): Scalar {
-  return builtText(code, (buffer) => {
-    for (const arg of args) code.run(js`${buffer}.append(${spread([arg])})`);
-  });
-}
-
-// The limit on the size of text is a limit on resources, like memory: it does not count as failing.
-
-const concatenate: ScalarFunction = {
-  name: '||',
-  usage: 'a || b',
-  summary: 'Joins two blobs, or two other values as text. NULL if either is.',
-  canFail: false,
-  bind(args) {
-    const kinds = new Set(args.filter((arg) => !isUntyped(arg)).map((arg) => arg.type.kind));
-    // Elsewhere this joins lists, so joining their text would mislead.
-    if (kinds.has('list')) return undefined;
-    const type = kinds.has('blob') && kinds.size === 1 ? BLOB : VARCHAR;
-    return { kind: 'call', name: '||', args: args.map((arg) => castTo(arg, type)), type };
-  },
-  emit: emitJoined,
-};
-
-const concat: ScalarFunction = {
-  name: 'concat',
-  usage: 'concat(a, b, ...)',
-  summary: 'Joins values as text, skipping NULLs.',
-  canFail: false,
-  bind(args) {
-    if (args.length === 0) return undefined;
-    const orEmpty = (text: Expr): Expr =>
-      text.kind === 'literal' && text.value !== null
-        ? text
-        : { kind: 'coalesce', args: [text, literal('', VARCHAR)], type: VARCHAR };
-    const texts = args.map((arg) => orEmpty(castTo(arg, VARCHAR)));
-    return { kind: 'call', name: 'concat', args: texts, type: VARCHAR };
-  },
-  emit: emitJoined,
-};
-
-function countingBytes(type: SqlType): Implementation {
+function countingBytes(type: SqlType, unit = 1): Implementation {
   return {
     takes: [type],
     gives: BIGINT,
-    range: () => COUNT_RANGE,
+    range: () => mapRange(COUNT_RANGE, (count) => count * BigInt(unit)),
     emit({ args }) {
       const { start, end } = asText(args[0]);
-      return numberScalar(js`${end} - ${start}`);
+      return numberScalar(unit === 1 ? js`${end} - ${start}` : js`(${end} - ${start}) * ${unit}`);
     },
   };
 }
 
 const octetLength = overloaded(
   { name: 'octet_length', usage: 'octet_length(x)', summary: 'The bytes in text or a blob.' },
-  [VARCHAR, BLOB].map(countingBytes),
+  [VARCHAR, BLOB].map((type) => countingBytes(type)),
+);
+
+const bitLength = overloaded(
+  { name: 'bit_length', usage: 'bit_length(x)', summary: 'The bits in text or a blob.' },
+  [VARCHAR, BLOB].map((type) => countingBytes(type, 8)),
 );
 
 const length = overloaded(
@@ -92,14 +55,6 @@ const length = overloaded(
     { takes: ['list'], gives: BIGINT, range: () => COUNT_RANGE, emit: calling(rt.countItems) },
   ],
 );
-
-const lower = overloaded({ name: 'lower', usage: 'lower(text)', summary: 'In lower case.' }, [
-  { takes: [VARCHAR], gives: VARCHAR, emit: appending(rt.appendLower) },
-]);
-
-const upper = overloaded({ name: 'upper', usage: 'upper(text)', summary: 'In upper case.' }, [
-  { takes: [VARCHAR], gives: VARCHAR, emit: appending(rt.appendUpper) },
-]);
 
 /** Positions before the first character count towards the length, though they give nothing. */
 function emitSubstring({ code, args }: CallSite): Scalar {
@@ -172,13 +127,7 @@ function trimming(heading: Heading, ends: readonly ('start' | 'end')[]): ScalarF
     return textScalar(trimmed);
   };
   return overloaded(heading, [
-    { takes: [VARCHAR, VARCHAR], gives: VARCHAR, emit },
-    {
-      takes: [VARCHAR],
-      gives: VARCHAR,
-      bind: ([text], call) => call([text, literal(' ', VARCHAR)]),
-      emit,
-    },
+    { takes: [VARCHAR, VARCHAR], defaults: [literal(' ', VARCHAR)], gives: VARCHAR, emit },
   ]);
 }
 
@@ -210,20 +159,11 @@ const rtrim = trimming(
   ['end'],
 );
 
-const replace = overloaded(
-  { name: 'replace', usage: 'replace(text, old, new)', summary: 'Replaces every `old`.' },
-  [{ takes: [VARCHAR, VARCHAR, VARCHAR], gives: VARCHAR, emit: appending(rt.appendReplaced) }],
-);
-
-const repeat = overloaded(
-  { name: 'repeat', usage: 'repeat(text, n)', summary: 'The text `n` times over.' },
-  [{ takes: [VARCHAR, 'whole'], gives: VARCHAR, raises: true, emit: appending(rt.appendRepeated) }],
-);
-
 const strpos = overloaded(
   {
     name: 'strpos',
-    usage: 'position(part IN text), strpos(text, part)',
+    aliases: ['instr'],
+    usage: 'position(part IN text), strpos(text, part), instr(text, part)',
     summary: 'Where `part` first occurs, counted from 1; 0 if it does not.',
   },
   [
@@ -236,9 +176,25 @@ const strpos = overloaded(
   ],
 );
 
+const charindex = overloaded(
+  { name: 'charindex', usage: 'charindex(part, text)', summary: 'The same.' },
+  [
+    {
+      takes: [VARCHAR, VARCHAR],
+      rewrite: ([part, text]) => ({
+        kind: 'call',
+        name: 'strpos',
+        args: [text, part],
+        type: BIGINT,
+      }),
+    },
+  ],
+);
+
 const startsWith = overloaded(
   {
     name: 'starts_with',
+    aliases: ['^@'],
     usage: 'starts_with(text, part)',
     summary: 'Whether it begins with `part`.',
   },
@@ -247,6 +203,17 @@ const startsWith = overloaded(
       takes: [VARCHAR, VARCHAR],
       gives: BOOLEAN,
       emit: ({ args }) => truthScalar(js`${rt.startsWith}(${spread(args)})`),
+    },
+  ],
+);
+
+const endsWith = overloaded(
+  { name: 'ends_with', usage: 'ends_with(text, part)', summary: 'Whether it ends with `part`.' },
+  [
+    {
+      takes: [VARCHAR, VARCHAR],
+      gives: BOOLEAN,
+      emit: ({ args }) => truthScalar(js`${rt.endsWith}(${spread(args)})`),
     },
   ],
 );
@@ -263,21 +230,18 @@ const contains = overloaded(
 );
 
 export const TEXT = [
-  concatenate,
-  concat,
   length,
   octetLength,
-  lower,
-  upper,
+  bitLength,
   substring,
   left,
   right,
   btrim,
   ltrim,
   rtrim,
-  replace,
-  repeat,
   strpos,
+  charindex,
   startsWith,
+  endsWith,
   contains,
 ];

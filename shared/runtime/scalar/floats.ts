@@ -38,12 +38,20 @@ export function squareRoot(value: number): number {
   return Math.sqrt(value);
 }
 
-export function naturalLogarithm(value: number): number {
+export function logarithmArgument(value: number): number {
   if (value <= 0) {
     const what = value === 0 ? 'zero' : 'a negative number';
     throw new ShoalError('invalidArgumentForLogarithm', `cannot take logarithm of ${what}`);
   }
-  return Math.log(value);
+  return value;
+}
+
+/** A whole power of the base gives a whole number, which the quotient alone may miss. */
+export function logarithmToBase(base: number, value: number): number {
+  const divisor = Math.log(logarithmArgument(base));
+  const dividend = Math.log(logarithmArgument(value));
+  const quotient = dividend / floatDivisor(dividend, divisor);
+  return base ** Math.round(quotient) === value ? Math.round(quotient) + 0 : quotient;
 }
 
 export function raiseToPower(base: number, exponent: number): number {
@@ -57,4 +65,24 @@ export function raiseToPower(base: number, exponent: number): number {
   // IEEE 754 gives 1 for these, where JavaScript gives NaN.
   if (base === 1 || (base === -1 && Math.abs(exponent) === Number.POSITIVE_INFINITY)) return 1;
   return checkFloat(base ** exponent, base, exponent);
+}
+
+/** A result of NaN is an error, unless the argument was NaN already. */
+export function checkDomain(result: number, argument: number): number {
+  if (Number.isNaN(result) && !Number.isNaN(argument)) {
+    throw new ShoalError('numericValueOutOfRange', `input ${argument} is out of range`);
+  }
+  return result;
+}
+
+export function widthBucket(value: number, from: number, to: number, count: number): number {
+  if (count <= 0 || Number.isNaN(value) || !Number.isFinite(to - from) || from === to) {
+    const message =
+      'width_bucket needs a number, two finite bounds that differ and a count greater than zero';
+    throw new ShoalError('invalidArgumentForWidthBucket', message);
+  }
+  if (from > to) return widthBucket(-value, -from, -to, count);
+  if (value < from) return 0;
+  if (value >= to) return count + 1;
+  return Math.min(Math.floor((count * (value - from)) / (to - from)) + 1, count);
 }

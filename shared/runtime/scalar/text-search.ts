@@ -102,3 +102,15 @@ export function trimmedEnd(
   }
   return at;
 }
+
+export function endsWith(
+  text: Uint8Array,
+  start: number,
+  end: number,
+  part: Uint8Array,
+  partStart: number,
+  partEnd: number,
+): boolean {
+  const at = end - (partEnd - partStart);
+  return at >= start && startsWith(text, at, end, part, partStart, partEnd);
+}
