@@ -7,6 +7,7 @@ import { CONSTRAINTS } from '../scalar/constraints.ts';
 import { EXTREMES } from '../scalar/extremes.ts';
 import { MATH } from '../scalar/math.ts';
 import { SATURATE } from '../scalar/number-casts.ts';
+import { NUMBER_FORMATS } from '../scalar/number-formats.ts';
 import { FLOAT_TESTS, POWERS, TRIGONOMETRY } from '../scalar/real-functions.ts';
 import { ROUNDING } from '../scalar/rounding.ts';
 import { TRY_CAST } from '../scalar/try-cast.ts';
@@ -16,6 +17,7 @@ export const NUMBER_SUBJECT: Subject = {
   families: [
     ['Arithmetic', ARITHMETIC],
     ['Numbers', [...ROUNDING, ...MATH, ...POWERS, ...WHOLE_NUMBERS, ...FLOAT_TESTS]],
+    ['Numbers as text', NUMBER_FORMATS],
     ['Trigonometry', TRIGONOMETRY],
     ['Bits', BITS],
     ['Choices and types', [...EXTREMES, ...CONDITIONALS]],

@@ -1,6 +1,7 @@
 import type { Subject } from '../definition.ts';
 import { ENCODINGS } from '../scalar/encodings.ts';
 import { LIKE_PATTERN, PATTERNS } from '../scalar/like.ts';
+import { REGEXES, SIMILAR_PATTERN } from '../scalar/regex.ts';
 import { TEXT } from '../scalar/text.ts';
 import { TEXT_EDITS } from '../scalar/text-edits.ts';
 import { TEXT_JOINS } from '../scalar/text-joins.ts';
@@ -9,8 +10,8 @@ import { TEXT_PIECES } from '../scalar/text-pieces.ts';
 export const TEXT_SUBJECT: Subject = {
   families: [
     ['Text', [...TEXT_JOINS, ...TEXT, ...TEXT_EDITS, ...TEXT_PIECES]],
-    ['Patterns', PATTERNS],
+    ['Patterns', [...PATTERNS, ...REGEXES]],
     ['Encodings and digests', ENCODINGS],
   ],
-  internal: [LIKE_PATTERN],
+  internal: [LIKE_PATTERN, SIMILAR_PATTERN],
 };

@@ -5,7 +5,7 @@ import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import { asText } from '../../codegen/values/scalar.ts';
 import { validBit } from '../../codegen/values/value.ts';
 import { literal } from '../../plan/build-expr.ts';
-import type { Operand } from '../definition.ts';
+import type { Operand, ScalarFunction } from '../definition.ts';
 import { appending, builtList, bytesDatum, spread, TEXT_LIST, textWhen } from '../emitters.ts';
 import { overloaded } from '../overloads.ts';
 
@@ -83,4 +83,12 @@ const stringSplit = overloaded(
   ],
 );
 
-export const TEXT_PIECES = [splitPart, stringToArray, stringSplit];
+const splitToArray: ScalarFunction = {
+  name: 'split_to_array',
+  usage: 'split_to_array(text, delimiter)',
+  summary: 'The same, by default at commas.',
+  canFail: false,
+  bind: (args) => stringToArray.bind(args.length === 1 ? [...args, literal(',', VARCHAR)] : args),
+};
+
+export const TEXT_PIECES = [splitPart, stringToArray, splitToArray, stringSplit];

@@ -8,10 +8,12 @@ import {
   textScalar,
 } from '../../codegen/values/scalar.ts';
 import { literal } from '../../plan/build-expr.ts';
+import type { Expr } from '../../plan/expr.ts';
 import type { CallSite, ScalarFunction } from '../definition.ts';
 import { calling, spread, truthScalar } from '../emitters.ts';
 import { type Heading, type Implementation, overloaded } from '../overloads.ts';
 import { mapRange, rangeBetween } from '../ranges.ts';
+import { SUBSTRING_MATCHING } from './regex.ts';
 
 const COUNT_RANGE = rangeBetween(0, 2 ** 31 - 1);
 
@@ -70,11 +72,10 @@ function emitSubstring({ code, args }: CallSite): Scalar {
   return textScalar({ bytes, start: from, end: to });
 }
 
-const substring = overloaded(
+const byPosition = overloaded(
   {
     name: 'substring',
-    aliases: ['substr'],
-    usage: 'substring(text FROM start FOR count), substr(text, start, count)',
+    usage: 'substring(text FROM start FOR count)',
     summary: 'The characters from position `start`, counted from 1. Without `count`, all the rest.',
   },
   [
@@ -88,6 +89,26 @@ const substring = overloaded(
     },
   ],
 );
+
+/** Whether `substring` takes it as a pattern. A parameter without a type is a position. */
+function isPattern(arg: Expr): boolean {
+  if (arg.kind !== 'literal' || !arg.untyped) return arg.type.kind === 'varchar';
+  return arg.parameter === undefined && arg.value !== null;
+}
+
+const substring: ScalarFunction = {
+  ...byPosition,
+  bind: (args) =>
+    (args.length === 2 && isPattern(args[1]) ? SUBSTRING_MATCHING : byPosition).bind(args),
+};
+
+const substr: ScalarFunction = {
+  name: 'substr',
+  usage: 'substr(text, start, count)',
+  summary: 'The same.',
+  canFail: true,
+  bind: byPosition.bind,
+};
 
 /** A function that moves one end of its text to the offset that `routine` gives. */
 function cutting(heading: Heading, moved: 'start' | 'end', routine: Code): ScalarFunction {
@@ -234,6 +255,7 @@ export const TEXT = [
   octetLength,
   bitLength,
   substring,
+  substr,
   left,
   right,
   btrim,
