@@ -10,6 +10,8 @@ import { Turns } from './turns.ts';
 
 /** How long a dropped table is remembered, and how long a transaction may run. */
 export const RETENTION_MS = 7 * 24 * 60 * 60 * 1000;
+/** How far the storage's clock may lag a leader's. S3 refuses requests beyond this. */
+export const CLOCK_SKEW_MS = 15 * 60_000;
 
 const BUCKET_COUNT = 16;
 const CHECKPOINT_EVERY = 100;
@@ -36,8 +38,8 @@ export class CatalogLog {
   private head: Head;
   private readonly commits = new Turns();
   private readMs = 0;
-  /** The latest cutoff of another leader's VACUUM, which knows nothing of this one's writers. */
-  private foreignSweepMs = 0;
+  /** The last entry and latest cutoff of other leaders' VACUUMs, blind to this one's writers. */
+  private foreignSweep = { sequence: 0, cutoffMs: 0 };
   /** Begins the ids of this leader's own sweeps. */
   private readonly sweeper = randomUUID();
   private checkpointDue = CHECKPOINT_EVERY;
@@ -67,6 +69,11 @@ export class CatalogLog {
   /** With every commit of this leader, and those of others that it has come upon. */
   get known(): CatalogState {
     return this.head.state;
+  }
+
+  /** The number of the entry that `known` goes up to. */
+  get sequence(): number {
+    return this.head.sequence;
   }
 
   /** Learns what other leaders have committed. A store is not asked again within `maxAgeMs`. */
@@ -100,13 +107,15 @@ export class CatalogLog {
     });
   }
 
-  /** Once this is in the log, no other leader commits a transaction that began before the cutoff. */
+  /** Comes between listing old files and removing them, so that no other leader commits one. */
   announceSweep(cutoffMs: number): Promise<void> {
     return this.commit(`${this.sweeper}/${randomUUID()}`, () => [], cutoffMs);
   }
 
-  checkUnswept(startedMs: number): void {
-    if (startedMs > this.foreignSweepMs) return;
+  /** A transaction is safe if it began after the listing, or its files cannot have looked old. */
+  checkUnswept(began: { readonly sequence: number; readonly atMs: number }): void {
+    const { sequence, cutoffMs } = this.foreignSweep;
+    if (began.sequence >= sequence || began.atMs - CLOCK_SKEW_MS > cutoffMs) return;
     const message =
       "could not serialize access: another leader's VACUUM may have removed new files";
     throw new ShoalError('serializationFailure', message, { hint: 'Run the transaction again.' });
@@ -152,7 +161,10 @@ export class CatalogLog {
         const entry = entries[at] ?? (await this.readEntry(next + at));
         if (!entry) throw damaged(entryPath(this.root, next + at), 'it is missing');
         if (entry.sweepMs !== undefined && !entry.transaction.startsWith(this.sweeper)) {
-          this.foreignSweepMs = Math.max(this.foreignSweepMs, entry.sweepMs);
+          this.foreignSweep = {
+            sequence: Math.max(this.foreignSweep.sequence, entry.sequence),
+            cutoffMs: Math.max(this.foreignSweep.cutoffMs, entry.sweepMs),
+          };
         }
         this.advance(entry);
       }

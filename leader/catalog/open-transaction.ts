@@ -51,7 +51,7 @@ export class OpenTransaction implements Transaction {
   /** The lock that a statement was stopped for. It runs again once that is had. */
   blockedOn: LockRequest | undefined;
   readonly start: Drafts;
-  private readonly startedMs = Date.now();
+  private readonly began: { readonly sequence: number; readonly atMs: number };
   private readonly hold: Hold;
   private users = 1;
   /** Of the tables that it creates, which nobody else can number rows of. */
@@ -66,6 +66,7 @@ export class OpenTransaction implements Transaction {
     private readonly options: TransactionOptions,
   ) {
     const base = database.log.known;
+    this.began = { sequence: database.log.sequence, atMs: Date.now() };
     this.start = { lasting: new Draft(base), temporary: new Draft(session.state) };
     this.drafts = this.start;
     this.hold = database.store.hold(
@@ -137,7 +138,7 @@ export class OpenTransaction implements Transaction {
   }
 
   checkAge(): void {
-    if (Date.now() - this.startedMs < RETENTION_MS) return;
+    if (Date.now() - this.began.atMs < RETENTION_MS) return;
     const message = 'the transaction is older than the retention, so its files may be gone';
     throw new ShoalError('snapshotTooOld', message, { hint: 'Run the transaction again.' });
   }
@@ -151,7 +152,7 @@ export class OpenTransaction implements Transaction {
       const committed = log.commit(this.options.id, async (newest) => {
         signal.throwIfAborted();
         this.checkAge();
-        log.checkUnswept(this.startedMs);
+        log.checkUnswept(this.began);
         const changes = await lasting.prepare(newest, store);
         return changes.map((change) => {
           const used = this.identities.get(change.id);

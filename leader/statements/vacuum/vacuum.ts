@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import type { LiveFile } from '../../../shared/formats/iceberg/model.ts';
-import { RETENTION_MS } from '../../catalog/catalog-log.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
 import type { Database } from '../../catalog/open-transaction.ts';
 import type { Vacuum } from '../../sql/ast-vacuum.ts';
@@ -10,7 +9,7 @@ import type { StatementContext } from '../context.ts';
 import { rewriteFiles } from '../dml/rewrite-table.ts';
 import { type Aims, aimsOf, chooseFiles } from './choose-files.ts';
 import { expireSnapshots } from './expire.ts';
-import { sweepAbandoned, sweepTable } from './sweep.ts';
+import { sweep } from './sweep.ts';
 
 /** One transaction rewrites whole partitions until it has this much, which bounds what it sorts. */
 const ROUND_BYTES = 256 << 20;
@@ -33,16 +32,14 @@ export async function vacuum(statement: Vacuum, context: VacuumContext): Promise
   for (const table of tables) await compact(table, statement, context);
 
   const cutoffMs = Date.now() - retentionMs;
-  if (retentionMs < RETENTION_MS) await database.log.announceSweep(cutoffMs);
   for (const table of tables) {
     await yielding(table, context, ({ transaction }, current) =>
       expireSnapshots(database.store, transaction, current, cutoffMs),
     );
   }
-  await database.store.sweeps.take(async () => {
-    for (const table of tables) await sweepTable(table, cutoffMs, context);
-    if (!statement.table) await sweepAbandoned(database, cutoffMs);
-  });
+  await database.store.sweeps.take(() =>
+    sweep({ tables, isWhole: !statement.table, cutoffMs }, context),
+  );
 }
 
 async function compact(table: TableDefinition, statement: Vacuum, context: VacuumContext) {

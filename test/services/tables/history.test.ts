@@ -120,6 +120,25 @@ describe('time travel', () => {
     expect(await warehouse.dataFiles(t)).toHaveLength(1);
   });
 
+  test("trusts none of today's keys, indexes and NOT NULL", async () => {
+    await run(
+      'CREATE TABLE past (k INT DISTKEY, v INT) SORTKEY (k)',
+      `INSERT INTO past SELECT i, nullif(100 - i, 50) FROM ${series(1, 100)}`,
+    );
+    const then = `past ${await now()}`;
+    await run(
+      'DELETE FROM past WHERE v IS NULL',
+      'ALTER TABLE past ADD z INT DEFAULT 3 NOT NULL, ALTER DISTKEY v, ALTER SORTKEY (v)',
+      'ALTER TABLE past ALTER v SET NOT NULL',
+      'CREATE INDEX ON past (v)',
+    );
+    expect(await run(`SELECT count(*), count(v), count(z) FROM ${then}`)).toEqual([
+      ['100', '99', '0'],
+    ]);
+    expect(await run(`SELECT k FROM ${then} WHERE v = 7`)).toEqual([['93']]);
+    expect(await run(`SELECT count(*) FROM ${then} JOIN past b USING (v)`)).toEqual([['99']]);
+  });
+
   test('is refused across a change of type that rewrote the table', async () => {
     const t = await newTable();
     const moment = await now();
@@ -296,6 +315,20 @@ describe('VACUUM', () => {
       await second.purge(t);
       expect((await failureOf(other('COMMIT'))).sqlState).toBe('40001');
       expect(await keys(t)).toBe('1 2 3 4 5 6');
+
+      // The storage's clock lags, so files that were written after the cutoff look older than it.
+      const committed = await warehouse.dataFiles(t);
+      await other('BEGIN', `INSERT INTO ${t} VALUES (7)`);
+      const [added] = (await warehouse.dataFiles(t)).filter((name) => !committed.includes(name));
+      const lagging = new Date(Date.now() - 120_000);
+      utimesSync(join(await warehouse.folder(t), 'data', added), lagging, lagging);
+      await second.run("SET snapshot_retention = '1 minute'", `VACUUM ${t}`);
+      expect((await failureOf(other('COMMIT'))).sqlState).toBe('40001');
+
+      await other('BEGIN', `INSERT INTO ${t} VALUES (8)`);
+      await second.run(`VACUUM ${t}`);
+      await other('COMMIT');
+      expect(await keys(t)).toBe('1 2 3 4 5 6 8');
     } finally {
       await second.stop();
     }
