@@ -1,7 +1,7 @@
 import { SQL_STATES } from '../../../shared/errors/shoal-error.ts';
 import { BIGINT, INTEGER, TIMESTAMP, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { keptLoads, type LoadError } from '../../statements/copy/load-errors.ts';
-import { systemTable } from './system-table.ts';
+import { systemTable, tableNumber } from './system-table.ts';
 
 /** Redshift's codes for a value that is not of its column's type. */
 const CODES_BY_TYPE = new Map([
@@ -31,7 +31,7 @@ export const STL_LOAD_ERRORS = systemTable(
     ),
   [
     ['query', INTEGER, ({ load }) => load.number],
-    ['tbl', VARCHAR, ({ load }) => load.tableId],
+    ['tbl', BIGINT, ({ load }) => tableNumber(load.tableId)],
     ['table_name', VARCHAR, ({ load }) => load.tableName],
     ['starttime', TIMESTAMP, ({ load }) => BigInt(load.startMs) * 1000n],
     ['filename', VARCHAR, ({ error }) => error.file],

@@ -2,7 +2,7 @@ import { BIGINT, decimal, INTEGER, VARCHAR } from '../../../shared/types/sql-typ
 import { DATABASE, type TableDefinition } from '../../catalog/objects.ts';
 import { sumRows, unsortedRows } from '../../tables/sortedness.ts';
 import { mapBounded } from '../map-bounded.ts';
-import { type SystemState, systemTable } from './system-table.ts';
+import { type SystemState, systemTable, tableNumber } from './system-table.ts';
 
 const TABLES_AT_ONCE = 16;
 const MEGABYTE = 1024 * 1024;
@@ -45,8 +45,7 @@ function unsorted({ table, data }: Info): number | undefined {
 export const SVV_TABLE_INFO = systemTable('svv_table_info', tableInfos, [
   ['database', VARCHAR, () => DATABASE],
   ['schema', VARCHAR, ({ table }) => table.schema],
-  // Redshift's is an INTEGER. Ids are random, so their first digits tell tables apart.
-  ['table_id', BIGINT, ({ table }) => BigInt(`0x${table.id.replaceAll('-', '').slice(0, 12)}`)],
+  ['table_id', BIGINT, ({ table }) => tableNumber(table.id)],
   ['table', VARCHAR, ({ table }) => table.name],
   ['encoded', VARCHAR, () => 'Y'],
   ['diststyle', VARCHAR, distStyle],

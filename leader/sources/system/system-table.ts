@@ -52,3 +52,8 @@ function asDatum(value: Datum | boolean | undefined, type: SqlType): Datum {
   if (typeof value !== 'number' || isFloat(type)) return value ?? null;
   return BigInt(Math.round(value * 10 ** scaleOf(type)));
 }
+
+/** Redshift's tables have numbers. Ids are random, so their first digits tell tables apart. */
+export function tableNumber(id: string): bigint {
+  return BigInt(`0x${id.replaceAll('-', '').slice(0, 12)}`);
+}

@@ -20,7 +20,7 @@ import type { Expr } from '../../plan/expr.ts';
 import { parseExpressionText } from '../../sql/parser.ts';
 
 /** PostgreSQL's assignment casts, and Redshift's from an integer to a BOOLEAN. */
-function isAssignable(from: SqlType, to: SqlType): boolean {
+export function isAssignable(from: SqlType, to: SqlType): boolean {
   if (sameType(from, to) || to.kind === 'varchar') return true;
   if (to.kind === 'boolean') return isInteger(from);
   if (isNumeric(to)) return isNumeric(from);
