@@ -1,49 +1,71 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { startCluster } from '../harness/cluster.ts';
-import { diskFaults, Ledger, STEPS } from '../harness/ledger.ts';
+import { startDaemon } from '../harness/daemon.ts';
+import { diskFaults } from '../harness/disk-faults.ts';
+import { Ledger, STEPS } from '../harness/ledger.ts';
 import { tempDir } from '../harness/temp.ts';
 import { Random } from '../sql/fuzz/random.ts';
 
-const POINTS_PER_ROUND = 10;
-/** About what three transactions take, so that a point may fall anywhere in any of them. */
-const MAX_DISK_STEPS = 120;
-const MAX_DELAY_MS = 200;
+const NODE_WRITES = { victim: 'node', matching: '^(?!rm).*/data\\b', within: 30 };
+/** The kills of one round. Each falls on one of the next `within` steps on disk that match. */
+const KILLS = [
+  NODE_WRITES,
+  NODE_WRITES,
+  NODE_WRITES,
+  NODE_WRITES,
+  { ...NODE_WRITES, victim: 'leader' },
+  { victim: 'leader', matching: '^(?!rm).*/metadata\\b', within: 30 },
+  { victim: 'leader', matching: '^(open|write|sync|link) .*/catalog/log/', within: 12 },
+  { victim: 'leader', matching: '^link .*/catalog/log/', within: 3 },
+  // The entry is in the log, and the client has not been told.
+  { victim: 'leader', matching: '^sync .*/catalog/log$', within: 3 },
+  { victim: 'leader', matching: '^rm .*/tables/', within: 5 },
+];
+const MAX_TRANSACTIONS = 100;
 
 const firstSeed = Number(process.env.SHOAL_FUZZ_SEED ?? 1);
 const rounds = Number(process.env.SHOAL_FUZZ_ROUNDS ?? 1);
 
 test.each(Array.from({ length: rounds }, (_, round) => firstSeed + round))(
-  'SIGKILL loses no acknowledged commit and leaves no part of another (seed %i)',
+  `${KILLS.length} SIGKILLs lose no acknowledged commit and leave no part of another (seed %i)`,
   async (seed) => {
-    const faults = diskFaults();
-    const options = { nodes: 1, slices: 1, args: ['--data', tempDir()], env: faults.env };
+    const [data, faults] = [tempDir(), diskFaults()];
+    const options = { nodes: 1, slices: 1, args: ['--data', data], env: faults.env };
     let cluster = await startCluster(options);
-    try {
-      let connection = await cluster.connect();
-      const ledger = await Ledger.create(connection);
-      for (let point = 1; point <= POINTS_PER_ROUND; point++) {
-        const random = new Random(seed, point);
-        // The writer at a step is the node for a data file, and else the leader.
-        const fault = random.pick(['kill writer', 'kill writer', 'kill leader', 'timer'] as const);
-        const { pid } = cluster;
-        if (fault === 'timer') {
-          sleep(random.between(0, MAX_DELAY_MS)).then(() => process.kill(pid, 'SIGKILL'));
-        } else {
-          faults.arm(random.between(1, MAX_DISK_STEPS), fault);
-        }
-        let error: unknown;
-        while (!error) error = await ledger.run(connection, random.pick(Object.values(STEPS)));
-        expect(error).toMatchObject({ sqlState: '08006' });
-        if (fault !== 'timer') faults.disarm();
+    onTestFinished(() => cluster.stop());
+    let connection = await cluster.connect();
+    const ledger = await Ledger.create(connection);
 
+    for (const point of KILLS.keys()) {
+      const { victim, matching, within } = KILLS[(seed + point * 3) % KILLS.length];
+      const random = new Random(seed, point);
+      const at = random.between(1, within);
+      faults.arm({ at, matching, kill: victim === 'node' ? 'writer' : cluster.pid });
+      let error: unknown;
+      for (let count = 0; !error && count < MAX_TRANSACTIONS; count++) {
+        error = await ledger.run(connection, random.pick(Object.values(STEPS)));
+      }
+      const step = faults.disarm()[at - 1];
+      const context = `SHOAL_FUZZ_SEED=${seed}, point ${point}: the ${victim} before "${step}"`;
+      expect(step, context).toBeDefined();
+      expect(error, context).toMatchObject({
+        sqlState: '08006',
+        message: expect.stringMatching(victim === 'node' ? /node .* was lost/ : /lost the leader/),
+      });
+
+      if (victim === 'node') {
+        const flags = ['--leader', cluster.address, '--slices', '1', '--data', data];
+        await startDaemon(['compute', ...flags], { env: faults.env });
+      } else {
         await cluster.stop();
         cluster = await startCluster(options);
         connection = await cluster.connect();
-        await ledger.check(connection, `SHOAL_FUZZ_SEED=${seed}, point ${point}`);
       }
-    } finally {
-      await cluster.stop();
+      await ledger.check(connection, context);
     }
+
+    // Whatever the kills left about is told apart from what the tables need.
+    expect(await ledger.run(connection, STEPS.vacuum)).toBeUndefined();
+    await ledger.check(connection, `SHOAL_FUZZ_SEED=${seed}, after the last VACUUM`);
   },
 );

@@ -1,4 +1,4 @@
-// Preloaded into a leader and its nodes, through NODE_OPTIONS. It numbers their steps of writing to
+// Preloaded into a leader and its nodes, through NODE_OPTIONS. It lists their steps of writing to
 // disk, and at the step that the test has chosen makes the disk fail or kills a process.
 
 const fs = require('node:fs');
@@ -7,35 +7,42 @@ const { constants } = require('node:os');
 
 const { DISK_FAULTS: folder } = process.env;
 
-function step(name) {
+function step(name, ...paths) {
   if (!fs.existsSync(`${folder}/plan`)) return;
-  const { at, fault } = JSON.parse(fs.readFileSync(`${folder}/plan`, 'utf8'));
-  fs.appendFileSync(`${folder}/steps`, `${name}\n`);
+  const { at, matching = '', error, kill } = JSON.parse(fs.readFileSync(`${folder}/plan`, 'utf8'));
+  const line = [name, ...paths].join(' ');
+  if (!new RegExp(matching).test(line)) return;
+  fs.appendFileSync(`${folder}/steps`, `${line}\n`);
   const count = fs.readFileSync(`${folder}/steps`, 'utf8').split('\n').length - 1;
   if (count < at) return;
-  const isNode = process.send !== undefined;
-  if (fault === 'kill leader') process.kill(isNode ? process.ppid : process.pid, 'SIGKILL');
-  if (fault === 'kill writer') process.kill(process.pid, 'SIGKILL');
-  // A disk stays full, and an I/O error passes.
-  if (fault === 'ENOSPC' || (fault === 'EIO' && count === at)) {
-    throw Object.assign(new Error(fault), { code: fault, errno: -constants.errno[fault] });
+  if (kill) {
+    fs.rmSync(`${folder}/plan`, { force: true });
+    process.kill(kill === 'writer' ? process.pid : kill, 'SIGKILL');
+  }
+  // A disk stays full, though files can be removed from it. An I/O error passes.
+  if (error === 'ENOSPC' ? name !== 'rm' : error && count === at) {
+    throw Object.assign(new Error(error), { code: error, errno: -constants.errno[error] });
   }
 }
 
-function intercept(owner, name, after = () => {}) {
+function before(owner, name, note) {
   const original = owner[name];
   owner[name] = async function (...args) {
-    if (name !== 'open' || args[1] !== 'r') step(name);
-    const result = await original.apply(this, args);
-    after(result);
-    return result;
+    note(...args);
+    return original.apply(this, args);
   };
 }
 
-intercept(fs.promises, 'link');
-intercept(fs.promises, 'rename');
-intercept(fs.promises, 'open', (handle) => {
-  intercept(handle, 'writev');
-  intercept(handle, 'sync');
-});
+before(fs.promises, 'link', (from, to) => step('link', from, to));
+before(fs.promises, 'rename', (from, to) => step('rename', from, to));
+before(fs.promises, 'rm', (path) => step('rm', path));
+
+const { open } = fs.promises;
+fs.promises.open = async (path, flags) => {
+  if (flags !== 'r') step('open', path);
+  const handle = await open(path, flags);
+  before(handle, 'writev', () => step('write', path));
+  before(handle, 'sync', () => step('sync', path));
+  return handle;
+};
 syncBuiltinESMExports();

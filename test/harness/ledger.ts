@@ -1,11 +1,8 @@
 // A workload for tests of failures: transactions over two tables, and a model of what each leaves.
 
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
 import type { Connection } from '../../leader/client/connection.ts';
 import { fetchAll } from './cluster.ts';
-import { tempDir } from './temp.ts';
 
 type Row = readonly [table: 'debits' | 'credits', id: number, amount: number];
 
@@ -105,24 +102,4 @@ export class Ledger {
     const serials = rows.flatMap((row) => row[3] ?? []);
     expect(new Set(serials).size, context).toBe(serials.length);
   }
-}
-
-/** The test's side of disk-faults.cjs. */
-export function diskFaults() {
-  const folder = tempDir();
-  const [plan, steps] = [join(folder, 'plan'), join(folder, 'steps')];
-  const preload = JSON.stringify(resolve('test/harness/disk-faults.cjs'));
-  return {
-    env: { NODE_OPTIONS: `--require ${preload}`, DISK_FAULTS: folder },
-    arm(at: number, fault: 'ENOSPC' | 'EIO' | 'kill leader' | 'kill writer') {
-      rmSync(steps, { force: true });
-      writeFileSync(`${plan}.new`, JSON.stringify({ at, fault }));
-      renameSync(`${plan}.new`, plan);
-    },
-    /** Gives the number of steps that were taken. */
-    disarm(): number {
-      rmSync(plan);
-      return existsSync(steps) ? readFileSync(steps, 'utf8').split('\n').length - 1 : 0;
-    },
-  };
 }

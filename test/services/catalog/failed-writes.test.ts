@@ -1,6 +1,8 @@
+import { dirname } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startCluster } from '../../harness/cluster.ts';
-import { diskFaults, Ledger, STEPS } from '../../harness/ledger.ts';
+import { diskFaults } from '../../harness/disk-faults.ts';
+import { Ledger, STEPS } from '../../harness/ledger.ts';
 import { type Minio, s3Environment, startMinio } from '../../harness/minio.ts';
 import { startProxy, type TestProxy } from '../../harness/proxy.ts';
 import { tempDir } from '../../harness/temp.ts';
@@ -22,9 +24,9 @@ describe('in a folder', () => {
     const seen = new Set<string>();
     for (const step of steps) {
       for (let at = 1, taken = 1; taken >= at - 1; at++) {
-        faults.arm(at, fault);
+        faults.arm({ at, error: fault });
         const error = await ledger.run(connection, step);
-        taken = faults.disarm();
+        taken = faults.disarm().length;
         if (error) seen.add(error.sqlState);
         await ledger.check(connection, `step ${at}`);
       }
@@ -34,8 +36,32 @@ describe('in a folder', () => {
     expect([...seen].sort()).toEqual(['08007', sqlState]);
 
     await cluster.stop();
-    faults.arm(1, 'ENOSPC');
+    faults.arm({ at: 1, error: 'ENOSPC' });
     await ledger.check((await start(data, faults.env)).connection, 'restarted on a full disk');
+  });
+
+  // SIGKILL leaves the system's cache whole, so only the order of the steps tells of a power cut.
+  test('a commit syncs its files and their names before its entry, and then that', async () => {
+    const faults = diskFaults();
+    const { connection } = await start(tempDir(), faults.env);
+    const ledger = await Ledger.create(connection);
+    faults.arm({ at: Number.MAX_SAFE_INTEGER });
+    expect(await ledger.run(connection, STEPS.append)).toBeUndefined();
+
+    const unsynced = new Set<string>();
+    const named: string[] = [];
+    for (const [verb, path, name] of faults.disarm().map((step) => step.split(' '))) {
+      if (verb === 'write') unsynced.add(path);
+      if (verb === 'sync') unsynced.delete(path);
+      if (verb === 'link') expect([...unsynced]).toEqual([]);
+      if (name) {
+        expect(unsynced).not.toContain(path);
+        unsynced.add(dirname(name));
+        named.push(name.slice(name.lastIndexOf('.') + 1));
+      }
+    }
+    expect([...unsynced]).toEqual([]);
+    expect(named.sort()).toEqual(['avro', 'avro', 'json', 'json', 'parquet']);
   });
 });
 
