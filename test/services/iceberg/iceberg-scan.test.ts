@@ -158,6 +158,13 @@ test('a table without a snapshot has columns and no rows', async () => {
   expect(await countOf(scan('empty'))).toBe(0);
 });
 
+test('an equality delete takes the rows before it, NULL too, and none after', async () => {
+  const upserted = scan('upserted', `, snapshot_id = ${facts.upserted.snapshots[2].id}`);
+  expect(await cluster.rows(`FROM ${upserted} ORDER BY k`)).toEqual([['1'], ['2'], [null]]);
+  expect(await countOf(upserted)).toBe(3);
+  expect(await cluster.rows(`FROM ${scan('upserted')} ORDER BY k`)).toEqual([['1'], ['2']]);
+});
+
 describe('evolution', () => {
   test.each([
     '',

@@ -5,12 +5,15 @@ import sys
 import time
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from os.path import getsize
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyiceberg import transforms
+from pyiceberg import manifest, transforms
 from pyiceberg.catalog.sql import SqlCatalog
 from pyiceberg.io.pyarrow import schema_to_pyarrow
+from pyiceberg.typedef import Record
 from pyiceberg.types import DecimalType, DoubleType, LongType, StringType
 
 root, cases = sys.argv[1], json.loads(sys.argv[2])
@@ -123,6 +126,29 @@ with table.update_schema() as update:
     update.rename_column("a", "c")
 with table.update_schema() as update:
     update.rename_column("b", "d")
+describe(table)
+
+
+def delete_equal(table, key):
+    """pyiceberg writes no delete files, so this passes one off as data, in a manifest of deletes."""
+    path = f"{root}/delete-{key}.parquet"
+    pq.write_table(pa.Table.from_pylist([{"k": key}], schema_to_pyarrow(table.schema())), path)
+    file = manifest.DataFile.from_args(
+        content=manifest.DataFileContent.EQUALITY_DELETES, equality_ids=[1], file_path=path,
+        file_format=manifest.FileFormat.PARQUET, partition=Record(), record_count=1,
+        file_size_in_bytes=getsize(path),
+    )
+    file.spec_id = 0
+    with patch.object(manifest.ManifestWriterV2, "content", lambda _: manifest.ManifestContent.DELETES):
+        with table.transaction() as change, change.update_snapshot().fast_append() as snapshot:
+            snapshot.append_data_file(file)
+
+
+table = create("upserted", pa.schema([("k", pa.int64())]))
+append(table, [{"k": 1}, {"k": 2}, {"k": None}])
+delete_equal(table, 1)
+append(table, [{"k": 1}])
+delete_equal(table, None)
 describe(table)
 
 print(json.dumps(facts))
