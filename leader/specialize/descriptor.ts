@@ -79,10 +79,10 @@ export interface ProbeStep {
 
 /**
  * `guessedSum` adds integers in a double and misses if it would round; `wideSum` carries into 128
- * bits; `plainSum` adds floats, intervals or counts.
+ * bits; `plainSum` adds floats, intervals or counts; `collect` joins lists.
  */
 export type AccumulatorKind =
-  'count' | 'plainSum' | 'guessedSum' | 'wideSum' | 'min' | 'max' | 'first';
+  'count' | 'plainSum' | 'guessedSum' | 'wideSum' | 'min' | 'max' | 'first' | 'collect';
 
 export interface Accumulator extends Shape {
   readonly kind: AccumulatorKind;

@@ -10,6 +10,7 @@ import {
 import { isNarrow } from '../../shared/types/value-class.ts';
 import type { AggregateNode } from '../distribute/physical-plan.ts';
 import { aggregateProperties } from '../functions/aggregates.ts';
+import { singletonOf } from '../functions/scalar/constructors.ts';
 import type { AggregateCall } from '../plan/plan.ts';
 import type { Accumulator, AggregateStep, GroupKey } from './descriptor.ts';
 import type { Scope } from './scope.ts';
@@ -52,8 +53,10 @@ export function specializeAggregate(node: AggregateNode, scope: Scope): Aggregat
 
 function chooseAccumulator(call: AggregateCall, node: AggregateNode, scope: Scope): Choice {
   const filter = call.filter && scope.expr(call.filter).term;
-  const arg = call.args.length > 0 ? scope.expr(call.args[0]) : undefined;
   const { name } = aggregateProperties(call.name);
+  // The one accumulator of lists joins lists.
+  const args = name === 'collect' ? call.args.map(singletonOf) : call.args;
+  const arg = args.length > 0 ? scope.expr(args[0]) : undefined;
   if (name === 'count') {
     const matters = arg?.term.nullable || arg?.term.costly;
     return { ...COUNT, kind: 'count', input: matters ? arg?.term : undefined, filter };
@@ -67,6 +70,9 @@ function chooseAccumulator(call: AggregateCall, node: AggregateNode, scope: Scop
     case 'max':
     case 'first':
       return { kind: name, class: input.class, nullable: true, range, input, filter };
+    case 'collect':
+    case 'concat_lists':
+      return { kind: 'collect', class: 'text', nullable: true, input, filter };
     case 'sum': {
       const nullable = input.nullable || filter !== undefined || node.keys.length === 0;
       return { ...chooseSum(call, value, node, scope.mayGuess), nullable, input, filter };

@@ -82,6 +82,14 @@ function extreme(sign: -1 | 0 | 1): AccumulatorCode {
   };
 }
 
+const collect: AccumulatorCode = {
+  create: () => js`new ${rt.CollectedLists}(memory)`,
+  add(code, state, group, { parts }) {
+    code.run(js`${code.share(state.vector)}.append(${group}, ${list(parts)})`);
+  },
+  settles: () => true,
+};
+
 export const ACCUMULATORS: Readonly<Record<AccumulatorKind, AccumulatorCode>> = {
   count: {
     ...plainSum,
@@ -94,4 +102,5 @@ export const ACCUMULATORS: Readonly<Record<AccumulatorKind, AccumulatorCode>> = 
   min: extreme(-1),
   max: extreme(1),
   first: extreme(0),
+  collect,
 };

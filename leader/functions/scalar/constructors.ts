@@ -4,7 +4,7 @@ import { TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { castTo, unify } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
-import { builtNested, writeItem, writeItemOrNull } from '../nested-emitters.ts';
+import { builtNested, callOf, writeItem, writeItemOrNull } from '../nested-emitters.ts';
 
 /** Its first argument is TRUE, so that it is not NULL even if all its items are. */
 export const PACK: ScalarFunction = {
@@ -31,6 +31,10 @@ export const SINGLETON: ScalarFunction = {
 
 export function listType(element: SqlType): SqlType {
   return { kind: 'list', element };
+}
+
+export function singletonOf(value: Expr): Expr {
+  return callOf(SINGLETON, [value], listType(value.type));
 }
 
 function pack(items: readonly Expr[], type: SqlType): Expr {

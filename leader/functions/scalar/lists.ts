@@ -11,7 +11,7 @@ import { builtText, bytesDatum, spread, truthScalar } from '../emitters.ts';
 import { builtNested, callOf, writingItems } from '../nested-emitters.ts';
 import { type Heading, overloaded } from '../overloads.ts';
 import { rangeBetween } from '../ranges.ts';
-import { isBlankList, listOf, listType, SINGLETON, unifyLists } from './constructors.ts';
+import { isBlankList, listOf, listType, singletonOf, unifyLists } from './constructors.ts';
 
 /** Each item takes a byte at least. */
 const LENGTHS = rangeBetween(0, 2 ** 31 - 1);
@@ -191,7 +191,7 @@ export const LIST_CONTAINS: ScalarFunction = {
     const [list] = withElement(args, 'list_contains') ?? [];
     if (list?.type.kind !== 'list') return undefined;
     const value = castTo(args[1], list.type.element);
-    return callOf(HAS_ANY, [list, callOf(SINGLETON, [value], list.type)], BOOLEAN);
+    return callOf(HAS_ANY, [list, singletonOf(value)], BOOLEAN);
   },
 };
 

@@ -110,7 +110,7 @@ export class TextColumn implements TextVector, GrowingColumn {
     this.offsets[row + 1] = end + shift;
   }
 
-  private makeRoom(needed: number): void {
+  protected makeRoom(needed: number): void {
     if (needed > MAX_TEXT_BYTES) {
       throw new ShoalError('programLimitExceeded', 'a batch of text is larger than 1 GiB');
     }

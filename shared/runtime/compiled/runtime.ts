@@ -2,6 +2,7 @@ import { bytesOfDatum } from '../../types/datum.ts';
 import * as hash from '../../vectors/hash.ts';
 import * as scalar from '../scalar/index.ts';
 import * as checks from './checks.ts';
+import { CollectedLists } from './collected-lists.ts';
 import * as columns from './columns.ts';
 import * as compare from './compare.ts';
 import * as groupTable from './group-table.ts';
@@ -21,6 +22,7 @@ export const RUNTIME = {
   bytesOfDatum,
   ...hash,
   ...checks,
+  CollectedLists,
   ...columns,
   ...compare,
   ...groupTable,

@@ -15,7 +15,7 @@ export class SortedItems {
   private readonly prefixes: number[] = [];
 
   constructor(
-    private readonly bytes: Uint8Array,
+    readonly bytes: Uint8Array,
     start: number,
   ) {
     this.count = countItems(bytes, start);

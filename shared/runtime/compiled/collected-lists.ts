@@ -1,0 +1,84 @@
+import { ShoalError } from '../../errors/shoal-error.ts';
+import type { Allocator } from '../../memory/allocator.ts';
+import { END, OPEN } from '../../types/nested-tags.ts';
+import { grown, NO_BYTES, TextColumn } from './columns.ts';
+
+const MAX_COLLECTED_MIB = 512;
+
+/**
+ * A list for each group. Items go to one log as they come, and are dealt out to their groups when
+ * it is settled, after which it reads as a vector.
+ */
+export class CollectedLists extends TextColumn {
+  private readonly pool: Allocator;
+  private log: Uint8Array = NO_BYTES;
+  private logBytes = 0;
+  /** For each run of the log: its group, and where it ends. */
+  private runs: Int32Array = new Int32Array(0);
+  private runCount = 0;
+  /** For each group, the bytes of its items. */
+  private sizes: Int32Array = new Int32Array(0);
+
+  constructor(memory: Allocator) {
+    super(true, memory);
+    this.pool = memory;
+  }
+
+  override grow(rows: number): void {
+    super.grow(rows);
+    this.sizes = grown(this.sizes, rows, this.pool);
+  }
+
+  override clear(rows: number): void {
+    super.clear(rows);
+    this.sizes.fill(0, 0, rows);
+    this.logBytes = 0;
+    this.runCount = 0;
+  }
+
+  /** Adds the items of a list. */
+  append(group: number, list: Uint8Array, start: number, end: number): void {
+    const size = end - start - 2;
+    if (this.logBytes + size > this.log.length) this.growLog(this.logBytes + size);
+    const { log, validity } = this;
+    for (let from = start + 1, to = this.logBytes; from < end - 1; ) log[to++] = list[from++];
+    this.logBytes += size;
+    this.sizes[group] += size;
+    if (validity) validity[group] = 1;
+    if (this.runCount === 0 || this.runs[2 * this.runCount - 2] !== group) this.beginRun(group);
+    this.runs[2 * this.runCount - 1] = this.logBytes;
+  }
+
+  settle(groups: number): void {
+    const needed = this.logBytes + 2 * groups;
+    if (needed > this.bytes.length) this.makeRoom(needed);
+    const { bytes, offsets, log, runs, sizes: cursors } = this;
+    for (let group = 0; group < groups; group++) {
+      offsets[group + 1] = offsets[group] + this.sizes[group] + 2;
+      bytes[offsets[group]] = OPEN;
+      bytes[offsets[group + 1] - 1] = END;
+      cursors[group] = offsets[group] + 1;
+    }
+    for (let run = 0, from = 0; run < 2 * this.runCount; run += 2) {
+      let to = cursors[runs[run]];
+      while (from < runs[run + 1]) bytes[to++] = log[from++];
+      cursors[runs[run]] = to;
+    }
+  }
+
+  private beginRun(group: number): void {
+    if (2 * this.runCount === this.runs.length) {
+      this.runs = grown(this.runs, 2 * this.runs.length + 1024, this.pool);
+    }
+    this.runs[2 * this.runCount++] = group;
+  }
+
+  private growLog(needed: number): void {
+    const limit = MAX_COLLECTED_MIB << 20;
+    if (needed > limit) {
+      const message = `an aggregate would hold more than ${MAX_COLLECTED_MIB} MiB of values on one slice`;
+      throw new ShoalError('programLimitExceeded', message);
+    }
+    this.log = grown(this.log, Math.min(2 * needed + 4096, limit), this.pool);
+  }
+}

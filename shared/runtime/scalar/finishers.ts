@@ -1,0 +1,118 @@
+// From the list that an aggregate collected, which is not empty and has no NULL, to its result.
+
+import { ShoalError } from '../../errors/shoal-error.ts';
+import { divideRounded } from '../../types/decimal.ts';
+import { readBigInt, readFloat, readInterval, skipItem } from '../../types/nested-reader.ts';
+import { END, FLOAT, NULL, OPEN } from '../../types/nested-tags.ts';
+import type { NestedWriter } from '../../types/nested-writer.ts';
+import { multiplyInterval } from './intervals.ts';
+import { SortedItems } from './item-order.ts';
+
+/** Turns the one item written into a sort key. No tag is END or NULL, even when inverted. */
+export function orientKey(key: NestedWriter, descending: number, nullsFirst: number): void {
+  const { bytes, length } = key;
+  if (bytes[0] === NULL) bytes[0] = nullsFirst ? END : NULL;
+  else if (descending) for (let at = 0; at < length; at++) bytes[at] ^= 0xff;
+}
+
+export function lastFields(out: NestedWriter, bytes: Uint8Array, start: number): void {
+  for (let at = start + 1; bytes[at] !== END; at++) {
+    let field = ++at;
+    for (; bytes[at] !== END; at = skipItem(bytes, at)) field = at;
+    out.writeEncoded(bytes, field, at);
+  }
+}
+
+export function foldIntegers(
+  bytes: Uint8Array,
+  start: number,
+  combine: (a: bigint, b: bigint) => bigint,
+): bigint {
+  let result = readBigInt(bytes, start + 1);
+  for (let at = skipItem(bytes, start + 1); bytes[at] !== END; at = skipItem(bytes, at)) {
+    result = combine(result, readBigInt(bytes, at));
+  }
+  return result;
+}
+
+export function commonestItem(
+  out: NestedWriter,
+  bytes: Uint8Array,
+  start: number,
+  _end: number,
+  descending: number,
+): void {
+  const items = new SortedItems(bytes, start);
+  let [best, most] = [0, 0];
+  for (let rank = 0, run = 0; rank < items.count; rank++) {
+    run = items.repeats(rank) ? run + 1 : 1;
+    if (run > most || (descending && run === most)) [best, most] = [rank, run];
+  }
+  items.write(out, best);
+}
+
+/** Writes the value at a fraction of the order. `rankOf` turns a place in that order to a rank. */
+type Percentile = (
+  out: NestedWriter,
+  items: SortedItems,
+  fraction: number,
+  rankOf: (place: number) => number,
+) => void;
+
+function forEachFraction(write: Percentile) {
+  return (
+    out: NestedWriter,
+    bytes: Uint8Array,
+    start: number,
+    _end: number,
+    fractions: Uint8Array,
+    fractionsStart: number,
+    _fractionsEnd: number,
+    descending: number,
+  ): void => {
+    const items = new SortedItems(bytes, start);
+    const rankOf = (place: number) => (descending ? items.count - 1 - place : place);
+    for (let at = fractionsStart + 1; fractions[at] !== END; at = skipItem(fractions, at)) {
+      if (fractions[at] === NULL) out.writeNull();
+      else write(out, items, checkedFraction(readFloat(fractions, at)), rankOf);
+    }
+  };
+}
+
+function checkedFraction(fraction: number): number {
+  if (fraction >= 0 && fraction <= 1) return fraction;
+  const message = `a percentile must be between 0 and 1, not ${fraction}`;
+  throw new ShoalError('numericValueOutOfRange', message);
+}
+
+export const pickPercentiles = forEachFraction((out, items, fraction, rankOf) =>
+  items.write(out, rankOf(Math.max(Math.ceil(fraction * items.count) - 1, 0))),
+);
+
+export const interpolatePercentiles = forEachFraction((out, items, fraction, rankOf) => {
+  const place = fraction * (items.count - 1);
+  const [before, after] = [rankOf(Math.floor(place)), rankOf(Math.ceil(place))];
+  if (before === after || items.repeats(Math.max(before, after))) items.write(out, before);
+  else writeBetween(out, items.bytes, items.startOf(before), items.startOf(after), place % 1);
+});
+
+/** Writes the value that lies a `share` of the way from one item to another. */
+function writeBetween(
+  out: NestedWriter,
+  bytes: Uint8Array,
+  from: number,
+  to: number,
+  share: number,
+): void {
+  if (bytes[from] === FLOAT) {
+    const [a, b] = [readFloat(bytes, from), readFloat(bytes, to)];
+    out.writeFloat(Number.isFinite(b - a) ? a + (b - a) * share : a * (1 - share) + b * share);
+  } else if (bytes[from] === OPEN) {
+    const [a, b] = [readInterval(bytes, from), readInterval(bytes, to)];
+    const step = multiplyInterval(b.months - a.months, b.days - a.days, b.micros - a.micros, share);
+    out.writeInterval(a.months + step.months, a.days + step.days, a.micros + step.micros);
+  } else {
+    const [a, b] = [readBigInt(bytes, from), readBigInt(bytes, to)];
+    out.writeBigInt(a + divideRounded((b - a) * BigInt(Math.round(share * 2 ** 64)), 1n << 64n));
+  }
+}
