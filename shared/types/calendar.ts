@@ -5,8 +5,35 @@ export const MICROS_PER_SECOND = 1_000_000;
 export const MICROS_PER_MINUTE = 60_000_000;
 export const MICROS_PER_HOUR = 3_600_000_000;
 export const MICROS_PER_DAY = 86_400_000_000;
+export const SECONDS_PER_DAY = 86_400;
+/** The Julian day of 1970-01-01. */
+export const JULIAN_EPOCH = 2_440_588;
 /** What a month counts as where intervals are compared or scaled. */
 export const DAYS_PER_MONTH = 30;
+
+export const MONTH_NAMES = [
+  'January',
+  'February',
+  'March',
+  'April',
+  'May',
+  'June',
+  'July',
+  'August',
+  'September',
+  'October',
+  'November',
+  'December',
+];
+export const WEEKDAY_NAMES = [
+  'Sunday',
+  'Monday',
+  'Tuesday',
+  'Wednesday',
+  'Thursday',
+  'Friday',
+  'Saturday',
+];
 
 const DAYS_PER_ERA = 146_097;
 const DAYS_PER_LEAP_CYCLE = 1461;

@@ -6,23 +6,10 @@ import {
   MICROS_PER_HOUR,
   MICROS_PER_MINUTE,
   MICROS_PER_SECOND,
+  MONTH_NAMES,
   wideTimestampAt,
 } from './calendar.ts';
-
-const MONTH_NAMES = [
-  'january',
-  'february',
-  'march',
-  'april',
-  'may',
-  'june',
-  'july',
-  'august',
-  'september',
-  'october',
-  'november',
-  'december',
-];
+import { findZone, fixedZone, offsetOfLocal, secondOf, type TimeZone, UTC } from './time-zone.ts';
 
 /** Only forms with one reading: `01/02/03` has three, and `01/02/2003` has two. */
 const DAY_FORMS = [
@@ -31,9 +18,9 @@ const DAY_FORMS = [
   /^(?<month>[a-z]{3,9})[- ](?<day>\d\d?)(?:-|,? )(?<year>\d{3,9})(?!\d)/,
   /^(?<day>\d\d?)[- ](?<month>[a-z]{3,9})[- ](?<year>\d{3,9})(?!\d)/,
 ];
-const ERA = / ?(?:\(bc\)|bc|ad)/;
+const ERA = / ?(?:\(bc\)|(?<![a-z/_])(?:bc|ad)(?![a-z]))/;
 const TIME =
-  /^[t ](\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?(?: ?([ap])m)?(?: ?(?:z|utc|gmt|([+-])(\d\d?)(?::?(\d\d))?(?::?(\d\d))?))?$/;
+  /^[t ](\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?(?: ?([ap])m)?(?: ?(?:([+-])(\d\d?)(?::?(\d\d))?(?::?(\d\d))?|([a-z][\w/+:-]*)))?$/;
 const MAX_ZONE_HOURS = 23;
 
 const EXAMPLES = {
@@ -51,11 +38,11 @@ interface Clock {
   readonly time: number;
   /** What that rounding left out. */
   readonly nanos: number;
-  /** Microseconds ahead of UTC. Types without a zone ignore it, as PostgreSQL's do. */
-  readonly offset: number;
+  /** Types without a zone ignore it, as PostgreSQL's do. */
+  readonly zone?: TimeZone;
 }
 
-const MIDNIGHT: Clock = { time: 0, nanos: 0, offset: 0 };
+const MIDNIGHT: Clock = { time: 0, nanos: 0 };
 
 export function parseDate(text: string): number {
   const { days } = readDatetime(text, 'DATE');
@@ -75,9 +62,10 @@ export function parseTimestamp(text: string): bigint {
   return within64Bits(wideTimestampAt(days, time), text, 'TIMESTAMP');
 }
 
-/** Without an offset, the time is in UTC. */
-export function parseTimestampTz(text: string): bigint {
-  const { days, time, offset } = readDatetime(text, 'TIMESTAMPTZ');
+/** `usual` is the zone of a text that names none. */
+export function parseTimestampTz(text: string, usual = UTC): bigint {
+  const { days, time, zone = usual } = readDatetime(text, 'TIMESTAMPTZ');
+  const offset = offsetOfLocal(zone, secondOf(days, time)) * MICROS_PER_SECOND;
   return within64Bits(wideTimestampAt(days, time - offset), text, 'TIMESTAMPTZ');
 }
 
@@ -97,18 +85,18 @@ function tidy(text: string): string {
 
 function readDatetime(text: string, type: TypeName): Clock & { days: number } {
   const typed = tidy(text);
-  if (typed === 'epoch') return { days: 0, ...MIDNIGHT };
+  if (typed === 'epoch') return { days: 0, ...MIDNIGHT, zone: UTC };
   for (const form of DAY_FORMS) {
     const match = form.exec(typed);
     if (!match?.groups) continue;
     const rest = typed.slice(match[0].length);
     const month = monthNumber(match.groups.month);
     const time = rest.replace(ERA, '');
-    const clock = time === '' && type !== 'TIME' ? MIDNIGHT : readClock(time);
+    const clock = type === 'TIME' ? readClock(time) : readAfterDay(time);
     if (month === undefined || !clock) break;
 
     const yearOfEra = Number(match.groups.year);
-    const year = rest.includes('bc') ? 1 - yearOfEra : yearOfEra;
+    const year = ERA.exec(rest)?.[0].includes('bc') ? 1 - yearOfEra : yearOfEra;
     const day = Number(match.groups.day);
     const exists = yearOfEra > 0 && month >= 1 && month <= 12 && day >= 1;
     if (!exists || day > daysInMonth(year, month) || clock.time > MICROS_PER_DAY) {
@@ -121,8 +109,14 @@ function readDatetime(text: string, type: TypeName): Clock & { days: number } {
 
 function monthNumber(text: string): number | undefined {
   if (/^\d/.test(text)) return Number(text);
-  const index = MONTH_NAMES.findIndex((name) => name.startsWith(text));
+  const index = MONTH_NAMES.findIndex((name) => name.toLowerCase().startsWith(text));
   return index < 0 ? undefined : index + 1;
+}
+
+/** The time of day may be left out, even before a zone. */
+function readAfterDay(text: string): Clock | undefined {
+  if (text === '') return MIDNIGHT;
+  return readClock(/^ (?:[a-z]|[+-]\d)/.test(text) ? ` 0:0${text}` : text);
 }
 
 function readClock(text: string): Clock | undefined {
@@ -132,16 +126,20 @@ function readClock(text: string): Clock | undefined {
   const [hour, minute, second] = numbers(1);
   const [fraction = '', half, sign] = match.slice(4);
   const [zoneHours, zoneMinutes, zoneSeconds] = numbers(7);
+  const zoneName = match[10];
+  const named = zoneName ? findZone(zoneName) : undefined;
+  if (zoneName && !named) return undefined;
   const isZone = zoneHours <= MAX_ZONE_HOURS && zoneMinutes <= 59 && zoneSeconds <= 59;
   if (minute > 59 || second > 60 || (half && hour > 12) || !isZone) {
     return { ...MIDNIGHT, time: Number.POSITIVE_INFINITY };
   }
   const hourOfDay = half ? (hour % 12) + (half === 'p' ? 12 : 0) : hour;
   const micros = Math.round(Number(`0.${fraction}e6`));
+  const offset = microsOf(zoneHours, zoneMinutes, zoneSeconds) / MICROS_PER_SECOND;
   return {
     time: microsOf(hourOfDay, minute, second) + micros,
     nanos: Math.trunc(Number(`0.${fraction}e9`)) - micros * 1000,
-    offset: (sign === '-' ? -1 : 1) * microsOf(zoneHours, zoneMinutes, zoneSeconds),
+    zone: sign ? fixedZone(sign === '-' ? -offset : offset, '') : named,
   };
 }
 

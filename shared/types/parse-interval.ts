@@ -1,33 +1,11 @@
 import { datetimeOutOfRange, invalidDatetime } from '../errors/data-errors.ts';
-import {
-  DAYS_PER_MONTH,
-  MICROS_PER_DAY,
-  MICROS_PER_HOUR,
-  MICROS_PER_MINUTE,
-  MICROS_PER_SECOND,
-} from './calendar.ts';
+import { DAYS_PER_MONTH, MICROS_PER_DAY } from './calendar.ts';
 import type { Interval } from './datum.ts';
 import { intervalFits } from './interval.ts';
-import { type TimeUnit, timeUnitNamed } from './time-unit.ts';
+import { type TimeUnit, timeUnitNamed, UNIT_LENGTHS } from './time-unit.ts';
 
 /** So many of a unit, with the count as it was written. */
 type Term = readonly [count: string, unit: TimeUnit];
-
-const UNIT_LENGTHS: Readonly<Record<TimeUnit, readonly [number, keyof Interval]>> = {
-  microsecond: [1, 'micros'],
-  millisecond: [1000, 'micros'],
-  second: [MICROS_PER_SECOND, 'micros'],
-  minute: [MICROS_PER_MINUTE, 'micros'],
-  hour: [MICROS_PER_HOUR, 'micros'],
-  day: [1, 'days'],
-  week: [7, 'days'],
-  month: [1, 'months'],
-  quarter: [3, 'months'],
-  year: [12, 'months'],
-  decade: [120, 'months'],
-  century: [1200, 'months'],
-  millennium: [12_000, 'months'],
-};
 
 const CLOCK = /^(\d+):(\d\d?)(?::(\d\d?))?(\.\d*)?(?: |$)/;
 const YEARS_AND_MONTHS = /^(\d+)-(\d|0\d|1[01])(?: |$)/;

@@ -6,6 +6,7 @@ import {
   extractYear,
 } from '../../../shared/runtime/scalar/date-parts.ts';
 import {
+  JULIAN_EPOCH,
   MICROS_PER_DAY,
   MICROS_PER_HOUR,
   MICROS_PER_MINUTE,
@@ -29,22 +30,19 @@ import {
   type IntervalParts,
   numberScalar,
 } from '../../codegen/values/scalar.ts';
-import type { Expr } from '../../plan/expr.ts';
-import { adoptType } from '../coerce.ts';
-import type { ArgumentFacts, ScalarFunction } from '../definition.ts';
+import type { ScalarFunction } from '../definition.ts';
 import { calling, dayOf, timeOf } from '../emitters.ts';
-import { type Implementation, overloaded, rangeOf } from '../overloads.ts';
+import { type Implementation, overloaded } from '../overloads.ts';
 import { mapRange, rangeBetween } from '../ranges.ts';
+import {
+  adjusting,
+  daysOf,
+  FIRST,
+  localMoment,
+  MOMENTS,
+  untypedAsTimestamp,
+} from './date-arguments.ts';
 import { scaledToDouble } from './number-casts.ts';
-
-export const MOMENTS = [DATE, TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS];
-
-/** The days that a date or timestamp may fall on. */
-export function daysOf(value: ArgumentFacts): Range {
-  if (value.type.kind === 'date') return rangeOf(value);
-  const day = BigInt(MICROS_PER_DAY) * (value.type.kind === 'timestamp_ns' ? 1000n : 1n);
-  return mapRange(rangeOf(value), (count) => count / day - (count % day < 0n ? 1n : 0n));
-}
 
 /** A field either goes round within fixed bounds, or rises with the day. */
 type Bounds = Range | ((days: number) => number);
@@ -106,13 +104,32 @@ function ofTime(unit: number, span: number): Implementation[] {
   return [...points, length, clock];
 }
 
-function field(name: string, summary: string, overloads: Implementation[]): ScalarFunction {
-  const definition = overloaded({ name, usage: `${name}(x)`, summary }, overloads);
-  // An untyped literal would take the first overload, DATE, and lose its time of day.
-  const bind = (args: readonly Expr[]) =>
-    definition.bind(args.map((arg) => adoptType(arg, TIMESTAMP)));
-  return { ...definition, bind };
+const ALIASES: Readonly<Record<string, string[]>> = {
+  day: ['dayofmonth'],
+  dayofweek: ['weekday'],
+  week: ['weekofyear'],
+  year: ['date_part_year'],
+};
+
+function field(
+  name: string,
+  summary: string,
+  overloads: Implementation[],
+  adjust = localMoment,
+): ScalarFunction {
+  const aliases = ALIASES[name] ?? [];
+  const usage = [name, ...aliases].map((each) => `${each}(x)`).join(', ');
+  return adjusting(FIRST, adjust, overloaded({ name, aliases, usage, summary }, overloads));
 }
+
+const julian = MOMENTS.map(
+  (type): Implementation => ({
+    takes: [type],
+    gives: DOUBLE,
+    emit: ({ args: [value] }) =>
+      numberScalar(js`${dayOf(value)} + ${JULIAN_EPOCH} + ${timeOf(value)} / ${MICROS_PER_DAY}`),
+  }),
+);
 
 export const DATE_FIELDS = [
   field('year', 'The year. The one before 1 is -1.', [
@@ -149,6 +166,13 @@ export const DATE_FIELDS = [
   ),
   field('week', 'The ISO 8601 week, from 1 to 53.', ofDay(rt.extractWeek, rangeBetween(1, 53))),
   field('isoyear', 'The year of that week.', ofDay(rt.extractIsoYear, extractIsoYear)),
+  field(
+    'yearweek',
+    'Those two as one number, like 202401.',
+    ofDay(rt.extractYearWeek, signedRange(32)),
+  ),
+  field('era', '1 from the year 1, and 0 before.', ofDay(rt.extractEra, rangeBetween(0, 1))),
+  field('julian', 'The Julian day, with the time as its fraction, as DOUBLE.', julian),
   field('decade', 'The year divided by 10.', [
     ...ofDay(rt.extractDecade, extractDecade),
     inMonths(120),
@@ -161,20 +185,25 @@ export const DATE_FIELDS = [
     ...ofDay(rt.extractMillennium, extractMillennium),
     inMonths(12_000),
   ]),
-  field('epoch', 'The seconds since 1970, or since midnight, or in an interval, as DOUBLE.', [
-    {
-      takes: [DATE],
-      gives: DOUBLE,
-      emit: ({ args }) =>
-        numberScalar(js`${asNumber(args[0])} * ${MICROS_PER_DAY / MICROS_PER_SECOND} + 0`),
-    },
-    ...[TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIME].map(
-      (type): Implementation => ({
-        takes: [type],
+  field(
+    'epoch',
+    'The seconds since 1970, or since midnight, or in an interval, as DOUBLE.',
+    [
+      {
+        takes: [DATE],
         gives: DOUBLE,
-        emit: ({ code, args }) => scaledToDouble(code, args[0], type === TIMESTAMP_NS ? 9 : 6),
-      }),
-    ),
-    { takes: [INTERVAL], gives: DOUBLE, emit: calling(rt.intervalSeconds) },
-  ]),
+        emit: ({ args }) =>
+          numberScalar(js`${asNumber(args[0])} * ${MICROS_PER_DAY / MICROS_PER_SECOND} + 0`),
+      },
+      ...[TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIME].map(
+        (type): Implementation => ({
+          takes: [type],
+          gives: DOUBLE,
+          emit: ({ code, args }) => scaledToDouble(code, args[0], type === TIMESTAMP_NS ? 9 : 6),
+        }),
+      ),
+      { takes: [INTERVAL], gives: DOUBLE, emit: calling(rt.intervalSeconds) },
+    ],
+    untypedAsTimestamp,
+  ),
 ];

@@ -1,5 +1,6 @@
 // The overloads of the arithmetic operators for dates, times, timestamps and intervals.
 
+import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { MICROS_PER_DAY } from '../../../shared/types/calendar.ts';
 import { rangeOfType } from '../../../shared/types/range.ts';
 import {
@@ -12,6 +13,7 @@ import {
   TIMESTAMP,
   TIMESTAMP_NS,
   TIMESTAMPTZ,
+  typeName,
 } from '../../../shared/types/sql-type.ts';
 import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
 import type { Kernel } from '../../codegen/fragments/module.ts';
@@ -29,15 +31,18 @@ import {
   type Behaviour,
   type Implementation,
   type Overload,
+  overloaded,
   type Rewrite,
   rangeOf,
 } from '../overloads.ts';
 import { negatedRange, sumRange } from '../ranges.ts';
+import { isZoned, sessionZoneName } from '../session-zone.ts';
 
 /** The overload, and another that takes its two arguments the other way round. */
 function commuted(overload: Implementation): Overload[] {
   const takes = overload.takes.toReversed();
-  return [overload, { ...overload, takes, bind: (args, call) => call(args.toReversed()) }];
+  const { bind = (args, call) => call(args) } = overload;
+  return [overload, { ...overload, takes, bind: (args, call) => bind(args.toReversed(), call) }];
 }
 
 function checkedInterval(code: Kernel, formulas: readonly Code[]): Scalar {
@@ -68,12 +73,19 @@ function scaleInterval(routine: Code): Implementation {
   };
 }
 
+function addInZone([instant, interval]: readonly Expr[], isBackwards: boolean): Expr {
+  const negated: Expr = { kind: 'call', name: '-', args: [interval], type: INTERVAL };
+  const args = [instant, isBackwards ? negated : interval, sessionZoneName()];
+  return { kind: 'call', name: 'add_in_zone', args, type: TIMESTAMPTZ };
+}
+
 /** Months go first, so a month and a day from January 31st is March 1st. */
 function shiftTimestamp(type: SqlType, signed: (part: Code) => Code): Implementation {
   return {
     takes: [type, INTERVAL],
     gives: type,
     mayGuess: true,
+    bind: (args, call) => (isZoned(args[0]) ? addInZone(args, signed === backwards) : call(args)),
     emit(site) {
       const [timestamp, interval] = site.args;
       const { months, days, micros } = asInterval(interval);
@@ -184,6 +196,18 @@ export const SUBTRACTION: readonly Overload[] = [
       ),
   },
 ];
+
+/** The sum or difference, for functions that are said in terms of one. */
+export function addInterval(name: '+' | '-', value: Expr, interval: Expr): Expr {
+  const operator = overloaded(
+    { name, usage: '', summary: '' },
+    name === '+' ? ADDITION : SUBTRACTION,
+  );
+  const sum = operator.bind([value, interval]);
+  if (sum) return sum;
+  const operands = `${typeName(value.type)} ${name} ${typeName(interval.type)}`;
+  throw new ShoalError('undefinedFunction', `operator does not exist: ${operands}`);
+}
 
 export const MULTIPLICATION: readonly Overload[] = commuted(scaleInterval(rt.multiplyInterval));
 

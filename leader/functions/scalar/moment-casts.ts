@@ -9,9 +9,9 @@ import { asBigInt, asNumber, bigintScalar, numberScalar } from '../../codegen/va
 import { dayOf, timeOf } from '../emitters.ts';
 import { type Behaviour, rangeOf } from '../overloads.ts';
 import { mapRange } from '../ranges.ts';
-import { daysOf } from './date-fields.ts';
+import { daysOf } from './date-arguments.ts';
 
-function toFinerUnit(factor: bigint, mayGuess: boolean): Behaviour {
+export function toFinerUnit(factor: bigint, mayGuess: boolean): Behaviour {
   return {
     range: ([value]) => mapRange(rangeOf(value), (count) => count * factor),
     mayGuess,

@@ -86,3 +86,13 @@ export function truncateToCentury(days: number): number {
 export function truncateToMillennium(days: number): number {
   return truncateToYears(days, 1000, 1);
 }
+
+/** The year and week of ISO 8601 as one number, like 202401. */
+export function extractYearWeek(days: number): number {
+  const year = extractIsoYear(days);
+  return year * 100 + Math.sign(year) * extractWeek(days);
+}
+
+export function extractEra(days: number): number {
+  return yearOf(days) > 0 ? 1 : 0;
+}

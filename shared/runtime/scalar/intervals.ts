@@ -1,10 +1,14 @@
-import { DAYS_PER_MONTH, MICROS_PER_DAY, MICROS_PER_SECOND } from '../../types/calendar.ts';
+import {
+  DAYS_PER_MONTH,
+  MICROS_PER_DAY,
+  MICROS_PER_SECOND,
+  SECONDS_PER_DAY,
+} from '../../types/calendar.ts';
 import type { Interval } from '../../types/datum.ts';
-import { intervalFits } from '../../types/interval.ts';
+import { intervalDays, intervalFits, intervalRest } from '../../types/interval.ts';
 import { failDivisionByZero, failIntervalOverflow } from './failures.ts';
 import { roundHalfEven } from './floats.ts';
 
-const SECONDS_PER_DAY = MICROS_PER_DAY / MICROS_PER_SECOND;
 const DAYS_PER_YEAR = 365.25;
 
 export function checkInterval(months: number, days: number, micros: number): void {
@@ -53,4 +57,27 @@ export function borrowedDay(days: number, micros: number): number {
 export function intervalSeconds(months: number, days: number, micros: number): number {
   const allDays = Math.trunc(months / 12) * DAYS_PER_YEAR + (months % 12) * DAYS_PER_MONTH + days;
   return (allDays * MICROS_PER_DAY + micros) / MICROS_PER_SECOND + 0;
+}
+
+export function justifyHours(months: number, days: number, micros: number): Interval {
+  const rest = micros % MICROS_PER_DAY;
+  const allDays = days + Math.round((micros - rest) / MICROS_PER_DAY);
+  const borrowed = borrowedDay(allDays, rest);
+  checkInterval(months, allDays, rest);
+  return { months, days: allDays - borrowed, micros: rest + borrowed * MICROS_PER_DAY };
+}
+
+export function justifyDays(months: number, days: number, micros: number): Interval {
+  const rest = days % DAYS_PER_MONTH;
+  const allMonths = months + (days - rest) / DAYS_PER_MONTH;
+  const borrowed = allMonths * rest < 0 ? Math.sign(allMonths) : 0;
+  checkInterval(allMonths, rest, micros);
+  return { months: allMonths - borrowed, days: rest + borrowed * DAYS_PER_MONTH, micros };
+}
+
+/** The same length, in parts that are all of one sign and carry nothing. */
+export function justifyInterval(months: number, days: number, micros: number): Interval {
+  const [whole, rest] = [intervalDays(months, days, micros), intervalRest(micros)];
+  const borrowed = borrowedDay(whole, rest);
+  return justifyDays(0, whole - borrowed, rest + borrowed * MICROS_PER_DAY);
 }

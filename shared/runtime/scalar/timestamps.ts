@@ -47,3 +47,9 @@ export function timeOfNanos(low: number, high: number): number {
   const ticks = nanoTicksOf(low, high) - dayOfNanos(low, high) * NANO_TICKS_PER_DAY;
   return Math.floor((ticks * NANOS_PER_TICK + (low & (NANOS_PER_TICK - 1))) / 1000);
 }
+
+/** The nanoseconds that `timeOfNanos` leaves out. */
+export function nanosPastMicro(low: number, high: number): number {
+  const ticks = nanoTicksOf(low, high) - dayOfNanos(low, high) * NANO_TICKS_PER_DAY;
+  return (ticks * NANOS_PER_TICK + (low & (NANOS_PER_TICK - 1))) % 1000;
+}
