@@ -69,6 +69,11 @@ export function overloaded(heading: Heading, overloads: readonly Overload[]): Sc
   };
 }
 
+/** A call with arguments that are known to fit. */
+export function boundCall(definition: ScalarFunction, args: readonly Expr[]): Expr {
+  return defined(definition.bind(args), `call of ${definition.name}`);
+}
+
 function withDefaults(overload: Overload, args: readonly Expr[]): readonly Expr[] {
   const missing = overload.takes.length - args.length;
   if (missing <= 0 || 'rewrite' in overload) return args;

@@ -1,4 +1,3 @@
-import { defined } from '../../../shared/errors/assert.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { similarToRegex } from '../../../shared/runtime/scalar/regex-syntax.ts';
 import { BOOLEAN, INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
@@ -17,7 +16,7 @@ import {
   textWhen,
   truthScalar,
 } from '../emitters.ts';
-import { overloaded } from '../overloads.ts';
+import { boundCall, overloaded } from '../overloads.ts';
 import { rangeBetween } from '../ranges.ts';
 import { NO_FLAGS, regexOverload } from './regex-calls.ts';
 
@@ -25,10 +24,6 @@ const [ZERO, ONE] = [0n, 1n].map((n) => literal(n, INTEGER));
 const COUNT_RANGE = rangeBetween(0, 2 ** 31 - 1);
 /** `(text, pattern, flags)` */
 const PLAIN = { takes: [VARCHAR, VARCHAR, VARCHAR], defaults: [NO_FLAGS], flagsAt: 2 };
-
-function callOf(definition: ScalarFunction, args: readonly Expr[]): Expr {
-  return defined(definition.bind(args), `call of ${definition.name}`);
-}
 
 const occurs = {
   ...PLAIN,
@@ -53,7 +48,8 @@ function operator(name: string, summary: string, build: (args: readonly Expr[]) 
   ]);
 }
 
-const inAnyCase = (args: readonly Expr[]) => callOf(regexpLike, [...args, literal('i', VARCHAR)]);
+const inAnyCase = (args: readonly Expr[]) =>
+  boundCall(regexpLike, [...args, literal('i', VARCHAR)]);
 
 export const SIMILAR_PATTERN = overloaded(
   {
@@ -80,7 +76,7 @@ export const SIMILAR_PATTERN = overloaded(
 );
 
 const similar = ([text, ...pattern]: readonly Expr[]) =>
-  callOf(regexpLike, [text, callOf(SIMILAR_PATTERN, pattern)]);
+  boundCall(regexpLike, [text, boundCall(SIMILAR_PATTERN, pattern)]);
 
 const similarTo = overloaded(
   {
@@ -188,7 +184,7 @@ const regexpReplace: ScalarFunction = overloaded(
   [
     {
       takes: [VARCHAR, VARCHAR],
-      rewrite: (args) => callOf(regexpReplace, [...args, literal('', VARCHAR), ONE, ZERO]),
+      rewrite: (args) => boundCall(regexpReplace, [...args, literal('', VARCHAR), ONE, ZERO]),
     },
     regexOverload({
       takes: [VARCHAR, VARCHAR, VARCHAR, VARCHAR],
@@ -202,7 +198,7 @@ const regexpReplace: ScalarFunction = overloaded(
     // Only Redshift has this form, and it replaces every match.
     {
       takes: [VARCHAR, VARCHAR, VARCHAR, 'whole', VARCHAR],
-      rewrite: (args) => callOf(regexpReplace, args.toSpliced(4, 0, ZERO)),
+      rewrite: (args) => boundCall(regexpReplace, args.toSpliced(4, 0, ZERO)),
     },
     regexOverload({
       takes: [VARCHAR, VARCHAR, VARCHAR, 'whole', 'whole', VARCHAR],
@@ -344,7 +340,7 @@ const regexpExtractAll = overloaded(
 export const REGEXES = [
   regexpLike,
   operator('~*', 'The same, whatever the case of the letters.', inAnyCase),
-  operator('!~', 'Whether it matches nowhere.', (args) => not(callOf(regexpLike, args))),
+  operator('!~', 'Whether it matches nowhere.', (args) => not(boundCall(regexpLike, args))),
   operator('!~*', 'The same, whatever the case of the letters.', (args) => not(inAnyCase(args))),
   similarTo,
   regexpCount,

@@ -10,6 +10,7 @@ import type { Expr } from '../../plan/expr.ts';
 import { castTo, isUntyped } from '../coerce.ts';
 import type { CallSite, ScalarFunction } from '../definition.ts';
 import { builtText, decoded, encoded, spread, textWhen } from '../emitters.ts';
+import { concatenateLists } from './lists.ts';
 
 function emitJoined({ code, args }: CallSite): Scalar {
   return builtText(code, (buffer) => {
@@ -22,12 +23,12 @@ function emitJoined({ code, args }: CallSite): Scalar {
 const concatenate: ScalarFunction = {
   name: '||',
   usage: 'a || b',
-  summary: 'Joins two blobs, or two other values as text. NULL if either is.',
+  summary:
+    'Joins two blobs, two lists, or two other values as text. NULL if either is, unless they are lists.',
   canFail: false,
   bind(args) {
     const kinds = new Set(args.filter((arg) => !isUntyped(arg)).map((arg) => arg.type.kind));
-    // Elsewhere this joins lists, so joining their text would mislead.
-    if (kinds.has('list')) return undefined;
+    if (kinds.has('list')) return concatenateLists(args);
     const type = kinds.has('blob') && kinds.size === 1 ? BLOB : VARCHAR;
     return { kind: 'call', name: '||', args: args.map((arg) => castTo(arg, type)), type };
   },

@@ -11,8 +11,9 @@ import { literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import type { CallSite, ScalarFunction } from '../definition.ts';
 import { calling, spread, truthScalar } from '../emitters.ts';
-import { type Heading, type Implementation, overloaded } from '../overloads.ts';
+import { boundCall, type Heading, type Implementation, overloaded } from '../overloads.ts';
 import { mapRange, rangeBetween } from '../ranges.ts';
+import { LIST_CONTAINS, LIST_LENGTH } from './lists.ts';
 import { SUBSTRING_MATCHING } from './regex.ts';
 
 const COUNT_RANGE = rangeBetween(0, 2 ** 31 - 1);
@@ -54,7 +55,7 @@ const length = overloaded(
       emit: calling(rt.countCharacters),
     },
     countingBytes(BLOB),
-    { takes: ['list'], gives: BIGINT, range: () => COUNT_RANGE, emit: calling(rt.countItems) },
+    { takes: ['list'], rewrite: (args) => boundCall(LIST_LENGTH, args) },
   ],
 );
 
@@ -202,12 +203,7 @@ const charindex = overloaded(
   [
     {
       takes: [VARCHAR, VARCHAR],
-      rewrite: ([part, text]) => ({
-        kind: 'call',
-        name: 'strpos',
-        args: [text, part],
-        type: BIGINT,
-      }),
+      rewrite: ([part, text]) => boundCall(strpos, [text, part]),
     },
   ],
 );
@@ -239,7 +235,7 @@ const endsWith = overloaded(
   ],
 );
 
-const contains = overloaded(
+const containsText = overloaded(
   { name: 'contains', usage: 'contains(text, part)', summary: 'Whether `part` occurs in it.' },
   [
     {
@@ -249,6 +245,11 @@ const contains = overloaded(
     },
   ],
 );
+
+const contains: ScalarFunction = {
+  ...containsText,
+  bind: (args) => containsText.bind(args) ?? LIST_CONTAINS.bind(args),
+};
 
 export const TEXT = [
   length,
