@@ -1,4 +1,5 @@
 import { quoteText } from '../../harness/lake.ts';
+import { randomCall } from './functions.ts';
 import type { Random } from './random.ts';
 import {
   cast,
@@ -43,6 +44,7 @@ export class Expressions {
     }
     return random.oneOf([
       () => this.conditional(type, depth - 1),
+      () => randomCall(random, this, type, depth - 1),
       ...this.options(type, depth - 1),
     ]);
   }

@@ -123,6 +123,46 @@ const DOMAINS = {
     nth: (n) => [`${n % 29} days`, `${n % 50} months`, `${n} seconds`][Math.abs(n) % 3],
     extremes: ['1 microsecond', '-1 microsecond', '100 years', '1 year 1 day 01:00:00.5'],
   },
+  time: {
+    sql: 'TIME',
+    limit: 0,
+    nth: (n) => moment(DAY_MS + n * 600_000).slice(11),
+    extremes: ['00:00:00', '23:59:59.999999', '00:35:47.483648'],
+  },
+  timestamptz: {
+    sql: 'TIMESTAMPTZ',
+    limit: 0,
+    nth: (n) => `${moment((19_750 + n * 1.5) * DAY_MS)}+02`,
+    extremes: [
+      '0001-01-02 00:00:00+00',
+      '9999-12-30 23:59:59.999999-08',
+      '1969-12-31 23:59:59.999999+00',
+    ],
+  },
+  uuid: {
+    sql: 'UUID',
+    limit: 0,
+    nth: (n) => `${(n >>> 0).toString(16).padStart(8, '0')}-0000-4000-8000-000000000001`,
+    extremes: ['00000000-0000-0000-0000-000000000000', 'ffffffff-ffff-ffff-ffff-ffffffffffff'],
+  },
+  blob: {
+    sql: 'BLOB',
+    limit: 0,
+    nth: (n) => `b${n}`,
+    extremes: ['', '\\x00', '\\x00\\x01', '\\xFF\\xFE'],
+  },
+  list: {
+    sql: 'INTEGER[]',
+    limit: 0,
+    nth: (n) => `[${[n, n % 3, 1].slice(0, (Math.abs(n) % 3) + 1)}]`,
+    extremes: ['[]', '[NULL]', '[1, NULL, 1]', '[2147483647, -2147483648]'],
+  },
+  struct: {
+    sql: 'STRUCT(i INTEGER, s VARCHAR)',
+    limit: 0,
+    nth: (n) => `{i: ${n % 4}, s: w${n}}`,
+    extremes: ['{i: NULL, s: NULL}', '{i: 1, s: NULL}', '{i: -2147483648, s: 😀}'],
+  },
 } satisfies Record<string, Domain>;
 
 export type Type = keyof typeof DOMAINS;
