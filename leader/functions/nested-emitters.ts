@@ -1,21 +1,11 @@
 // Shapes of code that functions on lists, structs and maps generate.
 
-import { isExact, isFloat, isNested, type SqlType } from '../../shared/types/sql-type.ts';
+import { isExact, isFloat, isNested } from '../../shared/types/sql-type.ts';
 import { type Code, js, list, rt } from '../codegen/fragments/code.ts';
 import type { Kernel } from '../codegen/fragments/module.ts';
 import { type Scalar, textScalar } from '../codegen/values/scalar.ts';
-import type { Expr } from '../plan/expr.ts';
 import type { CallSite, Operand } from './definition.ts';
 import { spread } from './emitters.ts';
-
-/** A call whose arguments are typed already. */
-export function callOf(
-  { name }: { readonly name: string },
-  args: readonly Expr[],
-  type: SqlType,
-): Expr {
-  return { kind: 'call', name, args, type };
-}
 
 /** An empty writer of this call site's own. */
 export function emptyWriter(code: Kernel): Code {

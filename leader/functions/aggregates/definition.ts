@@ -1,6 +1,7 @@
 import type { SqlType } from '../../../shared/types/sql-type.ts';
-import { and, isNull, literal, not } from '../../plan/build-expr.ts';
+import { and, isNull, not } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
+import { onlyIf } from '../build-call.ts';
 import { castTo } from '../coerce.ts';
 import type { Heading } from '../overloads.ts';
 import { listType } from '../scalar/constructors.ts';
@@ -50,12 +51,6 @@ export function unary(heading: Heading, bind: Binding): AggregateFunction {
 
 export function collect(value: Expr, define: Define, distinct?: boolean): Expr {
   return define('collect', [castTo(value, value.type)], listType(value.type), distinct);
-}
-
-/** NULL unless the condition holds. */
-export function onlyIf(when: Expr, result: Expr): Expr {
-  const { type } = result;
-  return { kind: 'case', branches: [{ when, result }], otherwise: literal(null, type), type };
 }
 
 /** NULL if one of the `needed` is. */

@@ -7,9 +7,9 @@ import {
 } from '../../../shared/types/sql-type.ts';
 import { FALSE, literal, TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
+import { callOf } from '../build-call.ts';
 import { castTo, coerceTo, isUntyped } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
-import { callOf } from '../nested-emitters.ts';
 import type { Heading } from '../overloads.ts';
 import { listOf, listType } from '../scalar/constructors.ts';
 import { COMMONEST, INTERPOLATED, PICKED } from '../scalar/finishers.ts';

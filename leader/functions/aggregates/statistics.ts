@@ -15,20 +15,13 @@ import {
 import { wholeDigitsOf } from '../../../shared/types/widen.ts';
 import { and, compare, literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
+import { callOf, onlyIf } from '../build-call.ts';
 import { adoptType, castTo } from '../coerce.ts';
-import { callOf } from '../nested-emitters.ts';
 import type { Heading } from '../overloads.ts';
 import { bindCall } from '../registry.ts';
 import { COMOMENT, DIGIT, LIST_MOMENT } from '../scalar/comoments.ts';
 import { isExactNumeric } from '../type-rules.ts';
-import {
-  type AggregateFunction,
-  collect,
-  type Define,
-  ifPresent,
-  onlyIf,
-  unary,
-} from './definition.ts';
+import { type AggregateFunction, collect, type Define, ifPresent, unary } from './definition.ts';
 import { average, sum } from './totals.ts';
 
 /** Products of so many digits leave a DECIMAL(38) room for 10^8 of the largest. */

@@ -11,11 +11,11 @@ import {
 } from '../../../shared/types/sql-type.ts';
 import { TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
+import { callOf, onlyIf } from '../build-call.ts';
 import { adoptType, castTo, coerceTo } from '../coerce.ts';
-import { callOf } from '../nested-emitters.ts';
 import { bindCall } from '../registry.ts';
 import { FOLDS } from '../scalar/finishers.ts';
-import { type AggregateFunction, collect, type Define, onlyIf, unary } from './definition.ts';
+import { type AggregateFunction, collect, type Define, unary } from './definition.ts';
 
 function typeOfSum(type: SqlType): SqlType | undefined {
   if (type.kind === 'smallint' || type.kind === 'integer') return BIGINT;

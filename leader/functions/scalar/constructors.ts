@@ -2,9 +2,10 @@ import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { depthOf, INTEGER, MAX_TYPE_DEPTH, type SqlType } from '../../../shared/types/sql-type.ts';
 import { TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
+import { callOf } from '../build-call.ts';
 import { castTo, unify } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
-import { builtNested, callOf, writeItem, writeItemOrNull } from '../nested-emitters.ts';
+import { builtNested, writeItem, writeItemOrNull } from '../nested-emitters.ts';
 
 /** Its first argument is TRUE, so that it is not NULL even if all its items are. */
 export const PACK: ScalarFunction = {

@@ -5,10 +5,11 @@ import { asText, numberScalar } from '../../codegen/values/scalar.ts';
 import { whenValid } from '../../codegen/values/value.ts';
 import { FALSE, TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
+import { callOf } from '../build-call.ts';
 import { adoptType, castTo, coerceTo, isUntyped } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
 import { builtText, bytesDatum, spread, truthScalar } from '../emitters.ts';
-import { builtNested, callOf, writingItems } from '../nested-emitters.ts';
+import { builtNested, writingItems } from '../nested-emitters.ts';
 import { type Heading, overloaded } from '../overloads.ts';
 import { rangeBetween } from '../ranges.ts';
 import { isBlankList, listOf, listType, singletonOf, unifyLists } from './constructors.ts';
@@ -36,7 +37,7 @@ function alikeLists(args: readonly Expr[], context: string): Expr[] | undefined 
 export const LIST_LENGTH: ScalarFunction = {
   name: 'cardinality',
   aliases: ['array_length', 'get_array_length'],
-  usage: 'cardinality(x), array_length(list[, 1]), get_array_length(list), length(list)',
+  usage: 'cardinality(x), array_length(list[, 1]), get_array_length(list), length(list), len(list)',
   summary: 'The number of elements of a list, or of entries of a map.',
   canFail: false,
   bind([value, dimension, ...rest]) {
@@ -65,7 +66,7 @@ const LIST_SLICE = overloaded(
   [{ takes: ['list', 'whole', 'whole'], gives: sameAsList, emit: writingItems(rt.sliceList) }],
 );
 
-export const LIST_CONCAT: ScalarFunction = {
+const LIST_CONCAT: ScalarFunction = {
   name: 'list_concat',
   aliases: ['list_cat', 'array_cat', 'array_concat'],
   usage: 'list || list, list_concat(list, ...), array_cat(a, b), array_concat(a, b)',
@@ -105,12 +106,14 @@ const LIST_PREPEND: ScalarFunction = {
     LIST_CONCAT.bind(withElement(args.toReversed(), 'list_prepend')?.toReversed() ?? []),
 };
 
+/** A quoted string beside a list is a list if it looks like one, and else an element. */
+function isQuotedElement(arg: Expr): boolean {
+  return isUntyped(arg) && typeof arg.value === 'string' && !/^\s*[[{]/.test(arg.value);
+}
+
 /** `||` where an operand is a list, else undefined. */
 export function concatenateLists(args: readonly Expr[]): Expr | undefined {
-  if (args.length !== 2 || !args.some(isList)) return undefined;
-  const isText = (arg: Expr) =>
-    isUntyped(arg) && typeof arg.value === 'string' && !/^\s*[[{]/.test(arg.value);
-  const joined = args.some(isText) ? undefined : LIST_CONCAT.bind(args);
+  const joined = args.some(isQuotedElement) ? undefined : LIST_CONCAT.bind(args);
   return joined ?? LIST_APPEND.bind(args) ?? LIST_PREPEND.bind(args);
 }
 
@@ -201,7 +204,7 @@ function chosen(option: Expr, no: string, yes: string): Expr {
   throw new ShoalError('invalidParameterValue', `list_sort expects '${no}' or '${yes}' here`);
 }
 
-export const LIST_SORT: ScalarFunction = {
+const LIST_SORT: ScalarFunction = {
   name: 'list_sort',
   aliases: ['array_sort'],
   usage: "list_sort(list[, 'ASC' | 'DESC'[, 'NULLS FIRST' | 'NULLS LAST']])",
@@ -216,7 +219,7 @@ export const LIST_SORT: ScalarFunction = {
   emit: writingItems(rt.sortList),
 };
 
-export const LIST_DISTINCT = overloaded(
+const LIST_DISTINCT = overloaded(
   {
     name: 'list_distinct',
     aliases: ['array_distinct'],
@@ -249,7 +252,7 @@ const FLATTEN: ScalarFunction = {
   emit: writingItems(rt.flattenList),
 };
 
-export const ARRAY_TO_STRING: ScalarFunction = {
+const ARRAY_TO_STRING: ScalarFunction = {
   name: 'array_to_string',
   usage: 'array_to_string(list, separator[, null_text])',
   summary: 'The elements as text, joined. NULLs are left out unless `null_text` stands for them.',

@@ -1,7 +1,8 @@
 import { js, rt } from '../../codegen/fragments/code.ts';
 import { asText } from '../../codegen/values/scalar.ts';
+import { callOf } from '../build-call.ts';
 import type { ScalarFunction } from '../definition.ts';
-import { builtNested, callOf, writingItems } from '../nested-emitters.ts';
+import { builtNested, writingItems } from '../nested-emitters.ts';
 import type { Heading } from '../overloads.ts';
 import { listOf, listType } from './constructors.ts';
 import { LIST_CONTAINS } from './lists.ts';
