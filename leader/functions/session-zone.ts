@@ -65,3 +65,14 @@ export function zonedCast(
   if (!isZoned(value)) return atZone(sessionZoneName(), cast(value, TIMESTAMP));
   return isMoment(type) || type.kind === 'time' ? cast(onSessionClock(value), type) : undefined;
 }
+
+/** What TRY_CAST makes of a cast that has become a call. */
+export function forgivingZonedCast(cast: Expr): Expr {
+  const readsText = cast.kind === 'call' && cast.name === 'instant_in_zone';
+  return readsText ? { ...cast, name: 'try_instant_in_zone' } : cast;
+}
+
+/** What the session's clocks show at an instant. Both are microseconds since 1970. */
+export function localMicros(instant: bigint): bigint {
+  return instant + BigInt(sessionZone().offsetAt(Number(instant / 1_000_000n))) * 1_000_000n;
+}

@@ -1,5 +1,7 @@
 import { formatOffset, type TimeZone, UTC, zoneNamed } from '../../shared/types/time-zone.ts';
+import { inSessionZone } from '../functions/session-zone.ts';
 import type { Name } from '../sql/ast.ts';
+import type { ResultColumn } from './session.ts';
 
 /** As a setting, these name regions with daylight saving. Elsewhere they are abbreviations. */
 const REGIONS = new Map([
@@ -23,3 +25,15 @@ export const timeZone = {
   parse: ({ text }: Name): TimeZone => zoneNamed(nameOf(text)),
   format: (zone: TimeZone): string => zone.name,
 };
+
+/** Binds a statement in the zone, and tells its client to show instants there. */
+export async function inZone<Result extends { readonly columns: readonly ResultColumn[] }>(
+  zone: TimeZone,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const result = await inSessionZone(zone, work);
+  if (zone === UTC) return result;
+  const shown = (column: ResultColumn) =>
+    column.type.kind === 'timestamptz' ? { ...column, zone } : column;
+  return { ...result, columns: result.columns.map(shown) };
+}

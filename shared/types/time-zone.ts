@@ -7,6 +7,7 @@ import { ZONE_ABBREVIATIONS } from './zone-abbreviations.ts';
 /** Offsets are seconds east of Greenwich, and moments are whole seconds since 1970. */
 export interface TimeZone {
   readonly name: string;
+  readonly isFixed: boolean;
   offsetAt(instant: number): number;
   abbreviationAt(instant: number): string;
 }
@@ -34,7 +35,7 @@ export function formatOffset(offset: number): string {
 }
 
 export function fixedZone(offset: number, name = formatOffset(offset), short = name): TimeZone {
-  return { name, offsetAt: () => offset, abbreviationAt: () => short };
+  return { name, isFixed: true, offsetAt: () => offset, abbreviationAt: () => short };
 }
 
 export const UTC = fixedZone(0, 'UTC');
@@ -71,6 +72,7 @@ function withinRules(instant: number): number {
 /** A zone of the IANA database. Asking Temporal takes tens of microseconds, so each span asks once. */
 class Region implements TimeZone {
   readonly name: string;
+  readonly isFixed = false;
   private readonly spans = new Map<number, Span>();
   private namers: Intl.DateTimeFormat[] | undefined;
 

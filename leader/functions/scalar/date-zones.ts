@@ -1,6 +1,7 @@
 // Conversions between instants and the clocks of time zones.
 
 import { MICROS_PER_SECOND, SECONDS_PER_DAY } from '../../../shared/types/calendar.ts';
+import { rangeOfType } from '../../../shared/types/range.ts';
 import {
   BIGINT,
   INTERVAL,
@@ -12,11 +13,12 @@ import {
 import { zoneNamed } from '../../../shared/types/time-zone.ts';
 import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import { asInterval, bigintScalar, numberScalar } from '../../codegen/values/scalar.ts';
+import { assignValue, declareValue, pin } from '../../codegen/values/value.ts';
 import { literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { castTo } from '../coerce.ts';
 import type { CallSite, Operand } from '../definition.ts';
-import { builtText, dayOf, spread, timeOf, timestampAt } from '../emitters.ts';
+import { builtText, dayOf, resultClass, spread, timeOf, timestampAt } from '../emitters.ts';
 import { type Implementation, overloaded } from '../overloads.ts';
 import { rangeBetween } from '../ranges.ts';
 import { atZone } from '../session-zone.ts';
@@ -131,6 +133,17 @@ export const ZONE_OFFSET = internal('offset_in_zone', 'Seconds east of Greenwich
     numberScalar(js`${aheadOf(site, site.args[1], site.args[0])} / ${MICROS_PER_SECOND}`),
 });
 
+const readInstant: Implementation = {
+  takes: [VARCHAR, VARCHAR],
+  gives: TIMESTAMPTZ,
+  mayGuess: true,
+  emit({ code, args: [text, name], wide }) {
+    const zone = prepared(code, rt.zoneNamed, name);
+    const instant = js`${rt.parseTimestampTz}(${rt.decodeText}(${spread([text])}), ${zone})`;
+    return wide ? bigintScalar(instant) : numberScalar(js`Number(${instant})`);
+  },
+};
+
 /** What the session's zone makes of operators and casts. That zone is known to exist. */
 export const IN_SESSION_ZONE = [
   ZONE_OFFSET,
@@ -142,17 +155,21 @@ export const IN_SESSION_ZONE = [
       return builtText(code, (buffer) => code.run(js`${buffer}.appendString(${text})`));
     },
   }),
-  internal('instant_in_zone', 'The cast of text to TIMESTAMPTZ.', {
-    takes: [VARCHAR, VARCHAR],
-    gives: TIMESTAMPTZ,
-    raises: true,
-    mayGuess: true,
-    emit({ code, args: [text, name], wide }) {
-      const zone = prepared(code, rt.zoneNamed, name);
-      const instant = js`${rt.parseTimestampTz}(${rt.decodeText}(${spread([text])}), ${zone})`;
-      return wide ? bigintScalar(instant) : numberScalar(js`Number(${instant})`);
-    },
-  }),
+  internal('instant_in_zone', 'The cast of text to TIMESTAMPTZ.', { ...readInstant, raises: true }),
+  {
+    ...internal('try_instant_in_zone', 'The same, or NULL.', {
+      ...readInstant,
+      range: () => rangeOfType(TIMESTAMPTZ),
+      emit(site) {
+        const { code } = site;
+        const outcome = declareValue(code, { class: resultClass(site), nullable: true });
+        code.nest(js`try`, () => assignValue(code, outcome, pin(code, readInstant.emit(site))));
+        code.nest(js`catch (error)`, () => code.run(js`${rt.forgiveBadValue}(error)`));
+        return outcome;
+      },
+    }),
+    givesNull: true,
+  },
   internal('add_in_zone', "The sum, where months and days are those of the zone's calendar.", {
     takes: [TIMESTAMPTZ, INTERVAL, VARCHAR],
     gives: TIMESTAMPTZ,
