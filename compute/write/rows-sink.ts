@@ -19,6 +19,20 @@ const ROW_GROUP_ROWS = 122_880;
 const ROW_GROUP_BYTES = 64 << 20;
 /** Text files have no row groups, and small batches keep them near their size limit. */
 const TEXT_BATCH_ROWS = 8192;
+const MIN_RUN_ROWS = 256;
+
+/** Rows often arrive nearly in order. A long run of neighbours is set apart, to be copied whole. */
+function* cutAtRuns(order: Int32Array): Iterable<Int32Array> {
+  let rest = 0;
+  for (let start = 0, end = 1; start < order.length; start = end++) {
+    while (end < order.length && order[end] === order[end - 1] + 1) end++;
+    if (end - start < MIN_RUN_ROWS) continue;
+    if (rest < start) yield order.subarray(rest, start);
+    yield order.subarray(start, end);
+    rest = end;
+  }
+  if (rest < order.length) yield order.subarray(rest);
+}
 
 /**
  * Writes rows to files. If the sink has groups, each morsel is one whole group: it is sorted, and
@@ -95,7 +109,9 @@ export class RowsSink implements Sink {
       // Even batches leave no tiny row group at the end.
       const rows = Math.ceil(run.length / Math.ceil(run.length / mostRows));
       for (let start = 0; start < run.length; start += rows) {
-        this.staged.append(selectRows(batch, run.subarray(start, start + rows)));
+        for (const piece of cutAtRuns(run.subarray(start, start + rows))) {
+          this.staged.append(selectRows(batch, piece));
+        }
         yield* this.flush();
       }
       yield* this.closeFile();

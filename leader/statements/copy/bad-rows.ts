@@ -56,7 +56,18 @@ export async function locateRows(
   return errors;
 }
 
-function remedyFor({ condition, column, reason }: LoadError): string | undefined {
+function remedyFor(error: LoadError): string | undefined {
+  const { condition, column, reason, line, rawLine, value } = error;
+  if (line === 1 && rawLine?.includes('\0')) {
+    return 'The file is not text. GZIP and ZSTD unpack one, and FORMAT AS PARQUET reads one.';
+  }
+  if (
+    rawLine !== undefined &&
+    column &&
+    value?.trim().toLowerCase() === column.name.toLowerCase()
+  ) {
+    return `If this line is the header, IGNOREHEADER ${line} passes over it.`;
+  }
   if (condition === 'stringDataRightTruncation') return 'TRUNCATECOLUMNS cuts such values.';
   if (condition === 'characterNotInRepertoire') return 'See ENCODING, GZIP and ACCEPTINVCHARS.';
   if (reason.includes('fields, but found')) return 'See DELIMITER, CSV, ESCAPE and FILLRECORD.';
@@ -71,8 +82,7 @@ export function loadFailure(error: LoadError, unit: 'line' | 'row', note?: strin
   const { file, line, column, value, rawLine, condition, reason } = error;
   const place = `file "${file}", ${unit} ${line}${column ? `, column "${column.name}"` : ''}`;
   const record = value === undefined && rawLine ? `, in ${quoted(rawLine)}` : '';
-  const isHeader = unit === 'line' && line === 1 && value?.toLowerCase() === column?.name;
-  const remedy = value && isHeader ? 'IGNOREHEADER 1 passes over a header.' : remedyFor(error);
+  const remedy = remedyFor(error);
   const hint = [note, remedy, 'Nothing was loaded; see stl_load_errors.'].filter(Boolean).join(' ');
   return new ShoalError(condition, `${place}: ${reason}${record}`, { hint });
 }

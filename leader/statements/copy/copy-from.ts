@@ -2,17 +2,13 @@ import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
 import type { ListedFile } from '../../../shared/storage/storage.ts';
 import type { BadRow } from '../../../shared/task/bad-row.ts';
-import { scanOf } from '../../bind/relation.ts';
-import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts';
-import { castTo } from '../../functions/coerce.ts';
-import { columnRef } from '../../plan/build-expr.ts';
 import type { StatementResult } from '../../session/session.ts';
 import { NO_RESULT } from '../../session/text-result.ts';
 import type { CopyFrom } from '../../sql/ast-copy.ts';
 import type { StatementContext } from '../context.ts';
-import { insertInto } from '../dml/insert-into.ts';
 import { inOrder, loadFailure, locateRows } from './bad-rows.ts';
 import { credentialsOf, withCredentials } from './credentials.ts';
+import { checkFeed, type LoadTarget, storeFeed } from './feed.ts';
 import { fileForm, formatLabel } from './file-form.ts';
 import { findFiles } from './find-files.ts';
 import { keepLoadErrors, type LoadError, MAX_KEPT_ERRORS } from './load-errors.ts';
@@ -20,15 +16,14 @@ import { loadedColumns } from './loaded-columns.ts';
 import { filesOfManifest, readManifest } from './manifest.ts';
 import { CopyOptions } from './options.ts';
 import { findBadRow } from './parquet-bad-row.ts';
-import { type Feed, fieldsByName, openParquetSource } from './parquet-source.ts';
+import { openParquetSource } from './parquet-source.ts';
 import { type TextLoad, textLoad } from './text-load.ts';
 import { openTextSource } from './text-source.ts';
 
-interface Load {
+interface Load extends LoadTarget {
   /** With the statement's credentials. */
   readonly context: StatementContext;
-  readonly table: TableDefinition;
-  readonly columns: readonly ColumnDefinition[];
+  readonly consume: typeof storeFeed;
   /** As the user or the manifest gave it. */
   readonly path: string;
   readonly files: readonly ListedFile[];
@@ -45,7 +40,9 @@ export async function copyFrom(
   const options = new CopyOptions(statement);
   const table = context.findTable(statement.table);
   const columns = loadedColumns(table, statement.columns, options.flag('explicit_ids') ?? false);
-  const load = { table, columns, startMs: Date.now(), ...(await findInput(options, context)) };
+  const consume = options.flag('noload') ? checkFeed : storeFeed;
+  const startMs = Date.now();
+  const load = { table, columns, consume, startMs, ...(await findInput(options, context)) };
   options.ignore('compupdate', 'statupdate', 'comprows', 'freeze');
   const form = fileForm(options, load.files[0]?.path ?? load.path);
   const text = form.name === 'parquet' ? undefined : textLoad(options, form);
@@ -72,16 +69,6 @@ async function findInput(options: CopyOptions, context: StatementContext) {
   return { context: all, path, files: await filesOfManifest(entries, all.access) };
 }
 
-function insert({ table, columns }: Load, feed: Feed, context: StatementContext) {
-  const { plan: input, output } = scanOf(feed.table, context.ids);
-  const items = columns.map(({ name, type }, at) => ({
-    column: context.ids.column(name, type),
-    expr: castTo(columnRef(output[feed.fields[at]]), type),
-  }));
-  const plan = { kind: 'project', input, items } as const;
-  return insertInto(context, table, { plan, output: items.map(({ column }) => column) }, columns);
-}
-
 function keep({ context, table, startMs }: Load, errors: readonly LoadError[]): Promise<void> {
   const load = { tableId: table.id, tableName: table.name, startMs, errors };
   return keepLoadErrors(context.transaction.home, load);
@@ -91,17 +78,16 @@ async function loadText(load: Load, text: TextLoad): Promise<StatementResult> {
   const { context, columns } = load;
   const { maxErrors } = text.screening;
   const name = publicPath(load.path);
-  const { table, files } = await openTextSource(name, load.files, columns, text, context.access);
+  const { feed, files } = await openTextSource(name, load.files, columns, text, context.access);
   let bad: readonly BadRow[] = [];
   const isLast = ({ isFatal }: BadRow, at: number) => isFatal || at === maxErrors;
   const onBadRows = (rows: readonly BadRow[]) => {
     bad = inOrder([...bad, ...rows], files);
     if (bad.some(isLast)) throw new LoadLost();
   };
-  const feed = { table, fields: fieldsByName(table, columns) };
   const execution = { ...context.execution, onBadRows };
   try {
-    const result = await insert(load, feed, { ...context, execution });
+    const result = await load.consume(feed, load, { ...context, execution });
     const kept = bad.slice(0, MAX_KEPT_ERRORS);
     if (kept.length > 0) await keep(load, await locateRows(kept, files, context.access));
     return result;
@@ -123,7 +109,7 @@ async function loadParquet(load: Load): Promise<StatementResult> {
   const paths = publicPath(path) === files[0].path ? [path] : files.map(({ name }) => name);
   const feed = await openParquetSource(paths, columns, context);
   try {
-    return await insert(load, feed, context);
+    return await load.consume(feed, load, context);
   } catch (error) {
     if (!(error instanceof ShoalError && /^2[23]/.test(error.sqlState))) throw error;
     const found = await findBadRow(error.condition, feed, files, columns, context);

@@ -1,6 +1,7 @@
 import type { FileFormat, TextCompression } from '../../../shared/task/file-format.ts';
 import { compressionOf } from '../../sources/text/sampler.ts';
 import type { CopyTo } from '../../sql/ast-copy.ts';
+import { unsupported } from '../../sql/errors.ts';
 import { compressionOption, dialectOf, type FileForm } from './file-form.ts';
 import type { CopyOptions } from './options.ts';
 
@@ -20,6 +21,14 @@ export function exportFormat(options: CopyOptions, form: FileForm, statement: Co
   const { delimiter, protection, nullText } = dialectOf(options, form, 'addquotes');
   const isCsv = protection.kind === 'quoting';
   const isCopy = statement.verb === 'COPY';
+  const quoted = isCsv ? options.take('force_quote') : undefined;
+  if (quoted?.columns) {
+    throw unsupported(
+      'FORCE_QUOTE of some columns',
+      quoted.name.offset,
+      'FORCE_QUOTE * quotes all.',
+    );
+  }
   const quotesAll = isCsv && options.choice('force_quote', '*') !== undefined;
   return {
     kind: 'csv',

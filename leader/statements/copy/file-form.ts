@@ -25,6 +25,8 @@ export interface Dialect {
 const NAMES = ['parquet', 'json', 'csv', 'text'] as const;
 const CODECS = ['gzip', 'zstd', 'none', 'uncompressed', 'auto'] as const;
 const EXTENSION = /\.(?:(parquet)|([ct]sv)|(jsonl?|ndjson))(?:\.gz|\.zst)?$/i;
+/** Any other option in parentheses is DuckDB's, or asks for CSV. */
+const TEXT_OPTIONS = ['delimiter', 'null', 'header', 'encoding', 'freeze'];
 const MAX_DELIMITER_BYTES = 4;
 
 function namedFormat(options: CopyOptions): FormatName | undefined {
@@ -45,11 +47,12 @@ export function fileForm(options: CopyOptions, path: string): FileForm {
   const isTsv = separated?.toLowerCase() === 'tsv';
   const named = namedFormat(options);
   if (named) return { name: named, isImplied: false, isTsv: false };
-  const { isParenthesized } = options.statement;
+  const { isParenthesized, options: given } = options.statement;
   const isDelimited =
     !isParenthesized &&
     ['delimiter', 'escape', 'removequotes', 'addquotes'].some((name) => options.has(name));
-  const other = separated || isParenthesized ? 'csv' : 'delimited';
+  const listed = given.every(({ name }) => TEXT_OPTIONS.includes(name.text)) ? 'text' : 'csv';
+  const other = separated ? 'csv' : isParenthesized ? listed : 'delimited';
   const name = isDelimited ? 'delimited' : parquet ? 'parquet' : json ? 'json' : other;
   return { name, isImplied: true, isTsv };
 }

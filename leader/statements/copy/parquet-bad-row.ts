@@ -28,8 +28,8 @@ import type { TableSource } from '../../plan/table-source.ts';
 import { execute } from '../../schedule/execute.ts';
 import type { StatementContext } from '../context.ts';
 import { describeColumn } from './bad-rows.ts';
+import type { Feed } from './feed.ts';
 import type { LoadError } from './load-errors.ts';
-import type { Feed } from './parquet-source.ts';
 
 /** Why a value is bad, if it is. */
 type Check = (value: Datum) => string | undefined;

@@ -3,22 +3,8 @@ import { publicPath } from '../../../shared/storage/public-path.ts';
 import { sameType, typeName } from '../../../shared/types/sql-type.ts';
 import type { ColumnDefinition } from '../../catalog/objects.ts';
 import { isCastable } from '../../functions/type-rules.ts';
-import type { TableSource } from '../../plan/table-source.ts';
 import type { StatementContext } from '../context.ts';
-
-/** A source, and for each column of the load the one of its own that feeds it. */
-export interface Feed {
-  readonly table: TableSource;
-  readonly fields: readonly number[];
-}
-
-export function fieldsByName(table: TableSource, columns: readonly ColumnDefinition[]): number[] {
-  const names = table.columns.map(({ name }) => name);
-  const folded = names.map((name) => name.toLowerCase());
-  return columns.map(({ name }) =>
-    names.includes(name) ? names.indexOf(name) : folded.indexOf(name.toLowerCase()),
-  );
-}
+import { type Feed, fieldsByName } from './feed.ts';
 
 /** By position, as in Redshift. Where the numbers differ, by name, and Hive folders count too. */
 export async function openParquetSource(
@@ -52,5 +38,5 @@ export async function openParquetSource(
     const message = `file "${path}": its column "${from.name}" is ${typeName(from.type)}, which does not fit column "${name}" of type ${typeName(type)}`;
     throw new ShoalError('datatypeMismatch', message);
   }
-  return { table, fields };
+  return { table, fields, screened: [] };
 }

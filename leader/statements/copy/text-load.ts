@@ -18,6 +18,8 @@ export interface FieldsLoad extends Dialect {
   /** What is to be found from each file's first line, as DuckDB's users expect. */
   readonly findsDelimiter: boolean;
   readonly findsHeader: boolean;
+  /** A header must name the columns in their order: always, only if it names them all, or never. */
+  readonly headerRule: 'match' | 'order' | 'none';
 }
 
 export interface JsonLoad {
@@ -37,19 +39,25 @@ const MAX_ERRORS = 100_000;
 const MAX_HEADER_LINES = 2 ** 30;
 
 function fieldsLoad(options: CopyOptions, form: FileForm): FieldsLoad {
-  const { isParenthesized, options: given } = options.statement;
-  const header = options.flag('header');
+  const { statement } = options;
+  const mustMatch = options.take('header')?.value?.toLowerCase() === 'match';
+  const header = mustMatch || options.flag('header');
   const skipped = options.count('ignoreheader', MAX_HEADER_LINES);
+  const skipLines = (skipped ?? 0) + (header ? 1 : 0);
   const isOpen = form.name === 'csv' && form.isImplied;
+  const hasBareOptions = !statement.isParenthesized && statement.options.length > 0;
+  const findsHeader = isOpen && (header ?? skipped) === undefined && !hasBareOptions;
+  const listsColumns = statement.kind === 'copyFrom' && statement.columns.length > 0;
+  const mindsOrder = !listsColumns && (findsHeader || skipLines > 0);
   return {
     kind: 'fields',
     ...dialectOf(options, form, 'removequotes'),
-    skipLines: (skipped ?? 0) + (header ? 1 : 0),
+    skipLines,
     padding: options.flag('fillrecord') ?? false,
     skipsBlankLines: options.flag('ignoreblanklines') ?? false,
     findsDelimiter: isOpen && !options.has('delimiter'),
-    findsHeader:
-      isOpen && (header ?? skipped) === undefined && (isParenthesized || given.length === 0),
+    findsHeader,
+    headerRule: mustMatch ? 'match' : mindsOrder ? 'order' : 'none',
   };
 }
 
@@ -84,11 +92,14 @@ export function textLoad(options: CopyOptions, form: FileForm): TextLoad {
   const dates = momentSpelling(options, 'dateformat');
   const timestamps = momentSpelling(options, 'timeformat');
   const [blanks, empties] = ['blanksasnull', 'emptyasnull'].map((name) => options.flag(name));
-  const textRules: Omit<ColumnRules, 'required'> = {
-    truncates: options.flag('truncatecolumns'),
-    trims: options.flag('trimblanks'),
-    nullIf: blanks ? 'blank' : empties ? 'empty' : undefined,
-  };
+  const nullIf = blanks ? 'blank' : empties ? 'empty' : undefined;
+  const truncates = options.flag('truncatecolumns');
+  const trims = options.flag('trimblanks');
+  const acceptsAnyDate = options.flag('acceptanydate');
+  const rulesOf = ({ type, required, length, padded }: ColumnDefinition): ColumnRules =>
+    type.kind === 'varchar'
+      ? { required, length, truncates, trims: trims || padded, nullIf }
+      : { required, nullsMisfits: acceptsAnyDate && (type.kind === 'date' || isTimestamp(type)) };
   const spellingFor = (type: SqlType) =>
     type.kind === 'date' ? dates : isTimestamp(type) ? timestamps : {};
   return {
@@ -99,10 +110,10 @@ export function textLoad(options: CopyOptions, form: FileForm): TextLoad {
       maxErrors: options.count('maxerror', MAX_ERRORS) ?? 0,
       replacement: replacementOption(options),
     },
-    readingOf: ({ type, required, length }) => ({
-      ...readingOf(type, {}),
-      ...spellingFor(type),
-      rules: type.kind === 'varchar' ? { ...textRules, length, required } : { required },
+    readingOf: (column) => ({
+      ...readingOf(column.type, {}),
+      ...spellingFor(column.type),
+      rules: rulesOf(column),
     }),
   };
 }

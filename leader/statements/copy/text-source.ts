@@ -1,6 +1,5 @@
 // The text files of a load as a table. The target gives the types, so no row is sampled.
 
-import { RecordScanner } from '../../../shared/formats/csv/record-scanner.ts';
 import type { JsonPath } from '../../../shared/formats/json/path-tree.ts';
 import { FaultError } from '../../../shared/formats/text/fault.ts';
 import type { Passage } from '../../../shared/formats/text/passage.ts';
@@ -10,7 +9,6 @@ import type { Sizes } from '../../../shared/formats/text/syntax.ts';
 import { HEAP } from '../../../shared/memory/allocator.ts';
 import type { Access, ListedFile } from '../../../shared/storage/storage.ts';
 import type { ColumnDefinition } from '../../catalog/objects.ts';
-import type { TableSource } from '../../plan/table-source.ts';
 import { hivePartitions } from '../../sources/hive-partitions.ts';
 import { mapBounded } from '../../sources/map-bounded.ts';
 import { findFormat, MAX_OBJECT_BYTES } from '../../sources/text/json-sampler.ts';
@@ -18,8 +16,10 @@ import { readHead } from '../../sources/text/sampler.ts';
 import { USUAL_SPLIT_BYTES } from '../../sources/text/text-options.ts';
 import { USUAL_COMPRESSION_RATIO } from '../../sources/text/text-sources.ts';
 import { type TextMember, TextTable } from '../../sources/text/text-table.ts';
+import { type Feed, fieldsByName } from './feed.ts';
+import { checkHeader, fieldsLayout } from './fields-layout.ts';
 import { readJsonPaths } from './json-paths.ts';
-import type { FieldsLoad, JsonLoad, TextLoad } from './text-load.ts';
+import type { JsonLoad, TextLoad } from './text-load.ts';
 
 export interface LoadedFile extends TextMember {
   /** By field. */
@@ -27,62 +27,15 @@ export interface LoadedFile extends TextMember {
 }
 
 export interface TextSource {
-  readonly table: TableSource;
+  readonly feed: Feed;
   readonly files: readonly LoadedFile[];
 }
 
 const PARALLEL_READS = 16;
 const TRIAL_BYTES = 64 * 1024;
-const DELIMITERS = [',', '|', '\t', ';'];
 /** For estimates of the number of rows. */
 const USUAL_FIELD_BYTES = 8;
 const SIZES = { maxRecordBytes: USUAL_SPLIT_BYTES, splitBytes: USUAL_SPLIT_BYTES };
-
-/** None if it is broken, which the load will report. */
-function firstRecord(head: Passage, load: FieldsLoad, delimiter: string): string[] {
-  const marks = load.protection.kind === 'quoting' ? load.protection : { quote: '"', escape: '\\' };
-  const rules = { width: 0, nulls: [], quotedNulls: false, padding: false, skipsEmptyRows: false };
-  const scanner = new RecordScanner({ ...SIZES, ...marks, ...rules, delimiter }, []);
-  try {
-    return scanner.fieldsAt(head, head.afterByteOrderMark()).fields;
-  } catch (error) {
-    if (error instanceof FaultError) return [];
-    throw error;
-  }
-}
-
-function delimiterOf(head: Passage, load: FieldsLoad, width: number): string {
-  const others = load.findsDelimiter && width > 1 ? [load.delimiter, ...DELIMITERS] : [];
-  return others.find((each) => firstRecord(head, load, each).length >= width) ?? load.delimiter;
-}
-
-function fieldsLayout(
-  head: Passage,
-  load: FieldsLoad,
-  names: readonly string[],
-  sizes: Sizes,
-): Layout {
-  const { protection, nullText, padding } = load;
-  const width = names.length;
-  const delimiter = delimiterOf(head, load, width);
-  const first = load.findsHeader ? firstRecord(head, load, delimiter) : [];
-  const isHeader = names.every(
-    (name, at) => name.toLowerCase() === first[at]?.trim().toLowerCase(),
-  );
-  const skipLines = isHeader ? 1 : load.skipLines;
-  // In a wider file, a blank line is passed over anyway, and a line of delimiters is a row.
-  const skipsEmptyRows = load.skipsBlankLines && width === 1;
-  const rules = { ...sizes, delimiter, width, padding, skipLines, skipsEmptyRows };
-  const csv = { ...rules, kind: 'csv', quotedNulls: false, header: undefined } as const;
-  if (protection.kind === 'quoting') {
-    return { ...csv, quote: protection.quote, escape: protection.escape, nulls: [nullText ?? ''] };
-  }
-  const { escapes, isQuoted } = protection;
-  const word = nullText ?? '\\N';
-  const nulls = word === '\\N' && escapes === 'literal' ? [word, '\\\\N'] : [word];
-  if (escapes === 'none' && !isQuoted) return { ...csv, quote: '', escape: '', nulls };
-  return { ...rules, kind: 'delimited', escapes, isQuoted, nulls };
-}
 
 function jsonLayout(
   head: Passage,
@@ -157,6 +110,7 @@ export async function openTextSource(
   const fields = columns.map((column) => stored.indexOf(column));
   const files = await mapBounded(listed, PARALLEL_READS, async (each): Promise<LoadedFile> => {
     const { file, head } = await readHead(each, load, access);
+    if (records.kind === 'fields') checkHeader(file.path, head, records, names);
     const layout =
       records.kind === 'json'
         ? jsonLayout(head, records, paths ? { keys: undefined, paths } : { keys: names }, sizes)
@@ -172,5 +126,6 @@ export async function openTextSource(
   }));
   const options = { filename: undefined, hivePartitioning: stored !== columns, unionByName: false };
   const mayGuess = files.every(({ layout }) => layout.kind !== 'delimited');
-  return { table: new TextTable(name, files, sampled, options, { mayGuess }), files };
+  const table = new TextTable(name, files, sampled, options, { mayGuess });
+  return { feed: { table, fields: fieldsByName(table, columns), screened: stored }, files };
 }

@@ -14,10 +14,12 @@ import {
 } from '../../types/sql-type.ts';
 import { toIsoMoment } from './date-format.ts';
 
-/** What a load asks of a column's values. All but `required` are for VARCHAR. */
+/** What a load asks of a column's values. */
 export interface ColumnRules {
   readonly required: boolean;
-  /** In characters. */
+  /** Whether a value that is not of the type is NULL, rather than bad. */
+  readonly nullsMisfits?: boolean;
+  /** In characters. This and the rest are for VARCHAR. */
   readonly length?: number;
   readonly truncates?: boolean;
   /** Whether trailing spaces are dropped. */

@@ -54,7 +54,7 @@ function screenText(
   for (let row = 0, start = 0; row < rows; row++) {
     const next = offsets[row + 1];
     let end = trims ? endBeforeSpaces(bytes, start, next) : next;
-    if (nullIf && (nullIf === 'blank' ? isBlank(bytes, start, end) : end === start)) {
+    if (nullIf && (nullIf === 'blank' ? isBlank(bytes, start, next) : next === start)) {
       validity ??= memory.allocate(Uint8Array, rows).fill(1);
       validity[row] = 0;
       end = start;

@@ -46,6 +46,7 @@ export function readSlowly(
     return parseField(text, reading);
   } catch (error) {
     if (!(error instanceof ShoalError)) throw error;
+    if (reading.rules?.nullsMisfits) return null;
     const { fault } = misfit(start, quoted(text), reading, remedy, error);
     throw new FaultError({ ...fault, value: text });
   }

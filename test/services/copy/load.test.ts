@@ -68,6 +68,7 @@ test.each([
   ['data.csv', 'K;v\n1;a\n2;é b\n', ''],
   ['data.csv', '1,a\n2,é b\n', ''],
   ['data', '1\t\\141\n2\t\\xc3\\xa9 b\n', '(FORMAT text)'],
+  ['data', 'k;v\n1;\\a\n2;é b\n', "WITH (DELIMITER ';', HEADER MATCH)"],
   ['data', `"1"| "a" \n2|'é b'\n`, 'REMOVEQUOTES'],
   ['data', '1|a   \n2|é b \n', 'TRIMBLANKS'],
   ['data', '{"k": 1, "v": "a", "w": []}\n{"v": "\\u00e9 b", "k": "2"}\n', "JSON 'auto'"],
@@ -106,6 +107,47 @@ test.each([
   expect(await load('d DATE, m TIMESTAMP', fileWith(content), options)).toEqual([
     ['2024-01-31', '2024-01-31 13:45:00.5'],
   ]);
+});
+
+test.each([
+  ['1|00/00/00|never\n2|2024-01-31|2024-01-31\n', ''],
+  ['{"k":1,"d":"00/00/00","m":7}\n{"k":2,"d":"2024-01-31","m":"2024-01-31"}', "JSON 'auto'"],
+])('ACCEPTANYDATE makes NULL of what is no date in %j', async (content, options) => {
+  const file = fileWith(content);
+  expect(await load('k INT, d DATE, m TIMESTAMP', file, `${options} ACCEPTANYDATE`)).toEqual([
+    ['1', null, null],
+    ['2', '2024-01-31', '2024-01-31 00:00:00'],
+  ]);
+});
+
+test('CHAR loses its padding, and VARCHAR the spaces past its length', async () => {
+  const file = fileWith('a    |b    \n |c\n');
+  expect(await load('c CHAR(3), v VARCHAR(3)', file, 'EMPTYASNULL')).toEqual([
+    ['', 'c'],
+    ['a', 'b  '],
+  ]);
+});
+
+test('a header in another order is refused, unless the columns are listed', async () => {
+  const [plain, titled] = ['', 'Report\n'].map((top) => fileWith(`${top}B,a\nx,y\n`, 'data.csv'));
+  const columns = 'a TEXT, b TEXT';
+  for (const [file, options] of [
+    [plain, ''],
+    [titled, 'CSV IGNOREHEADER 2'],
+  ]) {
+    expect((await failureOf(load(columns, file, options))).text).toContain('header is "B, a"');
+    expect(await load(columns, file, options, '(b, a)')).toEqual([['y', 'x']]);
+  }
+  const { text } = await failureOf(load('b TEXT, c TEXT', plain, '(HEADER MATCH)'));
+  expect(text).toContain('the columns are "b, c"');
+});
+
+test('NOLOAD finds bad rows, and stores none of the good', async () => {
+  const [text, parquet] = [fileWith('1|a\n2|long\n'), await parquetOf("SELECT 1, 'long'")];
+  for (const file of [text, parquet]) {
+    expect(await load(PAIR, file, 'NOLOAD')).toEqual([]);
+    expect((await failureOf(load('k INT, v VARCHAR(3)', file, 'NOLOAD'))).sqlState).toBe('22001');
+  }
 });
 
 test('a column list leaves the others their defaults, and an identity is numbered', async () => {
@@ -180,6 +222,13 @@ describe('bad rows', () => {
       '3',
       'c',
     ]);
+  });
+
+  test.each([
+    ['IGNOREHEADER 2 passes over it', 'Report|\nk|v\n1|a\n', 'IGNOREHEADER 1'],
+    ['The file is not text', gzipSync('1|a\n'), ''],
+  ])('the hint says: %s', async (hint, content, options) => {
+    expect((await failureOf(load(STRICT, fileWith(content), options))).text).toContain(hint);
   });
 
   test('in JSON, MAXERROR passes over broken lines too, and counts them', async () => {
