@@ -97,7 +97,7 @@ function byDataFile({ file, files }: DeleteTarget): SaveRouting {
 }
 
 function groupExport({ to, partitionBy, order }: ExportTarget, side: Side, ids: Ids) {
-  if ('file' in to) return routedSave(side, { by: 'nothing' }, ids);
+  if ('file' in to || to.isSerial) return routedSave(side, { by: 'nothing' }, ids);
   const keys = partitionBy.map((column) => column.id);
   return keys.length > 0 ? save(side, 'buckets', keys, ids) : byRanges(side, order, ids);
 }

@@ -1,4 +1,5 @@
 import type { FileLayout } from '../../shared/task/file-format.ts';
+import type { Series } from '../../shared/task/write-spec.ts';
 import type { Column, ColumnId } from './expr.ts';
 import type { OrderKey, Query } from './plan.ts';
 
@@ -44,7 +45,7 @@ export interface DeleteTarget extends Target {
 export interface ExportTarget extends Target {
   readonly kind: 'export';
   /** All rows go to one file of this very name, in order; or to many whose names start so. */
-  readonly to: { readonly file: string } | { readonly prefix: string; readonly suffix: string };
+  readonly to: { readonly file: string } | Series;
   readonly layout: FileLayout;
   readonly columns: readonly ColumnId[];
   /** Under a prefix: each value gets a Hive folder, named after the column. */

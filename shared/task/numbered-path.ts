@@ -1,11 +1,14 @@
-/** Redshift's name for an unloaded file: `0003_part_00` after the prefix and any Hive folders. */
+import type { Series } from './write-spec.ts';
+
+/** Redshift's name for an unloaded file: `0003_part_00`, or `000`, after the prefix and any Hive folders. */
 export function numberedPath(
-  { prefix, suffix }: { readonly prefix: string; readonly suffix: string },
+  { prefix, suffix, isSerial }: Series,
   folders: string,
   number: number,
   part: number,
 ): string {
   const slash = folders === '' || prefix.endsWith('/') ? '' : '/';
-  const name = `${String(number).padStart(4, '0')}_part_${String(part).padStart(2, '0')}`;
+  const digits = (value: number, count: number) => String(value).padStart(count, '0');
+  const name = isSerial ? digits(part, 3) : `${digits(number, 4)}_part_${digits(part, 2)}`;
   return `${prefix}${slash}${folders}${name}${suffix}`;
 }

@@ -4,11 +4,16 @@ import type { SqlType } from '../types/sql-type.ts';
 import type { SortKey } from '../vectors/vector.ts';
 import type { FileLayout } from './file-format.ts';
 
+/** Files that an export numbers. */
+export interface Series {
+  readonly prefix: string;
+  readonly suffix: string;
+  /** Whether one slice fills them in turn. */
+  readonly isSerial?: boolean;
+}
+
 /** How files are named: at random, as the one file that there is, or by their numbers. */
-export type Destination =
-  | { readonly folder: string }
-  | { readonly file: string }
-  | { readonly prefix: string; readonly suffix: string };
+export type Destination = { readonly folder: string } | { readonly file: string } | Series;
 
 export interface RowsOutput {
   readonly kind: 'rows';

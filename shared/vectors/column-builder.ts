@@ -1,6 +1,7 @@
 import { assert } from '../errors/assert.ts';
 import { ShoalError } from '../errors/shoal-error.ts';
 import type { Allocator, ArrayType } from '../memory/allocator.ts';
+import { copyBytes } from '../memory/copy-bytes.ts';
 import type { ValueClass } from '../types/value-class.ts';
 import { GATHER_VALUES, gatherOffsets, gatherText, gatherValidity } from './gather.ts';
 import {
@@ -148,7 +149,8 @@ class FixedBuilder extends ColumnBuilder {
     const target = this.values.reserve((this.rows + rows) * stride);
     if (consecutive) {
       const first = indexes[0] * stride;
-      target.set(vector.values.subarray(first, first + rows * stride), this.rows * stride);
+      const source = vector.values.subarray(first, first + rows * stride);
+      copyBytes(source, target, this.rows * stride * target.BYTES_PER_ELEMENT);
     } else {
       GATHER_VALUES[vector.class](vector.values, indexes, rows, target, this.rows);
     }
@@ -202,7 +204,7 @@ class TextBuilder extends ColumnBuilder {
     const target = this.bytes.reserve(end);
     if (consecutive && !vector.codes) {
       const first = vector.offsets[indexes[0]];
-      target.set(vector.bytes.subarray(first, first + end - start), start);
+      copyBytes(vector.bytes.subarray(first, first + end - start), target, start);
     } else {
       gatherText(vector, indexes, rows, target, start);
     }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { checkFor } from '../harness/answer.ts';
+import { type Check, checkFor } from '../harness/answer.ts';
 import { startCluster, type TestCluster } from '../harness/cluster.ts';
 import { type Oracle, openOracle } from '../harness/duckdb.ts';
 import { KEYS, type Minio, startMinio } from '../harness/minio.ts';
@@ -14,6 +14,7 @@ const tpch = loadTpch(scale);
 let oracle: Oracle;
 let minio: Minio;
 let tables: LoadedTable[];
+const checks = new Map<number, Check>();
 
 beforeAll(async () => {
   oracle = await openOracle();
@@ -65,7 +66,8 @@ describe.each(PLACES)(`TPC-H at scale ${scale}, loaded on $place`, ({ data, sour
 
   test.each(QUERY_NUMBERS)('query %i', async (number) => {
     const sql = tpch.query(number);
-    const check = await checkFor(oracle, sql);
+    const check = checks.get(number) ?? (await checkFor(oracle, sql));
+    checks.set(number, check);
     const rows = await cluster.rows(sql);
     expect(check(rows)).toBeUndefined();
     expect(rows).not.toHaveLength(0);

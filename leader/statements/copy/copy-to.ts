@@ -50,8 +50,10 @@ function requestOf(statement: CopyTo, options: CopyOptions): Request {
   const suffix = suffixOf(options, form, format, statement.verb);
   const partitionBy = options.columns('partition_by');
   const maxFileBytes = maxFileBytesOf(options);
-  const isParallel = options.flag('parallel') ?? (isUnload || path.endsWith('/'));
-  const isOneFile = !isParallel && partitionBy.length === 0 && maxFileBytes === undefined;
+  const isUsuallyParallel = isUnload || path.endsWith('/') || maxFileBytes !== undefined;
+  const isParallel = options.flag('parallel') ?? isUsuallyParallel;
+  const isSerial = !isParallel && partitionBy.length === 0;
+  const isOneFile = isSerial && maxFileBytes === undefined;
   const isNamed = isOneFile && !isUnload && !path.endsWith('/');
   const isFolder = !isUnload || partitionBy.length > 0;
   const prefix = isFolder ? path.replace(/\/?$/, '/') : path;
@@ -59,7 +61,9 @@ function requestOf(statement: CopyTo, options: CopyOptions): Request {
   const request: Request = {
     name: path,
     format,
-    to: isOneFile ? { file: isNamed ? path : `${prefix}000${suffix}` } : { prefix, suffix },
+    to: isOneFile
+      ? { file: isNamed ? path : `${prefix}000${suffix}` }
+      : { prefix, suffix, isSerial },
     prefix: isNamed ? undefined : prefix,
     partitionBy,
     includesPartitions: options.flag('include') ?? false,

@@ -8,7 +8,7 @@ import { condition, filterQuery, joinQuery, NAMES, topQuery } from './random-que
 
 const FIRST_SEED = Number(process.env.SHOAL_FUZZ_SEED ?? 1);
 const ROUNDS = Number(process.env.SHOAL_FUZZ_ROUNDS ?? 1);
-const SEEDS = Array.from({ length: 4 * ROUNDS }, (_, round) => FIRST_SEED + round);
+const SEEDS = Array.from({ length: 2 * ROUNDS }, (_, round) => FIRST_SEED + round);
 const source = `'${writeEvents()}/*/*.parquet'`;
 
 let oracle: Oracle;

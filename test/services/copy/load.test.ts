@@ -27,8 +27,7 @@ const CLEAN = [
 ];
 
 async function define(columns: string) {
-  await cluster.rows('DROP TABLE IF EXISTS t');
-  await cluster.rows(`CREATE TEMP TABLE t (${columns})`);
+  await cluster.rows(`CREATE OR REPLACE TEMP TABLE t (${columns})`);
 }
 
 async function load(columns: string, path: string, options = '', list = '') {
@@ -268,6 +267,12 @@ describe('bad rows', () => {
     const { text } = await failureOf(load(STRICT, file));
     expect(text).toContain(`file "${file}", row 5000, column "${column}"`);
     expect(await lastErrors()).toEqual([['5000', column, value]]);
+  });
+
+  test("an error's table is found in svv_table_info", async () => {
+    await failureOf(load(STRICT, fileWith('x|a\n')));
+    const joined = 'SELECT "table" FROM stl_load_errors JOIN svv_table_info ON tbl = table_id';
+    expect(await cluster.rows(joined)).toEqual([['t']]);
   });
 
   test('stl_load_errors outlives the transaction and the leader', async () => {

@@ -129,6 +129,7 @@ test.each([
   await unload('SELECT v FROM many ORDER BY k DESC', `${folder}/`, options);
   const names = filesIn(folder);
   expect(names.length > 1).toBe(options !== 'PARALLEL OFF');
+  expect(names).toEqual(names.map((_, at) => `00${at}`));
   const texts = names.map((name) => readFileSync(`${folder}/${name}`, 'utf8'));
   expect(texts.filter(({ length }) => length > mostBytes)).toHaveLength(0);
   const expected = Array.from({ length: 100_000 }, (_, at) => `v${100_000 - at}\n`).join('');

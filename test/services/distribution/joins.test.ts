@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startTwins, type Twins } from './twins.ts';
 
 const series = (rows: number) => `FROM generate_series(1, ${rows}) t(i)`;
@@ -18,8 +18,8 @@ beforeAll(async () => {
   await db.create('wide', 'DISTKEY (k)', keyed('BIGINT', 3000, 3));
   await db.create('even', 'DISTSTYLE EVEN', keyed('BIGINT', 3000, 3));
   await db.create('copied', 'DISTSTYLE ALL', keyed('SMALLINT', 600, 5));
-  return db.stop;
 });
+afterAll(() => db.stop());
 
 describe('tables with one DISTKEY, INTEGER and BIGINT,', () => {
   test.each(['INNER', 'LEFT', 'RIGHT', 'FULL'])('meet in place for a %s JOIN', async (kind) => {

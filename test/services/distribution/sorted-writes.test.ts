@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startTwins, type Twins } from './twins.ts';
 
 const ROWS = 400_000;
@@ -11,8 +11,8 @@ let db: Twins;
 beforeAll(async () => {
   db = await startTwins();
   await db.create('people', '', `${PEOPLE} ORDER BY id`);
-  return db.stop;
 });
+afterAll(() => db.stop());
 
 /** What DuckDB finds in each of a table's files, from that of the least key. */
 async function filesOf(table: string) {

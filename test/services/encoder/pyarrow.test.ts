@@ -1,8 +1,6 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
-import { condaPython } from '../../harness/conda.ts';
 import { openOracle } from '../../harness/duckdb.ts';
+import { runPyiceberg } from '../../harness/pyiceberg.ts';
 import {
   encodeFile,
   FLAT_TYPES,
@@ -56,9 +54,8 @@ function sampleFile(pattern, rows, format) {
 test('pyarrow reads the rows that DuckDB does, with their types and metadata', async () => {
   const formats = [{ codec: 'snappy' }, { codec: 'zstd' }, { codec: 'gzip' }, { iceberg: true }];
   const paths = Object.keys(PATTERNS).map((pattern, at) => sampleFile(pattern, 2300, formats[at]));
-  const python = condaPython('pyarrow', ['pyarrow=23', 'numpy'], 'SHOAL_PYARROW_PYTHON');
-  const args = ['-c', REWRITE, sampleFile('distinct', 0, {}), ...paths];
-  const [empty, ...files] = JSON.parse((await promisify(execFile)(python, args)).stdout);
+  const printed = await runPyiceberg(REWRITE, [sampleFile('distinct', 0, {}), ...paths]);
+  const [empty, ...files] = JSON.parse(printed);
 
   for (const [at, path] of paths.entries()) {
     const again = `read_parquet('${path}.again')`;
