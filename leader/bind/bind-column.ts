@@ -31,7 +31,7 @@ export function bindField(binder: Binder, syntax: ast.ExpressionOf<'field'>, sco
   const first = value.kind === 'column' ? value.table : undefined;
   const isKnown = (head: ast.Name) =>
     scopes.some(({ namespace }) => namespace.star(head).length > 0 || namespace.find(head));
-  if (table && first && !isKnown(first) && !scope.bindAlias?.(first)) {
+  if (table && first && !isKnown(first) && !bindAlias(scope, first)) {
     throw unknownAlias(scope, table);
   }
   return fieldOf(binder.expression(value, scope), name);
@@ -57,9 +57,14 @@ function findReference(
   table?: ast.Qualifier,
 ): Expr | undefined {
   const column = findColumn(scope, name, table);
-  const found = column?.expr ?? (table ? undefined : scope.bindAlias?.(name));
+  const found = column?.expr ?? (table ? undefined : bindAlias(scope, name));
   if (!found) return undefined;
+  if (column) binder.mention(column.expr);
   const reference = { ...found };
   binder.references.set(reference, { text: name.text, offset });
   return reference;
+}
+
+function bindAlias(scope: Scope, name: ast.Name): Expr | undefined {
+  return scope.bindAlias?.(name) ?? (scope.parent && bindAlias(scope.parent, name));
 }

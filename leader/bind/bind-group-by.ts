@@ -1,6 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { ColumnId } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
-import { unsupported } from '../sql/errors.ts';
 import { tooLarge } from '../sql/limits.ts';
 import type { Binder } from './binder.ts';
 import { isConstant } from './constant.ts';
@@ -8,7 +8,6 @@ import { outputName } from './output-name.ts';
 import type { Item } from './relation.ts';
 import type { Scope } from './scope.ts';
 import { referencedItem } from './select-list.ts';
-import { columnsRead } from './walk-nested.ts';
 
 const MAX_GROUPING_SETS = 4096;
 
@@ -67,21 +66,19 @@ function checkCount(sets: number, offset: number): void {
 
 /** For GROUP BY ALL. Constants are left out, so that `SELECT 1, count(*)` always has its row. */
 function implicitKeys({ items, grouping, windows, expansions }: SelectList): readonly Item[] {
-  const isLater = (id: number) => [grouping, windows, expansions].some((each) => each.computes(id));
-  const plain = items.filter(({ expr }) => !columnsRead(expr).some(isLater));
+  const isLater = (id: ColumnId) => grouping.computes(id) || windows.computes(id);
+  const plain = items.filter(({ expr }) => ![...expansions.sourcesOf(expr)].some(isLater));
   return grouping.hasCalls ? plain.filter(({ expr }) => !isConstant(expr)) : plain;
 }
 
 /** Unlike in ORDER BY, a bare name is an input column before it is an output column. */
 function bindKey(binder: Binder, syntax: ast.Expression, list: SelectList, scope: Scope): Item {
   const isInput = syntax.kind === 'column' && scope.namespace.find(syntax.name, syntax.table);
-  const item = isInput ? undefined : referencedItem(list.items, syntax, scope.clause);
-  if (!item) {
-    const expr = binder.expression(syntax, scope);
-    return { expr, name: outputName(syntax, expr, scope) };
-  }
+  const referenced = isInput ? undefined : referencedItem(list.items, syntax, scope.clause);
+  const expr = referenced?.expr ?? binder.expression(syntax, scope);
+  const item = referenced ?? { expr, name: outputName(syntax, expr, scope) };
   const { offset } = syntax;
-  const read = columnsRead(item.expr);
+  const read = [...list.expansions.sourcesOf(item.expr)];
   if (read.some((id) => list.grouping.computes(id))) {
     throw new ShoalError('groupingError', 'aggregates are not allowed in GROUP BY', { offset });
   }
@@ -89,9 +86,6 @@ function bindKey(binder: Binder, syntax: ast.Expression, list: SelectList, scope
     throw new ShoalError('windowingError', 'window functions are not allowed in GROUP BY', {
       offset,
     });
-  }
-  if (read.some((id) => list.expansions.computes(id))) {
-    throw unsupported('UNNEST or a series in GROUP BY', offset, 'Move it to FROM.');
   }
   return item;
 }

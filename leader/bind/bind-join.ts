@@ -47,6 +47,7 @@ export function bindJoin(binder: Binder, join: JoinSyntax, sides: Sides, outer: 
   }
 
   const { conditions, columns } = bindMatch(binder, join, sides, outer);
+  for (const condition of conditions) binder.mention(condition);
   const inputs = { left: left.plan, right: right.plan };
   const joined: Join = { kind: 'join', type, ...inputs, keys: [], conditions, lateral };
   const plan = unnestInPlace(binder, joined) ?? joined;

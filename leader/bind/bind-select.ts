@@ -52,18 +52,26 @@ export function bindSelect(
   let plan = filtered(binder, from.plan, where);
   let lift: Lift = (expr) => expr;
   if (select.groupBy || having || grouping.hasCalls) {
-    grouping.groupBy(bindGroupBy(binder, select.groupBy, { items, ...all }, scopeOf('GROUP BY')));
+    const keyScope = scopeOf('GROUP BY', { expansions });
+    const sets = bindGroupBy(binder, select.groupBy, { items, ...all }, keyScope);
+    const sources = [...new Set(sets.flat())].flatMap(({ expr }) => [
+      ...expansions.sourcesOf(expr),
+    ]);
+    for (const id of sources) if (expansions.computes(id)) grouping.expanded.add(id);
+    plan = expansions.plan(plan, lift, (id) => grouping.expanded.has(id));
+    grouping.groupBy(sets);
     // An item that ORDER BY names must stay the same object.
     const lifted = new Map(items.map(({ expr }) => [expr, grouping.lift(expr)]));
     lift = (expr) => lifted.get(expr) ?? grouping.lift(expr);
     plan = filtered(binder, grouping.plan(plan), having && lift(having));
   }
   plan = filtered(binder, windows.plan(plan, lift), qualify && lift(qualify));
+  plan = expansions.plan(plan, lift, (id) => !grouping.expanded.has(id));
   const liftOwn = <Each extends { readonly expr: Expr }>(each: Each): Each => ({
     ...each,
     expr: lift(each.expr),
   });
-  return projectAndSort(binder, expansions.plan(plan, lift), {
+  return projectAndSort(binder, plan, {
     items: items.map(liftOwn),
     order: order.map(liftOwn),
     distinct: select.distinct,

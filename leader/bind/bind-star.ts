@@ -27,6 +27,7 @@ export function bindStar(binder: Binder, star: ast.Star, scope: Scope): Item[] {
     }
     change(column, name, [{ name: column.name, expr: binder.expression(value, scope) }]);
   }
+  for (const column of columns) if (!changed.has(column)) binder.mention(column.expr);
   return columns.flatMap((column) => changed.get(column) ?? [column]);
 }
 

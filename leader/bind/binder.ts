@@ -1,7 +1,8 @@
 import type { SqlType } from '../../shared/types/sql-type.ts';
 import type { ObjectId } from '../catalog/objects.ts';
-import type { Expr } from '../plan/expr.ts';
+import type { ColumnId, Expr } from '../plan/expr.ts';
 import type { Ids, Plan, Query, Share } from '../plan/plan.ts';
+import { columnsUsed } from '../plan/walk-expr.ts';
 import type { Parameter } from '../session/session.ts';
 import type * as ast from '../sql/ast.ts';
 import { placed } from '../sql/errors.ts';
@@ -29,6 +30,8 @@ export interface BindContext {
 export interface BoundQuery {
   readonly query: Query;
   readonly widths: TextWidths;
+  /** The columns that the text names, itself or through `*`. The plan passes others along too. */
+  readonly mentioned: ReadonlySet<ColumnId>;
   parameterTypes(): (SqlType | undefined)[];
 }
 
@@ -38,7 +41,8 @@ export function bind(syntax: ast.Query, context: BindContext, creating?: ObjectI
   if (creating) binder.openViews.add(creating);
   const { plan, output } = binder.query(syntax, emptyScope('a query'));
   const query = { plan: withShares(plan, binder.shares), output };
-  return { query, widths: binder.widths, parameterTypes: () => binder.parameterTypes(query.plan) };
+  const { widths, mentioned } = binder;
+  return { query, widths, mentioned, parameterTypes: () => binder.parameterTypes(query.plan) };
 }
 
 /** What the `bind-*` files share. Expressions and queries recurse into each other through it. */
@@ -55,6 +59,7 @@ export class Binder {
   readonly openViews = new Set<ObjectId>();
   /** The column references, for errors that are found only in the bound tree. */
   readonly references = new Map<Expr, ast.Name>();
+  readonly mentioned = new Set<ColumnId>();
   private readonly seen = new Set<ast.Expression | ast.QueryBody>();
   private repeats = 0;
 
@@ -88,6 +93,10 @@ export class Binder {
     } finally {
       this.depth.leave(levels);
     }
+  }
+
+  mention(expr: Expr): void {
+    columnsUsed([expr], this.mentioned);
   }
 
   /** As their places in the finished plan tell. */

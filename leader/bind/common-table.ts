@@ -61,7 +61,7 @@ class CommonTable implements WithTable {
   }
 
   private readsOuterRow(plan: Plan): boolean {
-    const hasRow = ({ namespace }: Scope) => namespace.columns.length > 0;
+    const hasRow = ({ namespace, grouping }: Scope) => namespace.columns.length > 0 || grouping;
     return enclosingScopes(this.scope).some(hasRow) && isCorrelated(plan);
   }
 }

@@ -42,13 +42,23 @@ export class Expansions {
     return columnRef(expansion.element);
   }
 
-  plan(input: Plan, lift: Lift): Plan {
+  /** The columns that the expression reads, with those that the lists behind them read. */
+  sourcesOf(expr: Expr): Set<ColumnId> {
+    const sources = new Set(columnsRead(expr));
+    for (const { list, element } of this.levels
+      .toReversed()
+      .flatMap((level) => [...level.values()])) {
+      if (sources.has(element.id)) for (const id of columnsRead(list)) sources.add(id);
+    }
+    return sources;
+  }
+
+  /** Those that GROUP BY reads come before the aggregation, and the others after it. */
+  plan(input: Plan, lift: Lift, isDue: (element: ColumnId) => boolean): Plan {
     return this.levels.reduce((rows: Plan, level) => {
-      const lifted = [...level.values()].map(({ list, element }) => ({
-        list: lift(list),
-        element,
-      }));
-      return unnested(this.binder, rows, lifted);
+      const due = [...level.values()].filter(({ element }) => isDue(element.id));
+      const lifted = due.map(({ list, element }) => ({ list: lift(list), element }));
+      return due.length > 0 ? unnested(this.binder, rows, lifted) : rows;
     }, input);
   }
 }

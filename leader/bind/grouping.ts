@@ -29,6 +29,8 @@ export class Grouping {
   readonly operands: Precomputed;
   /** A call that is bound again, through its alias, must have the same value. */
   readonly bound = new Map<ast.Call, Expr>();
+  /** The elements of the select list's lists that are grouped by, and so part of the input. */
+  readonly expanded = new Set<ColumnId>();
   private readonly binder: Binder;
   private readonly input: Namespace;
   private readonly keys: Projections;
@@ -45,7 +47,7 @@ export class Grouping {
     this.binder = binder;
     this.input = input;
     this.operands = new Precomputed(binder);
-    this.keys = new Projections(binder.ids, (id) => input.owns(id));
+    this.keys = new Projections(binder.ids, (id) => this.isInput(id));
   }
 
   get hasCalls(): boolean {
@@ -120,13 +122,17 @@ export class Grouping {
     const key = this.keys.find(expr);
     const result = key && this.results.get(key.id);
     if (result) return columnRef(result);
-    if (expr.kind === 'column' && !this.input.owns(expr.id)) return expr;
+    if (expr.kind === 'column' && !this.isInput(expr.id)) return expr;
     if (key) return columnRef(key);
     if (expr.kind === 'column') throw this.ungrouped(expr);
     if (isDraw(expr)) return expr;
     const lifted = mapOperands(expr, (operand) => this.lift(operand));
     const hasPlan = lifted.kind === 'subquery' || lifted.kind === 'exists';
     return hasPlan ? { ...lifted, plan: this.liftPlan(lifted.plan) } : lifted;
+  }
+
+  private isInput(id: ColumnId): boolean {
+    return this.input.owns(id) || this.expanded.has(id);
   }
 
   private liftPlan(plan: Plan): Plan {
@@ -144,7 +150,7 @@ export class Grouping {
   private ungrouped(expr: ExprOf<'column'>): ShoalError {
     const reference = this.binder.references.get(expr);
     const source = this.input.columns.find((column) => exprKey(column.expr) === exprKey(expr));
-    const name = reference?.text ?? source?.name;
+    const name = reference?.text ?? source?.name ?? 'unnest';
     const message = `column "${name}" must appear in GROUP BY or be used in an aggregate`;
     return new ShoalError('groupingError', message, { offset: reference?.offset });
   }

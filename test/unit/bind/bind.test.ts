@@ -25,7 +25,7 @@ const catalog = {
 
 function bound(sql) {
   const { statement, parameterCount } = parse(sql);
-  const parameters = Array(parameterCount).fill({ value: null });
+  const parameters = Array(parameterCount).fill({ value: null, pending: true });
   return bind(statement, { catalog, ids: new Ids(), parameters });
 }
 
@@ -88,6 +88,9 @@ test.each([
     't INTEGER, generate_series INTEGER',
   ],
   ['FROM range(3) t(i)', 'i BIGINT'],
+  ["FROM unnest([1], ['a']) WITH ORDINALITY", 'unnest INTEGER, unnest VARCHAR, ordinality BIGINT'],
+  ['SELECT generate_series(1, 2), range(2)', 'generate_series INTEGER, range BIGINT[]'],
+  ['SELECT lag(1, 1, 0.5) OVER (), [1]', 'lag DECIMAL(11,1), array INTEGER[]'],
   ["FROM generate_series(DATE '2020-01-01', '2020-02-01', '1 day') d", 'd TIMESTAMP'],
   ["SELECT price::numeric FROM 'a'", 'price DECIMAL(10,2)'],
   ['SELECT __proto__ FROM (SELECT 1 AS __proto__)', '__proto__ INTEGER'],
@@ -129,12 +132,22 @@ test.each([
   ['VALUES (1), (‸1, 2)', '42601'],
   ['SELECT 1 LIMIT ‸-1', '2201W'],
   ['FROM ‸generate_series(1, 2, 0)', '22023'],
-  ["FROM 'a', generate_series(1, ‸k)", '0A000'],
+  ["SELECT ‸rank() OVER () r FROM 'a' WHERE r = 1", '42P20', 'Use QUALIFY to filter by them.'],
+  ["SELECT sum(k) OVER (ROWS ‸-1 PRECEDING) FROM 'a'", '22013'],
+  ["SELECT grouping(‸price) FROM 'a' GROUP BY k", '42803'],
+  ["SELECT unnest([k]) FROM 'a' GROUP BY ‸max(k)", '42803'],
+  ["SELECT unnest([max(k)]) FROM 'a' GROUP BY ‸1", '42803'],
   ['WITH unused AS (SELECT ‸nope) SELECT 1', '42703'],
 ])('%s fails with %s', (marked, sqlState, hint) => {
   const error = failure(marked.replace('‸', ''));
   expect([error.sqlState, error.offset]).toEqual([sqlState, marked.indexOf('‸')]);
   if (hint) expect(error.hint).toBe(hint);
+});
+
+test('a frame offset can be a parameter', () => {
+  const sql =
+    "SELECT sum(k) OVER (ORDER BY day RANGE $1 PRECEDING), sum(k) OVER (ROWS $2 PRECEDING) FROM 'b'";
+  expect(bound(sql).parameterTypes()).toEqual([types.INTERVAL, types.BIGINT]);
 });
 
 test('parameters take the types of their places', () => {
@@ -177,13 +190,47 @@ test('equal aggregates are computed once', () => {
   expect(calls.map(({ name }) => name)).toEqual(['sum', 'count']);
 });
 
+test('each copy of a subquery has columns of its own', () => {
+  const [first, second] = nodes("SELECT (SELECT max(k) FROM 'a') BETWEEN 1 AND 2", 'scan');
+  expect(first.columns[0].id).not.toBe(second.columns[0].id);
+});
+
 test.each([
-  "SELECT (SELECT max(k) FROM 'a') BETWEEN 1 AND 2",
   "SELECT avg((SELECT max(k) FROM 'a'))",
   "SELECT avg(1) FILTER (WHERE EXISTS (FROM 'a'))",
-])('each copy of the subquery in %s has columns of its own', (sql) => {
-  const [first, second] = nodes(sql, 'scan');
-  expect(first.columns[0].id).not.toBe(second.columns[0].id);
+  "SELECT count(*) OVER (ORDER BY (SELECT max(k) FROM 'a') RANGE 1 PRECEDING)",
+  "SELECT count(DISTINCT price) FROM 'a' GROUP BY CUBE (k, name)",
+])('%s reads its table once', (sql) => {
+  expect(nodes(sql, 'scan')).toHaveLength(1);
+});
+
+test('calls over one partition and order share a node, whatever their frames', () => {
+  const sql = `SELECT rank() OVER w, avg(k) OVER (w ROWS 1 PRECEDING), sum(k) OVER (),
+    lag(k) OVER (PARTITION BY name, k + 1 ORDER BY price) FROM 'a'
+    WINDOW w AS (PARTITION BY k + 1, name ORDER BY price)`;
+  expect(nodes(sql, 'window').map(({ calls }) => calls.map(({ name }) => name))).toEqual([
+    ['sum'],
+    ['rank', 'sum', 'count', 'lag'],
+  ]);
+});
+
+test.each([
+  ["FROM 'a', unnest([k])", 0],
+  ["FROM 'a' LEFT JOIN generate_series(1, k) ON true", 0],
+  ["FROM 'a' LEFT JOIN unnest([k]) u ON u > 1", 1],
+])('%s needs %i joins', (sql, joins) => {
+  expect(nodes(sql, 'join')).toHaveLength(joins);
+});
+
+test('a query mentions the columns that it names, and not those that it passes along', () => {
+  const sql = "SELECT rank() OVER (PARTITION BY k ORDER BY -price) FROM 'a'";
+  const { query, mentioned } = bound(sql);
+  const names = [];
+  visitPlan(query.plan, {
+    plan: ({ kind, columns }) =>
+      kind === 'scan' && names.push(...columns.filter(({ id }) => mentioned.has(id))),
+  });
+  expect(names.map(({ name }) => name)).toEqual(['k', 'price']);
 });
 
 test.each([
@@ -192,6 +239,8 @@ test.each([
   ["SELECT nullif(random(), 0) FROM 'a' GROUP BY k", 1],
   ["SELECT nullif(random(), 0), count(*) FROM 'a' GROUP BY 1", 1],
   ['SELECT nullif(random(), 0), nullif(random(), 0)', 2],
+  ["SELECT stddev(random()) s, s + 1 FROM 'a'", 1],
+  ["SELECT rank() OVER (ORDER BY random()) r FROM 'a' QUALIFY r = 1", 1],
 ])('%s draws %i for each row', (sql, draws) => {
   expect(nodes(sql, 'call').filter(({ name }) => name === 'random')).toHaveLength(draws);
 });
@@ -220,6 +269,8 @@ describe('long input stays flat', () => {
 
 test.each([
   ['a chain of additions', `SELECT ${repeated(50_000, String, '+')}`],
+  ['aliases that double', `SELECT 1 a0, ${repeated(40, (i) => `a${i} + a${i} a${i + 1}`, ',')}`],
+  ['a wide CUBE', `SELECT 1 FROM 'a' GROUP BY CUBE (${repeated(1_000, () => 'k', ',')})`],
   ['a chain of joins', `FROM ${repeated(5_000, () => "'a'", ',')}`],
   ['nested NULLIFs', `SELECT ${'nullif('.repeat(40)}1${', 2)'.repeat(40)}`],
   ['nested BETWEENs', `SELECT ${'('.repeat(40)}true${' BETWEEN false AND true)'.repeat(40)}`],
