@@ -1,5 +1,6 @@
 import * as types from '../../shared/types/sql-type.ts';
 import { DATABASE } from '../catalog/objects.ts';
+import { localMicros } from '../functions/session-zone.ts';
 import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { StatementFacts } from './catalog.ts';
@@ -7,9 +8,10 @@ import type { StatementFacts } from './catalog.ts';
 const MICROS_PER_SECOND = 1_000_000n;
 const MICROS_PER_DAY = 86_400n * MICROS_PER_SECOND;
 
-const micros = ({ nowMs }: StatementFacts) => BigInt(nowMs) * 1000n;
-const instant = (facts: StatementFacts) => literal(micros(facts), types.TIMESTAMPTZ);
+const micros = ({ nowMs }: StatementFacts) => localMicros(BigInt(nowMs) * 1000n);
+const instant = ({ nowMs }: StatementFacts) => literal(BigInt(nowMs) * 1000n, types.TIMESTAMPTZ);
 const timestamp = (facts: StatementFacts) => literal(micros(facts), types.TIMESTAMP);
+export const today = (facts: StatementFacts) => literal(micros(facts) / MICROS_PER_DAY, types.DATE);
 
 /**
  * Functions of no arguments that have one value for a whole statement. They bind to literals,
@@ -18,13 +20,15 @@ const timestamp = (facts: StatementFacts) => literal(micros(facts), types.TIMEST
 export const STATEMENT_FUNCTIONS = new Map<string, (facts: StatementFacts) => Expr>([
   ['now', instant],
   ['current_timestamp', instant],
+  ['statement_timestamp', instant],
   ['localtimestamp', timestamp],
   ['sysdate', timestamp],
   [
     'getdate',
     (facts) => literal((micros(facts) / MICROS_PER_SECOND) * MICROS_PER_SECOND, types.TIMESTAMP),
   ],
-  ['current_date', (facts) => literal(micros(facts) / MICROS_PER_DAY, types.DATE)],
+  ['current_date', today],
+  ['today', today],
   ['localtime', (facts) => literal(micros(facts) % MICROS_PER_DAY, types.TIME)],
   ['current_database', () => literal(DATABASE, types.VARCHAR)],
   ['current_schema', ({ currentSchema }) => literal(currentSchema ?? null, types.VARCHAR)],
