@@ -1,16 +1,12 @@
 // Other dialects' spellings of CASE and COALESCE. Each binds to those, and so is as lazy.
 
-import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { BOOLEAN, type SqlType, typeName, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { compare, isNull, literal, not } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
-import { someExpr } from '../../plan/walk-expr.ts';
 import { coerceTo, isUntyped, makeAlike, unify } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
 
 const NULL: Expr = { kind: 'literal', value: null, type: VARCHAR, untyped: true };
-/** DECODE repeats its subject in each branch, so nesting multiplies its size. */
-const MAX_REPEATED_PARTS = 100_000;
 
 /** `results` has one more than `conditions`: the last is for when none holds. */
 function choose(name: string, conditions: readonly Expr[], results: readonly Expr[]): Expr {
@@ -50,17 +46,20 @@ const iff: ScalarFunction = {
     results.length === 2 ? choose('IF', [coerceTo(condition, BOOLEAN)], results) : undefined,
 };
 
-function checkRepeatable(subject: Expr, times: number): void {
-  let parts = 0;
-  if (someExpr(subject, () => ++parts * times > MAX_REPEATED_PARTS)) {
-    const message = `nested DECODE calls expand to more than ${MAX_REPEATED_PARTS} expressions`;
-    throw new ShoalError('programLimitExceeded', message);
-  }
-  if (times > 1 && someExpr(subject, (part) => part.kind === 'call' && part.name === 'random')) {
-    throw new ShoalError('featureNotSupported', 'DECODE of a random value is not supported', {
-      hint: 'Compute the value in a subquery in FROM.',
+/**
+ * `rest` is the searches, their results and any default. `subject` is called for each search, since
+ * two copies of a subquery must not share their columns.
+ */
+export function bindDecode(subject: () => Expr, rest: readonly Expr[]): Expr {
+  const paired = rest.slice(0, rest.length & ~1);
+  const conditions = paired
+    .filter((_, at) => at % 2 === 0)
+    .map((search) => {
+      const [left, right] = makeAlike([subject(), search]);
+      return compare('notDistinct', left, right);
     });
-  }
+  const results = paired.filter((_, at) => at % 2 === 1);
+  return choose('DECODE', conditions, [...results, rest[paired.length] ?? NULL]);
 }
 
 const decode: ScalarFunction = {
@@ -69,18 +68,7 @@ const decode: ScalarFunction = {
   summary:
     'The result after the first `search` that equals `x`, where NULL equals NULL; else `default`, or NULL.',
   canFail: false,
-  bind([subject, ...rest]) {
-    if (rest.length < 2) return undefined;
-    const otherwise = rest.length % 2 === 1 ? rest.pop() : undefined;
-    const searches = rest.filter((_, at) => at % 2 === 0);
-    const results = rest.filter((_, at) => at % 2 === 1);
-    checkRepeatable(subject, searches.length);
-    const conditions = searches.map((search) => {
-      const [left, right] = makeAlike([subject, search]);
-      return compare('notDistinct', left, right);
-    });
-    return choose('DECODE', conditions, [...results, otherwise ?? NULL]);
-  },
+  bind: ([subject, ...rest]) => (rest.length < 2 ? undefined : bindDecode(() => subject, rest)),
 };
 
 const POSTGRES_NAMES: Partial<Record<SqlType['kind'], string>> = {

@@ -19,7 +19,7 @@ class NumberReader {
     this.template = template;
     this.characters = [...text];
     for (const { pattern, text } of template.parts) {
-      if (pattern === undefined) this.skipWords([...text].length);
+      if (pattern === undefined) this.at += [...text].length;
       else this.read(pattern);
     }
   }

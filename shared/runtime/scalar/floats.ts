@@ -48,6 +48,7 @@ export function logarithmArgument(value: number): number {
 
 /** A whole power of the base gives a whole number, which the quotient alone may miss. */
 export function logarithmToBase(base: number, value: number): number {
+  if (Number.isNaN(base) || Number.isNaN(value)) return Number.NaN;
   const divisor = Math.log(logarithmArgument(base));
   const dividend = Math.log(logarithmArgument(value));
   const quotient = dividend / floatDivisor(dividend, divisor);

@@ -54,8 +54,11 @@ export function floatToChar(template: NumberTemplate, value: number, significant
   }
   const size = Math.abs(value) * 10 ** shift;
   const negative = value < 0 || Object.is(value, -0);
-  if (!Number.isFinite(size))
-    return layOut(template, { negative, whole: String(size), fraction: '' });
+  if (!Number.isFinite(size)) {
+    const word = String(size);
+    const unknown = '#'.repeat(word.length > whole ? fraction : 0);
+    return layOut(template, { negative, whole: word, fraction: unknown });
+  }
   const places = Math.max(
     Math.min(fraction, significant - String(roundedFloat(size, 0)).length),
     0,
@@ -100,7 +103,7 @@ function cellsOf(template: NumberTemplate, digits: Digits): string[] {
   const { firstZero, lastZero, patterns } = template;
   const overflows = digits.whole.length > template.whole;
   let whole = overflows ? '#'.repeat(template.whole) : digits.whole;
-  let fraction = overflows ? '#'.repeat(template.fraction) : digits.fraction;
+  let fraction = overflows ? '#'.repeat(digits.fraction.length) : digits.fraction;
   if (patterns.has('FM')) {
     const kept = Math.min(Math.max(lastZero + 1 - template.whole, 0), fraction.length);
     fraction = fraction.replace(/0+$/, '').padEnd(kept, '0');

@@ -145,6 +145,28 @@ describe('arithmetic', () => {
   });
 });
 
+describe('conditionals and bits', () => {
+  test('if, ifnull and typeof', async () => {
+    const number = some.orNull(some.integer);
+    await fn('if', some.orNull(some.boolean), number, number);
+    await fn('ifnull', number, number);
+    await fn('typeof', fc.oneof(exact, some.double, some.text, some.date));
+  });
+
+  test.each(['isnan', 'isinf', 'isfinite'])('%s', (name) => fn(name, some.double));
+
+  test('bits and common factors', async () => {
+    await operator('&', some.integer, some.integer);
+    await fn('bit_count', some.integer);
+    await fn(
+      'lcm',
+      some.bigint,
+      where(some.small, (value) => value > 0),
+    );
+    await fn('log2', positive);
+  });
+});
+
 describe('dates and times', () => {
   const recent = (generator) => generator.filter(({ text }) => text >= '1100' && text[4] === '-');
 
@@ -218,6 +240,31 @@ describe('text', () => {
     await fn('substring', some.text, count, count);
     await fn('replace', some.text, some.shortText, some.shortText);
   });
+
+  test.each(['ends_with', 'instr'])('%s', (name) => fn(name, some.text, some.shortText));
+
+  test.each(['md5', 'sha1', 'sha256'])('%s', (name) => fn(name, some.text));
+
+  const asText = (name, ...generators) =>
+    compare(
+      (...args) => `${name}(${args})::VARCHAR`,
+      (...args) => castTo(call(name, ...args), types.VARCHAR),
+      ...generators,
+    );
+
+  test('string_split', () => asText('string_split', some.text, some.shortText));
+
+  test.each(['regexp_matches', 'regexp_full_match', 'regexp_extract', 'regexp_extract_all'])(
+    '%s',
+    (name) => {
+      const patterns = fc.constantFrom('a|aa', '.*', '(?i)b+', '\\w*', '\\bZ', '(a)|(.)$', '\\pL+');
+      return asText(
+        name,
+        some.text,
+        patterns.map((text) => ({ text, type: types.VARCHAR })),
+      );
+    },
+  );
 
   test('joining', async () => {
     const anything = some.orNull(fc.oneof(some.text, some.integer, some.date, some.boolean));
