@@ -16,6 +16,7 @@ import {
 } from '../../shared/types/sql-type.ts';
 import { wholeDigitsOf } from '../../shared/types/widen.ts';
 import type { Expr, ExprOf } from '../plan/expr.ts';
+import { zonedCast } from './session-zone.ts';
 import { commonType, comparisonType, isCastable, isExactNumeric, widensTo } from './type-rules.ts';
 
 export function isUntyped(expr: Expr): expr is ExprOf<'literal'> & { readonly untyped: true } {
@@ -24,6 +25,8 @@ export function isUntyped(expr: Expr): expr is ExprOf<'literal'> & { readonly un
 
 /** An explicit cast. An untyped literal is parsed at once, and so takes the type itself. */
 export function castTo(expr: Expr, type: SqlType): Expr {
+  const zoned = zonedCast(expr, type, castTo);
+  if (zoned) return zoned;
   if (isUntyped(expr)) {
     const { untyped: _, value, ...rest } = expr;
     return { ...rest, value: typeof value === 'string' ? parseDatum(value, type) : value, type };

@@ -17,17 +17,19 @@ import type { Expr } from '../../plan/expr.ts';
 import { castTo, isUntyped } from '../coerce.ts';
 import { type CallSite, type CompiledType, holds, type ScalarFunction } from '../definition.ts';
 import { resultClass, spread } from '../emitters.ts';
+import { forgivingZonedCast } from '../session-zone.ts';
 import { CAST } from './cast.ts';
 
 /** A cast that gives NULL where it would fail. The errors of `value` itself are still raised. */
 export function tryCast(value: Expr, type: SqlType): Expr {
   const operand = isUntyped(value) ? castTo(value, VARCHAR) : value;
   const cast = castTo(operand, type);
-  if (cast === operand || cast.kind !== 'cast') return cast;
+  if (cast === operand) return cast;
+  if (cast.kind !== 'cast') return forgivingZonedCast(cast);
   if (!holds(CAST.canFail, [operand.type], type)) return cast;
   // Compiled code does not know a precision, so it comes as an argument.
   const precision = type.kind === 'decimal' ? [literal(BigInt(type.precision), INTEGER)] : [];
-  return { kind: 'call', name: TRY_CAST.name, args: [operand, ...precision], type };
+  return { kind: 'call', name: TRY_CAST.name, args: [cast.value, ...precision], type };
 }
 
 function screenFor(result: CompiledType): Code | undefined {
