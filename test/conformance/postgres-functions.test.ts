@@ -233,7 +233,7 @@ const ATTEMPT = `
   EXCEPTION WHEN OTHERS THEN RETURN to_json('error ' || SQLSTATE);
   END $$;`;
 
-let answers;
+let answers = {};
 
 beforeAll(() => {
   const all = [...new Set(CALLS.flatMap(({ cases }) => cases.map(({ sql }) => sql)))];

@@ -10,7 +10,7 @@ import { decodeText } from './utf8.ts';
 const ISO_DATE_LENGTH = 'YYYY-MM-DD'.length;
 const UUID_DIGITS = 32;
 /** A word, a day that ISO form does not have, or a date that starts with a short number. */
-const NO_MOMENT = /^(?!.*epoch)\D*$|^\d{4}-\d\d-\d\d(?!\d)|^\d\d?[-/.]\d/is;
+const NO_MOMENT = /^(?!.*epoch)\D*$|^\d{4}-\d\d-\d\d(?!\d|.*bc)|^\d\d?[-/.]\d/is;
 
 export function mayBeInteger(text: Uint8Array, start: number, end: number): boolean {
   if (!Number.isNaN(readUnscaled(text, start, end, 0))) return true;

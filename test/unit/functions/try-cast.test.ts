@@ -82,10 +82,10 @@ test('it cannot fail, but its operand can', () => {
 });
 
 test.each([
-  ['mayBeInteger', ['', 'n/a', '1.5', '12 kg']],
-  ['mayBeNumber', ['', '-', '1,5', '$3']],
-  ['mayBeBoolean', ['', 'n/a']],
-  ['mayBeMoment', ['', 'unknown', '0000-00-00', '2023-02-29', '01/02/2003']],
-])('%s spares the usual bad text an exception', (name, texts) => {
-  expect(texts.filter((text) => screens[name](Buffer.from(text), 0, text.length))).toEqual([]);
+  [screens.mayBeInteger, ['', 'n/a', '1.5', '12 kg']],
+  [screens.mayBeNumber, ['', '-', '1,5', '$3']],
+  [screens.mayBeBoolean, ['', 'n/a']],
+  [screens.mayBeMoment, ['', 'unknown', '0000-00-00', '2023-02-29', '01/02/2003']],
+])('%o spares the usual bad text an exception', (screen, texts) => {
+  expect(texts.filter((text) => screen(Buffer.from(text), 0, text.length))).toEqual([]);
 });
