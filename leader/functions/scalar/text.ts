@@ -1,3 +1,4 @@
+import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { BIGINT, BLOB, BOOLEAN, type SqlType, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
 import {
@@ -99,8 +100,15 @@ function isPattern(arg: Expr): boolean {
 
 const substring: ScalarFunction = {
   ...byPosition,
-  bind: (args) =>
-    (args.length === 2 && isPattern(args[1]) ? SUBSTRING_MATCHING : byPosition).bind(args),
+  bind(args) {
+    const [, pattern, mark] = args;
+    if (args.length === 2 && isPattern(pattern)) return SUBSTRING_MATCHING.bind(args);
+    if (mark?.kind === 'literal' && isPattern(mark) && /^\D$/.test(String(mark.value))) {
+      const message = 'substring with a SIMILAR pattern is not supported';
+      throw new ShoalError('featureNotSupported', message, { hint: 'Use regexp_substr.' });
+    }
+    return byPosition.bind(args);
+  },
 };
 
 const substr: ScalarFunction = {

@@ -40,6 +40,7 @@ export function exactToChar(template: NumberTemplate, unscaled: bigint, scale: n
 /** A float shows no more than `significant` digits, unless they are whole. */
 export function floatToChar(template: NumberTemplate, value: number, significant: number): string {
   const { whole, fraction, shift, patterns } = template;
+  const negative = value < 0 || Object.is(value, -0);
   if (patterns.has('RN'))
     return roman(
       template,
@@ -50,10 +51,9 @@ export function floatToChar(template: NumberTemplate, value: number, significant
     const [mantissa, exponent] = Math.abs(value)
       .toExponential(Math.min(fraction, MAX_FLOAT_PLACES))
       .split('e');
-    return scientific(value < 0, mantissa, Number(exponent));
+    return scientific(negative, mantissa, Number(exponent));
   }
   const size = Math.abs(value) * 10 ** shift;
-  const negative = value < 0 || Object.is(value, -0);
   if (!Number.isFinite(size)) {
     const word = String(size);
     const unknown = '#'.repeat(word.length > whole ? fraction : 0);

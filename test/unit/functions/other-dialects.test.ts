@@ -48,6 +48,7 @@ test.each([
   ['format', ['{}', 1], 'format with {}'],
   ['to_number', ['1', column(VARCHAR)], 'not written in the query'],
   ['convert_to', ['a', 'latin1'], "other than 'UTF8'"],
+  ['substring', ['abc', '%#"b#"%', '#'], 'a SIMILAR pattern'],
   ['soundex', ['a'], 'function soundex'],
 ])('%s refuses by name', (name, args, feature) => {
   expect(() => call(name, ...args)).toThrow(feature);
