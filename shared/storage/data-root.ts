@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { ShoalError } from '../errors/shoal-error.ts';
 import { publicPath } from './public-path.ts';
@@ -6,8 +7,14 @@ import { isRemote } from './storage-for.ts';
 
 /** What `--data` names, as it is the same for every process: absolute, and without a last slash. */
 export function dataRoot(given: string): string {
-  if (!isRemote(given)) return resolve(given);
   if (given.toLowerCase().startsWith(SCHEME)) return pathOf(parseS3Path(given)).replace(/\/+$/, '');
-  const message = `--data must be a folder or an s3:// URL, not "${publicPath(given)}"`;
-  throw new ShoalError('invalidParameterValue', message);
+  // With a slash missing, an S3 URL would name a local folder.
+  if (isRemote(given) || /^s3:/i.test(given)) throw refusal(`"${publicPath(given)}"`);
+  if (existsSync(given) && !statSync(given).isDirectory()) throw refusal(`the file "${given}"`);
+  return resolve(given);
+}
+
+function refusal(what: string): ShoalError {
+  const message = `--data must be a folder or an s3:// URL, not ${what}`;
+  return new ShoalError('invalidParameterValue', message);
 }

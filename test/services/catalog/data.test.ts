@@ -105,6 +105,8 @@ test('a warehouse on S3 needs one command, and keeps its cluster secret at home'
 test.each([
   ['s3://absent/house', 'the bucket of "s3://absent/house/'],
   ['https://127.0.0.1/house', '--data must be a folder or an s3:// URL'],
+  ['s3:/shed/house', '--data must be a folder or an s3:// URL'],
+  ['package.json', 'not the file "package.json"'],
 ])('--data %s is refused', async (data, message) => {
   const { status, stderr } = await sql(data, 'SELECT 1', s3Environment(minio.port));
   expect([status, stderr]).toEqual([1, expect.stringContaining(message)]);
