@@ -7,6 +7,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { dial, receive } from '../../shared/rpc/client.ts';
 import type { Method } from '../../shared/rpc/method.ts';
 import { columnsOf } from '../flight/arrow-types.ts';
+import { zoneOfField } from '../flight/arrow-zones.ts';
 import { wrap } from '../flight/envelope.ts';
 import { IpcReader } from '../flight/flight-data.ts';
 import { FLIGHT_METHODS, ROWS_AFFECTED_TRAILER, STATISTICS_TRAILER } from '../flight/methods.ts';
@@ -88,7 +89,11 @@ export class Connection {
     const reader = new IpcReader();
     const messages = this.#messages(call, signal);
     reader.read(defined((await messages.next()).value, 'schema'));
-    const columns = columnsOf(reader.schema.fields);
+    const { fields } = reader.schema;
+    const columns = columnsOf(fields).map((column, at) => {
+      const zone = zoneOfField(fields[at]);
+      return zone ? { ...column, zone } : column;
+    });
     if (columns.length === 0) await messages.next();
     const affected = trailers?.get(ROWS_AFFECTED_TRAILER).at(0);
     return {

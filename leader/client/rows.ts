@@ -1,4 +1,6 @@
 import { formatDatum } from '../../shared/types/format.ts';
+import { formatInstant } from '../../shared/types/format-in-zone.ts';
+import { VARCHAR } from '../../shared/types/sql-type.ts';
 import { datumReader } from '../flight/from-arrow.ts';
 import type { QueryResult } from './connection.ts';
 
@@ -16,7 +18,9 @@ export async function* textBatches(
     yield Array.from({ length: numRows }, (_, row) =>
       readers.map((read, column) => {
         const value = read(row);
-        return value === null ? null : format(value, columns[column].type);
+        const { type, zone } = columns[column];
+        if (zone && typeof value === 'bigint') return format(formatInstant(value, zone), VARCHAR);
+        return value === null ? null : format(value, type);
       }),
     );
   }

@@ -3,6 +3,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { UUID_BYTES } from '../../shared/types/binary-text.ts';
 import * as sql from '../../shared/types/sql-type.ts';
 import type { ResultColumn } from '../session/session.ts';
+import { shownIn } from './arrow-zones.ts';
 
 const { DataType } = arrow;
 
@@ -62,7 +63,9 @@ function fieldOf(name: string, type: sql.SqlType, nullable = true): arrow.Field 
 }
 
 export function schemaOf(columns: readonly ResultColumn[]): arrow.Schema {
-  return new arrow.Schema(columns.map(({ name, type }) => fieldOf(name, type)));
+  return new arrow.Schema(
+    columns.map(({ name, type, zone }) => shownIn(zone, fieldOf(name, type))),
+  );
 }
 
 /** An Arrow type, and the metadata of its field, which may name an extension. */
