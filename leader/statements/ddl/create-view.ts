@@ -65,10 +65,10 @@ async function bindingsOf(
       return relation;
     },
   };
-  const { plan, output } = bind(query.syntax, { ...given, catalog }, replaced).query;
-  renamed(output, { name: name.name, columns });
+  const bound = bind(query.syntax, { ...given, catalog }, replaced);
+  renamed(bound.query.output, { name: name.name, columns });
 
-  const fields = fieldsRead(plan);
+  const fields = fieldsRead(bound.query.plan, bound.mentioned);
   return [...met].flatMap(([table, relation]): ViewBinding[] => {
     if (relation.kind === 'system') return [];
     const object = defined(context.transaction.catalog.get(relation.id), 'bound relation');
@@ -84,13 +84,9 @@ async function bindingsOf(
   });
 }
 
-function fieldsRead(plan: Plan): Map<TableSource, Set<number>> {
+function fieldsRead(plan: Plan, read: ReadonlySet<ColumnId>): Map<TableSource, Set<number>> {
   const scans: Scan[] = [];
-  const read = new Set<ColumnId>();
-  visitPlan(plan, {
-    plan: (node) => node.kind === 'scan' && scans.push(node),
-    expr: (expr) => expr.kind === 'column' && read.add(expr.id),
-  });
+  visitPlan(plan, { plan: (node) => node.kind === 'scan' && scans.push(node) });
   const fields = new Map<TableSource, Set<number>>();
   for (const { source, columns } of scans) {
     const used = columns.filter(({ id }) => read.has(id)).map(({ field }) => field);
