@@ -12,7 +12,7 @@ const BY_OFFSET: readonly (readonly [hours: number, names: string])[] = [
   [-2.5, 'ndt'],
   [-2, 'brst'],
   [0, 'utc uct ut gmt z zulu wet'],
-  [1, 'cet met mez bst wat west wetdst'],
+  [1, 'cet met mez bst wat wetdst'],
   [2, 'eet cest mest mesz cetdst metdst ist sast'],
   [3, 'eest eetdst eat idt msk'],
   [3.5, 'irt'],

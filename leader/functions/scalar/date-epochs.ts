@@ -9,13 +9,10 @@ import {
   TIMESTAMP_NS,
   TIMESTAMPTZ,
 } from '../../../shared/types/sql-type.ts';
-import { js } from '../../codegen/fragments/code.ts';
-import { asBigInt, asNumber, bigintScalar, numberScalar } from '../../codegen/values/scalar.ts';
 import type { ScalarFunction } from '../definition.ts';
-import { type Behaviour, type Implementation, overloaded, rangeOf } from '../overloads.ts';
-import { mapRange } from '../ranges.ts';
+import { type Implementation, overloaded } from '../overloads.ts';
 import { adjusting, FIRST, untypedAsTimestamp } from './date-arguments.ts';
-import { toFinerUnit } from './moment-casts.ts';
+import { toCoarserUnit, toFinerUnit } from './moment-casts.ts';
 
 const NANOS_PER_COUNT = [
   [DATE, BigInt(MICROS_PER_DAY) * 1000n],
@@ -24,16 +21,6 @@ const NANOS_PER_COUNT = [
   [TIMESTAMP_NS, 1n],
   [TIME, 1000n],
 ] as const;
-
-function toCoarserUnit(divisor: bigint): Behaviour {
-  return {
-    range: ([value]) => mapRange(rangeOf(value), (count) => count / divisor),
-    emit: ({ args: [value], wide }) =>
-      wide
-        ? bigintScalar(js`${asBigInt(value)} / ${divisor}`)
-        : numberScalar(js`Math.trunc(${asNumber(value)} / ${Number(divisor)})`),
-  };
-}
 
 function epochIn(
   name: string,
@@ -54,7 +41,7 @@ function epochIn(
 export const EPOCHS = [
   epochIn(
     'epoch_ms',
-    'The whole milliseconds since 1970; or, of such a count, the TIMESTAMP.',
+    'The milliseconds since 1970, rounded; or, of such a count, the TIMESTAMP.',
     1_000_000n,
     [{ takes: ['whole'], gives: TIMESTAMP, ...toFinerUnit(1000n, true) }],
   ),

@@ -22,10 +22,16 @@ export function toFinerUnit(factor: bigint, mayGuess: boolean): Behaviour {
   };
 }
 
-const nanosToMicros: Behaviour = {
-  range: ([value]) => mapRange(rangeOf(value), (nanos) => divideRounded(nanos, 1000n)),
-  emit: ({ args: [value] }) => bigintScalar(js`${rt.divideRounded}(${asBigInt(value)}, 1000n)`),
-};
+/** Rounds half away from zero. */
+export function toCoarserUnit(divisor: bigint): Behaviour {
+  return {
+    range: ([value]) => mapRange(rangeOf(value), (count) => divideRounded(count, divisor)),
+    emit: ({ args: [value], wide }) =>
+      wide
+        ? bigintScalar(js`${rt.divideRounded}(${asBigInt(value)}, ${divisor})`)
+        : numberScalar(js`${rt.roundedQuotient}(${asNumber(value)}, ${Number(divisor)})`),
+  };
+}
 
 const toDate: Behaviour = {
   range: ([timestamp]) => daysOf(timestamp),
@@ -43,5 +49,5 @@ export function momentCast(from: TypeKind, to: TypeKind): Behaviour {
   const factor = momentFactor(from, to);
   // In nanoseconds, 2^53 is April 1970: no guess would hold.
   const inMicros = isTimestamp({ kind: to }) && to !== 'timestamp_ns';
-  return factor ? toFinerUnit(factor, inMicros) : nanosToMicros;
+  return factor ? toFinerUnit(factor, inMicros) : toCoarserUnit(1000n);
 }

@@ -87,7 +87,7 @@ const ofLengths = [INTERVAL, TIME].map(
   }),
 );
 
-const toChar = inSessionZone(
+const byTemplateInZone = inSessionZone(
   overloaded(
     {
       name: 'to_char_of_time',
@@ -99,6 +99,16 @@ const toChar = inSessionZone(
     [...writing(rt.compileTemplate), ...ofLengths],
   ),
 );
+
+/** To PostgreSQL a date is an instant here, which shows only where the template has a zone. */
+const toChar: ScalarFunction = {
+  ...byTemplateInZone,
+  bind(args) {
+    const showsZone =
+      args[0]?.type.kind === 'date' && args[1] && /tz|of/i.test(writtenText(args[1]) ?? '');
+    return byTemplateInZone.bind(showsZone ? args.with(0, castTo(args[0], TIMESTAMPTZ)) : args);
+  },
+};
 
 const formatFirstOrLast = inSessionZone(
   overloaded(

@@ -60,6 +60,8 @@ export interface Part {
   readonly width: number;
   /** Whether it is filled to its width: a number with zeros, a name with spaces. */
   readonly padded: boolean;
+  /** Whether further digits of a fraction are rounded off when it is read. */
+  readonly rounded: boolean;
   /** Whether a comma parts the thousands. */
   readonly grouped: boolean;
   /** Whether st, nd, rd or th follows, and in which case. */
@@ -84,6 +86,7 @@ export function part(kind: Part['kind'], details: Partial<Part> = {}): Part {
     field: FIELD.year,
     width: 0,
     padded: true,
+    rounded: false,
     grouped: false,
     ordinal: undefined,
     lowerCase: false,

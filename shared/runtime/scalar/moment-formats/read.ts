@@ -214,7 +214,10 @@ export class MomentReader {
     const value = sign * this.readDigits(isBounded ? width : MAX_DIGITS);
     const count = this.at - from;
     if (isBounded ? count < width && !this.isExact : isDigit(this.peek())) return Number.NaN;
-    if (kind === 'fraction') return value * tenTo(MAX_DIGITS - count);
+    if (kind === 'fraction') {
+      const unit = part.rounded ? tenTo(MAX_DIGITS - width) : 1;
+      return Math.round((value * tenTo(MAX_DIGITS - count)) / unit) * unit;
+    }
     return kind === 'digits' && count < 4 ? this.found.fullYear(value) : value;
   }
 

@@ -65,7 +65,9 @@ const NUMBERS: Readonly<Record<string, Part>> = {
   SSSSS: numberPart('secondOfDay', 1),
   MS: fractionPart(3),
   US: fractionPart(6),
-  ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((width) => [`FF${width}`, fractionPart(width)])),
+  ...Object.fromEntries(
+    [1, 2, 3, 4, 5, 6].map((width) => [`FF${width}`, { ...fractionPart(width), rounded: true }]),
+  ),
   TZH: numberPart('offsetHours', 2),
   TZM: numberPart('offsetMinutes', 2),
   OF: part('offset'),

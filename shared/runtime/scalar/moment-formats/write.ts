@@ -99,7 +99,7 @@ function appendNumber(out: TextBuffer, part: Part, value: number, width: number)
 }
 
 function appendField(out: TextBuffer, part: Part, value: number): void {
-  const { kind, width, padded } = part;
+  const { kind, field, width, padded } = part;
   if (kind === 'name') {
     const name = part.texts[value - part.first];
     out.append(name, 0, name.length);
@@ -107,7 +107,14 @@ function appendField(out: TextBuffer, part: Part, value: number): void {
   } else if (kind === 'fraction') {
     appendNumber(out, part, Math.trunc(value / tenTo(9 - width)), width);
   } else {
-    appendNumber(out, part, kind === 'digits' ? value % tenTo(width) : value, padded ? width : 1);
+    // In PostgreSQL, the sign of an interval's days takes the place of a digit.
+    const signs = value < 0 && (field === FIELD.day || field === FIELD.dayOfYear) ? 1 : 0;
+    appendNumber(
+      out,
+      part,
+      kind === 'digits' ? value % tenTo(width) : value,
+      padded ? width - signs : 1,
+    );
   }
 }
 
