@@ -128,9 +128,11 @@ test.each([
   expect(await db.verified(totals(from))).toMatchObject({ joins: [name], exchanges: true });
 });
 
-test("a join's keys leave other buckets unread", async () => {
-  const { figures } = await db.verified(totals('large x JOIN even y ON x.k = y.k AND y.v = 200'));
-  expect(figures('TabletCount')).toEqual([1]);
+test.each([
+  ["a filter's", 'SELECT v FROM large WHERE k = 100'],
+  ["a join's", totals('large x JOIN even y ON x.k = y.k AND y.v = 200')],
+])('%s key leaves other buckets unread', async (_, sql) => {
+  expect((await db.verified(sql)).figures('TabletCount')).toEqual([1]);
 });
 
 test('ALTER DISTKEY moves the rows, and a changed key moves its row', async () => {
