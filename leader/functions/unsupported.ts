@@ -13,15 +13,15 @@ const NAMES = `
   checksum crc32 crypt digest farmfingerprint64 fnv_hash hash hashtext hmac md5_number
   murmur3_32_hash
 
-  age clock_timestamp date_bin justify_days justify_hours justify_interval make_interval
-  time_bucket timeofday
+  clock_timestamp justify_days justify_hours justify_interval
+  timeofday
 
   array_dims array_fill array_lower array_ndims array_positions array_remove array_replace
   array_upper generate_subscripts list_aggregate list_filter list_reduce list_transform list_zip
 
   json_agg json_array_elements json_build_array json_build_object json_each json_object_agg
   json_object_keys jsonb_agg jsonb_array_elements jsonb_build_array jsonb_build_object jsonb_each
-  jsonb_object_keys jsonb_path_query jsonb_set row_to_json to_json to_jsonb
+  jsonb_object_keys jsonb_path_query jsonb_set
 
   approx_quantile approx_top_k entropy histogram hll hll_cardinality kurtosis mad skewness
 

@@ -202,7 +202,7 @@ const CALLS = [
   [
     'to_char',
     [
-      oneOf(types.DOUBLE, 'NaN', 'Infinity', '-Infinity', '1e22', '-0'),
+      oneOf(types.DOUBLE, 'NaN', 'Infinity', '-Infinity', '1e22', '-0', '1.25', '1.75'),
       words('999', '9.99', '9999.9', '9.9EEEE', 'FM99999999999999999999999'),
     ],
   ],

@@ -48,9 +48,7 @@ export function floatToChar(template: NumberTemplate, value: number, significant
     );
   if (patterns.has('EEEE')) {
     if (!Number.isFinite(value)) return ` ${'#'.repeat(whole)}.${'#'.repeat(fraction + 4)}`;
-    const [mantissa, exponent] = Math.abs(value)
-      .toExponential(Math.min(fraction, MAX_FLOAT_PLACES))
-      .split('e');
+    const [mantissa, exponent] = exponential(Math.abs(value), fraction).split('e');
     return scientific(negative, mantissa, Number(exponent));
   }
   const size = Math.abs(value) * 10 ** shift;
@@ -72,6 +70,16 @@ function roundedFloat(size: number, places: number): bigint {
   const above = BigInt(size.toFixed(places).replace('.', ''));
   const isHalf = (size * 2 ** (places + 1)) % 2 === 1;
   return isHalf ? above - (above % 2n) : above;
+}
+
+/** `toExponential`, but an exact half goes to even. */
+function exponential(size: number, places: number): string {
+  const [digits, exponent] = size.toExponential(MAX_FLOAT_PLACES).split('e');
+  const kept = digits.slice(0, places === 0 ? 1 : places + 2);
+  const isEvenHalf = /[02468]$/.test(kept) && /^\.?50*$/.test(digits.slice(kept.length));
+  return isEvenHalf
+    ? `${kept}e${exponent}`
+    : size.toExponential(Math.min(places, MAX_FLOAT_PLACES));
 }
 
 function scientific(negative: boolean, mantissa: string, exponent: number): string {
