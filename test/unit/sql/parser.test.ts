@@ -1,12 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { withCaret } from '../../../leader/sql/errors.ts';
 import { parse } from '../../../leader/sql/parser.ts';
-
-/** The tree without its offsets. Parentheses leave no other trace. */
-function shape(sql) {
-  const withoutOffsets = (key, value) => (key === 'offset' ? undefined : value);
-  return JSON.parse(JSON.stringify(parse(sql).statement, withoutOffsets));
-}
+import { shape } from './shape.ts';
 
 function failure(sql) {
   try {

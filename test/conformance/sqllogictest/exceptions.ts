@@ -1,0 +1,1 @@
+export const EXCEPTIONS = new Map<string, string>();
