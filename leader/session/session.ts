@@ -11,6 +11,8 @@ export interface ResultColumn {
 export interface Parameter {
   readonly value: Datum;
   readonly type?: SqlType;
+  /** No value yet: the statement is only being described. */
+  readonly pending?: boolean;
 }
 
 export interface QueryStatistics {

@@ -7,8 +7,19 @@ import { RETENTION_MS } from '../catalog/catalog-log.ts';
 import { DEFAULT_SCHEMA } from '../catalog/objects.ts';
 import { RULE_NAMES } from '../optimize/optimize.ts';
 import type { Name } from '../sql/ast.ts';
+import { unsupported } from '../sql/errors.ts';
+import { wordSet } from '../sql/keywords.ts';
 
 const DAY_MS = 86_400_000;
+
+/** Well-known settings of PostgreSQL, Redshift and DuckDB. */
+const UNSUPPORTED_SETTINGS = wordSet(`
+  application_name client_encoding client_min_messages databases datestyle default_null_order
+  default_transaction_isolation enable_case_sensitive_identifier enable_result_cache_for_session
+  extra_float_digits intervalstyle lock_timeout memory_limit query_group role schemas
+  server_version standard_conforming_strings statement_timeout threads transaction_isolation
+  wlm_query_slot_count work_mem
+`);
 
 export interface Setting<Value> {
   readonly name: string;
@@ -83,6 +94,17 @@ const snapshotRetention: Setting<number> = {
     formatInterval({ months: 0, days: Math.floor(ms / DAY_MS), micros: (ms % DAY_MS) * 1000 }),
 };
 
+const timeZone: Setting<string> = {
+  name: 'timezone',
+  description: 'The time zone of the session, which is always UTC',
+  initial: 'UTC',
+  parse({ text, offset }) {
+    if (/^((etc\/)?(utc|gmt)|local|0)$/i.test(text)) return 'UTC';
+    throw unsupported('a session time zone other than UTC', offset, 'Use AT TIME ZONE.');
+  },
+  format: String,
+};
+
 export const SETTINGS = {
   snapshotRetention,
   searchPath,
@@ -103,6 +125,7 @@ export const SETTINGS = {
     DEFAULT_SCAN_SETTINGS.exactKeyLimit,
     0,
   ),
+  timeZone,
 };
 
 const ALL: readonly Setting<unknown>[] = Object.values(SETTINGS);
@@ -153,6 +176,8 @@ export class Settings {
 function findSetting({ text, offset }: Name): Setting<unknown> {
   const setting = ALL.find(({ name }) => name === text.toLowerCase());
   if (setting) return setting;
+  if (UNSUPPORTED_SETTINGS.has(text.toLowerCase()))
+    throw unsupported(`the setting ${text}`, offset);
   const names = ALL.map(({ name }) => name);
   const hint = didYouMean(text, names) ?? 'SHOW ALL lists the settings.';
   throw new ShoalError('undefinedObject', `there is no setting "${text}"`, { offset, hint });

@@ -1,4 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { Binder } from '../bind/binder.ts';
 import type { Database } from '../catalog/open-transaction.ts';
 import { SessionTransactions } from '../catalog/session-transactions.ts';
 import type { Transaction } from '../catalog/transaction.ts';
@@ -6,6 +7,7 @@ import type { Cluster } from '../cluster/compute-node.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { FileSources } from '../sources/file-sources.ts';
 import type * as ast from '../sql/ast.ts';
+import type { Execute, Prepare } from '../sql/ast-prepared.ts';
 import type { Vacuum } from '../sql/ast-vacuum.ts';
 import { withCaret } from '../sql/errors.ts';
 import { parse } from '../sql/parser.ts';
@@ -13,6 +15,7 @@ import type { StatementContext } from '../statements/context.ts';
 import { describeStatement, runStatement } from '../statements/dispatch.ts';
 import { controlTransaction } from '../statements/transaction/control.ts';
 import { vacuum } from '../statements/vacuum/vacuum.ts';
+import { bindArguments, PreparedStatements, placeholders } from './prepared.ts';
 import type { Secrets } from './secrets.ts';
 import type { Parameter, Session, StatementDescription, StatementResult } from './session.ts';
 import { SETTINGS, Settings } from './settings.ts';
@@ -28,11 +31,12 @@ export interface Services {
   readonly files: FileSources;
 }
 
-const UNKNOWN_PARAMETER: Parameter = { value: null };
+const UNKNOWN_PARAMETER: Parameter = { value: null, pending: true };
 
 export class SqlSession implements Session {
   private readonly services: Services;
   private readonly settings = new Settings();
+  private readonly prepared = new PreparedStatements();
   private readonly transactions: SessionTransactions;
 
   constructor(services: Services) {
@@ -62,7 +66,7 @@ export class SqlSession implements Session {
         const counts = `${parameters.length} given, ${parsed.parameterCount} in the statement`;
         throw new ShoalError('protocolViolation', `too many parameters: ${counts}`);
       }
-      return this.runRequest({ ...parsed, parameters, signal });
+      return this.runRequest({ ...parsed, parameters, signal }, sql);
     });
     result.catch(fail);
     return result;
@@ -81,6 +85,13 @@ export class SqlSession implements Session {
     switch (statement.kind) {
       case 'show':
         return { columns: this.show(statement.name).columns, parameterTypes: [] };
+      case 'execute':
+        return this.withPrepared(statement, request, async (inner, parameterTypes) => {
+          const { columns } = await this.describeRequest(inner);
+          return { columns, parameterTypes };
+        });
+      case 'prepare':
+      case 'deallocate':
       case 'transaction':
       case 'createSecret':
       case 'dropSecret':
@@ -96,7 +107,7 @@ export class SqlSession implements Session {
     }
   }
 
-  private async runRequest(request: Request): Promise<StatementResult> {
+  private async runRequest(request: Request, sql: string): Promise<StatementResult> {
     const { statement, signal } = request;
     const { transactions } = this;
     const { secrets } = this.services;
@@ -124,6 +135,14 @@ export class SqlSession implements Session {
       case 'reset':
         this.settings.reset(statement.name);
         return NO_RESULT;
+      case 'prepare':
+        await this.prepare(statement, request, sql);
+        return NO_RESULT;
+      case 'execute':
+        return this.withPrepared(statement, request, (inner) => this.runRequest(inner, sql));
+      case 'deallocate':
+        this.prepared.remove(statement.name);
+        return NO_RESULT;
       case 'vacuum':
         await this.vacuum(statement, request);
         return NO_RESULT;
@@ -150,6 +169,39 @@ export class SqlSession implements Session {
       signal,
       { readsOnlyFiles },
     );
+  }
+
+  private async prepare(syntax: Prepare, request: Request, sql: string): Promise<void> {
+    const inner = { ...request, statement: syntax.statement, parameters: placeholders(syntax) };
+    const { parameterTypes } = await this.describeRequest(inner);
+    this.prepared.add({ sql, syntax, references: request.references, parameterTypes });
+  }
+
+  /** Gives `work` the request that an EXECUTE stands for, and the types of its own parameters. */
+  private async withPrepared<Result>(
+    execute: Execute,
+    request: Request,
+    work: (inner: Request, types: StatementDescription['parameterTypes']) => Promise<Result>,
+  ): Promise<Result> {
+    const prepared = this.prepared.get(execute.name);
+    const binder = await this.transactions.peek(
+      async (transaction) => new Binder(await this.context(request, transaction).bindContext()),
+    );
+    const parameters = bindArguments(binder, execute, prepared);
+    const { sql, syntax, references } = prepared;
+    const { explain: mode } = execute;
+    const statement: ast.WarehouseStatement = mode
+      ? { kind: 'explain', mode, statement: syntax.statement, offset: syntax.statement.offset }
+      : syntax.statement;
+    const inner = { ...request, statement, references, parameters };
+    try {
+      return await work(inner, binder.parameters.types());
+    } catch (error) {
+      // Its place is in the text of the PREPARE, and means nothing in that of the EXECUTE.
+      const shown = withCaret(error, sql);
+      if (!(shown instanceof ShoalError) || shown.offset === undefined) throw shown;
+      throw ShoalError.fromData({ ...shown.toData(), offset: undefined });
+    }
   }
 
   private vacuum(statement: Vacuum, request: Request): Promise<void> {

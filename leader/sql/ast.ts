@@ -2,6 +2,7 @@ import type { SqlType } from '../../shared/types/sql-type.ts';
 import type { CopyStatement } from './ast-copy.ts';
 import type { DdlStatement, NewRelation } from './ast-ddl.ts';
 import type { Analyze, DmlStatement } from './ast-dml.ts';
+import type { Deallocate, Execute, Prepare } from './ast-prepared.ts';
 import type { TransactionStatement } from './ast-transaction.ts';
 import type { Vacuum } from './ast-vacuum.ts';
 
@@ -318,6 +319,9 @@ export type WarehouseStatement =
 export type Statement =
   | WarehouseStatement
   | Vacuum
+  | Prepare
+  | Execute
+  | Deallocate
   | TransactionStatement
   | CreateSecret
   | { readonly kind: 'dropSecret'; readonly name: Name; readonly ifExists: boolean }

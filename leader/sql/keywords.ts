@@ -20,10 +20,13 @@ export const INTERVAL_UNITS = wordSet(`
   millisecond milliseconds microsecond microseconds
 `);
 
+export const RARE_UNITS = wordSet('quarter quarters decade decades century centuries');
+
 export const DML_VERBS = ['insert', 'update', 'delete', 'merge'] as const;
 
 /** First words of statements that other engines have and Shoal lacks. */
 export const UNSUPPORTED_STATEMENTS = wordSet(`
-  attach call checkpoint close deallocate declare discard execute export grant install load
-  pivot pragma prepare refresh revoke summarize unpivot use
+  attach call cancel checkpoint close cluster declare detach discard do export fetch force grant
+  import install listen load move notify pivot pragma reassign refresh reindex revoke security
+  summarize unlisten unpivot use
 `);

@@ -1,4 +1,4 @@
-import { syntaxError } from './errors.ts';
+import { syntaxError, unsupported } from './errors.ts';
 import { decodeEscapes } from './escapes.ts';
 
 export interface Token {
@@ -14,10 +14,12 @@ const BLANK = /\s+|--[^\r\n]*/y;
 // In Redshift, a table whose name starts with # is temporary.
 const WORD = /#?[\p{L}_][\p{L}\p{M}\p{N}_$]*/uy;
 const NUMBER = /(?:\d+(?:_\d+)*(?:\.(?:\d+(?:_\d+)*)?)?|\.\d+(?:_\d+)*)(?:e[+-]?\d+)?/iy;
+const OTHER_BASE = /0(?:x[\da-f]+|o[0-7]+|b[01]+)\b/iy;
+const UNICODE_QUOTE = /u&['"]/iy;
 const PARAMETER = /\$\d+|\?/y;
 const DOLLAR_QUOTE = /\$(?:[a-z_]\w*)?\$/iy;
 const SYMBOL =
-  /<=>|<->|::|:=|=>|<>|<=|>=|!=|==|\|\|?\/(?!\*)|\|\||[-#]>>?|#-|<<|>>|@[>@]|[<^]@|&&|\*\*|\/\/|!?~~?\*?|./suy;
+  /<[-=#]>|-\|-|&[<>]|<<=|>>=|~~~|::|:=|=>|<>|<=|>=|!=|==|\|\|?\/(?!\*)|\|\||[-#]>>?|#-|<<|>>|@[>@]|[<^]@|&&|\*\*|\/\/|!?~~?\*?|./suy;
 /** What follows the query of an UNLOAD. */
 const QUERY_END = /\s*\)\s*to\b/iy;
 const COMMENT_MARK = /\/\*|\*\//g;
@@ -45,6 +47,12 @@ export class Lexer {
     if (first === "'") return this.quoted('string', "'");
     if (first === '"') return this.quoted('quoted', '"');
     if ((first === 'e' || first === 'E') && sql[position + 1] === "'") return this.escapeString();
+    if ((first === 'n' || first === 'N') && sql[position + 1] === "'") {
+      this.position++;
+      return { ...this.quoted('string', "'"), offset: position };
+    }
+    if (this.match(UNICODE_QUOTE)) throw unsupported("U&'...'", position, "Write E'\\u00e9'.");
+    if (this.match(OTHER_BASE)) throw unsupported('a number in another base than 10', position);
 
     const word = this.match(WORD);
     if (word) return this.token('word', word.toLowerCase(), position);

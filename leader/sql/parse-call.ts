@@ -18,10 +18,7 @@ const SPECIAL_FORMS = new Map<string, (parser: Parser) => Arguments>([
   ['trim', parseTrim],
 ]);
 
-const UNSUPPORTED_FUNCTIONS = new Map([
-  ['map', 'a map constructor'],
-  ['columns', 'COLUMNS(...)'],
-]);
+const LAMBDA_FUNCTIONS = wordSet('list_apply list_filter list_reduce list_transform');
 
 /** Redshift lets their first argument, a date part, go without quotes. */
 const DATE_PART_FUNCTIONS = wordSet('dateadd datediff date_diff date_part datepart pgdate_part');
@@ -34,10 +31,10 @@ const PARTS_BESIDE_UNITS = wordSet(`
 const TRIM_FUNCTIONS = { both: 'btrim', leading: 'ltrim', trailing: 'rtrim' } as const;
 
 export function parseCall(parser: Parser): Call {
-  const feature = UNSUPPORTED_FUNCTIONS.get(parser.keyword());
-  if (feature) throw unsupported(feature, parser.offset);
+  parser.refuse('COLUMNS(...)', 'columns');
   const { text, offset } = parser.label();
   const name = text.toLowerCase();
+  if (LAMBDA_FUNCTIONS.has(name)) throw unsupported(`a lambda, as in ${name},`, offset);
   const parts = parser.parenthesized(() => (SPECIAL_FORMS.get(name) ?? parseArguments)(parser));
   const args = DATE_PART_FUNCTIONS.has(name) ? withDatePart(parts.args) : parts.args;
   const withinGroup = parser.accept('within', 'group') ? parseWithinGroup(parser) : undefined;

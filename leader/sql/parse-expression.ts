@@ -2,6 +2,7 @@ import type { ComparisonOperator, Expression } from './ast.ts';
 import { unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
 import {
+  nullTest,
   parseBetween,
   parseComparison,
   parseIn,
@@ -105,7 +106,7 @@ function parseInfix(parser: Parser, left: Expression, precedence: number): Expre
       return parseIs(parser, left, offset);
     case 'isnull':
     case 'notnull':
-      return negateIf(text === 'notnull', { kind: 'is', value: left, test: 'null', offset });
+      return nullTest(left, text === 'notnull', offset);
     case 'between':
       return negateIf(negated, parseBetween(parser, left, offset));
     case 'in':
@@ -118,6 +119,8 @@ function parseInfix(parser: Parser, left: Expression, precedence: number): Expre
     case 'at':
       parser.accept('time', 'zone');
       return call('timezone', [parser.expression(precedence), left], offset);
+    case 'collate':
+      throw unsupported('COLLATE', offset, 'Text is compared by its bytes.');
     case '^@':
       return call('starts_with', [left, parser.expression(precedence)], offset);
     case '[':

@@ -1,3 +1,4 @@
+import { SYSTEM_SCHEMA } from '../catalog/objects.ts';
 import type * as ast from './ast.ts';
 import { unsupported } from './errors.ts';
 import type { Parser } from './parser.ts';
@@ -66,6 +67,10 @@ function parseParenthesized(parser: Parser, lateral: boolean): ast.Table {
   parser.depth.enter(offset);
   const table = parser.parenthesized((): ast.Table => {
     if (parser.atQuery()) return { kind: 'derived', query: parser.query(), lateral, offset };
+    if (parser.atName(1) && parser.keyword(2) === ')') {
+      parser.refuse('DESCRIBE inside a query', 'describe');
+      parser.refuseOtherStatements();
+    }
     const first = parseTable(parser);
     if (first.kind !== 'derived' || first.alias) return parseJoins(parser, first);
     if (parser.atQueryContinuation() || parser.at(')')) {
@@ -87,6 +92,10 @@ function parseReference(parser: Parser): ast.TableReference {
     table = { kind: 'file', path: parser.take().text, alias: parseAlias(parser), offset };
   } else {
     if (!parser.atName()) throw parser.unexpected('a table, a quoted file name or a subquery');
+    // No table inherits from another.
+    if (parser.at('only') && parser.atName(1)) parser.take();
+    if (parser.at(SYSTEM_SCHEMA, '.') && parser.keyword(3) === '(')
+      parser.accept(SYSTEM_SCHEMA, '.');
     table = parser.keyword(1) === '(' ? parseFunction(parser, parser.name()) : parseNamed(parser);
   }
   parser.references.push(table);

@@ -55,7 +55,16 @@ export function parseIs(parser: Parser, value: Expression, offset: number): Expr
   for (const word of UNSUPPORTED_TESTS) parser.refuse(`IS ${word.toUpperCase()}`, word);
   const test = parser.acceptOneOf('null', 'true', 'false', 'unknown');
   if (!test) throw parser.unexpected('NULL, TRUE, FALSE, UNKNOWN or DISTINCT FROM');
+  if (test === 'null') return nullTest(value, negated, offset);
   return negateIf(negated, { kind: 'is', value, test, offset });
+}
+
+/** A row IS NOT NULL if none of its items is, which is not the opposite of IS NULL. */
+export function nullTest(value: Expression, negated: boolean, offset: number): Expression {
+  const test = (value: Expression) =>
+    negateIf(negated, { kind: 'is', value, test: 'null', offset });
+  const isSplit = negated && value.kind === 'row' && value.items.length > 0;
+  return isSplit ? { kind: 'and', args: value.items.map(test), offset } : test(value);
 }
 
 export function parseBetween(parser: Parser, value: Expression, offset: number): Expression {

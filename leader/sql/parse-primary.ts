@@ -3,7 +3,7 @@ import { SYSTEM_SCHEMA } from '../catalog/objects.ts';
 import { arraySubquery } from './array-subquery.ts';
 import type { Expression, ExpressionOf } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
-import { INTERVAL_UNITS, UNSUPPORTED_VALUES } from './keywords.ts';
+import { INTERVAL_UNITS, RARE_UNITS, UNSUPPORTED_VALUES } from './keywords.ts';
 import { parseCall } from './parse-call.ts';
 import { atTypedLiteral, parseType } from './parse-type.ts';
 import type { Parser } from './parser.ts';
@@ -77,12 +77,14 @@ function parseNamed(parser: Parser, offset: number): Expression {
     parser.accept(SYSTEM_SCHEMA, '.');
     return parseCall(parser);
   }
-  parser.refuse('a map constructor', 'map', '{');
+  parser.refuse('COLLATION FOR', 'collation', 'for', '(');
+  if (parser.at('map', '{')) return parseMap(parser, parser.take().offset);
   if (UNSUPPORTED_VALUES.has(word)) throw unsupported(word.toUpperCase(), offset);
   const name = parser.name();
   if (!parser.accept('.')) return { kind: 'column', name, offset };
   parser.refuse('table.* inside an expression', '*');
   const column = parser.label();
+  parser.refuse('the outer join marker (+)', '(', '+', ')');
   parser.refuse('a function in a schema', '(');
   return { kind: 'column', table: name, name: column, offset };
 }
@@ -119,17 +121,39 @@ function parseExists(parser: Parser, offset: number): Expression {
 }
 
 function parseList(parser: Parser, offset: number): Expression {
-  if (parser.accept('array') && parser.at('(')) {
-    return arraySubquery(
-      parser.parenthesized(() => parser.query()),
-      offset,
-    );
-  }
+  if (parser.accept('array') && parser.at('(')) return parseArrayCall(parser, offset);
   parser.expect('[');
-  const items = parser.at(']') ? [] : parser.expressions();
+  const items = parser.at(']') ? [] : [parser.expression()];
+  while (parser.accept(',') && !parser.at(']')) items.push(parser.expression());
   parser.refuse('a list comprehension', 'for');
   parser.expect(']');
   return { kind: 'list', items, offset };
+}
+
+/** PostgreSQL's ARRAY(query), or Redshift's ARRAY(a, b). */
+function parseArrayCall(parser: Parser, offset: number): Expression {
+  if (parser.accept('(', ')')) return { kind: 'list', items: [], offset };
+  const inner = parser.parenthesized(() => parseParenthesized(parser, offset));
+  if (inner.kind === 'subquery') return arraySubquery(inner.query, offset);
+  const isSeveral = inner.kind === 'row' && inner.offset === offset;
+  return { kind: 'list', items: isSeveral ? inner.items : [inner], offset };
+}
+
+function parseMap(parser: Parser, offset: number): Expression {
+  const entry = () => {
+    const key = parser.expression();
+    parser.expect(':');
+    return [key, parser.expression()];
+  };
+  parser.expect('{');
+  const entries = parser.at('}') ? [] : parser.commaList(entry);
+  parser.expect('}');
+  const side = (at: number): Expression => ({
+    kind: 'list',
+    items: entries.map((each) => each[at]),
+    offset,
+  });
+  return call('map', [side(0), side(1)], offset);
 }
 
 /** A column alone gives a field of its own name. */
@@ -206,7 +230,9 @@ function parseInterval(parser: Parser, offset: number): Expression {
   };
   parser.expect('interval');
   const amount = parsePrimary(parser);
-  if (!INTERVAL_UNITS.has(parser.keyword())) {
+  // After a whole interval, one of the rarer units is an alias.
+  const isBare = amount.kind !== 'string' || PLAIN_NUMBER.test(amount.text);
+  if (!INTERVAL_UNITS.has(parser.keyword()) && !(isBare && RARE_UNITS.has(parser.keyword()))) {
     if (amount.kind === 'string') return interval(amount.text);
     throw parser.unexpected('a unit, such as DAY');
   }

@@ -156,6 +156,7 @@ function parseArm(parser: Parser): ast.QueryBody {
     return selectAll(table).body;
   }
   if (parser.atDml()) throw unsupported(`${parser.keyword().toUpperCase()} inside a query`, offset);
+  parser.refuse('EXECUTE inside another statement', 'execute');
   parser.refuseOtherStatements();
   throw parser.unexpected('SELECT');
 }

@@ -1,6 +1,6 @@
 import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
-import type { ExplainMode, Statement, WarehouseStatement } from './ast.ts';
+import type { ExplainMode, Name, Statement, WarehouseStatement } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
 import { parseAlter, parseComment, parseDropObjects, parseTruncate } from './parse-alter.ts';
@@ -8,6 +8,7 @@ import { parseCopy, parseUnload } from './parse-copy.ts';
 import { parseCreateObject, parseIfExists, queryOrSelectInto } from './parse-create.ts';
 import { parseAnalyze, parseQueryOrDml } from './parse-dml.ts';
 import { parseFrom } from './parse-from.ts';
+import { parseDeallocate, parseExecute, parsePrepare } from './parse-prepared.ts';
 import { parseSecretName, parseSecretOptions } from './parse-secret.ts';
 import { selectAll } from './parse-select.ts';
 import { parseTransaction } from './parse-transaction.ts';
@@ -38,6 +39,9 @@ const FIRST_WORDS = [
   'ROLLBACK',
   'SAVEPOINT',
   'LOCK',
+  'PREPARE',
+  'EXECUTE',
+  'DEALLOCATE',
   'SET',
   'SHOW',
   'RESET',
@@ -64,13 +68,17 @@ export function parseStatement(parser: Parser): Statement {
     if (!object) throw unknownObject(parser, 'ALTER', offset);
     return parseAlter(parser, object);
   }
+  if (parser.accept('prepare')) return parsePrepare(parser);
+  if (parser.accept('execute')) return parseExecute(parser);
+  if (parser.accept('deallocate')) return parseDeallocate(parser);
   if (parser.accept('vacuum')) return parseVacuum(parser);
   if (parser.accept('truncate')) return parseTruncate(parser);
   if (parser.accept('comment')) return parseComment(parser);
   if (parser.accept('show', 'tables')) return parseShowTables(parser);
   if (parser.accept('set')) return parseSet(parser);
   const verb = parser.acceptOneOf('show', 'reset');
-  if (verb) return { kind: verb, name: parser.accept('all') ? undefined : parser.name() };
+  if (verb)
+    return { kind: verb, name: parser.accept('all') ? undefined : parseSettingName(parser) };
   const control = parseTransaction(parser);
   if (control) return control;
 
@@ -104,6 +112,7 @@ function parseExplain(parser: Parser): Statement {
   parser.refuse('EXPLAIN of EXPLAIN', 'explain');
   const statement = parseStatement(parser);
   if (statement.kind === 'empty') throw parser.unexpected('a statement, such as SELECT');
+  if (statement.kind === 'execute') return { ...statement, explain: mode };
   if (isExplainable(statement)) return { kind: 'explain', mode, statement, offset };
   throw unsupported('EXPLAIN of a statement that has no plan', offset);
 }
@@ -151,6 +160,7 @@ function acceptSecret(parser: Parser): boolean {
 function unknownObject(parser: Parser, verb: string, offset: number): ShoalError {
   if (parser.peek().kind !== 'word')
     return parser.unexpected('TABLE, VIEW or another kind of object');
+  if (parser.peek(1).kind === 'word') parser.acceptOneOf('temp', 'temporary');
   const words = [verb, parser.take().text];
   if (['view', 'table', 'schema', 'secret'].includes(parser.keyword()))
     words.push(parser.take().text);
@@ -159,14 +169,19 @@ function unknownObject(parser: Parser, verb: string, offset: number): ShoalError
   return unsupported(words.join(' ').toUpperCase(), offset, isMisspelt ? hint : undefined);
 }
 
+function parseSettingName(parser: Parser): Name {
+  const { offset } = parser;
+  return parser.accept('time', 'zone') ? { text: 'timezone', offset } : parser.name();
+}
+
 function parseSet(parser: Parser): Statement {
   for (const word of ['local', 'global', 'transaction']) {
     parser.refuse(`SET ${word.toUpperCase()}`, word);
   }
-  parser.refuse('SET TIME ZONE', 'time', 'zone');
   parser.accept('session');
-  const name = parser.name();
-  if (!parser.acceptOneOf('=', 'to')) throw parser.unexpected('"=" or TO');
+  const isZone = parser.at('time', 'zone');
+  const name = parseSettingName(parser);
+  if (!isZone && !parser.acceptOneOf('=', 'to')) throw parser.unexpected('"=" or TO');
   if (parser.accept('default')) return { kind: 'reset', name };
 
   const { offset } = parser;

@@ -1,6 +1,7 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import * as types from '../../shared/types/sql-type.ts';
+import { SYSTEM_SCHEMA } from '../catalog/objects.ts';
 import type { TypeName } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
@@ -32,8 +33,16 @@ const TYPES = new Map(
 );
 
 const UNSUPPORTED_TYPES = wordSet(`
-  bit geometry hugeint money timetz tinyint ubigint uinteger usmallint utinyint
+  bignum bit bitstring box cidr circle citext daterange enum geography geometry hllsketch hstore
+  hugeint inet int1 int128 int4range int8range jsonpath line long lseg macaddr money numrange oid
+  point polygon regclass regproc regtype short timestamp_ms timestamp_s timetz tinyint tsquery
+  tsrange tstzrange tsvector ubigint uhugeint uinteger union usmallint utinyint varbit variant varint
+  xml
 `);
+
+const SERIAL_TYPES = wordSet('serial serial2 serial4 serial8 smallserial bigserial');
+
+const INTERVAL_FIELDS = wordSet('year month day hour minute second');
 
 const PADDED_TYPES = wordSet('char character nchar bpchar');
 
@@ -44,8 +53,13 @@ export function atTypedLiteral(parser: Parser): boolean {
   if (!TYPES.has(word) && !UNSUPPORTED_TYPES.has(word)) return false;
   const next = parser.keyword(1);
   if (next === 'with' || next === 'without') return parser.keyword(2) === 'time';
-  if (next === '(') return TYPES.has(word) && TYPES.get(word) === undefined;
-  return parser.peek(1).kind === 'string' || parser.at('double', 'precision');
+  if (next === '(') {
+    const isSized = parser.keyword(3) === ')' && parser.peek(4).kind === 'string';
+    return TYPES.has(word) && (isSized || TYPES.get(word) === undefined);
+  }
+  return (
+    parser.peek(next === 'varying' ? 2 : 1).kind === 'string' || parser.at('double', 'precision')
+  );
 }
 
 /** `depth` is the number of nested types that are open around this one. */
@@ -102,9 +116,16 @@ function asPart({ type, length }: TypeName, offset: number): types.SqlType {
 }
 
 function parseFlatType(parser: Parser): TypeName {
+  parser.accept(SYSTEM_SCHEMA, '.');
   parser.accept('national');
   const { text: name, offset } = parser.label();
   if (UNSUPPORTED_TYPES.has(name)) throw unsupported(`the type ${name.toUpperCase()}`, offset);
+  if (SERIAL_TYPES.has(name)) {
+    throw unsupported(`the type ${name.toUpperCase()}`, offset, 'Write BIGINT IDENTITY(1, 1).');
+  }
+  if (name === 'interval' && INTERVAL_FIELDS.has(parser.keyword())) {
+    throw unsupported('an INTERVAL type with fields, such as DAY TO SECOND,', offset);
+  }
   if (!TYPES.has(name)) {
     const hint = didYouMean(name, TYPES.keys());
     throw new ShoalError('undefinedObject', `type "${name}" does not exist`, { offset, hint });

@@ -3,6 +3,7 @@ import type { SqlType } from '../../shared/types/sql-type.ts';
 import type * as ast from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { DML_VERBS, UNSUPPORTED_STATEMENTS } from './keywords.ts';
+import { nameLacking } from './lacking.ts';
 import { Depth, MAX_PARAMETERS, MAX_STATEMENT_LENGTH, QUERY_LEVELS, tooLarge } from './limits.ts';
 import { parseExpression } from './parse-expression.ts';
 import { parseQuery } from './parse-query.ts';
@@ -15,7 +16,14 @@ export function parse(sql: string): ast.ParsedStatement {
   if (sql.length > MAX_STATEMENT_LENGTH) {
     throw tooLarge('characters in one statement', MAX_STATEMENT_LENGTH);
   }
-  const parser = new Parser(sql);
+  try {
+    return parseWhole(new Parser(sql));
+  } catch (error) {
+    throw nameLacking(error, sql);
+  }
+}
+
+function parseWhole(parser: Parser): ast.ParsedStatement {
   const statement = parseStatement(parser);
   if (parser.peek().kind !== 'end' && !parser.at(';')) {
     throw parser.unexpected('the end of the statement');

@@ -24,7 +24,7 @@ const OPERATORS: readonly (readonly [number, string])[] = [
   [Precedence.comparison, '= == <> != < <= > >='],
   [Precedence.membership, 'between in like ilike similar'],
   [Precedence.other, '|| -> ->> #> #>> & | # << >> ~ ~* !~ !~* ~~ ~~* !~~ !~~* @> <@ && ^@'],
-  [Precedence.other, '#- @@ <-> <=> !'],
+  [Precedence.other, '#- @@ <-> <=> <#> -|- &< &> <<= >>= ~~~ !'],
   [Precedence.sum, '+ -'],
   [Precedence.product, '* / % //'],
   [Precedence.power, '^ **'],

@@ -43,9 +43,7 @@ function setOperation(random: Random): string {
   const limited = (text: string, chance: number) =>
     random.chance(chance) ? `${text} ${random.pick(['LIMIT p', 'ORDER BY p'])}` : text;
   const arm = () =>
-    random.chance(0.15)
-      ? `(${setOperation(random)})`
-      : limited(`SELECT ${name(random)}`, 0.02);
+    random.chance(0.15) ? `(${setOperation(random)})` : limited(`SELECT ${name(random)}`, 0.02);
   const rest = random.several(1, 4, () => `${random.pick(SET_OPERATORS)} ${arm()}`);
   return `${arm()} ${rest.join(' ')}`;
 }
@@ -74,7 +72,16 @@ const OPERATOR_WORDS = {
 };
 const PATTERN_WORDS = { AEXPR_LIKE: 'LIKE', AEXPR_ILIKE: 'ILIKE', AEXPR_SIMILAR: 'SIMILAR TO' };
 
-function writeOperator({ kind, name: [{ String: { sval: symbol } }], lexpr, rexpr }): string {
+function writeOperator({
+  kind,
+  name: [
+    {
+      String: { sval: symbol },
+    },
+  ],
+  lexpr,
+  rexpr,
+}): string {
   const left = lexpr ? write(lexpr) : '';
   const not = symbol[0] === '!' || symbol === '<>' ? 'NOT' : '';
   if (kind in PATTERN_WORDS) {

@@ -92,7 +92,9 @@ test.each(FILES.filter(({ queries }) => queries.length > 0))(
         const found = await fault(connection, query, labels);
         const excepted = EXCEPTIONS.get(place);
         if (excepted ? found?.startsWith(excepted) : !found) continue;
-        failures.push(`${place} ${found ?? 'is listed, but passes'}: ${query.sql.replace(/\s+/g, ' ')}`);
+        failures.push(
+          `${place} ${found ?? 'is listed, but passes'}: ${query.sql.replace(/\s+/g, ' ')}`,
+        );
       }
     };
     await Promise.all(connections.map(work));

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { withCaret } from '../../../leader/sql/errors.ts';
 import { parse } from '../../../leader/sql/parser.ts';
@@ -89,6 +90,13 @@ test.each([
   ['SELECT a NOT LIKE ANY (ARRAY[b, c])', 'SELECT a NOT LIKE b OR a NOT LIKE c'],
   ['SELECT a#b, 1#b FROM #t', 'SELECT a # b, 1 # b FROM "#t"'],
   ['SELECT * EXCLUDE a FROM t', 'SELECT * EXCLUDE (a) FROM t'],
+  ['SELECT array(a, b), array((a, b)), MAP {a: b}', 'SELECT [a, b], [(a, b)], map([a], [b])'],
+  ['SELECT (a, b) IS NOT NULL', 'SELECT a IS NOT NULL AND b IS NOT NULL'],
+  [
+    "SELECT varchar(2) 'a', N'a', INTERVAL 1 QUARTER FROM ONLY t",
+    "SELECT 'a'::pg_catalog.varchar(2), 'a', INTERVAL '1 quarter' FROM t",
+  ],
+  ["SET TIME ZONE 'UTC'", "SET timezone = 'UTC'"],
   ['SELECT ?, ?', 'SELECT $1, $2'],
   ['EXPLAIN ANALYZE SELECT 1', 'EXPLAIN (ANALYZE) (SELECT 1)'],
   ['SET a TO DEFAULT', 'RESET a'],
@@ -113,6 +121,25 @@ test.each([
     sqlState: '0A000',
     message: expect.stringContaining(feature),
   });
+});
+
+test('what other engines have is refused by name', () => {
+  const lines = readFileSync(new URL('unsupported.txt', import.meta.url), 'utf8').trim();
+  for (const [feature, sql] of lines.split('\n').map((line) => line.split(' ← '))) {
+    const { sqlState, message } = failure(sql);
+    expect([sqlState, message.split(/,? is not supported/)[0]], sql).toEqual(['0A000', feature]);
+  }
+});
+
+test.each([
+  'SELECT a b c FROM t',
+  'SELECT a FROM t WHERE',
+  'SELECT a FROM t GROUP a',
+  'SELECT a FROM t WHERE a = NOT',
+  'SELECT pivot, start, FROM t t t',
+  'CREATE TABLE t (a int b int)',
+])('%s is a mistake, not a missing feature', (sql) => {
+  expect(failure(sql).sqlState).toBe('42601');
 });
 
 describe('an error points into the text', () => {
