@@ -2,6 +2,7 @@
 // becomes one of `timezone('Europe/Paris', x)`. Later phases, and the nodes, know no session.
 
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { parseTimestampTz } from '../../shared/types/parse-datetime.ts';
 import {
   isMoment,
@@ -75,4 +76,14 @@ export function forgivingZonedCast(cast: Expr): Expr {
 /** What the session's clocks show at an instant. Both are microseconds since 1970. */
 export function localMicros(instant: bigint): bigint {
   return instant + BigInt(sessionZone().offsetAt(Number(instant / 1_000_000n))) * 1_000_000n;
+}
+
+/** A series steps by UTC's calendar, whose days and months are not those of other zones. */
+export function checkSeriesStep(type: SqlType, step: Expr): Expr {
+  const length = step.kind === 'literal' ? step.value : undefined;
+  const isOfClock = length instanceof Object && 'days' in length && !length.days && !length.months;
+  if (isOfClock || !isZoned({ type })) return step;
+  const message = 'a series of TIMESTAMPTZ by days or months is not supported outside UTC';
+  const hint = 'Cast its bounds to TIMESTAMP, or give the step as a literal number of hours.';
+  throw new ShoalError('featureNotSupported', message, { hint });
 }

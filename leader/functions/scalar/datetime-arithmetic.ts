@@ -24,6 +24,7 @@ import {
   numberScalar,
   type Scalar,
 } from '../../codegen/values/scalar.ts';
+import { literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { castTo } from '../coerce.ts';
 import { dayOf, exactly, spread, timeOf, timestampAt, unpackedInterval } from '../emitters.ts';
@@ -97,6 +98,18 @@ function shiftTimestamp(type: SqlType, signed: (part: Code) => Code): Implementa
   };
 }
 
+/** Redshift takes a number beside a timestamp as days, as in `getdate() - 7`. */
+function shiftByDays(name: '+' | '-', type: SqlType): Rewrite {
+  return {
+    takes: [type, 'whole'],
+    rewrite([timestamp, days]) {
+      const day = literal({ months: 0, days: 1, micros: 0 }, INTERVAL);
+      const args = [day, castTo(days, DOUBLE)];
+      return addInterval(name, timestamp, { kind: 'call', name: '*', args, type: INTERVAL });
+    },
+  };
+}
+
 /** A time goes round the clock, so months and days leave it as it is. */
 function shiftTime(signed: (part: Code) => Code): Implementation {
   return {
@@ -164,6 +177,8 @@ export const ADDITION: readonly Overload[] = [
     mayGuess: true,
     emit: (site) => timestampAt(site, dayOf(site.args[0]), asNumber(site.args[1])),
   }),
+  shiftByDays('+', TIMESTAMP),
+  shiftByDays('+', TIMESTAMPTZ),
 ];
 
 export const SUBTRACTION: readonly Overload[] = [
@@ -185,6 +200,8 @@ export const SUBTRACTION: readonly Overload[] = [
   shiftTimestamp(TIMESTAMPTZ, backwards),
   inMicros('-', [TIMESTAMP_NS, INTERVAL], TIMESTAMP),
   shiftTime(backwards),
+  shiftByDays('-', TIMESTAMP),
+  shiftByDays('-', TIMESTAMPTZ),
   {
     takes: [INTERVAL],
     gives: INTERVAL,
