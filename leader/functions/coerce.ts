@@ -23,6 +23,12 @@ export function isUntyped(expr: Expr): expr is ExprOf<'literal'> & { readonly un
   return expr.kind === 'literal' && expr.untyped === true;
 }
 
+/** Whether it is a list as written that holds no value, such as `[]`, and so suits any list type. */
+export function isBlankList(expr: Expr): boolean {
+  if (expr.kind !== 'call' || expr.name !== 'pack' || expr.type.kind !== 'list') return false;
+  return expr.args.slice(1).every((item) => item.kind === 'literal' && item.value === null);
+}
+
 /** An explicit cast. An untyped literal is parsed at once, and so takes the type itself. */
 export function castTo(expr: Expr, type: SqlType): Expr {
   const zoned = zonedCast(expr, type, castTo);
@@ -32,6 +38,7 @@ export function castTo(expr: Expr, type: SqlType): Expr {
     return { ...rest, value: typeof value === 'string' ? parseDatum(value, type) : value, type };
   }
   if (sameType(expr.type, type)) return expr;
+  if (type.kind === 'list' && isBlankList(expr)) return { ...expr, type };
   if (!isCastable(expr.type, type)) {
     const message = `cannot cast type ${typeName(expr.type)} to ${typeName(type)}`;
     throw new ShoalError('cannotCoerce', message);
@@ -67,6 +74,7 @@ export function coerceTo(expr: Expr, type: SqlType): Expr {
  * own digits, so that `price = '1.005'` is not true of 1.01.
  */
 export function adoptType(expr: Expr, type: SqlType): Expr {
+  if (type.kind === 'list' && isBlankList(expr)) return castTo(expr, type);
   if (!isUntyped(expr)) return expr;
   if (type.kind !== 'decimal' || typeof expr.value !== 'string') return castTo(expr, type);
   return castTo(expr, commonType(type, decimalTypeOf(expr.value)) ?? type);
@@ -83,7 +91,8 @@ function resolve(exprs: readonly Expr[], meet: Meet, mismatch: Mismatch): [Expr[
       if (!met) throw mismatch(type, next.type);
       return met;
     }, known[0]?.type ?? VARCHAR);
-  const context = meetAll(exprs.filter((expr) => !isUntyped(expr)));
+  const known = exprs.filter((expr) => !isUntyped(expr) && !isBlankList(expr));
+  const context = meetAll(known.length > 0 ? known : exprs.filter(isBlankList).slice(0, 1));
   const typed = exprs.map((expr) => adoptType(expr, context));
   return [typed, meetAll(typed)];
 }

@@ -5,7 +5,7 @@ const NAMES = `
   acosd asind atan2d atand cosd cotd sind tand erf erfc even gamma lgamma min_scale nextafter
   random_normal scale setseed signbit trim_scale get_bit get_byte set_bit set_byte
 
-  bar collate convert damerau_levenshtein difference format_bytes hamming jaccard
+  bar collate damerau_levenshtein difference format_bytes hamming jaccard
   jaro_similarity jaro_winkler_similarity levenshtein metaphone nfc_normalize normalize parse_ident
   printf regexp_escape regexp_split_to_table similarity soundex string_to_table strip_accents strtol
   to_ascii unaccent unistr url_decode url_encode
@@ -13,8 +13,7 @@ const NAMES = `
   checksum crc32 crypt digest farmfingerprint64 fnv_hash hash hashtext hmac md5_number
   murmur3_32_hash
 
-  clock_timestamp justify_days justify_hours justify_interval
-  timeofday
+  clock_timestamp timeofday
 
   array_dims array_fill array_lower array_ndims array_positions array_remove array_replace
   array_upper generate_subscripts list_aggregate list_filter list_reduce list_transform list_zip
