@@ -1,5 +1,5 @@
 import { defined } from '../../shared/errors/assert.ts';
-import type { Column, ColumnId } from '../plan/expr.ts';
+import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type { Arm, Filter, Join, Plan, Recursive, Window } from '../plan/plan.ts';
 import { inputsOf, outputOf } from '../plan/walk-plan.ts';
 import { opposite, partnersOf } from './equalities.ts';
@@ -14,13 +14,19 @@ import {
 import { estimateKey, type JoinEstimate, joinRows, tableRows } from './estimate/join-rows.ts';
 import { selectivity } from './estimate/selectivity.ts';
 import { ROLES } from './join-kinds.ts';
-import { columnsOf, outputIds } from './scope.ts';
+import { columnsOf, outputIds, readsOnly } from './scope.ts';
 
 /** Nobody groups by a column whose values do not repeat. */
 const ROWS_PER_UNCOUNTED_GROUP = 4;
 /** Statistics say nothing of how long lists are, or of how deep a recursion goes. */
 const ELEMENTS_PER_LIST = 4;
 const ROUNDS_PER_RECURSION = 10;
+
+/** A window's Top-N has already dropped the rows that the tests of its results would. */
+function openTests({ input, conjuncts }: Filter): readonly Expr[] {
+  if (input.kind !== 'window' || input.top === undefined) return conjuncts;
+  return conjuncts.filter((it) => readsOnly(it, outputIds(input.input)));
+}
 
 /** Estimates for the nodes of one plan, from its sources' statistics. No result depends on them. */
 export class Estimator {
@@ -98,7 +104,7 @@ export class Estimator {
       case 'values':
         return plan.rows.length;
       case 'filter':
-        return this.rows(plan.input) * selectivity(plan.conjuncts, this.lookupIn(plan.input));
+        return this.rows(plan.input) * selectivity(openTests(plan), this.lookupIn(plan.input));
       case 'project':
         return this.rows(plan.input);
       case 'join':

@@ -2,6 +2,7 @@ import { checkPlan, checkUnnested } from '../plan/check-plan.ts';
 import type { Column } from '../plan/expr.ts';
 import type { Ids, Plan, Query } from '../plan/plan.ts';
 import { Estimator } from './estimate.ts';
+import { aggregateEarly } from './rules/aggregate-early.ts';
 import { carryConstants } from './rules/carry-constants.ts';
 import { chooseBuildSides } from './rules/choose-build-sides.ts';
 import { deriveFilters } from './rules/derive-filters.ts';
@@ -19,6 +20,7 @@ import { pruneColumns } from './rules/prune-columns.ts';
 import { pushFilters } from './rules/push-filters.ts';
 import { pushJoinKeys } from './rules/push-join-keys.ts';
 import { removeSorts } from './rules/remove-sorts.ts';
+import { shareWindowSorts } from './rules/share-window-sorts.ts';
 import { simplifyBooleans } from './rules/simplify-booleans.ts';
 import { simplifyOuterJoins } from './rules/simplify-outer-joins.ts';
 import { splitDistinctAggregates } from './rules/split-distinct-aggregates.ts';
@@ -52,6 +54,7 @@ const RULES: readonly Rule[] = [
   },
   { name: 'inline-shares', apply: inlineShares },
   { name: 'remove-sorts', apply: removeSorts },
+  { name: 'share-window-sorts', apply: shareWindowSorts },
   { name: 'simplify-outer-joins', apply: simplifyOuterJoins },
   { name: 'push-filters', apply: pushFilters },
   { name: 'derive-filters', apply: deriveFilters },
@@ -65,6 +68,10 @@ const RULES: readonly Rule[] = [
   { name: 'merge-projections', apply: mergeProjections },
   { name: 'limit-windows', apply: limitWindows },
   { name: 'order-joins', apply: (plan, it) => orderJoins(plan, it.estimator(plan)) },
+  {
+    name: 'aggregate-early',
+    apply: (plan, it) => aggregateEarly(plan, it.estimator(plan), it.ids),
+  },
   { name: 'choose-build-sides', apply: (plan, it) => chooseBuildSides(plan, it.estimator(plan)) },
   {
     name: 'push-join-keys',

@@ -57,6 +57,16 @@ export const CASES = {
       'in the condition of an outer join': `SELECT i_id FROM 'items' LEFT JOIN 'sales'
         ON s_item = i_id AND s_customer IN (SELECT c_id FROM 'customers')`,
       'the latest row of each': `SELECT (SELECT k_day FROM 'stock' WHERE k_item = i_id ORDER BY k_day DESC LIMIT 1) FROM 'items'`,
+      'an offset without a limit': `SELECT (SELECT k_day FROM 'stock' WHERE k_item = i_id OFFSET 1) FROM 'items'`,
+      'an equality becomes a partition key': `SELECT i_id, n FROM 'items',
+        LATERAL (SELECT rank() OVER (ORDER BY k_day) n FROM 'stock' WHERE k_item = i_id) k`,
+      'an inequality partitions by the domain': `SELECT i_id, n FROM 'items',
+        LATERAL (SELECT rank() OVER (ORDER BY k_day) n FROM 'stock' WHERE k_item < i_size) k`,
+      'through UNNEST': `SELECT (SELECT sum(n) FROM (SELECT unnest([k_item, i_size]) n FROM 'stock') k) FROM 'items'`,
+      'a recursion carries its outer row': `SELECT (WITH RECURSIVE r(n) AS
+        (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < i_size) SELECT sum(n) FROM r) FROM 'items'`,
+      'over both sides of a full join': `SELECT i_id, t_id FROM 'items' FULL JOIN 'cities'
+        ON EXISTS (SELECT 1 FROM 'stock' WHERE k_item = i_id + t_id)`,
       'a lateral join': `SELECT i_id, k_day FROM 'items' LEFT JOIN LATERAL (SELECT k_day FROM 'stock' WHERE k_item = i_id) k ON TRUE`,
     },
     holds: { 'a subquery in FROM': `SELECT t_id FROM (SELECT t_id FROM 'cities') t` },
@@ -68,6 +78,9 @@ export const CASES = {
     },
     holds: {
       'two readers': `WITH big AS (SELECT i_id FROM 'items') SELECT i_id FROM big UNION ALL SELECT i_id FROM big`,
+      'a reader in every round of a recursion': `WITH RECURSIVE big AS (SELECT i_id, i_size FROM 'items'),
+        r(n) AS (SELECT 1 UNION SELECT i_size FROM r JOIN big ON i_id = n)
+        SELECT n FROM r WHERE 1 = 1 OR EXISTS (SELECT 1 FROM big)`,
     },
   },
   'remove-sorts': {
@@ -79,13 +92,30 @@ export const CASES = {
       'seen by the client': `SELECT t_id FROM (SELECT t_id FROM 'cities' ORDER BY t_name) t`,
     },
   },
+  'share-window-sorts': {
+    fires: {
+      'the longer order goes below': `SELECT sum(s_count) OVER (PARTITION BY s_item),
+        rank() OVER (PARTITION BY s_item ORDER BY s_day, s_price), rank() OVER (PARTITION BY s_item ORDER BY s_day) FROM 'sales'`,
+      'finer partitions go above, where the rows are together': `SELECT count(*) OVER (PARTITION BY s_item, s_day),
+        count(*) OVER (PARTITION BY s_customer), count(*) OVER (PARTITION BY s_item) FROM 'sales'`,
+    },
+    holds: {
+      'nothing in common': `SELECT rank() OVER (ORDER BY s_day), rank() OVER (ORDER BY s_day DESC) FROM 'sales'`,
+      'one reads the other': `SELECT rank() OVER (PARTITION BY s_item ORDER BY n)
+        FROM (SELECT *, count(*) OVER (PARTITION BY s_item) n FROM 'sales') s`,
+    },
+  },
   'simplify-outer-joins': {
     fires: {
       'by a filter': `SELECT c_name FROM 'customers' FULL JOIN 'cities' ON c_city = t_id WHERE t_name = 'Oslo'`,
+      'through a partition key': `SELECT n FROM (SELECT t_id, count(*) OVER (PARTITION BY t_id) n
+        FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id) c WHERE t_id > 1`,
       'by a later join': `SELECT i_id FROM 'items' LEFT JOIN 'sales' ON s_item = i_id JOIN 'customers' ON s_customer = c_id`,
     },
     holds: {
       'COALESCE keeps padded rows': `SELECT c_name FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id WHERE coalesce(t_id, 0) = 0`,
+      'a window counts them': `SELECT n FROM (SELECT t_id, count(*) OVER () n
+        FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id) c WHERE t_id > 1`,
       'so does one branch of an OR': `SELECT c_name FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id WHERE t_id = 1 OR c_id = 1`,
     },
   },
@@ -95,11 +125,18 @@ export const CASES = {
       'only where an outer join allows': `SELECT c_name FROM 'customers' LEFT JOIN 'cities'
         ON c_city = t_id AND c_id > 5 AND t_name = 'Oslo' WHERE c_id < 50 AND t_id IS NULL`,
       'a division stays behind the join that guards it': `SELECT s_day FROM 'sales', 'items' WHERE s_count = i_size AND 9 / s_count = 1`,
+      'through a window, on its partition key alone': `SELECT n FROM (SELECT *, count(*) OVER (PARTITION BY s_item) n
+        FROM 'sales') s WHERE s_item = 7 AND s_count = 2`,
+      'through UNNEST, unless it can fail': `SELECT n FROM (SELECT *, unnest([i_id, i_size]) n FROM 'items') i
+        WHERE i_id = 7 AND 9 / i_size = 1 AND n > 2`,
+      'an input with another label is never read': `SELECT k FROM (SELECT 'item' kind, i_id k FROM 'items'
+        UNION ALL SELECT 'city', t_id FROM 'cities') u WHERE kind = 'city'`,
       'through group keys and a union': `SELECT k FROM (SELECT i_id k FROM 'items' UNION ALL SELECT t_id FROM 'cities') u
         GROUP BY k HAVING k < 9 AND count(*) > 1`,
     },
     holds: {
       'a limit': `SELECT t_id FROM (SELECT t_id FROM 'cities' LIMIT 3) t WHERE t_id > 1`,
+      'a recursion': `WITH RECURSIVE r(n) AS (SELECT t_id FROM 'cities' UNION SELECT n / 2 FROM r) SELECT n FROM r WHERE n = 3`,
       'a volatile column': `SELECT r FROM (SELECT random() r FROM 'cities') t WHERE r < 0.5`,
     },
   },
@@ -120,6 +157,17 @@ export const CASES = {
       'never into a preserved side': `SELECT c_name FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id AND t_id = 7`,
     },
   },
+  'filter-shares': {
+    fires: {
+      'an OR for each column that all readers test': `WITH s AS (SELECT s_item, s_count, sum(s_price) total FROM 'sales' GROUP BY 1, 2)
+        SELECT a.total, b.total FROM s a JOIN s b USING (s_item) WHERE a.s_count = 1 AND b.s_count = 2 AND a.total > 5`,
+    },
+    holds: {
+      'one reader wants every row': `WITH i AS (SELECT * FROM 'items') SELECT i_id FROM i WHERE i_size = 1 UNION ALL SELECT i_id FROM i`,
+      'a division stays behind its guard': `WITH i AS (SELECT * FROM 'items') SELECT i_id FROM i WHERE i_id > 5 AND 9 / i_size = 1
+        UNION ALL SELECT i_id FROM i WHERE i_colour = 'red' AND 9 / i_size = 2`,
+    },
+  },
   'split-distinct-aggregates': {
     fires: {
       one: `SELECT s_item, count(DISTINCT s_customer) FROM 'sales' GROUP BY s_item`,
@@ -133,8 +181,26 @@ export const CASES = {
     fires: { 'a value used once': `SELECT n + 1 FROM (SELECT t_id * 2 n FROM 'cities') t` },
     holds: { 'a value used twice': `SELECT n + 1, n + 2 FROM (SELECT t_id * 2 n FROM 'cities') t` },
   },
+  'limit-windows': {
+    fires: {
+      QUALIFY: `SELECT s_day FROM 'sales' QUALIFY row_number() OVER (PARTITION BY s_item ORDER BY s_price) = 1`,
+      'an outer WHERE, and a running total': `SELECT total FROM (SELECT row_number() OVER w n,
+        sum(s_count) OVER (w ROWS UNBOUNDED PRECEDING) total FROM 'sales'
+        WINDOW w AS (PARTITION BY s_item ORDER BY s_day)) s WHERE 4 > n AND n > 1`,
+    },
+    holds: {
+      'another call looks ahead': `SELECT lead(s_day) OVER w FROM 'sales'
+        WINDOW w AS (PARTITION BY s_item ORDER BY s_day) QUALIFY row_number() OVER w <= 3`,
+      'so do peers': `SELECT sum(s_count) OVER w FROM 'sales'
+        WINDOW w AS (PARTITION BY s_item ORDER BY s_day) QUALIFY row_number() OVER w <= 3`,
+      'ranks may tie': `SELECT s_day FROM 'sales' QUALIFY rank() OVER (ORDER BY s_day) = 1`,
+      'a lower bound': `SELECT s_day FROM 'sales' QUALIFY row_number() OVER (ORDER BY s_day) > 1`,
+    },
+  },
   'order-joins': {
     fires: {
+      'a right join waits as a left one does': `SELECT c_name FROM 'customers' RIGHT JOIN 'sales' ON s_customer = c_id
+        JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
       'no cross join, and small tables meet first': `SELECT s_day FROM 'cities', 'sales', 'customers'
         WHERE s_customer = c_id AND c_city = t_id AND t_name = 'Oslo'`,
       'a semi join goes to the table that it thins': `SELECT s_day FROM 'sales' JOIN 'customers' ON s_customer = c_id
@@ -147,14 +213,29 @@ export const CASES = {
         ON coalesce(c_city, 0) = t_id`,
     },
   },
+  'aggregate-early': {
+    fires: {
+      'by the key before the names': `SELECT c_name, t_name, sum(s_price), count(*) FROM 'sales', 'customers', 'cities'
+        WHERE s_customer = c_id AND c_city = t_id GROUP BY c_name, t_name`,
+    },
+    holds: {
+      'narrow keys': `SELECT c_city, sum(s_price) FROM 'sales' JOIN 'customers' ON s_customer = c_id GROUP BY c_city`,
+      'a division stays behind the join': `SELECT c_name, t_name, sum(9 / s_count) FROM 'sales', 'customers', 'cities'
+        WHERE s_customer = c_id AND c_city = t_id GROUP BY c_name, t_name`,
+      'the join drops most rows': `SELECT c_name, t_name, sum(s_price) FROM 'sales', 'customers', 'cities'
+        WHERE s_customer = c_id AND c_city = t_id AND t_id < 20 GROUP BY c_name, t_name`,
+    },
+  },
   'choose-build-sides': {
     fires: {
+      'a semi join': `SELECT i_id FROM 'items' WHERE i_id IN (SELECT s_item FROM 'sales')`,
       'an outer join': `SELECT i_id, s_day FROM 'items' LEFT JOIN 'sales' ON s_item = i_id`,
       'an anti join': `SELECT i_id FROM 'items' WHERE NOT EXISTS (SELECT 1 FROM 'sales' WHERE s_item = i_id)`,
       'few keys spare an aggregate most of its rows': `SELECT i_id, (SELECT sum(s_count) FROM 'sales' WHERE s_item = i_id)
         FROM 'items' WHERE i_colour = 'red'`,
     },
     holds: {
+      'the subquery is the smaller side': `SELECT s_day FROM 'sales' WHERE s_item IN (SELECT i_id FROM 'items')`,
       'a mark join has no mirror': `SELECT EXISTS (SELECT 1 FROM 'sales' WHERE s_item = i_id) FROM 'items'`,
     },
   },
@@ -162,12 +243,18 @@ export const CASES = {
     fires: {
       'through group keys': `SELECT n FROM (SELECT s_item, count(*) n FROM 'sales' GROUP BY s_item) s
         JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
+      'through a partition key and UNNEST': `SELECT n FROM (SELECT s_item, sum(v) OVER (PARTITION BY s_item) n
+        FROM (SELECT s_item, unnest([s_count, 1]) v FROM 'sales') u) s JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
       'along an equality into a build side': `SELECT n FROM (SELECT s_item, count(k_day) n FROM 'sales'
         LEFT JOIN 'stock' ON k_item = s_item GROUP BY s_item) s JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
     },
     holds: {
       'every key is there': `SELECT s_day FROM 'sales' JOIN 'items' ON s_item = i_id`,
       'unmatched rows count': `SELECT s_day FROM 'sales' LEFT JOIN 'items' ON s_item = i_id AND i_colour = 'red'`,
+      'a window over other partitions': `SELECT n FROM (SELECT s_item, count(*) OVER (PARTITION BY s_day) n FROM 'sales') s
+        JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
+      'a recursion': `WITH RECURSIVE r(n) AS (SELECT s_item FROM 'sales' UNION SELECT n / 2 FROM r)
+        SELECT n FROM r JOIN 'items' ON n = i_id WHERE i_colour = 'red'`,
       'NULLs match': `SELECT s_day FROM 'sales' JOIN 'items' ON s_item IS NOT DISTINCT FROM i_id WHERE i_colour = 'red'`,
       'a limit': `SELECT s_item FROM (SELECT s_item FROM 'sales' LIMIT 1000000) s JOIN 'items' ON s_item = i_id WHERE i_colour = 'red'`,
     },
@@ -198,6 +285,9 @@ export const CASES = {
   'prune-columns': {
     fires: {
       'an unused call': `SELECT s_item FROM (SELECT s_item, sum(s_price) FROM 'sales' GROUP BY s_item) s`,
+      'an unused window': `SELECT n FROM (SELECT rank() OVER (ORDER BY s_day) n, lag(s_price) OVER (ORDER BY s_day) a,
+        count(*) OVER (PARTITION BY s_item) b FROM 'sales') s`,
+      'a recursion keeps its columns': `WITH RECURSIVE r(n, m) AS (SELECT i_id, i_size FROM 'items' UNION SELECT m, n FROM r) SELECT n FROM r`,
       'a share and a union': `WITH i AS (SELECT * FROM 'items') SELECT i_size FROM (SELECT * FROM i UNION ALL SELECT * FROM i) u`,
       'a build side holds only what is read': `SELECT s_day FROM 'sales' JOIN 'items' ON s_item = i_id WHERE i_colour <> 'red'`,
     },

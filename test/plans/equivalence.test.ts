@@ -65,6 +65,6 @@ test('no rule changes what a query means, whatever the statistics and the other 
     optimize(query, ids, { disabledRules, onRule });
   }
   expect([...changed]).toEqual(
-    expect.arrayContaining(['order-joins', 'push-join-keys', 'carry-constants']),
+    expect.arrayContaining(['order-joins', 'push-join-keys', 'carry-constants', 'limit-windows']),
   );
 });

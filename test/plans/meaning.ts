@@ -6,7 +6,7 @@ import { outputOf } from '../../leader/plan/walk-plan.ts';
  * each row, and joins compare every pair. A row is an object from column id to bigint or null.
  */
 export function resultOf({ plan, output }) {
-  const rows = run(plan, { row: {}, shares: {}, keys: {}, work: { pairs: 0 } });
+  const rows = run(plan, { row: {}, shares: {}, lastRows: {}, keys: {}, work: { pairs: 0 } });
   return rows.map((row) => output.map(({ id }) => String(row[id])).join());
 }
 
@@ -22,6 +22,7 @@ const within = (scope, ...rows) => ({ ...scope, row: Object.assign({}, scope.row
 const holds = (exprs, scope) => exprs.every((expr) => evaluate(expr, scope) === 1n);
 const rowOf = (columns, value) =>
   Object.fromEntries(columns.map((it, at) => [it.id, value(it, at)]));
+const rowsOf = ({ columns }, tuples) => tuples.map((it) => rowOf(columns, (_, at) => it[at]));
 const project = (items, scope) =>
   Object.fromEntries(items.map(({ column, expr }) => [column.id, evaluate(expr, scope)]));
 
@@ -29,9 +30,9 @@ function run(plan, scope) {
   const input = plan.input && run(plan.input, scope);
   switch (plan.kind) {
     case 'scan':
-      return stored(plan.source).map((row) => rowOf(plan.columns, ({ field }) => row[field]));
+      return plan.source.rows.map((row) => rowOf(plan.columns, ({ field }) => row[field]));
     case 'values':
-      return plan.rows.map((row) => rowOf(plan.columns, (_, at) => row[at]));
+      return rowsOf(plan, plan.rows);
     case 'filter':
       return input.filter((row) => holds(plan.conjuncts, within(scope, row)));
     case 'project':
@@ -45,9 +46,15 @@ function run(plan, scope) {
     case 'limit':
       return input.slice(plan.offset).slice(0, plan.limit);
     case 'union':
-      return plan.inputs.flatMap((arm) =>
-        run(arm.plan, scope).map((row) => rowOf(plan.columns, (_, at) => row[arm.columns[at]])),
-      );
+      return plan.inputs.flatMap((arm) => rowsOf(plan, runArm(arm, scope)));
+    case 'window':
+      return window(plan, input);
+    case 'unnest':
+      return input.flatMap((row) => unnest(plan, row));
+    case 'recursive':
+      return rowsOf(plan, recurse(plan, scope));
+    case 'lastRows':
+      return rowsOf(plan, scope.lastRows[plan.id]);
     case 'share': {
       const shares = { ...scope.shares, [plan.id]: run(plan.definition, scope) };
       return run(plan.body, { ...scope, shares });
@@ -57,10 +64,54 @@ function run(plan, scope) {
   }
 }
 
-/** The only source without rows of its own is a series that counts up by one. */
-function stored({ rows, rowCount, columns }) {
-  return (
-    rows ?? Array.from({ length: rowCount }, (_, at) => [columns[0].statistics.min + BigInt(at)])
+function runArm({ plan, columns }, scope) {
+  return run(plan, scope).map((row) => columns.map((id) => row[id]));
+}
+
+function recurse({ id, anchor, step, distinct }, scope) {
+  const seen = new Set();
+  const isNew = (tuple) => !distinct || (!seen.has(`${tuple}`) && seen.add(`${tuple}`));
+  const all = [];
+  for (let last = runArm(anchor, scope).filter(isNew); last.length > 0; ) {
+    if (all.push(...last) > MAX_PAIRS) throw new TooLarge();
+    last = runArm(step, { ...scope, lastRows: { ...scope.lastRows, [id]: last } }).filter(isNew);
+  }
+  return all;
+}
+
+function unnest({ lists, ordinal }, row) {
+  const length = Math.max(...lists.map(({ list }) => row[list]?.length ?? 0));
+  return Array.from({ length }, (_, at) => ({
+    ...row,
+    ...Object.fromEntries(lists.map(({ list, element }) => [element.id, row[list]?.[at] ?? null])),
+    [ordinal.id]: BigInt(at + 1),
+  }));
+}
+
+function window({ partitionBy, orderBy, calls, top }, input) {
+  const partitions = new Map();
+  for (const row of input.toSorted((a, b) => order(orderBy, a, b))) {
+    const name = partitionBy.map((id) => row[id]).join();
+    partitions.set(name, [...(partitions.get(name) ?? []), row]);
+  }
+  return [...partitions.values()].flatMap((all) =>
+    all.slice(0, top).map((row, at, rows) => {
+      const results = calls.map((call) => [call.column.id, windowCall(call, orderBy, rows, at)]);
+      return { ...row, ...Object.fromEntries(results) };
+    }),
+  );
+}
+
+/** Frames are the whole partition, or end with the current row's peers. */
+function windowCall({ name, value, frame }, orderBy, rows, at) {
+  const side = (row) => order(orderBy, row, rows[at]);
+  if (name === 'row_number') return BigInt(at + 1);
+  if (name === 'rank') return BigInt(rows.filter((row) => side(row) < 0).length + 1);
+  const framed = rows.filter((row) => frame.end.by === 'unbounded' || side(row) <= 0);
+  const values = framed.map((row) => (value === undefined ? 1n : row[value]));
+  return fold(
+    name,
+    values.filter((it) => it !== null),
   );
 }
 
@@ -112,9 +163,13 @@ function isMatch({ keys, conditions }, scope) {
 const FOLDS = {
   count: (values) => BigInt(values.length),
   sum: (values) => values.reduce((a, b) => a + b),
+  sum_of_counts: (values) => values.reduce((a, b) => a + b),
   min: (values) => values.reduce((a, b) => (b < a ? b : a)),
   max: (values) => values.reduce((a, b) => (b > a ? b : a)),
 };
+
+const fold = (name, values) =>
+  values.length > 0 ? FOLDS[name](values) : aggregateProperties(name).onEmpty;
 
 function aggregate({ keys, calls }, input, scope) {
   const groups = new Map(keys.length === 0 ? [['', { row: {}, members: [] }]] : []);
@@ -130,8 +185,7 @@ function aggregate({ keys, calls }, input, scope) {
         .filter((member) => !filter || holds([filter], member))
         .map((member) => (args.length > 0 ? evaluate(args[0], member) : 1n))
         .filter((value) => value !== null);
-      const used = distinct ? [...new Set(values)] : values;
-      row[column.id] = used.length > 0 ? FOLDS[name](used) : aggregateProperties(name).onEmpty;
+      row[column.id] = fold(name, distinct ? [...new Set(values)] : values);
     }
     return row;
   });
@@ -174,6 +228,7 @@ function evaluate(expr, scope) {
     case 'cast':
       return value(expr.value);
     case 'call':
+      if (expr.type.kind === 'list') return expr.args.map(value);
       return strict(OPERATORS[expr.name], ...expr.args.map(value));
     case 'compare': {
       const [a, b] = [value(expr.left), value(expr.right)];

@@ -29,6 +29,16 @@ describe('estimates', () => {
       `SELECT * FROM 'sales' JOIN 'stock' ON s_item = k_item AND s_day = k_day`,
       10_000_000,
     ],
+    [
+      'a year of a calendar that is mostly unused',
+      `SELECT * FROM 'sales' JOIN 'days' ON s_day = d_day WHERE d_year = 2021`,
+      2_500_000,
+    ],
+    [
+      'the first rows of each group',
+      `SELECT * FROM 'customers' QUALIFY row_number() OVER (PARTITION BY c_city) <= 3`,
+      600,
+    ],
     ['groups', `SELECT c_city FROM 'customers' GROUP BY c_city`, 200],
   ])('%s', (_, sql, rows) => {
     const plan = planOf(sql);
@@ -52,20 +62,6 @@ describe('estimates', () => {
 
 test.each(wideJoins(`'items'`))('a %s of 64 tables needs no nested loop', (_, sql) => {
   expect(printPlan(planOf(sql)).match(/Join inner on/g)).toHaveLength(63);
-});
-
-test.each([
-  [
-    'OFFSET without LIMIT',
-    `SELECT (SELECT k_day FROM 'stock' WHERE k_item = i_id OFFSET 1) FROM 'items'`,
-  ],
-  [
-    'FULL JOIN',
-    `SELECT 1 FROM 'items' FULL JOIN 'cities' ON EXISTS (SELECT 1 FROM 'stock' WHERE k_item IN (i_id, t_id))`,
-  ],
-])('a subquery that cannot be unnested is refused by name: %s', (feature, sql) => {
-  const refusal = { sqlState: '0A000', message: expect.stringContaining(feature) };
-  expect(() => planOf(sql)).toThrow(expect.objectContaining(refusal));
 });
 
 describe('the plan checker', () => {

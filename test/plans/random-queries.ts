@@ -1,7 +1,7 @@
 export const TABLES = ['p', 'q', 'r', 's'];
 export const COLUMNS = ['a', 'b'];
 
-/** Writes queries that nest joins, subqueries and aggregates, all over two integer columns. */
+/** Writes queries that nest joins, subqueries, aggregates, windows and recursions, all over two integer columns. */
 export class QueryWriter {
   aliases = 0;
 
@@ -27,7 +27,7 @@ export class QueryWriter {
     const number = () => this.pick(['0', '1', '2']);
     const scalar = (shape) => `(SELECT a FROM (${this.select(scopes, depth - 1, shape)}) z)`;
     const divided = (divisor) =>
-      `CASE WHEN ${divisor} <> 0 THEN (SELECT min(z.a / ${divisor}) FROM 'q' z) END`;
+      `CASE WHEN ${divisor} <> 0 THEN (SELECT min(z.a / ${divisor}::INTEGER) FROM 'q' z) END`;
     return this.oneOf(
       depth,
       [column, column, column, number, () => `coalesce(${column()}, 1)`, () => `${column()} + 1`],
@@ -49,8 +49,8 @@ export class QueryWriter {
     const part = () => this.condition(scopes, depth - 1);
     const rows = () => `(SELECT a FROM (${this.select(scopes, depth - 1)}) z)`;
     const equality = () => `${column()} = ${this.column([scopes.at(1) ?? scopes[0]])}`;
-    const guarded = (divisor) => `(${divisor} <> 0 AND 2 / ${divisor} ${op()} 1)`;
-    const guardedIn = (divisor) => `(${divisor} = 0 OR 2 / ${divisor} IN ${rows()})`;
+    const guarded = (divisor) => `(${divisor} <> 0 AND 2 / ${divisor}::INTEGER ${op()} 1)`;
+    const guardedIn = (divisor) => `(${divisor} = 0 OR 2 / ${divisor}::INTEGER IN ${rows()})`;
     const either = (shared) => `(${shared} AND ${part()} OR ${part()} AND ${shared})`;
     return this.oneOf(
       depth,
@@ -84,7 +84,11 @@ export class QueryWriter {
       this.oneOf(
         depth,
         [() => `'${this.pick(TABLES)}'`, () => `'${this.pick(TABLES)}'`, () => 'w'],
-        [() => `(${this.select(scopes, depth - 1)})`],
+        [
+          () => `(${this.select(scopes, depth - 1)})`,
+          () => `(${this.select(scopes, depth - 1)})`,
+          () => `(SELECT a, unnest([a, b]) b FROM (${this.select(scopes, depth - 1)}) z)`,
+        ],
       );
     const aliases = [`t${++this.aliases}`];
     let text = `${table(outer)} ${aliases[0]}`;
@@ -99,7 +103,7 @@ export class QueryWriter {
       const alias = `t${++this.aliases}`;
       aliases.push(alias);
       const key = `${this.column([before])} = ${this.column([[alias]])}`;
-      const more = this.condition([aliases, ...outer], kind === 'FULL' ? 0 : depth);
+      const more = this.condition([aliases, ...outer], depth);
       text += ` ${kind} JOIN ${right} ${alias} ON ${this.pick([key, key, more, `${key} AND ${more}`])}`;
     }
     return { text, aliases };
@@ -109,8 +113,10 @@ export class QueryWriter {
   select(outer, depth, shape = this.pick(SHAPES)) {
     if (shape === 'union') {
       const arm = () => `(${this.select(outer, depth - 1, this.pick(['rows', 'total', 'page']))})`;
-      return `${arm()} UNION ALL ${arm()}`;
+      return `${arm()} ${this.pick(['UNION ALL', 'UNION ALL', 'INTERSECT', 'EXCEPT ALL'])} ${arm()}`;
     }
+    if (shape === 'windows') return this.windows(outer, depth);
+    if (shape === 'recursion') return this.recursion(outer, depth);
     const { text, aliases } = this.from(outer, depth);
     const scopes = [aliases, ...outer];
     const conjuncts = Array.from({ length: this.pick([0, 1, 1, 2]) }, () =>
@@ -122,18 +128,60 @@ export class QueryWriter {
       this.pick(['', '', '', ` FILTER (WHERE ${this.column([aliases])} > 0)`]);
     const having = this.pick(['', '', 'HAVING count(*) <> 1']);
     if (shape === 'total') return `SELECT ${call()} a, ${call()} b ${body} ${having}`;
-    if (shape === 'groups')
-      return `SELECT ${this.column([aliases])} a, ${call()} b ${body} GROUP BY 1 ${having}`;
+    if (shape === 'groups') {
+      const key = this.column([aliases]);
+      const keys = this.pick([key, key, `ROLLUP (${key})`]);
+      return `SELECT ${key} a, ${call()} b ${body} GROUP BY ${keys} ${having}`;
+    }
     const list = `${this.value(scopes, depth)} a, ${this.value(scopes, 0)} b`;
     if (shape === 'rows') return `SELECT ${this.pick(['', '', 'DISTINCT'])} ${list} ${body}`;
     const order = `ORDER BY 2 ${this.pick(['', 'DESC', 'NULLS FIRST'])}, 1`;
-    const limit = shape === 'first' ? '1' : this.pick(['2', '3 OFFSET 1']);
+    const limit = shape === 'first' ? '1' : this.pick(['2', '3 OFFSET 1', 'ALL OFFSET 1']);
     return `SELECT ${list} ${body} ${order} LIMIT ${limit}`;
   }
 
+  /** Rows that tie in a numbering are equal, so that it has one result. */
+  windows(outer, depth) {
+    const partition = () =>
+      this.pick(['', 'PARTITION BY a', 'PARTITION BY a', 'PARTITION BY b, a']);
+    const over = () =>
+      `OVER (${partition()} ${this.pick(['', 'ORDER BY b', 'ORDER BY b DESC, a'])})`;
+    const call = () => `${this.pick(['rank()', 'count(*)', 'sum(b)', 'min(b)'])} ${over()}`;
+    const number = `row_number() OVER (${partition()} ORDER BY b DESC, a)`;
+    const qualify = this.pick([
+      `${number} ${this.pick(['= 1', '<= 2', '< 2', '> 1'])}`,
+      `${call()} < 3`,
+    ]);
+    return `SELECT a, ${this.pick(['z.b', call(), `${call()} + ${call()}`])} b
+      FROM (${this.select(outer, depth - 1)}) z QUALIFY ${qualify}`;
+  }
+
+  recursion(outer, depth) {
+    const [name, last, other] = [0, 1, 2].map(() => `t${++this.aliases}`);
+    const scopes = [[last, other], ...outer];
+    const step = `SELECT ${last}.a + 1, ${other}.b FROM ${name} ${last}, ${this.pick(["'q'", 'w'])} ${other}
+      WHERE ${last}.a < 3 AND ${this.condition(scopes, depth - 1)}`;
+    const anchor = `SELECT a::BIGINT a, b::BIGINT b FROM (${this.select(outer, depth - 1, 'rows')}) z`;
+    return `WITH RECURSIVE ${name} AS (${anchor} UNION ${this.pick(['', 'ALL'])} ${step})
+      SELECT a, b FROM ${name}`;
+  }
+
   query() {
-    return `WITH w AS (SELECT a, b FROM 'p' WHERE b <> 1) ${this.select([], this.pick([1, 2, 2, 3]))}`;
+    return `WITH w AS (SELECT a, b FROM 'p' WHERE b <> 1) SELECT * FROM (${this.select([], this.pick([1, 2, 2, 3]))}) z`;
   }
 }
 
-const SHAPES = ['rows', 'rows', 'rows', 'rows', 'total', 'groups', 'groups', 'page', 'union'];
+const SHAPES = [
+  'rows',
+  'rows',
+  'rows',
+  'rows',
+  'total',
+  'groups',
+  'groups',
+  'page',
+  'union',
+  'windows',
+  'windows',
+  'recursion',
+];

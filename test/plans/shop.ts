@@ -25,6 +25,7 @@ const TABLES = {
     ['i_size', INTEGER, range(1, 10)],
   ],
   cities: [200, ['t_id', INTEGER, range(1, 200)], ['t_name', VARCHAR, { distinctCount: 200 }]],
+  days: [73_050, ['d_day', DATE, range(-25_567, 47_482)], ['d_year', INTEGER, range(1900, 2099)]],
   stock: [20_000, ['k_item', INTEGER, range(1, 5000)], ['k_day', DATE, range(18_262, 19_722)]],
 };
 

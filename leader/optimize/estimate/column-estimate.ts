@@ -27,6 +27,8 @@ export type ColumnLookup = (id: ColumnId) => ColumnEstimate;
 
 const TEXT_BYTES = 20;
 const UNKNOWN_NULL_FRACTION = 0.05;
+/** One in so many, or fewer. */
+const SMALL_PART = 8;
 
 function bytesOf({ kind }: SqlType): number {
   if (isBytes({ kind })) return TEXT_BYTES;
@@ -97,11 +99,19 @@ export function thinned(column: ColumnEstimate, before: number, after: number): 
   return { ...column, distinct: Math.max(1, Math.min(after, column.distinct * (1 - missed))) };
 }
 
+function usesPartOf(key: ColumnEstimate, target: ColumnEstimate): boolean {
+  if (!key.scan || !target.scan || !key.counted) return false;
+  return key.domain * SMALL_PART <= Math.min(target.domain, key.scan.source.rowCount);
+}
+
 /**
  * How many values two equated columns are drawn from. Where the larger figure is only a bound on
- * a stored column, that column is taken for a foreign key to the other.
+ * a stored column, that column is taken for a foreign key to the other. So is a column that
+ * uses a small part of the other's values, as sales use a calendar: a filter that leaves few enough
+ * of those is taken to have picked them from that part.
  */
 export function sharedDomain(a: ColumnEstimate, b: ColumnEstimate): number {
   const [smaller, larger] = a.domain < b.domain ? [a, b] : [b, a];
+  if (usesPartOf(smaller, larger) && larger.distinct <= smaller.domain) return smaller.domain;
   return larger.counted || !larger.scan ? larger.domain : smaller.domain;
 }

@@ -5,14 +5,24 @@ import { literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { operandsOf } from '../../plan/walk-expr.ts';
-import { everyExpr } from '../rewrite.ts';
+import { everyExpr, rewriteOperands } from '../rewrite.ts';
 
 /**
  * An operation on literals that is not volatile has one value, computed here by the same generated
  * code that would compute it for each row. If that raises, it stays: no row may ever reach it.
  */
 export function foldConstants(plan: Plan): Plan {
-  return everyExpr(plan, (expr) => (isConstant(expr) ? fold(expr) : expr));
+  return everyExpr(plan, foldNode);
+}
+
+/** For an expression that a later rule has made. */
+export function foldExpr(expr: Expr): Expr {
+  const isLeaf = expr.kind === 'column' || expr.kind === 'literal';
+  return isLeaf ? expr : foldNode(rewriteOperands(expr, foldExpr));
+}
+
+function foldNode(expr: Expr): Expr {
+  return isConstant(expr) ? fold(expr) : expr;
 }
 
 function isConstant(expr: Expr): boolean {

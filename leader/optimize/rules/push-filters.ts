@@ -21,6 +21,7 @@ import { ROLES } from '../join-kinds.ts';
 import { chooseKeys } from '../joins/choose-keys.ts';
 import { rewriteInputs } from '../rewrite.ts';
 import { columnsOf, outputIds, readsOnly } from '../scope.ts';
+import { foldExpr } from './fold-constants.ts';
 
 /**
  * Moves each conjunct as near to the scans as it can go, and makes keys of equalities between the
@@ -36,7 +37,7 @@ export function pushInto(plan: Plan, conjuncts: readonly Expr[]): Plan {
   switch (plan.kind) {
     case 'filter': {
       const own = plan.conjuncts.flatMap(conjunctsOf).filter((it) => !isAlwaysTrue(it));
-      if (own.some(isNeverTrue)) return { kind: 'values', columns: outputOf(plan), rows: [] };
+      if (own.some(isNeverTrue)) return noRowsOf(plan);
       return pushInto(plan.input, [...own, ...conjuncts]);
     }
     case 'project':
@@ -74,6 +75,10 @@ export function pushInto(plan: Plan, conjuncts: readonly Expr[]): Plan {
   return filter(rewriteInputs(plan, pushFilters), conjuncts);
 }
 
+function noRowsOf(plan: Plan): Plan {
+  return { kind: 'values', columns: outputOf(plan), rows: [] };
+}
+
 function isAlwaysTrue(expr: Expr): boolean {
   return expr.kind === 'literal' && expr.value === 1n;
 }
@@ -94,7 +99,15 @@ function pushThrough(
     (it) => columnsOf(it).every((id) => definitions.has(id)) && staysSmall(it, definitions),
   );
   const inlined = moved.flatMap((conjunct) => conjunctsOf(substitute(conjunct, definitions)));
-  return filter({ ...plan, input: pushInto(plan.input, inlined) }, kept);
+  // A test of a literal item, such as the label of a union's input, is decided here.
+  const folded = inlined.map((it) => (columnsOf(it).length === 0 ? foldExpr(it) : it));
+  const input = folded.some(isNeverTrue)
+    ? noRowsOf(plan.input)
+    : pushInto(
+        plan.input,
+        folded.filter((it) => !isAlwaysTrue(it)),
+      );
+  return filter({ ...plan, input }, kept);
 }
 
 function pushBelow(

@@ -1,8 +1,7 @@
-import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { conjunctsOf, FALSE, isNull, not, TRUE } from '../../plan/build-expr.ts';
 import type { Expr, ExprOf } from '../../plan/expr.ts';
 import type { Filter, Ids, Join, Plan } from '../../plan/plan.ts';
-import { mapOperands } from '../../plan/walk-expr.ts';
+import { mapOperands, someExpr } from '../../plan/walk-expr.ts';
 import { exprsOf, mapExprs } from '../../plan/walk-plan.ts';
 import { coalesce, filter, join } from '../build-plan.ts';
 import { advance } from '../guards.ts';
@@ -11,6 +10,7 @@ import { hasSubquery, outputIds, readsOnly, refersTo } from '../scope.ts';
 import { joinAny, joinScalar, keepWhereAny } from '../unnest/join-subquery.ts';
 import { OuterRows } from '../unnest/outer-rows.ts';
 import { forExistence } from '../unnest/peel-subquery.ts';
+import { splitFullJoin } from '../unnest/split-full-join.ts';
 
 /**
  * Turns subqueries and lateral joins into plain joins, innermost first. While a subquery is joined
@@ -132,15 +132,18 @@ function unnestJoin(plan: Join, ids: Ids): Plan {
 }
 
 /** There is no lateral full join, so each subquery is computed below it, on the side it reads. */
-function unnestFullJoin({ left, right, conditions }: Join, ids: Ids): Plan {
+function unnestFullJoin(plan: Join, ids: Ids): Plan {
+  const { left, right, conditions } = plan;
+  const readsLeft = (expr: Expr) => refersTo(expr, outputIds(left));
+  const readsBoth = (expr: Expr) => readsLeft(expr) && refersTo(expr, outputIds(right));
+  if (conditions.some((it) => someExpr(it, (part) => 'plan' in part && readsBoth(part)))) {
+    return unnestSubqueries(splitFullJoin(plan, ids), ids);
+  }
   const sides = [left, right].map((side) => new OuterRows(unnestSubqueries(side, ids), ids));
-  const joinToSide = (expr: Expr): Expr => {
-    const [readsLeft, readsRight] = [left, right].map((side) => refersTo(expr, outputIds(side)));
-    if (!readsLeft || !readsRight) return joinSubqueries(expr, sides[readsLeft ? 0 : 1]);
-    if (!('plan' in expr)) return mapOperands(expr, joinToSide);
-    const message = "a subquery in a FULL JOIN's condition may read only one side of the join";
-    throw new ShoalError('featureNotSupported', message);
-  };
+  const joinToSide = (expr: Expr): Expr =>
+    readsBoth(expr)
+      ? mapOperands(expr, joinToSide)
+      : joinSubqueries(expr, sides[readsLeft(expr) ? 0 : 1]);
   const plain = conditions.map(joinToSide);
   return join('full', sides[0].finish(), sides[1].finish(), plain);
 }

@@ -1,0 +1,76 @@
+import { aggregateProperties } from '../../functions/aggregates.ts';
+import { columnRef, passThrough } from '../../plan/build-expr.ts';
+import type { Expr } from '../../plan/expr.ts';
+import type { Aggregate, AggregateCall, Ids, Join, Plan } from '../../plan/plan.ts';
+import { columnsUsed } from '../../plan/walk-expr.ts';
+import { exprsOf, outputOf } from '../../plan/walk-plan.ts';
+import { SIDES, type Side } from '../equalities.ts';
+import { estimateExpr } from '../estimate/column-estimate.ts';
+import type { Estimator } from '../estimate.ts';
+import { isHarmless } from '../guards.ts';
+import { topDown } from '../rewrite.ts';
+import { outputIds, readsAny, readsOnly } from '../scope.ts';
+
+/** Narrower keys, about two of text, are grouped by no slower than the join's own. */
+const MIN_KEY_BYTES = 40;
+/** The join must give this many times as many rows as the early aggregation would. */
+const MIN_REDUCTION = 4;
+/** A join that drops more of the side's rows than this leaves too little to group. */
+const MIN_JOINED_FRACTION = 0.5;
+
+/**
+ * Sales that are joined to customers and grouped by their names can first be grouped by the
+ * customer's key. Rows of one side that agree on all that the join and the grouping read of them
+ * find the same matches and fall into the same groups, so their partial results can stand for them.
+ */
+export function aggregateEarly(plan: Plan, estimator: Estimator, ids: Ids): Plan {
+  return topDown(plan, (node) => {
+    if (node.kind !== 'aggregate' || node.input.kind !== 'join') return node;
+    const join = node.input;
+    if (join.type !== 'inner' || join.conditions.length > 0) return node;
+    for (const side of SIDES) {
+      if (!canSplit(node, join, side) || !hasWideKeys(node, join, side, estimator)) continue;
+      const early = groupSide(node, join, side, ids);
+      const joined = estimator.rows(join);
+      const pays =
+        joined >= estimator.rows(early) * MIN_REDUCTION &&
+        joined >= estimator.rows(join[side]) * MIN_JOINED_FRACTION;
+      if (!pays) continue;
+      const calls = node.calls.map((call, at) => merging(call, early.calls[at]));
+      return { ...node, input: { ...join, [side]: early }, calls };
+    }
+    return node;
+  });
+}
+
+/** The calls now run on rows that match nothing too, so they must be harmless. */
+function canSplit(plan: Aggregate, join: Join, side: Side): boolean {
+  const columns = outputIds(join[side]);
+  const operands = plan.calls.flatMap(({ args, filter }) => [...args, ...(filter ? [filter] : [])]);
+  return (
+    operands.every((it) => readsOnly(it, columns) && isHarmless(it)) &&
+    keysOf(plan, join).every((it) => it.kind === 'column' || !readsAny(it, columns))
+  );
+}
+
+function keysOf({ keys }: Aggregate, join: Join): Expr[] {
+  return [...keys.map(({ expr }) => expr), ...exprsOf(join)];
+}
+
+function hasWideKeys({ keys }: Aggregate, join: Join, side: Side, estimator: Estimator): boolean {
+  const others = keys.filter(({ expr }) => !readsAny(expr, outputIds(join[side])));
+  const widths = others.map(({ expr }) => estimateExpr(expr, estimator.lookupInSides(join)).bytes);
+  return widths.reduce((a, b) => a + b, 0) >= MIN_KEY_BYTES;
+}
+
+function groupSide(plan: Aggregate, join: Join, side: Side, ids: Ids): Aggregate {
+  const read = columnsUsed(keysOf(plan, join));
+  const keys = outputOf(join[side]).filter(({ id }) => read.has(id));
+  const calls = plan.calls.map((it) => ({ ...it, column: { ...it.column, id: ids.next() } }));
+  return { kind: 'aggregate', input: join[side], keys: keys.map(passThrough), calls };
+}
+
+function merging({ column, name }: AggregateCall, partial: AggregateCall): AggregateCall {
+  const args = [columnRef(partial.column)];
+  return { column, name: aggregateProperties(name).merge, args, distinct: false };
+}
