@@ -1,10 +1,13 @@
 import type { Datum } from '../../shared/types/datum.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
+import type { TimeZone } from '../../shared/types/time-zone.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 
 export interface ResultColumn {
   readonly name: string;
   readonly type: SqlType;
+  /** Where a TIMESTAMPTZ is shown, if not in UTC. */
+  readonly zone?: TimeZone;
 }
 
 /** Without a type the value is a string or NULL, read like a quoted literal in its place. */

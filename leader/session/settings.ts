@@ -9,6 +9,7 @@ import { RULE_NAMES } from '../optimize/optimize.ts';
 import type { Name } from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import { wordSet } from '../sql/keywords.ts';
+import { timeZone } from './time-zone-setting.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -94,20 +95,10 @@ const snapshotRetention: Setting<number> = {
     formatInterval({ months: 0, days: Math.floor(ms / DAY_MS), micros: (ms % DAY_MS) * 1000 }),
 };
 
-const timeZone: Setting<string> = {
-  name: 'timezone',
-  description: 'The time zone of the session, which is always UTC',
-  initial: 'UTC',
-  parse({ text, offset }) {
-    if (/^((etc\/)?(utc|gmt)|local|0)$/i.test(text)) return 'UTC';
-    throw unsupported('a session time zone other than UTC', offset, 'Use AT TIME ZONE.');
-  },
-  format: String,
-};
-
 export const SETTINGS = {
   snapshotRetention,
   searchPath,
+  timeZone,
   disabledOptimizers,
   codeCache: toggle('enable_code_cache', 'Reuse compiled segments'),
   columnCache: toggle('enable_external_file_cache', 'Keep decoded columns on the compute nodes'),
@@ -125,7 +116,6 @@ export const SETTINGS = {
     DEFAULT_SCAN_SETTINGS.exactKeyLimit,
     0,
   ),
-  timeZone,
 };
 
 const ALL: readonly Setting<unknown>[] = Object.values(SETTINGS);

@@ -21,6 +21,7 @@ import type { Parameter, Session, StatementDescription, StatementResult } from '
 import { SETTINGS, Settings } from './settings.ts';
 import { type Request, statementContext } from './statement-context.ts';
 import { NO_RESULT, textResult } from './text-result.ts';
+import { inZone } from './time-zone-setting.ts';
 import { watchResult } from './watch-result.ts';
 
 export interface Services {
@@ -50,7 +51,8 @@ export class SqlSession implements Session {
       const length = parsed.parameterCount;
       const parameters = Array.from({ length }, (_, index) => given[index] ?? UNKNOWN_PARAMETER);
       const { signal } = new AbortController();
-      return this.describeRequest({ ...parsed, parameters, signal });
+      const zone = this.settings.get(SETTINGS.timeZone);
+      return inZone(zone, () => this.describeRequest({ ...parsed, parameters, signal }));
     });
   }
 
@@ -66,7 +68,8 @@ export class SqlSession implements Session {
         const counts = `${parameters.length} given, ${parsed.parameterCount} in the statement`;
         throw new ShoalError('protocolViolation', `too many parameters: ${counts}`);
       }
-      return this.runRequest({ ...parsed, parameters, signal }, sql);
+      const zone = this.settings.get(SETTINGS.timeZone);
+      return inZone(zone, () => this.runRequest({ ...parsed, parameters, signal }, sql));
     });
     result.catch(fail);
     return result;

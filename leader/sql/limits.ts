@@ -10,6 +10,9 @@ const MAX_DEPTH = 500;
 /** A query becomes several plan nodes, so it counts as several levels. */
 export const QUERY_LEVELS = 3;
 
+/** INTERSECT and EXCEPT become as many nodes as a subquery, and the parser alone counts them. */
+export const SET_OPERATION_LEVELS = 2 * (QUERY_LEVELS + 1);
+
 export function tooLarge(what: string, limit: number, offset?: number): ShoalError {
   const message = `too many ${what}: the limit is ${limit.toLocaleString('en-US')}`;
   return new ShoalError('programLimitExceeded', message, { offset });
@@ -38,8 +41,9 @@ export class Depth {
    * What has been read becomes a left operand, so a chain grows tall without any recursion.
    * Parentheses count here but leave no node, hence the slack; binding applies the exact limit.
    */
-  sink(offset: number): void {
-    if (++this.deepest > 2 * MAX_DEPTH) throw tooDeep(offset);
+  sink(offset: number, levels = 1): void {
+    this.deepest += levels;
+    if (this.deepest > 2 * MAX_DEPTH) throw tooDeep(offset);
   }
 }
 

@@ -12,6 +12,7 @@ type Arguments = Partial<Call> & Pick<Call, 'args'>;
 /** Functions whose arguments the standard separates with keywords. */
 const SPECIAL_FORMS = new Map<string, (parser: Parser) => Arguments>([
   ['extract', parseExtract],
+  ['make_interval', parseMakeInterval],
   ['overlay', parseOverlay],
   ['position', parsePosition],
   ['substring', parseSubstring],
@@ -28,6 +29,8 @@ const PARTS_BESIDE_UNITS = wordSet(`
   microsec microsecs millisec millisecs millisecon timezone timezone_hour timezone_minute
 `);
 
+const INTERVAL_ARGUMENTS = ['years', 'months', 'weeks', 'days', 'hours', 'mins', 'secs'];
+
 const TRIM_FUNCTIONS = { both: 'btrim', leading: 'ltrim', trailing: 'rtrim' } as const;
 
 export function parseCall(parser: Parser): Call {
@@ -39,7 +42,9 @@ export function parseCall(parser: Parser): Call {
   const args = DATE_PART_FUNCTIONS.has(name) ? withDatePart(parts.args) : parts.args;
   const withinGroup = parser.accept('within', 'group') ? parseWithinGroup(parser) : undefined;
   const filter = parser.at('filter', '(') ? parseFilter(parser) : undefined;
-  const ignoreNulls = parts.ignoreNulls ?? parseNullTreatment(parser);
+  // Without OVER, IGNORE NULLS belongs to the call that this one is an argument of.
+  const isOwn = parser.keyword(2) === 'over';
+  const ignoreNulls = parts.ignoreNulls ?? (isOwn ? parseNullTreatment(parser) : undefined);
   const over = parseOver(parser);
   if (withinGroup && parts.orderBy) {
     throw syntaxError('a call cannot have both ORDER BY and WITHIN GROUP', offset);
@@ -101,6 +106,25 @@ function parseExtract(parser: Parser): Arguments {
   parser.expect('from');
   const args = [{ kind: 'string', text, offset } as const, parser.expression()];
   return { name: 'date_part', label: 'extract', args };
+}
+
+/** Its arguments are usually named, as in `days => 3`. */
+function parseMakeInterval(parser: Parser): Arguments {
+  const { offset } = parser;
+  const given = new Map<number, Expression>();
+  const argument = () => {
+    const name = ['=>', ':='].includes(parser.keyword(1)) ? parser.name() : undefined;
+    const position = name ? INTERVAL_ARGUMENTS.indexOf(name.text) : given.size;
+    if (position < 0 || position >= INTERVAL_ARGUMENTS.length || given.has(position)) {
+      const message = `make_interval takes each of ${INTERVAL_ARGUMENTS.join(', ')} once at most`;
+      throw syntaxError(message, name?.offset ?? parser.offset);
+    }
+    if (name) parser.take();
+    given.set(position, parser.expression());
+  };
+  if (!parser.at(')')) parser.commaList(argument);
+  const zero = { kind: 'number', text: '0', offset } as const;
+  return { args: INTERVAL_ARGUMENTS.map((_, position) => given.get(position) ?? zero) };
 }
 
 function parseOverlay(parser: Parser): Arguments {

@@ -1,6 +1,6 @@
 import type * as ast from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
-import { MAX_COMMON_TABLES, tooLarge } from './limits.ts';
+import { MAX_COMMON_TABLES, SET_OPERATION_LEVELS, tooLarge } from './limits.ts';
 import { parseLimits, parseOrderBy } from './parse-order.ts';
 import { parseSelect, selectAll } from './parse-select.ts';
 import type { Parser } from './parser.ts';
@@ -105,7 +105,7 @@ function parseUnion(parser: Parser, first: ast.QueryBody): ast.QueryBody {
     } else {
       return left;
     }
-    parser.depth.sink(offset);
+    parser.depth.sink(offset, SET_OPERATION_LEVELS);
   }
 }
 
@@ -126,7 +126,7 @@ function parseIntersect(parser: Parser, first: ast.QueryBody): ast.QueryBody {
   let left = first;
   while (parser.at('intersect')) {
     const { offset } = parser;
-    parser.depth.sink(offset);
+    parser.depth.sink(offset, SET_OPERATION_LEVELS);
     const all = parseSetOperator(parser);
     left = { kind: 'intersect', all, left: unwrap(left), right: unwrap(parseArm(parser)), offset };
   }

@@ -182,7 +182,8 @@ function parseSet(parser: Parser): Statement {
   const isZone = parser.at('time', 'zone');
   const name = parseSettingName(parser);
   if (!isZone && !parser.acceptOneOf('=', 'to')) throw parser.unexpected('"=" or TO');
-  if (parser.accept('default')) return { kind: 'reset', name };
+  if (parser.accept('default') || (isZone && parser.accept('local')))
+    return { kind: 'reset', name };
 
   const { offset } = parser;
   const parts = parser.commaList(() => {

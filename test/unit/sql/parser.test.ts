@@ -97,6 +97,8 @@ test.each([
     "SELECT 'a'::pg_catalog.varchar(2), 'a', INTERVAL '1 quarter' FROM t",
   ],
   ["SET TIME ZONE 'UTC'", "SET timezone = 'UTC'"],
+  ['SELECT lag(f(a) IGNORE NULLS) OVER w', 'SELECT lag(f(a)) IGNORE NULLS OVER w'],
+  ['SELECT make_interval(1, days => 3)', 'SELECT make_interval(1, 0, 0, 3, 0, 0, 0)'],
   ['SELECT ?, ?', 'SELECT $1, $2'],
   ['EXPLAIN ANALYZE SELECT 1', 'EXPLAIN (ANALYZE) (SELECT 1)'],
   ['SET a TO DEFAULT', 'RESET a'],
