@@ -2,6 +2,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { aggregateNames, isAggregate } from '../functions/aggregates.ts';
 import { castTo, isUntyped, unify } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
+import { bindDecode } from '../functions/scalar/conditionals.ts';
 import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
@@ -32,6 +33,11 @@ export function bindFunction(binder: Binder, call: ast.Call, scope: Scope): Expr
 function bindOtherCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
   if (call.name === 'grouping' || call.name === 'grouping_id') {
     return bindGroupingCall(binder, call, scope);
+  }
+  if (call.name === 'decode' && call.args.length > 2) {
+    const [subject, ...rest] = call.args;
+    const bind = (arg: ast.Expression) => binder.expression(arg, scope);
+    return bindDecode(() => bind(subject), rest.map(bind));
   }
   const expands = call.name === 'unnest' || (call.name === 'generate_series' && scope.expansions);
   return (expands ? bindExpansion : bindScalarCall)(binder, call, scope);
