@@ -1,5 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { isUntyped } from '../functions/coerce.ts';
+import { isBlankList } from '../functions/scalar/constructors.ts';
 import { columnRef, compare, literal } from '../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import type { OrderKey, Plan } from '../plan/plan.ts';
@@ -58,7 +59,7 @@ export function projectAndSort(binder: Binder, input: Plan, shape: Output): Rela
   const output = shape.items.map(({ expr, name }) => {
     const column = projections.add(expr, name);
     selected.set(expr, column.id);
-    if (isUntyped(expr)) untyped.set(column.id, expr);
+    if (isUntyped(expr) || isBlankList(expr)) untyped.set(column.id, expr);
     return { ...column, name };
   });
 

@@ -1,15 +1,27 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { BOOLEAN, typeName } from '../../shared/types/sql-type.ts';
-import { castTo, isUntyped } from '../functions/coerce.ts';
+import {
+  BIGINT,
+  BOOLEAN,
+  isInteger,
+  type SqlType,
+  sameType,
+  typeName,
+} from '../../shared/types/sql-type.ts';
+import { isUntyped } from '../functions/coerce.ts';
+import { bindCall } from '../functions/registry.ts';
 import { isBlankList, listOf, listType } from '../functions/scalar/constructors.ts';
-import { columnRef, literal, not, or } from '../plan/build-expr.ts';
+import { columnRef, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/build-expr.ts';
 import { OPPOSITE } from '../plan/comparisons.ts';
 import type { Comparison, Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
 import { bindComparison, compareWithQuery } from './bind-comparison.ts';
 import { bindIn } from './bind-in.ts';
+import { castOpen, untypedLiteral } from './bind-literal.ts';
 import { comparison } from './bind-predicate.ts';
 import type { Binder } from './binder.ts';
+import { onlyIf } from './build.ts';
+import { isConstant } from './constant.ts';
+import { isCopyable } from './precomputed.ts';
 import { ONE_ROW } from './relation.ts';
 import type { Scope } from './scope.ts';
 import { elementOf, unnested } from './unnest-plan.ts';
@@ -53,14 +65,14 @@ export function bindQuantifiedList(
 }
 
 function anyElement(binder: Binder, op: Comparison, value: Expr, given: Expr): Expr {
-  const wanted = listType(value.type);
-  const open = isBlankList(given) ? { ...given, type: wanted } : given;
-  const list = isUntyped(open) ? castTo(open, wanted) : open;
+  const isOpen = isUntyped(given) || isBlankList(given);
+  const list = isOpen ? castOpen(given, listType(value.type)) : given;
   const { type } = list;
   if (type.kind !== 'list') {
     const message = `ANY and ALL need a list or a subquery, not ${typeName(type)}`;
     throw new ShoalError('wrongObjectType', message);
   }
+  if (op === '=' && isSearchable(value, list, type.element)) return search(value, list);
   // A NULL list gives NULL, as a list of one NULL does.
   const unknown = listOf([literal(null, type.element)]);
   const known: Expr = { kind: 'coalesce', args: [list, unknown], type };
@@ -68,4 +80,25 @@ function anyElement(binder: Binder, op: Comparison, value: Expr, given: Expr): E
   const plan = unnested(binder, ONE_ROW, [{ list: known, element }]);
   const result = comparison(op, value, columnRef(element));
   return { kind: 'subquery', mode: 'any', plan, result, type: BOOLEAN };
+}
+
+/** A constant list is better joined, which prunes scans. Inside a list, intervals compare otherwise. */
+function isSearchable(value: Expr, list: Expr, element: SqlType): boolean {
+  const fits =
+    isUntyped(value) || sameType(value.type, element) || [value.type, element].every(isInteger);
+  return (
+    fits && element.kind !== 'interval' && !isConstant(list) && [value, list].every(isCopyable)
+  );
+}
+
+/** `value = ANY (list)` without a join. A NULL element leaves the answer open if nothing matches. */
+function search(value: Expr, list: Expr): Expr {
+  const found = bindCall('list_contains', [list, value]);
+  const isEmpty = compare('=', bindCall('len', [list]), literal(0n, BIGINT));
+  const lacksNull = isNull(bindCall('list_position', [list, untypedLiteral(null)]));
+  const branches = [
+    { when: isEmpty, result: FALSE },
+    { when: lacksNull, result: found },
+  ];
+  return { kind: 'case', branches, otherwise: onlyIf(found, TRUE), type: BOOLEAN };
 }

@@ -10,10 +10,12 @@ import { columnsRead } from './walk-nested.ts';
 /** Restates an expression over a SELECT's groups, if it has any. */
 export type Lift = (expr: Expr) => Expr;
 
-/**
- * An aggregate or a frame may use its operand several times. A copy of a subquery would define its
- * columns twice, and one of `random()` would draw again, so such operands become columns first.
- */
+/** A copy of a subquery would define its columns twice, and one of `random()` would draw again. */
+export function isCopyable(expr: Expr): boolean {
+  return !isVolatile(expr) && !someExpr(expr, (part) => 'plan' in part);
+}
+
+/** An aggregate or a frame may use an operand several times. Those that forbid it become columns. */
 export class Precomputed {
   private readonly binder: Binder;
   private readonly items = new Map<ColumnId, Projection>();
@@ -28,7 +30,7 @@ export class Precomputed {
 
   /** An equal expression that may be copied. `guard` is true of the rows on which it is needed. */
   copyable(expr: Expr, guard?: Expr): Expr {
-    if (!isVolatile(expr) && !someExpr(expr, (part) => 'plan' in part)) return expr;
+    if (isCopyable(expr)) return expr;
     const column = this.binder.ids.column('operand', expr.type);
     this.items.set(column.id, { column, expr: guard ? onlyIf(guard, expr) : expr });
     return columnRef(column);

@@ -10,6 +10,9 @@ import { cappedDecimal, isExactNumeric } from '../functions/type-rules.ts';
 import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 
+/** With this much added, a key of 38 digits still fits in 128 bits. */
+const MAX_EXACT_DISTANCE = 10n ** 37n;
+
 type Sign = '+' | '-';
 
 /** Both are of one type. */
@@ -68,5 +71,13 @@ function exactly(value: Expr, sign: Sign, distance: Expr): Bound {
   const operands = cappedDecimal(digits, scale);
   const type = types.decimal(operands.precision + 1, scale);
   const args = [value, distance].map((operand) => castTo(operand, operands));
+  const [, length] = args;
+  if (
+    length.kind === 'literal' &&
+    typeof length.value === 'bigint' &&
+    length.value >= MAX_EXACT_DISTANCE
+  ) {
+    throw new ShoalError('numericValueOutOfRange', 'a RANGE offset can have at most 37 digits');
+  }
   return { key: castTo(args[0], type), edge: { kind: 'call', name: sign, args, type } };
 }

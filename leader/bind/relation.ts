@@ -7,7 +7,7 @@ import type { Alias } from '../sql/ast.ts';
 import type { NamedColumn } from './namespace.ts';
 
 export interface Relation extends Query {
-  /** The output columns that are a bare NULL, string or parameter, whose type is still open. */
+  /** The output columns that are a bare NULL, string, parameter or `[]`, whose type is still open. */
   readonly untyped?: ReadonlyMap<ColumnId, Expr>;
 }
 

@@ -64,6 +64,11 @@ const QUERIES = [
   `SELECT count(DISTINCT (team, active)), min([id, boss]), max({'a': id}) FROM staff`,
   `SELECT id FROM staff WHERE boss = ANY (list_value(1, 6)) OR id = ANY ([])`,
   `SELECT TRY_CAST(text AS INTEGER), count(*) FROM entries GROUP BY ALL`,
+  `SELECT id, coalesce(tags, []), CASE WHEN id = 1 THEN [] ELSE tags END, tags = [], []::DATE[] FROM parcels
+    UNION ALL SELECT 0, [], [NULL], true, []`,
+  `SELECT k, id FROM a FULL JOIN parcels ON k = ANY (sizes)`,
+  `SELECT k, id, k = ANY (sizes), k <> ALL (sizes) FROM b, parcels WHERE id < 4`,
+  `SELECT unnest([team, 10]) AS t, count(*) FROM staff GROUP BY t`,
   // UNNEST
   `SELECT id, unnest(tags), unnest(sizes) FROM parcels`,
   `SELECT team, unnest([min(id), max(id)]) AS u, rank() OVER (ORDER BY team) FROM staff GROUP BY team ORDER BY u`,
