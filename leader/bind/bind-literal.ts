@@ -33,7 +33,7 @@ export function numberLiteral(text: string): Expr {
   return literal(parseDatum(text, type), type);
 }
 
-/** A cast, in which `[]` and `[NULL]` can become a list of any type. */
+/** A cast, in which `[]` and `[NULL]` can become a list of any type, as their text can. */
 export function castOpen(value: Expr, type: SqlType): Expr {
-  return type.kind === 'list' && isBlankList(value) ? { ...value, type } : castTo(value, type);
+  return castTo(type.kind === 'list' && isBlankList(value) ? castTo(value, VARCHAR) : value, type);
 }

@@ -15,7 +15,7 @@ export class Parameters {
 
   /** Whether the statement is only being described, with NULL for every value. */
   get arePending(): boolean {
-    return this.values.some((value) => 'pending' in value);
+    return this.values.some(({ pending }) => pending);
   }
 
   literal(parameter: number): Expr {
