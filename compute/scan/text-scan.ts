@@ -13,6 +13,7 @@ import {
 import { badRecord } from '../../shared/formats/text/screen.ts';
 import { windowBytes } from '../../shared/formats/text/syntax.ts';
 import { unpack } from '../../shared/formats/text/unpack.ts';
+import { copyBytes } from '../../shared/memory/copy-bytes.ts';
 import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import { isRemote, storageFor } from '../../shared/storage/storage-for.ts';
 import type { BadRecord, BadRow } from '../../shared/task/bad-row.ts';
@@ -279,7 +280,7 @@ export class TextScan implements Scan {
       );
       const { length, isLast } = passage;
       load.bytes = this.buffers.allocate(Uint8Array, length + PADDING);
-      load.bytes.set(passage.bytes.subarray(0, length));
+      copyBytes(passage.bytes.subarray(0, length), load.bytes);
       const startsAt = offset === 0 ? 'file' : 'boundary';
       this.offer(id, load, load.bytes, { offset, isLast, startsAt, endMark: undefined });
       if (isLast) this.streams.delete(stream);
