@@ -2,15 +2,16 @@
 // bytes: a list of them can be sorted, and `min` finds the first.
 
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { BLOB, VARCHAR } from '../../../shared/types/sql-type.ts';
+import { BIGINT, BLOB, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { FALSE, literal, TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { exprKey } from '../../plan/expr-key.ts';
+import { columnsUsed } from '../../plan/walk-expr.ts';
 import { callOf } from '../build-call.ts';
 import { castTo, coerceTo } from '../coerce.ts';
 import type { Heading } from '../overloads.ts';
 import { bindCall } from '../registry.ts';
-import { listType, rowOf } from '../scalar/constructors.ts';
+import { listOf, listType, rowOf } from '../scalar/constructors.ts';
 import { LAST_FIELDS, SORT_KEY } from '../scalar/finishers.ts';
 import { elementAt, lastField } from '../scalar/subscript.ts';
 import {
@@ -69,13 +70,13 @@ const ARRAY_AGG: AggregateFunction = {
   ),
 };
 
-function orderedTexts(use: AggregateUse, define: Define): Expr {
-  const text = castTo(use.args[0], VARCHAR);
+/** The list of what stands for each value that is not NULL, in order. */
+function orderedPieces(use: AggregateUse, piece: Expr, define: Define): Expr {
   const orderBy = orderOf(use);
-  if (orderBy.length === 0) return collect(text, define);
-  const rows = collect(ifPresent([text], keyedRow(orderBy, text)), define);
-  const texts = valuesOf(rows, orderBy, text);
-  return use.distinct && ordersByOthers(use) ? bindCall('list_distinct', [texts]) : texts;
+  if (orderBy.length === 0) return collect(piece, define);
+  const rows = collect(ifPresent([piece], keyedRow(orderBy, piece)), define);
+  const pieces = valuesOf(rows, orderBy, piece);
+  return use.distinct && ordersByOthers(use) ? bindCall('list_distinct', [pieces]) : pieces;
 }
 
 function joining(heading: Heading, usualSeparator: string): AggregateFunction {
@@ -90,7 +91,15 @@ function joining(heading: Heading, usualSeparator: string): AggregateFunction {
         args: [given, literal('', VARCHAR)],
         type: VARCHAR,
       };
-      return bindCall('array_to_string', [orderedTexts(use, define), separator]);
+      const text = castTo(use.args[0], VARCHAR);
+      if (columnsUsed([given]).size === 0) {
+        return bindCall('array_to_string', [orderedPieces(use, text, define), separator]);
+      }
+      // Each value but the first follows the separator of its own row.
+      const pairs = orderedPieces(use, ifPresent([text], listOf([separator, text])), define);
+      const ends = [2n, -1n].map((end) => literal(end, BIGINT));
+      const texts = bindCall('list_slice', [bindCall('flatten', [pairs]), ...ends]);
+      return bindCall('array_to_string', [texts, literal('', VARCHAR)]);
     },
   };
 }
@@ -113,7 +122,7 @@ export const ORDERED: readonly AggregateFunction[] = [
       name: 'string_agg',
       aliases: ['group_concat'],
       usage: 'string_agg(x[, separator] [ORDER BY ...])',
-      summary: 'The values as text, joined by commas or by a separator that the group shares.',
+      summary: 'The values as text, joined by the separator or else by commas.',
     },
     ',',
   ),

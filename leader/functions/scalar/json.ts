@@ -10,7 +10,7 @@ import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import type { Kernel } from '../../codegen/fragments/module.ts';
 import { asNumber, numberScalar, type Scalar } from '../../codegen/values/scalar.ts';
 import { assignValue, declareValue } from '../../codegen/values/value.ts';
-import { compare, FALSE, literal } from '../../plan/build-expr.ts';
+import { compare, literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { callOf, onlyIf } from '../build-call.ts';
 import { castTo, coerceTo } from '../coerce.ts';
@@ -61,30 +61,30 @@ const AS_KEYS: Reading = {
     builtNested(code, (out) => code.run(js`${rt.writeJsonKeys}(${out}, ${cursor})`)),
 };
 
-/** The path and `null_if_invalid`, from the arguments after the JSON. Undefined if they do not fit. */
-type Form = (args: readonly Expr[]) => readonly [path: Expr, nullIfInvalid: Expr] | undefined;
+/** The path and any `null_if_invalid`, from the arguments after the JSON. Undefined if they do not fit. */
+type Form = (args: readonly Expr[]) => readonly Expr[] | undefined;
 
 const isText = ({ type }: Expr) => type.kind === 'varchar';
 
-const noPath: Form = (args) => (args.length === 0 ? [ROOT, FALSE] : undefined);
+const noPath: Form = (args) => (args.length === 0 ? [ROOT] : undefined);
 
 const onePath: Form = ([path, ...rest]) =>
   path && rest.length === 0 && (isText(path) || isInteger(path.type))
-    ? [castTo(path, path.type), FALSE]
+    ? [castTo(path, path.type)]
     : undefined;
 
 const optionalPath: Form = (args) => noPath(args) ?? onePath(args);
 
-const listPath: Form = (args) => (args.length === 1 ? [castTo(args[0], TEXTS), FALSE] : undefined);
+const listPath: Form = (args) => (args.length === 1 ? [castTo(args[0], TEXTS)] : undefined);
 
 const keys: Form = (args) =>
-  args.length > 0 ? [listOf(args.map((arg) => castTo(arg, VARCHAR))), FALSE] : undefined;
+  args.length > 0 ? [listOf(args.map((arg) => castTo(arg, VARCHAR)))] : undefined;
 
 /** In Redshift a negative index finds nothing. */
 const index: Form = (args) => {
   if (args.length !== 1) return undefined;
   const place = coerceTo(args[0], BIGINT);
-  return [onlyIf(compare('>=', place, literal(0n, BIGINT)), place), FALSE];
+  return [onlyIf(compare('>=', place, literal(0n, BIGINT)), place)];
 };
 
 /** Redshift's functions end with an optional `null_if_invalid`. */
@@ -125,7 +125,8 @@ function finding(
     },
     range: () => rangeBetween(0, 2 ** 31 - 1),
     emit({ code, args: [json, path, nullIfInvalid] }) {
-      const cursor = findValue(code, json, stepsOf(code, path, ofText), asNumber(nullIfInvalid));
+      const isLenient = nullIfInvalid ? asNumber(nullIfInvalid) : js`0`;
+      const cursor = findValue(code, json, stepsOf(code, path, ofText), isLenient);
       const result = declareValue(code, { class: reading.class, nullable: true });
       const isFound = reading.dropsNull ? js`${cursor} && ${cursor}.kind !== "null"` : cursor;
       code.when(isFound, () => assignValue(code, result, reading.read(code, cursor)));

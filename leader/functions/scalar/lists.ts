@@ -139,6 +139,18 @@ const LIST_POSITION: ScalarFunction = {
   },
 };
 
+const ARRAY_REMOVE: ScalarFunction = {
+  name: 'array_remove',
+  usage: 'array_remove(list, x)',
+  summary: 'The list without that value, which may be NULL.',
+  canFail: false,
+  bind(args) {
+    const lists = withElement(args, 'array_remove');
+    return lists && callOf(ARRAY_REMOVE, lists, lists[0].type);
+  },
+  emit: writingItems(rt.removeItems),
+};
+
 function holding(heading: Heading, needsAll: boolean): ScalarFunction {
   return {
     ...heading,
@@ -285,6 +297,7 @@ export const LISTS = [
   LIST_CONCAT,
   LIST_APPEND,
   LIST_PREPEND,
+  ARRAY_REMOVE,
   LIST_SORT,
   LIST_DISTINCT,
   LIST_REVERSE,

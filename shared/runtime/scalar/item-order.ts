@@ -1,37 +1,34 @@
-import { countItems, skipItem } from '../../types/nested-reader.ts';
-import { NULL } from '../../types/nested-tags.ts';
+import { skipItem } from '../../types/nested-reader.ts';
+import { END, NULL } from '../../types/nested-tags.ts';
 import type { NestedWriter } from '../../types/nested-writer.ts';
 
-/** So many bytes make an exact double. */
-const PREFIX_BYTES = 6;
+const WORD_BYTES = 4;
+/** Fewer items are sorted by insertion. */
+const MIN_WORD_SORT = 24;
+
+/** Ranks whose items agree in their first `depth` bytes. */
+type Run = readonly [from: number, to: number, depth: number];
 
 /** The items of a list in ascending order, NULLs last. Equal items keep their order. */
 export class SortedItems {
   readonly count: number;
   /** By rank, the item's index in the list. */
-  readonly indexes: number[] = [];
-  private readonly starts: number[] = [];
-  /** Most comparisons end with these. */
-  private readonly prefixes: number[] = [];
+  private readonly indexes: number[] = [];
+  /** By index, and then where the last item ends. */
+  private readonly starts: number[];
 
   constructor(
     readonly bytes: Uint8Array,
     start: number,
   ) {
-    this.count = countItems(bytes, start);
-    this.starts.push(start + 1);
-    for (let index = 0; index < this.count; index++) {
-      const from = this.starts[index];
-      const end = skipItem(bytes, from);
-      let prefix = 0;
-      for (let at = from; at < from + PREFIX_BYTES; at++) {
-        prefix = prefix * 256 + (at < end ? bytes[at] : 0);
-      }
-      this.indexes.push(index);
-      this.starts.push(end);
-      this.prefixes.push(prefix);
+    this.starts = [start + 1];
+    for (let at = start + 1; bytes[at] !== END; this.starts.push(at)) {
+      this.indexes.push(this.indexes.length);
+      at = skipItem(bytes, at);
     }
-    this.indexes.sort((a, b) => this.compare(a, b));
+    this.count = this.indexes.length;
+    if (this.count < MIN_WORD_SORT) this.insertionSort(0, this.count, 0);
+    else this.wordSort();
   }
 
   startOf(rank: number): number {
@@ -44,7 +41,7 @@ export class SortedItems {
 
   /** Whether the item is the same as the one ranked before it. */
   repeats(rank: number): boolean {
-    return rank > 0 && this.compare(this.indexes[rank - 1], this.indexes[rank]) === 0;
+    return rank > 0 && this.compare(this.indexes[rank - 1], this.indexes[rank], 0) === 0;
   }
 
   write(out: NestedWriter, rank: number): void {
@@ -52,12 +49,61 @@ export class SortedItems {
     out.writeEncoded(this.bytes, this.starts[index], this.starts[index + 1]);
   }
 
+  /** Sorts natively by four bytes and the index, as 64-bit keys, and then each tie by four more. */
+  private wordSort(): void {
+    const { indexes, starts } = this;
+    const keys = new BigUint64Array(this.count);
+    const words = new Uint32Array(keys.buffer);
+    const runs: Run[] = [[0, this.count, 0]];
+    for (let run = runs.pop(); run; run = runs.pop()) {
+      const [from, to, depth] = run;
+      if (this.fillKeys(words, run)) keys.subarray(from, to).sort();
+      for (let rank = from; rank < to; rank++) indexes[rank] = words[2 * rank];
+      const deeper = depth + WORD_BYTES;
+      for (let first = from, end = from; first < to; first = end) {
+        while (end < to && words[2 * end + 1] === words[2 * first + 1]) end++;
+        if (starts[indexes[first]] + deeper >= starts[indexes[first] + 1]) continue;
+        if (end - first < MIN_WORD_SORT) this.insertionSort(first, end, deeper);
+        else runs.push([first, end, deeper]);
+      }
+    }
+  }
+
+  /** Gives whether the keys are out of order. */
+  private fillKeys(words: Uint32Array, [from, to, depth]: Run): boolean {
+    const { bytes, indexes, starts } = this;
+    let isUnsorted = false;
+    for (let rank = from; rank < to; rank++) {
+      const index = indexes[rank];
+      const start = starts[index] + depth;
+      let word = 0;
+      for (let at = start; at < start + WORD_BYTES; at++) {
+        word = (word << 8) | (at < starts[index + 1] ? bytes[at] : 0);
+      }
+      words[2 * rank] = index;
+      words[2 * rank + 1] = word;
+      isUnsorted ||= rank > from && words[2 * rank + 1] < words[2 * rank - 1];
+    }
+    return isUnsorted;
+  }
+
+  private insertionSort(from: number, to: number, depth: number): void {
+    const { indexes } = this;
+    for (let next = from + 1; next < to; next++) {
+      const index = indexes[next];
+      let rank = next;
+      for (; rank > from && this.compare(indexes[rank - 1], index, depth) > 0; rank--) {
+        indexes[rank] = indexes[rank - 1];
+      }
+      indexes[rank] = index;
+    }
+  }
+
   /** No item is a prefix of another, so only one end needs watching. */
-  private compare(a: number, b: number): number {
-    const { bytes, starts, prefixes } = this;
-    if (prefixes[a] !== prefixes[b]) return prefixes[a] < prefixes[b] ? -1 : 1;
+  private compare(a: number, b: number, depth: number): number {
+    const { bytes, starts } = this;
     const shift = starts[b] - starts[a];
-    for (let at = starts[a] + PREFIX_BYTES; at < starts[a + 1]; at++) {
+    for (let at = starts[a] + depth; at < starts[a + 1]; at++) {
       if (bytes[at] !== bytes[at + shift]) return bytes[at] - bytes[at + shift];
     }
     return 0;

@@ -87,6 +87,21 @@ export function positionOfItem(
   return 0;
 }
 
+/** Leaves out the items that another list holds. */
+export function removeItems(
+  out: NestedWriter,
+  bytes: Uint8Array,
+  start: number,
+  _end: number,
+  unwanted: Uint8Array,
+  unwantedStart: number,
+): void {
+  for (let at = start + 1; bytes[at] !== END; ) {
+    const isUnwanted = positionOfItem(unwanted, unwantedStart, bytes, at) > 0;
+    at = isUnwanted ? skipItem(bytes, at) : copyOne(out, bytes, at);
+  }
+}
+
 /** Whether a list holds all, or any, of the items of another. NULL matches nothing. */
 export function holdsItems(
   bytes: Uint8Array,
