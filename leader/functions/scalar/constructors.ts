@@ -7,6 +7,8 @@ import { castTo, unify } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
 import { builtNested, writeItem, writeItemOrNull } from '../nested-emitters.ts';
 
+export { isBlankList, unify as unifyLists } from '../coerce.ts';
+
 /** Its first argument is TRUE, so that it is not NULL even if all its items are. */
 export const PACK: ScalarFunction = {
   name: 'pack',
@@ -46,22 +48,8 @@ function pack(items: readonly Expr[], type: SqlType): Expr {
   return { kind: 'call', name: PACK.name, args: [TRUE, ...items], type };
 }
 
-/** Whether it is a list as written that holds no value, and so could be of any type. */
-export function isBlankList(expr: Expr): boolean {
-  if (expr.kind !== 'call' || expr.name !== PACK.name || expr.type.kind !== 'list') return false;
-  return expr.args.slice(1).every((item) => item.kind === 'literal' && item.value === null);
-}
-
-/** Casts lists to one type. A blank one takes that of the others. */
-export function unifyLists(lists: readonly Expr[], context: string): Expr[] {
-  const typed = lists.find((each) => each.type.kind === 'list' && !isBlankList(each));
-  const retype = (each: Expr) =>
-    typed && isBlankList(each) ? { ...each, type: typed.type } : each;
-  return unify(lists.map(retype), context);
-}
-
 export function listOf(items: readonly Expr[]): Expr {
-  const alike = unifyLists(items, 'list');
+  const alike = unify(items, 'list');
   return pack(alike, listType(alike[0]?.type ?? INTEGER));
 }
 

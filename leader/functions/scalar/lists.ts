@@ -6,13 +6,13 @@ import { whenValid } from '../../codegen/values/value.ts';
 import { FALSE, TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { callOf } from '../build-call.ts';
-import { adoptType, castTo, coerceTo, isUntyped } from '../coerce.ts';
+import { adoptType, castTo, coerceTo, isBlankList, isUntyped, unify } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
 import { builtText, bytesDatum, spread, truthScalar } from '../emitters.ts';
 import { builtNested, writingItems } from '../nested-emitters.ts';
 import { type Heading, overloaded } from '../overloads.ts';
 import { rangeBetween } from '../ranges.ts';
-import { isBlankList, listOf, listType, singletonOf, unifyLists } from './constructors.ts';
+import { listOf, listType, singletonOf } from './constructors.ts';
 
 /** Each item takes a byte at least. */
 const LENGTHS = rangeBetween(0, 2 ** 31 - 1);
@@ -25,13 +25,13 @@ function withElement(args: readonly Expr[], context: string): Expr[] | undefined
   const [list, value] = args;
   if (args.length !== 2 || list.type.kind !== 'list') return undefined;
   const element = isBlankList(list) ? value : adoptType(value, list.type.element);
-  return unifyLists([list, listOf([element])], context);
+  return unify([list, listOf([element])], context);
 }
 
 /** Lists of one type, from lists and untyped literals. */
 function alikeLists(args: readonly Expr[], context: string): Expr[] | undefined {
   const fits = args.some(isList) && args.every((arg) => isList(arg) || isUntyped(arg));
-  return fits ? unifyLists(args, context) : undefined;
+  return fits ? unify(args, context) : undefined;
 }
 
 export const LIST_LENGTH: ScalarFunction = {

@@ -16,6 +16,7 @@ import { castTo, coerceTo, isUntyped, unify } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
 import { builtNested } from '../nested-emitters.ts';
 import type { Heading } from '../overloads.ts';
+import { checkSeriesStep } from '../session-zone.ts';
 import { isExactNumeric } from '../type-rules.ts';
 import { listType } from './constructors.ts';
 
@@ -26,7 +27,7 @@ export function seriesArguments(name: string, args: readonly Expr[]): Expr[] | u
   if (args.length === 3 && args.some(isTime)) {
     const type = args.some((arg) => arg.type.kind === 'timestamptz') ? TIMESTAMPTZ : TIMESTAMP;
     const bound = (arg: Expr) => (isTimestamp(arg.type) ? castTo : coerceTo)(arg, type);
-    return [bound(args[0]), bound(args[1]), coerceTo(args[2], INTERVAL)];
+    return [bound(args[0]), bound(args[1]), checkSeriesStep(type, coerceTo(args[2], INTERVAL))];
   }
   if (args.length < 1 || args.length > 3 || !args.every(isNumber)) return undefined;
   const counter: SqlType = name === 'range' || args.every(isUntyped) ? BIGINT : INTEGER;
