@@ -44,7 +44,7 @@ const LACKING: readonly (readonly [pattern: RegExp, feature: string, hint?: stri
   [/^(?:create|alter) .* exclude ‸using /, 'an EXCLUDE constraint'],
   [/^(?:create|alter) .*‸(?:not )?(deferrable|initially) /, '$1'],
   [/^create index concurrently /, 'CREATE INDEX CONCURRENTLY'],
-  [/^create index .*‸(where|include|asc|desc) /, '$1 in an index'],
+  [/^create index .*‸(where|include) /, '$1 in an index'],
   [/^create index .*[(,] (?:\w+ )?‸\( /, 'an index on an expression'],
   [
     /^alter table .*‸(enable|disable|attach|detach|inherit|cluster|replica|validate) /,

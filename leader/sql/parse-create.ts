@@ -1,6 +1,6 @@
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { IndexKind } from '../../shared/task/file-format.ts';
-import type { IfExists, Query, QueryBody } from './ast.ts';
+import type { IfExists, Name, Query, QueryBody } from './ast.ts';
 import type * as ddl from './ast-ddl.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { mergeLayouts, parseColumn, parseConstraint, parseLayout } from './parse-columns.ts';
@@ -102,9 +102,17 @@ function parseIndex(parser: Parser): ddl.CreateIndex {
   parser.expect('on');
   const table = parser.objectName();
   const before = parseIndexKind(parser);
-  const columns = parser.parenthesized(() => parser.commaList(() => parser.name()));
+  const columns = parser.parenthesized(() => parser.commaList(() => parseIndexColumn(parser)));
   const method = before ?? parseIndexKind(parser) ?? 'bloom';
   return { kind: 'createIndex', name, table, method, columns, ifNotExists };
+}
+
+/** No kind of index has an order, so a direction has no effect. */
+function parseIndexColumn(parser: Parser): Name {
+  const name = parser.name();
+  parser.acceptOneOf('asc', 'desc');
+  if (!parser.accept('nulls', 'first')) parser.accept('nulls', 'last');
+  return name;
 }
 
 function parseIndexKind(parser: Parser): IndexKind | undefined {

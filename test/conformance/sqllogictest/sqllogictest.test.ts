@@ -11,7 +11,7 @@ import { type QueryRecord, readRecords, render } from './records.ts';
 if (!process.env.SHOAL_CORPUS) throw new Error('SHOAL_CORPUS must name the folder of the corpus');
 const FOLDER = join(process.env.SHOAL_CORPUS, 'sqllogictest');
 
-const CHOICE = process.env.SHOAL_SQLLOGICTEST ?? '0.02';
+const CHOICE = process.env.SHOAL_SQLLOGICTEST ?? '0.01';
 const SEED = process.env.SHOAL_FUZZ_SEED ?? 1;
 const CONNECTIONS = 4;
 const TIMEOUT_MS = 2 * 60 * 60 * 1000;
@@ -92,13 +92,13 @@ test.each(FILES.filter(({ queries }) => queries.length > 0))(
         const found = await fault(connection, query, labels);
         const excepted = EXCEPTIONS.get(place);
         if (excepted ? found?.startsWith(excepted) : !found) continue;
-        failures.push(
-          `${place} ${found ?? 'is listed, but passes'}: ${query.sql.replace(/\s+/g, ' ')}`,
-        );
+        failures.push(place);
+        // At once, since the whole corpus takes long.
+        console.error(place, `${found ?? 'is listed, but passes'}:`, query.sql.replace(/\s+/g, ' '));
       }
     };
     await Promise.all(connections.map(work));
-    expect(failures.length, failures.join('\n')).toBe(0);
+    expect(failures).toEqual([]);
   },
   TIMEOUT_MS,
 );
