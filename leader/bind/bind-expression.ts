@@ -1,9 +1,9 @@
 import { decimalTypeOf } from '../../shared/types/parse-number.ts';
 import * as types from '../../shared/types/sql-type.ts';
 import { wholeDigitsOf } from '../../shared/types/widen.ts';
-import { isUntyped } from '../functions/coerce.ts';
+import { castTo, isUntyped, unify } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
-import { listOf, rowOf, structOf, unifyLists } from '../functions/scalar/constructors.ts';
+import { listOf, rowOf, structOf } from '../functions/scalar/constructors.ts';
 import { tryCast } from '../functions/scalar/try-cast.ts';
 import { isExactNumeric } from '../functions/type-rules.ts';
 import { and, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/build-expr.ts';
@@ -13,7 +13,7 @@ import { bindColumn, bindField } from './bind-column.ts';
 import { bindComparison, itemsOf } from './bind-comparison.ts';
 import { bindFunction } from './bind-function.ts';
 import { bindIn } from './bind-in.ts';
-import { castOpen, numberLiteral, untypedLiteral } from './bind-literal.ts';
+import { numberLiteral, untypedLiteral } from './bind-literal.ts';
 import { bindPredicate } from './bind-predicate.ts';
 import { bindQuantified, bindQuantifiedList } from './bind-quantified.ts';
 import { bindExists, bindScalarSubquery } from './bind-subquery.ts';
@@ -103,7 +103,7 @@ function asNow({ value, target, offset }: ast.ExpressionOf<'cast'>): ast.Call | 
 
 function bindCast(value: Expr, { target, lenient }: ast.ExpressionOf<'cast'>): Expr {
   const { type, length } = target;
-  const cast = (lenient ? tryCast : castOpen)(value, type ?? decimalFor(value));
+  const cast = (lenient ? tryCast : castTo)(value, type ?? decimalFor(value));
   if (length === undefined) return cast;
   const bounds = [1, length].map((bound) => literal(BigInt(bound), types.INTEGER));
   return bindCall('substring', [cast, ...bounds]);
@@ -137,7 +137,7 @@ function bindCase(binder: Binder, syntax: ast.ExpressionOf<'case'>, scope: Scope
   });
   const outcomes = branches.map(({ result }) => binder.expression(result, scope));
   outcomes.push(otherwise ? binder.expression(otherwise, scope) : untypedLiteral(null));
-  const results = unifyLists(outcomes, 'CASE');
+  const results = unify(outcomes, 'CASE');
   return {
     kind: 'case',
     branches: tests.map((when, index) => ({ when, result: results[index] })),

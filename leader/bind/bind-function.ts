@@ -3,7 +3,6 @@ import { aggregateNames, isAggregate } from '../functions/aggregates.ts';
 import { castTo, isUntyped, unify } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
 import { bindDecode } from '../functions/scalar/conditionals.ts';
-import { unifyLists } from '../functions/scalar/constructors.ts';
 import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
@@ -54,7 +53,7 @@ function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
   }
   if (call.name === 'coalesce') {
     if (args.length === 0) throw new ShoalError('syntaxError', 'COALESCE needs an argument');
-    const alike = unifyLists(args, 'COALESCE');
+    const alike = unify(args, 'COALESCE');
     return alike.length > 1 ? { kind: 'coalesce', args: alike, type: alike[0].type } : alike[0];
   }
   if (call.name === 'nullif') {

@@ -5,12 +5,9 @@ import {
   DOUBLE,
   INTEGER,
   MAX_DECIMAL_PRECISION,
-  type SqlType,
   VARCHAR,
 } from '../../shared/types/sql-type.ts';
 import { CLASS_RANGES } from '../../shared/types/value-class.ts';
-import { castTo } from '../functions/coerce.ts';
-import { isBlankList } from '../functions/scalar/constructors.ts';
 import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 
@@ -31,9 +28,4 @@ export function numberLiteral(text: string): Expr {
   }
   const type = PAST_DECIMAL.test(text) ? DOUBLE : decimalTypeOf(text);
   return literal(parseDatum(text, type), type);
-}
-
-/** A cast, in which `[]` and `[NULL]` can become a list of any type, as their text can. */
-export function castOpen(value: Expr, type: SqlType): Expr {
-  return castTo(type.kind === 'list' && isBlankList(value) ? castTo(value, VARCHAR) : value, type);
 }

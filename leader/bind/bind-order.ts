@@ -1,6 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { isUntyped } from '../functions/coerce.ts';
-import { isBlankList } from '../functions/scalar/constructors.ts';
+import { isBlankList, isUntyped } from '../functions/coerce.ts';
 import { columnRef, compare, literal } from '../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import type { OrderKey, Plan } from '../plan/plan.ts';

@@ -1,7 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { BOOLEAN, typeName } from '../../shared/types/sql-type.ts';
 import { castTo, isUntyped, makeAlike } from '../functions/coerce.ts';
-import { isBlankList, unifyLists } from '../functions/scalar/constructors.ts';
 import { compare } from '../plan/build-expr.ts';
 import type { Comparison, Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
@@ -28,9 +27,6 @@ export function bindPredicate(
 }
 
 export function comparison(op: Comparison, left: Expr, right: Expr): Expr {
-  const operands = [left, right];
-  const [first, second] = makeAlike(
-    operands.some(isBlankList) ? unifyLists(operands, 'compared') : operands,
-  );
+  const [first, second] = makeAlike([left, right]);
   return compare(op, first, second);
 }

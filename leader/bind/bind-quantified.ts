@@ -7,16 +7,16 @@ import {
   sameType,
   typeName,
 } from '../../shared/types/sql-type.ts';
-import { isUntyped } from '../functions/coerce.ts';
+import { castTo, isBlankList, isUntyped } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
-import { isBlankList, listOf, listType } from '../functions/scalar/constructors.ts';
+import { listOf, listType } from '../functions/scalar/constructors.ts';
 import { columnRef, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/build-expr.ts';
 import { OPPOSITE } from '../plan/comparisons.ts';
 import type { Comparison, Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
 import { bindComparison, compareWithQuery } from './bind-comparison.ts';
 import { bindIn } from './bind-in.ts';
-import { castOpen, untypedLiteral } from './bind-literal.ts';
+import { untypedLiteral } from './bind-literal.ts';
 import { comparison } from './bind-predicate.ts';
 import type { Binder } from './binder.ts';
 import { onlyIf } from './build.ts';
@@ -66,7 +66,7 @@ export function bindQuantifiedList(
 
 function anyElement(binder: Binder, op: Comparison, value: Expr, given: Expr): Expr {
   const isOpen = isUntyped(given) || isBlankList(given);
-  const list = isOpen ? castOpen(given, listType(value.type)) : given;
+  const list = isOpen ? castTo(given, listType(value.type)) : given;
   const { type } = list;
   if (type.kind !== 'list') {
     const message = `ANY and ALL need a list or a subquery, not ${typeName(type)}`;

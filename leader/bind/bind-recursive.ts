@@ -1,9 +1,9 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { castTo } from '../functions/coerce.ts';
 import type { Plan } from '../plan/plan.ts';
 import { inputsOf } from '../plan/walk-plan.ts';
 import type * as ast from '../sql/ast.ts';
 import { placed, unsupported } from '../sql/errors.ts';
-import { castOpen } from './bind-literal.ts';
 import { checkWidths, unionArm } from './bind-union.ts';
 import type { Binder } from './binder.ts';
 import { outputValue, type Relation, renamed } from './relation.ts';
@@ -69,7 +69,7 @@ export function bindRecursive(
   const columns = newColumns();
   const arm = (relation: Relation) => {
     try {
-      const row = columns.map(({ type }, index) => castOpen(outputValue(relation, index), type));
+      const row = columns.map(({ type }, index) => castTo(outputValue(relation, index), type));
       return unionArm(binder, relation.plan, row, columns);
     } catch (error) {
       throw placed(error, last.offset);

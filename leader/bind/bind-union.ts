@@ -1,4 +1,4 @@
-import { unifyLists } from '../functions/scalar/constructors.ts';
+import { unify } from '../functions/coerce.ts';
 import type { Column, Expr } from '../plan/expr.ts';
 import type { Arm, Plan } from '../plan/plan.ts';
 import { outputOf } from '../plan/walk-plan.ts';
@@ -39,7 +39,7 @@ export function bindArms(
   }
   const values = first.map((_, index) => {
     const column = relations.map((relation) => outputValue(relation, index));
-    return unifyLists(column, operation);
+    return unify(column, operation);
   });
   return relations.map(({ plan }, arm) => {
     const row = values.map((column) => column[arm]);

@@ -1,4 +1,4 @@
-import { unifyLists } from '../functions/scalar/constructors.ts';
+import { unify } from '../functions/coerce.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { Plan } from '../plan/plan.ts';
 import type * as ast from '../sql/ast.ts';
@@ -48,7 +48,7 @@ export function widthOf(rows: readonly (readonly { readonly offset: number }[])[
 function bindRows(binder: Binder, { rows }: ast.Values, scope: Scope): Expr[][] {
   const columns = Array.from({ length: widthOf(rows) }, (_, index) => {
     const cells = rows.map((row) => binder.expression(row[index], scope));
-    return unifyLists(cells, 'VALUES');
+    return unify(cells, 'VALUES');
   });
   return rows.map((_, row) => columns.map((cells) => cells[row]));
 }

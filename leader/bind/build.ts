@@ -3,7 +3,7 @@
 import { BIGINT } from '../../shared/types/sql-type.ts';
 import { conjunctsOf, literal, passThrough } from '../plan/build-expr.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
-import type { OrderKey, Plan, Projection } from '../plan/plan.ts';
+import type { OrderKey, Plan, Projection, Query } from '../plan/plan.ts';
 import { outputOf } from '../plan/walk-plan.ts';
 import type { Binder } from './binder.ts';
 import { Projections } from './projections.ts';
@@ -49,4 +49,15 @@ export function numbered(
   const number = binder.ids.column('row_number', BIGINT);
   const calls = [{ name: 'row_number', column: number } as const];
   return { plan: { kind: 'window', input, partitionBy, orderBy, calls }, number };
+}
+
+/** Has a plan that reads no outer rows computed once. Each call of the result gives a reader. */
+export function share(binder: Binder, definition: Plan, shared: readonly Column[]): () => Query {
+  const id = binder.ids.next();
+  binder.shares.push({ id, definition });
+  return () => {
+    const output = shared.map(({ name, type }) => binder.ids.column(name, type));
+    const columns = output.map((column, index) => ({ ...column, from: shared[index].id }));
+    return { plan: { kind: 'shared', id, columns }, output };
+  };
 }

@@ -1,9 +1,9 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import type { Column } from '../plan/expr.ts';
 import type { Plan } from '../plan/plan.ts';
 import type * as ast from '../sql/ast.ts';
 import { bindRecursive } from './bind-recursive.ts';
 import type { Binder } from './binder.ts';
+import { share } from './build.ts';
 import { type Relation, renamed } from './relation.ts';
 import { emptyScope, enclosingScopes, type Scope, type WithTable } from './scope.ts';
 import { isCorrelated, readsLastRows, visitPlan } from './walk-nested.ts';
@@ -14,7 +14,7 @@ class CommonTable implements WithTable {
   private readonly syntax: ast.CommonTable;
   private readonly scope: Scope;
   private used = false;
-  private share?: { readonly id: number; readonly output: readonly Column[] };
+  private readShare?: () => Relation;
 
   constructor(binder: Binder, syntax: ast.CommonTable, scope: Scope) {
     this.binder = binder;
@@ -29,19 +29,13 @@ class CommonTable implements WithTable {
   /** It is shared, unless it is used once or reads the rows of an outer query or recursion. */
   use(): Relation {
     const { binder, syntax } = this;
-    if (!this.share) {
+    if (!this.readShare) {
       const { plan, output } = this.bindDefinition();
       if (syntax.mentions < 2 || this.readsOuterRow(plan) || readsLastRows(plan))
         return { plan, output };
-      this.share = { id: binder.ids.next(), output };
-      binder.shares.push({ id: this.share.id, definition: plan });
+      this.readShare = share(binder, plan, output);
     }
-    const columns = this.share.output.map(({ id, name, type }) => ({
-      ...binder.ids.column(name, type),
-      from: id,
-    }));
-    const output = columns.map(({ id, name, type }) => ({ id, name, type }));
-    return { plan: { kind: 'shared', id: this.share.id, columns }, output };
+    return this.readShare();
   }
 
   /** A mistake is an error even where nothing reads the table. */

@@ -1,12 +1,18 @@
 import { BOOLEAN, INTEGER } from '../../shared/types/sql-type.ts';
 import { aggregateProperties } from '../functions/aggregates.ts';
-import { columnRef, passThrough, TRUE } from '../plan/build-expr.ts';
+import { columnRef, literal, passThrough, TRUE } from '../plan/build-expr.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type { Aggregate, AggregateCall, Plan, Values } from '../plan/plan.ts';
+import { outputOf } from '../plan/walk-plan.ts';
 import { unionArm } from './bind-union.ts';
 import type { Binder } from './binder.ts';
-import { onlyIf } from './build.ts';
+import { onlyIf, share } from './build.ts';
 import { Projections } from './projections.ts';
+import { isCorrelated, readsLastRows } from './walk-nested.ts';
+
+/** Each step is a stream of its own, which only a chain of some length repays. */
+const MIN_STEPS = 5;
+const MAX_STEPS = 32;
 
 export interface GroupingSets {
   /** Each holds the columns of some keys. */
@@ -34,7 +40,11 @@ export function aggregateBySets(binder: Binder, finest: Aggregate, grouping: Gro
   const copy = ({ name, type }: Column) => ids.column(name, type);
   const merges = ({ name, distinct }: AggregateCall) =>
     !distinct || aggregateProperties(name).ignoresDuplicates;
-  const source = (finest.calls.every(merges) ? partialResults : rawArguments)(binder, finest);
+  const isMergeable = finest.calls.every(merges);
+  if (isMergeable && isLongChain(sets) && !isCorrelated(finest) && !readsLastRows(finest)) {
+    return rollUpInSteps(binder, finest, grouping);
+  }
+  const source = (isMergeable ? partialResults : rawArguments)(binder, finest);
   const args = [...new Set(source.calls.map(({ arg }) => arg))];
 
   const labels = [ids.column('set', INTEGER), ...masks.map(({ column }) => column)];
@@ -82,6 +92,53 @@ export function aggregateBySets(binder: Binder, finest: Aggregate, grouping: Gro
       args: [columnRef(columns[groups.length + args.indexOf(arg)])],
     })),
   };
+}
+
+function isLongChain(sets: GroupingSets['sets']): boolean {
+  const isWithinPrevious = (set: ReadonlySet<ColumnId>, index: number) =>
+    index === 0 || [...set].every((key) => sets[index - 1].has(key));
+  return sets.length >= MIN_STEPS && sets.length <= MAX_STEPS && sets.every(isWithinPrevious);
+}
+
+/** Makes each set's groups from those of the set before, which are fewer than the finest. */
+function rollUpInSteps(binder: Binder, finest: Aggregate, grouping: GroupingSets): Plan {
+  const { sets, results, masks } = grouping;
+  const { keys, calls } = finest;
+  const columns = [
+    ...masks.map(({ column }) => column),
+    ...results.values(),
+    ...calls.map(({ column }) => column),
+  ];
+  let level = partialResults(binder, finest).plan;
+  const inputs = sets.map((set, index) => {
+    const held = keys.map(({ column }) => column.id).filter((key) => set.has(key));
+    const read = share(binder, level, outputOf(level));
+    const own = read();
+    const row = [
+      ...masks.map((mask) => literal(maskOf(mask.keys, set), INTEGER)),
+      ...keys.map(({ column: { id, type } }) =>
+        set.has(id) ? columnRef(own.output[held.indexOf(id)]) : literal(null, type),
+      ),
+      ...own.output.slice(held.length).map(columnRef),
+    ];
+    const next = sets.at(index + 1);
+    if (next) {
+      const { plan: input, output } = read();
+      level = {
+        kind: 'aggregate',
+        input,
+        keys: held.flatMap((key, at) => (next.has(key) ? [passThrough(output[at])] : [])),
+        calls: calls.map(({ name, column }, at) => ({
+          column: binder.ids.column(column.name, column.type),
+          name: aggregateProperties(name).merge,
+          args: [columnRef(output[held.length + at])],
+          distinct: false,
+        })),
+      };
+    }
+    return unionArm(binder, own.plan, row, columns);
+  });
+  return { kind: 'union', columns, inputs };
 }
 
 /** Outputs `row` for each row of the input, and then the literal `rows`. */

@@ -48,6 +48,13 @@ const QUERIES = [
   `SELECT team, grouping(team) FROM staff GROUP BY team`,
   `SELECT k, (SELECT sum(n) FROM (SELECT count(*) n FROM staff WHERE boss = k GROUP BY GROUPING SETS (team, active))) FROM a`,
   `SELECT (SELECT max(k) FROM a WHERE k < id) m, count(*) FROM staff GROUP BY ROLLUP (m)`,
+  `SELECT region, seller, units, sold, grouping(seller, sold), count(*), avg(amount), max(note), median(id)
+    FROM refunds GROUP BY ROLLUP (region, seller, units, sold)`,
+  `SELECT k, v, count(*), sum(k) FROM vacant GROUP BY ROLLUP (k, v, k, k + 1)`,
+  `SELECT team, boss, 'x' AS label, rank() OVER (ORDER BY count(*)) FROM staff
+    GROUP BY active, ROLLUP (team, boss, label, id) HAVING team > 10 OR boss IS NULL`,
+  `SELECT k, (SELECT max(n) FROM (SELECT count(*) n FROM staff WHERE boss = k
+    GROUP BY active, ROLLUP (team, pay, name, id))) FROM a`,
   // Set operations and DISTINCT ON
   `SELECT seller, region FROM sales EXCEPT ALL SELECT seller, region FROM sales WHERE id > 20`,
   `SELECT x FROM floats WHERE id > 3 INTERSECT SELECT r FROM floats`,

@@ -7,8 +7,6 @@ import { castTo, unify } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
 import { builtNested, writeItem, writeItemOrNull } from '../nested-emitters.ts';
 
-export { isBlankList, unify as unifyLists } from '../coerce.ts';
-
 /** Its first argument is TRUE, so that it is not NULL even if all its items are. */
 export const PACK: ScalarFunction = {
   name: 'pack',
