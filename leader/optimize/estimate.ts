@@ -11,7 +11,13 @@ import {
   thinned,
   unknownColumn,
 } from './estimate/column-estimate.ts';
-import { estimateKey, type JoinEstimate, joinRows, tableRows } from './estimate/join-rows.ts';
+import {
+  estimateKey,
+  type JoinEstimate,
+  joinRows,
+  padded,
+  tableRows,
+} from './estimate/join-rows.ts';
 import { selectivity } from './estimate/selectivity.ts';
 import { ROLES } from './join-kinds.ts';
 import { columnsOf, outputIds, readsOnly } from './scope.ts';
@@ -223,7 +229,8 @@ export class Estimator {
   private joinedColumn(plan: Join, id: ColumnId): ColumnEstimate {
     if (plan.mark?.id === id) return unknownColumn(plan.mark.type, this.rows(plan));
     const side = outputIds(plan.right).has(id) ? 'right' : 'left';
-    const column = thinned(this.column(plan[side], id), this.rows(plan[side]), this.rows(plan));
+    const read = thinned(this.column(plan[side], id), this.rows(plan[side]), this.rows(plan));
+    const column = ROLES[plan.type][side].intact ? read : padded(read);
     if (!ROLES[plan.type][side].needsMatch) return column;
     const partners = partnersOf(plan, side, id).map((it) => this.column(plan[opposite(side)], it));
     return { ...column, distinct: Math.min(column.distinct, ...partners.map((it) => it.distinct)) };

@@ -25,6 +25,8 @@ describe.each(SHAPES)('the audience query on $nodes x $slices', (shape) => {
   beforeAll(async () => {
     cluster = await startCluster(shape);
     for (const view of views) await cluster.rows(view);
+    // Cached columns have no pages to skip.
+    await cluster.rows('SET enable_external_file_cache = false');
   });
   afterAll(() => cluster?.stop());
 
@@ -38,11 +40,10 @@ describe.each(SHAPES)('the audience query on $nodes x $slices', (shape) => {
   }
 
   test("the segment's keys prune both large scans", async () => {
-    await cluster.rows(`SET disabled_optimizers = 'push-join-keys'`);
-    const without = await skipped();
-    await cluster.rows('RESET disabled_optimizers');
-    expect(without).toEqual([0, 0]);
     for (const share of await skipped()) expect(share).toBeGreaterThan(0.75);
+    await cluster.rows(`SET disabled_optimizers = 'push-join-keys'`);
+    expect(await skipped()).toEqual([0, 0]);
+    await cluster.rows('RESET disabled_optimizers');
   });
 
   test('it matches DuckDB', async () => {

@@ -62,6 +62,8 @@ export const CASES = {
         LATERAL (SELECT rank() OVER (ORDER BY k_day) n FROM 'stock' WHERE k_item = i_id) k`,
       'an inequality partitions by the domain': `SELECT i_id, n FROM 'items',
         LATERAL (SELECT rank() OVER (ORDER BY k_day) n FROM 'stock' WHERE k_item < i_size) k`,
+      'a column from further out is no partition key': `SELECT (SELECT sum((SELECT max(n) FROM
+        (SELECT count(*) OVER () n FROM 'stock' WHERE t_id = i_size) k)) FROM 'cities') FROM 'items'`,
       'through UNNEST': `SELECT (SELECT sum(n) FROM (SELECT unnest([k_item, i_size]) n FROM 'stock') k) FROM 'items'`,
       'a recursion carries its outer row': `SELECT (WITH RECURSIVE r(n) AS
         (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < i_size) SELECT sum(n) FROM r) FROM 'items'`,

@@ -39,6 +39,11 @@ describe('estimates', () => {
       `SELECT * FROM 'customers' QUALIFY row_number() OVER (PARTITION BY c_city) <= 3`,
       600,
     ],
+    [
+      'rows without a match',
+      `SELECT * FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id WHERE t_id IS NULL`,
+      25_000,
+    ],
     ['groups', `SELECT c_city FROM 'customers' GROUP BY c_city`, 200],
   ])('%s', (_, sql, rows) => {
     const plan = planOf(sql);
@@ -60,7 +65,7 @@ describe('estimates', () => {
   });
 });
 
-test.each(wideJoins(`'items'`))('a %s of 64 tables needs no nested loop', (_, sql) => {
+test.each(wideJoins(`'items'`))('64 tables need no nested loop: a %s', (_, sql) => {
   expect(printPlan(planOf(sql)).match(/Join inner on/g)).toHaveLength(63);
 });
 

@@ -24,6 +24,11 @@ const VALUES_OF_DEPENDENT_KEY = 4;
 /** Whoever asks for the rows without a match expects some. */
 const LEAST_UNMATCHED = 1 / 4;
 
+/** A column of a side that an outer join pads with NULLs. */
+export function padded(column: ColumnEstimate): ColumnEstimate {
+  return { ...column, nullFraction: Math.max(LEAST_UNMATCHED, column.nullFraction) };
+}
+
 export function estimateKey(key: JoinKey, lookup: ColumnLookup): KeyEstimate {
   return { left: estimateExpr(key.left, lookup), right: estimateExpr(key.right, lookup) };
 }

@@ -4,7 +4,13 @@ import type { Plan } from '../../plan/plan.ts';
 import { filter, join } from '../build-plan.ts';
 import { asKey } from '../equalities.ts';
 import type { ColumnEstimate, ColumnLookup } from '../estimate/column-estimate.ts';
-import { estimateKey, joinRows, type KeyEstimate, tableRows } from '../estimate/join-rows.ts';
+import {
+  estimateKey,
+  joinRows,
+  type KeyEstimate,
+  padded,
+  tableRows,
+} from '../estimate/join-rows.ts';
 import { selectivity } from '../estimate/selectivity.ts';
 import type { Estimator } from '../estimate.ts';
 import { chooseKeys } from './choose-keys.ts';
@@ -46,7 +52,8 @@ export class JoinTrees {
   ) {
     this.lookup = (id) => {
       const { plan, dependent } = graph.ownerOf(id);
-      return estimator.column(dependent?.join.mark?.id === id ? dependent.join : plan, id);
+      const column = estimator.column(dependent?.join.mark?.id === id ? dependent.join : plan, id);
+      return dependent?.join.type === 'left' ? padded(column) : column;
     };
     const links = graph.links();
     this.leaves = graph.relations.map((relation) => ({

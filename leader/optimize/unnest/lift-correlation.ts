@@ -6,7 +6,7 @@ import { filter, newItem } from '../build-plan.ts';
 import { asKey } from '../equalities.ts';
 import { advance, isHarmless } from '../guards.ts';
 import { ROLES } from '../join-kinds.ts';
-import { type ColumnSet, columnsOf, isCorrelated, readsAny } from '../scope.ts';
+import { type ColumnSet, columnsOf, isCorrelated, outputIds, readsAny } from '../scope.ts';
 
 /** They raise if their count is not positive. */
 const FAILING_CALLS: ReadonlySet<string> = new Set(['ntile', 'nth_value']);
@@ -105,7 +105,7 @@ function liftOverWindow(
   { plan: input, conditions }: Decorrelated,
   outer: ColumnSet,
 ): Decorrelated | undefined {
-  const keys = partitionKeys(conditions, outer);
+  const keys = partitionKeys({ plan: input, conditions }, outer);
   const partitionBy = keys && [...new Set([...keys, ...plan.partitionBy])];
   const harmless = plan.calls.every((call) => !FAILING_CALLS.has(call.name));
   return partitionBy && harmless
@@ -113,11 +113,14 @@ function liftOverWindow(
     : undefined;
 }
 
-/** The columns that the conditions equate to outer values, if that is all they do. */
-function partitionKeys(conditions: readonly Expr[], outer: ColumnSet): ColumnId[] | undefined {
+/** The plan's columns that the conditions equate to outer values, if that is all they do. */
+function partitionKeys(
+  { plan, conditions }: Decorrelated,
+  outer: ColumnSet,
+): ColumnId[] | undefined {
   const keys = conditions.flatMap((condition) => {
     const inner = asKey(condition, (id) => outer.has(id))?.right;
-    return inner?.kind === 'column' ? inner.id : [];
+    return inner?.kind === 'column' && outputIds(plan).has(inner.id) ? inner.id : [];
   });
   return keys.length === conditions.length ? keys : undefined;
 }
