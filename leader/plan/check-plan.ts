@@ -15,7 +15,8 @@ import { exprsOf, inputsOf, outputOf } from './walk-plan.ts';
 
 /** What a node may refer to, beyond its inputs' columns. */
 interface Scope {
-  readonly columns: readonly Column[];
+  /** The innermost first. */
+  readonly columns: readonly (readonly Column[])[];
   /** The columns of the shares and the recursions around it. */
   readonly shares: ReadonlyMap<number, readonly Column[]>;
   readonly keyFilters: readonly number[];
@@ -123,7 +124,10 @@ function checkJoin(plan: Join, scope: Scope): void {
 }
 
 function checkExpr(expr: Expr, scope: Scope): void {
-  if (expr.kind === 'column') checkColumn(expr.id, expr.type, scope.columns);
+  if (expr.kind === 'column') {
+    const owner = scope.columns.find((columns) => columns.some(({ id }) => id === expr.id));
+    checkColumn(expr.id, expr.type, owner ?? []);
+  }
   if (expr.kind === 'compare') checkAlike(expr.left.type, expr.right.type);
   if (expr.kind === 'keyFilter') {
     assert(scope.keyFilters.includes(expr.filter), `no join publishes key filter ${expr.filter}`);
@@ -133,14 +137,13 @@ function checkExpr(expr: Expr, scope: Scope): void {
 }
 
 function withColumns(scope: Scope, columns: readonly Column[]): Scope {
-  return { ...scope, columns: [...columns, ...scope.columns] };
+  return { ...scope, columns: [columns, ...scope.columns] };
 }
 
 function find(id: ColumnId, columns: readonly Column[]): Column {
-  return defined(
-    columns.find((column) => column.id === id),
-    `column ${id} in scope`,
-  );
+  const found = columns.find((column) => column.id === id);
+  if (!found) throw new Error(`column ${id} is not in scope`);
+  return found;
 }
 
 function checkColumn(id: ColumnId, type: SqlType, columns: readonly Column[]): void {
@@ -148,7 +151,8 @@ function checkColumn(id: ColumnId, type: SqlType, columns: readonly Column[]): v
 }
 
 function checkAlike(a: SqlType, b: SqlType): void {
+  if (a === b) return;
   const wholeNumbers = [a, b].every((type) => isNumeric(type) && isExact(type));
   const alike = wholeNumbers ? scaleOf(a) === scaleOf(b) : sameType(a, b);
-  assert(alike, `${typeName(a)} stands for ${typeName(b)}`);
+  if (!alike) throw new Error(`${typeName(a)} stands for ${typeName(b)}`);
 }

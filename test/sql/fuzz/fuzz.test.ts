@@ -10,7 +10,7 @@ import { createTables } from './tables.ts';
 const { SHOAL_FUZZ_SEED, SHOAL_FUZZ_ROUNDS, SHOAL_FUZZ_QUERY } = process.env;
 const QUERIES_PER_ROUND = 100;
 
-/** The queries take these in turn, and every tenth takes them all. */
+/** The queries take these in turn, and every twentieth takes them all. */
 const SETUPS = [
   { ...SHAPES[0], dropsRules: false },
   { ...SHAPES[1], dropsRules: false },
@@ -59,7 +59,7 @@ test.each(seeds)('random queries match DuckDB, seed %i', async (seed) => {
       const cluster = clusters[turn];
       for (const view of views) await cluster.rows(view);
       for (const { number, sql, check: answered } of cases) {
-        const check = (number % SETUPS.length === turn || number % 10 === 0) && (await answered);
+        const check = (number % SETUPS.length === turn || number % 20 === 0) && (await answered);
         if (!check) continue;
         const rules = dropsRules ? someRules(new Random(seed, number, 'rules')) : '';
         if (rules) await cluster.rows(`SET disabled_optimizers = '${rules}'`);

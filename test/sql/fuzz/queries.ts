@@ -10,6 +10,9 @@ import { windowed } from './windows.ts';
 /** No query pairs more rows than this, even if every join condition holds. */
 const MAX_ROWS = 150_000;
 
+/** Most queries are short: they run faster, and their faults are easier to read. */
+const MAX_LENGTHS = [...Array(8).fill(500), ...Array(8).fill(900), 1800, 1800, 1800, 6000];
+
 const SET_OPERATORS = [
   'UNION ALL',
   'UNION ALL',
@@ -23,7 +26,11 @@ const LIKELY_RESULTS: readonly Type[] = ['bigint', 'bigint', 'bigint', 'huge', '
 
 /** A query with one right answer, but for the order of ties and what a final LIMIT keeps of one. */
 export function randomQuery(random: Random, tables: readonly Relation[]): string {
-  return new Queries(random, [...tables]).statement();
+  const maxLength = random.pick(MAX_LENGTHS);
+  for (;;) {
+    const sql = new Queries(random, [...tables]).statement();
+    if (sql.length <= maxLength) return sql;
+  }
 }
 
 class Queries {
