@@ -94,7 +94,11 @@ test.each(FILES.filter(({ queries }) => queries.length > 0))(
         if (excepted ? found?.startsWith(excepted) : !found) continue;
         failures.push(place);
         // At once, since the whole corpus takes long.
-        console.error(place, `${found ?? 'is listed, but passes'}:`, query.sql.replace(/\s+/g, ' '));
+        console.error(
+          place,
+          `${found ?? 'is listed, but passes'}:`,
+          query.sql.replace(/\s+/g, ' '),
+        );
       }
     };
     await Promise.all(connections.map(work));
