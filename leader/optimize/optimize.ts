@@ -54,7 +54,6 @@ const RULES: readonly Rule[] = [
   },
   { name: 'inline-shares', apply: inlineShares },
   { name: 'remove-sorts', apply: removeSorts },
-  { name: 'share-window-sorts', apply: shareWindowSorts },
   { name: 'simplify-outer-joins', apply: simplifyOuterJoins },
   { name: 'push-filters', apply: pushFilters },
   { name: 'derive-filters', apply: deriveFilters },
@@ -66,6 +65,7 @@ const RULES: readonly Rule[] = [
     apply: (plan, { ids }) => splitDistinctAggregates(plan, ids),
   },
   { name: 'merge-projections', apply: mergeProjections },
+  { name: 'share-window-sorts', apply: shareWindowSorts },
   { name: 'limit-windows', apply: limitWindows },
   { name: 'order-joins', apply: (plan, it) => orderJoins(plan, it.estimator(plan)) },
   {

@@ -96,6 +96,8 @@ export const CASES = {
   },
   'share-window-sorts': {
     fires: {
+      'equal windows of two queries': `SELECT n, sum(s_price) OVER (PARTITION BY s_day, s_item ORDER BY s_count)
+        FROM (SELECT *, rank() OVER (PARTITION BY s_item, s_day ORDER BY s_count) n FROM 'sales') s`,
       'the longer order goes below': `SELECT sum(s_count) OVER (PARTITION BY s_item),
         rank() OVER (PARTITION BY s_item ORDER BY s_day, s_price), rank() OVER (PARTITION BY s_item ORDER BY s_day) FROM 'sales'`,
       'finer partitions go above, where the rows are together': `SELECT count(*) OVER (PARTITION BY s_item, s_day),
