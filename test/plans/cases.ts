@@ -56,6 +56,8 @@ export const CASES = {
         CASE WHEN i_size = 1 THEN (SELECT k_day FROM 'stock' WHERE k_item = i_id) END FROM 'items'`,
       'in the condition of an outer join': `SELECT i_id FROM 'items' LEFT JOIN 'sales'
         ON s_item = i_id AND s_customer IN (SELECT c_id FROM 'customers')`,
+      'a division of an outer column stays behind its guard': `SELECT i_id FROM 'items' LEFT JOIN 'cities'
+        ON i_size = 0 OR 9 / i_size IN (SELECT k_item FROM 'stock')`,
       'the latest row of each': `SELECT (SELECT k_day FROM 'stock' WHERE k_item = i_id ORDER BY k_day DESC LIMIT 1) FROM 'items'`,
       'an offset without a limit': `SELECT (SELECT k_day FROM 'stock' WHERE k_item = i_id OFFSET 1) FROM 'items'`,
       'an equality becomes a partition key': `SELECT i_id, n FROM 'items',

@@ -6,7 +6,7 @@ import { exprsOf, mapExprs } from '../../plan/walk-plan.ts';
 import { coalesce, filter, join } from '../build-plan.ts';
 import { advance } from '../guards.ts';
 import { rewriteInputs } from '../rewrite.ts';
-import { hasSubquery, outputIds, readsOnly, refersTo } from '../scope.ts';
+import { hasSubquery, outputIds, readsAny, readsOnly, refersTo } from '../scope.ts';
 import { joinAny, joinScalar, keepWhereAny } from '../unnest/join-subquery.ts';
 import { OuterRows } from '../unnest/outer-rows.ts';
 import { forExistence } from '../unnest/peel-subquery.ts';
@@ -113,9 +113,9 @@ function joinInCase(expr: ExprOf<'case'>, outer: OuterRows): Expr {
 }
 
 /** The comparison of an ANY, whose outer operand is evaluated once for each outer row. */
-function testOf({ result }: ExprOf<'subquery'>, outer: OuterRows): Expr {
+function testOf({ plan, result }: ExprOf<'subquery'>, outer: OuterRows): Expr {
   const test = joinSubqueries(result, outer);
-  return mapOperands(test, (it) => (readsOnly(it, outer.columns) ? outer.settle(it) : it));
+  return mapOperands(test, (it) => (readsAny(it, outputIds(plan)) ? it : outer.settle(it)));
 }
 
 function unnestJoin(plan: Join, ids: Ids): Plan {
