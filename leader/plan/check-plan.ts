@@ -142,7 +142,7 @@ function withColumns(scope: Scope, columns: readonly Column[]): Scope {
 
 function find(id: ColumnId, columns: readonly Column[]): Column {
   const found = columns.find((column) => column.id === id);
-  if (!found) throw new Error(`column ${id} is not in scope`);
+  if (!found) throw new Error(`no column ${id} in scope`);
   return found;
 }
 
