@@ -8,6 +8,13 @@ const seeded = [
   'test/sql/model/*.test.ts',
   'test/cluster/skipping/*.test.ts',
   'test/cluster/*-fuzz.test.ts',
+  'test/plans/equivalence.test.ts',
+];
+
+// These need only Node too, but would take npm test past its three minutes.
+const slow = [
+  'test/sql/results-*.test.ts',
+  'test/cluster/{failed-guesses,demo-command,bench-command,processes}.test.ts',
 ];
 
 export default defineConfig({
@@ -21,14 +28,14 @@ export default defineConfig({
           ...common,
           name: 'quick',
           include: ['test/{unit,plans,sql,cluster}/**/*.test.ts'],
-          exclude: [...defaultExclude, ...seeded],
+          exclude: [...defaultExclude, ...seeded, ...slow],
         },
       },
       {
         test: {
           ...common,
           name: 'services',
-          include: ['test/{services,conformance}/**/*.test.ts'],
+          include: ['test/{services,conformance}/**/*.test.ts', ...slow],
         },
       },
       {

@@ -77,7 +77,7 @@ test('secrets are created, replaced and dropped', async () => {
 describe('a mistake is explained without the secret', () => {
   test.each([
     ["CREATE SECRET s (TYPE s3, KEY_ID 'a' SECRET 'hunter2')", 'line 1, column 38'],
-    ["CREATE SECRET s (TYPE s3, SECRET 'a' 'hunter2')", 'syntax error'],
+    ["CREATE SECRET s (TYPE s3, SECRET 'a' 'hunter2')", 'continued by another'],
     ["CREATE SECRET s (TYPE s3, SECRET 'hunter2)", 'unterminated'],
     ['CREATE SECRET s (TYPE s3, SECRET "hunter2")', 'single quotes'],
     ["CREATE SECRET s (TYPE s3, KEY_ID 'a', SECRET hunter2)", 'single quotes'],
@@ -88,7 +88,7 @@ describe('a mistake is explained without the secret', () => {
     ["CREATE SECRET s (TYPE s3, PROVIDER credential_chain, SECRET 'hunter2')", 'does not go with'],
     ["CREATE SECRET s (TYPE s3, ENDPOINT 'ann:hunter2@store')", 'endpoint'],
     ["CREATE SECRET s (TYPE s3, SCOPE 'hunter2')", 'must begin with s3://'],
-    ["CREATE PERSISTENT SECRET s (TYPE s3, SECRET 'hunter2')", 'not supported'],
+    ["CREATE PERSISTENT SECRET s (TYPE s3, SECRET 'hunter2')", 'KEY_ID is missing'],
     ["CRAETE SECRET s (TYPE s3, SECRET 'hunter2')", 'CREATE'],
     ["SET s3_secret_access_key = 'hunter2'", 'no setting'],
     ["SELECT 1 'https://store/a?sig=hunter2'", 'https://store/a?*'],
