@@ -66,8 +66,13 @@ function postgresStyle(interval: string): string {
     .replace(/(-\d+ [a-z]+ )(?=\d)/g, '$1+');
 }
 
-/** The decimal of the fewest digits that names this 32-bit float. */
+/** The decimal of the fewest digits that names this 32-bit float. A tie goes to the even one. */
 function shortestReal(value: number): number {
-  const candidates = Array.from({ length: 9 }, (_, i) => Number(value.toPrecision(i + 1)));
-  return candidates.find((candidate) => Math.fround(candidate) === value) ?? value;
+  for (let digits = 1; digits <= 9; digits++) {
+    const longer = value.toExponential(digits);
+    const tiesToEven = Number(longer) === value && /[02468]\.?5e/.test(longer);
+    const candidate = Number(tiesToEven ? longer.replace('5e', 'e') : value.toPrecision(digits));
+    if (Math.fround(candidate) === value) return candidate;
+  }
+  return value;
 }
