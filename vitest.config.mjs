@@ -14,7 +14,7 @@ const seeded = [
 // These need only Node too, but would take npm test past its three minutes.
 const slow = [
   'test/sql/results-*.test.ts',
-  'test/cluster/{failed-guesses,demo-command,bench-command,processes}.test.ts',
+  'test/cluster/{failed-guesses,demo-command,bench-command,processes,joining,streaming,text-files}.test.ts',
 ];
 
 export default defineConfig({

@@ -73,7 +73,7 @@ describe('the plan checker', () => {
   test('finds a column that is gone, and the driver says whose fault it is', () => {
     const { query, ids } = bindOver(`SELECT t_id FROM 'cities'`, shopTable);
     const broken = { ...query, plan: { kind: 'values', columns: [], rows: [] } };
-    expect(() => checkPlan(broken)).toThrow(/column \d+ is not in scope/);
+    expect(() => checkPlan(broken)).toThrow(/no column \d+ in scope/);
     expect(() => optimize(broken, ids)).toThrow('the binder made an invalid plan');
   });
 
