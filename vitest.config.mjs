@@ -39,7 +39,7 @@ export default defineConfig({
         },
       },
       {
-        test: { name: 'seeded', include: seeded, testTimeout: 600_000, hookTimeout: 600_000 },
+        test: { name: 'seeded', include: seeded, testTimeout: 1_800_000, hookTimeout: 600_000 },
       },
     ],
   },

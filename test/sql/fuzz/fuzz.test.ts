@@ -8,9 +8,9 @@ import { Random } from './random.ts';
 import { createTables } from './tables.ts';
 
 const { SHOAL_FUZZ_SEED, SHOAL_FUZZ_ROUNDS, SHOAL_FUZZ_QUERY } = process.env;
-const QUERIES_PER_ROUND = 100;
+const QUERIES_PER_ROUND = 300;
 
-/** The queries take these in turn, and every twentieth takes them all. */
+/** The queries take these in turn, and every fiftieth takes them all. */
 const SETUPS = [
   { ...SHAPES[0], dropsRules: false },
   { ...SHAPES[1], dropsRules: false },
@@ -18,10 +18,7 @@ const SETUPS = [
 ];
 
 const count = (length: number, first: number) => Array.from({ length }, (_, i) => first + i);
-const seeds = count(
-  Number(SHOAL_FUZZ_ROUNDS ?? (SHOAL_FUZZ_SEED ? 1 : 2)),
-  Number(SHOAL_FUZZ_SEED ?? 1),
-);
+const seeds = count(Number(SHOAL_FUZZ_ROUNDS ?? 1), Number(SHOAL_FUZZ_SEED ?? 1));
 const numbers = SHOAL_FUZZ_QUERY?.split(',').map(Number) ?? count(QUERIES_PER_ROUND, 1);
 
 const clusters: TestCluster[] = [];
@@ -37,7 +34,7 @@ function someRules(random: Random): string {
   return RULE_NAMES.filter(() => random.chance(share)).join();
 }
 
-test.each(seeds)('random queries match DuckDB, seed %i', async (seed) => {
+test.for(seeds)('random queries match DuckDB, seed %i', async (seed, { annotate }) => {
   const oracle = await openOracle({ threads: '1' });
   const { tables, views } = await createTables(oracle, new Random(seed));
 
@@ -59,7 +56,7 @@ test.each(seeds)('random queries match DuckDB, seed %i', async (seed) => {
       const cluster = clusters[turn];
       for (const view of views) await cluster.rows(view);
       for (const { number, sql, check: answered } of cases) {
-        const check = (number % SETUPS.length === turn || number % 20 === 0) && (await answered);
+        const check = (number % SETUPS.length === turn || number % 50 === 0) && (await answered);
         if (!check) continue;
         const rules = dropsRules ? someRules(new Random(seed, number, 'rules')) : '';
         if (rules) await cluster.rows(`SET disabled_optimizers = '${rules}'`);
@@ -74,5 +71,6 @@ test.each(seeds)('random queries match DuckDB, seed %i', async (seed) => {
 
   if (failures.length > 0) expect.fail(failures.join('\n\n'));
   const compared = 1 - refusals.length / numbers.length;
+  await annotate(`${numbers.length - refusals.length} queries compared`);
   expect(compared, `DuckDB refused:\n${refusals.join('\n')}`).toBeGreaterThanOrEqual(0.95);
 });

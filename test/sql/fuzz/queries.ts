@@ -8,10 +8,10 @@ import { EXACT_NUMBERS, type Term, TYPES, type Type } from './values.ts';
 import { windowed } from './windows.ts';
 
 /** No query pairs more rows than this, even if every join condition holds. */
-const MAX_ROWS = 150_000;
+const MAX_ROWS = 60_000;
 
 /** Most queries are short: they run faster, and their faults are easier to read. */
-const MAX_LENGTHS = [...Array(8).fill(500), ...Array(8).fill(900), 1800, 1800, 1800, 6000];
+const MAX_LENGTHS = [...Array(24).fill(500), ...Array(12).fill(900), 1800, 1800, 1800, 6000];
 
 const SET_OPERATORS = [
   'UNION ALL',

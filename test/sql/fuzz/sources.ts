@@ -95,7 +95,8 @@ export class Sources {
     const { sql, columns, rows } = random.oneOf([
       ...Array(6).fill(() => {
         const table = random.pick(fitting);
-        return (table.rows > 4 || random.chance(table.rows > 0 ? 0.4 : 0.1)) && table;
+        const isMiddling = table.rows > 4 && table.rows < 1000;
+        return (isMiddling || random.chance(table.rows > 0 ? 0.4 : 0.1)) && table;
       }),
       () => context.depth > 0 && this.subquery({ ...context, depth: context.depth - 1 }),
       () => context.depth > 0 && this.subquery({ ...context, depth: 0 }),
