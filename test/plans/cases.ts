@@ -226,6 +226,7 @@ export const CASES = {
     },
     holds: {
       'narrow keys': `SELECT c_city, sum(s_price) FROM 'sales' JOIN 'customers' ON s_customer = c_id GROUP BY c_city`,
+      'nothing to group the side by': `SELECT c_name, c_name || c_name, count(*) FROM 'sales', 'customers' GROUP BY ALL`,
       'a division stays behind the join': `SELECT c_name, t_name, sum(9 / s_count) FROM 'sales', 'customers', 'cities'
         WHERE s_customer = c_id AND c_city = t_id GROUP BY c_name, t_name`,
       'the join drops most rows': `SELECT c_name, t_name, sum(s_price) FROM 'sales', 'customers', 'cities'

@@ -1,4 +1,5 @@
 import { aggregateProperties } from '../../functions/aggregates.ts';
+import { isVolatile } from '../../functions/properties.ts';
 import { columnRef, passThrough } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import type { Aggregate, AggregateCall, Ids, Join, Plan } from '../../plan/plan.ts';
@@ -31,6 +32,8 @@ export function aggregateEarly(plan: Plan, estimator: Estimator, ids: Ids): Plan
     for (const side of SIDES) {
       if (!canSplit(node, join, side) || !hasWideKeys(node, join, side, estimator)) continue;
       const early = groupSide(node, join, side, ids);
+      // Without keys it would make a row of none.
+      if (early.keys.length === 0) continue;
       const joined = estimator.rows(join);
       const pays =
         joined >= estimator.rows(early) * MIN_REDUCTION &&
@@ -49,7 +52,9 @@ function canSplit(plan: Aggregate, join: Join, side: Side): boolean {
   const operands = plan.calls.flatMap(({ args, filter }) => [...args, ...(filter ? [filter] : [])]);
   return (
     operands.every((it) => readsOnly(it, columns) && isHarmless(it)) &&
-    keysOf(plan, join).every((it) => it.kind === 'column' || !readsAny(it, columns))
+    keysOf(plan, join).every(
+      (it) => it.kind === 'column' || !(readsAny(it, columns) || isVolatile(it)),
+    )
   );
 }
 
