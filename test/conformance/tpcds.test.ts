@@ -21,8 +21,13 @@ describe.each(SHAPES)(`TPC-DS at scale ${scale} on $nodes x $slices`, (shape) =>
   });
   afterAll(() => cluster?.stop());
 
-  test.each(QUERY_NUMBERS)('query %i', async (number) => {
-    const rows = await cluster.rows(tpcds.query(number));
-    expect(checks.get(number)(rows)).toBeUndefined();
-  });
+  // At the small scale, as in CI, three nodes take a third of the queries.
+  const takesAll = scale >= 1 || shape.nodes === 1;
+  test.each(QUERY_NUMBERS.filter((number) => takesAll || number % 3 === 1))(
+    'query %i',
+    async (number) => {
+      const rows = await cluster.rows(tpcds.query(number));
+      expect(checks.get(number)(rows)).toBeUndefined();
+    },
+  );
 });

@@ -39,8 +39,8 @@ function generate(benchmark: Benchmark, scale: number, tables: string, queries: 
   const partial = fs.mkdtempSync(`${tables}.partial-`);
   try {
     execFileSync(interpreter, ['test/tpc/generate.py', benchmark, `${scale}`, partial, queries]);
-    fs.rmSync(tables, { recursive: true, force: true });
-    fs.renameSync(partial, tables);
+    // Another test may have made them meanwhile, and be reading them.
+    if (!fs.existsSync(tables)) fs.renameSync(partial, tables);
   } finally {
     fs.rmSync(partial, { recursive: true, force: true });
   }
