@@ -1,4 +1,5 @@
 import type { BufferId, BufferRead } from '../../shared/task/stream-task.ts';
+import type { SortKey } from '../../shared/vectors/vector.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type {
   AggregateCall,
@@ -269,4 +270,8 @@ export function positionOf(columns: readonly Column[], id: ColumnId): number {
   const position = columns.findIndex((column) => column.id === id);
   if (position < 0) throw new Error(`column ${id} is not among the columns passed on`);
   return position;
+}
+
+export function sortKeysOf(order: readonly OrderKey[], columns: readonly Column[]): SortKey[] {
+  return order.map((key) => ({ ...key, column: positionOf(columns, key.column) }));
 }

@@ -4,11 +4,11 @@ import { NO_MORSEL } from '../../shared/task/exchange.ts';
 import { decodeBatch } from '../../shared/vectors/ipc.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
-import type { GatherNode } from '../distribute/physical-plan.ts';
+import { type GatherNode, sortKeysOf } from '../distribute/physical-plan.ts';
 import { Attempt, Rerun } from './attempt.ts';
 import { interleave } from './interleave.ts';
 import type { QueryRun } from './query-run.ts';
-import { RETURN_CHANNEL, sortKeysOf } from './sink-specs.ts';
+import { RETURN_CHANNEL } from './sink-specs.ts';
 
 interface MorselRows {
   readonly morsel: string;

@@ -6,11 +6,12 @@ import { vectorOf } from '../../shared/vectors/datums.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import { BATCH_ROWS, type Batch } from '../../shared/vectors/vector.ts';
-import type {
-  PhysicalPlan,
-  RecursiveNode,
-  SortNode,
-  ValuesNode,
+import {
+  type PhysicalPlan,
+  type RecursiveNode,
+  type SortNode,
+  sortKeysOf,
+  type ValuesNode,
 } from '../distribute/physical-plan.ts';
 import type { Stream } from '../distribute/streams.ts';
 import type { Column } from '../plan/expr.ts';
@@ -20,7 +21,6 @@ import { gather } from './gather.ts';
 import { conform, type LeaderSource, leaderSegment, runLeaderSegment } from './leader-segment.ts';
 import type { QueryRun } from './query-run.ts';
 import { recurse } from './recurse.ts';
-import { sortKeysOf } from './sink-specs.ts';
 
 /** Runs a plan that ends on the leader. Rows are pulled, so a slow reader slows the nodes. */
 export function leaderRows(

@@ -1,10 +1,8 @@
 import type { SinkSpec } from '../../shared/task/stream-task.ts';
 import type { WriteOutput } from '../../shared/task/write-spec.ts';
-import type { SortKey } from '../../shared/vectors/vector.ts';
-import { positionOf, type WriteSink } from '../distribute/physical-plan.ts';
+import { positionOf, sortKeysOf, type WriteSink } from '../distribute/physical-plan.ts';
 import type { Sink } from '../distribute/segments.ts';
-import type { Column, ColumnId } from '../plan/expr.ts';
-import type { OrderKey } from '../plan/plan.ts';
+import type { ColumnId } from '../plan/expr.ts';
 import { type Facts, shapeOf } from '../specialize/facts.ts';
 import { windowOrderOf } from '../specialize/specialize-windows.ts';
 import type { QueryState } from './query-state.ts';
@@ -14,10 +12,6 @@ import { groupsOf, routingOf } from './routings.ts';
 export const RETURN_CHANNEL = 0;
 
 const MAX_FILE_BYTES = 512 << 20;
-
-export function sortKeysOf(order: readonly OrderKey[], columns: readonly Column[]): SortKey[] {
-  return order.map((key) => ({ ...key, column: positionOf(columns, key.column) }));
-}
 
 export function sinkSpecOf(sink: Sink, facts: readonly Facts[], state: QueryState): SinkSpec {
   const shapes = facts.map(shapeOf);

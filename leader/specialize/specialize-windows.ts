@@ -8,7 +8,7 @@ import {
 } from '../../shared/task/window-spec.ts';
 import { rangeOfType, SAFE_RANGE } from '../../shared/types/range.ts';
 import { isNarrow } from '../../shared/types/value-class.ts';
-import { positionOf, unstack, type WindowNode } from '../distribute/physical-plan.ts';
+import { positionOf, sortKeysOf, unstack, type WindowNode } from '../distribute/physical-plan.ts';
 import type { Column } from '../plan/expr.ts';
 import type { Window } from '../plan/plan.ts';
 import { type Facts, factsOfType, PLACE_FACTS, unionFacts } from './facts.ts';
@@ -50,7 +50,7 @@ export function windowOrderOf(
 ): WindowOrder {
   return {
     partitionBy: partitionBy.map((id) => positionOf(columns, id)),
-    orderBy: orderBy.map((key) => ({ ...key, column: positionOf(columns, key.column) })),
+    orderBy: sortKeysOf(orderBy, columns),
     top,
   };
 }
