@@ -39,8 +39,9 @@ export class LeaderLink {
       const theirs = (await this.next()).challenge ?? '';
       const challenge = newChallenge();
       const proof = signer.sign('node', theirs, challenge, address);
-      const { slices, isChild: child } = settings;
-      this.call.write({ hello: { build: BUILD_ID, address, slices, child, challenge, proof } });
+      const { slices, memoryBytes, isChild: child } = settings;
+      const node = { address, slices, memoryBytes, child };
+      this.call.write({ hello: { build: BUILD_ID, ...node, challenge, proof } });
       const answer = (await this.next()).proof;
       if (!answer || !signer.verify(answer, 'leader', theirs, challenge, address)) {
         const message = `the leader at ${this.leader} did not prove the cluster secret`;

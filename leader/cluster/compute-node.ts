@@ -7,6 +7,8 @@ export interface ComputeNode {
   /** Its exchange address, which also names it. */
   readonly address: string;
   readonly slices: number;
+  /** The size of its pool. */
+  readonly memoryBytes: number;
   /** `code` has the module of every segment, by hash; only those that the node lacks are sent. */
   run(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport>;
   fetch(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage>;

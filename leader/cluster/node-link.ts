@@ -13,6 +13,7 @@ const MAX_MISSED_HEARTBEATS = 10;
 export interface NodeIdentity {
   readonly address: string;
   readonly slices: number;
+  readonly memoryBytes: number;
   readonly isChild: boolean;
 }
 
@@ -80,7 +81,8 @@ export class NodeLink {
       this.close(`it is build ${hello.build} of Shoal, and the leader is build ${BUILD_ID}`);
     } else {
       this.call.write({ proof: this.signer.sign('leader', ...transcript) });
-      const identity = { address, slices: hello.slices ?? 1, isChild: hello.child ?? false };
+      const size = { slices: hello.slices ?? 1, memoryBytes: hello.memoryBytes ?? 0 };
+      const identity = { address, ...size, isChild: hello.child ?? false };
       this.listener = this.onProved(this, identity);
     }
   }

@@ -19,6 +19,7 @@ interface Question {
 export class RemoteNode implements ComputeNode {
   readonly address: string;
   readonly slices: number;
+  readonly memoryBytes: number;
   private readonly shipped = new ShippedCode();
   private readonly questions = new Map<number, Question>();
   private nextId = 0;
@@ -31,6 +32,7 @@ export class RemoteNode implements ComputeNode {
   ) {
     this.address = identity.address;
     this.slices = identity.slices;
+    this.memoryBytes = identity.memoryBytes;
   }
 
   get isLost(): boolean {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
 import type { BadRow } from '../../shared/task/bad-row.ts';
+import type { QueryLimits } from '../../shared/task/query-limits.ts';
 import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
 import type { Cluster, ComputeNode } from '../cluster/compute-node.ts';
@@ -21,6 +22,7 @@ export interface ExecutionContext {
   readonly signal: AbortSignal;
   readonly useCodeCache: boolean;
   readonly settings: ScanSettings;
+  readonly limits: QueryLimits;
   readonly secrets: readonly Secret[];
   /** Hears of the rows that a load's scan left out, once its stream has ended. It may throw. */
   onBadRows?(rows: readonly BadRow[]): void;
@@ -93,7 +95,7 @@ export class QueryRun {
   /** The next stream's task for each node. */
   tasks(segmentsOf: (node: number) => readonly SegmentTask[]): StreamTask[] {
     this.checkCanceled();
-    const { settings, secrets } = this.context;
+    const { settings, limits, secrets } = this.context;
     const nodes = this.nodes.map((node) => node.address);
     const stream = this.streamsSent++;
     const common = {
@@ -102,6 +104,7 @@ export class QueryRun {
       nodes,
       release: this.state.takeReleases(),
       settings,
+      limits,
       secrets,
     };
     const tasks = nodes.map((_, self) => ({

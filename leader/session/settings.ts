@@ -9,6 +9,7 @@ import { RULE_NAMES } from '../optimize/optimize.ts';
 import type { Name } from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import { wordSet } from '../sql/keywords.ts';
+import { WORKLOAD_SETTINGS } from '../workload/settings.ts';
 import { timeZone } from './time-zone-setting.ts';
 
 const DAY_MS = 86_400_000;
@@ -17,8 +18,8 @@ const DAY_MS = 86_400_000;
 const UNSUPPORTED_SETTINGS = wordSet(`
   application_name client_encoding client_min_messages databases datestyle default_null_order
   default_transaction_isolation enable_case_sensitive_identifier enable_result_cache_for_session
-  extra_float_digits intervalstyle lock_timeout memory_limit query_group role schemas
-  server_version standard_conforming_strings statement_timeout threads transaction_isolation
+  extra_float_digits intervalstyle lock_timeout query_group role schemas
+  server_version standard_conforming_strings transaction_isolation
   wlm_query_slot_count work_mem
 `);
 
@@ -96,6 +97,7 @@ const snapshotRetention: Setting<number> = {
 };
 
 export const SETTINGS = {
+  ...WORKLOAD_SETTINGS,
   snapshotRetention,
   searchPath,
   timeZone,

@@ -69,10 +69,19 @@ export function statementContext(request: Request, around: Surroundings): Statem
       secrets,
       useCodeCache: settings.get(SETTINGS.codeCache),
       settings: settings.forScans(),
+      limits: {
+        grantBytes: 0,
+        memoryBytes: finite(settings.get(SETTINGS.memoryLimit)),
+        threads: settings.get(SETTINGS.threads) || undefined,
+      },
     },
     findTable: (name) => names.table(name),
     bindContext: (wanted = references) => bindContext(wanted, true),
     optimize: (query) =>
       optimize(query, ids, { disabledRules: settings.get(SETTINGS.disabledOptimizers) }),
   };
+}
+
+function finite(bytes: number): number | undefined {
+  return bytes === Infinity ? undefined : bytes;
 }

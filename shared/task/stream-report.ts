@@ -41,12 +41,19 @@ export interface BufferReport {
   readonly sample?: Uint8Array;
 }
 
+/** Of one query on one node, over all its streams so far. */
+export interface MemoryReport {
+  readonly peakBytes: number;
+  readonly spilledBytes: number;
+}
+
 /** Sent when every slice has let go of the stream. A stopped stream is `done` so far. */
 export type StreamReport =
   | {
       readonly outcome: 'done';
       readonly segments: readonly SegmentReport[];
       readonly buffers: readonly BufferReport[];
+      readonly memory?: MemoryReport;
     }
   | { readonly outcome: 'missed'; readonly segment: number; readonly cause: MissCause }
   | { readonly outcome: 'failed'; readonly error: ErrorData };

@@ -3,6 +3,7 @@ import type { Datum } from '../types/datum.ts';
 import type { NestedType } from '../types/sql-type.ts';
 import type { Shape } from '../types/value-class.ts';
 import type { SortKey } from '../vectors/vector.ts';
+import type { QueryLimits } from './query-limits.ts';
 import type { Routing } from './routing.ts';
 import type { ScanSettings } from './scan-settings.ts';
 import type { ScanSpec } from './scan-spec.ts';
@@ -132,5 +133,6 @@ export interface StreamTask {
   /** Buffers to free first, with their tables and filters: read for the last time, or void. */
   readonly release: readonly BufferId[];
   readonly settings: ScanSettings;
+  readonly limits: QueryLimits;
   readonly secrets: readonly Secret[];
 }
