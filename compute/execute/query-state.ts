@@ -1,3 +1,4 @@
+import type { MemoryBudget } from '../../shared/memory/budget.ts';
 import type { BufferId, StreamTask } from '../../shared/task/stream-task.ts';
 import { chunkOf } from '../../shared/vectors/chunk.ts';
 import { decodeBatch } from '../../shared/vectors/ipc.ts';
@@ -10,10 +11,14 @@ export class QueryState {
   readonly buffers = new Map<BufferId, SavedBuffer>();
   readonly streams = new Map<number, StreamRun>();
 
-  constructor(private readonly node: NodeResources) {}
+  private readonly budget: MemoryBudget;
+
+  constructor(private readonly node: NodeResources) {
+    this.budget = node.pool.openBudget();
+  }
 
   start(task: StreamTask, code: ReadonlyMap<string, string>): StreamRun {
-    const context = new StreamContext(task, this.node, (id) => this.buffer(id));
+    const context = new StreamContext(task, this.node, this.budget, (id) => this.buffer(id));
     const stream = new StreamRun(context, code, this.prepare(task));
     this.streams.set(task.stream, stream);
     return stream;
@@ -28,6 +33,8 @@ export class QueryState {
     }
     for (const stream of streams) if (!stream.hasEnded) await stream.report;
     for (const buffer of this.buffers.values()) buffer.release();
+    await this.node.spill.closeAccount(this.budget.account);
+    this.budget.close();
   }
 
   private async prepare({ release, uploads }: StreamTask): Promise<void> {
@@ -44,7 +51,7 @@ export class QueryState {
   }
 
   private buffer(id: BufferId): SavedBuffer {
-    const buffer = this.buffers.get(id) ?? new SavedBuffer(id, this.node.pool.scope());
+    const buffer = this.buffers.get(id) ?? new SavedBuffer(id, this.node.pool.scopeIn(this.budget));
     this.buffers.set(id, buffer);
     return buffer;
   }

@@ -10,6 +10,7 @@ import {
   RECLAIM,
   type ToSlice,
 } from '../slice/protocol.ts';
+import type { SpillSpace } from '../spill/spill-space.ts';
 
 const CACHED_CODE_CHARACTERS = 16 << 20;
 
@@ -33,6 +34,7 @@ export class SliceThread {
   constructor(
     readonly index: number,
     private readonly pool: Pool,
+    private readonly spill: SpillSpace,
   ) {}
 
   get load(): number {
@@ -70,7 +72,9 @@ export class SliceThread {
   private running(): Thread {
     if (this.thread) return this.thread;
     const entry = createRequire(import.meta.url).resolve('#slice');
-    const worker = new Worker(entry, { workerData: this.pool.handle });
+    const worker = new Worker(entry, {
+      workerData: { pool: this.pool.handle, spill: this.spill.handle },
+    });
     let reason: string | undefined;
     worker.on('message', (message) => this.receive(message));
     worker.on('error', (error) => {

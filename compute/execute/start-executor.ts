@@ -1,6 +1,7 @@
 import { Pool } from '../../shared/memory/pool.ts';
 import type { ExecutorOptions } from '../node/executor.ts';
 import { Scanner } from '../scan/scanner.ts';
+import { openSpillSpace } from '../spill/spill-folder.ts';
 import { NodeExecutor } from './node-executor.ts';
 import { SliceThread } from './slice-thread.ts';
 
@@ -13,10 +14,14 @@ const EVICTION_SHARE = 1 / 16;
 export async function startExecutor(options: ExecutorOptions): Promise<NodeExecutor> {
   const { memoryBytes, fetch } = options;
   const pool = Pool.create(memoryBytes);
+  const spill = await openSpillSpace(options);
   const scanner = new Scanner(pool, Math.floor(memoryBytes * CACHE_SHARE));
   pool.reclaim = (bytes) => scanner.evict(Math.max(bytes, memoryBytes * EVICTION_SHARE)) > 0;
-  const slices = Array.from({ length: options.slices }, (_, at) => new SliceThread(at, pool));
-  const executor = new NodeExecutor({ pool, slices, scanner, fetch });
+  const slices = Array.from(
+    { length: options.slices },
+    (_, at) => new SliceThread(at, pool, spill),
+  );
+  const executor = new NodeExecutor({ pool, spill, slices, scanner, fetch });
   try {
     await Promise.all(slices.map((slice) => slice.start()));
   } catch (error) {

@@ -1,16 +1,19 @@
 import { setMaxListeners } from 'node:events';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { MemoryBudget } from '../../shared/memory/budget.ts';
 import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import type { Fetch } from '../../shared/task/exchange.ts';
 import type { BufferId, StreamTask } from '../../shared/task/stream-task.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import type { Scanner } from '../scan/scanner.ts';
+import type { SpillSpace } from '../spill/spill-space.ts';
 import { Job, type JobSpec } from './job.ts';
 import type { SliceThread } from './slice-thread.ts';
 
 /** What all the queries of a node share. */
 export interface NodeResources {
   readonly pool: Pool;
+  readonly spill: SpillSpace;
   readonly slices: readonly SliceThread[];
   readonly scanner: Scanner;
   readonly fetch: Fetch;
@@ -26,10 +29,11 @@ export class StreamContext {
   constructor(
     readonly task: StreamTask,
     readonly node: NodeResources,
+    readonly budget: MemoryBudget,
     /** The query's buffer of that id, made empty if it is new. */
     readonly buffer: (id: BufferId) => SavedBuffer,
   ) {
-    this.scratch = node.pool.scope();
+    this.scratch = node.pool.scopeIn(budget);
     setMaxListeners(0, this.signal);
   }
 
@@ -64,5 +68,6 @@ export class StreamContext {
     await Promise.all(this.jobs.splice(0).map((job) => job.ended));
     if (this.signal.aborted) this.scratch.release();
     else this.scratch.clear();
+    this.node.spill.of(this.scratchOwner).release();
   }
 }

@@ -101,11 +101,11 @@ export class StreamRun {
     if (sink.kind !== 'return') return undefined;
     let channel = this.channels.get(sink.channel);
     if (!channel) {
-      const { task, node } = this.context;
+      const { task, node, budget } = this.context;
       const writesHere = ({ sink: other }: SegmentTask) =>
         other.kind === 'return' && other.channel === sink.channel;
       const producers = task.segments.filter(writesHere).length;
-      channel = new ReturnChannel(sink, node.pool.scope(), producers, () => {
+      channel = new ReturnChannel(sink, node.pool.scopeIn(budget), producers, () => {
         for (const segment of this.segments) if (writesHere(segment.task)) segment.stop();
       });
       this.channels.set(sink.channel, channel);

@@ -1,8 +1,9 @@
 import type { ExchangeMessage, Fetch, FetchRequest } from '../../shared/task/exchange.ts';
 import type { StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
+import type { SpillOptions } from '../spill/spill-folder.ts';
 
-export interface ExecutorOptions {
+export interface ExecutorOptions extends SpillOptions {
   readonly slices: number;
   /** The size of the pool. */
   readonly memoryBytes: number;

@@ -1,12 +1,13 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { defined } from '../../shared/errors/assert.ts';
 import { Pool } from '../../shared/memory/pool.ts';
+import { SpillSpace } from '../spill/spill-space.ts';
 import { type FromSlice, RECLAIM } from './protocol.ts';
 import { Slice } from './slice.ts';
 
 const port = defined(parentPort, 'node for this slice');
 const post = (message: FromSlice) => port.postMessage(message);
-const pool = new Pool(workerData);
+const pool = new Pool(workerData.pool);
 const answer = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
 
 // The one time that a slice waits: the other choice is to fail a query while caches hold the pool.
@@ -17,6 +18,6 @@ pool.reclaim = (bytes) => {
   return Atomics.load(answer, 0) === RECLAIM.freed;
 };
 
-const slice = new Slice(pool, post);
+const slice = new Slice(pool, new SpillSpace(workerData.spill), post);
 port.on('message', (message) => slice.receive(message));
 post({ kind: 'ready' });

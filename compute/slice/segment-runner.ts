@@ -15,6 +15,7 @@ import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { decodeMorsel } from '../scan/decode-morsel.ts';
 import type { Mesh, ScanMorsel, ScanReceipt } from '../scan/scan.ts';
+import type { SpillSpace } from '../spill/spill-space.ts';
 import { runWindows } from '../window/run-windows.ts';
 import type { JobControl } from './job-control.ts';
 import type { Morsel, Progress, SavedMorsel, SegmentResult, SegmentWork } from './protocol.ts';
@@ -24,6 +25,7 @@ import { openSink } from './sinks.ts';
 
 export interface SegmentContext {
   readonly pool: Pool;
+  readonly spill: SpillSpace;
   readonly control: JobControl;
   readonly report: (progress: Progress) => void;
 }
@@ -60,7 +62,15 @@ export class SegmentRunner implements Runner {
     this.morselScratch = pool.scope(work.scratchOwner);
     this.instance = module.open({ constants, tables, keyFilters, memory: this.scratch });
     const memory = pool.scope(work.sinkOwner);
-    this.sink = openSink(work.sink, { memory, scratch: this.scratch, control, report });
+    this.sink = openSink(work.sink, {
+      memory,
+      scratch: this.scratch,
+      budget: pool.budgetOf(work.scratchOwner),
+      spill: context.spill.of(work.sinkOwner),
+      scratchSpill: context.spill.of(work.scratchOwner),
+      control,
+      report,
+    });
   }
 
   run(morsel: Morsel, index: number): Steps {

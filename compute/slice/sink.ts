@@ -1,6 +1,8 @@
 import type { Allocator } from '../../shared/memory/allocator.ts';
+import type { MemoryBudget } from '../../shared/memory/budget.ts';
 import type { FileGroup } from '../../shared/task/write-spec.ts';
 import type { Selection, Vector } from '../../shared/vectors/vector.ts';
+import type { Spill } from '../spill/spill-space.ts';
 import type { JobControl } from './job-control.ts';
 import type { Progress, SinkResult } from './protocol.ts';
 import type { Steps } from './runner.ts';
@@ -25,6 +27,10 @@ export interface SinkContext {
   /** For what outlasts the segment. */
   readonly memory: Allocator;
   readonly scratch: Allocator;
+  readonly budget: MemoryBudget;
+  /** For files that last as long as `memory`, and as `scratch`. */
+  readonly spill: Spill;
+  readonly scratchSpill: Spill;
   readonly control: JobControl;
   readonly report: (progress: Progress) => void;
 }

@@ -1,6 +1,7 @@
 import { defined } from '../../shared/errors/assert.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import { loadSegment } from '../../shared/runtime/loader.ts';
+import type { SpillSpace } from '../spill/spill-space.ts';
 import { JobControl } from './job-control.ts';
 import type { FromSlice, Progress, ToSlice, Work } from './protocol.ts';
 import { BUILD_RUNNER, type Runner } from './runner.ts';
@@ -20,6 +21,7 @@ export class Slice {
 
   constructor(
     private readonly pool: Pool,
+    private readonly spill: SpillSpace,
     private readonly post: (message: FromSlice) => void,
   ) {}
 
@@ -46,7 +48,12 @@ export class Slice {
     const openRunner = (): Runner => {
       if (work.kind === 'build') return BUILD_RUNNER;
       const module = loadSegment(work.codeHash, defined(code, 'code for a segment'));
-      return new SegmentRunner(work, module, { pool: this.pool, control, report });
+      return new SegmentRunner(work, module, {
+        pool: this.pool,
+        spill: this.spill,
+        control,
+        report,
+      });
     };
     this.jobs.set(job, new SliceJob(job, control, openRunner));
   }

@@ -1,4 +1,13 @@
+import type { Ledger } from './ledger.ts';
+
 export const PAGE_BYTES = 16 * 1024;
+
+/** An owner's low 32 bits name it. Those above are the account that its pages are charged to. */
+const ACCOUNT_UNIT = 2 ** 32;
+
+export function accountOf(owner: number): number {
+  return Math.floor(owner / ACCOUNT_UNIT);
+}
 
 const PAGES_IN_USE = 0;
 const HIGH_WATER = 1;
@@ -26,7 +35,11 @@ export class PageTable {
     return 4 * (HEADER_WORDS + 2 * pages + Math.ceil(pages / 32));
   }
 
-  constructor(memory: SharedArrayBuffer, pages: number) {
+  constructor(
+    memory: SharedArrayBuffer,
+    pages: number,
+    private readonly ledger: Ledger,
+  ) {
     const words = new Int32Array(memory);
     this.header = words.subarray(0, HEADER_WORDS);
     this.owners = words.subarray(HEADER_WORDS, HEADER_WORDS + pages);
@@ -38,9 +51,10 @@ export class PageTable {
     return Atomics.load(this.header, PAGES_IN_USE);
   }
 
-  newOwner(): number {
+  newOwner(account: number): number {
     // Zero marks a page that starts no run, so the count steps over it when it wraps.
-    return (Atomics.add(this.header, LAST_OWNER, 1) + 1) | 0 || this.newOwner();
+    const name = (Atomics.add(this.header, LAST_OWNER, 1) + 1) >>> 0;
+    return name === 0 ? this.newOwner(account) : account * ACCOUNT_UNIT + name;
   }
 
   /** Takes the lowest run that fits between two pages, since low pages are the warm ones. */
@@ -50,7 +64,8 @@ export class PageTable {
       const end = this.seek(start, start + count, 0);
       if (end === start + count && this.take(start, end)) {
         this.lengths[start] = count;
-        Atomics.store(this.owners, start, owner);
+        Atomics.store(this.owners, start, owner | 0);
+        this.ledger.charge(accountOf(owner), count);
         Atomics.add(this.header, PAGES_IN_USE, count);
         this.raiseHighWater(end);
         return start;
@@ -62,15 +77,17 @@ export class PageTable {
 
   /** Does nothing if the run is no longer the owner's. */
   free(start: number, owner: number): void {
-    if (Atomics.compareExchange(this.owners, start, owner, 0) !== owner) return;
+    if (Atomics.compareExchange(this.owners, start, owner | 0, 0) !== (owner | 0)) return;
     const count = this.lengths[start];
+    this.ledger.charge(accountOf(owner), -count);
     Atomics.sub(this.header, PAGES_IN_USE, count);
     this.untake(start, start + count);
   }
 
   freeAll(owner: number): void {
     const owners = this.owners.subarray(0, Atomics.load(this.header, HIGH_WATER));
-    for (let page = owners.indexOf(owner); page >= 0; page = owners.indexOf(owner, page + 1)) {
+    const name = owner | 0;
+    for (let page = owners.indexOf(name); page >= 0; page = owners.indexOf(name, page + 1)) {
       this.free(page, owner);
     }
   }

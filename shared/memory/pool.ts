@@ -1,6 +1,8 @@
 import { ShoalError } from '../errors/shoal-error.ts';
 import type { Allocator, ArrayType } from './allocator.ts';
-import { PAGE_BYTES, PageTable } from './page-table.ts';
+import { MemoryBudget } from './budget.ts';
+import { Ledger, NO_ACCOUNT } from './ledger.ts';
+import { accountOf, PAGE_BYTES, PageTable } from './page-table.ts';
 
 interface Slab {
   readonly buffer: ArrayBuffer;
@@ -22,6 +24,7 @@ const ALIGNMENT = 16;
 export interface PoolHandle {
   readonly slabs: readonly Slab[];
   readonly pageTable: SharedArrayBuffer;
+  readonly ledger: SharedArrayBuffer;
   readonly bytes: number;
 }
 
@@ -41,6 +44,7 @@ export interface Scope extends Allocator {
 export class Pool {
   /** Asked to free some bytes when the pool is spent. Says whether another try is worthwhile. */
   reclaim: (bytes: number) => boolean = () => false;
+  private readonly ledger: Ledger;
   private readonly pages: PageTable;
   private readonly slabs: readonly ArrayBuffer[];
 
@@ -52,17 +56,39 @@ export class Pool {
       return new WebAssembly.Memory({ initial: size, maximum: size, shared: true });
     });
     const pageTable = new SharedArrayBuffer(PageTable.bytesFor(total / PAGE_BYTES));
-    return new Pool({ slabs, pageTable, bytes: total });
+    return new Pool({
+      slabs,
+      pageTable,
+      ledger: new SharedArrayBuffer(Ledger.BYTES),
+      bytes: total,
+    });
   }
 
   constructor(readonly handle: PoolHandle) {
-    this.pages = new PageTable(handle.pageTable, handle.bytes / PAGE_BYTES);
+    this.ledger = new Ledger(handle.ledger);
+    this.pages = new PageTable(handle.pageTable, handle.bytes / PAGE_BYTES, this.ledger);
     this.slabs = handle.slabs.map((slab) => slab.buffer);
   }
 
-  /** Without an owner, makes one that no thread has used. */
-  scope(owner = this.pages.newOwner()): Scope {
+  /** Without an owner, makes one that no thread has used, and that no query pays for. */
+  scope(owner = this.pages.newOwner(NO_ACCOUNT)): Scope {
     return new PoolScope(owner, this.pages, (bytes) => this.claim(bytes, owner));
+  }
+
+  /** A scope of a new owner, whose pages are charged to the budget on every thread. */
+  scopeIn(budget: MemoryBudget): Scope {
+    return this.scope(this.pages.newOwner(budget.account));
+  }
+
+  /** For a new query, on the main thread. It starts with no grant, and no limit but the pool. */
+  openBudget(): MemoryBudget {
+    const budget = new MemoryBudget(this.ledger.open(), this.ledger, this.handle.bytes);
+    budget.setLimits(0);
+    return budget;
+  }
+
+  budgetOf(owner: number): MemoryBudget {
+    return new MemoryBudget(accountOf(owner), this.ledger, this.handle.bytes);
   }
 
   release(owner: number): void {

@@ -1,0 +1,64 @@
+// Nodes may share a --spill-dir, with each other and with other programs. Each has a folder in it,
+// whose name says which process made it.
+
+import { createHash, randomBytes } from 'node:crypto';
+import { access, constants, mkdir, readdir, rm, statfs } from 'node:fs/promises';
+import { hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { SpillSpace } from './spill-space.ts';
+
+const NODE_FOLDER = /^shoal-spill-(?<host>[0-9a-f]{8})-(?<pid>\d+)-[0-9a-f]{16}$/;
+/** Of the disk's free space at the start, unless a quota is given. */
+const DEFAULT_QUOTA_SHARE = 0.8;
+
+export interface SpillOptions {
+  readonly spillDir?: string;
+  readonly spillLimitBytes?: number;
+}
+
+const HOST = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
+/** Tells this process's folders from those of an earlier one that had its number. */
+const PROCESS = randomBytes(4).toString('hex');
+
+/** Also removes what nodes of this machine left behind when they crashed. */
+export async function openSpillSpace(options: SpillOptions): Promise<SpillSpace> {
+  const parent = options.spillDir ?? tmpdir();
+  let freeBytes = Infinity;
+  try {
+    await mkdir(parent, { recursive: true, mode: 0o700 });
+    await access(parent, constants.W_OK);
+    await removeAbandoned(parent);
+    const { bavail, bsize } = await statfs(parent);
+    freeBytes = bavail * bsize;
+  } catch (error) {
+    // A node that was given no folder may never need one.
+    if (options.spillDir !== undefined) {
+      const reason = (error as Error).message;
+      throw new ShoalError('ioError', `cannot use --spill-dir ${parent}: ${reason}`);
+    }
+  }
+  const name = `shoal-spill-${HOST}-${process.pid}-${PROCESS}${randomBytes(4).toString('hex')}`;
+  const quotaBytes = options.spillLimitBytes ?? freeBytes * DEFAULT_QUOTA_SHARE;
+  return SpillSpace.create(join(parent, name), quotaBytes);
+}
+
+async function removeAbandoned(parent: string): Promise<void> {
+  const abandoned = (await readdir(parent)).filter((name) => {
+    const maker = NODE_FOLDER.exec(name)?.groups;
+    if (maker?.host !== HOST) return false;
+    const pid = Number(maker.pid);
+    return pid === process.pid ? !name.includes(`-${PROCESS}`) : !isRunning(pid);
+  });
+  // Another user's folder cannot be removed, and another node may be at the same work.
+  await Promise.allSettled(abandoned.map((name) => rm(join(parent, name), { recursive: true })));
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return true;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}

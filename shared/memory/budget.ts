@@ -1,0 +1,73 @@
+import type { Ledger } from './ledger.ts';
+import { PAGE_BYTES } from './page-table.ts';
+
+/** For tests: every budget is spent from the start, so a few rows take the paths of billions. */
+export const FORCE_SPILL = process.env.SHOAL_FORCE_SPILL === '1';
+
+/** What an operator may hold whatever its budget says: with less it would spill too finely. */
+export const LEAST_OPERATOR_BYTES = FORCE_SPILL ? 256 : 2 << 20;
+
+/** Budgets end here. The rest is for the morsels in hand, and for the gaps between blocks. */
+const BUDGETED_SHARE = 3 / 4;
+
+/**
+ * What one query may hold on one node, as any thread sees it. All the query's scopes are charged to
+ * it. It refuses nothing itself: whatever can spill asks before it grows.
+ */
+export class MemoryBudget {
+  constructor(
+    readonly account: number,
+    private readonly ledger: Ledger,
+    private readonly poolBytes: number,
+  ) {}
+
+  get usedBytes(): number {
+    return this.ledger.read(this.account).used * PAGE_BYTES;
+  }
+
+  get peakBytes(): number {
+    return this.ledger.read(this.account).peak * PAGE_BYTES;
+  }
+
+  /** What it holds beyond its grant. */
+  get borrowedBytes(): number {
+    const { used, grant } = this.ledger.read(this.account);
+    return Math.max(used - grant, 0) * PAGE_BYTES;
+  }
+
+  /** The most that it could hold on an idle node. Unlike the rest, this does not change. */
+  get limitBytes(): number {
+    return this.ledger.read(this.account).cap * PAGE_BYTES;
+  }
+
+  /**
+   * How much more the query may take now, on all its threads together: the rest of its grant, and
+   * what no query holds or was granted. Cached columns count as free, since they give way.
+   */
+  availableBytes(): number {
+    if (FORCE_SPILL) return 0;
+    const { used, grant, cap } = this.ledger.read(this.account);
+    const node = this.ledger.totals();
+    const budgeted = Math.floor((this.poolBytes * BUDGETED_SHARE) / PAGE_BYTES);
+    const entitled = Math.max(grant - used, 0) + Math.max(budgeted - node.spokenFor, 0);
+    const pages = Math.min(entitled, budgeted - node.used, Math.floor(cap * BUDGETED_SHARE) - used);
+    return Math.max(pages, 0) * PAGE_BYTES;
+  }
+
+  /** Whether an operator that holds `heldBytes` may take `moreBytes`, or must spill first. */
+  allows(moreBytes: number, heldBytes = 0): boolean {
+    if (heldBytes + moreBytes <= LEAST_OPERATOR_BYTES) return true;
+    return Math.max(moreBytes, 1) <= this.availableBytes();
+  }
+
+  /** Only the main thread may call this, and `close`. */
+  setLimits(grantBytes: number, limitBytes = Infinity): void {
+    const cap = Math.ceil(Math.min(limitBytes, this.poolBytes) / PAGE_BYTES);
+    this.ledger.setLimits(this.account, Math.min(Math.ceil(grantBytes / PAGE_BYTES), cap), cap);
+  }
+
+  /** Every owner that is charged to it must have been released. */
+  close(): void {
+    this.ledger.close(this.account);
+  }
+}

@@ -1,0 +1,81 @@
+import { ShoalError } from '../errors/shoal-error.ts';
+
+/** Account 0 is charged for what belongs to no query, such as cached columns. */
+export const NO_ACCOUNT = 0;
+export const ACCOUNTS = 4096;
+
+/** An account's words. All but the first count pages. */
+const IS_OPEN = 0;
+const USED = 1;
+const PEAK = 2;
+const GRANT = 3;
+const CAP = 4;
+const WORDS = 5;
+/** Account 0 is always open, so its first word holds the end of those that have been used. */
+const END = 0;
+
+export interface Account {
+  readonly used: number;
+  readonly peak: number;
+  readonly grant: number;
+  readonly cap: number;
+}
+
+/** How many pages each query of a node holds. Every thread charges it; the main one opens accounts. */
+export class Ledger {
+  static readonly BYTES = 4 * ACCOUNTS * WORDS;
+  private readonly words: Int32Array;
+
+  constructor(memory: SharedArrayBuffer) {
+    this.words = new Int32Array(memory);
+  }
+
+  open(): number {
+    const { words } = this;
+    for (let account = 1; account < ACCOUNTS; account++) {
+      if (words[account * WORDS + IS_OPEN] === 1) continue;
+      words.fill(0, account * WORDS, (account + 1) * WORDS);
+      words[account * WORDS + IS_OPEN] = 1;
+      words[END] = Math.max(words[END], account + 1);
+      return account;
+    }
+    throw new ShoalError('insufficientResources', `a node runs at most ${ACCOUNTS - 1} queries`);
+  }
+
+  close(account: number): void {
+    this.words.fill(0, account * WORDS, (account + 1) * WORDS);
+  }
+
+  setLimits(account: number, grant: number, cap: number): void {
+    this.words[account * WORDS + GRANT] = grant;
+    this.words[account * WORDS + CAP] = cap;
+  }
+
+  /** `pages` is negative for a refund. */
+  charge(account: number, pages: number): void {
+    const at = account * WORDS;
+    const used = Atomics.add(this.words, at + USED, pages) + pages;
+    let peak = Atomics.load(this.words, at + PEAK);
+    while (peak < used) peak = Atomics.compareExchange(this.words, at + PEAK, peak, used);
+  }
+
+  read(account: number): Account {
+    const { words } = this;
+    const at = account * WORDS;
+    const used = Atomics.load(words, at + USED);
+    return { used, peak: words[at + PEAK], grant: words[at + GRANT], cap: words[at + CAP] };
+  }
+
+  /** Over all queries: the pages that they hold, and those that they hold or were granted. */
+  totals(): { readonly used: number; readonly spokenFor: number } {
+    const { words } = this;
+    let used = 0;
+    let spokenFor = 0;
+    for (let at = WORDS; at < words[END] * WORDS; at += WORDS) {
+      const held = Atomics.load(words, at + USED);
+      used += held;
+      spokenFor += Math.max(held, words[at + GRANT]);
+    }
+    return { used, spokenFor };
+  }
+}
