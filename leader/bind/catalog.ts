@@ -33,6 +33,8 @@ export type CatalogRelation = (View | StoredTable | SystemRows) & { readonly sch
 export interface StatementFacts {
   readonly nowMs: number;
   readonly currentSchema: string | undefined;
+  readonly currentUser: string;
+  readonly sessionUser: string;
 }
 
 /** All that binding one statement needs from outside, fetched beforehand. */

@@ -11,6 +11,7 @@ const MICROS_PER_DAY = 86_400n * MICROS_PER_SECOND;
 const micros = ({ nowMs }: StatementFacts) => localMicros(BigInt(nowMs) * 1000n);
 const instant = ({ nowMs }: StatementFacts) => literal(BigInt(nowMs) * 1000n, types.TIMESTAMPTZ);
 const timestamp = (facts: StatementFacts) => literal(micros(facts), types.TIMESTAMP);
+const currentUser = (facts: StatementFacts) => literal(facts.currentUser, types.VARCHAR);
 export const today = (facts: StatementFacts) => literal(micros(facts) / MICROS_PER_DAY, types.DATE);
 
 /**
@@ -30,6 +31,10 @@ export const STATEMENT_FUNCTIONS = new Map<string, (facts: StatementFacts) => Ex
   ['current_date', today],
   ['today', today],
   ['localtime', (facts) => literal(micros(facts) % MICROS_PER_DAY, types.TIME)],
+  ['current_user', currentUser],
+  ['current_role', currentUser],
+  ['user', currentUser],
+  ['session_user', ({ sessionUser }) => literal(sessionUser, types.VARCHAR)],
   ['current_database', () => literal(DATABASE, types.VARCHAR)],
   ['current_schema', ({ currentSchema }) => literal(currentSchema ?? null, types.VARCHAR)],
 ]);
@@ -37,9 +42,13 @@ export const STATEMENT_FUNCTIONS = new Map<string, (facts: StatementFacts) => Ex
 /** These need no parentheses, unless a column has their name. */
 export const BARE_FUNCTIONS: ReadonlySet<string> = new Set([
   'current_date',
+  'current_role',
   'current_schema',
   'current_timestamp',
+  'current_user',
   'localtime',
   'localtimestamp',
+  'session_user',
   'sysdate',
+  'user',
 ]);

@@ -21,7 +21,7 @@ export type RecordChange = Partial<CatalogRecord> & { readonly id: ObjectId };
 type Shelf = CatalogObject['kind'] | 'dropped';
 type Shelves = Readonly<Record<Shelf, LayeredMap<CatalogRecord>>>;
 
-const LIVE_SHELVES = ['schema', 'table', 'view', 'secret'] as const;
+const LIVE_SHELVES = ['schema', 'table', 'view', 'secret', 'role', 'permissions'] as const;
 
 export function relationKey(schema: string, name: string): string {
   return JSON.stringify(['relation', schema, name]);
@@ -41,6 +41,8 @@ export class CatalogState {
       table: new LayeredMap(),
       view: new LayeredMap(),
       secret: new LayeredMap(),
+      role: new LayeredMap(),
+      permissions: new LayeredMap(),
       dropped: new LayeredMap(),
     },
     new LayeredMap(),
@@ -53,8 +55,11 @@ export class CatalogState {
 
   /** Unless it has been dropped. */
   record(id: ObjectId): CatalogRecord | undefined {
-    const { table, view, schema, secret } = this.shelves;
-    return table.get(id) ?? view.get(id) ?? schema.get(id) ?? secret.get(id);
+    for (const shelf of LIVE_SHELVES) {
+      const record = this.shelves[shelf].get(id);
+      if (record) return record;
+    }
+    return undefined;
   }
 
   named(key: string): CatalogRecord | undefined {

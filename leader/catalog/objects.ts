@@ -2,6 +2,7 @@
 
 import type { Field } from '../../shared/formats/iceberg/model.ts';
 import type { IndexKind } from '../../shared/task/file-format.ts';
+import type { PermissionsDefinition, RoleDefinition } from './access-objects.ts';
 
 export const DATABASE = 'dev';
 export const DEFAULT_SCHEMA = 'public';
@@ -112,4 +113,5 @@ export interface SecretDefinition extends Named {
 }
 
 export type Relation = TableDefinition | ViewDefinition;
-export type CatalogObject = SchemaDefinition | Relation | SecretDefinition;
+export type CatalogObject =
+  SchemaDefinition | Relation | SecretDefinition | RoleDefinition | PermissionsDefinition;

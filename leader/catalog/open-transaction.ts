@@ -5,7 +5,8 @@ import type { Hold } from '../tables/holds.ts';
 import type { TableChange, TableContents } from '../tables/table-change.ts';
 import type { TableStore } from '../tables/table-store.ts';
 import { type CatalogLog, RETENTION_MS } from './catalog-log.ts';
-import { type CatalogState, relationKey } from './catalog-state.ts';
+import type { CatalogState } from './catalog-state.ts';
+import { viewOf } from './catalog-view.ts';
 import { conflict } from './conflicts.ts';
 import { Draft } from './draft.ts';
 import type { LockRequest, Locks } from './locks.ts';
@@ -236,19 +237,4 @@ export class OpenTransaction implements Transaction {
 
 function sideOf(object: CatalogObject): keyof Drafts {
   return 'schema' in object && object.schema === TEMPORARY_SCHEMA ? 'temporary' : 'lasting';
-}
-
-function viewOf(lasting: CatalogState, temporary: CatalogState): CatalogView {
-  return {
-    get: (id) => (lasting.record(id) ?? temporary.record(id))?.object,
-    all: <Kind extends CatalogObject['kind']>(kind: Kind) =>
-      [...lasting.records(kind), ...temporary.records(kind)].map(
-        ({ object }) => object as CatalogObject & { kind: Kind },
-      ),
-    relation(schema, name) {
-      const state = schema === TEMPORARY_SCHEMA ? temporary : lasting;
-      const object = state.named(relationKey(schema, name))?.object;
-      return object && 'schema' in object ? object : undefined;
-    },
-  };
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatAddress } from '../../shared/rpc/address.ts';
 import { createServer, listen } from '../../shared/rpc/server.ts';
 import { Signer } from '../../shared/rpc/signer.ts';
+import type { TlsSettings } from '../../shared/rpc/tls.ts';
 import { Membership } from '../cluster/membership.ts';
 import { CachingCompiler } from '../compile/caching-compiler.ts';
 import { startEsbuild, stopEsbuild } from '../compile/esbuild.ts';
@@ -18,6 +19,10 @@ export interface ServiceOptions {
   /** Of --data. */
   readonly root: string;
   readonly secret: string;
+  readonly adminPassword?: string;
+  /** With it, every listener takes TLS alone. */
+  readonly tls?: TlsSettings;
+  readonly maxConnections?: number;
   readonly redisUrl?: string;
   warn(message: string): void;
 }
@@ -51,7 +56,9 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
   try {
     const clusterSecret = options.secret;
     const warehouse = await Warehouse.open({ cluster, compiler, place, clusterSecret, warn });
-    const flight = addFlightService(server, () => warehouse.openSession());
+    const flight = addFlightService(server, () =>
+      warehouse.openSession(warehouse.logins.anonymous()),
+    );
     closeWarehouse = async () => {
       const closed = flight.close().then(() => warehouse.close());
       await Promise.race([closed, sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);

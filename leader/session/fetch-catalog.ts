@@ -22,6 +22,7 @@ import { boundRelation, parsedView } from './stored-view.ts';
 interface Sources extends SystemState {
   readonly parameters: readonly Parameter[];
   readonly nowMs: number;
+  readonly sessionUser: string;
   open(request: FileRequest): Promise<TableSource>;
 }
 
@@ -34,8 +35,13 @@ export async function fetchCatalog(
   references: readonly ast.TableReference[],
   sources: Sources,
 ): Promise<Catalog> {
-  const { names, nowMs } = sources;
-  const facts = { nowMs, currentSchema: names.currentSchema() };
+  const { names, nowMs, rights, sessionUser } = sources;
+  const facts = {
+    nowMs,
+    currentSchema: names.currentSchema(),
+    currentUser: rights.user.name,
+    sessionUser,
+  };
   const fetcher = new Fetcher(sources, facts);
   fetcher.reach(references);
   const [relations, files] = await Promise.all([settle(fetcher.relations), settle(fetcher.files)]);

@@ -1,4 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { ADMIN_LOGIN, type Login } from '../access/logins.ts';
+import { rolesAtLogin, type SessionRoles } from '../access/session-roles.ts';
 import { Binder } from '../bind/binder.ts';
 import type { Database } from '../catalog/open-transaction.ts';
 import { SessionTransactions } from '../catalog/session-transactions.ts';
@@ -39,8 +41,10 @@ export class SqlSession implements Session {
   private readonly settings = new Settings();
   private readonly prepared = new PreparedStatements();
   private readonly transactions: SessionTransactions;
+  private roles: SessionRoles;
 
-  constructor(services: Services) {
+  constructor(services: Services, login: Login = ADMIN_LOGIN) {
+    this.roles = rolesAtLogin(login);
     this.services = services;
     this.transactions = new SessionTransactions(services.database);
   }
@@ -229,7 +233,13 @@ export class SqlSession implements Session {
   private context(request: Request, transaction: Transaction): StatementContext {
     const { services, settings } = this;
     const secrets = services.secrets.all(transaction.catalog);
-    return statementContext(request, { ...services, secrets, settings, transaction });
+    return statementContext(request, {
+      ...services,
+      secrets,
+      settings,
+      roles: this.roles,
+      transaction,
+    });
   }
 }
 

@@ -1,4 +1,6 @@
 import type { Secret } from '../../shared/storage/secret.ts';
+import { Rights } from '../access/rights.ts';
+import type { SessionRoles } from '../access/session-roles.ts';
 import type { BindContext } from '../bind/binder.ts';
 import type { Transaction } from '../catalog/transaction.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
@@ -26,12 +28,15 @@ interface Surroundings {
   readonly files: FileSources;
   readonly secrets: readonly Secret[];
   readonly settings: Settings;
+  readonly roles: SessionRoles;
   readonly transaction: Transaction;
 }
 
 export function statementContext(request: Request, around: Surroundings): StatementContext {
   const { references, parameters, signal } = request;
   const { cluster, compiler, files, secrets, settings, transaction } = around;
+  const rights = new Rights(transaction.catalog, around.roles.current);
+  const sessionUser = rights.of(around.roles.session).user.name;
   const ids = new Ids();
   const access = { secrets, signal, counters: {} };
   const names = new Names(transaction, settings.get(SETTINGS.searchPath));
@@ -48,6 +53,8 @@ export function statementContext(request: Request, around: Surroundings): Statem
       names,
       parameters,
       nowMs,
+      rights,
+      sessionUser,
       open: (request) => files.open({ ...request, useCache, access }),
       viewColumns: async (view) => (listsViews ? viewColumns(view, inner) : []),
     });
@@ -55,6 +62,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
   };
   return {
     transaction,
+    rights,
     ids,
     references,
     parameters,

@@ -1,4 +1,5 @@
 import { writableStorageFor } from '../../shared/storage/writable-for.ts';
+import { ADMIN_LOGIN, type Login, Logins } from '../access/logins.ts';
 import { CatalogLog } from '../catalog/catalog-log.ts';
 import { Locks } from '../catalog/locks.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
@@ -28,12 +29,16 @@ export interface WarehouseOptions {
   readonly compiler: Compiler;
   readonly place: DataPlace;
   readonly clusterSecret: string;
+  readonly adminPassword?: string;
   warn(message: string): void;
 }
 
 /** What all of a leader's sessions share: the nodes, the code cache, the catalog and file metadata. */
 export class Warehouse {
-  private constructor(private readonly services: Services) {}
+  private constructor(
+    readonly logins: Logins,
+    private readonly services: Services,
+  ) {}
 
   static async open(options: WarehouseOptions): Promise<Warehouse> {
     const { cluster, compiler, place, clusterSecret, warn } = options;
@@ -41,7 +46,8 @@ export class Warehouse {
     const log = await CatalogLog.open(root, storage, warn);
     const store = new TableStore(root, storage, log.bucketCount);
     const seal = new Seal(clusterSecret, log.warehouseId);
-    return new Warehouse({
+    const logins = await Logins.open(log, clusterSecret, options.adminPassword);
+    return new Warehouse(logins, {
       cluster,
       compiler,
       database: { log, store, locks: new Locks() },
@@ -50,8 +56,8 @@ export class Warehouse {
     });
   }
 
-  openSession(): Session {
-    return new SqlSession(this.services);
+  openSession(login: Login = ADMIN_LOGIN): Session {
+    return new SqlSession(this.services, login);
   }
 
   close(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Access } from '../../shared/storage/storage.ts';
+import type { Rights } from '../access/rights.ts';
 import type { BindContext } from '../bind/binder.ts';
 import type { TableDefinition } from '../catalog/objects.ts';
 import type { Transaction } from '../catalog/transaction.ts';
@@ -13,6 +14,8 @@ import type { ObjectName, TableReference } from '../sql/ast.ts';
 export interface StatementContext {
   /** The session's open transaction, or one that commits when the statement ends. */
   readonly transaction: Transaction;
+  /** Of the current user. */
+  readonly rights: Rights;
   readonly ids: Ids;
   readonly references: readonly TableReference[];
   readonly parameters: readonly Parameter[];

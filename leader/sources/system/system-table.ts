@@ -1,5 +1,6 @@
 import type { Datum } from '../../../shared/types/datum.ts';
 import { isFloat, type SqlType, scaleOf } from '../../../shared/types/sql-type.ts';
+import type { Rights } from '../../access/rights.ts';
 import { SYSTEM_SCHEMA, type ViewDefinition } from '../../catalog/objects.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
 import type { Names } from '../../session/names.ts';
@@ -7,6 +8,8 @@ import type { ResultColumn } from '../../session/session.ts';
 
 /** What a system table may look at. */
 export interface SystemState {
+  /** Of the current user. */
+  readonly rights: Rights;
   readonly transaction: Transaction;
   readonly names: Names;
   /** Binds the view, which may open its files. */
