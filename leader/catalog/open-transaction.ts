@@ -40,7 +40,8 @@ export interface Drafts {
 
 export interface TransactionOptions {
   readonly id: string;
-  readonly isReadOnly?: boolean;
+  /** SET TRANSACTION may change the answer. */
+  isReadOnly?(): boolean;
   /** It binds statements and runs none, so it takes no locks. */
   readonly isTrial?: boolean;
 }
@@ -224,7 +225,7 @@ export class OpenTransaction implements Transaction {
       this.database.store.temporary.add(object.id);
       return;
     }
-    if (isReadOnly) {
+    if (isReadOnly?.()) {
       const message = `cannot change ${object.kind} "${object.name}" in a read-only transaction`;
       throw new ShoalError('readOnlySqlTransaction', message);
     }

@@ -4,6 +4,16 @@ import type { Database, TemporaryCatalog } from './open-transaction.ts';
 import { TransactionBlock, type Work } from './transaction-block.ts';
 import { Turns } from './turns.ts';
 
+export type TransactionStatus = 'idle' | 'implicit' | 'open' | 'failed';
+
+/** What a session has to say to its transactions, and to hear of them. */
+export interface TransactionOwner {
+  isReadOnly(): boolean;
+  onBlockEnd(hasCommitted: boolean): void;
+}
+
+const NO_OWNER: TransactionOwner = { isReadOnly: () => false, onBlockEnd() {} };
+
 /** One session's transactions and temporary objects. */
 export class SessionTransactions {
   private readonly temporary: TemporaryCatalog = {
@@ -13,12 +23,30 @@ export class SessionTransactions {
   };
   /** Between BEGIN and its end. */
   private block: TransactionBlock | undefined;
+  /** Whether the block is one that the protocol puts around statements that come together. */
+  private isImplicit = false;
   /** A client may send statements side by side. Those of a block run in turn. */
   private readonly turns = new Turns();
   private readonly running = new Map<Promise<unknown>, AbortController>();
   private isClosed = false;
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly owner = NO_OWNER,
+  ) {}
+
+  get status(): TransactionStatus {
+    if (!this.block) return 'idle';
+    return this.isImplicit ? 'implicit' : this.block.isFailed ? 'failed' : 'open';
+  }
+
+  get isInBlock(): boolean {
+    return this.block !== undefined;
+  }
+
+  get hasStarted(): boolean {
+    return this.block?.hasStarted ?? false;
+  }
 
   /** Whether there is anything for `close` to undo. */
   get holdsState(): boolean {
@@ -30,7 +58,7 @@ export class SessionTransactions {
     const { block } = this;
     if (block) return this.inTurn(block, signal, (signal) => block.run(work, signal));
     return this.track(signal, async (signal) => {
-      const single = new TransactionBlock(this.database, this.temporary);
+      const single = this.newBlock();
       const result = await single.run(work, signal, readsOnlyFiles).catch(async (error) => {
         await single.rollBack();
         throw error;
@@ -43,24 +71,40 @@ export class SessionTransactions {
   /** For binding a statement without running it. */
   async peek<T>(work: Work<T>): Promise<T> {
     this.checkUsable();
-    return (this.block ?? new TransactionBlock(this.database, this.temporary)).peek(work);
+    return (this.block ?? this.newBlock()).peek(work);
   }
 
   /** As in PostgreSQL, a second BEGIN does nothing, nor does an end without one. */
-  begin(isReadOnly: boolean): void {
+  begin(): void {
     this.checkUsable();
-    this.block ??= new TransactionBlock(this.database, this.temporary, isReadOnly);
+    this.block ??= this.newBlock();
+    this.isImplicit = false;
   }
 
-  /** A failed transaction is rolled back, whatever is asked. */
-  async end(how: 'commit' | 'rollback', signal: AbortSignal): Promise<void> {
+  /** A BEGIN takes the block over, with what has been done in it. */
+  beginImplicit(): void {
+    if (this.block) return;
+    this.begin();
+    this.isImplicit = true;
+  }
+
+  /** Gives whether it has committed: a failed transaction is rolled back, whatever is asked. */
+  async end(how: 'commit' | 'rollback', signal: AbortSignal): Promise<boolean> {
     const { block } = this;
     this.block = undefined;
-    if (!block) return;
-    await this.track(signal, (signal) =>
-      this.turns.take(() =>
-        how === 'commit' && !block.isFailed ? block.commit(signal) : block.rollBack(),
-      ),
+    if (!block) return how === 'commit';
+    return this.track(signal, (signal) =>
+      this.turns.take(async () => {
+        let hasCommitted = false;
+        try {
+          const commits = how === 'commit' && !block.isFailed;
+          await (commits ? block.commit(signal) : block.rollBack());
+          hasCommitted = commits;
+        } finally {
+          this.owner.onBlockEnd(hasCommitted);
+        }
+        return hasCommitted;
+      }),
     );
   }
 
@@ -71,7 +115,7 @@ export class SessionTransactions {
     work: (block: TransactionBlock, signal: AbortSignal) => Promise<void> | void,
   ): Promise<void> {
     const { block } = this;
-    if (!block) {
+    if (!block || (this.isImplicit && statement !== 'LOCK')) {
       const message = `${statement} can only be used in a transaction block`;
       throw new ShoalError('noActiveSqlTransaction', message, { hint: 'Run BEGIN first.' });
     }
@@ -85,7 +129,14 @@ export class SessionTransactions {
     return () => void this.turns.take(() => block === this.block && block?.fail());
   }
 
-  refuseInBlock(statement: string): void {
+  /** For an error that no statement threw. */
+  async fail(): Promise<void> {
+    await this.turns.take(() => this.block?.fail());
+  }
+
+  /** An implicit block in which nothing has been done gives way. */
+  async refuseInBlock(statement: string, signal: AbortSignal): Promise<void> {
+    if (this.status === 'implicit' && !this.hasStarted) await this.end('commit', signal);
     if (!this.block) return;
     const message = `${statement} cannot run inside a transaction block`;
     throw new ShoalError('activeSqlTransaction', message);
@@ -103,11 +154,20 @@ export class SessionTransactions {
     for (const controller of this.running.values()) controller.abort(sessionClosed());
     await Promise.allSettled(this.running.keys());
     await block?.rollBack();
+    await this.dropTemporary();
+  }
+
+  /** Outside a block. */
+  async dropTemporary(): Promise<void> {
     const tables = this.temporary.state.records('table');
     this.temporary.state = CatalogState.EMPTY;
     for (const { object } of tables) {
       if (object.kind === 'table') await this.database.store.discard(object);
     }
+  }
+
+  private newBlock(): TransactionBlock {
+    return new TransactionBlock(this.database, this.temporary, () => this.owner.isReadOnly());
   }
 
   private inTurn<T>(

@@ -33,8 +33,13 @@ export class TransactionBlock {
   constructor(
     private readonly database: Database,
     private readonly session: TemporaryCatalog,
-    private readonly isReadOnly = false,
+    private readonly isReadOnly = () => false,
   ) {}
+
+  /** Whether it has a snapshot. */
+  get hasStarted(): boolean {
+    return this.open !== undefined;
+  }
 
   /** A statement that meets a locked table stops before it writes, waits, and starts again. */
   async run<T>(work: Work<T>, signal: AbortSignal, readsOnlyFiles = false): Promise<T> {

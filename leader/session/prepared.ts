@@ -12,9 +12,9 @@ import type { Execute, Prepare } from '../sql/ast-prepared.ts';
 import { placed, syntaxError, unsupported } from '../sql/errors.ts';
 import { tooLarge } from '../sql/limits.ts';
 import { isAssignable } from '../statements/dml/assign.ts';
-import type { Parameter } from './session.ts';
+import type { Client, Parameter } from './session.ts';
 
-const MAX_PREPARED = 10_000;
+export const MAX_PREPARED = 10_000;
 
 /** Stands for a bare NUMERIC until there is a value to give it a scale. */
 const ANY_DECIMAL = decimal(38, 9);
@@ -52,9 +52,13 @@ export class PreparedStatements {
   }
 
   /** Without a name, all. */
-  remove(name?: ast.Name): void {
-    if (name) this.byName.delete(this.get(name).syntax.name.text);
-    else this.byName.clear();
+  remove(name: ast.Name | undefined, client: Client | undefined): void {
+    if (!name) {
+      this.byName.clear();
+      client?.statements?.clear();
+    } else if (!client?.statements?.delete(name.text)) {
+      this.byName.delete(this.get(name).syntax.name.text);
+    }
   }
 }
 

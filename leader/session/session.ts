@@ -1,7 +1,10 @@
+import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
 import type { TimeZone } from '../../shared/types/time-zone.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
+import type { TransactionStatus } from '../catalog/session-transactions.ts';
+import type { Settings } from './settings.ts';
 
 export interface ResultColumn {
   readonly name: string;
@@ -35,6 +38,10 @@ export interface StatementResult {
   readonly batches: AsyncIterable<Batch> | Iterable<Batch>;
   /** Of a statement that writes rows. */
   readonly rowsAffected?: number;
+  /** As in PostgreSQL's command tag, less the count: `SELECT`, `CREATE TABLE`. The session sets it. */
+  readonly command?: string;
+  /** Of COPY TO STDOUT, whose one column holds the lines. */
+  readonly copied?: { readonly columnCount: number; readonly hasHeader: boolean };
   /** Complete once `batches` has ended. */
   statistics(): QueryStatistics;
 }
@@ -45,8 +52,19 @@ export interface StatementDescription {
   readonly parameterTypes: readonly (SqlType | undefined)[];
 }
 
+/** What a statement may ask of the client that sent it, if the protocol has a way. */
+export interface Client {
+  notify?(severity: 'notice' | 'warning', notice: ShoalError): void;
+  /** The data of COPY FROM STDIN. It is asked for once, after the table has been found. */
+  copyInput?(columnCount: number): AsyncIterable<Uint8Array>;
+  /** The statements that the protocol has prepared, which DEALLOCATE and DISCARD reach too. */
+  readonly statements?: { delete(name: string): boolean; clear(): void };
+}
+
 /** One client's settings and statements. Errors that point into the SQL show line and caret. */
 export interface Session {
+  readonly id: number;
+  readonly settings: Settings;
   /** Binds one statement and runs nothing. */
   describe(sql: string, parameters?: readonly Parameter[]): Promise<StatementDescription>;
   /** Binds one statement against today's files. One that returns no rows has run on return. */
@@ -54,8 +72,15 @@ export interface Session {
     sql: string,
     parameters: readonly Parameter[],
     signal: AbortSignal,
+    client?: Client,
   ): Promise<StatementResult>;
-  /** Whether it has an open transaction or temporary objects. */
+  readonly transactionStatus: TransactionStatus;
+  /** Outside a transaction, the statements from here to `endImplicit` commit together or not at all. */
+  beginImplicit(): void;
+  endImplicit(signal: AbortSignal): Promise<void>;
+  /** Fails the open transaction, for an error that the session has not seen. */
+  fail(): Promise<void>;
+  /** Whether it has an open transaction, cursors or temporary objects. */
   readonly holdsState: boolean;
   /** Rolls back, frees its locks and drops its temporary objects. It never throws. */
   close(): Promise<void>;

@@ -9,47 +9,23 @@ import { RULE_NAMES } from '../optimize/optimize.ts';
 import type { Name } from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import { wordSet } from '../sql/keywords.ts';
+import { tooLarge } from '../sql/limits.ts';
 import { WORKLOAD_SETTINGS } from '../workload/settings.ts';
+import { CLIENT_SETTINGS, label } from './client-settings.ts';
+import { count, type Setting, toggle } from './setting.ts';
 import { timeZone } from './time-zone-setting.ts';
 
 const DAY_MS = 86_400_000;
 
 /** Well-known settings of PostgreSQL, Redshift and DuckDB. */
 const UNSUPPORTED_SETTINGS = wordSet(`
-  application_name client_encoding client_min_messages databases datestyle default_null_order
-  default_transaction_isolation enable_case_sensitive_identifier enable_result_cache_for_session
-  extra_float_digits intervalstyle lock_timeout query_group role schemas
-  server_version standard_conforming_strings transaction_isolation
+  databases default_null_order enable_case_sensitive_identifier lock_timeout role schemas
   wlm_query_slot_count work_mem
 `);
 
-export interface Setting<Value> {
-  readonly name: string;
-  readonly description: string;
-  readonly initial: Value;
-  /** Throws if the text is no value of this setting. */
-  parse(text: Name): Value;
-  format(value: Value): string;
-}
-
-function toggle(name: string, description: string): Setting<boolean> {
-  const parse = ({ text, offset }: Name) => {
-    if (/^(true|on|yes|t|y|1)$/i.test(text)) return true;
-    if (/^(false|off|no|f|n|0)$/i.test(text)) return false;
-    const message = `${name} must be true or false, not "${text}"`;
-    throw new ShoalError('invalidParameterValue', message, { offset });
-  };
-  return { name, description, initial: true, parse, format: String };
-}
-
-function count(name: string, description: string, initial: number, least: number): Setting<number> {
-  const parse = ({ text, offset }: Name) => {
-    if (/^[-+]?\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-    const message = `${name} must be a whole number, ${least} or more, not "${text}"`;
-    throw new ShoalError('invalidParameterValue', message, { offset });
-  };
-  return { name, description, initial, parse, format: String };
-}
+/** Applications keep values of their own under names such as `app.tenant`. */
+const CUSTOM_NAME = /^\w+(?:\.\w+)+$/;
+const MAX_CHANGED = 1000;
 
 function parseRules({ text, offset }: Name): ReadonlySet<string> {
   const known: readonly string[] = [...RULE_NAMES];
@@ -118,17 +94,26 @@ export const SETTINGS = {
     DEFAULT_SCAN_SETTINGS.exactKeyLimit,
     0,
   ),
+  ...CLIENT_SETTINGS,
 };
 
 const ALL: readonly Setting<unknown>[] = Object.values(SETTINGS);
+const BY_NAME = new Map(ALL.map((setting) => [setting.name, setting]));
 
 /** The values of one session. */
 export class Settings {
-  private readonly changed = new Map<Setting<unknown>, Name>();
+  /** What RESET goes back to. Like the others, it is by the settings' names. */
+  private readonly defaults = new Map<string, Name>();
+  private readonly changed = new Map<string, Name>();
+  /** Until the transaction ends. Undefined stands for the default. */
+  private readonly local = new Map<string, Name | undefined>();
 
   get<Value>(setting: Setting<Value>): Value {
-    const text = this.changed.get(setting);
-    return text ? setting.parse(text) : setting.initial;
+    const { name, follows, initial } = setting;
+    const text =
+      (this.local.has(name) ? this.local : this.changed).get(name) ?? this.defaults.get(name);
+    if (text) return setting.parse(text);
+    return follows ? this.get(follows) : initial;
   }
 
   forScans(): ScanSettings {
@@ -141,36 +126,77 @@ export class Settings {
     };
   }
 
-  set(name: Name, value: Name): void {
-    const setting = findSetting(name);
-    setting.parse(value);
-    this.changed.set(setting, value);
+  setDefault(name: Name, value: Name): void {
+    this.defaults.set(this.admit(name, value), value);
   }
 
-  /** Without a name, resets all. */
+  set(name: Name, value: Name): void {
+    const key = this.admit(name, value);
+    this.changed.set(key, value);
+    this.local.delete(key);
+  }
+
+  setLocal(name: Name, value: Name | undefined): void {
+    this.local.set(this.admit(name, value), value);
+  }
+
+  endTransaction(): void {
+    this.local.clear();
+  }
+
+  /** Without a name, resets all but the modes of the transaction. */
   reset(name?: Name): void {
-    if (name) this.changed.delete(findSetting(name));
-    else this.changed.clear();
+    const keys = name ? [findSetting(name).name] : [...this.changed.keys(), ...this.local.keys()];
+    for (const text of keys) {
+      this.changed.delete(text);
+      if (!findSetting({ text, offset: 0 }).follows) this.local.delete(text);
+    }
+  }
+
+  /** As SHOW has it. Undefined if there is no such setting. */
+  textOf(name: string): string | undefined {
+    const key = name.toLowerCase();
+    const isGiven = [this.defaults, this.changed, this.local].some((values) => values.has(key));
+    const setting = BY_NAME.get(key) ?? (isGiven ? label(key, '') : undefined);
+    return setting?.format(this.get(setting));
   }
 
   /** One value under its own name, or else a row for each setting. */
   show(name?: Name): { readonly header: string[]; readonly rows: string[][] } {
     const text = (setting: Setting<unknown>) => setting.format(this.get(setting));
     if (name) {
-      const setting = findSetting(name);
-      return { header: [setting.name], rows: [[text(setting)]] };
+      const value = this.textOf(name.text);
+      if (value === undefined) throw unknownSetting(name);
+      return { header: [name.text.toLowerCase()], rows: [[value]] };
     }
     const rows = ALL.map((setting) => [setting.name, text(setting), setting.description]);
     return { header: ['name', 'setting', 'description'], rows };
   }
+
+  /** Checks a value, and gives the key to keep it under. */
+  private admit(name: Name, value: Name | undefined): string {
+    const setting = findSetting(name);
+    if (value) setting.parse(value);
+    if (
+      this.textOf(setting.name) === undefined &&
+      this.changed.size + this.local.size >= MAX_CHANGED
+    ) {
+      throw tooLarge('settings', MAX_CHANGED, name.offset);
+    }
+    return setting.name;
+  }
 }
 
-function findSetting({ text, offset }: Name): Setting<unknown> {
-  const setting = ALL.find(({ name }) => name === text.toLowerCase());
-  if (setting) return setting;
+export function findSetting(name: Name): Setting<unknown> {
+  const key = name.text.toLowerCase();
+  const setting = BY_NAME.get(key) ?? (CUSTOM_NAME.test(key) ? label(key, '') : undefined);
+  if (!setting) throw unknownSetting(name);
+  return setting;
+}
+
+export function unknownSetting({ text, offset }: Name): ShoalError {
   if (UNSUPPORTED_SETTINGS.has(text.toLowerCase()))
-    throw unsupported(`the setting ${text}`, offset);
-  const names = ALL.map(({ name }) => name);
-  const hint = didYouMean(text, names) ?? 'SHOW ALL lists the settings.';
-  throw new ShoalError('undefinedObject', `there is no setting "${text}"`, { offset, hint });
+    return unsupported(`the setting ${text}`, offset);
+  const hint = didYouMean(text, BY_NAME.keys()) ?? 'SHOW ALL lists the settings.';
+  return new ShoalError('undefinedObject', `there is no setting "${text}"`, { offset, hint });
 }

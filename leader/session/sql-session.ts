@@ -3,7 +3,7 @@ import { ADMIN_LOGIN, type Login } from '../access/logins.ts';
 import { rolesAtLogin, type SessionRoles } from '../access/session-roles.ts';
 import { Binder } from '../bind/binder.ts';
 import type { Database } from '../catalog/open-transaction.ts';
-import { SessionTransactions } from '../catalog/session-transactions.ts';
+import { SessionTransactions, type TransactionStatus } from '../catalog/session-transactions.ts';
 import type { Transaction } from '../catalog/transaction.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
 import type { Compiler } from '../compile/compiler.ts';
@@ -17,9 +17,19 @@ import type { StatementContext } from '../statements/context.ts';
 import { describeStatement, runStatement } from '../statements/dispatch.ts';
 import { controlTransaction } from '../statements/transaction/control.ts';
 import { vacuum } from '../statements/vacuum/vacuum.ts';
+import { nextId } from '../workload/ids.ts';
+import { changeSetting, type SettingScope } from './change-setting.ts';
+import { commandName } from './command-name.ts';
+import { Cursors } from './cursors.ts';
 import { bindArguments, PreparedStatements, placeholders } from './prepared.ts';
 import type { Secrets } from './secrets.ts';
-import type { Parameter, Session, StatementDescription, StatementResult } from './session.ts';
+import type {
+  Client,
+  Parameter,
+  Session,
+  StatementDescription,
+  StatementResult,
+} from './session.ts';
 import { SETTINGS, Settings } from './settings.ts';
 import { type Request, statementContext } from './statement-context.ts';
 import { NO_RESULT, textResult } from './text-result.ts';
@@ -37,8 +47,10 @@ export interface Services {
 const UNKNOWN_PARAMETER: Parameter = { value: null, pending: true };
 
 export class SqlSession implements Session {
+  readonly id = nextId();
+  readonly settings = new Settings();
   private readonly services: Services;
-  private readonly settings = new Settings();
+  private readonly cursors = new Cursors();
   private readonly prepared = new PreparedStatements();
   private readonly transactions: SessionTransactions;
   private roles: SessionRoles;
@@ -46,7 +58,13 @@ export class SqlSession implements Session {
   constructor(services: Services, login: Login = ADMIN_LOGIN) {
     this.roles = rolesAtLogin(login);
     this.services = services;
-    this.transactions = new SessionTransactions(services.database);
+    this.transactions = new SessionTransactions(services.database, {
+      isReadOnly: () => this.settings.get(SETTINGS.readOnly),
+      onBlockEnd: (hasCommitted) => {
+        this.settings.endTransaction();
+        this.cursors.endTransaction(hasCommitted);
+      },
+    });
   }
 
   describe(sql: string, given: readonly Parameter[] = []): Promise<StatementDescription> {
@@ -64,6 +82,7 @@ export class SqlSession implements Session {
     sql: string,
     parameters: readonly Parameter[],
     signal: AbortSignal,
+    client?: Client,
   ): Promise<StatementResult> {
     const fail = this.transactions.onFailure();
     const result = pointingInto(sql, () => {
@@ -73,17 +92,34 @@ export class SqlSession implements Session {
         throw new ShoalError('protocolViolation', `too many parameters: ${counts}`);
       }
       const zone = this.settings.get(SETTINGS.timeZone);
-      return inZone(zone, () => this.runRequest({ ...parsed, parameters, signal }, sql));
+      return inZone(zone, () => this.runRequest({ ...parsed, parameters, signal, client }, sql));
     });
     result.catch(fail);
     return result;
   }
 
   get holdsState(): boolean {
-    return this.transactions.holdsState;
+    return this.transactions.holdsState || this.cursors.areOpen;
+  }
+
+  get transactionStatus(): TransactionStatus {
+    return this.transactions.status;
+  }
+
+  beginImplicit(): void {
+    this.transactions.beginImplicit();
+  }
+
+  async endImplicit(signal: AbortSignal): Promise<void> {
+    if (this.transactions.status === 'implicit') await this.transactions.end('commit', signal);
+  }
+
+  fail(): Promise<void> {
+    return this.transactions.fail();
   }
 
   close(): Promise<void> {
+    this.cursors.close();
     return this.transactions.close();
   }
 
@@ -97,6 +133,17 @@ export class SqlSession implements Session {
           const { columns } = await this.describeRequest(inner);
           return { columns, parameterTypes };
         });
+      case 'declareCursor':
+        return {
+          ...(await this.describeRequest({ ...request, statement: statement.query })),
+          columns: [],
+        };
+      case 'fetch':
+        return { columns: this.cursors.columnsOf(statement.name), parameterTypes: [] };
+      case 'move':
+      case 'closeCursor':
+      case 'discard':
+      case 'setModes':
       case 'prepare':
       case 'deallocate':
       case 'transaction':
@@ -115,16 +162,17 @@ export class SqlSession implements Session {
   }
 
   private async runRequest(request: Request, sql: string): Promise<StatementResult> {
-    const { statement, signal } = request;
-    const { transactions } = this;
+    return { command: commandName(request.statement), ...(await this.dispatch(request, sql)) };
+  }
+
+  private async dispatch(request: Request, sql: string): Promise<StatementResult> {
+    const { statement, signal, client } = request;
+    const { transactions, cursors } = this;
     const { secrets } = this.services;
     if (statement.kind !== 'transaction' && statement.kind !== 'empty') transactions.checkUsable();
     switch (statement.kind) {
-      case 'transaction': {
-        const searchPath = this.settings.get(SETTINGS.searchPath);
-        await controlTransaction(statement, transactions, searchPath, signal);
-        return NO_RESULT;
-      }
+      case 'transaction':
+        return controlTransaction(statement, this.scope(request), signal);
       case 'show':
         return this.show(statement.name);
       case 'createSecret':
@@ -137,10 +185,25 @@ export class SqlSession implements Session {
         await transactions.run(async (transaction) => secrets.drop(statement, transaction), signal);
         return NO_RESULT;
       case 'set':
-        this.settings.set(statement.name, statement.value);
-        return NO_RESULT;
+      case 'setModes':
       case 'reset':
-        this.settings.reset(statement.name);
+        changeSetting(statement, this.scope(request));
+        return NO_RESULT;
+      case 'discard':
+        await this.discard(statement.target, request);
+        return NO_RESULT;
+      case 'declareCursor':
+        await cursors.declare(statement, transactions.isInBlock, signal, (signal) =>
+          this.runInTransaction(statement.query, { ...request, signal }),
+        );
+        return NO_RESULT;
+      case 'fetch':
+      case 'move': {
+        const watcher = { onEnd() {}, onFailure: transactions.onFailure() };
+        return watchResult(await cursors.fetch(statement, signal), signal, watcher);
+      }
+      case 'closeCursor':
+        cursors.close(statement.name);
         return NO_RESULT;
       case 'prepare':
         await this.prepare(statement, request, sql);
@@ -148,7 +211,7 @@ export class SqlSession implements Session {
       case 'execute':
         return this.withPrepared(statement, request, (inner) => this.runRequest(inner, sql));
       case 'deallocate':
-        this.prepared.remove(statement.name);
+        this.prepared.remove(statement.name, client);
         return NO_RESULT;
       case 'vacuum':
         await this.vacuum(statement, request);
@@ -219,10 +282,27 @@ export class SqlSession implements Session {
       retentionMs: settings.get(SETTINGS.snapshotRetention),
       signal,
       run: async (work) => {
-        transactions.refuseInBlock('VACUUM');
+        await transactions.refuseInBlock('VACUUM', signal);
         return transactions.run((transaction) => work(this.context(request, transaction)), signal);
       },
     });
+  }
+
+  /** No plan is kept, and there are no sequences. */
+  private async discard(target: string, { signal, client }: Request): Promise<void> {
+    if (target !== 'all' && target !== 'temp') return;
+    await this.transactions.refuseInBlock(`DISCARD ${target.toUpperCase()}`, signal);
+    if (target === 'all') {
+      this.cursors.close();
+      this.settings.reset();
+      this.prepared.remove(undefined, client);
+    }
+    await this.transactions.dropTemporary();
+  }
+
+  private scope({ client }: Request): SettingScope {
+    const { settings, transactions } = this;
+    return { settings, transactions, warn: (warning) => client?.notify?.('warning', warning) };
   }
 
   private show(name?: ast.Name): StatementResult {

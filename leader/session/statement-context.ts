@@ -12,7 +12,7 @@ import type { ParsedStatement, TableReference } from '../sql/ast.ts';
 import type { StatementContext } from '../statements/context.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
 import { Names } from './names.ts';
-import type { Parameter } from './session.ts';
+import type { Client, Parameter } from './session.ts';
 import { SETTINGS, type Settings } from './settings.ts';
 import { viewColumns } from './view-columns.ts';
 
@@ -20,6 +20,7 @@ import { viewColumns } from './view-columns.ts';
 export interface Request extends ParsedStatement {
   readonly parameters: readonly Parameter[];
   readonly signal: AbortSignal;
+  readonly client?: Client;
 }
 
 interface Surroundings {

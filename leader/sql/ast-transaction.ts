@@ -1,5 +1,20 @@
 import type { Name, ObjectName } from './ast.ts';
 
+/** All run under snapshot isolation. */
+export const ISOLATION_LEVELS = [
+  'serializable',
+  'snapshot',
+  'repeatable read',
+  'read committed',
+  'read uncommitted',
+];
+
+/** What is left out stays as it is. */
+export interface TransactionModes {
+  readonly isolation?: string;
+  readonly isReadOnly?: boolean;
+}
+
 export interface Lock {
   readonly action: 'lock';
   readonly tables: readonly ObjectName[];
@@ -9,7 +24,7 @@ export interface Lock {
 }
 
 export type TransactionStatement = { readonly kind: 'transaction' } & (
-  | { readonly action: 'begin'; readonly isReadOnly: boolean }
+  | { readonly action: 'begin'; readonly modes: TransactionModes }
   | { readonly action: 'commit' | 'rollback' }
   | { readonly action: 'savepoint' | 'release' | 'rollbackTo'; readonly name: Name }
   | Lock

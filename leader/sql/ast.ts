@@ -3,6 +3,7 @@ import type { CopyStatement } from './ast-copy.ts';
 import type { DdlStatement, NewRelation } from './ast-ddl.ts';
 import type { Analyze, DmlStatement } from './ast-dml.ts';
 import type { Deallocate, Execute, Prepare } from './ast-prepared.ts';
+import type { SessionStatement } from './ast-session.ts';
 import type { TransactionStatement } from './ast-transaction.ts';
 import type { Vacuum } from './ast-vacuum.ts';
 
@@ -325,9 +326,7 @@ export type Statement =
   | TransactionStatement
   | CreateSecret
   | { readonly kind: 'dropSecret'; readonly name: Name; readonly ifExists: boolean }
-  | { readonly kind: 'set'; readonly name: Name; readonly value: Name }
-  /** Without a name, of all settings. */
-  | { readonly kind: 'show' | 'reset'; readonly name?: Name }
+  | SessionStatement
   | { readonly kind: 'empty' };
 
 export interface ParsedStatement {

@@ -39,6 +39,11 @@ export function withCaret(error: unknown, statement: string): unknown {
   return ShoalError.fromData({ ...error.toData(), message });
 }
 
-function countCharacters(text: string): number {
+/** The message as it was before `withCaret`, for a client that points at the place itself. */
+export function withoutCaret(message: string): string {
+  return message.replace(/ \(line \d+, column \d+\)(?:\nLINE \d+: [^\n]*\n +\^)?$/, '');
+}
+
+export function countCharacters(text: string): number {
   return text.replace(/[\uDC00-\uDFFF]/g, '').length;
 }

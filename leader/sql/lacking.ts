@@ -17,9 +17,8 @@ const USE_DESCRIBE = 'Use DESCRIBE.';
  */
 const LACKING: readonly (readonly [pattern: RegExp, feature: string, hint?: string])[] = [
   // Statements
-  [/^((?:re)?set (?:role|constraints|variable|schema|names)) ‸/, '$1'],
-  [/^((?:re)?set session) ‸?(authorization|characteristics) /, '$1 $2'],
-  [/^(?:set|reset|show) \w+ ‸\. /, 'a setting with a dot in its name'],
+  [/^((?:re)?set (?:role|constraints|variable)) ‸/, '$1'],
+  [/^((?:re)?set session) ‸?(authorization) /, '$1 $2'],
   [/^(show) ‸?(table|view|columns|create) /, '$1 $2', USE_DESCRIBE],
   [/^(show (?:schemas|databases|grants|transaction|external|functions|procedures?)) ‸/, '$1'],
   [/^(show (?:all|tables)) ‸(tables|like) /, '$1 $2'],

@@ -1,16 +1,18 @@
 import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
-import type { ExplainMode, Name, Statement, WarehouseStatement } from './ast.ts';
+import type { ExplainMode, Statement, WarehouseStatement } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
 import { parseAlter, parseComment, parseDropObjects, parseTruncate } from './parse-alter.ts';
 import { parseCopy, parseUnload } from './parse-copy.ts';
 import { parseCreateObject, parseIfExists, queryOrSelectInto } from './parse-create.ts';
+import { parseCursor } from './parse-cursor.ts';
 import { parseAnalyze, parseQueryOrDml } from './parse-dml.ts';
 import { parseFrom } from './parse-from.ts';
 import { parseDeallocate, parseExecute, parsePrepare } from './parse-prepared.ts';
 import { parseSecretName, parseSecretOptions } from './parse-secret.ts';
 import { selectAll } from './parse-select.ts';
+import { parseSetting } from './parse-setting.ts';
 import { parseTransaction } from './parse-transaction.ts';
 import { parseVacuum } from './parse-vacuum.ts';
 import type { Parser } from './parser.ts';
@@ -45,6 +47,9 @@ const FIRST_WORDS = [
   'SET',
   'SHOW',
   'RESET',
+  'DECLARE',
+  'FETCH',
+  'DISCARD',
 ];
 
 const EXPLAINABLE = wordSet('query createTableAs insert update delete merge');
@@ -75,11 +80,7 @@ export function parseStatement(parser: Parser): Statement {
   if (parser.accept('truncate')) return parseTruncate(parser);
   if (parser.accept('comment')) return parseComment(parser);
   if (parser.accept('show', 'tables')) return parseShowTables(parser);
-  if (parser.accept('set')) return parseSet(parser);
-  const verb = parser.acceptOneOf('show', 'reset');
-  if (verb)
-    return { kind: verb, name: parser.accept('all') ? undefined : parseSettingName(parser) };
-  const control = parseTransaction(parser);
+  const control = parseSetting(parser) ?? parseCursor(parser) ?? parseTransaction(parser);
   if (control) return control;
 
   parser.refuseOtherStatements();
@@ -167,32 +168,4 @@ function unknownObject(parser: Parser, verb: string, offset: number): ShoalError
   const hint = didYouMean(words[1].toUpperCase(), ['TABLE', 'VIEW', 'SCHEMA', 'INDEX', 'SECRET']);
   const isMisspelt = hint && !hint.includes(`"${words[1].toUpperCase()}"`);
   return unsupported(words.join(' ').toUpperCase(), offset, isMisspelt ? hint : undefined);
-}
-
-function parseSettingName(parser: Parser): Name {
-  const { offset } = parser;
-  return parser.accept('time', 'zone') ? { text: 'timezone', offset } : parser.name();
-}
-
-function parseSet(parser: Parser): Statement {
-  for (const word of ['local', 'global', 'transaction']) {
-    parser.refuse(`SET ${word.toUpperCase()}`, word);
-  }
-  parser.accept('session');
-  const isZone = parser.at('time', 'zone');
-  const name = parseSettingName(parser);
-  if (!isZone && !parser.acceptOneOf('=', 'to')) throw parser.unexpected('"=" or TO');
-  if (parser.accept('default') || (isZone && parser.accept('local')))
-    return { kind: 'reset', name };
-
-  const { offset } = parser;
-  const parts = parser.commaList(() => {
-    const sign = parser.acceptOneOf('-') ?? '';
-    const { kind } = parser.peek();
-    if (kind === 'symbol' || kind === 'parameter' || kind === 'end') {
-      throw parser.unexpected('a value');
-    }
-    return sign + parser.take().text;
-  });
-  return { kind: 'set', name, value: { text: parts.join(','), offset } };
 }

@@ -1,16 +1,12 @@
-import type { Lock, TransactionStatement } from './ast-transaction.ts';
+import {
+  ISOLATION_LEVELS,
+  type Lock,
+  type TransactionModes,
+  type TransactionStatement,
+} from './ast-transaction.ts';
 import type { Parser } from './parser.ts';
 
 const kind = 'transaction';
-
-/** All run under snapshot isolation. */
-const ISOLATION_LEVELS = [
-  'serializable',
-  'snapshot',
-  'repeatable read',
-  'read committed',
-  'read uncommitted',
-];
 
 const LOCK_MODES = new Map<string, Lock['mode']>([
   ['access share', 'none'],
@@ -27,7 +23,7 @@ const LOCK_MODES = new Map<string, Lock['mode']>([
 export function parseTransaction(parser: Parser): TransactionStatement | undefined {
   if (parser.accept('start')) {
     parser.expect('transaction');
-    return parseModes(parser);
+    return { kind, action: 'begin', modes: parseModes(parser) };
   }
   if (parser.accept('lock')) return { kind, ...parseLock(parser) };
   if (parser.accept('savepoint')) return { kind, action: 'savepoint', name: parser.name() };
@@ -36,7 +32,7 @@ export function parseTransaction(parser: Parser): TransactionStatement | undefin
   const verb = parser.acceptOneOf('begin', 'commit', 'end', 'rollback', 'abort');
   if (!verb) return undefined;
   parser.acceptOneOf('work', 'transaction');
-  if (verb === 'begin') return parseModes(parser);
+  if (verb === 'begin') return { kind, action: verb, modes: parseModes(parser) };
   if (verb === 'rollback' && parser.accept('to')) {
     return { kind, action: 'rollbackTo', name: parseSavepoint(parser) };
   }
@@ -50,17 +46,17 @@ function parseSavepoint(parser: Parser) {
   return parser.name();
 }
 
-function parseModes(parser: Parser): TransactionStatement {
-  let isReadOnly = false;
+export function parseModes(parser: Parser): TransactionModes {
+  let isReadOnly: boolean | undefined;
+  let isolation: string | undefined;
   for (; ; parser.accept(',')) {
     if (parser.accept('read', 'only')) isReadOnly = true;
     else if (parser.accept('read', 'write')) isReadOnly = false;
     else if (parser.accept('isolation', 'level')) {
-      if (!ISOLATION_LEVELS.some((level) => parser.accept(...level.split(' ')))) {
-        throw parser.unexpected('an isolation level, such as REPEATABLE READ');
-      }
+      isolation = ISOLATION_LEVELS.find((level) => parser.accept(...level.split(' ')));
+      if (!isolation) throw parser.unexpected('an isolation level, such as REPEATABLE READ');
     } else if (!parser.accept('deferrable') && !parser.accept('not', 'deferrable')) {
-      return { kind, action: 'begin', isReadOnly };
+      return { isolation, isReadOnly };
     }
   }
 }

@@ -19,7 +19,14 @@ export function splitStatements(script: string): string[] {
   return statements;
 }
 
-function* cutAtSemicolons(text: string): Iterable<{ source: string; empty: boolean }> {
+export interface ScriptPiece {
+  readonly source: string;
+  /** Where it lies in the script. */
+  readonly start: number;
+  readonly empty: boolean;
+}
+
+export function* cutAtSemicolons(text: string): Iterable<ScriptPiece> {
   const lexer = new Lexer(text);
   let start = 0;
   let empty = true;
@@ -27,7 +34,7 @@ function* cutAtSemicolons(text: string): Iterable<{ source: string; empty: boole
     for (let token = lexer.next(); token.kind !== 'end'; token = lexer.next()) {
       const ends = token.kind === 'symbol' && token.text === ';';
       if (ends) {
-        yield { source: text.slice(start, token.offset), empty };
+        yield { source: text.slice(start, token.offset), start, empty };
         start = token.end;
       }
       empty = ends;
@@ -37,5 +44,5 @@ function* cutAtSemicolons(text: string): Iterable<{ source: string; empty: boole
     if (!(error instanceof ShoalError)) throw error;
     empty = false;
   }
-  yield { source: text.slice(start), empty };
+  yield { source: text.slice(start), start, empty };
 }

@@ -1,21 +1,51 @@
+import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { TEMPORARY_SCHEMA } from '../../catalog/objects.ts';
-import type { SessionTransactions } from '../../catalog/session-transactions.ts';
 import type { TransactionBlock } from '../../catalog/transaction-block.ts';
+import { type SettingScope, setModes } from '../../session/change-setting.ts';
 import { Names } from '../../session/names.ts';
-import type { Lock, TransactionStatement } from '../../sql/ast-transaction.ts';
+import type { StatementResult } from '../../session/session.ts';
+import { SETTINGS, type Settings } from '../../session/settings.ts';
+import { NO_RESULT } from '../../session/text-result.ts';
+import type { Lock, TransactionModes, TransactionStatement } from '../../sql/ast-transaction.ts';
 
 export async function controlTransaction(
   statement: TransactionStatement,
-  transactions: SessionTransactions,
-  searchPath: readonly string[],
+  scope: SettingScope,
+  signal: AbortSignal,
+): Promise<StatementResult> {
+  const { action } = statement;
+  const { transactions } = scope;
+  const isExplicit = transactions.isInBlock && transactions.status !== 'implicit';
+  if (action === 'begin') {
+    transactions.begin();
+    if (isExplicit) {
+      scope.warn(
+        new ShoalError('activeSqlTransaction', 'there is already a transaction in progress'),
+      );
+    } else setModes(withDefaults(statement.modes, scope.settings), true, scope);
+  } else if (action === 'commit' || action === 'rollback') {
+    if (!isExplicit) {
+      scope.warn(new ShoalError('noActiveSqlTransaction', 'there is no transaction in progress'));
+    }
+    if (!(await transactions.end(action, signal))) return { ...NO_RESULT, command: 'ROLLBACK' };
+  } else await controlBlock(statement, scope, signal);
+  return NO_RESULT;
+}
+
+/** A later change of the defaults is for later transactions. */
+function withDefaults(modes: TransactionModes, settings: Settings): TransactionModes {
+  return {
+    isolation: modes.isolation ?? settings.get(SETTINGS.isolation),
+    isReadOnly: modes.isReadOnly ?? settings.get(SETTINGS.readOnly),
+  };
+}
+
+async function controlBlock(
+  statement: TransactionStatement,
+  { transactions, settings }: SettingScope,
   signal: AbortSignal,
 ): Promise<void> {
   switch (statement.action) {
-    case 'begin':
-      return transactions.begin(statement.isReadOnly);
-    case 'commit':
-    case 'rollback':
-      return transactions.end(statement.action, signal);
     case 'savepoint':
       return transactions.control('SAVEPOINT', signal, (block) =>
         block.savepoint(statement.name.text),
@@ -30,7 +60,7 @@ export async function controlTransaction(
       );
     case 'lock':
       return transactions.control('LOCK', signal, (block, stop) =>
-        lock(statement, block, searchPath, stop),
+        lock(statement, block, settings.get(SETTINGS.searchPath), stop),
       );
   }
 }
