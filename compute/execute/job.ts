@@ -53,6 +53,11 @@ export class Job {
     return this.stopped;
   }
 
+  /** Those that slices have claimed so far. */
+  takenMorsels(): readonly Morsel[] {
+    return this.morsels.slice(0, this.control.claimed());
+  }
+
   /** `sealed` says that these morsels are the last. */
   add(morsels: readonly Morsel[], sealed: boolean): void {
     if (this.stopped) return;

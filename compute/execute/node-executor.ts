@@ -1,12 +1,14 @@
 import { EventEmitter, once } from 'node:events';
 import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
-import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
 import { sendChunks } from '../exchange/buffer-transfer.ts';
 import type { Executor } from '../node/executor.ts';
 import { QueryState } from './query-state.ts';
 import type { NodeResources } from './stream-context.ts';
 import type { StreamRun } from './stream-run.ts';
+
+const PROGRESS_MS = 200;
 
 export class NodeExecutor implements Executor {
   private readonly queries = new Map<string, QueryState>();
@@ -15,12 +17,17 @@ export class NodeExecutor implements Executor {
 
   constructor(readonly node: NodeResources) {}
 
-  run(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport> {
+  run(
+    task: StreamTask,
+    code: ReadonlyMap<string, string>,
+    onProgress?: (progress: StreamProgress) => void,
+  ): Promise<StreamReport> {
     const query = this.queries.get(task.query) ?? new QueryState(this.node);
     this.queries.set(task.query, query);
-    const { report } = query.start(task, code);
+    const stream = query.start(task, code);
     this.news.emit(topicOf(task.query), 'started');
-    return report;
+    const timer = setInterval(() => onProgress?.(stream.progress()), PROGRESS_MS);
+    return stream.report.finally(() => clearInterval(timer));
   }
 
   stop(query: string, stream: number): void {

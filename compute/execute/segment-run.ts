@@ -1,7 +1,13 @@
 import { defined } from '../../shared/errors/assert.ts';
 import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
 import { combineWritten } from '../../shared/task/combine-written.ts';
-import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
+import {
+  addCounters,
+  type Counters,
+  type SegmentReport,
+  type StreamProgress,
+  scannedBytes,
+} from '../../shared/task/stream-report.ts';
 import type { SegmentTask, SourceSpec } from '../../shared/task/stream-task.ts';
 import type { Written } from '../../shared/task/write-spec.ts';
 import type { ReturnChannel } from '../exchange/return-channel.ts';
@@ -10,6 +16,7 @@ import type { Scan } from '../scan/scan.ts';
 import type { Morsel, Progress } from '../slice/protocol.ts';
 import { FileUploads } from '../write/file-uploads.ts';
 import type { Job, SliceResult } from './job.ts';
+import { shareTaken } from './job-share.ts';
 import { bufferMorsels, groupMorsels, numberedMorsels, tableMorsels } from './saved-morsels.ts';
 import type { StreamContext } from './stream-context.ts';
 import type { StreamInputs } from './stream-inputs.ts';
@@ -89,6 +96,14 @@ export class SegmentRun {
 
   async discardFiles(): Promise<void> {
     await this.uploads?.discard();
+  }
+
+  progress(): StreamProgress {
+    const { job, scan, results, sourceCounters } = this;
+    return {
+      scanBytes: scannedBytes(sourceCounters) + scannedBytes(scan?.counters() ?? {}),
+      share: job ? shareTaken(job, this.task.source) : Math.min(results.length, 1),
+    };
   }
 
   report(): SegmentReport {

@@ -1,6 +1,6 @@
 import { Miss } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { BufferId, SaveSinkSpec, SegmentTask } from '../../shared/task/stream-task.ts';
 import { ReturnChannel } from '../exchange/return-channel.ts';
 import { SegmentRun } from './segment-run.ts';
@@ -43,6 +43,14 @@ export class StreamRun {
 
   get hasEnded(): boolean {
     return this.ended;
+  }
+
+  progress(): StreamProgress {
+    const parts = this.segments.map((segment) => segment.progress());
+    return {
+      scanBytes: parts.reduce((sum, part) => sum + part.scanBytes, 0),
+      share: parts.reduce((sum, part) => sum + part.share / parts.length, 0),
+    };
   }
 
   stop(): void {

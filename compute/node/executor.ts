@@ -1,5 +1,5 @@
 import type { ExchangeMessage, Fetch, FetchRequest } from '../../shared/task/exchange.ts';
-import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
 import type { SpillOptions } from '../spill/spill-folder.ts';
 
@@ -13,7 +13,11 @@ export interface ExecutorOptions extends SpillOptions {
 /** A node without its network: the pool, the slices, the buffers and the caches. */
 export interface Executor {
   /** `code` has the module of every segment, by hash. Never rejects, and never hangs. */
-  run(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport>;
+  run(
+    task: StreamTask,
+    code: ReadonlyMap<string, string>,
+    onProgress?: (progress: StreamProgress) => void,
+  ): Promise<StreamReport>;
   /** Ends a stream early, if it still runs. The query's buffers stay. */
   stop(query: string, stream: number): void;
   /** Stops the query and frees all that it holds, once every slice has let go. */

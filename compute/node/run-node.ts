@@ -63,7 +63,9 @@ async function obey(
         break;
       case 'run':
         executor
-          .run(command.task, codeStore.modulesFor(command.task, command.code))
+          .run(command.task, codeStore.modulesFor(command.task, command.code), (progress) =>
+            link.send({ kind: 'progress', id: command.id, progress }),
+          )
           .then((report) => link.send({ kind: 'report', id: command.id, report }));
         break;
       case 'stop':

@@ -7,10 +7,12 @@ import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import { positionsIn } from '../../shared/pruning/range-sets.ts';
 import type { RangeRead } from '../../shared/storage/storage.ts';
 import type { ScanColumn } from '../../shared/task/scan-spec.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
 import { addressOf } from './addresses.ts';
 import type { ChunkRead } from './chunk-reads.ts';
 import type { CachedColumn, ColumnCache, ColumnKey } from './column-cache.ts';
 import type { FileColumns } from './file-columns.ts';
+import type { RowGroup } from './row-group.ts';
 import { rowsKeyOf } from './row-group.ts';
 import type { ColumnInput, KeptColumn, ScanMorsel, ScanReceipt } from './scan.ts';
 import type { Shortlist } from './wanted-rows.ts';
@@ -101,8 +103,16 @@ export class RowGroupColumns {
     }
   }
 
-  get cachedChunks(): number {
-    return this.held.filter((held) => held?.pinned).length;
+  /** What came from the cache, and the stored bytes that it stands for. */
+  cacheCounters(group: RowGroup): Counters {
+    const counters = { CachedColumnChunks: 0, CachedBytes: 0 };
+    for (const [index, held] of this.held.entries()) {
+      if (!held?.pinned) continue;
+      const share = held.covers ? countRows(held.covers) / this.rows : 1;
+      counters.CachedColumnChunks++;
+      counters.CachedBytes += Math.round(group.stored(index).chunk.bytes * share);
+    }
+    return counters;
   }
 
   missing(): number[] {

@@ -121,7 +121,7 @@ export class RowGroupLoader {
       if (shortlist) addCounters(counters, shortlist.counters);
       this.count(split, true, {
         RawRowsRead: shortlist?.count ?? group.rows,
-        CachedColumnChunks: columns.cachedChunks,
+        ...columns.cacheCounters(group),
       });
       const inputs = columns.inputs(shortlist?.ranges);
       const keyRange = keyRangeIn(group, open);
@@ -164,7 +164,7 @@ export class RowGroupLoader {
   private async load(group: RowGroup, columns: RowGroupColumns, open: Predicate): Promise<void> {
     const load = new RowGroupLoad(group, columns, this.setting);
     const morsel = await load.run(open);
-    this.count(group.split, load.wasRead, { CachedColumnChunks: columns.cachedChunks });
+    this.count(group.split, load.wasRead, columns.cacheCounters(group));
     if (morsel) this.queue.offer(morsel);
     else this.finish(group.split.id);
   }

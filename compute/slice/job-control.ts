@@ -25,6 +25,10 @@ export class JobControl {
     }
   }
 
+  claimed(): number {
+    return Atomics.load(this.words, NEXT_MORSEL);
+  }
+
   stop(): void {
     Atomics.store(this.words, STOPPED, 1);
   }

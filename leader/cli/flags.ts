@@ -55,6 +55,21 @@ export function listenFlags(port: number): Option[] {
   ];
 }
 
+export function workloadFlags(): Option[] {
+  return [
+    flag('--queue-limit <n>', 'the most queries that may wait for memory (default: 100)').argParser(
+      wholeNumber(0, 100_000),
+    ),
+    flag('--set <name=value>', 'the default of a setting; may be repeated').argParser(withSetting),
+  ];
+}
+
+function withSetting(text: string, earlier: ReadonlyMap<string, string> = new Map()) {
+  const [, name, value] = /^\s*([\w.]+)\s*=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('It must be like statement_timeout=30s.');
+  return new Map(earlier).set(name, value.trim());
+}
+
 /** Reads `connectFlags`. Between a leader and a local cluster, typed flags outrank variables. */
 export function targetOf(command: Command): Target {
   const { connect, nodes, slices, data } = command.opts();

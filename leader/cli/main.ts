@@ -10,6 +10,7 @@ import {
   listenFlags,
   targetOf,
   wholeNumber,
+  workloadFlags,
 } from './flags.ts';
 
 const DEFAULT_DATA = './shoal-data';
@@ -41,9 +42,18 @@ addFlags(program.command('serve').description('start a leader and its local comp
   ...clusterFlags({ leastNodes: 0, data: DEFAULT_DATA }),
   ...listenFlags(DEFAULT_PORT),
   flag('--redis <url>', 'also keep compiled code in this Redis'),
-]).action(async ({ nodes, slices, host, port, data, redis }) => {
+  ...workloadFlags(),
+]).action(async ({ nodes, slices, host, port, data, redis, queueLimit, set }) => {
   const { serve } = await import('./serve.ts');
-  await serve({ nodes, slices, host, port, dataDir: data, redisUrl: redis });
+  await serve({
+    nodes,
+    slices,
+    host,
+    port,
+    dataDir: data,
+    redisUrl: redis,
+    workload: { queueLimit, defaults: set },
+  });
 });
 
 addFlags(program.command('compute').description('join a compute node to a leader'), [

@@ -1,5 +1,5 @@
 import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
-import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
 
 /** The leader's handle on a node. Once the node is lost, calls fail with `connectionFailure`. */
@@ -10,7 +10,11 @@ export interface ComputeNode {
   /** The size of its pool. */
   readonly memoryBytes: number;
   /** `code` has the module of every segment, by hash; only those that the node lacks are sent. */
-  run(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport>;
+  run(
+    task: StreamTask,
+    code: ReadonlyMap<string, string>,
+    onProgress: (progress: StreamProgress) => void,
+  ): Promise<StreamReport>;
   fetch(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage>;
   stop(query: string, stream: number): void;
   release(query: string): void;

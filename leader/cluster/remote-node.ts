@@ -4,13 +4,14 @@ import type { Command, DataSight, NodeEvent } from '../../shared/rpc/cluster-pro
 import { nodeLost, type Peers } from '../../shared/rpc/peers.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
 import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
-import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
 import type { ComputeNode } from './compute-node.ts';
 import type { NodeIdentity, NodeLink } from './node-link.ts';
 import { ShippedCode } from './shipped-code.ts';
 
 interface Question {
+  onProgress?(progress: StreamProgress): void;
   resolve(answer: NodeEvent): void;
   reject(error: ShoalError): void;
 }
@@ -39,9 +40,13 @@ export class RemoteNode implements ComputeNode {
     return this.lossReason !== undefined;
   }
 
-  async run(task: StreamTask, modules: ReadonlyMap<string, string>): Promise<StreamReport> {
+  async run(
+    task: StreamTask,
+    modules: ReadonlyMap<string, string>,
+    onProgress: Question['onProgress'],
+  ): Promise<StreamReport> {
     const code = this.shipped.deltaFor(modules);
-    const answer = await this.ask({ kind: 'run', id: this.nextId++, task, code });
+    const answer = await this.ask({ kind: 'run', id: this.nextId++, task, code }, onProgress);
     assert(answer.kind === 'report', 'a run is answered by a report');
     return answer.report;
   }
@@ -80,6 +85,10 @@ export class RemoteNode implements ComputeNode {
 
   handle(event: NodeEvent): void {
     if (event.kind === 'heartbeat') return;
+    if (event.kind === 'progress') {
+      this.questions.get(event.id)?.onProgress?.(event.progress);
+      return;
+    }
     this.questions.get(event.id)?.resolve(event);
     this.questions.delete(event.id);
   }
@@ -91,11 +100,14 @@ export class RemoteNode implements ComputeNode {
     this.questions.clear();
   }
 
-  private ask(command: Command & { id: number }): Promise<NodeEvent> {
+  private ask(
+    command: Command & { id: number },
+    onProgress?: Question['onProgress'],
+  ): Promise<NodeEvent> {
     return new Promise((resolve, reject) => {
       this.throwIfLost();
       this.link.send(command);
-      this.questions.set(command.id, { resolve, reject });
+      this.questions.set(command.id, { resolve, reject, onProgress });
     });
   }
 

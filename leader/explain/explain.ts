@@ -8,12 +8,14 @@ import { resultRows } from '../schedule/execute.ts';
 import type { Profile, SegmentProfile } from '../schedule/profile.ts';
 import { type ExecutionContext, QueryRun } from '../schedule/query-run.ts';
 import type { StatementResult } from '../session/session.ts';
+import type { ExplainMode } from '../sql/ast.ts';
 import type { NameOf } from './describe-step.ts';
+import { estimateLines } from './estimate-lines.ts';
 import { planLines } from './plan-lines.ts';
 import { segmentLines } from './segment-lines.ts';
 import { chain, segmentNames, stepNames } from './step-names.ts';
 
-export type ExplainMode = 'plan' | 'segments' | 'code' | 'analyze';
+export type { ExplainMode };
 
 const ORIGINS = { compiled: 'compiled', memory: 'reused', redis: 'reused from Redis' } as const;
 
@@ -56,6 +58,8 @@ export async function explainRun(
   switch (mode) {
     case 'plan':
       return planLines(root, nameOf);
+    case 'estimate':
+      return estimateLines(run.estimate(), run.sizes, run.context.pricing);
     case 'segments':
     case 'code':
       return segmentLines(run.state, mode === 'code');

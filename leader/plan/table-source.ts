@@ -19,6 +19,8 @@ export interface ColumnStatistics {
   readonly commonValues?: readonly { readonly value: Datum; readonly share: number }[];
   /** For text: an estimate of a value's mean size. */
   readonly meanBytes?: number;
+  /** The mean size of a row's value in the files, compressed. */
+  readonly storedBytes?: number;
   /** Whether each file has one value or one range of them, which its partition tells. */
   readonly isPartition?: boolean;
   /** Whether each file holds one hash bucket of the values. */
@@ -52,6 +54,8 @@ export interface ScanPlan {
   readonly spec: ScanSpec;
   /** What pruning kept: `FilesRead`, `FilesTotal`, `RowGroupsRead`, `RowGroupsTotal`. */
   readonly counters: Counters;
+  /** What the splits read of their files, if that does not depend on the columns. */
+  readonly bytes?: number;
 }
 
 /** Where a table's rows may be taken to lie. */

@@ -41,6 +41,7 @@ export class Attempt {
 
   static async start(run: QueryRun, sinks: readonly Sink[]): Promise<Attempt> {
     await run.state.fetchScans();
+    await run.admit();
     const prepared = prepareSegments(sinks, run.state);
     const compiled =
       sinks.length > 0 ? await run.compile(prepared.segments.map((each) => each.descriptor)) : [];
@@ -86,11 +87,13 @@ export class Attempt {
   }
 
   private async send(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport> {
+    const meter = this.run.account.meter(this.run.profile.streams.length - 1, task.self);
     const report = await this.run.nodes[task.self]
-      .run(task, code)
+      .run(task, code, meter.progress)
       .catch(
         (error): StreamReport => ({ outcome: 'failed', error: ShoalError.from(error).toData() }),
       );
+    meter.report(report);
     if (report.outcome !== 'done' && !this.trouble) {
       this.trouble = report;
       this.stop();

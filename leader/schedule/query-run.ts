@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
 import type { BadRow } from '../../shared/task/bad-row.ts';
-import type { QueryLimits } from '../../shared/task/query-limits.ts';
 import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
 import type { Cluster, ComputeNode } from '../cluster/compute-node.ts';
@@ -12,6 +12,10 @@ import { distribute } from '../distribute/distribute.ts';
 import type { Ids, Query } from '../plan/plan.ts';
 import type { Write } from '../plan/write.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
+import { estimateQuery, type QueryEstimate } from '../workload/estimate.ts';
+import { RunAccount } from '../workload/run-account.ts';
+import type { RunningStatement } from '../workload/running.ts';
+import type { Pricing } from '../workload/tiers.ts';
 import { Profile } from './profile.ts';
 import { QueryState } from './query-state.ts';
 
@@ -22,7 +26,9 @@ export interface ExecutionContext {
   readonly signal: AbortSignal;
   readonly useCodeCache: boolean;
   readonly settings: ScanSettings;
-  readonly limits: QueryLimits;
+  /** Absent where a plan is never run. */
+  readonly statement?: RunningStatement;
+  readonly pricing: Pricing;
   readonly secrets: readonly Secret[];
   /** Hears of the rows that a load's scan left out, once its stream has ended. It may throw. */
   onBadRows?(rows: readonly BadRow[]): void;
@@ -37,16 +43,20 @@ export class QueryRun {
   readonly profile = new Profile();
   readonly state: QueryState;
   readonly signal: AbortSignal;
-  private readonly context: ExecutionContext;
+  readonly context: ExecutionContext;
+  /** The nodes that it plans for, which on a cluster without any is a nominal one. */
+  readonly sizes: readonly Pick<ComputeNode, 'address' | 'slices'>[];
   private readonly members: readonly ComputeNode[];
   private uploads: StreamTask['uploads'] = [];
   private streamsSent = 0;
+  private admitted: RunAccount | undefined;
 
   constructor(work: Query | Write, context: ExecutionContext) {
     this.context = context;
     this.signal = context.signal;
     this.members = [...context.cluster.nodes()];
     const nodes = this.members.length > 0 ? this.members : [NOMINAL_NODE];
+    this.sizes = nodes;
     const { ids, settings } = context;
     this.state = new QueryState(
       distribute(work, nodes.length, ids, settings.useDataSkipping),
@@ -67,6 +77,20 @@ export class QueryRun {
         hint: 'Join one with "shoal compute --leader HOST:PORT".',
       },
     );
+  }
+
+  /** The scans' metadata must have been fetched. */
+  estimate(): QueryEstimate {
+    return estimateQuery(this.state.query, this.sizes);
+  }
+
+  /** Waits for room on the nodes, the first time that the query needs them. */
+  async admit(): Promise<void> {
+    this.admitted ??= await RunAccount.open(this.context.statement, this.estimate(), this.nodes);
+  }
+
+  get account(): RunAccount {
+    return defined(this.admitted, 'account of an admitted query');
   }
 
   reportBadRows(rows: readonly BadRow[]): void {
@@ -95,7 +119,7 @@ export class QueryRun {
   /** The next stream's task for each node. */
   tasks(segmentsOf: (node: number) => readonly SegmentTask[]): StreamTask[] {
     this.checkCanceled();
-    const { settings, limits, secrets } = this.context;
+    const { settings, secrets } = this.context;
     const nodes = this.nodes.map((node) => node.address);
     const stream = this.streamsSent++;
     const common = {
@@ -104,7 +128,7 @@ export class QueryRun {
       nodes,
       release: this.state.takeReleases(),
       settings,
-      limits,
+      limits: this.account.limits,
       secrets,
     };
     const tasks = nodes.map((_, self) => ({
@@ -120,5 +144,6 @@ export class QueryRun {
   /** Stops the query on the nodes, and frees all that it holds there. */
   readonly release = (): void => {
     if (this.streamsSent > 0) for (const node of this.members) node.release(this.id);
+    this.admitted?.close();
   };
 }

@@ -7,6 +7,7 @@ import { loopbackHost } from '../../shared/rpc/address.ts';
 import { dataRoot } from '../../shared/storage/data-root.ts';
 import { NodeProcess, shareOfMachine } from '../cluster/node-process.ts';
 import { leaderSecret, randomSecret } from '../cluster/secret.ts';
+import type { WorkloadOptions } from '../session/warehouse.ts';
 import type { LeaderServices } from './services.ts';
 
 export interface LeaderOptions {
@@ -19,6 +20,7 @@ export interface LeaderOptions {
   readonly dataDir?: string;
   readonly secret?: string;
   readonly redisUrl?: string;
+  readonly workload?: WorkloadOptions;
 }
 
 export interface Leader {
@@ -53,7 +55,15 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
   try {
     // Loaded only now, so that the nodes start up while the leader's own code does.
     const { startServices } = await import('./services.ts');
-    services = await startServices({ host, port, root, secret, redisUrl, warn });
+    services = await startServices({
+      workload: options.workload,
+      host,
+      port,
+      root,
+      secret,
+      redisUrl,
+      warn,
+    });
     const { address } = services;
     await Promise.all(nodes.map((node) => node.join(address)));
     return { address, close };

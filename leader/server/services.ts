@@ -7,13 +7,14 @@ import { Membership } from '../cluster/membership.ts';
 import { CachingCompiler } from '../compile/caching-compiler.ts';
 import { startEsbuild, stopEsbuild } from '../compile/esbuild.ts';
 import { RedisCodeCache } from '../compile/redis-code-cache.ts';
-import { dataPlace, Warehouse } from '../session/warehouse.ts';
+import { dataPlace, Warehouse, type WorkloadOptions } from '../session/warehouse.ts';
 import { addFlightService } from './flight/service.ts';
 
 /** For sessions to clear up. To be cut short harms nothing, so a stalled store is not waited for. */
 const CLOSE_GRACE_MS = 3000;
 
 export interface ServiceOptions {
+  readonly workload?: WorkloadOptions;
   readonly host: string;
   readonly port: number;
   /** Of --data. */
@@ -55,7 +56,14 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
 
   try {
     const clusterSecret = options.secret;
-    const warehouse = await Warehouse.open({ cluster, compiler, place, clusterSecret, warn });
+    const warehouse = await Warehouse.open({
+      ...options.workload,
+      cluster,
+      compiler,
+      place,
+      clusterSecret,
+      warn,
+    });
     const flight = addFlightService(server, () =>
       warehouse.openSession(warehouse.logins.anonymous()),
     );

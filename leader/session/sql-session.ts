@@ -17,7 +17,10 @@ import type { StatementContext } from '../statements/context.ts';
 import { describeStatement, runStatement } from '../statements/dispatch.ts';
 import { controlTransaction } from '../statements/transaction/control.ts';
 import { vacuum } from '../statements/vacuum/vacuum.ts';
+import { cancel } from '../workload/cancel.ts';
 import { nextId } from '../workload/ids.ts';
+import type { RunningStatement } from '../workload/running.ts';
+import type { Workload } from '../workload/workload.ts';
 import { changeSetting, type SettingScope } from './change-setting.ts';
 import { commandName } from './command-name.ts';
 import { Cursors } from './cursors.ts';
@@ -42,6 +45,7 @@ export interface Services {
   readonly database: Database;
   readonly secrets: Secrets;
   readonly files: FileSources;
+  readonly workload: Workload;
 }
 
 const UNKNOWN_PARAMETER: Parameter = { value: null, pending: true };
@@ -85,6 +89,7 @@ export class SqlSession implements Session {
     client?: Client,
   ): Promise<StatementResult> {
     const fail = this.transactions.onFailure();
+    const running = this.begin(sql, signal, this.settings.get(SETTINGS.statementTimeout));
     const result = pointingInto(sql, () => {
       const parsed = parse(sql);
       if (parameters.length > parsed.parameterCount) {
@@ -92,10 +97,11 @@ export class SqlSession implements Session {
         throw new ShoalError('protocolViolation', `too many parameters: ${counts}`);
       }
       const zone = this.settings.get(SETTINGS.timeZone);
-      return inZone(zone, () => this.runRequest({ ...parsed, parameters, signal, client }, sql));
+      const request = { ...parsed, parameters, signal: running.signal, client, running };
+      return inZone(zone, () => this.runRequest(request, sql));
     });
     result.catch(fail);
-    return result;
+    return running.follow(result, fail);
   }
 
   get holdsState(): boolean {
@@ -123,6 +129,20 @@ export class SqlSession implements Session {
     return this.transactions.close();
   }
 
+  private begin(sql: string, signal: AbortSignal, timeoutMs: number): RunningStatement {
+    const { settings } = this;
+    return this.services.workload.begin({
+      session: this.id,
+      user: this.roles.session,
+      sql,
+      signal,
+      timeoutMs,
+      scanLimitBytes: settings.get(SETTINGS.scanLimit),
+      memoryLimitBytes: settings.get(SETTINGS.memoryLimit),
+      threads: settings.get(SETTINGS.threads),
+    });
+  }
+
   private async describeRequest(request: Request): Promise<StatementDescription> {
     const { statement } = request;
     switch (statement.kind) {
@@ -141,6 +161,7 @@ export class SqlSession implements Session {
       case 'fetch':
         return { columns: this.cursors.columnsOf(statement.name), parameterTypes: [] };
       case 'move':
+      case 'cancel':
       case 'closeCursor':
       case 'discard':
       case 'setModes':
@@ -193,9 +214,12 @@ export class SqlSession implements Session {
         await this.discard(statement.target, request);
         return NO_RESULT;
       case 'declareCursor':
-        await cursors.declare(statement, transactions.isInBlock, signal, (signal) =>
-          this.runInTransaction(statement.query, { ...request, signal }),
-        );
+        await cursors.declare(statement, transactions.isInBlock, signal, (own) => {
+          // Each FETCH has the timeout to itself.
+          const running = this.begin(sql, own, 0);
+          const inner = { ...request, signal: running.signal, running };
+          return running.follow(this.runInTransaction(statement.query, inner), () => {});
+        });
         return NO_RESULT;
       case 'fetch':
       case 'move': {
@@ -216,6 +240,13 @@ export class SqlSession implements Session {
       case 'vacuum':
         await this.vacuum(statement, request);
         return NO_RESULT;
+      case 'cancel': {
+        const others = [...this.services.workload.running].filter((it) => it !== request.running);
+        await transactions.peek(async (transaction) =>
+          cancel(statement, others, this.context(request, transaction).rights),
+        );
+        return NO_RESULT;
+      }
       case 'empty':
         return NO_RESULT;
       default:

@@ -10,6 +10,8 @@ import { Ids } from '../plan/plan.ts';
 import type { FileSources } from '../sources/file-sources.ts';
 import type { ParsedStatement, TableReference } from '../sql/ast.ts';
 import type { StatementContext } from '../statements/context.ts';
+import type { RunningStatement } from '../workload/running.ts';
+import type { Workload } from '../workload/workload.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
 import { Names } from './names.ts';
 import type { Client, Parameter } from './session.ts';
@@ -21,6 +23,8 @@ export interface Request extends ParsedStatement {
   readonly parameters: readonly Parameter[];
   readonly signal: AbortSignal;
   readonly client?: Client;
+  /** Absent if the statement is only described. */
+  readonly running?: RunningStatement;
 }
 
 interface Surroundings {
@@ -31,6 +35,7 @@ interface Surroundings {
   readonly settings: Settings;
   readonly roles: SessionRoles;
   readonly transaction: Transaction;
+  readonly workload: Workload;
 }
 
 export function statementContext(request: Request, around: Surroundings): StatementContext {
@@ -56,6 +61,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
       nowMs,
       rights,
       sessionUser,
+      workload: around.workload,
       open: (request) => files.open({ ...request, useCache, access }),
       viewColumns: async (view) => (listsViews ? viewColumns(view, inner) : []),
     });
@@ -78,10 +84,10 @@ export function statementContext(request: Request, around: Surroundings): Statem
       secrets,
       useCodeCache: settings.get(SETTINGS.codeCache),
       settings: settings.forScans(),
-      limits: {
-        grantBytes: 0,
-        memoryBytes: finite(settings.get(SETTINGS.memoryLimit)),
-        threads: settings.get(SETTINGS.threads) || undefined,
+      statement: request.running,
+      pricing: {
+        tiers: settings.get(SETTINGS.sizeTiers),
+        vcpuHourPrice: settings.get(SETTINGS.price),
       },
     },
     findTable: (name) => names.table(name),
@@ -89,8 +95,4 @@ export function statementContext(request: Request, around: Surroundings): Statem
     optimize: (query) =>
       optimize(query, ids, { disabledRules: settings.get(SETTINGS.disabledOptimizers) }),
   };
-}
-
-function finite(bytes: number): number | undefined {
-  return bytes === Infinity ? undefined : bytes;
 }

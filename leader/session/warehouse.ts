@@ -6,11 +6,15 @@ import type { Cluster } from '../cluster/compute-node.ts';
 import type { DataPlace } from '../cluster/data-challenge.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import { FileSources } from '../sources/file-sources.ts';
+import type { Name } from '../sql/ast.ts';
 import { TableStore } from '../tables/table-store.ts';
+import { DEFAULT_QUEUE_LIMIT } from '../workload/admission.ts';
+import { Workload } from '../workload/workload.ts';
 import { secretIn } from './environment-secret.ts';
 import { Seal } from './seal.ts';
 import { Secrets } from './secrets.ts';
 import type { Session } from './session.ts';
+import { Settings } from './settings.ts';
 import { type Services, SqlSession } from './sql-session.ts';
 
 const OWN_FOLDERS = ['catalog', 'tables', 'temp'];
@@ -24,7 +28,14 @@ export function dataPlace(root: string): DataPlace {
   return { root, storage, secret };
 }
 
-export interface WarehouseOptions {
+export interface WorkloadOptions {
+  /** The most queries that may wait in each lane. */
+  readonly queueLimit?: number;
+  /** By name, the values of settings that every session starts with. */
+  readonly defaults?: ReadonlyMap<string, string>;
+}
+
+export interface WarehouseOptions extends WorkloadOptions {
   readonly cluster: Cluster;
   readonly compiler: Compiler;
   readonly place: DataPlace;
@@ -38,29 +49,45 @@ export class Warehouse {
   private constructor(
     readonly logins: Logins,
     private readonly services: Services,
+    private readonly defaults: WorkloadOptions['defaults'],
   ) {}
 
   static async open(options: WarehouseOptions): Promise<Warehouse> {
     const { cluster, compiler, place, clusterSecret, warn } = options;
     const { root, storage } = place;
+    // A wrong one must stop the server, rather than each session.
+    setDefaults(new Settings(), options.defaults);
     const log = await CatalogLog.open(root, storage, warn);
     const store = new TableStore(root, storage, log.bucketCount);
     const seal = new Seal(clusterSecret, log.warehouseId);
     const logins = await Logins.open(log, clusterSecret, options.adminPassword);
-    return new Warehouse(logins, {
+    const services = {
       cluster,
       compiler,
       database: { log, store, locks: new Locks() },
       secrets: new Secrets(secretIn(process.env), place.secret, seal),
       files: new FileSources(),
-    });
+      workload: new Workload(cluster, options.queueLimit ?? DEFAULT_QUEUE_LIMIT),
+    };
+    return new Warehouse(logins, services, options.defaults);
   }
 
   openSession(login: Login = ADMIN_LOGIN): Session {
-    return new SqlSession(this.services, login);
+    const session = new SqlSession(this.services, login);
+    setDefaults(session.settings, this.defaults);
+    return session;
+  }
+
+  get workload(): Workload {
+    return this.services.workload;
   }
 
   close(): Promise<void> {
     return this.services.database.log.close();
   }
+}
+
+function setDefaults(settings: Settings, defaults: WorkloadOptions['defaults']): void {
+  const named = (text: string): Name => ({ text, offset: 0 });
+  for (const [name, value] of defaults ?? []) settings.setDefault(named(name), named(value));
 }

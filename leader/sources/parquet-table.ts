@@ -203,9 +203,9 @@ export class ParquetTable {
       const trusted = files.every((file) => file.trusted);
       return { name, type, statistics: storedStatistics(parts, trusted) };
     }
-    const { distinctCount: seen, meanBytes } = storedStatistics(parts, false);
+    const { distinctCount: seen, ...sizes } = storedStatistics(parts, false);
     const share = (seen ?? 0) / sample.reduce((sum, file) => sum + rowsIn(file), 0);
     const distinctCount = share > KEY_LIKE_SHARE ? Math.round(share * this.rowCount) : seen;
-    return { name, type, statistics: { distinctCount, meanBytes } };
+    return { name, type, statistics: { distinctCount, ...sizes } };
   }
 }

@@ -114,7 +114,9 @@ export function storedStatistics(parts: readonly ColumnPart[], trusted: boolean)
   const isText = filled.length > 0 && isBytes(filled[0].type);
   const meanBytes = isText ? sum(filled.map(meanTextBytes)) / filled.length : undefined;
   const distinctCount = estimateDistinct(filled);
-  if (!trusted) return { distinctCount, meanBytes };
+  const rows = sum(parts.map((part) => part.rows));
+  const storedBytes = sum(parts.map(({ chunk }) => chunk.bytes)) / Math.max(rows, 1);
+  if (!trusted) return { distinctCount, meanBytes, storedBytes };
 
   const zones = filled.map(({ chunk }) => chunk.statistics);
   const min = extreme(
@@ -129,7 +131,7 @@ export function storedStatistics(parts: readonly ColumnPart[], trusted: boolean)
   const nullCount = nullCounts.every((count) => count !== undefined) ? sum(nullCounts) : undefined;
   const span = typeof min === 'bigint' && typeof max === 'bigint' ? max - min + 1n : Infinity;
   const capped = distinctCount && Math.min(distinctCount, Number(span));
-  return { min, max, nullCount, distinctCount: capped, meanBytes };
+  return { min, max, nullCount, distinctCount: capped, meanBytes, storedBytes };
 }
 
 /** `values` and `rows` are by file. */

@@ -280,7 +280,7 @@ export interface Query extends Located {
   readonly skip?: Expression;
 }
 
-export type ExplainMode = 'plan' | 'segments' | 'code' | 'analyze';
+export type ExplainMode = 'plan' | 'segments' | 'code' | 'analyze' | 'estimate';
 
 /** What CREATE does if the name is taken. */
 export type IfExists = 'fail' | 'replace' | 'keep';
@@ -317,7 +317,14 @@ export type WarehouseStatement =
   | { readonly kind: 'describe'; readonly query: Query }
   | { readonly kind: 'showTables'; readonly schema?: Name };
 
+export interface Cancel extends Located {
+  readonly kind: 'cancel';
+  readonly id: number;
+  readonly message?: string;
+}
+
 export type Statement =
+  | Cancel
   | WarehouseStatement
   | Vacuum
   | Prepare

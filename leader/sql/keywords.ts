@@ -26,7 +26,7 @@ export const DML_VERBS = ['insert', 'update', 'delete', 'merge'] as const;
 
 /** First words of statements that other engines have and Shoal lacks. */
 export const UNSUPPORTED_STATEMENTS = wordSet(`
-  attach call cancel checkpoint cluster detach do export force grant
+  attach call checkpoint cluster detach do export force grant
   import install listen load notify pivot pragma reassign refresh reindex revoke security
   summarize unlisten unpivot use
 `);

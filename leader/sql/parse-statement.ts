@@ -50,6 +50,7 @@ const FIRST_WORDS = [
   'DECLARE',
   'FETCH',
   'DISCARD',
+  'CANCEL',
 ];
 
 const EXPLAINABLE = wordSet('query createTableAs insert update delete merge');
@@ -78,6 +79,7 @@ export function parseStatement(parser: Parser): Statement {
   if (parser.accept('deallocate')) return parseDeallocate(parser);
   if (parser.accept('vacuum')) return parseVacuum(parser);
   if (parser.accept('truncate')) return parseTruncate(parser);
+  if (parser.accept('cancel')) return parseCancel(parser);
   if (parser.accept('comment')) return parseComment(parser);
   if (parser.accept('show', 'tables')) return parseShowTables(parser);
   const control = parseSetting(parser) ?? parseCursor(parser) ?? parseTransaction(parser);
@@ -87,6 +89,14 @@ export function parseStatement(parser: Parser): Statement {
   const error = parser.unexpected('a statement, such as SELECT');
   const hint = kind === 'word' ? didYouMean(text.toUpperCase(), FIRST_WORDS) : undefined;
   throw hint ? syntaxError(error.message, offset, hint) : error;
+}
+
+function parseCancel(parser: Parser): Statement {
+  const { kind, text, offset } = parser.peek();
+  if (kind !== 'number' || !/^\d+$/.test(text)) throw parser.unexpected('the id of a query');
+  parser.take();
+  const message = parser.peek().kind === 'string' ? parser.take().text : undefined;
+  return { kind: 'cancel', id: Number(text), message, offset };
 }
 
 function parseShowTables(parser: Parser): Statement {
@@ -123,8 +133,8 @@ function isExplainable(statement: Statement): statement is WarehouseStatement {
 }
 
 function parseExplainOption(parser: Parser): ExplainMode {
-  const hint = 'EXPLAIN takes one of SEGMENTS, CODE and ANALYZE.';
-  const mode = parser.acceptOneOf('segments', 'code', 'analyze');
+  const hint = 'EXPLAIN takes one of SEGMENTS, CODE, ESTIMATE and ANALYZE.';
+  const mode = parser.acceptOneOf('segments', 'code', 'analyze', 'estimate');
   if (mode && parser.at(',')) throw unsupported('a second EXPLAIN option', parser.offset, hint);
   if (mode) return mode;
   const { text, offset } = parser.name();

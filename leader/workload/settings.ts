@@ -1,5 +1,5 @@
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { formatByteSize, parseByteSize } from '../../shared/memory/byte-size.ts';
+import { invalidSetting, type Setting } from '../session/setting.ts';
 import type { Name } from '../sql/ast.ts';
 import { DEFAULT_TIERS, formatTiers, parseTiers } from './tiers.ts';
 
@@ -17,12 +17,11 @@ function setting<Value>(spec: {
   initial: Value;
   read(text: string): Value | undefined;
   format(value: Value): string;
-}) {
-  const parse = ({ text, offset }: Name): Value => {
-    const value = spec.read(text.trim());
-    if (value !== undefined) return value;
-    const message = `${spec.name} must be ${spec.expected}, not "${text}"`;
-    throw new ShoalError('invalidParameterValue', message, { offset });
+}): Setting<Value> {
+  const parse = (given: Name): Value => {
+    const value = spec.read(given.text.trim());
+    if (value === undefined) throw invalidSetting(spec.name, spec.expected, given);
+    return value;
   };
   return { ...spec, parse };
 }

@@ -5,6 +5,12 @@ export interface Tier {
   readonly memoryBytes: number;
 }
 
+export interface Pricing {
+  readonly tiers: readonly Tier[];
+  /** 0 if none is set. */
+  readonly vcpuHourPrice: number;
+}
+
 /** A tier is large enough if it would take no longer than this. */
 const TARGET_SECONDS = 10;
 

@@ -78,6 +78,7 @@ export const SQL_STATES = {
   diskFull: '53100',
   outOfMemory: '53200',
   tooManyConnections: '53300',
+  configurationLimitExceeded: '53400',
   programLimitExceeded: '54000',
   objectNotInPrerequisiteState: '55000',
   cantChangeRuntimeParam: '55P02',

@@ -8,7 +8,7 @@ export const FORCE_SPILL = process.env.SHOAL_FORCE_SPILL === '1';
 export const LEAST_OPERATOR_BYTES = FORCE_SPILL ? 256 : 2 << 20;
 
 /** Budgets end here. The rest is for the morsels in hand, and for the gaps between blocks. */
-const BUDGETED_SHARE = 3 / 4;
+export const BUDGETED_SHARE = 3 / 4;
 
 /**
  * What one query may hold on one node, as any thread sees it. All the query's scopes are charged to

@@ -1,6 +1,6 @@
 import { shoal } from '../../proto/generated/cluster.js';
 import type { Secret } from '../storage/secret.ts';
-import type { StreamReport } from '../task/stream-report.ts';
+import type { StreamProgress, StreamReport } from '../task/stream-report.ts';
 import type { StreamTask } from '../task/stream-task.ts';
 import { defineMethod } from './method.ts';
 
@@ -59,4 +59,5 @@ export type NodeEvent =
   | { readonly kind: 'heartbeat' }
   | { readonly kind: 'probed'; readonly id: number; readonly reached: boolean }
   | { readonly kind: 'dataRead'; readonly id: number; readonly sight: DataSight }
+  | { readonly kind: 'progress'; readonly id: number; readonly progress: StreamProgress }
   | { readonly kind: 'report'; readonly id: number; readonly report: StreamReport };

@@ -12,6 +12,18 @@ export function addCounters(total: Counters, part: Readonly<Counters>): Counters
   return total;
 }
 
+/** As stored, whether it came from the storage or from the cache. */
+export function scannedBytes({ BytesRead = 0, CachedBytes = 0 }: Counters): number {
+  return BytesRead + CachedBytes;
+}
+
+/** Of a stream that is still running on a node. */
+export interface StreamProgress {
+  readonly scanBytes: number;
+  /** How much of its input the slices have taken up, from 0 to 1. */
+  readonly share: number;
+}
+
 export interface SegmentReport {
   readonly segment: number;
   /** The time that each slice spent running the segment. */

@@ -48,6 +48,17 @@ function countNulls(parts: readonly FilePart[], field: Field): number | undefine
   return total;
 }
 
+function storedBytes(parts: readonly FilePart[], { id }: Field): number | undefined {
+  let [bytes, rows] = [0, 0];
+  for (const { file } of parts) {
+    const size = file.metrics.get(id)?.bytes;
+    if (size === undefined) continue;
+    bytes += size;
+    rows += file.rows;
+  }
+  return rows > 0 ? bytes / rows : undefined;
+}
+
 /** What the manifests tell of a column. Deleted rows still count. */
 export function fieldStatistics(parts: readonly FilePart[], field: Field): ColumnStatistics {
   if (isNested(field.type)) return {};
@@ -56,6 +67,7 @@ export function fieldStatistics(parts: readonly FilePart[], field: Field): Colum
   return {
     ...boundsOver(parts.map(({ zone }) => zone)),
     nullCount: countNulls(parts, field),
+    storedBytes: storedBytes(parts, field),
     distinctCount: new Set(values.map(String)).size || undefined,
   };
 }

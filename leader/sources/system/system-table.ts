@@ -5,6 +5,7 @@ import { SYSTEM_SCHEMA, type ViewDefinition } from '../../catalog/objects.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
 import type { Names } from '../../session/names.ts';
 import type { ResultColumn } from '../../session/session.ts';
+import type { Workload } from '../../workload/workload.ts';
 
 /** What a system table may look at. */
 export interface SystemState {
@@ -12,6 +13,7 @@ export interface SystemState {
   readonly rights: Rights;
   readonly transaction: Transaction;
   readonly names: Names;
+  readonly workload: Workload;
   /** Binds the view, which may open its files. */
   viewColumns(view: ViewDefinition): Promise<readonly ResultColumn[]>;
 }

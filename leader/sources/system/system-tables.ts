@@ -4,6 +4,7 @@ import { SVV_ALL_SCHEMAS } from './svv-all-schemas.ts';
 import { SVV_COLUMNS } from './svv-columns.ts';
 import { SVV_TABLE_INFO } from './svv-table-info.ts';
 import { SVV_TABLES } from './svv-tables.ts';
+import { SYS_QUERY_HISTORY } from './sys-query-history.ts';
 import type { SystemTable } from './system-table.ts';
 
 export const SYSTEM_TABLES: readonly SystemTable[] = [
@@ -13,4 +14,5 @@ export const SYSTEM_TABLES: readonly SystemTable[] = [
   SVV_COLUMNS,
   SVV_TABLE_INFO,
   SVV_TABLES,
+  SYS_QUERY_HISTORY,
 ];

@@ -81,6 +81,7 @@ export class TextTable implements TableSource {
       .flatMap((filter) => partitionFilter(filter, columns, (n) => this.partitions.has(n)) ?? []);
 
     const counters = { FilesRead: 0, FilesTotal: this.members.length };
+    let bytes = 0;
     const mentions = new Map<string, number>();
     const splits = this.members.flatMap((member, index) => {
       // A file may be named twice. Its rows then come twice, in splits of their own.
@@ -96,10 +97,11 @@ export class TextTable implements TableSource {
       if (!mayMatch(predicate, (at) => zones[at]) || !tests.every((test) => test(partition)))
         return [];
       counters.FilesRead++;
+      bytes += member.size;
       return splitsOf(member, origins, `${member.path}#${mention}`, this.mayGuess && !mustNotMiss);
     });
     const spec: TextScanSpec = { format: 'text', columns, splits };
-    return { spec, counters };
+    return { spec, counters, bytes };
   }
 
   private originOf(name: string, member: number): Origin {

@@ -21,7 +21,11 @@ describe('the column cache', () => {
   test('gives a second scan all its morsels at once, without reads', async () => {
     const node = new TestNode();
     expect(await readAll(node)).toMatchObject({ RawRowsRead: 20480, ReadRequests: 1 + 20 });
-    expect(await readAll(node)).toEqual({ RawRowsRead: 20480, CachedColumnChunks: 20 });
+    expect(await readAll(node)).toEqual({
+      RawRowsRead: 20480,
+      CachedColumnChunks: 20,
+      CachedBytes: expect.any(Number),
+    });
     const morsels = await node.open(spec).next();
     expect(morsels.map((morsel) => morsel.wantsReceipt)).toEqual(Array(10).fill(false));
   });

@@ -1,0 +1,183 @@
+import type { ComputeNode } from '../cluster/compute-node.ts';
+import {
+  type DistributedQuery,
+  type PhysicalPlan,
+  pipedInputs,
+  type Save,
+  type ScanNode,
+} from '../distribute/physical-plan.ts';
+import { nextStream } from '../distribute/streams.ts';
+import { planScan } from '../schedule/prepare-segments.ts';
+import { PlanSizes } from './plan-sizes.ts';
+
+/** Nanoseconds for a row, or for each byte of a row, as measured on TPC-H with cold columns. */
+const NANOS = {
+  scanByte: 1,
+  step: 1,
+  probe: 10,
+  pair: 2,
+  build: 20,
+  group: 10,
+  saveByte: 1,
+  sort: 100,
+  writeByte: 5,
+};
+/** What a hash table or a sort keeps for each row, beside its columns. */
+const INDEX_BYTES = 12;
+/** Tables and runs double as they grow, so on average a third of their room is empty. */
+const GROWTH = 1.5;
+/** The batches that a slice collects before it passes them on. */
+const SLICE_BYTES = 1 << 20;
+const MORSEL_ROWS = 122_880;
+const MORSELS_AHEAD = 4;
+
+export interface QueryEstimate {
+  readonly rows: number;
+  /** As stored, after pruning by the query's own filters. A join's keys may spare more. */
+  readonly scanBytes: number;
+  /** On each node, if nothing spills. */
+  readonly peakBytes: number;
+  readonly sliceSeconds: number;
+  /** The same, for each stream. */
+  readonly streamSeconds: readonly number[];
+}
+
+/** What one stream takes, beside the saves that it reads and fills. */
+interface Cost {
+  nanos: number;
+  scanBytes: number;
+  /** On each node. */
+  memoryBytes: number;
+}
+
+/** Runs the stream loop on estimates. The scans' metadata must have been fetched. */
+export function estimateQuery(
+  query: DistributedQuery,
+  nodes: readonly Pick<ComputeNode, 'slices'>[],
+): QueryEstimate {
+  const sizes = new PlanSizes(query);
+  const slices = Math.max(...nodes.map((node) => node.slices));
+  const model = new CostModel(sizes, nodes.length, slices);
+  const complete = new Set<Save>();
+  const costs: Cost[] = [];
+  for (;;) {
+    const { stream, stillRead } = nextStream(query, (save) => complete.has(save));
+    const cost = { nanos: 0, scanBytes: 0, memoryBytes: slices * SLICE_BYTES };
+    costs.push(cost);
+    for (const save of stillRead) cost.memoryBytes += model.heldBytes(save);
+    if (stream.kind === 'result') {
+      model.addPlan(query.root, cost);
+      break;
+    }
+    for (const save of stream.kind === 'saves' ? stream.saves : [stream.save]) {
+      model.addSave(save, cost);
+      complete.add(save);
+    }
+  }
+  const streamSeconds = costs.map(({ nanos }) => nanos / 1e9);
+  return {
+    rows: Math.round(rowsOfResult(query.root, sizes)),
+    scanBytes: Math.round(sum(costs.map((cost) => cost.scanBytes))),
+    peakBytes: Math.round(Math.max(...costs.map((cost) => cost.memoryBytes))),
+    sliceSeconds: sum(streamSeconds),
+    streamSeconds,
+  };
+}
+
+function rowsOfResult(root: PhysicalPlan, sizes: PlanSizes): number {
+  return root.kind === 'writes' ? sum(pipedInputs(root).map((it) => sizes.rows(it))) : root.rows;
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}
+
+class CostModel {
+  constructor(
+    private readonly sizes: PlanSizes,
+    private readonly nodes: number,
+    private readonly slices: number,
+  ) {}
+
+  /** Of a complete save on one node, with the rows that its peers send it. */
+  heldBytes(save: Save): number {
+    const own = this.ownBytes(save);
+    if (save.part === 'all') return own * this.nodes;
+    return save.part === 'buckets' ? own * (2 - 1 / this.nodes) : own;
+  }
+
+  addSave(save: Save, cost: Cost): void {
+    this.addPlan(save.input, cost);
+    const bytes = this.ownBytes(save);
+    cost.memoryBytes += bytes;
+    cost.nanos += bytes * this.nodes * NANOS.saveByte;
+  }
+
+  addPlan(plan: PhysicalPlan, cost: Cost): void {
+    const { sizes, nodes } = this;
+    const inputs = pipedInputs(plan);
+    for (const input of inputs) this.addPlan(input, cost);
+    const rowsIn = sum(inputs.map((input) => sizes.rows(input)));
+    cost.nanos += rowsIn * NANOS.step;
+    switch (plan.kind) {
+      case 'scan':
+        this.addScan(plan, cost);
+        break;
+      case 'join': {
+        const { input, columns, part, everywhere } = plan.build;
+        const built = sizes.rows(input) / (part === 'all' || everywhere ? 1 : nodes);
+        cost.memoryBytes += built * (sizes.rowBytes(input, columns) + INDEX_BYTES);
+        cost.nanos += built * nodes * NANOS.build + sizes.rows(plan) * NANOS.step;
+        cost.nanos += rowsIn * (plan.keys.length > 0 ? NANOS.probe : built * NANOS.pair);
+        break;
+      }
+      case 'aggregate': {
+        cost.nanos += rowsIn * (plan.keys.length > 0 ? NANOS.group : NANOS.step);
+        const columns = [...plan.keys, ...plan.calls].map(({ column }) => column);
+        const groups = Math.min(sizes.rows(plan), MORSEL_ROWS) * this.slices;
+        cost.memoryBytes += groups * (sizes.rowBytes(plan, columns) + INDEX_BYTES) * GROWTH;
+        break;
+      }
+      case 'window':
+        cost.nanos += rowsIn * NANOS.sort;
+        break;
+      case 'gather':
+        if (plan.order.length === 0) break;
+        cost.nanos += rowsIn * NANOS.step + plan.rows * NANOS.sort;
+        cost.memoryBytes +=
+          (plan.rows * (sizes.rowBytes(plan, plan.columns) + INDEX_BYTES) * GROWTH) / nodes;
+        break;
+      case 'writes':
+        for (const { input, columns, order } of plan.sinks) {
+          const [rows, rowBytes] = [sizes.rows(input), sizes.rowBytes(input, columns)];
+          cost.nanos += rows * (rowBytes * NANOS.writeByte + (order.length > 0 ? NANOS.sort : 0));
+          cost.memoryBytes += Math.min(rows, MORSEL_ROWS * this.slices) * rowBytes * GROWTH;
+        }
+        break;
+      default:
+    }
+  }
+
+  private addScan(scan: ScanNode, cost: Cost): void {
+    const { spec, bytes } = planScan(scan);
+    const rows = sum(spec.splits.map((split) => split.weight)) * (scan.everywhere ? this.nodes : 1);
+    const rowBytes = this.sizes.rowBytes(scan, scan.columns);
+    const storedRowBytes = sum(
+      scan.columns.map(
+        (column) =>
+          scan.source.columns[column.field].statistics.storedBytes ??
+          this.sizes.rowBytes(scan, [column]),
+      ),
+    );
+    const scanBytes = bytes ?? rows * storedRowBytes;
+    cost.scanBytes += scanBytes;
+    cost.nanos += Math.max(rows * rowBytes, scanBytes) * NANOS.scanByte;
+    const atHand = Math.min(rows / this.nodes, MORSEL_ROWS * this.slices);
+    cost.memoryBytes += atHand * (rowBytes + (MORSELS_AHEAD * scanBytes) / Math.max(rows, 1));
+  }
+
+  private ownBytes({ input, columns, everywhere }: Save): number {
+    const bytes = this.sizes.rows(input) * this.sizes.rowBytes(input, columns);
+    return everywhere ? bytes : bytes / this.nodes;
+  }
+}

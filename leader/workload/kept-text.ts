@@ -1,0 +1,22 @@
+import { concealUrls, mayHoldSecret } from '../sql/conceal.ts';
+
+const MAX_CHARACTERS = 4000;
+const FIRST_WORDS = /^\s*\w+\s+\w+/;
+
+/** What the history keeps of a statement: its start, and nothing that may be a credential. */
+export function keptSql(sql: string): string {
+  const start = sql.slice(0, MAX_CHARACTERS);
+  return copy(
+    mayHoldSecret(start) ? `${FIRST_WORDS.exec(start)?.[0] ?? ''} …` : concealUrls(start),
+  );
+}
+
+/** The lines after the first quote the statement. */
+export function keptError({ message }: Error): string {
+  return copy(message.split('\n', 1)[0].slice(0, MAX_CHARACTERS));
+}
+
+/** A slice of a string would keep all of it alive. */
+function copy(text: string): string {
+  return Buffer.from(text).toString();
+}
