@@ -110,10 +110,8 @@ export class SliceThread {
 
   private onExit(reason: string): void {
     this.thread = undefined;
-    const error = new ShoalError(
-      'internalError',
-      `slice ${this.index} crashed: ${reason}`,
-    ).toData();
+    const message = `slice ${this.index} crashed: ${reason}`;
+    const error = new ShoalError('internalError', message, { isTransient: true }).toData();
     for (const job of [...this.jobs.keys()]) this.end(job, { kind: 'failed', error });
   }
 

@@ -20,7 +20,10 @@ function tellParent(status: NodeStatus): Promise<void> {
 
 if (!process.connected) exitOrphaned();
 process.on('disconnect', exitOrphaned);
-process.on('SIGTERM', () => process.exit(0));
+const drain = new AbortController();
+process.on('SIGHUP', () => process.exit(0));
+let terminations = 0;
+process.on('SIGTERM', () => (++terminations > 1 ? process.exit(0) : drain.abort()));
 // Ctrl-C reaches the whole process group, and may be meant for one query only.
 process.on('SIGINT', () => {});
 
@@ -29,10 +32,20 @@ tuneV8();
 const inbox = on(process, 'message');
 const nextMessage = async <T>(): Promise<T> => (await inbox.next()).value[0];
 
+const settings = await nextMessage<NodeSettings>();
+const leader = nextMessage<string>();
+nextMessage().then(() => drain.abort());
+const limitDrain = () => setTimeout(() => process.exit(0), settings.drainTimeoutMs);
+drain.signal.addEventListener('abort', limitDrain);
+
 try {
-  await runNode(await nextMessage<NodeSettings>(), nextMessage<string>(), (address) =>
-    tellParent({ kind: 'joined', address }),
-  );
+  await runNode(settings, {
+    leader,
+    draining: drain.signal,
+    onJoined: (address) => tellParent({ kind: 'joined', address }),
+    onCutOff: ({ message }) => tellParent({ kind: 'cutOff', reason: message }),
+  });
+  process.exit(0);
 } catch (error) {
   await tellParent({ kind: 'failed', error: ShoalError.from(error).toData() });
   process.exit(1);

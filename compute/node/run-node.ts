@@ -1,22 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defined } from '../../shared/errors/assert.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { formatAddress } from '../../shared/rpc/address.ts';
+import { backOffMs } from '../../shared/rpc/back-off.ts';
+import { MAX_REDIAL_PAUSE_MS } from '../../shared/rpc/cluster-protocol.ts';
 import type { NodeSettings } from '../../shared/rpc/node-launch.ts';
 import { Peers } from '../../shared/rpc/peers.ts';
 import { createServer, listen } from '../../shared/rpc/server.ts';
 import { Signer } from '../../shared/rpc/signer.ts';
 import { startExecutor } from '../execute/start-executor.ts';
-import { CodeStore } from './code-store.ts';
 import { addExchangeService } from './exchange-service.ts';
-import type { Executor } from './executor.ts';
 import { LeaderLink } from './leader-link.ts';
-import { readData } from './read-data.ts';
+import { Term } from './term.ts';
 
-/** Joins a leader and works for it. Rejects, with the reason, when that is over. */
-export async function runNode(
-  settings: NodeSettings,
-  leader: Promise<string>,
-  onJoined: (address: string) => void,
-): Promise<never> {
-  const { slices, memoryBytes } = settings;
+export interface NodeOwner {
+  readonly leader: Promise<string>;
+  /** Aborts when the node should finish its queries and leave. */
+  readonly draining: AbortSignal;
+  onJoined(address: string): void;
+  /** The node has lost its place, or failed to get it back, and goes on trying. */
+  onCutOff(reason: ShoalError): void;
+}
+
+/**
+ * Works for a leader, and joins it again whenever they part. Resolves once the node has drained.
+ * Rejects if it cannot join at first, or is refused for good.
+ */
+export async function runNode(settings: NodeSettings, owner: NodeOwner): Promise<void> {
+  const { slices, memoryBytes, dataRoot } = settings;
+  const { draining } = owner;
   const signer = new Signer(settings.secret);
   const peers = new Peers(signer);
   const server = createServer();
@@ -25,57 +37,30 @@ export async function runNode(
     listen(server, settings.host, settings.port),
   ]);
   const address = formatAddress(settings.advertise, port);
-  addExchangeService(server, address, signer, executor);
+  let term: Term | undefined;
+  addExchangeService(server, address, signer, {
+    serve: (request, signal) => defined(term, 'term of a known node').serve(request, signal),
+  });
+  draining.addEventListener('abort', () => term?.link.leave());
 
-  const link = new LeaderLink(await leader);
-  try {
-    await link.handshake(signer, address, settings);
-    return await obey(link, executor, peers, settings.dataRoot, () => onJoined(address));
-  } finally {
-    link.close();
-  }
-}
-
-async function obey(
-  link: LeaderLink,
-  executor: Executor,
-  peers: Peers,
-  dataRoot: string | undefined,
-  onAdmitted: () => void,
-): Promise<never> {
-  const codeStore = new CodeStore();
-  for (;;) {
-    const command = await link.nextCommand();
-    switch (command.kind) {
-      case 'probe':
-        peers
-          .probe(command.address)
-          .then((reached) => link.send({ kind: 'probed', id: command.id, reached }));
-        break;
-      case 'readData':
-        link.send({ kind: 'dataRead', id: command.id, sight: await readData(command, dataRoot) });
-        break;
-      case 'forget':
-        peers.forget(command.address);
-        break;
-      case 'admit':
-        onAdmitted();
-        break;
-      case 'run':
-        executor
-          .run(command.task, codeStore.modulesFor(command.task, command.code), (progress) =>
-            link.send({ kind: 'progress', id: command.id, progress }),
-          )
-          .then((report) => link.send({ kind: 'report', id: command.id, report }));
-        break;
-      case 'stop':
-        executor.stop(command.query, command.stream);
-        break;
-      case 'release':
-        executor.release(command.query);
-        break;
-      default:
-        command satisfies never;
+  const leader = await owner.leader;
+  let hasJoined = false;
+  for (let failures = 0; !draining.aborted; failures++) {
+    term = new Term(new LeaderLink(leader), { address, executor, peers, dataRoot });
+    try {
+      await term.link.handshake(signer, address, settings);
+      await term.obey(() => {
+        hasJoined = true;
+        failures = 0;
+        owner.onJoined(address);
+      });
+    } catch (error) {
+      if (draining.aborted) return;
+      if (!(hasJoined && error instanceof ShoalError && error.isTransient)) throw error;
+      owner.onCutOff(error);
+    } finally {
+      term.end();
     }
+    await sleep(backOffMs(failures, MAX_REDIAL_PAUSE_MS));
   }
 }

@@ -27,6 +27,21 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
+/** Gives milliseconds. */
+export function seconds(least: number): (text: string) => number {
+  const most = 86_400;
+  return (text) => {
+    const value = /^\d+(\.\d+)?$/.test(text.trim()) ? Number(text) : Number.NaN;
+    if (value >= least && value <= most) return Math.round(value * 1000);
+    throw new InvalidArgumentError(`It must be a number of seconds from ${least} to ${most}.`);
+  };
+}
+
+export function drainFlag(): Option {
+  const description = 'how long queries get to finish after SIGTERM (default: 20)';
+  return flag('--drain-timeout <seconds>', description).argParser(seconds(0));
+}
+
 export function clusterFlags({ leastNodes, data }: { leastNodes: number; data?: string }) {
   return [
     flag('--nodes <n>', 'compute nodes to start').argParser(wholeNumber(leastNodes, 64)).default(1),

@@ -6,8 +6,10 @@ import {
   addFlags,
   clusterFlags,
   connectFlags,
+  drainFlag,
   flag,
   listenFlags,
+  seconds,
   targetOf,
   wholeNumber,
   workloadFlags,
@@ -42,8 +44,12 @@ addFlags(program.command('serve').description('start a leader and its local comp
   ...clusterFlags({ leastNodes: 0, data: DEFAULT_DATA }),
   ...listenFlags(DEFAULT_PORT),
   flag('--redis <url>', 'also keep compiled code in this Redis'),
+  flag('--heartbeat-timeout <seconds>', 'how long a node may be silent (default: 10)').argParser(
+    seconds(0.1),
+  ),
+  drainFlag(),
   ...workloadFlags(),
-]).action(async ({ nodes, slices, host, port, data, redis, queueLimit, set }) => {
+]).action(async ({ nodes, slices, host, port, data, redis, queueLimit, set, ...options }) => {
   const { serve } = await import('./serve.ts');
   await serve({
     nodes,
@@ -52,6 +58,8 @@ addFlags(program.command('serve').description('start a leader and its local comp
     port,
     dataDir: data,
     redisUrl: redis,
+    heartbeatTimeoutMs: options.heartbeatTimeout,
+    drainTimeoutMs: options.drainTimeout,
     workload: { queueLimit, defaults: set },
   });
 });
@@ -62,11 +70,14 @@ addFlags(program.command('compute').description('join a compute node to a leader
   ...listenFlags(0),
   flag('--advertise <host>', 'the host at which others reach it (default: --host)'),
   flag('--data <dir>', "the leader's --data").default(DEFAULT_DATA),
-]).action(async ({ leader, data, ...options }, command) => {
+  drainFlag(),
+]).action(async ({ leader, data, drainTimeout: drainTimeoutMs, ...options }, command) => {
   const { addressOf } = await import('../client/address.ts');
   const { runComputeCommand } = await import('../cluster/local-node.ts');
   const place = { dataDir: data, isDataGiven: command.getOptionValueSource('data') !== 'default' };
-  await exit(await runComputeCommand({ ...options, ...place, leader: addressOf(leader) }));
+  await exit(
+    await runComputeCommand({ ...options, ...place, drainTimeoutMs, leader: addressOf(leader) }),
+  );
 });
 
 addFlags(program.command('bench <file...>').description('time queries cold, compiling and warm'), [

@@ -23,4 +23,10 @@ export interface ComputeNode {
 export interface Cluster {
   /** The nodes that are up now, in a stable order. */
   nodes(): readonly ComputeNode[];
+  /** After a fault: drops the nodes that cannot be reached, by the leader or by one another. */
+  check(): Promise<void>;
+  /** Resolves when there is a node, none is expected any more, or the signal aborts. */
+  awaitNodes(signal: AbortSignal): Promise<void>;
+  /** Tells the operator. */
+  warn(message: string): void;
 }

@@ -1,5 +1,7 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { loopbackAddress, loopbackHost } from '../../shared/rpc/address.ts';
+import { DEFAULT_DRAIN_TIMEOUT_MS } from '../../shared/rpc/cluster-protocol.ts';
+import type { NodeStatus } from '../../shared/rpc/node-launch.ts';
 import { dataRoot } from '../../shared/storage/data-root.ts';
 import { NodeProcess, shareOfMachine } from './node-process.ts';
 import { nodeSecret } from './secret.ts';
@@ -10,6 +12,7 @@ export interface ComputeOptions {
   readonly host: string;
   readonly port: number;
   readonly advertise?: string;
+  readonly drainTimeoutMs?: number;
   readonly dataDir: string;
   /** If it is only the default, it is where to look for the secret and says no more. */
   readonly isDataGiven: boolean;
@@ -19,21 +22,28 @@ export interface ComputeOptions {
 export async function runComputeCommand(options: ComputeOptions): Promise<number> {
   const leader = loopbackAddress(options.leader);
   const share = shareOfMachine(1);
-  const node = new NodeProcess({
+  const settings = {
     host: loopbackHost(options.host),
     port: options.port,
     advertise: loopbackHost(options.advertise ?? options.host),
     slices: options.slices ?? share.slices,
     memoryBytes: share.memoryBytes,
     dataRoot: options.isDataGiven ? dataRoot(options.dataDir) : undefined,
+    drainTimeoutMs: options.drainTimeoutMs ?? DEFAULT_DRAIN_TIMEOUT_MS,
     secret: await nodeSecret(options.dataDir),
-  });
+  };
+  const node = new NodeProcess(settings, narrator(leader));
   let isStopping = false;
   const stop = () => {
     isStopping = true;
     node.stop();
   };
-  process.once('SIGINT', stop).once('SIGTERM', stop);
+  const drain = () => {
+    if (isStopping) node.stop();
+    else node.drain();
+    isStopping = true;
+  };
+  process.once('SIGINT', stop).on('SIGTERM', drain);
   try {
     console.log(`ready exchange=${await node.join(leader)}`);
     throw await node.ended;
@@ -41,6 +51,20 @@ export async function runComputeCommand(options: ComputeOptions): Promise<number
     if (isStopping && error instanceof ShoalError) return 0;
     throw error;
   } finally {
-    process.off('SIGINT', stop).off('SIGTERM', stop);
+    process.off('SIGINT', stop).off('SIGTERM', drain);
   }
+}
+
+/** Tells of a node that loses its leader and finds it again, and of each new obstacle between. */
+function narrator(leader: string): (status: NodeStatus) => void {
+  let obstacle: string | undefined;
+  return (status) => {
+    if (status.kind === 'cutOff' && status.reason !== obstacle) {
+      obstacle = status.reason;
+      console.error(`shoal: ${obstacle}; dialling again`);
+    } else if (status.kind === 'joined' && obstacle !== undefined) {
+      obstacle = undefined;
+      console.error(`shoal: rejoined the leader at ${leader}`);
+    }
+  };
 }

@@ -2,13 +2,15 @@ import { deserialize, serialize } from 'node:v8';
 import type { ServerDuplexStream } from '@grpc/grpc-js';
 import type { shoal } from '../../proto/generated/cluster.js';
 import { BUILD_ID } from '../../shared/build-id.ts';
-import { type Command, HEARTBEAT_MS, type NodeEvent } from '../../shared/rpc/cluster-protocol.ts';
+import {
+  type Command,
+  HEARTBEATS_PER_TIMEOUT,
+  type NodeEvent,
+} from '../../shared/rpc/cluster-protocol.ts';
 import { newChallenge, type Signer } from '../../shared/rpc/signer.ts';
 
 type NodeMessage = shoal.cluster.NodeMessage;
 export type JoinCall = ServerDuplexStream<NodeMessage, shoal.cluster.LeaderMessage.$Properties>;
-
-const MAX_MISSED_HEARTBEATS = 10;
 
 export interface NodeIdentity {
   readonly address: string;
@@ -20,6 +22,10 @@ export interface NodeIdentity {
 export interface LinkListener {
   onEvent(event: NodeEvent): void;
   onClosed(reason: string): void;
+}
+
+export function heartbeatMsOf(timeoutMs: number): number {
+  return Math.ceil(timeoutMs / HEARTBEATS_PER_TIMEOUT);
 }
 
 /** The leader's end of one control stream: the handshake, and the watch for silence. */
@@ -34,13 +40,15 @@ export class NodeLink {
   constructor(
     private readonly call: JoinCall,
     private readonly signer: Signer,
+    private readonly timeoutMs: number,
     private readonly onProved: (link: NodeLink, identity: NodeIdentity) => LinkListener,
   ) {
     // Counting ticks, not time, keeps a stall of the leader's own from being blamed on a node.
     this.watchdog = setInterval(() => {
-      if (++this.missedHeartbeats <= MAX_MISSED_HEARTBEATS) return;
-      this.close(`it was silent for ${(MAX_MISSED_HEARTBEATS * HEARTBEAT_MS) / 1000} seconds`);
-    }, HEARTBEAT_MS);
+      if (++this.missedHeartbeats > HEARTBEATS_PER_TIMEOUT) {
+        this.close(`it was silent for ${timeoutMs / 1000} seconds`);
+      } else if (this.listener) this.send({ kind: 'heartbeat' });
+    }, heartbeatMsOf(timeoutMs));
     call.on('data', (message: NodeMessage) => this.receive(message));
     for (const event of ['end', 'cancelled']) {
       call.on(event, () => this.close('its connection closed'));
@@ -53,12 +61,12 @@ export class NodeLink {
   }
 
   /** Tells the node the reason, if it can still hear. */
-  close(reason: string): void {
+  close(reason: string, { isFinal = false } = {}): void {
     if (this.isClosed) return;
     this.isClosed = true;
     clearInterval(this.watchdog);
     if (!this.call.cancelled) {
-      this.call.write({ dismissal: reason });
+      this.call.write({ dismissal: reason, isFinal });
       this.call.end();
     }
     this.listener?.onClosed(reason);
@@ -76,11 +84,13 @@ export class NodeLink {
     const address = hello.address ?? '';
     const transcript = [this.challenge, Buffer.from(hello.challenge ?? []), address];
     if (!this.signer.verify(Buffer.from(hello.proof ?? []), 'node', ...transcript)) {
-      this.close("its cluster secret is not the leader's");
+      this.close("its cluster secret is not the leader's", { isFinal: true });
     } else if (hello.build !== BUILD_ID) {
-      this.close(`it is build ${hello.build} of Shoal, and the leader is build ${BUILD_ID}`);
+      const reason = `it is build ${hello.build} of Shoal, and the leader is build ${BUILD_ID}`;
+      this.close(reason, { isFinal: true });
     } else {
-      this.call.write({ proof: this.signer.sign('leader', ...transcript) });
+      const proof = this.signer.sign('leader', ...transcript);
+      this.call.write({ proof, heartbeatMs: heartbeatMsOf(this.timeoutMs) });
       const size = { slices: hello.slices ?? 1, memoryBytes: hello.memoryBytes ?? 0 };
       const identity = { address, ...size, isChild: hello.child ?? false };
       this.listener = this.onProved(this, identity);

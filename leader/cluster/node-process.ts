@@ -21,10 +21,14 @@ export function shareOfMachine(nodes: number): Pick<NodeSettings, 'slices' | 'me
 export class NodeProcess {
   /** Resolves, with the cause, once the process is gone. */
   readonly ended: Promise<ShoalError>;
+  /** Known once it has joined. */
+  address?: string;
+  /** How often a leader has admitted it. */
+  admissions = 0;
   private readonly joined: Promise<string>;
   private readonly child: ChildProcess;
 
-  constructor(settings: NodeSettings) {
+  constructor(settings: NodeSettings, onStatus?: (status: NodeStatus) => void) {
     const child = fork(createRequire(import.meta.url).resolve('#node'), {
       execArgv: [],
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
@@ -33,8 +37,13 @@ export class NodeProcess {
     let failure: ShoalError | undefined;
     this.joined = new Promise((resolve) => {
       child.on('message', (status: NodeStatus) => {
-        if (status.kind === 'joined') resolve(status.address);
-        else failure = ShoalError.fromData(status.error);
+        if (status.kind === 'failed') failure = ShoalError.fromData(status.error);
+        if (status.kind === 'joined') {
+          this.address = status.address;
+          this.admissions++;
+          resolve(status.address);
+        }
+        onStatus?.(status);
       });
     });
     this.ended = new Promise((resolve) => {
@@ -56,11 +65,21 @@ export class NodeProcess {
     return outcome;
   }
 
+  /** It ends when its queries have, or their time is up. Call it after `join`. */
+  drain(): void {
+    this.send('drain');
+  }
+
+  /** At once, but not so that it cannot clear up. */
   async stop(): Promise<void> {
-    this.child.kill('SIGTERM');
-    const deadline = setTimeout(() => this.child.kill('SIGKILL'), STOP_GRACE_MS);
+    this.child.kill('SIGHUP');
+    const deadline = setTimeout(() => this.kill(), STOP_GRACE_MS);
     await this.ended;
     clearTimeout(deadline);
+  }
+
+  kill(): void {
+    this.child.kill('SIGKILL');
   }
 
   private send(message: NodeSettings | string): void {

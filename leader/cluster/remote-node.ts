@@ -23,6 +23,9 @@ export class RemoteNode implements ComputeNode {
   readonly memoryBytes: number;
   private readonly shipped = new ShippedCode();
   private readonly questions = new Map<number, Question>();
+  /** Those that it has been sent a task of, until they are released. */
+  private readonly queries = new Set<string>();
+  private wantsToLeave = false;
   private nextId = 0;
   private lossReason?: string;
 
@@ -40,11 +43,17 @@ export class RemoteNode implements ComputeNode {
     return this.lossReason !== undefined;
   }
 
+  /** It finishes the queries that it has, and gets no others. */
+  get isDraining(): boolean {
+    return this.wantsToLeave;
+  }
+
   async run(
     task: StreamTask,
     modules: ReadonlyMap<string, string>,
     onProgress: Question['onProgress'],
   ): Promise<StreamReport> {
+    this.queries.add(task.query);
     const code = this.shipped.deltaFor(modules);
     const answer = await this.ask({ kind: 'run', id: this.nextId++, task, code }, onProgress);
     assert(answer.kind === 'report', 'a run is answered by a report');
@@ -81,12 +90,19 @@ export class RemoteNode implements ComputeNode {
 
   release(query: string): void {
     this.link.send({ kind: 'release', query });
+    this.queries.delete(query);
+    this.dismissIfDrained();
   }
 
   handle(event: NodeEvent): void {
     if (event.kind === 'heartbeat') return;
     if (event.kind === 'progress') {
       this.questions.get(event.id)?.onProgress?.(event.progress);
+      return;
+    }
+    if (event.kind === 'draining') {
+      this.wantsToLeave = true;
+      this.dismissIfDrained();
       return;
     }
     this.questions.get(event.id)?.resolve(event);
@@ -98,6 +114,10 @@ export class RemoteNode implements ComputeNode {
     this.lossReason = reason;
     for (const question of this.questions.values()) question.reject(nodeLost(this.address, reason));
     this.questions.clear();
+  }
+
+  private dismissIfDrained(): void {
+    if (this.wantsToLeave && this.queries.size === 0) this.link.close('it was told to stop');
   }
 
   private ask(

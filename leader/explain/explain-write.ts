@@ -1,6 +1,7 @@
 import type { Write } from '../plan/write.ts';
 import { runWrite } from '../schedule/execute-write.ts';
-import { type ExecutionContext, QueryRun } from '../schedule/query-run.ts';
+import type { ExecutionContext } from '../schedule/query-run.ts';
+import { Reruns } from '../schedule/reruns.ts';
 import type { WriteOutcome } from '../schedule/write-outcome.ts';
 import type { StatementResult } from '../session/session.ts';
 import { type ExplainMode, explainRun, namesIn, planResult } from './explain.ts';
@@ -11,12 +12,14 @@ export async function explainWrite(
   mode: ExplainMode,
   context: ExecutionContext,
 ): Promise<{ readonly result: StatementResult; readonly outcome?: WriteOutcome }> {
-  const run = new QueryRun(write, context);
+  const runs = new Reruns(write, context);
   const numbered = write.numberings.map(({ column }) => column);
   let outcome: WriteOutcome | undefined;
-  const lines = await explainRun(run, mode, namesIn(write.query.plan, numbered), async () => {
-    outcome = await runWrite(run);
-    return Math.max(0, ...outcome.targets.map((target) => target.rows));
-  });
-  return { result: planResult(run, async () => lines), outcome };
+  const lines = await runs.complete((run) =>
+    explainRun(run, mode, namesIn(write.query.plan, numbered), async () => {
+      outcome = await runWrite(run);
+      return Math.max(0, ...outcome.targets.map((target) => target.rows));
+    }),
+  );
+  return { result: planResult(runs, async () => lines), outcome };
 }

@@ -6,7 +6,8 @@ import type { Plan, Query } from '../plan/plan.ts';
 import { inputsOf, outputOf } from '../plan/walk-plan.ts';
 import { resultRows } from '../schedule/execute.ts';
 import type { Profile, SegmentProfile } from '../schedule/profile.ts';
-import { type ExecutionContext, QueryRun } from '../schedule/query-run.ts';
+import type { ExecutionContext, QueryRun } from '../schedule/query-run.ts';
+import { Reruns } from '../schedule/reruns.ts';
 import type { StatementResult } from '../session/session.ts';
 import type { ExplainMode } from '../sql/ast.ts';
 import type { NameOf } from './describe-step.ts';
@@ -24,17 +25,17 @@ export function explain(
   mode: ExplainMode,
   context: ExecutionContext,
 ): StatementResult {
-  const run = new QueryRun(query, context);
-  return planResult(run, () =>
+  const runs = new Reruns(query, context);
+  const linesOf = (run: QueryRun) =>
     explainRun(run, mode, namesIn(query.plan), async () => {
       let rows = 0;
       for await (const batch of resultRows(run)) rows += batch.rows;
       return rows;
-    }),
-  );
+    });
+  return planResult(runs, () => runs.complete(linesOf));
 }
 
-export function planResult(run: QueryRun, linesOf: () => Promise<string[]>): StatementResult {
+export function planResult(runs: Reruns, linesOf: () => Promise<string[]>): StatementResult {
   async function* batches(): AsyncGenerator<Batch> {
     const lines = await linesOf();
     yield { rows: lines.length, columns: [vectorOf(lines, 'text')] };
@@ -42,7 +43,7 @@ export function planResult(run: QueryRun, linesOf: () => Promise<string[]>): Sta
   return {
     columns: [{ name: 'QUERY PLAN', type: VARCHAR }],
     batches: batches(),
-    statistics: () => run.profile.statistics(),
+    statistics: () => runs.run.profile.statistics(),
   };
 }
 

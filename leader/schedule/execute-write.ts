@@ -8,11 +8,12 @@ import type { WriteSink } from '../distribute/physical-plan.ts';
 import type { Write, WriteTarget } from '../plan/write.ts';
 import { Attempt, Rerun } from './attempt.ts';
 import { runStreams } from './execute.ts';
-import { type ExecutionContext, QueryRun } from './query-run.ts';
+import type { ExecutionContext, QueryRun } from './query-run.ts';
+import { Reruns } from './reruns.ts';
 import type { WriteOutcome } from './write-outcome.ts';
 
 export function executeWrite(write: Write, context: ExecutionContext): Promise<WriteOutcome> {
-  return runWrite(new QueryRun(write, context));
+  return new Reruns(write, context).complete(runWrite);
 }
 
 export async function runWrite(run: QueryRun): Promise<WriteOutcome> {

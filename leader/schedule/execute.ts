@@ -2,16 +2,17 @@ import type { Batch } from '../../shared/vectors/vector.ts';
 import type { Query } from '../plan/plan.ts';
 import type { StatementResult } from '../session/session.ts';
 import { leaderRows, runSaves } from './leader-rows.ts';
-import { type ExecutionContext, QueryRun } from './query-run.ts';
+import type { ExecutionContext, QueryRun } from './query-run.ts';
+import { Reruns } from './reruns.ts';
 
 export type { ExecutionContext };
 
 export function execute(query: Query, context: ExecutionContext): StatementResult {
-  const run = new QueryRun(query, context);
+  const runs = new Reruns(query, context);
   return {
     columns: query.output.map(({ name, type }) => ({ name, type })),
-    batches: resultRows(run),
-    statistics: () => run.profile.statistics(),
+    batches: runs.stream(resultRows),
+    statistics: () => runs.run.profile.statistics(),
   };
 }
 

@@ -30,8 +30,20 @@ export interface ExecutionContext {
   readonly statement?: RunningStatement;
   readonly pricing: Pricing;
   readonly secrets: readonly Secret[];
+  /** How often the query may run again after a fault. */
+  readonly maxRetries: number;
   /** Hears of the rows that a load's scan left out, once its stream has ended. It may throw. */
   onBadRows?(rows: readonly BadRow[]): void;
+  /** The query starts again, and will report its bad rows again. */
+  onRerun?(): void;
+}
+
+export class NoNodes extends ShoalError {
+  constructor() {
+    super('insufficientResources', 'this query needs compute nodes, and the cluster has none', {
+      hint: 'Join one with "shoal compute --leader HOST:PORT".',
+    });
+  }
 }
 
 /** What a cluster without nodes plans for. */
@@ -70,13 +82,7 @@ export class QueryRun {
 
   get nodes(): readonly ComputeNode[] {
     if (this.members.length > 0) return this.members;
-    throw new ShoalError(
-      'insufficientResources',
-      'this query needs compute nodes, and the cluster has none',
-      {
-        hint: 'Join one with "shoal compute --leader HOST:PORT".',
-      },
-    );
+    throw new NoNodes();
   }
 
   /** The scans' metadata must have been fetched. */

@@ -4,8 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { loopbackHost } from '../../shared/rpc/address.ts';
+import {
+  DEFAULT_DRAIN_TIMEOUT_MS,
+  DEFAULT_HEARTBEAT_TIMEOUT_MS,
+} from '../../shared/rpc/cluster-protocol.ts';
 import { dataRoot } from '../../shared/storage/data-root.ts';
-import { NodeProcess, shareOfMachine } from '../cluster/node-process.ts';
+import { shareOfMachine } from '../cluster/node-process.ts';
+import { OwnNode } from '../cluster/own-node.ts';
 import { leaderSecret, randomSecret } from '../cluster/secret.ts';
 import type { WorkloadOptions } from '../session/warehouse.ts';
 import type { LeaderServices } from './services.ts';
@@ -21,6 +26,10 @@ export interface LeaderOptions {
   readonly secret?: string;
   readonly redisUrl?: string;
   readonly workload?: WorkloadOptions;
+  /** How long a node may be silent before it is dropped. */
+  readonly heartbeatTimeoutMs?: number;
+  /** How long statements get to finish, when the leader or one of its nodes drains. */
+  readonly drainTimeoutMs?: number;
 }
 
 export interface Leader {
@@ -32,6 +41,8 @@ export interface Leader {
 /** Resolves once its own nodes have joined. If it fails, it leaves nothing running. */
 export async function startLeader(options: LeaderOptions): Promise<Leader> {
   const { port, redisUrl, dataDir } = options;
+  const { heartbeatTimeoutMs = DEFAULT_HEARTBEAT_TIMEOUT_MS } = options;
+  const { drainTimeoutMs = DEFAULT_DRAIN_TIMEOUT_MS } = options;
   const host = loopbackHost(options.host);
   const lastingRoot = dataDir === undefined ? undefined : dataRoot(dataDir);
   const lastingSecret = options.secret || (await leaderSecret(dataDir));
@@ -44,8 +55,11 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
   const nodes = Array.from({ length: options.nodes }, () => {
     const { slices, memoryBytes } = shareOfMachine(options.nodes);
     const settings = { secret, memoryBytes, host, port: 0, advertise: host, isChild: true };
-    return new NodeProcess({ ...settings, slices: options.slices ?? slices });
+    return new OwnNode({ ...settings, drainTimeoutMs, slices: options.slices ?? slices }, warn);
   });
+  function onLost(address: string): void {
+    for (const node of nodes) void node.expectBack(address, heartbeatTimeoutMs);
+  }
   let services: LeaderServices | undefined;
   async function close(): Promise<void> {
     await Promise.all([services?.close(), ...nodes.map((node) => node.stop())]);
@@ -62,7 +76,9 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
       root,
       secret,
       redisUrl,
+      heartbeatTimeoutMs,
       warn,
+      onLost,
     });
     const { address } = services;
     await Promise.all(nodes.map((node) => node.join(address)));

@@ -25,7 +25,10 @@ export interface ServiceOptions {
   readonly tls?: TlsSettings;
   readonly maxConnections?: number;
   readonly redisUrl?: string;
+  readonly heartbeatTimeoutMs: number;
   warn(message: string): void;
+  /** The node at this address has been dropped. */
+  onLost(address: string): void;
 }
 
 export interface LeaderServices {
@@ -44,7 +47,7 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
 
   const server = createServer();
   const place = dataPlace(options.root);
-  const cluster = new Membership(server, signer, place, warn);
+  const cluster = new Membership(server, { ...options, signer, place });
   let closeWarehouse: (() => Promise<void>) | undefined;
 
   async function close(): Promise<void> {

@@ -88,6 +88,7 @@ export const SETTINGS = {
     DEFAULT_SCAN_SETTINGS.readAheadDepth,
     -1,
   ),
+  queryRetries: count('query_retries', 'How often a query may run again after a fault', 3, 0),
   exactKeyLimit: count(
     'dynamic_or_filter_threshold',
     'The most keys that a join sends to a scan as an exact set',

@@ -82,6 +82,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
       ids,
       signal,
       secrets,
+      maxRetries: settings.get(SETTINGS.queryRetries),
       useCodeCache: settings.get(SETTINGS.codeCache),
       settings: settings.forScans(),
       statement: request.running,

@@ -99,6 +99,8 @@ export interface ErrorDetails {
   readonly hint?: string;
   /** Where in the SQL text the fault is, in UTF-16 units. */
   readonly offset?: number;
+  /** The fault is a machine's or the network's, and another try may not meet it. */
+  readonly isTransient?: boolean;
 }
 
 /** An error in the form that crosses threads and processes. */
@@ -113,12 +115,14 @@ export class ShoalError extends Error {
   readonly condition: Condition;
   readonly hint?: string;
   readonly offset?: number;
+  readonly isTransient?: boolean;
 
   constructor(condition: Condition, message: string, details: ErrorDetails = {}) {
     super(message);
     this.condition = condition;
     this.hint = details.hint;
     this.offset = details.offset;
+    this.isTransient = details.isTransient;
   }
 
   static from(error: unknown): ShoalError {
@@ -138,7 +142,7 @@ export class ShoalError extends Error {
   }
 
   toData(): ErrorData {
-    const { condition, message, hint, offset } = this;
-    return { condition, message, hint, offset };
+    const { condition, message, hint, offset, isTransient } = this;
+    return { condition, message, hint, offset, isTransient };
   }
 }

@@ -15,7 +15,12 @@ export const EXCHANGE = {
   fetch: defineMethod('/shoal.cluster.Exchange/Fetch', 'response', Signed, FetchReply),
 };
 
-export const HEARTBEAT_MS = 1000;
+export const DEFAULT_HEARTBEAT_TIMEOUT_MS = 10_000;
+export const HEARTBEATS_PER_TIMEOUT = 10;
+export const DEFAULT_DRAIN_TIMEOUT_MS = 20_000;
+
+/** A node that has lost its leader dials it at least this often. */
+export const MAX_REDIAL_PAUSE_MS = 1000;
 
 /** How long either side waits for the other to answer while a node joins. */
 export const JOIN_TIMEOUT_MS = 15_000;
@@ -36,6 +41,7 @@ export interface DataSight {
 
 /** From the leader. A command with an `id` is answered by the event with the same one. */
 export type Command =
+  | { readonly kind: 'heartbeat' }
   | { readonly kind: 'probe'; readonly id: number; readonly address: string }
   | { readonly kind: 'forget'; readonly address: string }
   | {
@@ -57,6 +63,8 @@ export type Command =
 
 export type NodeEvent =
   | { readonly kind: 'heartbeat' }
+  /** The node wants no new queries, and to be dismissed when it has none. */
+  | { readonly kind: 'draining' }
   | { readonly kind: 'probed'; readonly id: number; readonly reached: boolean }
   | { readonly kind: 'dataRead'; readonly id: number; readonly sight: DataSight }
   | { readonly kind: 'progress'; readonly id: number; readonly progress: StreamProgress }

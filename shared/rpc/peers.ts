@@ -4,54 +4,75 @@ import type { Client } from '@grpc/grpc-js';
 import { ShoalError } from '../errors/shoal-error.ts';
 import type { ExchangeMessage, FetchRequest } from '../task/exchange.ts';
 import { dial, receive } from './client.ts';
-import { EXCHANGE, JOIN_TIMEOUT_MS } from './cluster-protocol.ts';
+import { EXCHANGE, HEARTBEATS_PER_TIMEOUT } from './cluster-protocol.ts';
 import { newChallenge, type Signer } from './signer.ts';
 
+/** More than the leader allows, so that a frozen node is reported as that. */
+const MAX_SILENT_BEATS = HEARTBEATS_PER_TIMEOUT * 1.5;
+
 interface Peer {
-  readonly client: Client;
-  readonly fetches: Set<{ cancel(): void }>;
+  readonly address: string;
+  readonly calls: Set<{ cancel(): void }>;
+  client: Client;
+  silentBeats: number;
 }
 
 export function nodeLost(address: string, reason: string): ShoalError {
-  return new ShoalError('connectionFailure', `compute node ${address} was lost: ${reason}`);
+  const message = `compute node ${address} was lost: ${reason}`;
+  return new ShoalError('connectionFailure', message, { isTransient: true });
+}
+
+function hangUp({ calls, client }: Peer): void {
+  for (const call of calls) call.cancel();
+  calls.clear();
+  client.close();
+}
+
+function redial(peer: Peer): void {
+  hangUp(peer);
+  peer.client = dial(peer.address);
+  peer.silentBeats = 0;
 }
 
 /** The exchange ports that this process pulls from, each over one lasting connection. */
 export class Peers {
   private readonly peers = new Map<string, Peer>();
+  private watchdog?: NodeJS.Timeout;
 
   constructor(private readonly signer: Signer) {}
 
-  /** Connects to a node. False unless the one at that address answers, and holds the secret. */
-  probe(address: string): Promise<boolean> {
-    this.forget(address);
-    const client = dial(address);
-    this.peers.set(address, { client, fetches: new Set() });
-    const payload = newChallenge();
-    const { path, requestSerialize, responseDeserialize } = EXCHANGE.probe;
-    return new Promise((resolve) => {
-      client.makeUnaryRequest(
-        path,
-        requestSerialize,
-        responseDeserialize,
-        { payload, signature: this.signer.sign('probe', address, payload) },
-        { deadline: Date.now() + JOIN_TIMEOUT_MS },
-        (_error, reply) =>
-          resolve(!!reply && this.signer.verify(reply.signature, 'probed', address, payload)),
-      );
-    });
+  /** From now until `close`, calls on a connection that has gone silent fail. */
+  watch(heartbeatMs: number): void {
+    this.watchdog = setInterval(() => {
+      for (const peer of this.peers.values()) this.beat(peer);
+    }, heartbeatMs);
   }
 
-  /** Fails every fetch from a node that has left: a frozen one would keep them waiting for ever. */
+  /** Connects to a node. False unless the one at that address answers, and holds the secret. */
+  async probe(address: string): Promise<boolean> {
+    const known = this.peers.get(address);
+    if (!known) {
+      const peer: Peer = { address, calls: new Set(), client: dial(address), silentBeats: 0 };
+      this.peers.set(address, peer);
+      return this.ask(peer);
+    }
+    const { client } = known;
+    if (await this.ask(known)) return true;
+    if (this.peers.get(address) !== known) return false;
+    // It may be only the old connection that is at fault.
+    if (known.client === client) redial(known);
+    return this.ask(known);
+  }
+
+  /** Fails every fetch from a node that has left: a frozen one would keep them waiting. */
   forget(address: string): void {
     const peer = this.peers.get(address);
-    if (!peer) return;
     this.peers.delete(address);
-    for (const call of peer.fetches) call.cancel();
-    peer.client.close();
+    if (peer) hangUp(peer);
   }
 
   close(): void {
+    clearInterval(this.watchdog);
     for (const address of this.peers.keys()) this.forget(address);
   }
 
@@ -68,12 +89,13 @@ export class Peers {
       payload,
       signature: this.signer.sign('fetch', address, payload),
     });
-    peer.fetches.add(call);
+    peer.calls.add(call);
     // One query's signal may watch any number of fetches.
     setMaxListeners(0, signal);
     try {
       for await (const { batch, morsel, error } of receive(call, signal)) {
         if (error.length > 0) throw ShoalError.fromData(deserialize(error));
+        peer.silentBeats = 0;
         yield { batch, morsel };
       }
     } catch (error) {
@@ -81,7 +103,34 @@ export class Peers {
       const hasLeft = this.peers.get(address) !== peer;
       throw nodeLost(address, hasLeft ? 'it has left the cluster' : 'its connection closed');
     } finally {
-      peer.fetches.delete(call);
+      peer.calls.delete(call);
     }
+  }
+
+  private ask(peer: Peer): Promise<boolean> {
+    const { address } = peer;
+    const payload = newChallenge();
+    const { path, requestSerialize, responseDeserialize } = EXCHANGE.probe;
+    return new Promise((resolve) => {
+      const call = peer.client.makeUnaryRequest(
+        path,
+        requestSerialize,
+        responseDeserialize,
+        { payload, signature: this.signer.sign('probe', address, payload) },
+        (_error, reply) => {
+          peer.calls.delete(call);
+          if (reply) peer.silentBeats = 0;
+          resolve(!!reply && this.signer.verify(reply.signature, 'probed', address, payload));
+        },
+      );
+      peer.calls.add(call);
+    });
+  }
+
+  /** A fetch may rightly be silent for hours, but a probe beside it may not. */
+  private beat(peer: Peer): void {
+    peer.silentBeats = peer.calls.size > 0 ? peer.silentBeats + 1 : 0;
+    if (peer.silentBeats > MAX_SILENT_BEATS) redial(peer);
+    else if (peer.silentBeats > 1) void this.ask(peer);
   }
 }

@@ -1,6 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startCluster } from '../harness/cluster.ts';
-import { startDaemon } from '../harness/daemon.ts';
 import { diskFaults } from '../harness/disk-faults.ts';
 import { Ledger, STEPS } from '../harness/ledger.ts';
 import { tempDir } from '../harness/temp.ts';
@@ -41,22 +40,23 @@ test.each(Array.from({ length: rounds }, (_, round) => firstSeed + round))(
       const random = new Random(seed, point);
       const at = random.between(1, within);
       faults.arm({ at, matching, kill: victim === 'node' ? 'writer' : cluster.pid });
+      const losses = () => cluster.output().split('will run again').length;
+      const before = losses();
       let error: unknown;
-      for (let count = 0; !error && count < MAX_TRANSACTIONS; count++) {
+      for (let count = 0; !error && losses() === before && count < MAX_TRANSACTIONS; count++) {
         error = await ledger.run(connection, random.pick(Object.values(STEPS)));
       }
       const step = faults.disarm()[at - 1];
       const context = `SHOAL_FUZZ_SEED=${seed}, point ${point}: the ${victim} before "${step}"`;
       expect(step, context).toBeDefined();
-      expect(error, context).toMatchObject({
-        sqlState: '08006',
-        message: expect.stringMatching(victim === 'node' ? /node .* was lost/ : /lost the leader/),
-      });
 
       if (victim === 'node') {
-        const flags = ['--leader', cluster.address, '--slices', '1', '--data', data];
-        await startDaemon(['compute', ...flags], { env: faults.env });
+        // The leader starts another, and runs the statement again.
+        expect(error, context).toBeUndefined();
+        expect(losses(), context).toBeGreaterThan(before);
       } else {
+        const message = expect.stringContaining('lost the leader');
+        expect(error, context).toMatchObject({ sqlState: '08006', message });
         await cluster.stop();
         cluster = await startCluster(options);
         connection = await cluster.connect();

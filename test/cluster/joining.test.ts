@@ -81,7 +81,7 @@ test('a query with no nodes is an error', async () => {
   await expect(leader.rows(SUM)).rejects.toThrow('the cluster has none');
 });
 
-test('nodes join, fail the query that they die in, and exit with their leader', async () => {
+test('nodes join, and fail a query that they die in once it has sent rows', async () => {
   const [doomed, survivor] = await Promise.all([startDaemon(compute), startDaemon(compute)]);
   expect(await leader.rows(SUM)).toEqual([['300000', '45000150000']]);
 
@@ -94,6 +94,6 @@ test('nodes join, fail the query that they die in, and exit with their leader', 
   await vi.waitFor(() => expect(leader.output()).toContain(`${doomed.address} was lost`));
   expect(await leader.rows(SUM)).toEqual([['300000', '45000150000']]);
 
-  await leader.stop();
-  expectRefusal(await survivor.ended, `the leader at ${leader.address}`);
+  survivor.child.kill('SIGTERM');
+  expect(await survivor.ended).toEqual({ status: 0, stderr: '' });
 });

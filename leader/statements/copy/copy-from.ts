@@ -85,7 +85,10 @@ async function loadText(load: Load, text: TextLoad): Promise<StatementResult> {
     bad = inOrder([...bad, ...rows], files);
     if (bad.some(isLast)) throw new LoadLost();
   };
-  const execution = { ...context.execution, onBadRows };
+  const onRerun = () => {
+    bad = [];
+  };
+  const execution = { ...context.execution, onBadRows, onRerun };
   try {
     const result = await load.consume(feed, load, { ...context, execution });
     const kept = bad.slice(0, MAX_KEPT_ERRORS);

@@ -69,7 +69,7 @@ export class Retries implements Attempt {
     if (this.failures++ === 0) this.firstFailureAt = performance.now();
     if (this.failures === MAX_ATTEMPTS || performance.now() - this.firstFailureAt > PATIENCE_MS) {
       const message = `could not ${this.verb} "${this.path}" in ${this.failures} attempts: ${error.message}`;
-      throw new ShoalError('ioError', message);
+      throw new ShoalError('ioError', message, { isTransient: true });
     }
     addCounters(counters, { ReadRetries: 1 });
     // Requests that failed together must not return together.

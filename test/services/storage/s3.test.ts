@@ -230,7 +230,9 @@ describe('faults', () => {
 
   test('a store that stays down is given up on', async () => {
     proxy.fault = () => SLOW_DOWN;
+    await rows('SET query_retries = 0');
     expect((await failureOf(rows(WIDE_SUMMARY))).text).toContain('in 8 attempts: SlowDown');
+    await rows('RESET query_retries');
   });
 
   test('a file replaced at the same size in mid-query fails it', async () => {

@@ -2,10 +2,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { addExchangeService } from '../../../compute/node/exchange-service.ts';
 import { LeaderLink } from '../../../compute/node/leader-link.ts';
 import { Membership } from '../../../leader/cluster/membership.ts';
-import { CONTROL, HEARTBEAT_MS } from '../../../shared/rpc/cluster-protocol.ts';
+import { CONTROL } from '../../../shared/rpc/cluster-protocol.ts';
 import { createServer, listen } from '../../../shared/rpc/server.ts';
 import { Signer } from '../../../shared/rpc/signer.ts';
 
+const HEARTBEAT_MS = 1000;
 const signer = new Signer('secret');
 
 async function openServer() {
@@ -16,7 +17,12 @@ async function openServer() {
 
 async function openLeader() {
   const { server, address } = await openServer();
-  const cluster = new Membership(server, signer, undefined, () => {});
+  const cluster = new Membership(server, {
+    signer,
+    heartbeatTimeoutMs: 10_000,
+    warn() {},
+    onLost() {},
+  });
   onTestFinished(() => cluster.close());
   return { cluster, address };
 }
