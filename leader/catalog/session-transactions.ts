@@ -207,7 +207,7 @@ export class SessionTransactions {
   }
 }
 
-function inFailedTransaction(): ShoalError {
+export function inFailedTransaction(): ShoalError {
   const message = 'current transaction is aborted, commands ignored until end of transaction block';
   return new ShoalError('inFailedSqlTransaction', message, { hint: 'Run ROLLBACK.' });
 }

@@ -17,6 +17,7 @@ import {
 
 const DEFAULT_DATA = './shoal-data';
 const DEFAULT_PORT = 50051;
+const DEFAULT_PG_PORT = 5439;
 
 // Each command loads its own code, so that none waits for modules that it does not use.
 const program = new Command('shoal')
@@ -43,26 +44,33 @@ addFlags(program.command('sql').description('run SQL from -c, -f or standard inp
 addFlags(program.command('serve').description('start a leader and its local compute nodes'), [
   ...clusterFlags({ leastNodes: 0, data: DEFAULT_DATA }),
   ...listenFlags(DEFAULT_PORT),
+  flag('--pg-port <port>', 'the port for PostgreSQL clients; 0 picks a free one')
+    .argParser(wholeNumber(0, 65_535))
+    .default(DEFAULT_PG_PORT),
   flag('--redis <url>', 'also keep compiled code in this Redis'),
   flag('--heartbeat-timeout <seconds>', 'how long a node may be silent (default: 10)').argParser(
     seconds(0.1),
   ),
   drainFlag(),
   ...workloadFlags(),
-]).action(async ({ nodes, slices, host, port, data, redis, queueLimit, set, ...options }) => {
-  const { serve } = await import('./serve.ts');
-  await serve({
-    nodes,
-    slices,
-    host,
-    port,
-    dataDir: data,
-    redisUrl: redis,
-    heartbeatTimeoutMs: options.heartbeatTimeout,
-    drainTimeoutMs: options.drainTimeout,
-    workload: { queueLimit, defaults: set },
-  });
-});
+]).action(
+  async ({ nodes, slices, host, port, data, redis, queueLimit, set, ...options }, command) => {
+    const { serve } = await import('./serve.ts');
+    await serve({
+      nodes,
+      slices,
+      host,
+      port,
+      pgPort: options.pgPort,
+      isPgPortGiven: command.getOptionValueSource('pgPort') !== 'default',
+      dataDir: data,
+      redisUrl: redis,
+      heartbeatTimeoutMs: options.heartbeatTimeout,
+      drainTimeoutMs: options.drainTimeout,
+      workload: { queueLimit, defaults: set },
+    });
+  },
+);
 
 addFlags(program.command('compute').description('join a compute node to a leader'), [
   flag('--leader <host:port>', "the leader's Flight address").makeOptionMandatory(),

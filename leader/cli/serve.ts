@@ -3,10 +3,23 @@ import { exitOnSignals } from './exit.ts';
 import { print } from './output.ts';
 import { startOwnLeader } from './target.ts';
 
+interface ServeOptions extends LeaderOptions {
+  readonly pgPort: number;
+  readonly isPgPortGiven: boolean;
+}
+
 /** `shoal serve`. Only a signal ends it, and that is a success. */
-export async function serve(options: LeaderOptions): Promise<never> {
+export async function serve({ pgPort, isPgPortGiven, ...options }: ServeOptions): Promise<never> {
   exitOnSignals(0);
-  const { address } = await startOwnLeader(options);
-  await print(`ready flight=${address}\n`);
+  // Servers that differ only in --port run side by side. With --port 0 that is clearly the intent.
+  const warn = ({ message }: Error) => {
+    if (options.port !== 0)
+      console.error(`shoal: ${message}. For PostgreSQL clients, give --pg-port`);
+  };
+  const postgres = { port: pgPort, onUnavailable: isPgPortGiven ? undefined : warn };
+  const { address, postgresAddress } = await startOwnLeader({ ...options, postgres });
+  // A script that names no --pg-port may take the rest of the line for Flight's address.
+  const showsPostgres = postgresAddress && (isPgPortGiven || process.stdout.isTTY);
+  await print(`ready flight=${address}${showsPostgres ? ` postgres=${postgresAddress}` : ''}\n`);
   return new Promise(() => {});
 }

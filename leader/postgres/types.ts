@@ -97,7 +97,8 @@ const NAMES: Record<types.TypeKind, string> = {
   time: 'time',
   timestamp: 'timestamp',
   timestamptz: 'timestamptz',
-  timestamp_ns: 'timestamp',
+  // A timestamp would lose its last three digits.
+  timestamp_ns: 'text',
   interval: 'interval',
   list: 'json',
   struct: 'json',

@@ -13,6 +13,7 @@ import { shareOfMachine } from '../cluster/node-process.ts';
 import { OwnNode } from '../cluster/own-node.ts';
 import { leaderSecret, randomSecret } from '../cluster/secret.ts';
 import type { WorkloadOptions } from '../session/warehouse.ts';
+import type { PostgresPort } from './postgres/listener.ts';
 import type { LeaderServices } from './services.ts';
 
 export interface LeaderOptions {
@@ -21,6 +22,8 @@ export interface LeaderOptions {
   readonly slices?: number;
   readonly host: string;
   readonly port: number;
+  /** Without one, it does not speak PostgreSQL's protocol. */
+  readonly postgres?: PostgresPort;
   /** Without one, the warehouse is in a temporary folder that goes when the leader does. */
   readonly dataDir?: string;
   readonly secret?: string;
@@ -35,6 +38,7 @@ export interface LeaderOptions {
 export interface Leader {
   /** Where clients and nodes dial it. */
   readonly address: string;
+  readonly postgresAddress?: string;
   close(): Promise<void>;
 }
 
@@ -71,6 +75,7 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
     const { startServices } = await import('./services.ts');
     services = await startServices({
       workload: options.workload,
+      postgres: options.postgres,
       host,
       port,
       root,
@@ -80,9 +85,9 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
       warn,
       onLost,
     });
-    const { address } = services;
+    const { address, postgresAddress } = services;
     await Promise.all(nodes.map((node) => node.join(address)));
-    return { address, close };
+    return { address, postgresAddress, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatAddress } from '../../shared/rpc/address.ts';
+import { ConnectionLimit } from '../../shared/rpc/connection-limit.ts';
 import { createServer, listen } from '../../shared/rpc/server.ts';
 import { Signer } from '../../shared/rpc/signer.ts';
 import type { TlsSettings } from '../../shared/rpc/tls.ts';
@@ -9,6 +10,7 @@ import { startEsbuild, stopEsbuild } from '../compile/esbuild.ts';
 import { RedisCodeCache } from '../compile/redis-code-cache.ts';
 import { dataPlace, Warehouse, type WorkloadOptions } from '../session/warehouse.ts';
 import { addFlightService } from './flight/service.ts';
+import { PostgresListener, type PostgresPort } from './postgres/listener.ts';
 
 /** For sessions to clear up. To be cut short harms nothing, so a stalled store is not waited for. */
 const CLOSE_GRACE_MS = 3000;
@@ -17,6 +19,7 @@ export interface ServiceOptions {
   readonly workload?: WorkloadOptions;
   readonly host: string;
   readonly port: number;
+  readonly postgres?: PostgresPort;
   /** Of --data. */
   readonly root: string;
   readonly secret: string;
@@ -33,10 +36,11 @@ export interface ServiceOptions {
 
 export interface LeaderServices {
   readonly address: string;
+  readonly postgresAddress?: string;
   close(): Promise<void>;
 }
 
-/** The leader without its child nodes: the warehouse, and the one port for clients and nodes. */
+/** The leader without its child nodes: the warehouse, and the port for Flight and nodes, and PostgreSQL's. */
 export async function startServices(options: ServiceOptions): Promise<LeaderServices> {
   const { host, redisUrl, warn } = options;
   const signer = new Signer(options.secret);
@@ -70,11 +74,16 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
     const flight = addFlightService(server, () =>
       warehouse.openSession(warehouse.logins.anonymous()),
     );
+    const connections = new ConnectionLimit(options.maxConnections);
+    const postgres =
+      options.postgres &&
+      new PostgresListener({ ...options.postgres, warehouse, connections, tls: options.tls });
     closeWarehouse = async () => {
-      const closed = flight.close().then(() => warehouse.close());
+      const closed = Promise.all([flight.close(), postgres?.close()]).then(() => warehouse.close());
       await Promise.race([closed, sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
     };
-    return { address: formatAddress(host, await listen(server, host, options.port)), close };
+    const address = formatAddress(host, await listen(server, host, options.port));
+    return { address, postgresAddress: await postgres?.listen(host), close };
   } catch (error) {
     await close();
     throw error;

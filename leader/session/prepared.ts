@@ -17,7 +17,7 @@ import type { Client, Parameter } from './session.ts';
 export const MAX_PREPARED = 10_000;
 
 /** Stands for a bare NUMERIC until there is a value to give it a scale. */
-const ANY_DECIMAL = decimal(38, 9);
+export const ANY_DECIMAL = decimal(38, 9);
 
 /** It is bound anew by each EXECUTE, so it sees today's tables. */
 export interface Prepared {

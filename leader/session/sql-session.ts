@@ -59,7 +59,10 @@ export class SqlSession implements Session {
   private readonly transactions: SessionTransactions;
   private roles: SessionRoles;
 
-  constructor(services: Services, login: Login = ADMIN_LOGIN) {
+  constructor(
+    services: Services,
+    private readonly login: Login = ADMIN_LOGIN,
+  ) {
     this.roles = rolesAtLogin(login);
     this.services = services;
     this.transactions = new SessionTransactions(services.database, {
@@ -326,6 +329,7 @@ export class SqlSession implements Session {
     if (target === 'all') {
       this.cursors.close();
       this.settings.reset();
+      this.roles = rolesAtLogin(this.login);
       this.prepared.remove(undefined, client);
     }
     await this.transactions.dropTemporary();

@@ -35,10 +35,14 @@ export async function listen(server: Server, host: string, port: number): Promis
       ServerCredentials.createInsecure(),
     );
   } catch (error) {
-    const code = /listen (E[A-Z]+)/.exec(String(error))?.[1] ?? '';
-    const reason = BIND_FAILURES.get(code) ?? String(error);
-    throw new ShoalError('ioError', `cannot listen on ${address}: ${reason}`);
+    throw listenFailure(error, address);
   }
+}
+
+export function listenFailure(error: unknown, address: string): ShoalError {
+  const code = /listen (E[A-Z]+)/.exec(String(error))?.[1] ?? '';
+  const reason = BIND_FAILURES.get(code) ?? String(error);
+  return new ShoalError('ioError', `cannot listen on ${address}: ${reason}`);
 }
 
 /** Aborts when the call is over, whichever side ended it. */

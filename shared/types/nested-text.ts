@@ -44,7 +44,7 @@ export function splitItems(text: string, type: NestedType): ItemTexts {
 }
 
 /** Cuts at each of `marks` in turn, outside quotes and brackets. Undefined if it is malformed. */
-function cut(text: string, marks: string): string[] | undefined {
+export function cut(text: string, marks: string): string[] | undefined {
   if (text.trim() === '') return [];
   const pieces: string[] = [];
   let [start, depth, openQuote] = [0, 0, ''];

@@ -39,7 +39,8 @@ export async function fetchAll(
 /** Starts a real `shoal serve` on a free port. `query` and `rows` share one session. */
 export async function startCluster({ nodes, slices, args = [], env, cwd }: ClusterOptions) {
   const shape = ['--nodes', `${nodes}`, '--slices', `${slices}`];
-  const child = spawnShoal(['serve', ...shape, '--port', '0', '--data', tempDir(), ...args], {
+  const ports = ['--port', '0', '--pg-port', '0'];
+  const child = spawnShoal(['serve', ...shape, ...ports, '--data', tempDir(), ...args], {
     env,
     cwd,
   });
@@ -49,7 +50,7 @@ export async function startCluster({ nodes, slices, args = [], env, cwd }: Clust
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (chunk) => {
         output += chunk;
-        const ready = /^ready flight=(\S+)\s/m.exec(output);
+        const ready = /^ready flight=(\S+).*\n/m.exec(output);
         if (ready) resolve(ready[1]);
       });
     }
@@ -70,6 +71,7 @@ export async function startCluster({ nodes, slices, args = [], env, cwd }: Clust
 
   return {
     address,
+    pgPort: Number(/ postgres=\S+:(\d+)\s/.exec(output)?.[1]),
     pid: Number(child.pid),
     connect: open,
     query,

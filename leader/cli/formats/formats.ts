@@ -1,7 +1,8 @@
+import { jsonOf } from '../../../shared/types/json-text.ts';
 import type { QueryResult } from '../../client/connection.ts';
 import { textBatches } from '../../client/rows.ts';
 import { formatCsv } from './csv.ts';
-import { formatJson, jsonOf } from './json.ts';
+import { formatJson } from './json.ts';
 import { formatTable } from './table.ts';
 
 // None prints before its first rows have come, so a query that fails early leaves no output.

@@ -1,12 +1,3 @@
-import type { Datum } from '../../../shared/types/datum.ts';
-import { formatDatum } from '../../../shared/types/format.ts';
-import { entriesOf, itemType, unpackNested } from '../../../shared/types/nested-datums.ts';
-import {
-  isNested,
-  isNumeric,
-  type NestedType,
-  type SqlType,
-} from '../../../shared/types/sql-type.ts';
 import type { TextRow } from '../../client/rows.ts';
 import type { ResultColumn } from '../../session/session.ts';
 
@@ -25,30 +16,6 @@ export async function* formatJson(
     isEmpty = false;
   }
   yield isEmpty ? '[]\n' : '\n]\n';
-}
-
-/** Written as text, since a JavaScript number would lose digits. */
-export function jsonOf(value: Datum, type: SqlType): string {
-  if (value === null) return 'null';
-  if (value instanceof Uint8Array && isNested(type))
-    return nestedJson(unpackNested(value, type), type);
-  const text = formatDatum(value, type);
-  const isBare = type.kind === 'boolean' || (isNumeric(type) && Number.isFinite(Number(text)));
-  return isBare ? text : JSON.stringify(text);
-}
-
-/** A map is an object too, with the text of its keys. */
-function nestedJson(items: readonly Datum[], type: NestedType): string {
-  const json = (item: Datum, at: number) => jsonOf(item, itemType(type, at));
-  if (type.kind === 'list') return `[${items.map(json).join(',')}]`;
-  const member = (name: string, text: string) => `${JSON.stringify(name)}:${text}`;
-  const members =
-    type.kind === 'struct'
-      ? items.map((item, at) => member(type.fields[at].name, json(item, at)))
-      : entriesOf(items).map(([key, item]) =>
-          member(formatDatum(key ?? 'NULL', type.key), jsonOf(item, type.value)),
-        );
-  return `{${members.join(',')}}`;
 }
 
 /** A name's repeats become `name_1`, `name_2` and so on, skipping those that columns have. */

@@ -1,8 +1,9 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { formatCsv } from '../../../leader/cli/formats/csv.ts';
-import { formatJson, jsonOf } from '../../../leader/cli/formats/json.ts';
+import { formatJson } from '../../../leader/cli/formats/json.ts';
 import { formatTable } from '../../../leader/cli/formats/table.ts';
+import { jsonOf } from '../../../shared/types/json-text.ts';
 import { parseDatum } from '../../../shared/types/parse.ts';
 import { BIGINT, BLOB, BOOLEAN, DOUBLE, INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
 

@@ -1,0 +1,129 @@
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type Socket } from 'node:net';
+import { createSecureContext, type SecureContext } from 'node:tls';
+import { assert } from '../../../shared/errors/assert.ts';
+import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { formatAddress } from '../../../shared/rpc/address.ts';
+import type { ConnectionLimit } from '../../../shared/rpc/connection-limit.ts';
+import { listenFailure } from '../../../shared/rpc/server.ts';
+import type { TlsSettings } from '../../../shared/rpc/tls.ts';
+import type { Login } from '../../access/logins.ts';
+import type { Warehouse } from '../../session/warehouse.ts';
+import { Backend } from './backend.ts';
+import { Connection } from './connection.ts';
+import { writeError } from './error-response.ts';
+import { clientGone, FatalError } from './message-reader.ts';
+import { applyParameters, Wire } from './startup.ts';
+
+/** So that the locks and queries of a client whose machine has died are let go. */
+const KEEP_ALIVE_MS = 60_000;
+
+export interface PostgresPort {
+  readonly port: number;
+  /** With it, the leader does without a port that it cannot have. */
+  onUnavailable?(error: ShoalError): void;
+}
+
+export interface ListenerOptions extends PostgresPort {
+  readonly warehouse: Pick<Warehouse, 'logins' | 'openSession'>;
+  readonly connections: ConnectionLimit;
+  readonly tls?: TlsSettings;
+}
+
+/** Serves PostgreSQL's protocol, version 3.0. */
+export class PostgresListener {
+  private readonly server = createServer(
+    { noDelay: true, keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS },
+    (socket) => this.accept(socket),
+  );
+  private readonly tls: SecureContext | undefined;
+  private readonly served = new Map<Socket, { wire: Wire; ended: Promise<void> }>();
+  /** By the session's id and the secret key that a cancel request must give. */
+  private readonly backends = new Map<string, Backend>();
+
+  constructor(private readonly options: ListenerOptions) {
+    this.tls = options.tls && createSecureContext(options.tls);
+  }
+
+  /** Gives the address that was bound. */
+  async listen(host: string): Promise<string | undefined> {
+    const { port, onUnavailable } = this.options;
+    try {
+      await once(this.server.listen(port, host), 'listening');
+    } catch (cause) {
+      const error = listenFailure(cause, formatAddress(host, port));
+      if (!onUnavailable) throw error;
+      onUnavailable(error);
+      return undefined;
+    }
+    // A failure to accept, as for want of file descriptors, concerns one client.
+    this.server.on('error', (error) => console.error(error));
+    const bound = this.server.address();
+    assert(bound instanceof Object, 'a TCP listener has a port');
+    return formatAddress(host, bound.port);
+  }
+
+  /** Resolves once every session has rolled back. */
+  async close(): Promise<void> {
+    this.server.close();
+    const reason = new FatalError('adminShutdown', 'the server is shutting down');
+    for (const [socket, { wire }] of this.served) {
+      writeError(wire.out, 'FATAL', reason);
+      wire.out.send();
+      socket.destroy();
+    }
+    await Promise.all([...this.served.values()].map(({ ended }) => ended));
+  }
+
+  private accept(socket: Socket): void {
+    // A client that has stopped sending has gone.
+    socket.on('error', () => socket.destroy()).on('end', () => socket.destroy());
+    const wire = new Wire(socket);
+    const ended = this.converse(socket, wire)
+      .catch((error) => writeError(wire.out, 'FATAL', error))
+      .finally(() => {
+        wire.out.hangUp();
+        this.served.delete(socket);
+      });
+    this.served.set(socket, { wire, ended });
+  }
+
+  private async converse(socket: Socket, wire: Wire): Promise<void> {
+    const { connections, warehouse } = this.options;
+    const place = connections.admit(socket);
+    if (!place) {
+      const message = `too many connections: the limit is ${connections.max}`;
+      throw new ShoalError('tooManyConnections', message);
+    }
+    const greeting = await wire.greet(this.tls);
+    if (greeting.kind === 'cancel') {
+      const reason = new ShoalError('queryCanceled', 'canceling statement due to user request');
+      return this.backends.get(`${greeting.id}:${greeting.key}`)?.cancel(reason);
+    }
+    const login = await wire.logIn(warehouse.logins, greeting.parameters.get('user'));
+    place.loggedIn();
+    await this.serve(socket, wire, login, greeting.parameters);
+  }
+
+  private async serve(
+    socket: Socket,
+    wire: Wire,
+    login: Login,
+    parameters: ReadonlyMap<string, string>,
+  ) {
+    const session = this.options.warehouse.openSession(login);
+    const backend = new Backend(session, wire.reader, wire.out);
+    const key = randomInt(2 ** 31);
+    this.backends.set(`${session.id}:${key}`, backend);
+    socket.once('close', () => backend.stop(clientGone()));
+    try {
+      applyParameters(session.settings, parameters);
+      wire.welcome(login, session.id, key);
+      await new Connection(backend).serve();
+    } finally {
+      this.backends.delete(`${session.id}:${key}`);
+      await session.close();
+    }
+  }
+}
