@@ -1,6 +1,5 @@
 import { deserialize, serialize } from 'node:v8';
 import {
-  type Server,
   type ServerUnaryCall,
   type ServerWritableStream,
   type sendUnaryData,
@@ -9,7 +8,8 @@ import {
 import type { shoal } from '../../proto/generated/cluster.js';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { EXCHANGE } from '../../shared/rpc/cluster-protocol.ts';
-import { callSignal, send } from '../../shared/rpc/server.ts';
+import { passGate } from '../../shared/rpc/pass.ts';
+import { callSignal, type RpcServer, send } from '../../shared/rpc/server.ts';
 import type { Signer } from '../../shared/rpc/signer.ts';
 import type { Executor } from './executor.ts';
 
@@ -23,7 +23,7 @@ const UNSIGNED = {
 
 /** Serves the node's rows, at `address`, to holders of the secret. */
 export function addExchangeService(
-  server: Server,
+  server: RpcServer,
   address: string,
   signer: Signer,
   executor: Pick<Executor, 'serve'>,
@@ -54,5 +54,6 @@ export function addExchangeService(
     call.end();
   }
 
+  server.guard(EXCHANGE, passGate(signer, UNSIGNED.details));
   server.addService(EXCHANGE, { probe, fetch });
 }

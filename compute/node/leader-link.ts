@@ -4,7 +4,7 @@ import type { shoal } from '../../proto/generated/cluster.js';
 import { BUILD_ID } from '../../shared/build-id.ts';
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { dial, receive } from '../../shared/rpc/client.ts';
+import { dial, receive, tlsFault } from '../../shared/rpc/client.ts';
 import {
   CONTROL,
   type Command,
@@ -13,7 +13,9 @@ import {
   type NodeEvent,
 } from '../../shared/rpc/cluster-protocol.ts';
 import type { NodeSettings } from '../../shared/rpc/node-launch.ts';
+import { withPass } from '../../shared/rpc/pass.ts';
 import { newChallenge, type Signer } from '../../shared/rpc/signer.ts';
+import type { TlsTrust } from '../../shared/rpc/tls.ts';
 
 type LeaderMessage = shoal.cluster.LeaderMessage;
 
@@ -36,15 +38,25 @@ export class LeaderLink {
   private isAdmitted = false;
   private isClosed = false;
 
-  constructor(private readonly leader: string) {
+  constructor(
+    private readonly leader: string,
+    private readonly signer: Signer,
+    private readonly tls?: TlsTrust,
+  ) {
     const { path, requestSerialize, responseDeserialize } = CONTROL.join;
-    this.client = dial(leader);
-    this.call = this.client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize);
+    this.client = dial(leader, tls);
+    this.call = this.client.makeBidiStreamRequest(
+      path,
+      requestSerialize,
+      responseDeserialize,
+      withPass(signer),
+    );
     this.inbox = receive(this.call);
   }
 
   /** Each side answers the other's challenge, the node first. */
-  async handshake(signer: Signer, address: string, settings: NodeSettings): Promise<void> {
+  async handshake(address: string, settings: NodeSettings): Promise<void> {
+    const { signer } = this;
     const deadline = setTimeout(() => this.call.cancel(), JOIN_TIMEOUT_MS);
     try {
       const theirs = (await this.next()).challenge ?? '';
@@ -102,7 +114,7 @@ export class LeaderLink {
 
   private async knock(silence: Silence): Promise<void> {
     silence.knock = 'waiting';
-    const other = new LeaderLink(this.leader);
+    const other = new LeaderLink(this.leader, this.signer, this.tls);
     const deadline = setTimeout(() => other.close(), JOIN_TIMEOUT_MS);
     const challenge = await other.next().catch(() => undefined);
     clearTimeout(deadline);
@@ -114,7 +126,7 @@ export class LeaderLink {
 
   private async next(): Promise<LeaderMessage> {
     const { value: message } = await this.inbox.next().catch((error: ServiceError) => {
-      throw this.disconnected(error.code);
+      throw this.refused(error) ?? this.disconnected(error.code);
     });
     if (!message) throw this.disconnected(status.OK);
     this.silence = { beats: 0 };
@@ -124,6 +136,16 @@ export class LeaderLink {
     throw new ShoalError('connectionFailure', reason, { isTransient: !message.isFinal });
   }
 
+  private refused(error: ServiceError): ShoalError | undefined {
+    if (error.code === status.UNAUTHENTICATED) {
+      const message = `the leader at ${this.leader} refused this node: ${error.details}`;
+      return new ShoalError('invalidAuthorization', message);
+    }
+    const fault = tlsFault(error);
+    if (this.isAdmitted || !fault) return undefined;
+    return new ShoalError('connectionFailure', `cannot join ${this.leader}: ${fault}`);
+  }
+
   private disconnected(code: status): ShoalError {
     if (this.isAdmitted) {
       const message = `the leader at ${this.leader} is gone`;
@@ -131,7 +153,7 @@ export class LeaderLink {
     }
     const problem = code === status.UNIMPLEMENTED ? 'is not a Shoal leader' : 'does not answer';
     return new ShoalError('connectionFailure', `cannot join: ${this.leader} ${problem}`, {
-      hint: 'Give the address that "shoal serve" prints after "ready flight=".',
+      hint: 'Give the address that "shoal serve" prints after "ready flight=", and --tls-cert if it has TLS.',
       isTransient: true,
     });
   }

@@ -30,8 +30,8 @@ export async function runNode(settings: NodeSettings, owner: NodeOwner): Promise
   const { slices, memoryBytes, dataRoot } = settings;
   const { draining } = owner;
   const signer = new Signer(settings.secret);
-  const peers = new Peers(signer);
-  const server = createServer();
+  const peers = new Peers(signer, settings.tls);
+  const server = createServer({ tls: settings.tls });
   const [executor, port] = await Promise.all([
     startExecutor({ slices, memoryBytes, fetch: peers.fetch.bind(peers) }),
     listen(server, settings.host, settings.port),
@@ -46,9 +46,14 @@ export async function runNode(settings: NodeSettings, owner: NodeOwner): Promise
   const leader = await owner.leader;
   let hasJoined = false;
   for (let failures = 0; !draining.aborted; failures++) {
-    term = new Term(new LeaderLink(leader), { address, executor, peers, dataRoot });
+    term = new Term(new LeaderLink(leader, signer, settings.tls), {
+      address,
+      executor,
+      peers,
+      dataRoot,
+    });
     try {
-      await term.link.handshake(signer, address, settings);
+      await term.link.handshake(address, settings);
       await term.obey(() => {
         hasJoined = true;
         failures = 0;

@@ -2,6 +2,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { ADMIN, type RoleDefinition, type RoleId } from '../catalog/access-objects.ts';
 import type { CatalogLog } from '../catalog/catalog-log.ts';
 import { viewOf } from '../catalog/catalog-view.ts';
+import { Turns } from '../catalog/turns.ts';
 import { THE_DATABASE } from './permissions.ts';
 import { Rights } from './rights.ts';
 import { BUILT_IN_ADMIN, Roles } from './roles.ts';
@@ -22,6 +23,7 @@ export interface Login {
   readonly role: RoleId;
   readonly user: string;
   readonly isAdministrator: boolean;
+  readonly connectionLimit?: number;
 }
 
 export const ADMIN_LOGIN = loginOf(BUILT_IN_ADMIN);
@@ -39,6 +41,9 @@ export interface LoginAttempt {
 }
 
 export class Logins {
+  /** One password is hashed at a time, which leaves the thread pool to files. */
+  private readonly hashing = new Turns();
+
   private constructor(
     private readonly log: CatalogLog,
     private readonly seed: string,
@@ -91,7 +96,7 @@ export class Logins {
       asksPassword,
       withoutPassword: () => admit(!asksPassword),
       withPassword: async (password) =>
-        admit(!asksPassword || (await fitsPassword(verifier, password))),
+        admit(!asksPassword || (await this.hashing.take(() => fitsPassword(verifier, password)))),
       withScram(clientFirst) {
         const { serverFirst, verify } = challenge(verifier, clientFirst);
         const finish = (clientFinal: string) => {
@@ -109,6 +114,11 @@ export class Logins {
   }
 }
 
-function loginOf({ id, name, isAdministrator }: RoleDefinition): Login {
-  return { role: id, user: name, isAdministrator };
+function loginOf({ id, name, isAdministrator, connectionLimit }: RoleDefinition): Login {
+  return {
+    role: id,
+    user: name,
+    isAdministrator,
+    connectionLimit: isAdministrator ? undefined : connectionLimit,
+  };
 }

@@ -57,16 +57,22 @@ export function clusterFlags({ leastNodes, data }: { leastNodes: number; data?: 
 export function connectFlags(): Option[] {
   return [
     flag('--connect <url>', 'use the leader at grpc://HOST:PORT instead of a local cluster'),
+    flag('--user <name>', 'who to log in as, with the password in SHOAL_PASSWORD (default: admin)'),
+    flag('--tls-ca <file>', "use TLS, and believe this authority about the leader's certificate"),
     ...clusterFlags({ leastNodes: 0 }),
   ];
 }
 
 export function listenFlags(port: number): Option[] {
   return [
-    flag('--host <host>', 'the loopback address to listen on').default('127.0.0.1'),
+    flag('--host <host>', 'the address to listen on').default('127.0.0.1'),
     flag('--port <port>', 'the port to listen on; 0 picks a free one')
       .argParser(wholeNumber(0, 65_535))
       .default(port),
+    flag('--advertise <host>', 'the host at which others reach its nodes (default: --host)'),
+    flag('--tls-cert <file>', 'take TLS alone, with this certificate'),
+    flag('--tls-key <file>', 'the key of --tls-cert'),
+    flag('--tls-ca <file>', "the authority of the other processes' certificates"),
   ];
 }
 
@@ -87,16 +93,16 @@ function withSetting(text: string, earlier: ReadonlyMap<string, string> = new Ma
 
 /** Reads `connectFlags`. Between a leader and a local cluster, typed flags outrank variables. */
 export function targetOf(command: Command): Target {
-  const { connect, nodes, slices, data } = command.opts();
+  const { connect, nodes, slices, data, user, tlsCa } = command.opts();
   const isTyped = (name: string) => command.getOptionValueSource(name) === 'cli';
   const localFlag = ['nodes', 'slices', 'data'].find(isTyped);
   if (localFlag && isTyped('connect')) {
     const message = `--${localFlag} describes a local cluster, so it cannot go with --connect`;
     throw new ShoalError('invalidParameterValue', message);
   }
-  if (connect !== undefined && !localFlag) return { url: connect };
+  if (connect !== undefined && !localFlag) return { url: connect, user, tlsCa };
   if (nodes === 0) {
     throw new ShoalError('invalidParameterValue', 'a local cluster needs --nodes of 1 or more');
   }
-  return { nodes, slices, dataDir: data };
+  return { nodes, slices, dataDir: data, user };
 }

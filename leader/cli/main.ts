@@ -47,36 +47,32 @@ addFlags(program.command('serve').description('start a leader and its local comp
   flag('--pg-port <port>', 'the port for PostgreSQL clients; 0 picks a free one')
     .argParser(wholeNumber(0, 65_535))
     .default(DEFAULT_PG_PORT),
+  flag('--max-connections <n>', 'connections at once, on all its ports (default: 1000)').argParser(
+    wholeNumber(1, 1_000_000),
+  ),
   flag('--redis <url>', 'also keep compiled code in this Redis'),
   flag('--heartbeat-timeout <seconds>', 'how long a node may be silent (default: 10)').argParser(
     seconds(0.1),
   ),
   drainFlag(),
   ...workloadFlags(),
-]).action(
-  async ({ nodes, slices, host, port, data, redis, queueLimit, set, ...options }, command) => {
-    const { serve } = await import('./serve.ts');
-    await serve({
-      nodes,
-      slices,
-      host,
-      port,
-      pgPort: options.pgPort,
-      isPgPortGiven: command.getOptionValueSource('pgPort') !== 'default',
-      dataDir: data,
-      redisUrl: redis,
-      heartbeatTimeoutMs: options.heartbeatTimeout,
-      drainTimeoutMs: options.drainTimeout,
-      workload: { queueLimit, defaults: set },
-    });
-  },
-);
+]).action(async ({ data, redis, queueLimit, set, ...options }, command) => {
+  const { serve } = await import('./serve.ts');
+  await serve({
+    ...options,
+    isPgPortGiven: command.getOptionValueSource('pgPort') !== 'default',
+    dataDir: data,
+    redisUrl: redis,
+    heartbeatTimeoutMs: options.heartbeatTimeout,
+    drainTimeoutMs: options.drainTimeout,
+    workload: { queueLimit, defaults: set },
+  });
+});
 
 addFlags(program.command('compute').description('join a compute node to a leader'), [
   flag('--leader <host:port>', "the leader's Flight address").makeOptionMandatory(),
   flag('--slices <n>', 'worker threads (default: one a core)').argParser(wholeNumber(1, 256)),
   ...listenFlags(0),
-  flag('--advertise <host>', 'the host at which others reach it (default: --host)'),
   flag('--data <dir>', "the leader's --data").default(DEFAULT_DATA),
   drainFlag(),
 ]).action(async ({ leader, data, drainTimeout: drainTimeoutMs, ...options }, command) => {

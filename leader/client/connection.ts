@@ -4,7 +4,7 @@ import type { RecordBatch } from 'apache-arrow';
 import { flight } from '../../proto/generated/flight.js';
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { dial, receive } from '../../shared/rpc/client.ts';
+import { dial, receive, tlsFault } from '../../shared/rpc/client.ts';
 import type { Method } from '../../shared/rpc/method.ts';
 import { columnsOf } from '../flight/arrow-types.ts';
 import { zoneOfField } from '../flight/arrow-zones.ts';
@@ -14,7 +14,7 @@ import { FLIGHT_METHODS, ROWS_AFFECTED_TRAILER, STATISTICS_TRAILER } from '../fl
 import { encodeParameters } from '../flight/parameters.ts';
 import { errorOfStatus } from '../flight/status.ts';
 import type { Parameter, QueryStatistics, ResultColumn } from '../session/session.ts';
-import { addressOf } from './address.ts';
+import { addressOf, asksForTls } from './address.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const CLOSE_TIMEOUT_MS = 1000;
@@ -30,13 +30,24 @@ export interface QueryResult {
   statistics(): QueryStatistics;
 }
 
-/** Opens a session on the leader at `grpc://HOST:PORT` or `HOST:PORT`. */
-export async function connect(url: string): Promise<Connection> {
+export interface ConnectOptions {
+  /** `admin`, unless given. */
+  readonly user?: string;
+  readonly password?: string;
+  /** Turns TLS on, as a `grpc+tls://` URL does. `ca`, in PEM, replaces the system's authorities. */
+  readonly tls?: { readonly ca?: string };
+}
+
+/** Opens a session on the leader at `grpc://HOST:PORT`, `grpc+tls://HOST:PORT` or `HOST:PORT`. */
+export async function connect(url: string, options: ConnectOptions = {}): Promise<Connection> {
   const address = addressOf(url);
-  const client = dial(address);
+  const { user = 'admin', password = '', tls = asksForTls(url) ? {} : undefined } = options;
+  const client = dial(address, tls);
+  const basic = new grpc.Metadata();
+  basic.set('authorization', `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`);
   const { path, requestSerialize, responseDeserialize } = FLIGHT_METHODS.handshake;
   const deadline = Date.now() + CONNECT_TIMEOUT_MS;
-  const call = client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize, {
+  const call = client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize, basic, {
     deadline,
   });
   const headers = new grpc.Metadata();
@@ -46,12 +57,23 @@ export async function connect(url: string): Promise<Connection> {
   try {
     await once(call.end().resume(), 'status');
     return new Connection(address, client, headers);
-  } catch {
+  } catch (error) {
     client.close();
-    throw new ShoalError('connectionFailure', `no Shoal leader answers at ${address}`, {
-      hint: 'Start one with "shoal serve", and use the address in its "ready flight=" line.',
+    const status = error as grpc.ServiceError;
+    throw errorOfStatus(status) ?? unanswered(address, status);
+  }
+}
+
+function unanswered(address: string, status: grpc.ServiceError): ShoalError {
+  const fault = tlsFault(status);
+  if (fault) {
+    return new ShoalError('connectionFailure', `no TLS connection to ${address}: ${fault}`, {
+      hint: 'The leader must have a certificate for that host, signed by --tls-ca or a known authority.',
     });
   }
+  return new ShoalError('connectionFailure', `no Shoal leader answers at ${address}`, {
+    hint: 'Start one with "shoal serve", and use the address in its "ready flight=" line. If it has TLS, write grpc+tls://.',
+  });
 }
 
 /** A session. Its settings last until `close`. */

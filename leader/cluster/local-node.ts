@@ -1,12 +1,14 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { loopbackAddress, loopbackHost } from '../../shared/rpc/address.ts';
+import { dialledAddress, isLoopback, plainHost, reachableHost } from '../../shared/rpc/address.ts';
 import { DEFAULT_DRAIN_TIMEOUT_MS } from '../../shared/rpc/cluster-protocol.ts';
 import type { NodeStatus } from '../../shared/rpc/node-launch.ts';
+import { readTls, type TlsFiles } from '../../shared/rpc/tls.ts';
 import { dataRoot } from '../../shared/storage/data-root.ts';
+import { requireSecrets } from '../access/environment.ts';
 import { NodeProcess, shareOfMachine } from './node-process.ts';
-import { nodeSecret } from './secret.ts';
+import { nodeSecret, secretFromEnvironment } from './secret.ts';
 
-export interface ComputeOptions {
+export interface ComputeOptions extends TlsFiles {
   readonly leader: string;
   readonly slices?: number;
   readonly host: string;
@@ -20,12 +22,15 @@ export interface ComputeOptions {
 
 /** `shoal compute`. Gives 0 once a signal has stopped the node; throws if anything else ends it. */
 export async function runComputeCommand(options: ComputeOptions): Promise<number> {
-  const leader = loopbackAddress(options.leader);
+  const leader = dialledAddress(options.leader);
+  const host = plainHost(options.host);
+  if (!isLoopback(host)) requireSecrets(host, { SHOAL_CLUSTER_SECRET: secretFromEnvironment() });
   const share = shareOfMachine(1);
   const settings = {
-    host: loopbackHost(options.host),
+    host,
     port: options.port,
-    advertise: loopbackHost(options.advertise ?? options.host),
+    advertise: reachableHost(plainHost(options.advertise ?? host)),
+    tls: readTls(options),
     slices: options.slices ?? share.slices,
     memoryBytes: share.memoryBytes,
     dataRoot: options.isDataGiven ? dataRoot(options.dataDir) : undefined,

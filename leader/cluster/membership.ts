@@ -1,7 +1,8 @@
 import { EventEmitter, once } from 'node:events';
-import type { Server } from '@grpc/grpc-js';
 import { CONTROL, MAX_REDIAL_PAUSE_MS } from '../../shared/rpc/cluster-protocol.ts';
+import { passGate } from '../../shared/rpc/pass.ts';
 import { nodeLost, Peers } from '../../shared/rpc/peers.ts';
+import type { RpcServer } from '../../shared/rpc/server.ts';
 import type { Signer } from '../../shared/rpc/signer.ts';
 import type { Cluster } from './compute-node.ts';
 import { challengeData, type DataPlace } from './data-challenge.ts';
@@ -40,12 +41,13 @@ export class Membership implements Cluster {
   private expectedUntilMs = performance.now() + 3 * MAX_REDIAL_PAUSE_MS;
 
   constructor(
-    server: Server,
+    server: RpcServer,
     private readonly options: MembershipOptions,
   ) {
     const { signer, heartbeatTimeoutMs } = options;
     this.patienceMs = heartbeatTimeoutMs + RESTART_MS;
-    this.peers = new Peers(signer);
+    this.peers = new Peers(signer, server.tls);
+    server.guard(CONTROL, passGate(signer, "its cluster secret is not the leader's"));
     this.peers.watch(heartbeatMsOf(heartbeatTimeoutMs));
     server.addService(CONTROL, {
       join: (call: JoinCall) =>

@@ -6,6 +6,7 @@ import { dirname, join, resolve } from 'node:path';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { makeFolder } from '../../shared/storage/local-writable.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
+import { secretVariable } from '../access/environment.ts';
 
 const FILE_NAME = 'cluster-secret';
 
@@ -43,8 +44,8 @@ export async function nodeSecret(dataDir: string): Promise<string> {
   });
 }
 
-function secretFromEnvironment(): string | undefined {
-  return process.env.SHOAL_CLUSTER_SECRET?.trim() || undefined;
+export function secretFromEnvironment(): string | undefined {
+  return secretVariable('SHOAL_CLUSTER_SECRET')?.trim() || undefined;
 }
 
 /** Linking a whole file into place lets leaders race: one wins, and none reads half a secret. */

@@ -16,6 +16,7 @@ const STATUS_CODES = new Map([
   ['26', status.NOT_FOUND],
   ['28', status.UNAUTHENTICATED],
   ['34', status.NOT_FOUND],
+  ['42501', status.PERMISSION_DENIED],
   ['42P01', status.NOT_FOUND],
   ['42P07', status.ALREADY_EXISTS],
   ['53', status.RESOURCE_EXHAUSTED],

@@ -3,20 +3,22 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { loopbackHost } from '../../shared/rpc/address.ts';
+import { dialledAddress, isLoopback, plainHost, reachableHost } from '../../shared/rpc/address.ts';
 import {
   DEFAULT_DRAIN_TIMEOUT_MS,
   DEFAULT_HEARTBEAT_TIMEOUT_MS,
 } from '../../shared/rpc/cluster-protocol.ts';
+import { readTls, type TlsFiles } from '../../shared/rpc/tls.ts';
 import { dataRoot } from '../../shared/storage/data-root.ts';
+import { requireSecrets, secretVariable } from '../access/environment.ts';
 import { shareOfMachine } from '../cluster/node-process.ts';
 import { OwnNode } from '../cluster/own-node.ts';
-import { leaderSecret, randomSecret } from '../cluster/secret.ts';
+import { leaderSecret, randomSecret, secretFromEnvironment } from '../cluster/secret.ts';
 import type { WorkloadOptions } from '../session/warehouse.ts';
 import type { PostgresPort } from './postgres/listener.ts';
 import type { LeaderServices } from './services.ts';
 
-export interface LeaderOptions {
+export interface LeaderOptions extends TlsFiles {
   /** How many compute nodes to start as children of this process. */
   readonly nodes: number;
   readonly slices?: number;
@@ -26,6 +28,10 @@ export interface LeaderOptions {
   readonly postgres?: PostgresPort;
   /** Without one, the warehouse is in a temporary folder that goes when the leader does. */
   readonly dataDir?: string;
+  /** The host at which other nodes reach its own. */
+  readonly advertise?: string;
+  readonly maxConnections?: number;
+  readonly adminPassword?: string;
   readonly secret?: string;
   readonly redisUrl?: string;
   readonly workload?: WorkloadOptions;
@@ -47,7 +53,7 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
   const { port, redisUrl, dataDir } = options;
   const { heartbeatTimeoutMs = DEFAULT_HEARTBEAT_TIMEOUT_MS } = options;
   const { drainTimeoutMs = DEFAULT_DRAIN_TIMEOUT_MS } = options;
-  const host = loopbackHost(options.host);
+  const { host, advertise, ...guards } = exposureOf(options);
   const lastingRoot = dataDir === undefined ? undefined : dataRoot(dataDir);
   const lastingSecret = options.secret || (await leaderSecret(dataDir));
   const secret = lastingSecret ?? randomSecret();
@@ -58,7 +64,15 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
   const root = lastingRoot ?? temporaryFolder();
   const nodes = Array.from({ length: options.nodes }, () => {
     const { slices, memoryBytes } = shareOfMachine(options.nodes);
-    const settings = { secret, memoryBytes, host, port: 0, advertise: host, isChild: true };
+    const settings = {
+      secret,
+      memoryBytes,
+      host,
+      port: 0,
+      advertise,
+      tls: guards.tls,
+      isChild: true,
+    };
     return new OwnNode({ ...settings, drainTimeoutMs, slices: options.slices ?? slices }, warn);
   });
   function onLost(address: string): void {
@@ -74,6 +88,7 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
     // Loaded only now, so that the nodes start up while the leader's own code does.
     const { startServices } = await import('./services.ts');
     services = await startServices({
+      ...guards,
       workload: options.workload,
       postgres: options.postgres,
       host,
@@ -86,12 +101,26 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
       onLost,
     });
     const { address, postgresAddress } = services;
-    await Promise.all(nodes.map((node) => node.join(address)));
+    await Promise.all(nodes.map((node) => node.join(dialledAddress(address))));
     return { address, postgresAddress, close };
   } catch (error) {
     await close();
     throw error;
   }
+}
+
+/** Where it listens and what guards it there. Throws if that would leave it open to a network. */
+function exposureOf(options: LeaderOptions) {
+  const host = plainHost(options.host);
+  const adminPassword = options.adminPassword || secretVariable('SHOAL_ADMIN_PASSWORD');
+  const tls = readTls(options);
+  if (!isLoopback(host)) {
+    const secret = options.secret || secretFromEnvironment();
+    requireSecrets(host, { SHOAL_ADMIN_PASSWORD: adminPassword, SHOAL_CLUSTER_SECRET: secret });
+    if (!tls) warn(`without --tls-cert, rows and passwords travel to ${host} unencrypted`);
+  }
+  const advertise = reachableHost(plainHost(options.advertise ?? host));
+  return { host, advertise, adminPassword, tls, maxConnections: options.maxConnections };
 }
 
 function temporaryFolder(): string {

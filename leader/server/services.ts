@@ -49,7 +49,8 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
   startEsbuild();
   const compiler = new CachingCompiler({ redis, checkHits: process.env.SHOAL_CHECK_PLANS === '1' });
 
-  const server = createServer();
+  const connections = new ConnectionLimit(options.maxConnections);
+  const server = createServer({ tls: options.tls, connections });
   const place = dataPlace(options.root);
   const cluster = new Membership(server, { ...options, signer, place });
   let closeWarehouse: (() => Promise<void>) | undefined;
@@ -62,19 +63,21 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
   }
 
   try {
-    const clusterSecret = options.secret;
+    const { secret: clusterSecret, adminPassword } = options;
     const warehouse = await Warehouse.open({
       ...options.workload,
       cluster,
       compiler,
       place,
       clusterSecret,
+      adminPassword,
       warn,
     });
-    const flight = addFlightService(server, () =>
-      warehouse.openSession(warehouse.logins.anonymous()),
+    const flight = addFlightService(
+      server,
+      (login) => warehouse.openSession(login),
+      warehouse.logins,
     );
-    const connections = new ConnectionLimit(options.maxConnections);
     const postgres =
       options.postgres &&
       new PostgresListener({ ...options.postgres, warehouse, connections, tls: options.tls });

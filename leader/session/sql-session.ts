@@ -1,5 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { ADMIN_LOGIN, type Login } from '../access/logins.ts';
+import { ADMIN_LOGIN, type Login, type Logins } from '../access/logins.ts';
 import { rolesAtLogin, type SessionRoles } from '../access/session-roles.ts';
 import { Binder } from '../bind/binder.ts';
 import type { Database } from '../catalog/open-transaction.ts';
@@ -42,6 +42,7 @@ import { watchResult } from './watch-result.ts';
 export interface Services {
   readonly cluster: Cluster;
   readonly compiler: Compiler;
+  readonly logins: Logins;
   readonly database: Database;
   readonly secrets: Secrets;
   readonly files: FileSources;
@@ -62,6 +63,7 @@ export class SqlSession implements Session {
   constructor(
     services: Services,
     private readonly login: Login = ADMIN_LOGIN,
+    private readonly onClose = () => {},
   ) {
     this.roles = rolesAtLogin(login);
     this.services = services;
@@ -128,6 +130,7 @@ export class SqlSession implements Session {
   }
 
   close(): Promise<void> {
+    this.onClose();
     this.cursors.close();
     return this.transactions.close();
   }

@@ -1,5 +1,6 @@
 import { writableStorageFor } from '../../shared/storage/writable-for.ts';
 import { ADMIN_LOGIN, type Login, Logins } from '../access/logins.ts';
+import { SessionLimits } from '../access/session-limits.ts';
 import { CatalogLog } from '../catalog/catalog-log.ts';
 import { Locks } from '../catalog/locks.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
@@ -46,6 +47,8 @@ export interface WarehouseOptions extends WorkloadOptions {
 
 /** What all of a leader's sessions share: the nodes, the code cache, the catalog and file metadata. */
 export class Warehouse {
+  private readonly limits = new SessionLimits();
+
   private constructor(
     readonly logins: Logins,
     private readonly services: Services,
@@ -64,6 +67,7 @@ export class Warehouse {
     const services = {
       cluster,
       compiler,
+      logins,
       database: { log, store, locks: new Locks() },
       secrets: new Secrets(secretIn(process.env), place.secret, seal),
       files: new FileSources(),
@@ -73,7 +77,7 @@ export class Warehouse {
   }
 
   openSession(login: Login = ADMIN_LOGIN): Session {
-    const session = new SqlSession(this.services, login);
+    const session = new SqlSession(this.services, login, this.limits.take(login));
     setDefaults(session.settings, this.defaults);
     return session;
   }

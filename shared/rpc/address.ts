@@ -1,30 +1,45 @@
 import { BlockList, isIPv6 } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import { ShoalError } from '../errors/shoal-error.ts';
 
 const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet('127.0.0.0', 8);
 LOOPBACK.addAddress('::1', 'ipv6');
 
+const WILDCARDS = ['0.0.0.0', '::'];
+
 export function formatAddress(host: string, port: number): string {
   return isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
-/** The IP address that `host` stands for. Anything but loopback is refused. */
-export function loopbackHost(host: string): string {
-  const ip = host.toLowerCase() === 'localhost' ? '127.0.0.1' : host.replace(/^\[(.*)\]$/, '$1');
-  if (LOOPBACK.check(ip, isIPv6(ip) ? 'ipv6' : 'ipv4')) return ip;
-  throw new ShoalError(
-    'invalidParameterValue',
-    `host "${host}" is not allowed: Shoal has no logins, so it runs on loopback only`,
-    { hint: 'Use 127.0.0.1, ::1 or localhost.' },
-  );
+/** A host that a user gave, as sockets take it. */
+export function plainHost(host: string): string {
+  return host.toLowerCase() === 'localhost' ? '127.0.0.1' : host.replace(/^\[(.*)\]$/, '$1');
+}
+
+/** Of a plain host. A name is not, whatever it may resolve to. */
+export function isLoopback(host: string): boolean {
+  return LOOPBACK.check(host, isIPv6(host) ? 'ipv6' : 'ipv4');
+}
+
+/** Where others reach a listener. For a wildcard, that is this machine's first outward address. */
+export function reachableHost(host: string): string {
+  if (!WILDCARDS.includes(host)) return host;
+  const all = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
+  return all.find(({ internal, family }) => !internal && family === 'IPv4')?.address ?? '127.0.0.1';
 }
 
 /** Checks a `HOST:PORT` that a user gave. */
-export function loopbackAddress(address: string): string {
+export function parseAddress(address: string): { host: string; port: number } {
   const [, host, port] = /^([^/]+):(\d+)$/.exec(address) ?? [];
   if (host === undefined || Number(port) < 1 || Number(port) > 65535) {
     throw new ShoalError('invalidParameterValue', `"${address}" is not of the form HOST:PORT`);
   }
-  return formatAddress(loopbackHost(host), Number(port));
+  return { host: plainHost(host), port: Number(port) };
+}
+
+/** The address to dial for a `HOST:PORT` that a user gave, or that a listener has. */
+export function dialledAddress(address: string): string {
+  const { host, port } = parseAddress(address);
+  return formatAddress(WILDCARDS.includes(host) ? '127.0.0.1' : host, port);
 }

@@ -1,4 +1,5 @@
 import type { ErrorData } from '../errors/shoal-error.ts';
+import type { TlsSettings } from './tls.ts';
 
 /**
  * A node process's first message, on an IPC channel where no other user can read the secret. The
@@ -7,6 +8,7 @@ import type { ErrorData } from '../errors/shoal-error.ts';
  */
 export interface NodeSettings {
   readonly secret: string;
+  readonly tls?: TlsSettings;
   readonly slices: number;
   readonly memoryBytes: number;
   readonly host: string;

@@ -5,7 +5,9 @@ import { ShoalError } from '../errors/shoal-error.ts';
 import type { ExchangeMessage, FetchRequest } from '../task/exchange.ts';
 import { dial, receive } from './client.ts';
 import { EXCHANGE, HEARTBEATS_PER_TIMEOUT } from './cluster-protocol.ts';
+import { withPass } from './pass.ts';
 import { newChallenge, type Signer } from './signer.ts';
+import type { TlsTrust } from './tls.ts';
 
 /** More than the leader allows, so that a frozen node is reported as that. */
 const MAX_SILENT_BEATS = HEARTBEATS_PER_TIMEOUT * 1.5;
@@ -39,7 +41,10 @@ export class Peers {
   private readonly peers = new Map<string, Peer>();
   private watchdog?: NodeJS.Timeout;
 
-  constructor(private readonly signer: Signer) {}
+  constructor(
+    private readonly signer: Signer,
+    private readonly tls?: TlsTrust,
+  ) {}
 
   /** From now until `close`, calls on a connection that has gone silent fail. */
   watch(heartbeatMs: number): void {
@@ -52,7 +57,12 @@ export class Peers {
   async probe(address: string): Promise<boolean> {
     const known = this.peers.get(address);
     if (!known) {
-      const peer: Peer = { address, calls: new Set(), client: dial(address), silentBeats: 0 };
+      const peer: Peer = {
+        address,
+        calls: new Set(),
+        client: dial(address, this.tls),
+        silentBeats: 0,
+      };
       this.peers.set(address, peer);
       return this.ask(peer);
     }
@@ -85,10 +95,14 @@ export class Peers {
     if (!peer) throw nodeLost(address, 'it has left the cluster');
     const payload = serialize(request);
     const { path, requestSerialize, responseDeserialize } = EXCHANGE.fetch;
-    const call = peer.client.makeServerStreamRequest(path, requestSerialize, responseDeserialize, {
-      payload,
-      signature: this.signer.sign('fetch', address, payload),
-    });
+    const signed = { payload, signature: this.signer.sign('fetch', address, payload) };
+    const call = peer.client.makeServerStreamRequest(
+      path,
+      requestSerialize,
+      responseDeserialize,
+      signed,
+      withPass(this.signer),
+    );
     peer.calls.add(call);
     // One query's signal may watch any number of fetches.
     setMaxListeners(0, signal);
@@ -117,6 +131,7 @@ export class Peers {
         requestSerialize,
         responseDeserialize,
         { payload, signature: this.signer.sign('probe', address, payload) },
+        withPass(this.signer),
         (_error, reply) => {
           peer.calls.delete(call);
           if (reply) peer.silentBeats = 0;

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 
 /** A signature made for one purpose is worthless for any other. */
-type Purpose = 'node' | 'leader' | 'probe' | 'probed' | 'fetch' | 'code' | 'code key';
+type Purpose = 'pass' | 'node' | 'leader' | 'probe' | 'probed' | 'fetch' | 'code' | 'code key';
 
 type Part = string | Uint8Array;
 

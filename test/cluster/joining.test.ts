@@ -72,8 +72,8 @@ describe.concurrent.each(['serve', 'compute'])('shoal %s does not start', (name)
     expectRefusal(result, `cannot listen on ${leader.address}: the port is already in use`);
   });
 
-  test('off loopback', async () => {
-    expectRefusal(await shoal([...command(), '--host', '0.0.0.0']), 'loopback only');
+  test('off loopback, without secrets', async () => {
+    expectRefusal(await shoal([...command(), '--host', '0.0.0.0']), 'not loopback, needs');
   });
 });
 

@@ -6,9 +6,8 @@ import {
   type sendUnaryData,
 } from '@grpc/grpc-js';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { callSignal, send } from '../../../shared/rpc/server.ts';
+import { type Caller, callSignal, send } from '../../../shared/rpc/server.ts';
 import { statusOfError } from '../../flight/status.ts';
-import type { Caller } from './sessions.ts';
 
 /** Enough that a small result never waits, and that the next batch is made while one is sent. */
 const MESSAGES_IN_FLIGHT = 3;

@@ -41,10 +41,11 @@ export class FlightSql {
       return flightInfo(descriptor, SQL_INFO_SCHEMA, descriptor.cmd);
     }
     const { session, sql, parameters } = this.#statement(this.#sessions.of(caller), command);
+    const user = this.#sessions.loginOf(caller).role;
     const controller = new AbortController();
     const release = abortWith(signal, controller);
     const result = await session.execute(sql, parameters, controller.signal).finally(release);
-    const statementHandle = Buffer.from(this.#tickets.issue({ result, controller }));
+    const statementHandle = Buffer.from(this.#tickets.issue({ user, result, controller }));
     const ticket = flight.TicketStatementQuery.encode({ statementHandle });
     return flightInfo(descriptor, schemaOf(result.columns), wrap('TicketStatementQuery', ticket));
   }
@@ -132,7 +133,11 @@ export class FlightSql {
     }
     if (name !== 'TicketStatementQuery') throw unsupported(name);
     const { statementHandle } = decode(flight.TicketStatementQuery, body);
-    const { result, controller } = this.#tickets.redeem(Buffer.from(statementHandle).toString());
+    const user = this.#sessions.loginOf(context.caller).role;
+    const { result, controller } = this.#tickets.redeem(
+      Buffer.from(statementHandle).toString(),
+      user,
+    );
     abortWith(context.signal, controller);
     return result;
   }

@@ -1,6 +1,10 @@
 import type * as grpc from '@grpc/grpc-js';
 import type { flight } from '../../../proto/generated/flight.js';
+import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import type { RpcServer } from '../../../shared/rpc/server.ts';
+import type { Login, Logins } from '../../access/logins.ts';
 import { FLIGHT_METHODS } from '../../flight/methods.ts';
+import { statusOfError } from '../../flight/status.ts';
 import type { Session } from '../../session/session.ts';
 import { answer, stream } from './calls.ts';
 import { ACTIONS, FlightSql } from './flight-sql.ts';
@@ -12,16 +16,19 @@ type Duplex<Request> = grpc.handleBidiStreamingCall<Request, object>;
 
 /** Serves Arrow Flight SQL. Call it before the server listens. */
 export function addFlightService(
-  server: grpc.Server,
-  openSession: () => Session,
+  server: RpcServer,
+  openSession: (login: Login) => Session,
+  logins: Logins,
 ): { close(): Promise<void> } {
-  const sessions = new Sessions(openSession);
+  const sessions = new Sessions(openSession, logins);
   const sql = new FlightSql(sessions);
 
+  // It reads no message, so flow control bounds what a stranger can send.
   const handshake: Duplex<flight.Empty> = (call) =>
-    stream(call, () => {
-      call.sendMetadata(sessions.handshake());
-      return [{}];
+    stream(call, async function* () {
+      call.sendMetadata(await sessions.handshake(call));
+      server.loggedIn(call);
+      yield {};
     });
   const getFlightInfo: Unary<flight.FlightDescriptor> = (call, reply) =>
     answer(call, reply, (context) => sql.getFlightInfo(call.request, context));
@@ -36,6 +43,15 @@ export function addFlightService(
   const listActions: Streaming<flight.Empty> = (call) => stream(call, () => ACTIONS);
 
   const handlers = { handshake, getFlightInfo, getSchema, doGet, doPut, doAction, listActions };
+  const { handshake: _, ...afterLogin } = FLIGHT_METHODS;
+  server.guard(afterLogin, (caller) => {
+    try {
+      sessions.loginOf(caller);
+      return undefined;
+    } catch (error) {
+      return statusOfError(ShoalError.from(error));
+    }
+  });
   server.addService(FLIGHT_METHODS, handlers);
   return { close: () => sessions.close() };
 }

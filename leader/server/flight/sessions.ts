@@ -4,18 +4,14 @@ import type { Socket } from 'node:net';
 import { Metadata } from '@grpc/grpc-js';
 import { LRUCache } from 'lru-cache';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import type { Caller } from '../../../shared/rpc/server.ts';
+import type { Login, Logins } from '../../access/logins.ts';
 import type { Session } from '../../session/session.ts';
 
 const MAX_TOKENS = 10_000;
 const IDLE_MS = 24 * 60 * 60 * 1000;
 const COOKIE = 'arrow_flight_session_id';
 const ACCEPTED_SOCKETS = 'net.server.socket';
-
-/** What tells one client's calls from another's. */
-export interface Caller {
-  readonly metadata: Metadata;
-  getPeer(): string;
-}
 
 interface Peer {
   sockets: number;
@@ -25,6 +21,7 @@ interface Peer {
 }
 
 interface TokenSession {
+  readonly login: Login;
   readonly session: Session;
   /** The connections that have used it and are still open. */
   readonly peers: Set<Peer>;
@@ -32,7 +29,8 @@ interface TokenSession {
 
 /** A session belongs to the token that Handshake gave or, without a token, to the connection. */
 export class Sessions {
-  readonly #open: () => Session;
+  readonly #open: (login: Login) => Session;
+  readonly #logins: Logins;
   readonly #byToken = new LRUCache<string, TokenSession>({
     max: MAX_TOKENS,
     ttl: IDLE_MS,
@@ -46,35 +44,39 @@ export class Sessions {
   readonly #byPeer = new Map<string, Peer>();
   readonly #closing = new Map<Session, Promise<void>>();
 
-  constructor(open: () => Session) {
+  constructor(open: (login: Login) => Session, logins: Logins) {
+    this.#logins = logins;
     this.#open = open;
     subscribe(ACCEPTED_SOCKETS, this.#watchSocket);
   }
 
-  /** Starts a session, and gives the headers that tell the client its token. */
-  handshake(): Metadata {
+  /** Logs in, starts a session, and gives the headers that tell the client its token. */
+  async handshake(caller: Caller): Promise<Metadata> {
+    const login = await this.#logIn(caller);
+    const peer = this.#peerOf(caller);
     const token = randomUUID();
-    this.#byToken.set(token, { session: this.#open(), peers: new Set() });
+    this.#byToken.set(token, { login, session: this.#open(login), peers: new Set([peer]) });
+    peer.tokens.add(token);
     const headers = new Metadata();
     headers.set('authorization', `Bearer ${token}`);
     headers.set('set-cookie', `${COOKIE}=${token}`);
     return headers;
   }
 
+  /** Throws unless the caller has a token that is still good, or the server asks for none. */
+  loginOf(caller: Caller): Login {
+    const token = tokenOf(caller);
+    return token === undefined ? this.#logins.anonymous() : this.#known(token).login;
+  }
+
   of(caller: Caller): Session {
     const token = tokenOf(caller);
-    const peer = this.#byPeer.get(caller.getPeer());
-    if (!peer) throw new ShoalError('connectionFailure', 'the connection has closed');
+    const peer = this.#peerOf(caller);
     if (token === undefined) {
-      peer.session ??= this.#open();
+      peer.session ??= this.#open(this.#logins.anonymous());
       return peer.session;
     }
-    const known = this.#byToken.get(token);
-    if (!known) {
-      throw new ShoalError('invalidAuthorization', 'the session is unknown, closed or expired', {
-        hint: 'Connect again.',
-      });
-    }
+    const known = this.#known(token);
     peer.tokens.add(token);
     known.peers.add(peer);
     return known.session;
@@ -97,6 +99,27 @@ export class Sessions {
     await Promise.all(this.#closing.values());
   }
 
+  async #logIn({ metadata }: Caller): Promise<Login> {
+    const basic = /^Basic (.*)$/i.exec(metadata.get('authorization').join());
+    if (!basic) return this.#logins.anonymous();
+    const [user, ...password] = Buffer.from(basic[1], 'base64').toString().split(':');
+    return (await this.#logins.attempt(user)).withPassword(password.join(':'));
+  }
+
+  #peerOf(caller: Caller): Peer {
+    const peer = this.#byPeer.get(caller.getPeer());
+    if (peer) return peer;
+    throw new ShoalError('connectionFailure', 'the connection has closed');
+  }
+
+  #known(token: string): TokenSession {
+    const known = this.#byToken.get(token);
+    if (known) return known;
+    throw new ShoalError('invalidAuthorization', 'the session is unknown, closed or expired', {
+      hint: 'Connect again.',
+    });
+  }
+
   #retire(session: Session | undefined): Promise<void> | undefined {
     if (!session) return undefined;
     const closed =
@@ -105,13 +128,15 @@ export class Sessions {
     return closed;
   }
 
-  /** A token serves a client that reconnects, but no transaction or temporary table waits for one. */
+  /** A token serves a client that reconnects, unless it holds what others may be waiting for. */
   #leave(peer: Peer): void {
     this.#retire(peer.session);
     for (const token of peer.tokens) {
       const known = this.#byToken.peek(token);
       known?.peers.delete(peer);
-      if (known?.peers.size === 0 && known.session.holdsState) this.#byToken.delete(token);
+      if (known?.peers.size !== 0) continue;
+      const isCounted = known.login.connectionLimit !== undefined;
+      if (known.session.holdsState || isCounted) this.#byToken.delete(token);
     }
   }
 

@@ -8,6 +8,8 @@ const LIFETIME_MS = 10 * 60 * 1000;
 
 /** A statement that GetFlightInfo has bound. A query holds nothing on the nodes until it is read. */
 export interface BoundStatement {
+  /** The role that logged in. Nobody else can redeem its ticket. */
+  readonly user: string;
   readonly result: StatementResult;
   readonly controller: AbortController;
 }
@@ -28,9 +30,9 @@ export class Tickets {
     return handle;
   }
 
-  redeem(handle: string): BoundStatement {
+  redeem(handle: string, user: string): BoundStatement {
     const statement = this.#byHandle.get(handle);
-    if (!statement) {
+    if (statement?.user !== user) {
       throw new ShoalError('invalidCursorName', 'the ticket is unknown, used or expired', {
         hint: 'Run the statement again.',
       });

@@ -31,9 +31,9 @@ async function openLeader() {
 async function dialIn(leaderAddress, claimedAddress?) {
   const { server, address } = await openServer();
   addExchangeService(server, address, signer, { serve: () => [] });
-  const link = new LeaderLink(leaderAddress);
+  const link = new LeaderLink(leaderAddress, signer);
   onTestFinished(() => link.close());
-  await link.handshake(signer, claimedAddress ?? address, { slices: 1, isChild: true });
+  await link.handshake(claimedAddress ?? address, { slices: 1, isChild: true });
   async function answerProbe(reached) {
     link.send({ kind: 'probed', id: (await link.nextCommand()).id, reached });
   }

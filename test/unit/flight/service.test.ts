@@ -5,6 +5,7 @@ import { createConnection } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Metadata, status } from '@grpc/grpc-js';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { ADMIN_LOGIN } from '../../../leader/access/logins.ts';
 import { connect } from '../../../leader/client/connection.ts';
 import { wrap } from '../../../leader/flight/envelope.ts';
 import { FLIGHT_METHODS } from '../../../leader/flight/methods.ts';
@@ -22,17 +23,26 @@ const TEXT = [{ name: 't', type: VARCHAR }];
 const textBatch = (values) => ({ rows: values.length, columns: [vectorOf(values, 'text')] });
 const result = (columns, batches) => ({ columns, batches, statistics: () => STATISTICS });
 
+const OPEN_LOGINS = {
+  anonymous: () => ADMIN_LOGIN,
+  attempt: async () => ({ withPassword: async () => ADMIN_LOGIN }),
+};
+
 let script: (session: object, signal: AbortSignal) => object;
 let address = '';
 const server = createServer();
-const service = addFlightService(server, () => {
-  const session = {
-    describe: async () => ({ columns: TEXT, parameterTypes: [] }),
-    execute: async (_sql, _parameters, signal) => script(session, signal),
-    close: async () => {},
-  };
-  return session;
-});
+const service = addFlightService(
+  server,
+  () => {
+    const session = {
+      describe: async () => ({ columns: TEXT, parameterTypes: [] }),
+      execute: async (_sql, _parameters, signal) => script(session, signal),
+      close: async () => {},
+    };
+    return session;
+  },
+  OPEN_LOGINS,
+);
 beforeAll(async () => {
   address = `127.0.0.1:${await listen(server, '127.0.0.1', 0)}`;
 });

@@ -1,24 +1,26 @@
 import { expect, test } from 'vitest';
-import { loopbackAddress, loopbackHost } from '../../../shared/rpc/address.ts';
+import { dialledAddress, isLoopback } from '../../../shared/rpc/address.ts';
 
 test.each([
   ['localhost:7', '127.0.0.1:7'],
   ['127.8.9.10:65535', '127.8.9.10:65535'],
+  ['0.0.0.0:7', '127.0.0.1:7'],
+  ['leader:7', 'leader:7'],
   ['[::1]:7', '[::1]:7'],
 ])('%s is dialled as %s', (given, dialled) => {
-  expect(loopbackAddress(given)).toBe(dialled);
+  expect(dialledAddress(given)).toBe(dialled);
 });
 
 test.each(['0.0.0.0', '::', '192.0.2.1', '127.0.0.1.example', ''])(
-  'host "%s" is refused',
+  'host "%s" is not loopback',
   (host) => {
-    expect(() => loopbackHost(host)).toThrow('loopback only');
+    expect(isLoopback(host)).toBe(false);
   },
 );
 
 test.each(['localhost', ':7', 'localhost:0', 'localhost:65536', 'grpc://localhost:7'])(
   '"%s" is not an address',
   (address) => {
-    expect(() => loopbackAddress(address)).toThrow('not of the form HOST:PORT');
+    expect(() => dialledAddress(address)).toThrow('not of the form HOST:PORT');
   },
 );
