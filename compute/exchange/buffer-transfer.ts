@@ -1,7 +1,7 @@
 // How saved rows cross from node to node. When a run of buckets is asked for, each batch carries
 // its rows' buckets as a last column, so that the reader need not hash them again.
 
-import { assert } from '../../shared/errors/assert.ts';
+import { assert, defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import {
@@ -16,25 +16,48 @@ import { decodeBatch, encodeBatch } from '../../shared/vectors/ipc.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Vector } from '../../shared/vectors/vector.ts';
+import { isResident, pieceOf, projectChunk, type SavedChunk, walk } from '../spill/saved-rows.ts';
 import type { SavedBuffer } from './saved-buffer.ts';
 
 export type BufferRequest = Extract<FetchRequest, { kind: 'buffer' }>;
 
 export function* sendChunks(
   buffer: SavedBuffer,
-  { buckets, columns }: BufferRequest,
+  request: BufferRequest,
 ): Generator<ExchangeMessage> {
-  const [firstBucket, endBucket] = buckets ?? ALL_BUCKETS;
-  for (const chunk of buffer.chunks) {
-    const { rows, columns: all } = chunk.batch;
-    const batch = { rows, columns: columns?.map((column) => all[column]) ?? all };
-    const [from, to] = [bucketStart(chunk, firstBucket), bucketStart(chunk, endBucket)];
-    for (const [start, end] of splitBySize(batch, from, to, MESSAGE_BYTES)) {
-      const part = sliceBatch(batch, start, end);
-      const sent = buckets ? [...part.columns, bucketColumn(chunk, start, end)] : part.columns;
-      yield { batch: encodeBatch({ rows: part.rows, columns: sent }), morsel: NO_MORSEL };
+  const [firstBucket, endBucket] = request.buckets ?? ALL_BUCKETS;
+  const { chunks } = buffer;
+  for (let at = 0; at < chunks.length; at++) {
+    const end = bucketStart(chunks[at], endBucket);
+    for (let row = bucketStart(chunks[at], firstBucket); row < end; ) {
+      // The chunk is looked up for each message, since it may have been spilled meanwhile.
+      const { batch, rows } = encodeNext(chunks[at], row, end, request, buffer.memory);
+      row += rows;
+      yield { batch, morsel: NO_MORSEL };
       if (buffer.isReleased) throw new ShoalError('queryCanceled', 'the query has ended');
     }
+  }
+}
+
+/** As many of the rows from `first` to `last` as suit one message. */
+function encodeNext(
+  whole: SavedChunk,
+  first: number,
+  last: number,
+  { buckets, columns }: BufferRequest,
+  memory: Allocator,
+): { batch: Uint8Array; rows: number } {
+  const chunk = columns ? projectChunk(whole, columns) : whole;
+  const pieces = walk([pieceOf(chunk, first, last)], memory);
+  try {
+    const { batch, start, end } = defined(pieces.next().value ?? undefined, 'rows to send');
+    // What was read from disk is of about the right size already.
+    const [[, stop]] = splitBySize(batch, start, end, MESSAGE_BYTES * (isResident(chunk) ? 1 : 2));
+    const { rows, columns: values } = sliceBatch(batch, start, stop);
+    const sent = buckets ? [...values, bucketColumn(chunk, first, first + rows)] : values;
+    return { batch: encodeBatch({ rows, columns: sent }), rows };
+  } finally {
+    pieces.return();
   }
 }
 
@@ -57,7 +80,7 @@ export function receiveChunk(
   return chunkOf({ rows: batch.rows, columns: batch.columns.slice(0, -1) }, starts);
 }
 
-function bucketColumn(chunk: Chunk, start: number, end: number): Vector {
+function bucketColumn(chunk: SavedChunk, start: number, end: number): Vector {
   const values = new Int8Array(end - start);
   for (let bucket = 1; bucket < BUCKETS; bucket++) {
     const from = Math.max(bucketStart(chunk, bucket), start);

@@ -1,28 +1,37 @@
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
-import type { Chunk } from '../../shared/vectors/chunk.ts';
 import { encodeBatch } from '../../shared/vectors/ipc.ts';
-import { selectRows } from '../../shared/vectors/select.ts';
+import { rowRange, selectRows } from '../../shared/vectors/select.ts';
+import { rowsIn, type SavedPiece, type SavedRows, savedPieces, walk } from '../spill/saved-rows.ts';
 
 const SAMPLE_ROWS = 2048;
 
 /** Some columns of evenly spaced rows, encoded. */
-export function sampleOf(chunks: readonly Chunk[], columns: readonly number[]) {
-  const batches = chunks.map(({ batch }) => ({
-    rows: batch.rows,
-    columns: columns.map((column) => batch.columns[column]),
-  }));
-  const total = batches.reduce((sum, batch) => sum + batch.rows, 0);
-  if (total === 0) return undefined;
+export function sampleOf(saved: SavedRows, columns: readonly number[]) {
   // An odd step does not fall in with a key that cycles through 2, 10 or 1,000 values.
-  const step = Math.ceil(total / SAMPLE_ROWS) | 1;
-  const sample = new BatchBuilder(batches[0].columns, HEAP);
+  const step = Math.ceil(rowsIn(saved) / SAMPLE_ROWS) | 1;
+  let sample: BatchBuilder | undefined;
   let next = 0;
-  for (const batch of batches) {
+  for (const piece of savedPieces(saved)) {
     const rows: number[] = [];
-    for (; next < batch.rows; next += step) rows.push(next);
-    next -= batch.rows;
-    sample.append(selectRows(batch, Int32Array.from(rows)));
+    for (; next < piece.end; next += step) rows.push(next);
+    next -= piece.end;
+    for (const selection of pick(piece, rows, columns)) {
+      sample ??= new BatchBuilder(
+        selection.columns.map(({ vector }) => vector),
+        HEAP,
+      );
+      sample.append(selection);
+    }
   }
-  return encodeBatch(sample.view());
+  return sample && encodeBatch(sample.view());
+}
+
+/** Of a spilled piece, only these rows are read. */
+function* pick(piece: SavedPiece, rows: readonly number[], columns: readonly number[]) {
+  const isResident = 'batch' in piece;
+  const read = isResident ? [piece] : rows.map((row) => ({ ...piece, start: row, end: row + 1 }));
+  for (const { batch } of walk(read, HEAP, columns)) {
+    yield selectRows(batch, isResident ? Int32Array.from(rows) : rowRange(0, batch.rows));
+  }
 }

@@ -22,7 +22,7 @@ export interface SliceResult {
 
 let lastJobId = 0;
 
-/** Work for the slices. It engages no more of them than it has morsels, the least busy first. */
+/** Work for the slices. It engages no more of them than it has morsels, in their order. */
 export class Job {
   readonly morsels: Morsel[] = [];
   /** Resolves when the job is sealed or stopped and every slice has let go. It never rejects. */
@@ -43,7 +43,7 @@ export class Job {
     memory: Allocator,
   ) {
     this.control = JobControl.create(memory);
-    this.unengaged = slices.toSorted((a, b) => a.load - b.load);
+    this.unengaged = [...slices];
     this.ended = new Promise((resolve) => {
       this.resolve = resolve;
     });

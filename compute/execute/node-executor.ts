@@ -3,7 +3,9 @@ import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.t
 import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
 import { sendChunks } from '../exchange/buffer-transfer.ts';
+import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import type { Executor } from '../node/executor.ts';
+import { evictOne } from './make-room.ts';
 import { QueryState } from './query-state.ts';
 import type { NodeResources } from './stream-context.ts';
 import type { StreamRun } from './stream-run.ts';
@@ -22,7 +24,7 @@ export class NodeExecutor implements Executor {
     code: ReadonlyMap<string, string>,
     onProgress?: (progress: StreamProgress) => void,
   ): Promise<StreamReport> {
-    const query = this.queries.get(task.query) ?? new QueryState(this.node);
+    const query = this.queries.get(task.query) ?? new QueryState(this.node, () => this.borrowed());
     this.queries.set(task.query, query);
     const stream = query.start(task, code);
     this.news.emit(topicOf(task.query), 'started');
@@ -53,6 +55,18 @@ export class NodeExecutor implements Executor {
   async close(): Promise<void> {
     for (const query of [...this.queries.keys()]) this.release(query);
     await Promise.all(this.node.slices.map((slice) => slice.close()));
+  }
+
+  /** For a pool that is spent. Says whether any saved rows could go to disk. */
+  spillIdleRows(): boolean {
+    const all = [...this.queries.values()].flatMap(({ buffers }) => [...buffers.values()]);
+    return evictOne(this.borrowed()) || evictOne(all);
+  }
+
+  private borrowed(): SavedBuffer[] {
+    return [...this.queries.values()]
+      .filter(({ budget }) => budget.borrowedBytes > 0)
+      .flatMap(({ buffers }) => [...buffers.values()]);
   }
 
   /** Undefined if the query is released first. */

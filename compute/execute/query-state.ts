@@ -3,28 +3,48 @@ import type { BufferId, StreamTask } from '../../shared/task/stream-task.ts';
 import { chunkOf } from '../../shared/vectors/chunk.ts';
 import { decodeBatch } from '../../shared/vectors/ipc.ts';
 import { SavedBuffer } from '../exchange/saved-buffer.ts';
-import { type NodeResources, StreamContext } from './stream-context.ts';
+import { makeRoom } from './make-room.ts';
+import { type NodeResources, type QueryMemory, StreamContext } from './stream-context.ts';
 import { StreamRun } from './stream-run.ts';
 
 /** All that a node holds for one query. */
-export class QueryState {
+export class QueryState implements QueryMemory {
   readonly buffers = new Map<BufferId, SavedBuffer>();
   readonly streams = new Map<number, StreamRun>();
+  readonly budget: MemoryBudget;
 
-  private readonly budget: MemoryBudget;
-
-  constructor(private readonly node: NodeResources) {
+  /** `borrowed` lists the buffers of all the node's queries that hold more than their grants. */
+  constructor(
+    private readonly node: NodeResources,
+    private readonly borrowed: () => readonly SavedBuffer[],
+  ) {
     this.budget = node.pool.openBudget();
   }
 
   start(task: StreamTask, code: ReadonlyMap<string, string>): StreamRun {
-    const context = new StreamContext(task, this.node, this.budget, (id) => this.buffer(id));
+    this.budget.setLimits(task.limits.grantBytes, task.limits.memoryBytes);
+    const context = new StreamContext(task, this.node, this);
     const stream = new StreamRun(context, code, this.prepare(task));
     this.streams.set(task.stream, stream);
     return stream;
   }
 
-  /** Stops the query, and frees its memory once every slice has let go. */
+  buffer(id: BufferId): SavedBuffer {
+    const buffer = this.buffers.get(id) ?? this.newBuffer(id);
+    this.buffers.set(id, buffer);
+    return buffer;
+  }
+
+  newBuffer(id: BufferId): SavedBuffer {
+    const memory = this.node.pool.scopeIn(this.budget);
+    return new SavedBuffer(id, memory, this.node.spill.of(memory.owner), this.budget);
+  }
+
+  async makeRoom(bytes: number): Promise<void> {
+    await makeRoom(this.buffers.values(), () => this.budget.availableBytes() >= bytes);
+  }
+
+  /** Stops the query, and frees its memory and files once every slice has let go. */
   async release(): Promise<void> {
     const streams = [...this.streams.values()];
     for (const stream of streams) {
@@ -38,21 +58,22 @@ export class QueryState {
   }
 
   private async prepare({ release, uploads }: StreamTask): Promise<void> {
+    const { budget, buffers } = this;
     // The leader need not wait for a stream that it has stopped, but its slices may still be reading.
     for (const stream of [...this.streams.values()]) if (stream.isStopping) await stream.report;
     for (const id of release) {
-      this.buffers.get(id)?.release();
-      this.buffers.delete(id);
+      buffers.get(id)?.release();
+      buffers.delete(id);
     }
+    // What the sinks of a failed stream kept was counted, but never reached a buffer.
+    const saved = [...buffers.values()].reduce((sum, buffer) => sum + buffer.residentBytes, 0);
+    budget.countSaved(saved - budget.savedBytes);
     for (const { buffer: id, batches } of uploads) {
-      const { chunks, memory } = this.buffer(id);
-      for (const bytes of batches) chunks.push(chunkOf(decodeBatch(bytes, memory)));
+      const buffer = this.buffer(id);
+      for (const bytes of batches) {
+        buffer.chunks.push(buffer.receive((memory) => chunkOf(decodeBatch(bytes, memory))));
+      }
     }
-  }
-
-  private buffer(id: BufferId): SavedBuffer {
-    const buffer = this.buffers.get(id) ?? new SavedBuffer(id, this.node.pool.scopeIn(this.budget));
-    this.buffers.set(id, buffer);
-    return buffer;
+    if (budget.isNodeOverdrawn) await makeRoom(this.borrowed(), () => !budget.isNodeOverdrawn);
   }
 }

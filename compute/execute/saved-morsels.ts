@@ -1,14 +1,9 @@
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import type { FileGroup } from '../../shared/task/write-spec.ts';
-import {
-  countRows,
-  type RowSet,
-  type Share,
-  splitByBuckets,
-  splitByRows,
-} from '../../shared/vectors/row-set.ts';
+import { splitByBuckets, splitPieces } from '../../shared/vectors/row-set.ts';
 import { BATCH_ROWS, type Vector } from '../../shared/vectors/vector.ts';
 import type { Morsel, SavedMorsel } from '../slice/protocol.ts';
+import { rowsIn, type SavedRows, type SavedShare, savedPieces } from '../spill/saved-rows.ts';
 
 /** Enough for the slices to end together. */
 const MORSELS_PER_SLICE = 4;
@@ -21,28 +16,28 @@ export interface Placement {
   readonly slices: number;
 }
 
-export function bufferMorsels(rows: RowSet, wholeBuckets: boolean, place: Placement): Morsel[] {
+export function bufferMorsels(rows: SavedRows, wholeBuckets: boolean, place: Placement): Morsel[] {
   const split = wholeBuckets ? splitByBuckets : splitByRows;
   return named(split(rows, morselRows(rows, place)), place);
 }
 
 /** Each knows the ordinals of its first row. */
 export function numberedMorsels(
-  rows: RowSet,
+  rows: SavedRows,
   firsts: readonly number[],
   place: Placement,
 ): Morsel[] {
   let before = 0;
   return named(splitByRows(rows, morselRows(rows, place)), place).map((morsel) => {
     const ordinals = firsts.map((first) => first + before);
-    before += countRows(morsel.share);
+    before += rowsIn(morsel.share);
     return { ...morsel, ordinals };
   });
 }
 
 /** One for each bucket that has rows. */
 export function groupMorsels(
-  rows: RowSet,
+  rows: SavedRows,
   groups: ReadonlyMap<number, FileGroup>,
   place: Placement,
 ): Morsel[] {
@@ -60,11 +55,15 @@ export function tableMorsels(table: JoinTable, place: Placement): Morsel[] {
   return named(splitByRows(share, morselRows(share, place)), place);
 }
 
-function morselRows(share: Share, { slices }: Placement): number {
-  const even = Math.ceil(countRows(share) / (slices * MORSELS_PER_SLICE));
+function splitByRows(share: SavedShare, targetRows: number): SavedShare[] {
+  return splitPieces(savedPieces(share), targetRows);
+}
+
+function morselRows(share: SavedShare, { slices }: Placement): number {
+  const even = Math.ceil(rowsIn(share) / (slices * MORSELS_PER_SLICE));
   return Math.min(Math.max(even, BATCH_ROWS), MAX_MORSEL_ROWS);
 }
 
-function named(shares: readonly Share[], { self }: Placement): SavedMorsel[] {
+function named(shares: readonly SavedShare[], { self }: Placement): SavedMorsel[] {
   return shares.map((share, index) => ({ kind: 'saved', name: `${self}.${index}`, share }));
 }

@@ -150,7 +150,7 @@ export class SegmentRun {
 
   private async savedMorsels(source: Exclude<SourceSpec, { kind: 'scan' }>): Promise<Morsel[]> {
     const { context, inputs } = this.setting;
-    const place = { self: context.task.self, slices: context.node.slices.length };
+    const place = { self: context.task.self, slices: context.slices };
     if (source.kind === 'table') {
       return tableMorsels(await inputs.table(source.table, this.sourceCounters), place);
     }
@@ -235,8 +235,7 @@ export class SegmentRun {
     const { context, channel } = this.setting;
     const { sink } = this.task;
     for (const { result } of this.results) {
-      if (sink.kind === 'save')
-        context.buffer(sink.buffer).chunks.push(...(result?.sink.chunks ?? []));
+      if (sink.kind === 'save') context.buffer(sink.buffer).add(result?.sink.chunks ?? []);
       else channel?.addRun(result?.sink.run ?? []);
     }
   }

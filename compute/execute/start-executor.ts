@@ -16,12 +16,13 @@ export async function startExecutor(options: ExecutorOptions): Promise<NodeExecu
   const pool = Pool.create(memoryBytes);
   const spill = await openSpillSpace(options);
   const scanner = new Scanner(pool, Math.floor(memoryBytes * CACHE_SHARE));
-  pool.reclaim = (bytes) => scanner.evict(Math.max(bytes, memoryBytes * EVICTION_SHARE)) > 0;
   const slices = Array.from(
     { length: options.slices },
     (_, at) => new SliceThread(at, pool, spill),
   );
   const executor = new NodeExecutor({ pool, spill, slices, scanner, fetch });
+  pool.reclaim = (bytes) =>
+    scanner.evict(Math.max(bytes, memoryBytes * EVICTION_SHARE)) > 0 || executor.spillIdleRows();
   try {
     await Promise.all(slices.map((slice) => slice.start()));
   } catch (error) {

@@ -19,21 +19,40 @@ export interface NodeResources {
   readonly fetch: Fetch;
 }
 
+/** What a stream needs of its query. */
+export interface QueryMemory {
+  readonly budget: MemoryBudget;
+  /** Made empty if it is new. */
+  buffer(id: BufferId): SavedBuffer;
+  /** One that the query does not keep. */
+  newBuffer(id: BufferId): SavedBuffer;
+  /** Spills saved rows that no stream is using, until that much is available or none is left. */
+  makeRoom(bytes: number): Promise<void>;
+}
+
+const TEMPORARY: BufferId = -1;
+
 /** What the parts of a running stream share: its memory, its jobs, and the means to stop them all. */
 export class StreamContext {
+  readonly budget: MemoryBudget;
+  /** How many slices a job may engage. */
+  readonly slices: number;
   private readonly scratch: Scope;
+  private readonly used = new Set<SavedBuffer>();
+  private readonly temporary: SavedBuffer[] = [];
   private readonly jobs: Job[] = [];
   private readonly stopping = new AbortController();
   private filesNumbered = 0;
+  private isClosed = false;
 
   constructor(
     readonly task: StreamTask,
     readonly node: NodeResources,
-    readonly budget: MemoryBudget,
-    /** The query's buffer of that id, made empty if it is new. */
-    readonly buffer: (id: BufferId) => SavedBuffer,
+    private readonly query: QueryMemory,
   ) {
-    this.scratch = node.pool.scopeIn(budget);
+    this.budget = query.budget;
+    this.slices = Math.min(task.limits.threads ?? Infinity, node.slices.length);
+    this.scratch = node.pool.scopeIn(query.budget);
     setMaxListeners(0, this.signal);
   }
 
@@ -45,6 +64,27 @@ export class StreamContext {
     return this.scratch.owner;
   }
 
+  /** The query's buffer of that id. From now on it stays where it is, until the stream ends. */
+  buffer(id: BufferId): SavedBuffer {
+    const buffer = this.query.buffer(id);
+    if (this.isClosed) return buffer;
+    buffer.users.add(this.task.stream);
+    this.used.add(buffer);
+    return buffer;
+  }
+
+  /** It goes with the stream, unless it is released sooner. */
+  temporaryBuffer(): SavedBuffer {
+    const buffer = this.query.newBuffer(TEMPORARY);
+    this.temporary.push(buffer);
+    return buffer;
+  }
+
+  /** Tries to make that much of the budget available, by spilling saved rows that are not in use. */
+  makeRoom(bytes: number): Promise<void> {
+    return this.query.makeRoom(bytes);
+  }
+
   /** One that no other file of the stream has, on any node. */
   readonly nextFileNumber = (): number =>
     this.filesNumbered++ * this.task.nodes.length + this.task.self;
@@ -52,7 +92,11 @@ export class StreamContext {
   /** Throws if the stream is stopping. */
   startJob(spec: JobSpec): Job {
     this.signal.throwIfAborted();
-    const job = new Job(spec, this.node.slices, this.scratch);
+    const job = new Job(
+      spec,
+      this.node.slices.toSorted((a, b) => a.load - b.load).slice(0, this.slices),
+      this.scratch,
+    );
     this.jobs.push(job);
     return job;
   }
@@ -69,5 +113,11 @@ export class StreamContext {
     if (this.signal.aborted) this.scratch.release();
     else this.scratch.clear();
     this.node.spill.of(this.scratchOwner).release();
+    this.isClosed = true;
+    for (const buffer of this.temporary.splice(0)) if (!buffer.isReleased) buffer.release();
+    // A rerun must give the rows that were returned in the same order, and so read the same batches.
+    const mayRerun = this.task.segments.some(({ sink }) => sink.kind === 'return');
+    if (!mayRerun) for (const buffer of this.used) buffer.users.delete(this.task.stream);
+    this.used.clear();
   }
 }

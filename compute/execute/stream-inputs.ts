@@ -5,11 +5,11 @@ import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import { bucketsOfNode } from '../../shared/task/routing.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { BufferRead, KeyFilterSpec, TableSpec } from '../../shared/task/stream-task.ts';
-import { ALL_BUCKETS, type Chunk } from '../../shared/vectors/chunk.ts';
-import type { RowSet } from '../../shared/vectors/row-set.ts';
+import { ALL_BUCKETS } from '../../shared/vectors/chunk.ts';
 import { type BufferRequest, receiveChunk } from '../exchange/buffer-transfer.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import { JoinKeys } from '../scan/join-keys.ts';
+import { loadRowSet, projectChunk, type SavedChunk, type SavedRows } from '../spill/saved-rows.ts';
 import type { StreamContext } from './stream-context.ts';
 
 /** A build that costs less than this many rows is done before a slice could hear of it. */
@@ -25,7 +25,7 @@ export class StreamInputs {
 
   constructor(private readonly context: StreamContext) {}
 
-  async rows({ buffer: id, part }: BufferRead, counters: Counters): Promise<RowSet> {
+  async rows({ buffer: id, part }: BufferRead, counters: Counters): Promise<SavedRows> {
     const { self, nodes } = this.context.task;
     const buffer = this.context.buffer(id);
     if (part === 'local' || nodes.length === 1) {
@@ -41,7 +41,7 @@ export class StreamInputs {
   table(spec: TableSpec, counters: Counters): Promise<JoinTable> {
     const buffer = this.context.buffer(spec.read.buffer);
     return this.once(buffer.tables, `table ${spec.id}`, async () => {
-      const rows = await this.rows(spec.read, counters);
+      const rows = loadRowSet(await this.rows(spec.read, counters), buffer.memory);
       const started = performance.now();
       // A node's own rows may be the output of a partitioned join or grouping on these same keys.
       const crowding = spec.read.part === 'local' ? this.context.task.nodes.length : 1;
@@ -65,7 +65,8 @@ export class StreamInputs {
         const chunks = hasWholeRows
           ? (await this.rows({ buffer: id, part: isLocal ? 'local' : 'all' }, counters)).chunks
           : await this.gather(buffer, { columns: [column] }, counters);
-        const keys = hasWholeRows ? chunks.map((chunk) => project(chunk, [column])) : chunks;
+        const all = { chunks, buckets: ALL_BUCKETS };
+        const keys = loadRowSet(all, buffer.memory, hasWholeRows ? [column] : undefined).chunks;
         const options = {
           mayIndexDirectly,
           exactKeyLimit: this.context.task.settings.exactKeyLimit,
@@ -101,16 +102,19 @@ export class StreamInputs {
     buffer: SavedBuffer,
     wanted: Pick<BufferRequest, 'buckets' | 'columns'>,
     counters: Counters,
-  ): Promise<Chunk[]> {
+  ): Promise<SavedChunk[]> {
     const { task, node, signal } = this.context;
     const request = { kind: 'buffer', query: task.query, buffer: buffer.id, ...wanted } as const;
     const parts = task.nodes.map(async (address, position) => {
-      if (position === task.self) return buffer.chunks.map((own) => project(own, wanted.columns));
-      const chunks: Chunk[] = [];
+      if (position === task.self) {
+        const { columns } = wanted;
+        return buffer.chunks.map((own) => (columns ? projectChunk(own, columns) : own));
+      }
+      const chunks: SavedChunk[] = [];
       for await (const message of node.fetch(address, request, signal)) {
         // Once the stream has stopped, the buffer's memory may be gone.
         signal.throwIfAborted();
-        chunks.push(receiveChunk(message, request, buffer.memory));
+        chunks.push(buffer.receive((memory) => receiveChunk(message, request, memory), counters));
         addCounters(counters, { BytesReceived: message.batch.length });
       }
       signal.throwIfAborted();
@@ -135,14 +139,4 @@ export class StreamInputs {
     }
     return build.result();
   }
-}
-
-function project(chunk: Chunk, columns: readonly number[] | undefined): Chunk {
-  if (!columns) return chunk;
-  const { batch, bucketStarts, bounds } = chunk;
-  return {
-    batch: { rows: batch.rows, columns: columns.map((column) => batch.columns[column]) },
-    bucketStarts,
-    bounds: columns.map((column) => bounds[column]),
-  };
 }

@@ -122,6 +122,7 @@ export class StreamRun {
   }
 
   private summarize(): StreamReport {
+    const { node, budget } = this.context;
     const saves = new Map<BufferId, SaveSinkSpec>();
     for (const { sink } of this.context.task.segments) {
       if (sink.kind === 'save') saves.set(sink.buffer, sink);
@@ -130,6 +131,10 @@ export class StreamRun {
       outcome: 'done',
       segments: this.segments.map((segment) => segment.report()),
       buffers: [...saves].map(([id, sink]) => this.context.buffer(id).report(sink)),
+      memory: {
+        peakBytes: budget.peakBytes,
+        spilledBytes: node.spill.writtenBytes(budget.account),
+      },
     };
   }
 }

@@ -22,6 +22,7 @@ export class ColumnCache {
   /** Those that are not pinned, oldest first. */
   private readonly idle = new Set<CachedColumn>();
   private usedBytes = 0;
+  private pinnedBytes = 0;
 
   constructor(
     private readonly pool: Pool,
@@ -30,12 +31,17 @@ export class ColumnCache {
 
   pin(key: ColumnKey): CachedColumn | undefined {
     const entry = this.find(key);
-    if (entry && entry.pins++ === 0) this.idle.delete(entry);
+    if (entry && entry.pins++ === 0) {
+      this.idle.delete(entry);
+      this.countPinned(entry.bytes);
+    }
     return entry;
   }
 
   unpin(entry: CachedColumn): void {
-    if (--entry.pins === 0) this.idle.add(entry);
+    if (--entry.pins > 0) return;
+    this.idle.add(entry);
+    this.countPinned(-entry.bytes);
   }
 
   /** Takes over the owner's memory. It is freed if there is no room, or another scan came first. */
@@ -66,6 +72,11 @@ export class ColumnCache {
     }
     this.usedBytes -= freed;
     return freed;
+  }
+
+  private countPinned(bytes: number): void {
+    this.pinnedBytes += bytes;
+    this.pool.setPinnedBytes(this.pinnedBytes);
   }
 
   private find({ rows, column }: ColumnKey): CachedColumn | undefined {

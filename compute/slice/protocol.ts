@@ -11,10 +11,9 @@ import type { Counters } from '../../shared/task/stream-report.ts';
 import type { Constant, SinkSpec } from '../../shared/task/stream-task.ts';
 import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import type { FileGroup, Written } from '../../shared/task/write-spec.ts';
-import type { Chunk } from '../../shared/vectors/chunk.ts';
-import type { Share } from '../../shared/vectors/row-set.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { ScanMorsel, ScanReceipt } from '../scan/scan.ts';
+import type { SavedChunk, SavedShare } from '../spill/saved-rows.ts';
 import type { FilePart } from '../write/file-part.ts';
 
 export interface SegmentWork {
@@ -40,7 +39,7 @@ export type Work = SegmentWork | { readonly kind: 'build' };
 export interface SavedMorsel {
   readonly kind: 'saved';
   readonly name: string;
-  readonly share: Share;
+  readonly share: SavedShare;
   /** Each starts a column that counts its rows. */
   readonly ordinals?: readonly number[];
   /** Set if it holds all the rows of one group of files. */
@@ -78,7 +77,7 @@ export type Progress =
 /** What a sink leaves in the pool: a buffer's chunks, or a sorted run. */
 export interface SinkResult {
   readonly counters: Counters;
-  readonly chunks?: readonly Chunk[];
+  readonly chunks?: readonly SavedChunk[];
   readonly run?: readonly Batch[];
   /** Without the files, which the main thread knows. */
   readonly written?: Written;

@@ -10,11 +10,12 @@ import { addCounters } from '../../shared/task/stream-report.ts';
 import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
-import { type Piece, piecesOf } from '../../shared/vectors/row-set.ts';
+import type { Piece } from '../../shared/vectors/row-set.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { decodeMorsel } from '../scan/decode-morsel.ts';
 import type { Mesh, ScanMorsel, ScanReceipt } from '../scan/scan.ts';
+import { loadShare, rowsIn, walk } from '../spill/saved-rows.ts';
 import type { SpillSpace } from '../spill/spill-space.ts';
 import { runWindows } from '../window/run-windows.ts';
 import type { JobControl } from './job-control.ts';
@@ -98,20 +99,20 @@ export class SegmentRunner implements Runner {
   }
 
   private *saved({ name, share, ordinals, group }: SavedMorsel): Steps {
-    const pieces = piecesOf(share);
+    const pieces = walk(share, this.morselScratch);
     if (group !== undefined) this.sink.startGroup?.(group);
-    yield* this.push(name, ordinals ? numbered(pieces, ordinals) : pieces);
+    yield* this.push(name, ordinals ? numbered(pieces, ordinals) : pieces, rowsIn(share));
     if (group !== undefined) yield* this.sink.endGroup?.() ?? [];
   }
 
   private *windowed({ name, share }: SavedMorsel, windows: readonly WindowSpec[]): Steps {
-    const pieces = piecesOf(share);
+    const pieces = loadShare(share, this.morselScratch);
     const outputs = yield* runWindows(pieces, windows, this.morselScratch);
     for (const [at, { rows }] of outputs.entries()) {
       this.windowRows[at] = (this.windowRows[at] ?? 0) + rows;
     }
     const batch = outputs[outputs.length - 1];
-    yield* this.push(name, [{ batch, start: 0, end: batch.rows }], pieces);
+    yield* this.push(name, [{ batch, start: 0, end: batch.rows }], rowsIn(share));
     this.morselScratch.clear();
   }
 
@@ -125,7 +126,7 @@ export class SegmentRunner implements Runner {
     let sieved: Pick<ScanReceipt, 'survivors' | 'inKeyRange'> = {};
     if (morsel.sieve) sieved = { inKeyRange, survivors: yield* this.sieve(pieces, morsel.sieve) };
     else {
-      yield* this.push(morsel.id, pieces);
+      yield* this.push(morsel.id, pieces, rowsIn(pieces));
       const outside = pieces.reduce(
         (rows, { start, end }) => rows - (end - start),
         countRows(given),
@@ -162,8 +163,8 @@ export class SegmentRunner implements Runner {
     return top && key && readDatum(key, 0, columns[top.column].type);
   }
 
-  private *push(name: string, pieces: readonly Piece[], read = pieces): Steps {
-    for (const { start, end } of read) this.rowsRead += end - start;
+  private *push(name: string, pieces: Iterable<Piece>, rowsRead: number): Steps {
+    this.rowsRead += rowsRead;
     this.sink.startMorsel?.(`${this.work.position}:${name}`);
     for (const { batch, start, end } of pieces) {
       yield* this.pump(this.instance.push(batch, start, end));
@@ -186,15 +187,15 @@ export class SegmentRunner implements Runner {
 }
 
 /** Adds a column for each of `firsts`, which counts on from it through all the pieces. */
-function numbered(pieces: readonly Piece[], firsts: readonly number[]): Piece[] {
+function* numbered(pieces: Iterable<Piece>, firsts: readonly number[]): Iterable<Piece> {
   let before = 0;
-  return pieces.map((piece) => {
+  for (const piece of pieces) {
     const { rows, columns } = sliceBatch(piece.batch, piece.start, piece.end);
     const counts = firsts.map((first): Vector => {
       const values = new Float64Array(rows).map((_, row) => first + before + row);
       return { class: 'int53', validity: null, values };
     });
     before += rows;
-    return { batch: { rows, columns: [...columns, ...counts] }, start: 0, end: rows };
-  });
+    yield { batch: { rows, columns: [...columns, ...counts] }, start: 0, end: rows };
+  }
 }

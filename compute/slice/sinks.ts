@@ -1,19 +1,16 @@
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { Sorter } from '../../shared/runtime/sort/sorter.ts';
-import type { SaveSinkSpec, SinkSpec, WriteSinkSpec } from '../../shared/task/stream-task.ts';
+import type { SinkSpec, WriteSinkSpec } from '../../shared/task/stream-task.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
-import { type Chunk, chunkOf, keyHasher, partitionBatch } from '../../shared/vectors/chunk.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
-import { routedHasher } from '../exchange/route-rows.ts';
-import { EarlyTop } from '../window/early-top.ts';
 import { DeletesSink } from '../write/deletes-sink.ts';
 import { RowsSink } from '../write/rows-sink.ts';
 import { sketchSink } from '../write/sketch-sink.ts';
+import { SaveSink } from './save-sink.ts';
 import type { Sink, SinkContext } from './sink.ts';
 
 /** A slice collects this many rows, or the bytes below, before it passes them on as one batch. */
 const FLUSH_ROWS = 65_536;
-const CHUNK_BYTES = 8 << 20;
 const RETURN_BYTES = 768 << 10;
 /** What a returned batch weighs beyond its values, so that a queue of tiny ones is bounded too. */
 const BATCH_OVERHEAD_BYTES = 4096;
@@ -23,7 +20,7 @@ type ReturnSpec = Extract<SinkSpec, { kind: 'return' }>;
 export function openSink(spec: SinkSpec, context: SinkContext): Sink {
   switch (spec.kind) {
     case 'save':
-      return saveSink(spec, context);
+      return new SaveSink(spec, context);
     case 'return':
       return spec.order.length > 0 ? sortSink(spec, context) : returnSink(spec, context);
     case 'write':
@@ -43,36 +40,6 @@ function writeSink(spec: WriteSinkSpec, context: SinkContext): Sink {
     case 'sketch':
       return sketchSink(spec, output, context);
   }
-}
-
-function saveSink(spec: SaveSinkSpec, { memory, scratch }: SinkContext): Sink {
-  const { shapes, partitionBy, routing } = spec;
-  const partitioned = routing !== undefined || partitionBy.length > 0;
-  const hasher = routing ? routedHasher(routing, scratch) : keyHasher(partitionBy);
-  const staged = new BatchBuilder(shapes, partitioned ? scratch : memory);
-  const top = spec.readBy && new EarlyTop(spec.readBy, scratch);
-  const chunks: Chunk[] = [];
-  const counters = { NumSentRows: 0, BytesSent: 0 };
-  const flush = () => {
-    counters.NumSentRows += staged.rows;
-    counters.BytesSent += staged.bytes;
-    if (partitioned) chunks.push(partitionBatch(staged.view(), hasher, memory, scratch));
-    else chunks.push(chunkOf(staged.take()));
-    staged.reset();
-  };
-  return {
-    append(selection) {
-      staged.append(selection);
-      const isFull = staged.rows >= FLUSH_ROWS || staged.bytes >= CHUNK_BYTES;
-      if (isFull && !top?.thin(staged)) flush();
-    },
-    *finish() {
-      if (staged.rows > 0) top?.thin(staged);
-      if (staged.rows > 0) flush();
-      yield;
-    },
-    result: () => ({ counters, chunks }),
-  };
 }
 
 /** Batches are posted as copies, so the main thread can hold them as long as the leader needs. */

@@ -14,6 +14,7 @@ import { type Batch, LAYOUTS, type Vector } from '../../shared/vectors/vector.ts
 /** Where a column's arrays start in the file. */
 interface SpilledColumn {
   readonly class: ValueClass;
+  readonly bytes: number;
   readonly validityAt: number | undefined;
   /** The values, or the offsets of text. */
   readonly valuesAt: number;
@@ -30,7 +31,7 @@ export interface SpilledChunk extends Omit<Chunk, 'batch'> {
   readonly bytes: number;
   readonly fileBytes: number;
   readonly columns: readonly SpilledColumn[];
-  /** The bytes before each bucket, then all of them. Null without buckets. */
+  /** The bytes before each bucket, then all of them. Null if they are not known. */
   readonly bucketBytes: Uint32Array | null;
 }
 
@@ -52,15 +53,16 @@ export function layOut({ batch, bucketStarts, bounds }: Chunk) {
   };
   const plain = { rows, columns: batch.columns.map((vector) => withoutCodes(vector, rows)) };
   const columns = plain.columns.map((vector): SpilledColumn => {
+    const size = batchBytes({ rows, columns: [vector] });
     const validityAt = vector.validity ? place(vector.validity.subarray(0, rows)) : undefined;
     if (vector.class !== 'text') {
       const valuesAt = place(vector.values.subarray(0, rows * LAYOUTS[vector.class].stride));
-      return { class: vector.class, validityAt, valuesAt, textAt: 0 };
+      return { class: vector.class, bytes: size, validityAt, valuesAt, textAt: 0 };
     }
     const { offsets, bytes } = vector;
     const valuesAt = place(offsets.subarray(0, rows + 1));
     const textAt = place(bytes.subarray(offsets[0], offsets[rows])) - offsets[0];
-    return { class: 'text', validityAt, valuesAt, textAt };
+    return { class: 'text', bytes: size, validityAt, valuesAt, textAt };
   });
   const layout = {
     rows,

@@ -9,6 +9,8 @@ export const LEAST_OPERATOR_BYTES = FORCE_SPILL ? 256 : 2 << 20;
 
 /** Budgets end here. The rest is for the morsels in hand, and for the gaps between blocks. */
 export const BUDGETED_SHARE = 3 / 4;
+/** Saved rows leave the rest of a query's limit to the operators that will read them. */
+const SAVED_SHARE = 1 / 3;
 
 /**
  * What one query may hold on one node, as any thread sees it. All the query's scopes are charged to
@@ -48,7 +50,7 @@ export class MemoryBudget {
     if (FORCE_SPILL) return 0;
     const { used, grant, cap } = this.ledger.read(this.account);
     const node = this.ledger.totals();
-    const budgeted = Math.floor((this.poolBytes * BUDGETED_SHARE) / PAGE_BYTES);
+    const budgeted = this.budgetedPages();
     const entitled = Math.max(grant - used, 0) + Math.max(budgeted - node.spokenFor, 0);
     const pages = Math.min(entitled, budgeted - node.used, Math.floor(cap * BUDGETED_SHARE) - used);
     return Math.max(pages, 0) * PAGE_BYTES;
@@ -60,6 +62,29 @@ export class MemoryBudget {
     return Math.max(moreBytes, 1) <= this.availableBytes();
   }
 
+  /** Whether queries have borrowed memory that others have since been granted. */
+  get isNodeOverdrawn(): boolean {
+    return this.ledger.totals().spokenFor > this.budgetedPages();
+  }
+
+  /** About the size of its saved rows that are in memory. */
+  get savedBytes(): number {
+    return this.ledger.countSaved(this.account, 0) * 1024;
+  }
+
+  countSaved(bytes: number): void {
+    this.ledger.countSaved(this.account, Math.trunc(bytes / 1024));
+  }
+
+  /** Whether a buffer that has `heldBytes` in memory may keep more rows there. They then count. */
+  keepSaved(bytes: number, heldBytes: number): boolean {
+    if (FORCE_SPILL) return false;
+    const hasRoom = this.savedBytes + bytes <= this.limitBytes * SAVED_SHARE;
+    if (!hasRoom || !this.allows(bytes, heldBytes)) return false;
+    this.countSaved(bytes);
+    return true;
+  }
+
   /** Only the main thread may call this, and `close`. */
   setLimits(grantBytes: number, limitBytes = Infinity): void {
     const cap = Math.ceil(Math.min(limitBytes, this.poolBytes) / PAGE_BYTES);
@@ -69,5 +94,9 @@ export class MemoryBudget {
   /** Every owner that is charged to it must have been released. */
   close(): void {
     this.ledger.close(this.account);
+  }
+
+  private budgetedPages(): number {
+    return Math.floor((this.poolBytes * BUDGETED_SHARE) / PAGE_BYTES);
   }
 }

@@ -4,13 +4,14 @@ import { ShoalError } from '../errors/shoal-error.ts';
 export const NO_ACCOUNT = 0;
 export const ACCOUNTS = 4096;
 
-/** An account's words. All but the first count pages. */
+/** An account's words. All but the first and the last count pages. */
 const IS_OPEN = 0;
 const USED = 1;
 const PEAK = 2;
 const GRANT = 3;
 const CAP = 4;
-const WORDS = 5;
+const SAVED_KIB = 5;
+const WORDS = 6;
 /** Account 0 is always open, so its first word holds the end of those that have been used. */
 const END = 0;
 
@@ -59,6 +60,16 @@ export class Ledger {
     while (peak < used) peak = Atomics.compareExchange(this.words, at + PEAK, peak, used);
   }
 
+  /** Gives the new count of the account's saved rows that are in memory. */
+  countSaved(account: number, kib: number): number {
+    return Atomics.add(this.words, account * WORDS + SAVED_KIB, kib) + kib;
+  }
+
+  /** Cached columns that scans are using cannot give way, so they are as good as granted. */
+  setPinned(pages: number): void {
+    this.words[NO_ACCOUNT * WORDS + GRANT] = pages;
+  }
+
   read(account: number): Account {
     const { words } = this;
     const at = account * WORDS;
@@ -69,8 +80,8 @@ export class Ledger {
   /** Over all queries: the pages that they hold, and those that they hold or were granted. */
   totals(): { readonly used: number; readonly spokenFor: number } {
     const { words } = this;
-    let used = 0;
-    let spokenFor = 0;
+    let used = words[NO_ACCOUNT * WORDS + GRANT];
+    let spokenFor = used;
     for (let at = WORDS; at < words[END] * WORDS; at += WORDS) {
       const held = Atomics.load(words, at + USED);
       used += held;

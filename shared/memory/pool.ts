@@ -91,6 +91,11 @@ export class Pool {
     return new MemoryBudget(accountOf(owner), this.ledger, this.handle.bytes);
   }
 
+  /** The size of the cached columns that are in use, and so cannot give way to queries. */
+  setPinnedBytes(bytes: number): void {
+    this.ledger.setPinned(Math.ceil(bytes / PAGE_BYTES));
+  }
+
   release(owner: number): void {
     this.pages.freeAll(owner);
   }

@@ -21,9 +21,13 @@ export function chunkOf(batch: Batch, bucketStarts: Int32Array | null = null): C
   return { batch, bucketStarts, bounds };
 }
 
-export function bucketStart({ batch, bucketStarts }: Chunk, bucket: number): number {
-  if (bucketStarts) return bucketStarts[bucket];
-  return bucket === 0 ? 0 : batch.rows;
+/** What is known of a chunk without its values, which may be on disk. */
+export type ChunkOutline = Chunk | (Omit<Chunk, 'batch'> & { readonly rows: number });
+
+export function bucketStart(chunk: ChunkOutline, bucket: number): number {
+  if (chunk.bucketStarts) return chunk.bucketStarts[bucket];
+  if (bucket === 0) return 0;
+  return 'batch' in chunk ? chunk.batch.rows : chunk.rows;
 }
 
 export type RowHasher = (batch: Batch, hashes: Int32Array) => void;

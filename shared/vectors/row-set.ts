@@ -1,11 +1,11 @@
 import type { BucketRun } from '../task/routing.ts';
 import { type Bounds, unionBounds } from './bounds.ts';
-import { bucketStart, type Chunk } from './chunk.ts';
+import { bucketStart, type Chunk, type ChunkOutline } from './chunk.ts';
 import type { Batch } from './vector.ts';
 
 /** The rows that some chunks have in a run of buckets. */
-export interface RowSet {
-  readonly chunks: readonly Chunk[];
+export interface RowSet<C = Chunk> {
+  readonly chunks: readonly C[];
   readonly buckets: BucketRun;
 }
 
@@ -35,22 +35,33 @@ export function countRows(share: Share): number {
 }
 
 /** Exact for whole chunks, and otherwise perhaps too wide. */
-export function boundsOfColumn(chunks: readonly Chunk[], column: number): Bounds | undefined {
+export function boundsOfColumn(
+  chunks: readonly ChunkOutline[],
+  column: number,
+): Bounds | undefined {
   return chunks.map((chunk) => chunk.bounds[column]).reduce(unionBounds, undefined);
 }
 
 /** Shares of `targetRows` rows each, but for the last. */
 export function splitByRows(share: Share, targetRows: number): Piece[][] {
-  const shares: Piece[][] = [];
+  return splitPieces(piecesOf(share), targetRows);
+}
+
+export function splitPieces<P extends Omit<Piece, 'batch'>>(
+  pieces: readonly P[],
+  targetRows: number,
+): P[][] {
+  const shares: P[][] = [];
   let room = 0;
-  for (const { batch, start, end } of piecesOf(share)) {
+  for (const piece of pieces) {
+    const { start, end } = piece;
     for (let from = start; from < end; ) {
       if (room === 0) {
         shares.push([]);
         room = targetRows;
       }
       const rows = Math.min(room, end - from);
-      shares[shares.length - 1].push({ batch, start: from, end: from + rows });
+      shares[shares.length - 1].push({ ...piece, start: from, end: from + rows });
       from += rows;
       room -= rows;
     }
@@ -59,7 +70,10 @@ export function splitByRows(share: Share, targetRows: number): Piece[][] {
 }
 
 /** Shares of whole buckets, each closed once it has `targetRows`. None starts or ends empty. */
-export function splitByBuckets({ chunks, buckets }: RowSet, targetRows: number): RowSet[] {
+export function splitByBuckets<C extends ChunkOutline>(
+  { chunks, buckets }: RowSet<C>,
+  targetRows: number,
+): RowSet<C>[] {
   const runs: [number, number][] = [];
   let room = 0;
   for (let bucket = buckets[0]; bucket < buckets[1]; bucket++) {
