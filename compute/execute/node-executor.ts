@@ -5,6 +5,7 @@ import type { StreamTask } from '../../shared/task/stream-task.ts';
 import { sendChunks } from '../exchange/buffer-transfer.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import type { Executor } from '../node/executor.ts';
+import { audit, IS_AUDITED } from './audit.ts';
 import { evictOne } from './make-room.ts';
 import { QueryState } from './query-state.ts';
 import type { NodeResources } from './stream-context.ts';
@@ -16,6 +17,7 @@ export class NodeExecutor implements Executor {
   private readonly queries = new Map<string, QueryState>();
   /** Tells fetches that came early of each new stream of their query, or of its release. */
   private readonly news = new EventEmitter().setMaxListeners(0);
+  private queriesEnding = 0;
 
   constructor(readonly node: NodeResources) {}
 
@@ -37,8 +39,9 @@ export class NodeExecutor implements Executor {
   }
 
   release(query: string): void {
-    void this.queries.get(query)?.release();
+    const state = this.queries.get(query);
     this.queries.delete(query);
+    if (state) void this.free(state);
     this.news.emit(topicOf(query), 'released');
   }
 
@@ -61,6 +64,15 @@ export class NodeExecutor implements Executor {
   spillIdleRows(): boolean {
     const all = [...this.queries.values()].flatMap(({ buffers }) => [...buffers.values()]);
     return evictOne(this.borrowed()) || evictOne(all);
+  }
+
+  private async free(query: QueryState): Promise<void> {
+    this.queriesEnding++;
+    await query.release();
+    const isLast = this.queries.size === 0 && this.queriesEnding === 1;
+    if (IS_AUDITED) console.error(audit(this.node, query.budget, isLast));
+    await query.close();
+    this.queriesEnding--;
   }
 
   private borrowed(): SavedBuffer[] {

@@ -53,6 +53,10 @@ export class QueryState implements QueryMemory {
     }
     for (const stream of streams) if (!stream.hasEnded) await stream.report;
     for (const buffer of this.buffers.values()) buffer.release();
+  }
+
+  /** After `release`. Its account may then serve another query. */
+  async close(): Promise<void> {
     await this.node.spill.closeAccount(this.budget.account);
     this.budget.close();
   }

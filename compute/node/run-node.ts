@@ -27,15 +27,16 @@ export interface NodeOwner {
  * Rejects if it cannot join at first, or is refused for good.
  */
 export async function runNode(settings: NodeSettings, owner: NodeOwner): Promise<void> {
-  const { slices, memoryBytes, dataRoot } = settings;
+  const { dataRoot } = settings;
   const { draining } = owner;
   const signer = new Signer(settings.secret);
   const peers = new Peers(signer, settings.tls);
   const server = createServer({ tls: settings.tls });
   const [executor, port] = await Promise.all([
-    startExecutor({ slices, memoryBytes, fetch: peers.fetch.bind(peers) }),
+    startExecutor({ ...settings, fetch: peers.fetch.bind(peers) }),
     listen(server, settings.host, settings.port),
   ]);
+  process.once('exit', () => executor.node.spill.removeAll());
   const address = formatAddress(settings.advertise, port);
   let term: Term | undefined;
   addExchangeService(server, address, signer, {

@@ -74,6 +74,11 @@ export class ColumnCache {
     return freed;
   }
 
+  /** Those of the columns that no scan uses. */
+  idleOwners(): number[] {
+    return Array.from(this.idle, ({ owner }) => owner);
+  }
+
   private countPinned(bytes: number): void {
     this.pinnedBytes += bytes;
     this.pool.setPinnedBytes(this.pinnedBytes);

@@ -49,6 +49,11 @@ export class Scanner {
     );
   }
 
+  /** The pool's owners of the cached columns that no scan uses. */
+  cacheOwners(): number[] {
+    return this.resources.columns.idleOwners();
+  }
+
   /** Gives cached columns that no scan uses back to the pool. Returns the bytes freed. */
   evict(bytes: number): number {
     return this.resources.columns.evict(bytes);

@@ -33,6 +33,14 @@ const BYTES_WRITTEN = 1;
 const FILES_NAMED = 2;
 const COUNTS = 3;
 
+function removeQuietly(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // It is in a folder that a later start clears.
+  }
+}
+
 /** A node's spill files, as `account/owner/number-size`, and the quota that they share. */
 export class SpillSpace {
   private readonly counts: BigInt64Array;
@@ -62,9 +70,9 @@ export class SpillSpace {
     };
   }
 
-  /** The size of the node's files. */
-  usedBytes(): number {
-    return this.add(0, BYTES_ON_DISK, 0);
+  /** The size of a query's files, or of all the node's. */
+  usedBytes(account = 0): number {
+    return this.add(account, BYTES_ON_DISK, 0);
   }
 
   /** All that a query has written, whether or not it is still there. */
@@ -75,9 +83,16 @@ export class SpillSpace {
   /** Removes what is left of a query's files. Only then may its account serve another. */
   async closeAccount(account: number): Promise<void> {
     if (!this.hasSpilled(account)) return;
-    await rm(join(this.handle.folder, `${account}`), { recursive: true, force: true });
+    const folder = join(this.handle.folder, `${account}`);
+    // A folder that could not be made cannot be removed either.
+    await rm(folder, { recursive: true, force: true }).catch(() => {});
     this.charge(account, -this.add(account, BYTES_ON_DISK, 0));
     this.counts.fill(0n, account * COUNTS, (account + 1) * COUNTS);
+  }
+
+  /** For a node that is exiting. What a slice writes meanwhile is left for the next start. */
+  removeAll(): void {
+    removeQuietly(this.handle.folder);
   }
 
   private write(owner: number, chunk: Chunk): SpilledChunk {

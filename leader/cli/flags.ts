@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { parseByteSize } from '../../shared/memory/byte-size.ts';
+import type { NodeOptions } from '../cluster/node-size.ts';
 import type { Target } from './target.ts';
 
 /** A flag such as `--nodes` that can also come from SHOAL_NODES, unless that is empty. */
@@ -42,6 +44,32 @@ export function drainFlag(): Option {
   return flag('--drain-timeout <seconds>', description).argParser(seconds(0));
 }
 
+function byteSize(text: string): number {
+  const bytes = parseByteSize(text);
+  if (bytes !== undefined) return bytes;
+  throw new InvalidArgumentError('It must be a size with a unit, such as 4GB or 512MiB.');
+}
+
+export function memoryFlags(): Option[] {
+  return [
+    flag(
+      '--memory-limit <size>',
+      "the most memory of a node (default: its share of the machine's)",
+    ).argParser(byteSize),
+    flag('--spill-dir <dir>', 'where nodes put what does not fit (default: the temporary folder)'),
+    flag(
+      '--spill-limit <size>',
+      'the most that a node keeps there (default: 80% of what is free)',
+    ).argParser(byteSize),
+  ];
+}
+
+/** Reads `--slices` and `memoryFlags`. */
+export function nodeOptionsOf(command: Command): NodeOptions {
+  const { slices, memoryLimit, spillDir, spillLimit } = command.opts();
+  return { slices, memoryLimitBytes: memoryLimit, spillDir, spillLimitBytes: spillLimit };
+}
+
 export function clusterFlags({ leastNodes, data }: { leastNodes: number; data?: string }) {
   return [
     flag('--nodes <n>', 'compute nodes to start').argParser(wholeNumber(leastNodes, 64)).default(1),
@@ -51,6 +79,7 @@ export function clusterFlags({ leastNodes, data }: { leastNodes: number; data?: 
     flag('--data <dir>', 'where the warehouse is kept: a folder, or s3://BUCKET/PREFIX').default(
       data,
     ),
+    ...memoryFlags(),
   ];
 }
 
@@ -93,9 +122,10 @@ function withSetting(text: string, earlier: ReadonlyMap<string, string> = new Ma
 
 /** Reads `connectFlags`. Between a leader and a local cluster, typed flags outrank variables. */
 export function targetOf(command: Command): Target {
-  const { connect, nodes, slices, data, user, tlsCa } = command.opts();
+  const { connect, nodes, data, user, tlsCa } = command.opts();
   const isTyped = (name: string) => command.getOptionValueSource(name) === 'cli';
-  const localFlag = ['nodes', 'slices', 'data'].find(isTyped);
+  const local = clusterFlags({ leastNodes: 0 });
+  const localFlag = local.find((option) => isTyped(option.attributeName()))?.name();
   if (localFlag && isTyped('connect')) {
     const message = `--${localFlag} describes a local cluster, so it cannot go with --connect`;
     throw new ShoalError('invalidParameterValue', message);
@@ -104,5 +134,5 @@ export function targetOf(command: Command): Target {
   if (nodes === 0) {
     throw new ShoalError('invalidParameterValue', 'a local cluster needs --nodes of 1 or more');
   }
-  return { nodes, slices, dataDir: data, user };
+  return { ...nodeOptionsOf(command), nodes, dataDir: data, user };
 }

@@ -9,6 +9,8 @@ import {
   drainFlag,
   flag,
   listenFlags,
+  memoryFlags,
+  nodeOptionsOf,
   seconds,
   targetOf,
   wholeNumber,
@@ -60,6 +62,7 @@ addFlags(program.command('serve').description('start a leader and its local comp
   const { serve } = await import('./serve.ts');
   await serve({
     ...options,
+    ...nodeOptionsOf(command),
     isPgPortGiven: command.getOptionValueSource('pgPort') !== 'default',
     dataDir: data,
     redisUrl: redis,
@@ -72,6 +75,7 @@ addFlags(program.command('serve').description('start a leader and its local comp
 addFlags(program.command('compute').description('join a compute node to a leader'), [
   flag('--leader <host:port>', "the leader's Flight address").makeOptionMandatory(),
   flag('--slices <n>', 'worker threads (default: one a core)').argParser(wholeNumber(1, 256)),
+  ...memoryFlags(),
   ...listenFlags(0),
   flag('--data <dir>', "the leader's --data").default(DEFAULT_DATA),
   drainFlag(),
@@ -80,7 +84,13 @@ addFlags(program.command('compute').description('join a compute node to a leader
   const { runComputeCommand } = await import('../cluster/local-node.ts');
   const place = { dataDir: data, isDataGiven: command.getOptionValueSource('data') !== 'default' };
   await exit(
-    await runComputeCommand({ ...options, ...place, drainTimeoutMs, leader: addressOf(leader) }),
+    await runComputeCommand({
+      ...options,
+      ...nodeOptionsOf(command),
+      ...place,
+      drainTimeoutMs,
+      leader: addressOf(leader),
+    }),
   );
 });
 

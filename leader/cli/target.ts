@@ -1,13 +1,14 @@
 import { readCertificates } from '../../shared/rpc/tls.ts';
 import { secretVariable } from '../access/environment.ts';
 import type { Connection } from '../client/connection.ts';
+import type { NodeOptions } from '../cluster/node-size.ts';
 import type { Leader, LeaderOptions } from '../server/leader.ts';
 import { atExit } from './exit.ts';
 
 /** A leader that is running, or the shape of a cluster to start. */
 export type Target = { readonly user?: string } & (
   | { readonly url: string; readonly tlsCa?: string }
-  | Pick<LeaderOptions, 'nodes' | 'slices' | 'dataDir'>
+  | Pick<LeaderOptions, 'nodes' | 'dataDir' | keyof NodeOptions>
 );
 
 /** Starts a leader in this process, which stops it and its nodes on the way out. */

@@ -5,12 +5,12 @@ import type { NodeStatus } from '../../shared/rpc/node-launch.ts';
 import { readTls, type TlsFiles } from '../../shared/rpc/tls.ts';
 import { dataRoot } from '../../shared/storage/data-root.ts';
 import { requireSecrets } from '../access/environment.ts';
-import { NodeProcess, shareOfMachine } from './node-process.ts';
+import { NodeProcess } from './node-process.ts';
+import { type NodeOptions, sizeNode } from './node-size.ts';
 import { nodeSecret, secretFromEnvironment } from './secret.ts';
 
-export interface ComputeOptions extends TlsFiles {
+export interface ComputeOptions extends NodeOptions, TlsFiles {
   readonly leader: string;
-  readonly slices?: number;
   readonly host: string;
   readonly port: number;
   readonly advertise?: string;
@@ -25,14 +25,12 @@ export async function runComputeCommand(options: ComputeOptions): Promise<number
   const leader = dialledAddress(options.leader);
   const host = plainHost(options.host);
   if (!isLoopback(host)) requireSecrets(host, { SHOAL_CLUSTER_SECRET: secretFromEnvironment() });
-  const share = shareOfMachine(1);
   const settings = {
     host,
     port: options.port,
     advertise: reachableHost(plainHost(options.advertise ?? host)),
     tls: readTls(options),
-    slices: options.slices ?? share.slices,
-    memoryBytes: share.memoryBytes,
+    ...sizeNode(options, 1),
     dataRoot: options.isDataGiven ? dataRoot(options.dataDir) : undefined,
     drainTimeoutMs: options.drainTimeoutMs ?? DEFAULT_DRAIN_TIMEOUT_MS,
     secret: await nodeSecret(options.dataDir),

@@ -1,21 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { availableParallelism, totalmem } from 'node:os';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { NodeSettings, NodeStatus } from '../../shared/rpc/node-launch.ts';
 
-/** The rest is for JavaScript heaps, the leader and the file system's cache. */
-const POOL_SHARE_OF_MEMORY = 0.6;
 const STOP_GRACE_MS = 1000;
-
-/** What each of `nodes` nodes gets of this machine or container. */
-export function shareOfMachine(nodes: number): Pick<NodeSettings, 'slices' | 'memoryBytes'> {
-  const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  return {
-    slices: Math.max(1, Math.floor(availableParallelism() / nodes)),
-    memoryBytes: Math.floor((memoryBytes * POOL_SHARE_OF_MEMORY) / nodes),
-  };
-}
 
 /** A compute node as a child of this process. It exits by itself if this process dies. */
 export class NodeProcess {

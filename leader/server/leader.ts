@@ -11,17 +11,16 @@ import {
 import { readTls, type TlsFiles } from '../../shared/rpc/tls.ts';
 import { dataRoot } from '../../shared/storage/data-root.ts';
 import { requireSecrets, secretVariable } from '../access/environment.ts';
-import { shareOfMachine } from '../cluster/node-process.ts';
+import { type NodeOptions, sizeNode } from '../cluster/node-size.ts';
 import { OwnNode } from '../cluster/own-node.ts';
 import { leaderSecret, randomSecret, secretFromEnvironment } from '../cluster/secret.ts';
 import type { WorkloadOptions } from '../session/warehouse.ts';
 import type { PostgresPort } from './postgres/listener.ts';
 import type { LeaderServices } from './services.ts';
 
-export interface LeaderOptions extends TlsFiles {
+export interface LeaderOptions extends NodeOptions, TlsFiles {
   /** How many compute nodes to start as children of this process. */
   readonly nodes: number;
-  readonly slices?: number;
   readonly host: string;
   readonly port: number;
   /** Without one, it does not speak PostgreSQL's protocol. */
@@ -54,6 +53,7 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
   const { heartbeatTimeoutMs = DEFAULT_HEARTBEAT_TIMEOUT_MS } = options;
   const { drainTimeoutMs = DEFAULT_DRAIN_TIMEOUT_MS } = options;
   const { host, advertise, ...guards } = exposureOf(options);
+  const sizes = Array.from({ length: options.nodes }, () => sizeNode(options, options.nodes));
   const lastingRoot = dataDir === undefined ? undefined : dataRoot(dataDir);
   const lastingSecret = options.secret || (await leaderSecret(dataDir));
   const secret = lastingSecret ?? randomSecret();
@@ -62,18 +62,9 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
   }
 
   const root = lastingRoot ?? temporaryFolder();
-  const nodes = Array.from({ length: options.nodes }, () => {
-    const { slices, memoryBytes } = shareOfMachine(options.nodes);
-    const settings = {
-      secret,
-      memoryBytes,
-      host,
-      port: 0,
-      advertise,
-      tls: guards.tls,
-      isChild: true,
-    };
-    return new OwnNode({ ...settings, drainTimeoutMs, slices: options.slices ?? slices }, warn);
+  const nodes = sizes.map((size) => {
+    const settings = { secret, host, port: 0, advertise, tls: guards.tls, isChild: true };
+    return new OwnNode({ ...settings, ...size, drainTimeoutMs }, warn);
   });
   function onLost(address: string): void {
     for (const node of nodes) void node.expectBack(address, heartbeatTimeoutMs);

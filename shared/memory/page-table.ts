@@ -92,6 +92,16 @@ export class PageTable {
     }
   }
 
+  /** The pages of all other owners. */
+  pagesBeside(owners: readonly number[]): number {
+    const names = new Set(owners.map((owner) => owner | 0));
+    const end = Atomics.load(this.header, HIGH_WATER);
+    let pages = this.pagesInUse();
+    for (let page = 0; page < end; page++)
+      if (names.has(this.owners[page])) pages -= this.lengths[page];
+    return pages;
+  }
+
   /** The first page whose bit differs from those of `skipped` (0 or -1), or else `to`. */
   private seek(from: number, to: number, skipped: number): number {
     const { taken } = this;

@@ -104,6 +104,10 @@ export class Pool {
     return this.pages.pagesInUse() * PAGE_BYTES;
   }
 
+  usedBytesBeside(owners: readonly number[]): number {
+    return this.pages.pagesBeside(owners) * PAGE_BYTES;
+  }
+
   private claim(bytes: number, owner: number): Block {
     const count = Math.ceil(bytes / PAGE_BYTES);
     do {

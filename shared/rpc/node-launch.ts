@@ -1,16 +1,24 @@
 import type { ErrorData } from '../errors/shoal-error.ts';
 import type { TlsSettings } from './tls.ts';
 
+export interface NodeSize {
+  readonly slices: number;
+  /** The size of its pool. */
+  readonly memoryBytes: number;
+  /** What its memory limit leaves for all that is not in the pool. */
+  readonly otherBytes: number;
+  readonly spillDir?: string;
+  readonly spillLimitBytes?: number;
+}
+
 /**
  * A node process's first message, on an IPC channel where no other user can read the secret. The
  * second is the leader's address, so that a node can start up while its leader still does. A
  * third tells it to drain.
  */
-export interface NodeSettings {
+export interface NodeSettings extends NodeSize {
   readonly secret: string;
   readonly tls?: TlsSettings;
-  readonly slices: number;
-  readonly memoryBytes: number;
   readonly host: string;
   readonly port: number;
   /** The host at which others reach it. */

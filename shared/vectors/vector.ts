@@ -1,7 +1,7 @@
 import type { ValueClass } from '../types/value-class.ts';
 
-/** The most rows that pass between the stages of a segment at a time. */
-export const BATCH_ROWS = 2048;
+/** The most rows that pass between the stages of a segment at a time. Tests ask for few. */
+export const BATCH_ROWS = process.env.SHOAL_TINY_BATCHES === '1' ? 4 : 2048;
 
 export type FixedClass = Exclude<ValueClass, 'text'>;
 export type ValueArray = Int8Array | Int16Array | Int32Array | Float64Array;

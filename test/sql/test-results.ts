@@ -34,7 +34,10 @@ async function runCase(cluster: TestCluster, { sql, outcome }: Case) {
 }
 
 /** Declares a test for every case. They share one cluster, and each may depend on those before it. */
-export function testResults(shape: ClusterOptions, settings: readonly string[] = []): void {
+export function testResults(
+  shape: ClusterOptions,
+  settings: readonly string[] = [],
+): () => TestCluster {
   const checks: Check[] = [];
   let cluster: TestCluster;
 
@@ -61,4 +64,5 @@ export function testResults(shape: ClusterOptions, settings: readonly string[] =
       if (difference) expect.fail(`${sql}\n${difference}`);
     });
   }
+  return () => cluster;
 }
