@@ -1,4 +1,5 @@
 import { decimalTypeOf } from '../../shared/types/parse-number.ts';
+import { parseBytea } from '../../shared/types/postgres-text.ts';
 import * as types from '../../shared/types/sql-type.ts';
 import { wholeDigitsOf } from '../../shared/types/widen.ts';
 import { castTo, isUntyped, unify } from '../functions/coerce.ts';
@@ -102,7 +103,11 @@ function asNow({ value, target, offset }: ast.ExpressionOf<'cast'>): ast.Call | 
 }
 
 function bindCast(value: Expr, { target, lenient }: ast.ExpressionOf<'cast'>): Expr {
-  const { type, length } = target;
+  const { type, length, isBytea } = target;
+  const hex = isBytea && isUntyped(value) && value.parameter === undefined ? value.value : null;
+  if (typeof hex === 'string' && /^\\x[\da-f]*$/i.test(hex) && hex.length % 2 === 0) {
+    return literal(parseBytea(hex), types.BLOB);
+  }
   const cast = (lenient ? tryCast : castTo)(value, type ?? decimalFor(value));
   if (length === undefined) return cast;
   const bounds = [1, length].map((bound) => literal(BigInt(bound), types.INTEGER));

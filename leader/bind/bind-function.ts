@@ -13,6 +13,7 @@ import { bindWindowCall } from './bind-window.ts';
 import type { Binder } from './binder.ts';
 import { isDraw } from './draws.ts';
 import type { Scope } from './scope.ts';
+import { bindSettingCall } from './setting-functions.ts';
 import { STATEMENT_FUNCTIONS, today } from './statement-functions.ts';
 import { WINDOW_FUNCTIONS } from './window-functions.ts';
 
@@ -46,6 +47,8 @@ function bindOtherCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
 function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
   const args = call.args.map((arg) => binder.expression(arg, scope));
   if (call.name === 'age' && args.length === 1) args.unshift(today(binder.catalog.facts));
+  const setting = bindSettingCall(binder, call, args);
+  if (setting) return setting;
   const fixed = STATEMENT_FUNCTIONS.get(call.name);
   if (fixed) {
     if (args.length === 0) return fixed(binder.catalog.facts);

@@ -35,6 +35,14 @@ export interface StatementFacts {
   readonly currentSchema: string | undefined;
   readonly currentUser: string;
   readonly sessionUser: string;
+  readonly settings: SettingValues;
+}
+
+/** For `current_setting` and `set_config`, which give a value as SHOW does. */
+export interface SettingValues {
+  read(name: ast.Name, mayBeMissing: boolean): string | null;
+  /** Without a value, to the default. */
+  write(name: ast.Name, value: ast.Name | undefined, isLocal: boolean): string | null;
 }
 
 /** All that binding one statement needs from outside, fetched beforehand. */

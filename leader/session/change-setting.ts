@@ -1,9 +1,10 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { SettingValues } from '../bind/catalog.ts';
 import type { SessionTransactions } from '../catalog/session-transactions.ts';
 import type { Name } from '../sql/ast.ts';
 import type { SettingStatement } from '../sql/ast-session.ts';
 import type { TransactionModes } from '../sql/ast-transaction.ts';
-import { findSetting, SETTINGS, type Settings } from './settings.ts';
+import { findSetting, SETTINGS, type Settings, unknownSetting } from './settings.ts';
 
 export interface SettingScope {
   readonly settings: Settings;
@@ -25,6 +26,26 @@ export function setModes(modes: TransactionModes, isLocal: boolean, scope: Setti
     const name = { text: `${isLocal ? '' : 'default_'}transaction_${mode}`, offset: 0 };
     if (text !== undefined) set(name, { text, offset: 0 }, isLocal, scope);
   }
+}
+
+/** Only a query that is run makes changes: not one that is described, explained or kept as a view. */
+export function settingValues(
+  scope: Omit<SettingScope, 'warn'>,
+  makesChanges: boolean,
+): SettingValues {
+  return {
+    read(name, mayBeMissing) {
+      const text = scope.settings.textOf(name.text);
+      if (text === undefined && !mayBeMissing) throw unknownSetting(name);
+      return text ?? null;
+    },
+    write(name, value, isLocal) {
+      const setting = findSetting(name);
+      const text = value && setting.format(setting.parse(value));
+      if (makesChanges) set(name, value, isLocal, { ...scope, warn() {} });
+      return text ?? scope.settings.textOf(name.text) ?? '';
+    },
+  };
 }
 
 /** Without a value, to the default. */

@@ -23,6 +23,7 @@ interface Sources extends SystemState {
   readonly parameters: readonly Parameter[];
   readonly nowMs: number;
   readonly sessionUser: string;
+  readonly settingValues: StatementFacts['settings'];
   open(request: FileRequest): Promise<TableSource>;
 }
 
@@ -41,6 +42,7 @@ export async function fetchCatalog(
     currentSchema: names.currentSchema(),
     currentUser: rights.user.name,
     sessionUser,
+    settings: sources.settingValues,
   };
   const fetcher = new Fetcher(sources, facts);
   fetcher.reach(references);

@@ -57,6 +57,8 @@ export interface Client {
   notify?(severity: 'notice' | 'warning', notice: ShoalError): void;
   /** The data of COPY FROM STDIN. It is asked for once, after the table has been found. */
   copyInput?(columnCount: number): AsyncIterable<Uint8Array>;
+  /** Whether it takes the lines of COPY TO STDOUT. */
+  readonly readsCopy?: boolean;
   /** The statements that the protocol has prepared, which DEALLOCATE and DISCARD reach too. */
   readonly statements?: { delete(name: string): boolean; clear(): void };
 }

@@ -9,11 +9,13 @@ import type { Cluster } from '../cluster/compute-node.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { FileSources } from '../sources/file-sources.ts';
 import type * as ast from '../sql/ast.ts';
+import type { CopyFrom } from '../sql/ast-copy.ts';
 import type { Execute, Prepare } from '../sql/ast-prepared.ts';
 import type { Vacuum } from '../sql/ast-vacuum.ts';
 import { withCaret } from '../sql/errors.ts';
 import { parse } from '../sql/parser.ts';
 import type { StatementContext } from '../statements/context.ts';
+import { copyStdin } from '../statements/copy/copy-stdin.ts';
 import { describeStatement, runStatement } from '../statements/dispatch.ts';
 import { controlTransaction } from '../statements/transaction/control.ts';
 import { vacuum } from '../statements/vacuum/vacuum.ts';
@@ -21,7 +23,7 @@ import { cancel } from '../workload/cancel.ts';
 import { nextId } from '../workload/ids.ts';
 import type { RunningStatement } from '../workload/running.ts';
 import type { Workload } from '../workload/workload.ts';
-import { changeSetting, type SettingScope } from './change-setting.ts';
+import { changeSetting, type SettingScope, settingValues } from './change-setting.ts';
 import { commandName } from './command-name.ts';
 import { Cursors } from './cursors.ts';
 import { bindArguments, PreparedStatements, placeholders } from './prepared.ts';
@@ -256,6 +258,8 @@ export class SqlSession implements Session {
       case 'empty':
         return NO_RESULT;
       default:
+        if (statement.kind === 'copyFrom' && statement.usesClient)
+          return this.copyStdin(statement, request);
         return this.runInTransaction(statement, request);
     }
   }
@@ -279,7 +283,12 @@ export class SqlSession implements Session {
   }
 
   private async prepare(syntax: Prepare, request: Request, sql: string): Promise<void> {
-    const inner = { ...request, statement: syntax.statement, parameters: placeholders(syntax) };
+    const inner = {
+      ...request,
+      statement: syntax.statement,
+      parameters: placeholders(syntax),
+      running: undefined,
+    };
     const { parameterTypes } = await this.describeRequest(inner);
     this.prepared.add({ sql, syntax, references: request.references, parameterTypes });
   }
@@ -309,6 +318,19 @@ export class SqlSession implements Session {
       if (!(shown instanceof ShoalError) || shown.offset === undefined) throw shown;
       throw ShoalError.fromData({ ...shown.toData(), offset: undefined });
     }
+  }
+
+  private copyStdin(statement: CopyFrom, request: Request): Promise<StatementResult> {
+    const { transactions } = this;
+    const { client, signal } = request;
+    return copyStdin(statement, {
+      client,
+      signal,
+      store: this.services.database.store,
+      peek: (work) => transactions.peek((trial) => work(this.context(request, trial))),
+      run: (work) =>
+        transactions.run((transaction) => work(this.context(request, transaction)), signal),
+    });
   }
 
   private vacuum(statement: Vacuum, request: Request): Promise<void> {
@@ -351,10 +373,12 @@ export class SqlSession implements Session {
   private context(request: Request, transaction: Transaction): StatementContext {
     const { services, settings } = this;
     const secrets = services.secrets.all(transaction.catalog);
+    const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
     return statementContext(request, {
       ...services,
       secrets,
       settings,
+      settingValues: settingValues(this.scope(request), isQueryRun),
       roles: this.roles,
       transaction,
     });

@@ -2,6 +2,7 @@ import type { Secret } from '../../shared/storage/secret.ts';
 import { Rights } from '../access/rights.ts';
 import type { SessionRoles } from '../access/session-roles.ts';
 import type { BindContext } from '../bind/binder.ts';
+import type { SettingValues } from '../bind/catalog.ts';
 import type { Transaction } from '../catalog/transaction.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
 import type { Compiler } from '../compile/compiler.ts';
@@ -33,6 +34,7 @@ interface Surroundings {
   readonly files: FileSources;
   readonly secrets: readonly Secret[];
   readonly settings: Settings;
+  readonly settingValues: SettingValues;
   readonly roles: SessionRoles;
   readonly transaction: Transaction;
   readonly workload: Workload;
@@ -61,6 +63,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
       nowMs,
       rights,
       sessionUser,
+      settingValues: around.settingValues,
       workload: around.workload,
       open: (request) => files.open({ ...request, useCache, access }),
       viewColumns: async (view) => (listsViews ? viewColumns(view, inner) : []),
@@ -76,6 +79,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
     access,
     files,
     names,
+    client: request.client,
     execution: {
       cluster,
       compiler,

@@ -11,6 +11,8 @@ export interface CopyOption {
 interface Transfer {
   readonly offset: number;
   readonly path: Name;
+  /** STDIN or STDOUT, in place of a path. */
+  readonly usesClient: boolean;
   readonly options: readonly CopyOption[];
   /** Whether the options are in parentheses, as only PostgreSQL and DuckDB have them. */
   readonly isParenthesized: boolean;

@@ -37,6 +37,8 @@ export interface TypeName {
   readonly length?: number;
   /** CHAR, rather than VARCHAR. */
   readonly padded?: boolean;
+  /** A BLOB by PostgreSQL's name, whose literals may be in PostgreSQL's hex. */
+  readonly isBytea?: boolean;
 }
 
 export type FrameEdge =

@@ -12,13 +12,13 @@ export function parseCopy(parser: Parser, offset: number): CopyStatement {
   if (parser.at('(')) {
     const query = parser.parenthesized(() => parser.query());
     parser.expect('to');
-    return { kind: 'copyTo', verb: 'COPY', offset, query, ...parseFiles(parser) };
+    return { kind: 'copyTo', verb: 'COPY', offset, query, ...parseFiles(parser, 'stdout') };
   }
   const table = parser.objectName();
   const columns = parser.columnNames();
   const direction = parser.acceptOneOf('from', 'to');
   if (!direction) throw parser.unexpected('FROM or TO');
-  const files = parseFiles(parser);
+  const files = parseFiles(parser, direction === 'from' ? 'stdin' : 'stdout');
   if (direction === 'from') return { kind: 'copyFrom', offset, table, columns, ...files };
   const query = selectFrom(parser, table, columns);
   return { kind: 'copyTo', verb: 'COPY', offset, query, ...files };
@@ -45,11 +45,14 @@ function selectFrom(parser: Parser, table: ObjectName, columns: readonly Name[])
   return { kind: 'query', commonTables: [], body, orderBy: [], offset };
 }
 
-function parseFiles(parser: Parser): Pick<CopyTo, 'path' | 'options' | 'isParenthesized'> {
-  for (const word of ['stdin', 'stdout', 'program']) {
-    parser.refuse(`COPY with ${word.toUpperCase()}`, word);
-  }
-  if (parser.peek().kind !== 'string') throw parser.unexpected('a path in single quotes');
+function parseFiles(
+  parser: Parser,
+  stream?: 'stdin' | 'stdout',
+): Pick<CopyTo, 'path' | 'usesClient' | 'options' | 'isParenthesized'> {
+  parser.refuse('COPY with PROGRAM', 'program');
+  const usesClient = stream !== undefined && parser.at(stream);
+  if (!usesClient && parser.peek().kind !== 'string')
+    throw parser.unexpected('a path in single quotes');
   const { text, offset } = parser.take();
   const options: CopyOption[] = [];
   let isParenthesized = false;
@@ -61,7 +64,7 @@ function parseFiles(parser: Parser): Pick<CopyTo, 'path' | 'options' | 'isParent
       options.push(...parser.parenthesized(() => parser.commaList(() => parseListed(parser))));
     } else options.push(parseBare(parser));
   }
-  return { path: { text, offset }, options, isParenthesized };
+  return { path: { text, offset }, usesClient, options, isParenthesized };
 }
 
 function parseOptionName(parser: Parser): Name {

@@ -139,6 +139,7 @@ function parseFlatType(parser: Parser): TypeName {
     return { type: types.TIMESTAMPTZ };
   if (name === 'time') parser.refuse('TIME WITH TIME ZONE', 'with', 'time', 'zone');
   if (name === 'time' || name === 'timestamp') parser.accept('without', 'time', 'zone');
+  if (name === 'bytea') return { ...written, isBytea: true };
   return PADDED_TYPES.has(name) && !varying ? { ...written, padded: true } : written;
 }
 

@@ -6,7 +6,7 @@ import type { Transaction } from '../catalog/transaction.ts';
 import type { Ids, Query } from '../plan/plan.ts';
 import type { ExecutionContext } from '../schedule/query-run.ts';
 import type { Names } from '../session/names.ts';
-import type { Parameter } from '../session/session.ts';
+import type { Client, Parameter } from '../session/session.ts';
 import type { FileSources } from '../sources/file-sources.ts';
 import type { ObjectName, TableReference } from '../sql/ast.ts';
 
@@ -20,6 +20,7 @@ export interface StatementContext {
   readonly references: readonly TableReference[];
   readonly parameters: readonly Parameter[];
   readonly names: Names;
+  readonly client?: Client;
   readonly access: Access;
   readonly files: FileSources;
   readonly execution: ExecutionContext;

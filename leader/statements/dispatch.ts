@@ -11,6 +11,7 @@ import type * as ast from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import type { StatementContext } from './context.ts';
 import { copyFrom } from './copy/copy-from.ts';
+import { copyStdout } from './copy/copy-stdout.ts';
 import { copyTo } from './copy/copy-to.ts';
 import { alterRelation } from './ddl/alter-relation.ts';
 import { comment } from './ddl/comment.ts';
@@ -48,7 +49,7 @@ export async function runStatement(
     case 'copyFrom':
       return copyFrom(statement, context);
     case 'copyTo':
-      return copyTo(statement, context);
+      return (statement.usesClient ? copyStdout : copyTo)(statement, context);
     case 'analyze':
       return withoutRows(analyze(statement, context));
     case 'createTable':

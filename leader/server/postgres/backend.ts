@@ -12,6 +12,7 @@ import type { Statement } from './statement.ts';
 export class Backend implements Client {
   /** The unnamed one is under the empty name. */
   readonly statements = new Map<string, Statement>();
+  readonly readsCopy = true;
   /** What an error's position is in. */
   source: Source | undefined;
   private running: AbortController | undefined;

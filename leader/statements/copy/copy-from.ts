@@ -1,6 +1,6 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
-import type { ListedFile } from '../../../shared/storage/storage.ts';
+import type { ListedFile, StoredFile } from '../../../shared/storage/storage.ts';
 import type { BadRow } from '../../../shared/task/bad-row.ts';
 import type { StatementResult } from '../../session/session.ts';
 import { NO_RESULT } from '../../session/text-result.ts';
@@ -38,18 +38,56 @@ export async function copyFrom(
   context: StatementContext,
 ): Promise<StatementResult> {
   const options = new CopyOptions(statement);
+  const load = { ...targetOf(statement, options, context), ...(await findInput(options, context)) };
+  return runLoad(load, textOf(options, load.files[0]?.path ?? load.path));
+}
+
+/** Finds the faults of a COPY FROM STDIN before its data is asked for. Gives how many columns it loads. */
+export function checkReceiving(statement: CopyFrom, context: StatementContext): number {
+  const options = new CopyOptions(statement);
+  const { columns } = targetOf(statement, options, context);
+  const { records } = textOf(options, '') ?? {};
+  if (records?.kind === 'json' && records.pathsFile) {
+    throw options.fault('json', 'cannot name a file of paths when the data comes from STDIN');
+  }
+  return columns.length;
+}
+
+/** Loads the file that holds what the client has sent. */
+export function copyReceived(
+  statement: CopyFrom,
+  file: StoredFile,
+  context: StatementContext,
+): Promise<StatementResult> {
+  const options = new CopyOptions(statement);
+  const target = targetOf(statement, options, context);
+  const text = textOf(options, '');
+  // Parquet is opened by name, as a glob.
+  const name = text ? 'stdin' : file.path.replace(/[*?[]/g, '[$&]');
+  const files = file.size > 0 ? [{ ...file, name }] : [];
+  return runLoad({ ...target, context, path: 'stdin', files }, text);
+}
+
+function targetOf(statement: CopyFrom, options: CopyOptions, context: StatementContext) {
   const table = context.findTable(statement.table);
   const columns = loadedColumns(table, statement.columns, options.flag('explicit_ids') ?? false);
   const consume = options.flag('noload') ? checkFeed : storeFeed;
-  const startMs = Date.now();
-  const load = { table, columns, consume, startMs, ...(await findInput(options, context)) };
+  return { table, columns, consume, startMs: Date.now() };
+}
+
+/** Undefined for Parquet. It takes the last of the options. */
+function textOf(options: CopyOptions, path: string): TextLoad | undefined {
   options.ignore('compupdate', 'statupdate', 'comprows', 'freeze');
-  const form = fileForm(options, load.files[0]?.path ?? load.path);
+  const form = fileForm(options, path);
   const text = form.name === 'parquet' ? undefined : textLoad(options, form);
   if (!text && options.text('maxerror')?.match(/[^0]/)) {
     throw options.fault('maxerror', 'must be 0 for Parquet, whose bad rows cannot be passed over');
   }
   options.refuseOthers(`COPY from ${formatLabel(form)}`);
+  return text;
+}
+
+async function runLoad(load: Load, text: TextLoad | undefined): Promise<StatementResult> {
   if (load.files.length === 0) return { ...NO_RESULT, rowsAffected: 0 };
   return text ? loadText(load, text) : loadParquet(load);
 }

@@ -47,7 +47,8 @@ export function fileForm(options: CopyOptions, path: string): FileForm {
   const isTsv = separated?.toLowerCase() === 'tsv';
   const named = namedFormat(options);
   if (named) return { name: named, isImplied: false, isTsv: false };
-  const { isParenthesized, options: given } = options.statement;
+  const { isParenthesized, usesClient, options: given } = options.statement;
+  if (usesClient) return { name: 'text', isImplied: false, isTsv: false };
   const isDelimited =
     !isParenthesized &&
     ['delimiter', 'escape', 'removequotes', 'addquotes'].some((name) => options.has(name));

@@ -4,6 +4,7 @@ import type { ColumnRules, Reading } from '../../../shared/formats/text/reading.
 import type { Screening } from '../../../shared/formats/text/screen.ts';
 import { isTimestamp, type SqlType } from '../../../shared/types/sql-type.ts';
 import type { ColumnDefinition } from '../../catalog/objects.ts';
+import { sessionZone } from '../../functions/session-zone.ts';
 import { encodingNamed, readingOf, type TextOptions } from '../../sources/text/text-options.ts';
 import { placed } from '../../sql/errors.ts';
 import { compressionOption, type Dialect, dialectOf, type FileForm } from './file-form.ts';
@@ -102,6 +103,8 @@ export function textLoad(options: CopyOptions, form: FileForm): TextLoad {
       : { required, nullsMisfits: acceptsAnyDate && (type.kind === 'date' || isTimestamp(type)) };
   const spellingFor = (type: SqlType) =>
     type.kind === 'date' ? dates : isTimestamp(type) ? timestamps : {};
+  const isOfClient = options.statement.usesClient && form.name !== 'json';
+  const postgresZone = isOfClient ? sessionZone().name : undefined;
   return {
     records: form.name === 'json' ? jsonLoad(options) : fieldsLoad(options, form),
     compression: compressionOption(options),
@@ -114,6 +117,7 @@ export function textLoad(options: CopyOptions, form: FileForm): TextLoad {
       ...readingOf(column.type, {}),
       ...spellingFor(column.type),
       rules: rulesOf(column),
+      postgresZone,
     }),
   };
 }

@@ -5,6 +5,7 @@ import type { StatementContext } from '../context.ts';
 import { dropRelations } from './dependents.ts';
 import { dropIndexes } from './indexes.ts';
 import { dropSchemas } from './schemas.ts';
+import { noteSkipped } from './skipping.ts';
 
 export function drop(statement: Drop, context: StatementContext): void {
   const { object } = statement;
@@ -19,10 +20,12 @@ export function drop(statement: Drop, context: StatementContext): void {
 function findRelations(
   kind: Relation['kind'],
   statement: Drop,
-  { names }: StatementContext,
+  context: StatementContext,
 ): Relation[] {
+  const { names } = context;
   return statement.names.flatMap((name) => {
     const relation = statement.ifExists ? names.find(name) : names.relation(name, kind);
+    if (!relation) noteSkipped(context, kind, name.name.text, 'does not exist');
     if (!relation || relation.kind === kind) return relation ?? [];
     const hint =
       relation.kind === 'system' ? undefined : `Use DROP ${relation.kind.toUpperCase()}.`;

@@ -5,6 +5,7 @@ import type { Name } from '../../sql/ast.ts';
 import type { NewRelation } from '../../sql/ast-ddl.ts';
 import { tooLarge } from '../../sql/limits.ts';
 import type { StatementContext } from '../context.ts';
+import { noteSkipped } from './skipping.ts';
 
 const MAX_NAME_LENGTH = 1024;
 
@@ -31,7 +32,10 @@ export function placeOf(
   const name = checkedName(target.name.name);
   const replaced = context.transaction.catalog.relation(schema, name);
   if (!replaced) return { schema, name, replaced };
-  if (target.ifExists === 'keep') return undefined;
+  if (target.ifExists === 'keep') {
+    noteSkipped(context, replaced.kind, name, 'already exists');
+    return undefined;
+  }
   if (target.ifExists === 'fail') {
     const hint =
       replaced.kind === kind ? `Use CREATE OR REPLACE ${kind.toUpperCase()}.` : undefined;

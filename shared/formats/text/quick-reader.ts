@@ -41,7 +41,13 @@ export class QuickReader {
   private readonly gap: number;
   private readonly separator: number;
 
-  constructor({ type, decimalMark = '.', dateFormat = '%Y-%m-%d', epochScale }: Reading) {
+  constructor({
+    type,
+    decimalMark = '.',
+    dateFormat = '%Y-%m-%d',
+    epochScale,
+    postgresZone,
+  }: Reading) {
     const isCount = epochScale !== undefined && type.kind !== 'timestamp_ns';
     this.kind = type.kind;
     this.isNumeric = isCount || (isNumeric(type) && type.kind !== 'real');
@@ -54,7 +60,8 @@ export class QuickReader {
     this.month = places.indexOf('%m');
     this.day = places.indexOf('%d');
     this.gap = this.year === 0 ? 4 : 2;
-    this.separator = NUMERIC_DATE.test(dateFormat) ? dateFormat.charCodeAt(2) : -1;
+    const isLocal = type.kind === 'timestamptz' && (postgresZone ?? 'UTC') !== 'UTC';
+    this.separator = NUMERIC_DATE.test(dateFormat) && !isLocal ? dateFormat.charCodeAt(2) : -1;
   }
 
   read(bytes: Uint8Array, start: number, end: number): number {

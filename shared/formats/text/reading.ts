@@ -3,6 +3,7 @@ import type { Datum } from '../../types/datum.ts';
 import { formatDatum } from '../../types/format.ts';
 import { parseDatum } from '../../types/parse.ts';
 import { parseDecimal } from '../../types/parse-number.ts';
+import { parsePostgres } from '../../types/postgres-text.ts';
 import {
   decimal,
   isFloat,
@@ -12,6 +13,7 @@ import {
   TIMESTAMP,
   typeName,
 } from '../../types/sql-type.ts';
+import { zoneNamed } from '../../types/time-zone.ts';
 import { toIsoMoment } from './date-format.ts';
 
 /** What a load asks of a column's values. */
@@ -40,6 +42,8 @@ export interface Reading {
   /** A timestamp is a count since 1970, of units that hold 10 to this power of microseconds. */
   readonly epochScale?: number;
   readonly rules?: ColumnRules;
+  /** Values are spelt as by a PostgreSQL client, whose session is in this time zone. */
+  readonly postgresZone?: string;
   /** In JSON: the value is kept as JSON text. */
   readonly raw?: boolean;
   /** In JSON: those of a list's element, a struct's fields, or a map's value. */
@@ -102,13 +106,15 @@ function isLossless(plain: string, type: SqlType): boolean {
 
 /** Reads any spelling, by way of strings. Throws a `ShoalError`. */
 export function parseField(text: string, reading: Reading): Datum {
-  const { type, inferred } = reading;
-  if (type.kind === 'varchar' || type.kind === 'blob') return parseDatum(text, type);
+  const { type, inferred, postgresZone } = reading;
+  const parse = (plain: string) =>
+    postgresZone ? parsePostgres(plain, type, zoneNamed(postgresZone)) : parseDatum(plain, type);
+  if (type.kind === 'varchar' || type.kind === 'blob') return parse(text);
   const trimmed = text.trim();
   if (trimmed === '') return null;
   const plain = toPlain(trimmed, reading);
   if (plain === undefined || (inferred && !isLossless(plain, type))) {
     throw invalidText(text, typeName(type));
   }
-  return parseDatum(plain, type);
+  return parse(plain);
 }
