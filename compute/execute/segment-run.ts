@@ -196,15 +196,24 @@ export class SegmentRun {
     source: Extract<SourceSpec, { kind: 'scan' }>,
     joinKeys: readonly JoinKeys[],
   ): Promise<void> {
-    const { node, task } = this.setting.context;
+    const { node, task, budget, slices } = this.setting.context;
+    const { threads } = task.limits;
     try {
       const scan = node.scanner.open({
         spec: source.scan,
         keyed: source.keyed.map(({ column, filter }) => ({ column, keys: joinKeys[filter] })),
         hints: source.hints,
         ...task.settings,
-        access: { secrets: task.secrets, signal: this.reads.signal, counters: this.sourceCounters },
-        slices: node.slices.length,
+        access: {
+          secrets: task.secrets,
+          signal: this.reads.signal,
+          counters: this.sourceCounters,
+          threads,
+        },
+        slices,
+        threads,
+        budget,
+        scans: task.segments.filter((segment) => segment.source.kind === 'scan').length,
       });
       this.scan = scan;
       for (let sealed = false; !sealed && !job.isStopped; ) {

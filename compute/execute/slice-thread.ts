@@ -12,7 +12,7 @@ import {
 } from '../slice/protocol.ts';
 import type { SpillSpace } from '../spill/spill-space.ts';
 
-const CACHED_CODE_CHARACTERS = 16 << 20;
+const MAX_CODE_CHARACTERS = 16 << 20;
 
 export interface JobListener {
   onProgress(progress: Progress): void;
@@ -31,11 +31,17 @@ export class SliceThread {
   private thread: Thread | undefined;
   private readonly jobs = new Map<number, JobListener>();
 
+  private readonly codeCharacters: number;
+
+  /** The slice keeps segments loaded, up to `codeCharacters` of their source. */
   constructor(
     readonly index: number,
     private readonly pool: Pool,
     private readonly spill: SpillSpace,
-  ) {}
+    codeCharacters: number,
+  ) {
+    this.codeCharacters = Math.ceil(Math.min(codeCharacters, MAX_CODE_CHARACTERS));
+  }
 
   get load(): number {
     return this.jobs.size;
@@ -52,7 +58,7 @@ export class SliceThread {
   ensureCode(hash: string, code: string): void {
     const thread = this.running();
     if (thread.code.get(hash)) return;
-    thread.code.set(hash, true, { size: Math.min(code.length + 1, CACHED_CODE_CHARACTERS) });
+    thread.code.set(hash, true, { size: Math.min(code.length + 1, this.codeCharacters) });
     this.post({ kind: 'code', hash, code });
   }
 
@@ -83,7 +89,7 @@ export class SliceThread {
     // Only now is it certain that the thread no longer touches its jobs' memory.
     worker.on('exit', (status) => this.onExit(reason ?? `it exited with status ${status}`));
     const code = new LRUCache<string, true>({
-      maxSize: CACHED_CODE_CHARACTERS,
+      maxSize: this.codeCharacters,
       dispose: (_, hash) => this.post({ kind: 'forget', hash }),
     });
     this.thread = { worker, code };

@@ -9,16 +9,26 @@ import { SliceThread } from './slice-thread.ts';
 const CACHE_SHARE = 1 / 2;
 /** The least to evict at a time, so that a growing query seldom has to ask. */
 const EVICTION_SHARE = 1 / 16;
+/** Of the memory beside the pool: for cached footers, indexes and deletes, and for loaded segments. */
+const FILE_CACHES_SHARE = 1 / 6;
+const CODE_SHARE = 1 / 8;
+/** A loaded segment's bytecode, feedback and machine code, roughly. */
+const BYTES_PER_CHARACTER = 16;
 
 /** Resolves when every slice is ready for work. */
 export async function startExecutor(options: ExecutorOptions): Promise<NodeExecutor> {
-  const { memoryBytes, fetch } = options;
+  const { memoryBytes, otherBytes = Infinity, fetch } = options;
   const pool = Pool.create(memoryBytes);
   const spill = await openSpillSpace(options);
-  const scanner = new Scanner(pool, Math.floor(memoryBytes * CACHE_SHARE));
+  const scanner = new Scanner(
+    pool,
+    Math.floor(memoryBytes * CACHE_SHARE),
+    otherBytes * FILE_CACHES_SHARE,
+  );
+  const codeCharacters = (otherBytes * CODE_SHARE) / BYTES_PER_CHARACTER / options.slices;
   const slices = Array.from(
     { length: options.slices },
-    (_, at) => new SliceThread(at, pool, spill),
+    (_, at) => new SliceThread(at, pool, spill, codeCharacters),
   );
   const executor = new NodeExecutor({ pool, spill, slices, scanner, fetch });
   pool.reclaim = (bytes) =>

@@ -7,6 +7,8 @@ export interface ExecutorOptions extends SpillOptions {
   readonly slices: number;
   /** The size of the pool. */
   readonly memoryBytes: number;
+  /** What the node may hold beside it. Unlimited if absent. */
+  readonly otherBytes?: number;
   readonly fetch: Fetch;
 }
 

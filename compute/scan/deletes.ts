@@ -38,22 +38,30 @@ const ENTRY_BYTES = 128;
 
 /** What has been made of delete files. They never change, so it stays true. */
 export class DeleteCache {
-  readonly positions = new LRUCache<string, DeletedPositions>({
-    maxSize: 128 << 20,
-    sizeCalculation: (lists) =>
-      [...lists.values()].reduce(
-        (sum, list) => sum + 4 * ENTRY_BYTES + list.byteLength,
-        ENTRY_BYTES,
-      ),
-  });
-  readonly keys = new LRUCache<string, ReadonlySet<RowKey>>({
-    maxSize: 128 << 20,
-    sizeCalculation: ({ size }) => (size + 1) * ENTRY_BYTES,
-  });
-  readonly liveRows = new LRUCache<string, RowRanges>({
-    maxSize: 64 << 20,
-    sizeCalculation: ({ byteLength }) => 4 * ENTRY_BYTES + byteLength,
-  });
+  readonly positions: LRUCache<string, DeletedPositions>;
+  readonly keys: LRUCache<string, ReadonlySet<RowKey>>;
+  readonly liveRows: LRUCache<string, RowRanges>;
+
+  /** `scale` is the share of its full size that it may take. */
+  constructor(scale: number) {
+    const mib = (count: number) => Math.ceil(count * scale * 2 ** 20);
+    this.positions = new LRUCache({
+      maxSize: mib(128),
+      sizeCalculation: (lists) =>
+        [...lists.values()].reduce(
+          (sum, list) => sum + 4 * ENTRY_BYTES + list.byteLength,
+          ENTRY_BYTES,
+        ),
+    });
+    this.keys = new LRUCache({
+      maxSize: mib(128),
+      sizeCalculation: ({ size }) => (size + 1) * ENTRY_BYTES,
+    });
+    this.liveRows = new LRUCache({
+      maxSize: mib(64),
+      sizeCalculation: ({ byteLength }) => 4 * ENTRY_BYTES + byteLength,
+    });
+  }
 }
 
 /** Makes each thing once for a scan. Scans share only results, since either may be cancelled. */

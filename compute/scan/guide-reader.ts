@@ -31,15 +31,26 @@ const SHORTLIST_BYTES = 1024;
 
 /** Parsed guides by file version. Sizes are as stored: parsed, those of pages and dictionaries take more. */
 export class GuideCache {
-  readonly pageMaps: Shelf<PageMap> = new LRUCache({ maxSize: 4 << 20 });
-  readonly pageZones: Shelf<PageZones> = new LRUCache({ maxSize: 4 << 20 });
-  readonly dictionaries: Shelf<Members> = new LRUCache({ maxSize: 4 << 20 });
-  readonly bloomFilters: Shelf<Members> = new LRUCache({ maxSize: 32 << 20 });
-  readonly bitmapIndexes: Shelf<BitmapIndex> = new LRUCache({ maxSize: 32 << 20 });
-  readonly shortlists: Shelf<Shortlist> = new LRUCache({
-    maxSize: 64 << 20,
-    sizeCalculation: ({ ranges }) => SHORTLIST_BYTES + (ranges?.byteLength ?? 0),
-  });
+  readonly pageMaps: Shelf<PageMap>;
+  readonly pageZones: Shelf<PageZones>;
+  readonly dictionaries: Shelf<Members>;
+  readonly bloomFilters: Shelf<Members>;
+  readonly bitmapIndexes: Shelf<BitmapIndex>;
+  readonly shortlists: Shelf<Shortlist>;
+
+  /** `scale` is the share of its full size that it may take. */
+  constructor(scale: number) {
+    const mib = (count: number) => ({ maxSize: Math.ceil(count * scale * 2 ** 20) });
+    this.pageMaps = new LRUCache(mib(4));
+    this.pageZones = new LRUCache(mib(4));
+    this.dictionaries = new LRUCache(mib(4));
+    this.bloomFilters = new LRUCache(mib(32));
+    this.bitmapIndexes = new LRUCache(mib(32));
+    this.shortlists = new LRUCache({
+      ...mib(64),
+      sizeCalculation: ({ ranges }) => SHORTLIST_BYTES + (ranges?.byteLength ?? 0),
+    });
+  }
 }
 
 /** The rows can be read without their guides, so a guide that is corrupt is only left unused. */

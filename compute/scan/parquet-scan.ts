@@ -39,7 +39,7 @@ export class ParquetScan implements Scan {
 
   constructor(request: ScanRequest<ParquetScanSpec>, node: ScanResources) {
     this.isRemote = request.spec.splits.some(({ file }) => isRemote(file.path));
-    this.queue = new ReadAhead(readAheadLimits(request, node.pool, this.isRemote), () =>
+    this.queue = new ReadAhead(readAheadLimits(request, this.isRemote), () =>
       this.files.feed((visit) => this.loader.start(visit)),
     );
     this.loader = new RowGroupLoader(request, node, this.queue);

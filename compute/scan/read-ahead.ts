@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setImmediate as endOfTurn } from 'node:timers/promises';
-import type { Pool } from '../../shared/memory/pool.ts';
+import type { MemoryBudget } from '../../shared/memory/budget.ts';
 import type { ScanMorsel, ScanRequest } from './scan.ts';
 
 /** One morsel for a slice to work on, and others on their way. */
@@ -12,7 +12,8 @@ const REMOTE_MORSELS = 256;
 const REMOTE_BYTES = 256 * MIB;
 const FIRST_REMOTE_BYTES = 32 * MIB;
 const GROWTH = 8;
-const SHARE_OF_POOL = 1 / 8;
+/** Of the query's memory limit, for all the scans of a stream. */
+const SHARE_OF_LIMIT = 1 / 8;
 
 export interface ReadAheadLimits {
   readonly slices: number;
@@ -20,22 +21,22 @@ export interface ReadAheadLimits {
   /** The limit starts here and grows with what the slices finish, so that a LIMIT fetches little. */
   readonly firstBytes: number;
   readonly bytes: number;
+  readonly budget: MemoryBudget;
 }
 
 /** A disk needs only to stay ahead of the slices. A network must also have its waits overlap. */
 export function readAheadLimits(
-  { slices, readAheadDepth }: Pick<ScanRequest, 'slices' | 'readAheadDepth'>,
-  pool: Pool,
+  { slices, threads = slices, readAheadDepth, budget, scans }: ScanRequest,
   remote: boolean,
 ): ReadAheadLimits {
-  const wanted = Math.max(slices * BYTES_PER_SLICE, remote ? REMOTE_BYTES : 0);
-  const bytes = Math.min(wanted, pool.handle.bytes * SHARE_OF_POOL);
+  const wanted = Math.max(threads * BYTES_PER_SLICE, remote ? REMOTE_BYTES : 0);
+  const bytes = Math.min(wanted, (budget.limitBytes * SHARE_OF_LIMIT) / scans);
   const automatic = Math.max(
-    slices * MORSELS_PER_SLICE,
+    threads * MORSELS_PER_SLICE,
     remote ? Math.min(REMOTE_MORSELS, (bytes / MIB) * 2) : 0,
   );
-  const morsels = readAheadDepth < 0 ? automatic : slices + readAheadDepth;
-  return { slices, morsels, bytes, firstBytes: remote ? FIRST_REMOTE_BYTES : bytes };
+  const morsels = readAheadDepth < 0 ? automatic : threads + readAheadDepth;
+  return { slices, morsels, bytes, budget, firstBytes: remote ? FIRST_REMOTE_BYTES : bytes };
 }
 
 /** Keeps a bounded number of morsels read, or being read, ahead of the slices. */
@@ -69,8 +70,12 @@ export class ReadAhead {
   allows(count: number, bytes: number): boolean {
     const { limits } = this;
     if (count < limits.slices) return true;
-    const budget = Math.min(limits.bytes, limits.firstBytes + this.retiredBytes * GROWTH);
-    return count < limits.morsels && bytes <= budget;
+    const most = Math.min(limits.bytes, limits.firstBytes + this.retiredBytes * GROWTH);
+    if (count >= limits.morsels || bytes > most) return false;
+    return limits.budget.allows(
+      Math.max(bytes - this.admittedBytes, 0),
+      Math.min(bytes, this.admittedBytes),
+    );
   }
 
   admit(id: string, bytes: number): void {

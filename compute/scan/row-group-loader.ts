@@ -65,7 +65,7 @@ export class RowGroupLoader {
       columns,
       keys,
       pool: node.pool,
-      buffers: node.pool.scope(),
+      buffers: node.pool.scopeIn(request.budget),
       cache: request.useColumnCache ? node.columns : undefined,
       // Who asks for rows' ids is about to delete some, and so to outdate any copy of the live ones.
       keepsCopies: !table?.origins.includes('position'),

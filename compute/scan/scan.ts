@@ -2,6 +2,7 @@ import type { EncodedChunk } from '../../shared/formats/parquet/decode-chunk.ts'
 import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import type { Series } from '../../shared/formats/series/scan-spec.ts';
 import type { Fault } from '../../shared/formats/text/fault.ts';
+import type { MemoryBudget } from '../../shared/memory/budget.ts';
 import type { Predicate } from '../../shared/pruning/predicate.ts';
 import type { Access } from '../../shared/storage/storage.ts';
 import type { BadRecord, BadRow } from '../../shared/task/bad-row.ts';
@@ -23,6 +24,11 @@ export interface ScanRequest<Spec extends ScanSpec = ScanSpec> extends ScanSetti
   /** The caller aborts it before `close`, and reports its counters beside the scan's. */
   readonly access: Access;
   readonly slices: number;
+  /** SET threads. More than `slices` asks for more reads at once. */
+  readonly threads?: number;
+  /** The query's, and how many of its scans read ahead at the same time. */
+  readonly budget: MemoryBudget;
+  readonly scans: number;
 }
 
 export interface ChunkInput {

@@ -15,24 +15,29 @@ import { TextScan } from './text-scan.ts';
 
 export type { Scan, ScanMorsel, ScanReceipt } from './scan.ts';
 
+/** About what the caches of footers, guides and deletes take at their full sizes. */
+const FULL_HEAP_BYTES = 640 << 20;
+
 /** A node's readers, and the caches that they share. It lives on the main thread. */
 export class Scanner {
   private readonly resources: ScanResources;
 
-  constructor(pool: Pool, cacheBytes: number) {
+  /** `cacheBytes` of the pool may hold columns, and `heapBytes` beside it what describes files. */
+  constructor(pool: Pool, cacheBytes: number, heapBytes = Infinity) {
+    const scale = Math.min(heapBytes / FULL_HEAP_BYTES, 1);
     const columns = new ColumnCache(pool, cacheBytes);
     this.resources = {
       pool,
       columns,
-      footers: new FooterCache(),
-      guides: new GuideCache(),
-      deletes: new DeleteCache(),
+      footers: new FooterCache(scale),
+      guides: new GuideCache(scale),
+      deletes: new DeleteCache(scale),
     };
   }
 
   open(request: ScanRequest): Scan {
     const { spec } = request;
-    if (isSeriesScan(spec)) return openSeriesScan({ ...request, spec }, this.resources.pool);
+    if (isSeriesScan(spec)) return openSeriesScan({ ...request, spec });
     if (isTextScan(spec)) {
       return skipPartitions(
         { ...request, spec },

@@ -3,7 +3,6 @@ import {
   SERIES_MORSEL_ROWS,
   type SeriesScanSpec,
 } from '../../shared/formats/series/scan-spec.ts';
-import type { Pool } from '../../shared/memory/pool.ts';
 import { ReadAhead, readAheadLimits } from './read-ahead.ts';
 import type { Scan, ScanMorsel, ScanRequest } from './scan.ts';
 
@@ -22,9 +21,9 @@ function* morselsOf({ splits, columns }: SeriesScanSpec): Generator<ScanMorsel, 
 }
 
 /** Makes morsels only as the slices finish others, so that a vast series costs nothing up front. */
-export function openSeriesScan(request: ScanRequest<SeriesScanSpec>, pool: Pool): Scan {
+export function openSeriesScan(request: ScanRequest<SeriesScanSpec>): Scan {
   const morsels = morselsOf(request.spec);
-  const queue: ReadAhead = new ReadAhead(readAheadLimits(request, pool, false), () => {
+  const queue: ReadAhead = new ReadAhead(readAheadLimits(request, false), () => {
     while (queue.hasRoom(0)) {
       const morsel = morsels.next().value;
       if (!morsel) return true;

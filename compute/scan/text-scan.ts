@@ -81,8 +81,8 @@ export class TextScan implements Scan {
     const remote = request.spec.splits.some(({ file }) => isRemote(file.path));
     this.pool = pool;
     this.cache = cache;
-    this.queue = new ReadAhead(readAheadLimits(request, pool, remote), () => this.produce());
-    this.buffers = pool.scope();
+    this.queue = new ReadAhead(readAheadLimits(request, remote), () => this.produce());
+    this.buffers = pool.scopeIn(request.budget);
     const pin = (key: ColumnKey | undefined) => key && cache.pin(key);
     this.hits = new Map(request.spec.splits.map((split) => [split, this.keysOf(split).map(pin)]));
   }

@@ -1,6 +1,6 @@
 import { defined } from '../../shared/errors/assert.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
-import { loadSegment } from '../../shared/runtime/loader.ts';
+import { loadSegment, unloadSegment } from '../../shared/runtime/loader.ts';
 import type { SpillSpace } from '../spill/spill-space.ts';
 import { JobControl } from './job-control.ts';
 import type { FromSlice, Progress, ToSlice, Work } from './protocol.ts';
@@ -30,6 +30,7 @@ export class Slice {
       this.code.set(message.hash, message.code);
     } else if (message.kind === 'forget') {
       this.code.delete(message.hash);
+      unloadSegment(message.hash);
     } else {
       if (message.kind === 'open') this.open(message.job, message.work, message.control);
       // A job may have ended here while a message about it was on its way.

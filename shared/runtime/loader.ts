@@ -22,3 +22,7 @@ export function loadSegment(hash: string, code: string): SegmentModule {
   modules.set(hash, module, { size: code.length });
   return module;
 }
+
+export function unloadSegment(hash: string): void {
+  modules.delete(hash);
+}

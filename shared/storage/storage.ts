@@ -31,6 +31,8 @@ export interface Access {
   readonly signal: AbortSignal;
   /** Where the storage counts its `ReadRequests` and `BytesRead`. */
   readonly counters: Counters;
+  /** SET threads. Many raise the requests that one host gets at once. */
+  readonly threads?: number;
 }
 
 /** A place that holds files. Every failure is a `ShoalError` that names the file. */

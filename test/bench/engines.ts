@@ -1,6 +1,6 @@
 import { textRows } from '../../leader/client/rows.ts';
 import type { QueryStatistics } from '../../leader/session/session.ts';
-import { startCluster } from '../harness/cluster.ts';
+import { type ClusterOptions, startCluster } from '../harness/cluster.ts';
 import type { Row } from '../harness/compare.ts';
 import { openOracle } from '../harness/duckdb.ts';
 import type { Tpc } from '../tpc/data.ts';
@@ -18,9 +18,9 @@ export type Shoal = Awaited<ReturnType<typeof startShoal>>;
 // Each engine's clock stops when the client holds the whole result in that engine's columnar form.
 
 /** With views of a benchmark's files, or else empty. */
-export async function startShoal(tpc?: Tpc) {
+export async function startShoal(tpc?: Tpc, shape: ClusterOptions = { nodes: 1, slices: THREADS }) {
   const env = { SHOAL_CHECK_PLANS: undefined };
-  const cluster = await startCluster({ nodes: 1, slices: THREADS, env });
+  const cluster = await startCluster({ ...shape, env });
   const connection = await cluster.connect();
 
   async function run(sql: string): Promise<ShoalRun> {
@@ -35,7 +35,7 @@ export async function startShoal(tpc?: Tpc) {
   }
 
   for (const view of tpc?.definitions('VIEW') ?? []) await run(view);
-  return { run, stop: cluster.stop };
+  return { run, pid: cluster.pid, stop: cluster.stop };
 }
 
 /** DuckDB on views of the Parquet files, or on its own tables in memory. */

@@ -3,6 +3,7 @@ import * as tpcds from '../tpcds/data.ts';
 import * as tpch from '../tpch/data.ts';
 import { benchCsv } from './csv.ts';
 import { benchLoad } from './load.ts';
+import { benchMemory } from './memory.ts';
 import { benchNeedle } from './needle/needle.ts';
 import { benchPlanning } from './planning.ts';
 import { benchS3 } from './s3.ts';
@@ -20,6 +21,7 @@ const SUITES: Record<string, (options: BenchOptions) => Promise<string>> = {
   s3: benchS3,
   load: benchLoad,
   needle: benchNeedle,
+  memory: benchMemory,
 };
 
 const numberThat = (holds: (value: number) => boolean, rule: string) => (text: string) => {
@@ -36,7 +38,12 @@ const options = program
   .addOption(
     new Option('--suite <name>', 'what to time').choices(Object.keys(SUITES)).default('tpch'),
   )
-  .option('--scale <factor>', 'the TPC-H or TPC-DS scale factor', scaleFactor, 1)
+  .option(
+    '--scale <factor>',
+    'the TPC-H or TPC-DS scale factor; 10 for the memory suite',
+    scaleFactor,
+    1,
+  )
   .option('--queries <list>', 'such as 1,6,18 (default: all)', (list) =>
     list.split(',').map(atLeast(1)),
   )
@@ -45,6 +52,9 @@ const options = program
   .parse()
   .opts<BenchOptions & { suite: string }>();
 
+if (options.suite === 'memory' && program.getOptionValueSource('scale') === 'default') {
+  program.setOptionValue('scale', 10);
+}
 const { QUERY_NUMBERS } = options.suite === 'tpcds' ? tpcds : tpch;
 if (options.queries?.some((number) => !QUERY_NUMBERS.includes(number))) {
   program.error(`error: the queries are numbered from 1 to ${QUERY_NUMBERS.length}`);

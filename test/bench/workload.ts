@@ -15,20 +15,33 @@ export interface BenchQuery extends CheckedQuery {
 }
 
 /** The right answers come from a DuckDB of their own, so that finding them warms no timed one. */
-export async function prepareQueries(tpch: Tpch, numbers: readonly number[]) {
+async function withAnswers(tpch: Tpch, texts: readonly Omit<CheckedQuery, 'check'>[]) {
   const oracle = await openOracle();
   for (const view of tpch.definitions('VIEW')) await oracle.run(view);
-  const checked = async (name: string, sql: string) => ({
-    name,
-    sql,
-    check: await checkFor(oracle, sql),
-  });
-  const queries: BenchQuery[] = [];
-  for (const number of numbers) {
-    const sql = tpch.query(number);
-    const variant = await checked(`Q${number} with other literals`, withOtherLiterals(number, sql));
-    queries.push({ ...(await checked(`Q${number}`, sql)), variant });
-  }
+  const queries: CheckedQuery[] = [];
+  for (const text of texts) queries.push({ ...text, check: await checkFor(oracle, text.sql) });
   oracle.close();
   return queries;
+}
+
+export function checkedQueries(tpch: Tpch, numbers: readonly number[]): Promise<CheckedQuery[]> {
+  return withAnswers(
+    tpch,
+    numbers.map((number) => ({ name: `Q${number}`, sql: tpch.query(number) })),
+  );
+}
+
+export async function prepareQueries(
+  tpch: Tpch,
+  numbers: readonly number[],
+): Promise<BenchQuery[]> {
+  const queries = await checkedQueries(tpch, numbers);
+  const variants = await withAnswers(
+    tpch,
+    queries.map(({ name, sql }, at) => ({
+      name: `${name} with other literals`,
+      sql: withOtherLiterals(numbers[at], sql),
+    })),
+  );
+  return queries.map((query, at) => ({ ...query, variant: variants[at] }));
 }

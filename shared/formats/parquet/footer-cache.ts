@@ -13,10 +13,13 @@ export function countChunks({ fields, rowGroups }: Footer): number {
 
 /** Parsed footers by file version. An old version is never asked for again, and ages out. */
 export class FooterCache {
-  private readonly footers = new LRUCache<string, FetchedFooter>({
-    maxSize: MAX_CACHED_CHUNKS,
-    sizeCalculation: countChunks,
-  });
+  private readonly footers: LRUCache<string, FetchedFooter>;
+
+  /** `scale` is the share of its full size that it may take. */
+  constructor(scale = 1) {
+    const maxSize = Math.ceil(MAX_CACHED_CHUNKS * scale);
+    this.footers = new LRUCache({ maxSize, sizeCalculation: countChunks });
+  }
 
   get(file: StoredFile): FetchedFooter | undefined {
     return this.footers.get(versionKey(file));

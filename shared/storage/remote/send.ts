@@ -7,7 +7,9 @@ import type { Reply } from './origin.ts';
 import { type Attempt, Transient } from './retries.ts';
 
 /** For each host. Further requests wait their turn. */
-const MAX_CONNECTIONS = 128;
+const USUAL_CONNECTIONS = 128;
+const MAX_CONNECTIONS = 1024;
+const CONNECTIONS_PER_THREAD = 4;
 /** An upload's own time counts against the wait for its reply. */
 const SLOWEST_BYTES_PER_MS = 256;
 
@@ -24,7 +26,16 @@ const PASSING_FAULTS = new Map([
   ['UND_ERR_BODY_TIMEOUT', 'the reply stalled'],
 ]);
 
-const agent = new Agent({ connections: MAX_CONNECTIONS, autoSelectFamily: true });
+/** By their number of connections, a power of two. */
+const agents = new Map<number, Agent>();
+
+function agentFor(threads = 1): Agent {
+  const wanted = 2 ** Math.ceil(Math.log2(threads * CONNECTIONS_PER_THREAD));
+  const connections = Math.min(Math.max(wanted, USUAL_CONNECTIONS), MAX_CONNECTIONS);
+  const agent = agents.get(connections) ?? new Agent({ connections, autoSelectFamily: true });
+  agents.set(connections, agent);
+  return agent;
+}
 
 function explain(error: Error, { host }: URL, { path, access, verb }: Attempt): unknown {
   if (access.signal.aborted) return access.signal.reason;
@@ -56,7 +67,7 @@ export function send(
   access.signal.throwIfAborted();
   addCounters(access.counters, { ReadRequests: 1, BytesRead: 0 });
   const call = new HttpCall(access, (error) => explain(error, url, attempt));
-  agent.dispatch(
+  agentFor(access.threads).dispatch(
     {
       method: method ?? 'GET',
       body,

@@ -62,6 +62,7 @@ export class TestNode {
   constructor({ poolBytes = 256 * MIB, cacheBytes = 64 * MIB } = {}) {
     this.pool = Pool.create(poolBytes);
     this.scanner = new Scanner(this.pool, cacheBytes);
+    this.budget = this.pool.openBudget();
   }
 
   open(spec, request = {}) {
@@ -71,6 +72,8 @@ export class TestNode {
       hints: {},
       access: freeAccess(),
       slices: 1,
+      budget: this.budget,
+      scans: 1,
     };
     return this.scanner.open({ spec: deserialize(serialize(spec)), ...defaults, ...request });
   }
