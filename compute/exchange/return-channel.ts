@@ -1,10 +1,14 @@
+import { setImmediate } from 'node:timers/promises';
+import { Loan } from '../../shared/memory/loan.ts';
 import type { Scope } from '../../shared/memory/pool.ts';
-import { mergeRuns } from '../../shared/runtime/sort/merge.ts';
 import { type ExchangeMessage, MESSAGE_BYTES, NO_MORSEL } from '../../shared/task/exchange.ts';
 import type { SinkSpec } from '../../shared/task/stream-task.ts';
 import { encodeBatch } from '../../shared/vectors/ipc.ts';
+import { copyRows } from '../../shared/vectors/select.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
+import { batchesOf, merged, type Run } from '../sort/runs.ts';
+import type { Workspace } from '../sort/workspace.ts';
 
 interface Delivery {
   readonly batch: Batch;
@@ -16,24 +20,28 @@ interface Delivery {
 /** The output of `return` sinks, on its way from the slices to the one reader, the leader. */
 export class ReturnChannel {
   private readonly queue: Delivery[] = [];
-  private readonly runs: (readonly Batch[])[] = [];
+  private readonly runs: Run[] = [];
   private readonly limit: number;
   private rowsQueued = 0;
   private closed = false;
   private wakeReader = () => {};
 
   /**
-   * @param memory holds the sorted runs.
+   * @param space holds the sorted runs, and their merge.
    * @param producers how many segments write here.
    * @param stopProducers is called once no more rows are wanted.
    */
   constructor(
     private readonly spec: Extract<SinkSpec, { kind: 'return' }>,
-    readonly memory: Scope,
+    private readonly space: Workspace & { readonly memory: Scope },
     private producers: number,
     private readonly stopProducers: () => void,
   ) {
     this.limit = spec.limit ?? Infinity;
+  }
+
+  get memory(): Scope {
+    return this.space.memory;
   }
 
   get wantsRows(): boolean {
@@ -48,8 +56,8 @@ export class ReturnChannel {
     this.wakeReader();
   }
 
-  addRun(run: readonly Batch[]): void {
-    if (run.length > 0) this.runs.push(run);
+  addRuns(runs: readonly Run[]): void {
+    this.runs.push(...runs);
   }
 
   /** Every slice has let go of one of the producing segments. */
@@ -102,17 +110,30 @@ export class ReturnChannel {
       }
     }
     if (this.closed) return;
-    for await (const batch of mergeRuns(this.runs.map(batchesOf), this.spec.order)) {
-      yield { batch, morsel: NO_MORSEL };
+    for (const batch of this.sortedRows()) {
+      if (batch) yield { batch, morsel: NO_MORSEL };
+      else await setImmediate();
+      // The runs go when the channel closes.
+      if (this.closed) return;
+    }
+  }
+
+  /** Each batch is good until the next. Undefined is a pause in long work. */
+  private *sortedRows(): Generator<Batch | undefined> {
+    const { runs, spec, space } = this;
+    if (runs.length <= 1) return yield* batchesOf(runs.flat(), space);
+    const memory = new Loan(space.memory);
+    for (const rows of merged(runs, spec, space)) {
+      yield rows && copyRows(rows.batch, rows.order, memory);
+      memory.clear();
     }
   }
 
   private settle(): void {
-    if (this.closed && this.producers === 0) this.memory.release();
+    if (this.closed && this.producers === 0) {
+      this.space.memory.release();
+      this.space.spill.release();
+    }
     this.wakeReader();
   }
-}
-
-async function* batchesOf(run: readonly Batch[]): AsyncIterable<Batch> {
-  yield* run;
 }

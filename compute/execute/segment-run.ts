@@ -72,6 +72,7 @@ export class SegmentRun {
     const job = this.startJob(
       tables,
       joinKeys.map(({ filter }) => filter),
+      Math.min(context.slices, morsels.length || Infinity),
     );
     if (source.kind === 'scan') void this.feed(job, source, joinKeys);
     else job.add(morsels, true);
@@ -118,8 +119,8 @@ export class SegmentRun {
       source.RowsRead += result.rowsRead;
       for (const [at, step] of result.steps.entries())
         steps[at] = addCounters(steps[at] ?? {}, step);
-      for (const [at, RowsProduced] of result.windowRows.entries())
-        windows[at] = addCounters(windows[at] ?? {}, { RowsProduced });
+      for (const [at, window] of result.windows.entries())
+        windows[at] = addCounters(windows[at] ?? {}, window);
       addCounters(sink, result.sink.counters);
     }
     const { files, badRows, tableCounters: tables } = this;
@@ -162,7 +163,11 @@ export class SegmentRun {
     return bufferMorsels(rows, source.wholeBuckets, place);
   }
 
-  private startJob(tables: readonly JoinTable[], keyFilters: readonly KeyFilter[]): Job {
+  private startJob(
+    tables: readonly JoinTable[],
+    keyFilters: readonly KeyFilter[],
+    slices: number,
+  ): Job {
     const { context, code, channel, onFailure } = this.setting;
     const { codeHash, constants, source, sink } = this.task;
     const { scratchOwner } = context;
@@ -180,6 +185,7 @@ export class SegmentRun {
         tables,
         keyFilters,
         sink,
+        slices,
         scratchOwner,
         sinkOwner: sinkMemory?.owner ?? scratchOwner,
       },
@@ -245,7 +251,7 @@ export class SegmentRun {
     const { sink } = this.task;
     for (const { result } of this.results) {
       if (sink.kind === 'save') context.buffer(sink.buffer).add(result?.sink.chunks ?? []);
-      else channel?.addRun(result?.sink.run ?? []);
+      else channel?.addRuns(result?.sink.runs ?? []);
     }
   }
 }

@@ -113,7 +113,9 @@ export class StreamRun {
       const writesHere = ({ sink: other }: SegmentTask) =>
         other.kind === 'return' && other.channel === sink.channel;
       const producers = task.segments.filter(writesHere).length;
-      channel = new ReturnChannel(sink, node.pool.scopeIn(budget), producers, () => {
+      const memory = node.pool.scopeIn(budget);
+      const space = { memory, spill: node.spill.of(memory.owner), budget, slices: 1, counters: {} };
+      channel = new ReturnChannel(sink, space, producers, () => {
         for (const segment of this.segments) if (writesHere(segment.task)) segment.stop();
       });
       this.channels.set(sink.channel, channel);

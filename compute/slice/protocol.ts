@@ -13,6 +13,7 @@ import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import type { FileGroup, Written } from '../../shared/task/write-spec.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { ScanMorsel, ScanReceipt } from '../scan/scan.ts';
+import type { Run } from '../sort/runs.ts';
 import type { SavedChunk, SavedShare } from '../spill/saved-rows.ts';
 import type { FilePart } from '../write/file-part.ts';
 
@@ -29,6 +30,8 @@ export interface SegmentWork {
   readonly tables: readonly JoinTable[];
   readonly keyFilters: readonly KeyFilter[];
   readonly sink: SinkSpec;
+  /** How many slices may take part. */
+  readonly slices: number;
   /** The pool's owners of what lasts only as long as the stream, and of what the sink keeps. */
   readonly scratchOwner: number;
   readonly sinkOwner: number;
@@ -74,19 +77,18 @@ export type Progress =
   | FilePart
   | { readonly kind: 'rows'; readonly batch: Batch; readonly bytes: number; readonly name: string };
 
-/** What a sink leaves in the pool: a buffer's chunks, or a sorted run. */
+/** What a sink leaves in the pool: a buffer's chunks, or sorted runs. */
 export interface SinkResult {
   readonly counters: Counters;
   readonly chunks?: readonly SavedChunk[];
-  readonly run?: readonly Batch[];
+  readonly runs?: readonly Run[];
   /** Without the files, which the main thread knows. */
   readonly written?: Written;
 }
 
 export interface SegmentResult {
   readonly rowsRead: number;
-  /** The rows that each window gave. */
-  readonly windowRows: readonly number[];
+  readonly windows: readonly Counters[];
   readonly steps: readonly Counters[];
   readonly sink: SinkResult;
 }

@@ -6,7 +6,7 @@ import { allRows, intersect, RangeBuilder } from '../../shared/pruning/range-set
 import type { Resumable, SegmentInstance, SegmentModule } from '../../shared/runtime/segment.ts';
 import { NO_MORSEL } from '../../shared/task/exchange.ts';
 import type { ScanColumn } from '../../shared/task/scan-spec.ts';
-import { addCounters } from '../../shared/task/stream-report.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
@@ -15,7 +15,7 @@ import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { decodeMorsel } from '../scan/decode-morsel.ts';
 import type { Mesh, ScanMorsel, ScanReceipt } from '../scan/scan.ts';
-import { loadShare, rowsIn, walk } from '../spill/saved-rows.ts';
+import { rowsIn, walk } from '../spill/saved-rows.ts';
 import type { SpillSpace } from '../spill/spill-space.ts';
 import { runWindows } from '../window/run-windows.ts';
 import type { JobControl } from './job-control.ts';
@@ -50,7 +50,7 @@ export class SegmentRunner implements Runner {
   private readonly instance: SegmentInstance;
   private readonly sink: Sink;
   private rowsRead = 0;
-  private readonly windowRows: number[] = [];
+  private readonly windows: readonly Counters[];
 
   constructor(
     private readonly work: SegmentWork,
@@ -59,6 +59,7 @@ export class SegmentRunner implements Runner {
   ) {
     const { pool, control, report } = context;
     const { constants, tables, keyFilters } = work;
+    this.windows = work.windows?.map(() => ({ RowsProduced: 0 })) ?? [];
     this.scratch = pool.scope(work.scratchOwner);
     this.morselScratch = pool.scope(work.scratchOwner);
     this.instance = module.open({ constants, tables, keyFilters, memory: this.scratch });
@@ -67,6 +68,7 @@ export class SegmentRunner implements Runner {
       memory,
       scratch: this.scratch,
       budget: pool.budgetOf(work.scratchOwner),
+      slices: work.slices,
       spill: context.spill.of(work.sinkOwner),
       scratchSpill: context.spill.of(work.scratchOwner),
       control,
@@ -89,8 +91,8 @@ export class SegmentRunner implements Runner {
   }
 
   result(): SegmentResult {
-    const { rowsRead, windowRows } = this;
-    return { rowsRead, windowRows, steps: this.instance.counters(), sink: this.sink.result() };
+    const { rowsRead, windows } = this;
+    return { rowsRead, windows, steps: this.instance.counters(), sink: this.sink.result() };
   }
 
   close(): void {
@@ -106,13 +108,12 @@ export class SegmentRunner implements Runner {
   }
 
   private *windowed({ name, share }: SavedMorsel, windows: readonly WindowSpec[]): Steps {
-    const pieces = loadShare(share, this.morselScratch);
-    const outputs = yield* runWindows(pieces, windows, this.morselScratch);
-    for (const [at, { rows }] of outputs.entries()) {
-      this.windowRows[at] = (this.windowRows[at] ?? 0) + rows;
-    }
-    const batch = outputs[outputs.length - 1];
-    yield* this.push(name, [{ batch, start: 0, end: batch.rows }], rowsIn(share));
+    const { pool, spill } = this.context;
+    const { scratchOwner: owner, slices } = this.work;
+    const memory = this.morselScratch;
+    const space = { memory, spill: spill.of(owner), budget: pool.budgetOf(owner), slices };
+    const batches = runWindows(share, windows, space, this.windows);
+    yield* this.push(name, whole(batches), rowsIn(share));
     this.morselScratch.clear();
   }
 
@@ -163,11 +164,12 @@ export class SegmentRunner implements Runner {
     return top && key && readDatum(key, 0, columns[top.column].type);
   }
 
-  private *push(name: string, pieces: Iterable<Piece>, rowsRead: number): Steps {
+  private *push(name: string, pieces: Iterable<Piece | undefined>, rowsRead: number): Steps {
     this.rowsRead += rowsRead;
     this.sink.startMorsel?.(`${this.work.position}:${name}`);
-    for (const { batch, start, end } of pieces) {
-      yield* this.pump(this.instance.push(batch, start, end));
+    for (const piece of pieces) {
+      if (piece) yield* this.pump(this.instance.push(piece.batch, piece.start, piece.end));
+      else yield;
     }
     yield* this.pump(this.instance.endMorsel());
     this.sink.endMorsel?.();
@@ -184,6 +186,10 @@ export class SegmentRunner implements Runner {
       yield;
     }
   }
+}
+
+function* whole(batches: Iterable<Batch | undefined>): Iterable<Piece | undefined> {
+  for (const batch of batches) yield batch && { batch, start: 0, end: batch.rows };
 }
 
 /** Adds a column for each of `firsts`, which counts on from it through all the pieces. */

@@ -28,6 +28,8 @@ export interface SinkContext {
   readonly memory: Allocator;
   readonly scratch: Allocator;
   readonly budget: MemoryBudget;
+  /** How many slices share the work, and the budget. */
+  readonly slices: number;
   /** For files that last as long as `memory`, and as `scratch`. */
   readonly spill: Spill;
   readonly scratchSpill: Spill;

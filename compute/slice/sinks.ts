@@ -1,8 +1,7 @@
 import { HEAP } from '../../shared/memory/allocator.ts';
-import { Sorter } from '../../shared/runtime/sort/sorter.ts';
 import type { SinkSpec, WriteSinkSpec } from '../../shared/task/stream-task.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
-import type { Batch } from '../../shared/vectors/vector.ts';
+import { sortSink } from '../sort/sort-sink.ts';
 import { DeletesSink } from '../write/deletes-sink.ts';
 import { RowsSink } from '../write/rows-sink.ts';
 import { sketchSink } from '../write/sketch-sink.ts';
@@ -71,26 +70,5 @@ function returnSink({ shapes, limit = Infinity }: ReturnSpec, context: SinkConte
     },
     endMorsel: flush,
     result: () => ({ counters }),
-  };
-}
-
-/** The run stays in the pool, so it needs no back-pressure: the node merges as the leader pulls. */
-function sortSink({ shapes, order, limit }: ReturnSpec, { memory }: SinkContext): Sink {
-  const sorter = new Sorter(shapes, order, limit, memory);
-  const run: Batch[] = [];
-  const counters = { NumSentRows: 0, SortDataSize: 0, InitialRunsCreated: 0 };
-  return {
-    append: (selection) => sorter.append(selection),
-    bound: () => sorter.lastWithinLimit()?.columns[order[0].column],
-    *finish() {
-      counters.SortDataSize = sorter.bytes;
-      for (const batch of sorter.finish()) {
-        run.push(batch);
-        counters.NumSentRows += batch.rows;
-        counters.InitialRunsCreated = 1;
-        yield;
-      }
-    },
-    result: () => ({ counters, run }),
   };
 }

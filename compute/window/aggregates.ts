@@ -1,21 +1,20 @@
-import { assert } from '../../shared/errors/assert.ts';
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Allocator } from '../../shared/memory/allocator.ts';
 import { compareRows } from '../../shared/runtime/sort/compare-rows.ts';
-import { freeKeys } from '../../shared/runtime/sort/normalize.ts';
+import {
+  ascending,
+  freeKeys,
+  keysOf,
+  type NormalKey,
+} from '../../shared/runtime/sort/normalize.ts';
 import type { CallSpec } from '../../shared/task/window-spec.ts';
-import { END, OPEN } from '../../shared/types/nested-tags.ts';
-import { NestedWriter } from '../../shared/types/nested-writer.ts';
 import type { Validity, Vector } from '../../shared/vectors/vector.ts';
-import { writeItem } from '../../shared/vectors/write-item.ts';
-import { foldFrames } from './fold.ts';
-import { ascending, keysOf, type Partitions, type Spans, windowOrder } from './partitions.ts';
+import { foldFrames, type Monoid } from './fold.ts';
+import { listsOf } from './lists.ts';
+import { type Partitions, type Spans, windowOrder } from './partitions.ts';
 import { countsBefore, NO_ROW, pick, valuesAt } from './picks.ts';
 import { sums } from './sums.ts';
 
-type AggregateSpec = Extract<CallSpec, { distinct: boolean }>;
-
-/** Offsets are 32-bit, and one block of the pool is smaller still. */
-const MAX_LIST_BYTES = 2 ** 30;
+export type AggregateSpec = Extract<CallSpec, { distinct: boolean }>;
 
 export function aggregated(call: AggregateSpec, frames: Spans, partitions: Partitions): Vector {
   if (call.value === undefined) return counts(null, frames, partitions);
@@ -64,56 +63,34 @@ function counts(validity: Validity, { starts, ends }: Spans, partitions: Partiti
 
 function extremes(value: Vector, descending: boolean, frames: Spans, partitions: Partitions) {
   const { rows, memory } = partitions;
-  const keys = keysOf({ rows, columns: [value] }, [{ ...ascending(0), descending }], memory);
+  const keys = extremeKeys(value, rows, descending, memory);
   const leaves = partitions.doubles();
   for (let row = 0; row < rows; row++) leaves[row] = row;
-  const combine = (left: number, right: number) => {
-    if (left === NO_ROW || right === NO_ROW) return Math.max(left, right);
-    return compareRows(keys, left, keys, right) <= 0 ? left : right;
-  };
   const picked = partitions.integers();
-  picked.set(foldFrames(leaves, { identity: NO_ROW, combine }, frames, partitions));
+  picked.set(foldFrames(leaves, earliestBy(keys), frames, partitions));
   freeKeys(keys, memory);
   return pick(value, picked, partitions);
 }
 
-/** The values are encoded once, end to end, and each list is a copy of a stretch of that. */
-function lists(call: AggregateSpec, value: Vector, frames: Spans, partitions: Partitions): Vector {
-  const { rows, memory } = partitions;
-  assert(call.type.kind === 'list', 'collect gives a list');
-  const items = new NestedWriter();
-  const itemStarts = partitions.integers(1);
-  for (let row = 0; row <= rows; row++) {
-    itemStarts[row] = items.length;
-    if (row < rows && value.validity?.[row] !== 0) writeItem(items, value, row, call.type.element);
-  }
-  const validity = memory.allocate(Uint8Array, rows);
-  const offsets = partitions.integers(1);
-  offsets[0] = 0;
-  for (let row = 0; row < rows; row++) {
-    const isWanted = !call.once || row === partitions.starts[row];
-    const size = isWanted ? itemStarts[frames.ends[row]] - itemStarts[frames.starts[row]] : 0;
-    if (offsets[row] + size + 2 > MAX_LIST_BYTES) throw framesTooLarge();
-    validity[row] = size > 0 ? 1 : 0;
-    offsets[row + 1] = offsets[row] + (size > 0 ? size + 2 : 0);
-  }
-  const bytes = memory.allocate(Uint8Array, offsets[rows]);
-  for (let row = 0; row < rows; row++) {
-    if (validity[row] === 0) continue;
-    const stretch = items.bytes.subarray(
-      itemStarts[frames.starts[row]],
-      itemStarts[frames.ends[row]],
-    );
-    bytes[offsets[row]] = OPEN;
-    bytes.set(stretch, offsets[row] + 1);
-    bytes[offsets[row + 1] - 1] = END;
-  }
-  return { class: 'text', validity, bytes, offsets, codes: null };
+/** Keys by which the least value, or the greatest, comes first, and NULL last. */
+export function extremeKeys(value: Vector, rows: number, descending: boolean, memory: Allocator) {
+  return keysOf({ rows, columns: [value] }, [{ ...ascending(0), descending }], memory);
 }
 
-function framesTooLarge(): ShoalError {
-  const message = 'the frames of an aggregate that collects its values hold more than 1 GiB in all';
-  return new ShoalError('programLimitExceeded', message, {
-    hint: 'Use smaller frames, or one frame for the whole partition.',
-  });
+/** Of two row numbers, it keeps the one that sorts first. */
+export function earliestBy(keys: readonly NormalKey[]): Monoid {
+  const combine = (left: number, right: number) => {
+    if (left === NO_ROW || right === NO_ROW) return Math.max(left, right);
+    return compareRows(keys, left, keys, right) <= 0 ? left : right;
+  };
+  return { identity: NO_ROW, combine };
+}
+
+function lists(call: AggregateSpec, value: Vector, frames: Spans, partitions: Partitions): Vector {
+  const { rows, starts, memory } = partitions;
+  const ends = partitions.integers();
+  for (let row = 0; row < rows; row++) {
+    ends[row] = !call.once || row === starts[row] ? frames.ends[row] : frames.starts[row];
+  }
+  return listsOf(call.type, value, rows, { starts: frames.starts, ends }, memory);
 }

@@ -1,3 +1,4 @@
+import type { Allocator } from '../../shared/memory/allocator.ts';
 import type { Partitions, Spans } from './partitions.ts';
 
 /** An associative operation. */
@@ -37,32 +38,51 @@ function foldPrefixes(
   return results;
 }
 
-/** A segment tree, in which node `n` combines nodes `2n` and `2n + 1`, and the leaves come last. */
 function foldByTree(
   leaves: Float64Array,
-  { identity, combine }: Monoid,
+  monoid: Monoid,
   { starts, ends }: Spans,
   partitions: Partitions,
 ): Float64Array {
-  const { rows, memory } = partitions;
-  const tree = partitions.doubles(rows);
-  tree.set(leaves, rows);
-  for (let node = rows - 1; node > 0; node--)
-    tree[node] = combine(tree[2 * node], tree[2 * node + 1]);
+  const tree = new SegmentTree(leaves, monoid, partitions.memory);
   const results = partitions.doubles();
-  for (let row = 0; row < rows; row++) {
+  for (let row = 0; row < partitions.rows; row++) results[row] = tree.fold(starts[row], ends[row]);
+  tree.free();
+  return results;
+}
+
+/** Node `n` combines nodes `2n` and `2n + 1`, and the leaves come last. */
+export class SegmentTree {
+  private readonly nodes: Float64Array;
+  private readonly leaves: number;
+
+  constructor(
+    leaves: Float64Array,
+    private readonly monoid: Monoid,
+    private readonly memory: Allocator,
+  ) {
+    const nodes = memory.allocate(Float64Array, 2 * leaves.length);
+    nodes.set(leaves, leaves.length);
+    for (let node = leaves.length - 1; node > 0; node--) {
+      nodes[node] = monoid.combine(nodes[2 * node], nodes[2 * node + 1]);
+    }
+    this.nodes = nodes;
+    this.leaves = leaves.length;
+  }
+
+  fold(start: number, end: number): number {
+    const { nodes, leaves } = this;
+    const { identity, combine } = this.monoid;
     let left = identity;
     let right = identity;
-    for (
-      let low = starts[row] + rows, high = ends[row] + rows;
-      low < high;
-      low >>>= 1, high >>>= 1
-    ) {
-      if (low & 1) left = combine(left, tree[low++]);
-      if (high & 1) right = combine(tree[--high], right);
+    for (let low = start + leaves, high = end + leaves; low < high; low >>>= 1, high >>>= 1) {
+      if (low & 1) left = combine(left, nodes[low++]);
+      if (high & 1) right = combine(nodes[--high], right);
     }
-    results[row] = combine(left, right);
+    return combine(left, right);
   }
-  memory.free(tree);
-  return results;
+
+  free(): void {
+    this.memory.free(this.nodes);
+  }
 }

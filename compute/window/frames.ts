@@ -1,12 +1,12 @@
 import { compareRows } from '../../shared/runtime/sort/compare-rows.ts';
-import { freeKeys } from '../../shared/runtime/sort/normalize.ts';
+import { freeKeys, keysOf, type NormalKey } from '../../shared/runtime/sort/normalize.ts';
 import type { Frame, FrameBound } from '../../shared/task/window-spec.ts';
 import { widerClass } from '../../shared/types/value-class.ts';
 import { convertVector } from '../../shared/vectors/convert.ts';
-import { keysOf, type Partitions, type Spans } from './partitions.ts';
+import type { Partitions, Spans } from './partitions.ts';
 
 /** 0 for the start of a frame; 1 for its end, which lies after its last row. */
-type Side = 0 | 1;
+export type Side = 0 | 1;
 
 /** The rows in each row's frame. No frame leaves its partition, or ends before it starts. */
 export function framesOf({ start, end }: Frame, partitions: Partitions): Spans {
@@ -34,7 +34,7 @@ function boundsOf(bound: FrameBound, side: Side, partitions: Partitions): Int32A
   return bounds;
 }
 
-function clamp(value: number, min: number, max: number): number {
+export function clamp(value: number, min: number, max: number): number {
   return Math.min(Math.max(value, min), max);
 }
 
@@ -48,21 +48,32 @@ function boundsByValue(
   const [key, edge] = [batch.columns[bound.key], batch.columns[bound.edge]];
   const common = widerClass(key.class, edge.class);
   const [keys, edges] = [key, edge].map((vector) => {
-    const columns = [convertVector(vector, rows, common)];
+    const columns = [convertVector(vector, rows, common, memory)];
     return keysOf({ rows, columns }, [{ ...order.orderBy[0], column: 0 }], memory);
   });
   const bounds = partitions.integers();
   for (let row = 0; row < rows; row++) {
     const sought = key.validity?.[row] === 0 ? keys : edges;
-    let low = partitions.starts[row];
-    for (let high = partitions.ends[row]; low < high; ) {
-      const middle = (low + high) >>> 1;
-      const comparison = compareRows(keys, middle, sought, row);
-      if (comparison < 0 || (comparison === 0 && side === 1)) low = middle + 1;
-      else high = middle;
-    }
-    bounds[row] = low;
+    bounds[row] = searchEdge(keys, partitions.starts[row], partitions.ends[row], sought, row, side);
   }
   freeKeys([...keys, ...edges], memory);
   return bounds;
+}
+
+/** The first of `keys` from `low` to `high` that reaches a row of `sought`, or for an end passes it. */
+export function searchEdge(
+  keys: readonly NormalKey[],
+  low: number,
+  high: number,
+  sought: readonly NormalKey[],
+  row: number,
+  side: Side,
+): number {
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    const comparison = compareRows(keys, middle, sought, row);
+    if (comparison < 0 || (comparison === 0 && side === 1)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

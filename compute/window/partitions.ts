@@ -1,9 +1,14 @@
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { compareRows } from '../../shared/runtime/sort/compare-rows.ts';
-import { freeKeys, type NormalKey, normalizeKeys } from '../../shared/runtime/sort/normalize.ts';
+import {
+  ascending,
+  freeKeys,
+  keysOf,
+  type NormalKey,
+} from '../../shared/runtime/sort/normalize.ts';
 import { radixSort } from '../../shared/runtime/sort/radix-sort.ts';
 import type { WindowOrder } from '../../shared/task/window-spec.ts';
-import { rowRange, selectRows } from '../../shared/vectors/select.ts';
+import { rowRange } from '../../shared/vectors/select.ts';
 import type { Batch, SortKey } from '../../shared/vectors/vector.ts';
 
 /** For each row, the half-open run of rows that it belongs to, or reads. */
@@ -19,15 +24,8 @@ export interface PeerGroups {
   readonly starts: Int32Array;
 }
 
-export function ascending(column: number): SortKey {
-  return { column, descending: false, nullsFirst: false };
-}
-
-export function keysOf(batch: Batch, keys: readonly SortKey[], memory: Allocator): NormalKey[] {
-  const all = rowRange(0, batch.rows, memory);
-  const normal = normalizeKeys(selectRows(batch, all), keys, memory);
-  memory.free(all);
-  return normal;
+export function windowKeys({ partitionBy, orderBy }: WindowOrder): SortKey[] {
+  return [...partitionBy.map(ascending), ...orderBy];
 }
 
 /** The row numbers by partition and order, without those past the top. The caller frees them. */
@@ -36,7 +34,7 @@ export function windowOrder(
   { partitionBy, orderBy, top }: WindowOrder,
   memory: Allocator,
 ): { order: Int32Array; rows: number } {
-  const keys = keysOf(batch, [...partitionBy.map(ascending), ...orderBy], memory);
+  const keys = keysOf(batch, windowKeys({ partitionBy, orderBy }), memory);
   const order = rowRange(0, batch.rows, memory);
   radixSort(keys, order, memory);
   const rows =

@@ -2,6 +2,7 @@
 
 import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Allocator } from '../../shared/memory/allocator.ts';
 import type { CallSpec } from '../../shared/task/window-spec.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { convertVector } from '../../shared/vectors/convert.ts';
@@ -12,8 +13,8 @@ import type { Partitions, Spans } from './partitions.ts';
 export const NO_ROW = -1;
 
 /** A number for each row. Those beyond 2^53 are rounded. */
-export function numbersOf(vector: Vector, rows: number): ValueArray {
-  const narrow = vector.class === 'float64' ? vector : convertVector(vector, rows, 'int53');
+export function numbersOf(vector: Vector, rows: number, memory: Allocator): ValueArray {
+  const narrow = vector.class === 'float64' ? vector : convertVector(vector, rows, 'int53', memory);
   assert(narrow.class !== 'text', 'a vector of numbers');
   return narrow.values;
 }
@@ -56,7 +57,7 @@ export function shifted(call: CallSpec & { name: 'lag' | 'lead' }, partitions: P
   const { batch, rows, starts, ends, memory } = partitions;
   const [value, distance] = [batch.columns[call.value], batch.columns[call.distance]];
   const { before, listed } = countedRows(value, call.ignoreNulls, partitions);
-  const distances = numbersOf(distance, rows);
+  const distances = numbersOf(distance, rows, memory);
   const direction = call.name === 'lag' ? -1 : 1;
   const picked = partitions.integers();
   for (let row = 0; row < rows; row++) {
@@ -71,7 +72,9 @@ export function shifted(call: CallSpec & { name: 'lag' | 'lead' }, partitions: P
   const both = new BatchBuilder([call], memory);
   const all = rowRange(0, rows, memory);
   for (const vector of [value, batch.columns[call.otherwise]]) {
-    both.append(selectRows({ rows, columns: [convertVector(vector, rows, call.class)] }, all));
+    both.append(
+      selectRows({ rows, columns: [convertVector(vector, rows, call.class, memory)] }, all),
+    );
   }
   const result = pick(both.view().columns[0], picked, partitions);
   both.free();
@@ -85,6 +88,12 @@ export interface Place {
   readonly ignoreNulls: boolean;
 }
 
+export function checkedPlace(place: number): number {
+  if (place > 0) return place;
+  const message = 'the second argument of nth_value must be above zero';
+  throw new ShoalError('invalidArgumentForNthValue', message);
+}
+
 /** The value at some place in each frame. */
 export function valuesAt(
   value: Vector,
@@ -94,15 +103,11 @@ export function valuesAt(
 ): Vector {
   const { rows } = partitions;
   const { before, listed } = countedRows(value, ignoreNulls, partitions);
-  const wanted = places && numbersOf(places, rows);
+  const wanted = places && numbersOf(places, rows, partitions.memory);
   const picked = partitions.integers().fill(NO_ROW);
   for (let row = 0; row < rows; row++) {
     if (places?.validity?.[row] === 0) continue;
-    const place = wanted ? wanted[row] : 1;
-    if (place <= 0) {
-      const message = 'the second argument of nth_value must be above zero';
-      throw new ShoalError('invalidArgumentForNthValue', message);
-    }
+    const place = wanted ? checkedPlace(wanted[row]) : 1;
     const first = before[frames.starts[row]];
     const end = before[frames.ends[row]];
     if (place <= end - first) picked[row] = listed[fromEnd ? end - place : first + place - 1];

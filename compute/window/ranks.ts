@@ -49,23 +49,25 @@ export function cumulativeShares(partitions: Partitions): Vector {
   return { class: 'float64', validity: null, values };
 }
 
-/** The tiles differ in size by at most one row, and the larger ones come first. */
 export function tiles(counts: Vector, partitions: Partitions): Vector {
-  const { rows, starts, ends } = partitions;
+  const { rows, starts, ends, memory } = partitions;
   const { validity } = counts;
-  const wanted = numbersOf(counts, rows);
+  const wanted = numbersOf(counts, rows, memory);
   const values = partitions.integers();
   for (let row = 0; row < rows; row++) {
     if (validity?.[row] === 0) continue;
-    if (wanted[row] <= 0) {
-      throw new ShoalError('invalidArgumentForNtile', 'the argument of ntile must be above zero');
-    }
-    const place = row - starts[row];
-    const total = ends[row] - starts[row];
-    const size = Math.floor(total / wanted[row]);
-    const large = total % wanted[row];
-    const inLarge = place < large * (size + 1);
-    values[row] = Math.floor(inLarge ? place / (size + 1) : (place - large) / size) + 1;
+    values[row] = tileOf(row - starts[row], ends[row] - starts[row], wanted[row]);
   }
   return { class: 'int32', validity, values };
+}
+
+/** The tiles differ in size by at most one row, and the larger ones come first. */
+export function tileOf(place: number, rows: number, count: number): number {
+  if (count <= 0) {
+    throw new ShoalError('invalidArgumentForNtile', 'the argument of ntile must be above zero');
+  }
+  const size = Math.floor(rows / count);
+  const large = rows % count;
+  const inLarge = place < large * (size + 1);
+  return Math.floor(inLarge ? place / (size + 1) : (place - large) / size) + 1;
 }

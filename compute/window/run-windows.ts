@@ -1,34 +1,56 @@
 import type { Allocator } from '../../shared/memory/allocator.ts';
-import type { CallSpec, WindowSpec } from '../../shared/task/window-spec.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
+import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
-import type { Piece } from '../../shared/vectors/row-set.ts';
 import { copyRows, rowRange, selectRows } from '../../shared/vectors/select.ts';
-import type { Batch, Vector } from '../../shared/vectors/vector.ts';
-import { aggregated } from './aggregates.ts';
-import { framesOf } from './frames.ts';
-import { Partitions, windowOrder } from './partitions.ts';
-import { shifted, valuesAt } from './picks.ts';
-import { cumulativeShares, denseRanks, percentRanks, ranks, rowNumbers, tiles } from './ranks.ts';
+import { splitBySize } from '../../shared/vectors/size.ts';
+import { sliceBatch } from '../../shared/vectors/slice.ts';
+import { BATCH_ROWS } from '../../shared/vectors/vector.ts';
+import { mayHold, pageBytes, type Workspace } from '../sort/workspace.ts';
+import { bytesIn, rowsIn, type SavedShare, walk } from '../spill/saved-rows.ts';
+import { evaluate, workingBytes } from './evaluate.ts';
+import { windowOrder } from './partitions.ts';
+import { type Batches, streamWindow } from './stream-window.ts';
 
 /**
- * Passes rows that hold whole partitions through the windows, and gives the output of each. All
- * that it makes stays in `memory`. It pauses after each sort and each call.
+ * Passes rows that hold whole partitions through the windows, each of which has its own counters.
+ * The caller frees what is left in the workspace's memory.
  */
-export function* runWindows(
-  pieces: readonly Piece[],
+export function runWindows(
+  share: SavedShare,
+  windows: readonly WindowSpec[],
+  space: Omit<Workspace, 'counters'>,
+  counters: readonly Counters[],
+): Batches {
+  const size = { rows: rowsIn(share), bytes: bytesIn(share) };
+  if (mayHold(space, size.bytes, workingBytes(size, windows))) {
+    return inMemory(share, windows, space.memory, counters);
+  }
+  const streamed = windows.reduce(
+    (input, window, at) =>
+      counted(streamWindow(input, window, { ...space, counters: counters[at] }), counters[at]),
+    inPages(share, space),
+  );
+  return inWholeBatches(streamed, space.memory);
+}
+
+function* inMemory(
+  share: SavedShare,
   windows: readonly WindowSpec[],
   memory: Allocator,
-): Generator<undefined, Batch[]> {
-  const held = new BatchBuilder(pieces[0].batch.columns, memory);
-  for (const { batch, start, end } of pieces) {
+  counters: readonly Counters[],
+): Batches {
+  let held: BatchBuilder | undefined;
+  for (const { batch, start, end } of walk(share, memory)) {
     const rows = rowRange(start, end, memory);
+    held ??= new BatchBuilder(batch.columns, memory);
     held.append(selectRows(batch, rows));
     memory.free(rows);
     yield;
   }
+  if (!held) return;
   let batch = held.view();
-  const outputs: Batch[] = [];
-  for (const window of windows) {
+  for (const [at, window] of windows.entries()) {
     if (!window.isSorted) {
       const { order, rows } = windowOrder(batch, window, memory);
       batch = copyRows(batch, order.subarray(0, rows), memory);
@@ -36,43 +58,46 @@ export function* runWindows(
       held.free();
       yield;
     }
-    const partitions = new Partitions(batch, window, memory);
-    const columns = [...batch.columns];
-    for (const call of window.calls) {
-      columns.push(evaluate(call, partitions));
-      yield;
-    }
-    batch = { rows: batch.rows, columns };
-    outputs.push(batch);
+    batch = yield* evaluate(batch, window, memory);
+    addCounters(counters[at], { RowsProduced: batch.rows });
   }
-  return outputs;
+  yield batch;
 }
 
-function evaluate(call: CallSpec, partitions: Partitions): Vector {
-  const { columns } = partitions.batch;
-  switch (call.name) {
-    case 'row_number':
-      return rowNumbers(partitions);
-    case 'rank':
-      return ranks(partitions);
-    case 'dense_rank':
-      return denseRanks(partitions);
-    case 'percent_rank':
-      return percentRanks(partitions);
-    case 'cume_dist':
-      return cumulativeShares(partitions);
-    case 'ntile':
-      return tiles(columns[call.buckets], partitions);
-    case 'lag':
-    case 'lead':
-      return shifted(call, partitions);
-    case 'nth_value':
-    case 'last_value': {
-      const places = call.place === undefined ? undefined : columns[call.place];
-      const place = { places, fromEnd: call.name === 'last_value', ignoreNulls: call.ignoreNulls };
-      return valuesAt(columns[call.value], place, framesOf(call.frame, partitions), partitions);
+function* inPages(share: SavedShare, space: Omit<Workspace, 'counters'>): Batches {
+  for (const { batch, start, end } of walk(share, space.memory)) {
+    for (const part of splitBySize(batch, start, end, pageBytes(space))) {
+      yield sliceBatch(batch, ...part);
     }
-    default:
-      return aggregated(call, framesOf(call.frame, partitions), partitions);
+  }
+}
+
+/**
+ * The order in which a join gives its rows depends on where their batches end, and a rerun must
+ * repeat it. So they end where they would in memory, whatever the budget has made of the pages.
+ */
+function* inWholeBatches(batches: Batches, memory: Allocator): Batches {
+  let rest: BatchBuilder | undefined;
+  for (const batch of batches) {
+    yield;
+    if (!batch) continue;
+    rest ??= new BatchBuilder(batch.columns, memory);
+    const start = Math.min((BATCH_ROWS - rest.rows) % BATCH_ROWS, batch.rows);
+    const end = batch.rows - ((batch.rows - start) % BATCH_ROWS);
+    if (start > 0) rest.append(selectRows(batch, rowRange(0, start)));
+    if (rest.rows === BATCH_ROWS) {
+      yield rest.view();
+      rest.reset();
+    }
+    if (start < end) yield sliceBatch(batch, start, end);
+    if (end < batch.rows) rest.append(selectRows(batch, rowRange(end, batch.rows)));
+  }
+  if (rest?.rows) yield rest.view();
+}
+
+function* counted(batches: Batches, counters: Counters): Batches {
+  for (const batch of batches) {
+    if (batch) addCounters(counters, { RowsProduced: batch.rows });
+    yield batch;
   }
 }

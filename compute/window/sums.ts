@@ -1,20 +1,25 @@
 import { assert } from '../../shared/errors/assert.ts';
+import type { Allocator } from '../../shared/memory/allocator.ts';
 import { failOutOfRange, missExactness } from '../../shared/runtime/compiled/checks.ts';
 import { loadInt128, storeInt128 } from '../../shared/runtime/compiled/limbs.ts';
 import type { CallSpec } from '../../shared/task/window-spec.ts';
 import { rangeOfType } from '../../shared/types/range.ts';
 import { isNarrow } from '../../shared/types/value-class.ts';
 import { convertVector } from '../../shared/vectors/convert.ts';
-import type { FixedVector, ValueArray, Vector } from '../../shared/vectors/vector.ts';
+import {
+  type FixedVector,
+  LAYOUTS,
+  type ValueArray,
+  type Vector,
+} from '../../shared/vectors/vector.ts';
 import { foldFrames, type Monoid } from './fold.ts';
 import type { Partitions, Spans } from './partitions.ts';
 import { countsBefore } from './picks.ts';
 
 /** Sums up to this size, and their differences, are exact in a double. */
-const MAX_EXACT_PREFIX = 2 ** 52;
-const INTERVAL_PARTS = 3;
+export const MAX_EXACT_PREFIX = 2 ** 52;
 
-const ADDITION: Monoid = { identity: 0, combine: (left, right) => left + right };
+export const ADDITION: Monoid = { identity: 0, combine: (left, right) => left + right };
 
 export function sums(call: CallSpec, value: Vector, frames: Spans, partitions: Partitions): Vector {
   assert(value.class !== 'text' && call.class !== 'text', 'a sum of numbers');
@@ -30,7 +35,7 @@ export function sums(call: CallSpec, value: Vector, frames: Spans, partitions: P
 function totalsOf(call: CallSpec, value: FixedVector, frames: Spans, partitions: Partitions) {
   if (call.class === 'int53') return guessedSums(value, frames, partitions);
   if (call.class === 'int128') return wideSums(call, value, frames, partitions);
-  const parts = call.class === 'interval' ? INTERVAL_PARTS : 1;
+  const parts = LAYOUTS[value.class].stride;
   const totals = partitions.memory.allocate(Float64Array, partitions.rows * parts);
   const leaves = partitions.doubles();
   for (let part = 0; part < parts; part++) {
@@ -70,7 +75,7 @@ function wideSums(
 ): ValueArray {
   const allowed = rangeOfType(type);
   assert(allowed, 'an exact sum');
-  const addendAt = addends(value, rows);
+  const addendAt = addends(value, rows, memory);
   const totals = memory.allocate(Int32Array, rows * 4);
   let [start, end, total] = [0, 0, 0n];
   for (let row = 0; row < rows; row++) {
@@ -85,10 +90,14 @@ function wideSums(
   return totals;
 }
 
-function addends(value: FixedVector, rows: number): (row: number) => bigint {
+export function addends(
+  value: FixedVector,
+  rows: number,
+  memory: Allocator,
+): (row: number) => bigint {
   const { validity, values } = value;
   if (isNarrow(value.class)) return (row) => (validity?.[row] === 0 ? 0n : BigInt(values[row]));
-  const wide = convertVector(value, rows, 'int128');
+  const wide = convertVector(value, rows, 'int128', memory);
   assert(wide.class === 'int128' && wide.values instanceof Int32Array, 'four limbs');
   const limbs = wide.values;
   return (row) => (validity?.[row] === 0 ? 0n : loadInt128(limbs, row));

@@ -1,21 +1,28 @@
 import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { DELETED_PATH_ID, DELETED_POSITION_ID } from '../../shared/formats/iceberg/model.ts';
+import type { Allocator } from '../../shared/memory/allocator.ts';
+import { ascending } from '../../shared/runtime/sort/normalize.ts';
 import type { FileLayout } from '../../shared/task/file-format.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
 import type { DeletesOutput, FileGroup } from '../../shared/task/write-spec.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
 import { BIGINT, VARCHAR } from '../../shared/types/sql-type.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
+import { rowRange, selectRows } from '../../shared/vectors/select.ts';
 import {
   type Batch,
   LAYOUTS,
   type SelectedColumn,
   type Selection,
+  type Vector,
 } from '../../shared/vectors/vector.ts';
 import type { SinkResult } from '../slice/protocol.ts';
 import type { Steps } from '../slice/runner.ts';
 import type { Sink, SinkContext } from '../slice/sink.ts';
+import { ExternalSorter } from '../sort/external-sorter.ts';
 import { OpenFile } from './open-file.ts';
+import { rowGroupBytes, sortSpace } from './write-memory.ts';
 
 const LAYOUT: FileLayout = {
   format: {
@@ -31,19 +38,23 @@ const LAYOUT: FileLayout = {
   ],
 };
 
-/** A row group ends with the data file that takes it past this many rows, or files. */
+/** A row group ends at this many rows, or data files. */
 const ROW_GROUP_ROWS = 1 << 20;
 const ROW_GROUP_FILES = 1 << 12;
+/** A path's code, and a position. */
+const ROW_BYTES = 10;
 
-interface Deletions {
-  readonly path: string;
-  readonly positions: Float64Array;
-}
+/** A deletion is sorted as the rank of its file's path, and its position there. */
+const SHAPES = [{ class: 'int32' }, { class: 'int32' }] as const;
+const SORTING = { order: [ascending(0), ascending(1)] };
 
 /** Writes one file of position deletes for each group. */
 export class DeletesSink implements Sink {
-  /** By the index of their data file. */
-  private readonly positions = new Map<number, number[]>();
+  /** The indexes of the data files in the order of their paths, and each one's rank in that. */
+  private readonly files: readonly number[];
+  private readonly ranks: Int32Array;
+  private readonly counters: Counters = {};
+  private readonly sorter: ExternalSorter;
   private readonly deletedFrom: number[] = [];
   private group: FileGroup = null;
   private rows = 0;
@@ -51,54 +62,77 @@ export class DeletesSink implements Sink {
   constructor(
     private readonly output: DeletesOutput,
     private readonly context: SinkContext,
-  ) {}
+  ) {
+    const { paths } = output;
+    this.files = [...paths.keys()].sort((a, b) => compareDatums(paths[a], paths[b]));
+    this.ranks = new Int32Array(paths.length);
+    for (const [rank, file] of this.files.entries()) this.ranks[file] = rank;
+    this.sorter = new ExternalSorter(SHAPES, SORTING, sortSpace(context, this.counters));
+  }
 
   startGroup(group: FileGroup): void {
     this.group = group;
   }
 
   append({ rows, columns: [files, positions] }: Selection): void {
-    for (let row = 0; row < rows; row++) {
-      const file = integerAt(files, row);
-      const known = this.positions.get(file);
-      if (known) known.push(integerAt(positions, row));
-      else this.positions.set(file, [integerAt(positions, row)]);
-    }
+    const all = rowRange(0, rows);
+    const columns = [
+      all.map((row) => this.ranks[integerAt(files, row)]),
+      all.map((row) => integerAt(positions, row)),
+    ].map((values): Vector => ({ class: 'int32', validity: null, values }));
+    this.sorter.append(selectRows({ rows, columns }, all));
+  }
+
+  drain(): Steps {
+    return this.sorter.makeRoom();
   }
 
   *endGroup(): Steps {
-    if (this.positions.size === 0) return;
-    const all = [...this.positions].map(([file, positions]) => {
-      this.deletedFrom.push(file);
-      return { path: this.output.paths[file], positions: this.inOrder(positions) };
-    });
-    this.positions.clear();
-    all.sort((a, b) => compareDatums(a.path, b.path));
-    const file = new OpenFile(LAYOUT, { group: this.group, folders: '', part: 0 }, this.context);
-    for (let start = 0, end = 0; start < all.length; start = end) {
-      let rows = 0;
-      while (end < all.length && rows < ROW_GROUP_ROWS && end - start < ROW_GROUP_FILES) {
-        rows += all[end++].positions.length;
-      }
-      this.rows += rows;
-      yield* file.write(batchOf(all.slice(start, end), rows));
+    let file: OpenFile | undefined;
+    for (const batch of this.rowGroups()) {
+      yield;
+      if (!batch) continue;
+      file ??= new OpenFile(LAYOUT, { group: this.group, folders: '', part: 0 }, this.context);
+      this.rows += batch.rows;
+      yield* file.write(batch);
     }
-    yield* file.close();
+    yield* file?.close() ?? [];
   }
 
   result(): SinkResult {
     const { rows, deletedFrom } = this;
-    return { counters: { NumSentRows: rows }, written: { rows, files: [], deletedFrom } };
+    const counters = { ...this.counters, NumSentRows: rows };
+    return { counters, written: { rows, files: [], deletedFrom } };
   }
 
-  private inOrder(positions: readonly number[]): Float64Array {
-    const sorted = Float64Array.from(positions).sort();
-    const distinct = sorted.filter((position, at) => at === 0 || position !== sorted[at - 1]);
-    const { refuseRepeats } = this.output;
-    if (refuseRepeats !== undefined && distinct.length < sorted.length) {
-      throw new ShoalError('cardinalityViolation', refuseRepeats);
+  /** The group's deletions in order, each once, and pauses. */
+  private *rowGroups(): Generator<Batch | undefined> {
+    const { paths, refuseRepeats } = this.output;
+    const mostRows = Math.min(ROW_GROUP_ROWS, Math.floor(rowGroupBytes(this.context) / ROW_BYTES));
+    const staged = new RowGroup(mostRows, this.context.scratch);
+    let [lastFile, lastPosition] = [-1, -1];
+    for (const lot of this.sorter.sorted()) {
+      yield;
+      if (!lot) continue;
+      const [ranks, positions] = lot.batch.columns.map((vector) => ({
+        vector,
+        indexes: lot.order,
+      }));
+      for (let row = 0; row < lot.order.length; row++) {
+        const file = this.files[integerAt(ranks, row)];
+        const position = integerAt(positions, row);
+        if (file !== lastFile) this.deletedFrom.push(file);
+        else if (position === lastPosition) {
+          if (refuseRepeats === undefined) continue;
+          throw new ShoalError('cardinalityViolation', refuseRepeats);
+        }
+        lastFile = file;
+        lastPosition = position;
+        if (!staged.add(paths[file], position)) yield staged.take();
+      }
     }
-    return distinct;
+    if (staged.rows > 0) yield staged.take();
+    staged.free();
   }
 }
 
@@ -108,25 +142,47 @@ function integerAt({ vector, indexes }: SelectedColumn, row: number): number {
   return vector.values[indexes[row] * LAYOUTS[vector.class].stride];
 }
 
-function batchOf(all: readonly Deletions[], rows: number): Batch {
-  const paths = vectorOf(
-    all.map(({ path }) => path),
-    'text',
-  );
-  assert(paths.class === 'text', 'paths are text');
-  const codes = new Uint16Array(rows);
-  const values = new Float64Array(rows);
-  let start = 0;
-  for (const [code, { positions }] of all.entries()) {
-    codes.fill(code, start, start + positions.length);
-    values.set(positions, start);
-    start += positions.length;
+class RowGroup {
+  rows = 0;
+  private paths: string[] = [];
+  private readonly codes: Uint16Array;
+  private readonly positions: Float64Array;
+
+  constructor(
+    mostRows: number,
+    private readonly memory: Allocator,
+  ) {
+    this.codes = memory.allocate(Uint16Array, mostRows);
+    this.positions = memory.allocate(Float64Array, mostRows);
   }
-  return {
-    rows,
-    columns: [
-      { ...paths, codes },
-      { class: 'int53', validity: null, values },
-    ],
-  };
+
+  /** Tells whether there is room for another. */
+  add(path: string, position: number): boolean {
+    if (path !== this.paths.at(-1)) this.paths.push(path);
+    this.codes[this.rows] = this.paths.length - 1;
+    this.positions[this.rows++] = position;
+    return this.rows < this.codes.length && this.paths.length < ROW_GROUP_FILES;
+  }
+
+  /** Good until the next `add`. */
+  take(): Batch {
+    const { rows } = this;
+    const paths = vectorOf(this.paths, 'text');
+    assert(paths.class === 'text', 'paths are text');
+    [this.rows, this.paths] = [0, []];
+    const codes = this.codes.subarray(0, rows);
+    const values = this.positions.subarray(0, rows);
+    return {
+      rows,
+      columns: [
+        { ...paths, codes },
+        { class: 'int53', validity: null, values },
+      ],
+    };
+  }
+
+  free(): void {
+    this.memory.free(this.codes);
+    this.memory.free(this.positions);
+  }
 }

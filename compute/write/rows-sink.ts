@@ -1,22 +1,24 @@
 import { hiveSegment } from '../../shared/formats/hive.ts';
-import { compareRows } from '../../shared/runtime/sort/compare-rows.ts';
-import { freeKeys, normalizeKeys } from '../../shared/runtime/sort/normalize.ts';
-import { sortedOrder } from '../../shared/runtime/sort/sorter.ts';
+import type { Ordered } from '../../shared/runtime/sort/sorter.ts';
 import { Sketcher } from '../../shared/statistics/table-sketch.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
 import type { WriteSinkSpec } from '../../shared/task/stream-task.ts';
 import type { FileGroup, RowsOutput } from '../../shared/task/write-spec.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
 import { selectRows } from '../../shared/vectors/select.ts';
+import { batchBytes } from '../../shared/vectors/size.ts';
 import type { Batch, Selection } from '../../shared/vectors/vector.ts';
 import type { SinkResult } from '../slice/protocol.ts';
 import type { Steps } from '../slice/runner.ts';
 import type { Sink, SinkContext } from '../slice/sink.ts';
+import { Changes } from '../sort/changes.ts';
+import { ExternalSorter } from '../sort/external-sorter.ts';
 import type { FilePlace } from './file-part.ts';
 import { OpenFile } from './open-file.ts';
+import { rowGroupBytes, sortSpace } from './write-memory.ts';
 
 const ROW_GROUP_ROWS = 122_880;
-const ROW_GROUP_BYTES = 64 << 20;
 /** Text files have no row groups, and small batches keep them near their size limit. */
 const TEXT_BATCH_ROWS = 8192;
 const MIN_RUN_ROWS = 256;
@@ -41,14 +43,15 @@ function* cutAtRuns(order: Int32Array): Iterable<Int32Array> {
 export class RowsSink implements Sink {
   private readonly batchRows: number;
   private readonly batchBytes: number;
-  /** The morsel's rows, while they wait to be sorted. */
-  private readonly unsorted: BatchBuilder | undefined;
+  private readonly counters: Counters = {};
+  private readonly sorter: ExternalSorter | undefined;
   /** The next batch of the open file. */
   private readonly staged: BatchBuilder;
   private readonly sketcher: Sketcher | undefined;
   private place: FilePlace = { group: undefined, folders: '', part: 0 };
   private file: OpenFile | undefined;
   private rows = 0;
+  private groupRows = 0;
 
   constructor(
     spec: WriteSinkSpec,
@@ -57,31 +60,32 @@ export class RowsSink implements Sink {
   ) {
     const { layout, order, maxFileBytes, gathersStatistics } = output;
     this.batchRows = layout.format.kind === 'parquet' ? ROW_GROUP_ROWS : TEXT_BATCH_ROWS;
-    this.batchBytes = Math.min(ROW_GROUP_BYTES, maxFileBytes);
-    this.unsorted = order.length > 0 ? new BatchBuilder(spec.shapes, context.scratch) : undefined;
+    this.batchBytes = Math.min(rowGroupBytes(context), maxFileBytes);
+    const space = sortSpace(context, this.counters);
+    this.sorter = order.length > 0 ? new ExternalSorter(spec.shapes, { order }, space) : undefined;
     this.staged = new BatchBuilder(spec.shapes.slice(0, layout.fields.length), context.scratch);
     this.sketcher = gathersStatistics ? new Sketcher(layout.fields) : undefined;
   }
 
   startGroup(group: FileGroup): void {
     this.place = { group, folders: '', part: 0 };
+    this.groupRows = 0;
   }
 
   append(selection: Selection): void {
     this.rows += selection.rows;
-    (this.unsorted ?? this.staged).append(selection);
+    this.groupRows += selection.rows;
+    (this.sorter ?? this.staged).append(selection);
   }
 
   *drain(): Steps {
+    if (this.sorter) return yield* this.sorter.makeRoom();
     const { rows, bytes } = this.staged;
     if (rows >= this.batchRows || bytes >= this.batchBytes) yield* this.flush();
   }
 
   *endGroup(): Steps {
-    if (this.unsorted?.rows) {
-      yield* this.writeSorted(this.unsorted.view(), this.unsorted.bytes / this.unsorted.rows);
-      this.unsorted.reset();
-    }
+    if (this.sorter) yield* this.writeSorted(this.sorter);
     yield* this.finish();
   }
 
@@ -97,41 +101,47 @@ export class RowsSink implements Sink {
       sketch: this.sketcher?.finish(),
       deletedFrom: [],
     };
-    return { counters: { NumSentRows: this.rows }, written };
+    return { counters: { ...this.counters, NumSentRows: this.rows }, written };
   }
 
-  private *writeSorted(batch: Batch, rowBytes: number): Steps {
-    const { scratch } = this.context;
-    const order = sortedOrder(batch, this.output.order, scratch);
-    const mostRows = Math.min(this.batchRows, Math.ceil(this.batchBytes / rowBytes));
-    for (const run of this.partitionsOf(batch, order)) {
-      this.place = { ...this.place, folders: this.foldersOf(batch, run[0]), part: 0 };
-      // Even batches leave no tiny row group at the end.
-      const rows = Math.ceil(run.length / Math.ceil(run.length / mostRows));
-      for (let start = 0; start < run.length; start += rows) {
-        for (const piece of cutAtRuns(run.subarray(start, start + rows))) {
-          this.staged.append(selectRows(batch, piece));
+  /** Each run of the partition columns' values gets files of its own. */
+  private *writeSorted(sorter: ExternalSorter): Steps {
+    const { order: keys, partitionBy } = this.output;
+    const changes = new Changes(keys.slice(0, partitionBy.length), this.context.scratch);
+    const comesInLots = sorter.hasSpilled;
+    for (const lot of sorter.sorted()) {
+      yield;
+      if (!lot) continue;
+      const { batch, order } = lot;
+      const rowBytes = batchBytes(batch) / batch.rows;
+      const starts = partitionBy.length > 0 ? changes.among(lot) : [];
+      for (const [at, start] of [0, ...starts].entries()) {
+        if (at > 0) {
+          yield* this.finish();
+          this.place = { ...this.place, folders: this.foldersOf(batch, order[start]), part: 0 };
         }
-        yield* this.flush();
+        const run = order.subarray(start, starts.at(at));
+        const rows = this.evenRows(comesInLots ? this.groupRows : run.length, rowBytes);
+        yield* this.stage({ batch, order: run }, rows);
       }
-      yield* this.closeFile();
     }
-    scratch.free(order);
   }
 
-  /** Cuts the order wherever the values of the partition columns change. */
-  private partitionsOf(batch: Batch, order: Int32Array): Int32Array[] {
-    const { scratch } = this.context;
-    const leading = this.output.order.slice(0, this.output.partitionBy.length);
-    if (leading.length === 0) return [order];
-    const keys = normalizeKeys(selectRows(batch, order), leading, scratch);
-    const runs: Int32Array[] = [];
-    for (let start = 0, end = 1; start < order.length; start = end++) {
-      while (end < order.length && compareRows(keys, start, keys, end) === 0) end++;
-      runs.push(order.subarray(start, end));
+  /** Even batches leave no tiny row group at the end. */
+  private evenRows(total: number, rowBytes: number): number {
+    const mostRows = Math.min(this.batchRows, Math.ceil(this.batchBytes / rowBytes));
+    return Math.ceil(total / Math.ceil(total / mostRows));
+  }
+
+  private *stage({ batch, order }: Ordered, batchRows: number): Steps {
+    const { staged } = this;
+    for (let start = 0, end = 0; start < order.length; start = end) {
+      end = start + Math.max(batchRows - staged.rows, 1);
+      for (const piece of cutAtRuns(order.subarray(start, end))) {
+        staged.append(selectRows(batch, piece));
+      }
+      if (staged.rows >= batchRows || staged.bytes >= this.batchBytes) yield* this.flush();
     }
-    freeKeys(keys, scratch);
-    return runs;
   }
 
   private foldersOf({ columns }: Batch, row: number): string {

@@ -6,6 +6,7 @@ import { columnsUsed } from '../plan/walk-expr.ts';
 import { outputOf } from '../plan/walk-plan.ts';
 import type { Write } from '../plan/write.ts';
 import type { DistributionContext } from './context.ts';
+import { offLeaderIfLarge } from './off-leader.ts';
 import { ANYWHERE, type Partitioning } from './partitioning.ts';
 import type { DistributedQuery, PublishedKey, Save } from './physical-plan.ts';
 import { placeAggregate } from './place-aggregate.ts';
@@ -86,7 +87,8 @@ class Distributor implements DistributionContext {
         return placeAggregate(plan, this);
       case 'sort': {
         const sorted = new Set([...needed, ...plan.keys.map((key) => key.column)]);
-        return onLeader(this.place(plan.input, sorted), plan.keys, plan.top);
+        const input = offLeaderIfLarge(this.place(plan.input, sorted), this.ids, plan.top);
+        return onLeader(input, plan.keys, plan.top);
       }
       case 'limit':
         return this.placeLimit(plan, needed);

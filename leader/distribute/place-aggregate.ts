@@ -4,6 +4,7 @@ import type { Aggregate } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
 import { exprsOf, outputOf } from '../plan/walk-plan.ts';
 import type { DistributionContext } from './context.ts';
+import { offLeaderIfLarge } from './off-leader.ts';
 import { ANYWHERE } from './partitioning.ts';
 import type { AggregateNode } from './physical-plan.ts';
 import { copiesOf, onLeader, read, type Side, save } from './side.ts';
@@ -14,7 +15,8 @@ import { copiesOf, onLeader, read, type Side, save } from './side.ts';
  */
 export function placeAggregate(aggregate: Aggregate, context: DistributionContext): Side {
   const { keys, calls } = aggregate;
-  const input = context.place(aggregate.input, columnsUsed(exprsOf(aggregate)));
+  const below = context.place(aggregate.input, columnsUsed(exprsOf(aggregate)));
+  const input = keys.length > 0 ? offLeaderIfLarge(below, context.ids) : below;
   const columns = outputOf(aggregate);
   const rows = context.estimator.rows(aggregate);
   const first = {

@@ -4,12 +4,15 @@ import type { SqlType } from '../../shared/types/sql-type.ts';
 import { classOf, isWide } from '../../shared/types/value-class.ts';
 import { fitsDouble } from '../../shared/vectors/convert.ts';
 import { encodeBatch } from '../../shared/vectors/ipc.ts';
+import { batchBytes } from '../../shared/vectors/size.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { Save } from '../distribute/physical-plan.ts';
 import { type Facts, factsOfClass } from '../specialize/facts.ts';
 import { Attempt, Rerun } from './attempt.ts';
 import { conform } from './leader-segment.ts';
 import type { QueryRun } from './query-run.ts';
+
+const LOT_BYTES = 4 << 20;
 
 export async function fillSaves(saves: readonly Save[], run: QueryRun): Promise<void> {
   for (;;) {
@@ -50,25 +53,39 @@ export function factsOfUpload(type: SqlType, fitsDoubles: boolean): Facts {
   return factsOfClass(type, isWide(widest) && fitsDoubles ? 'int53' : widest);
 }
 
-/** Sends the leader's rows to the first node. */
+/** Sends the leader's rows to the first node, and holds one lot of them at a time. */
 export async function upload(
   save: Save,
   input: AsyncIterable<Batch>,
   run: QueryRun,
 ): Promise<void> {
-  const batches: Batch[] = [];
-  for await (const batch of input) batches.push(batch);
-  const facts = save.columns.map(({ type }, at) =>
-    factsOfUpload(
-      type,
-      batches.every(({ columns, rows }) => fitsDouble(columns[at], rows)),
-    ),
-  );
-  const encoded = batches.map((batch) => encodeBatch(conform(batch, facts)));
-  run.upload(save.buffer, encoded);
-  // Peers must not ask for the rows before they are there; a lone node takes them with its task.
-  if (run.nodes.length > 1) await fillSaves([], run);
-  const rows = batches.reduce((total, batch) => total + batch.rows, 0);
-  const bytes = encoded.reduce((total, batch) => total + batch.length, 0);
-  await complete(save, facts, [{ buffer: save.buffer, rows, bytes, ranges: [] }], run);
+  const report = { buffer: save.buffer, rows: 0, bytes: 0, ranges: [] };
+  let facts: readonly Facts[] | undefined;
+  for await (const { batches, isLast } of inLots(input)) {
+    // Of rows that are still to come nothing is known.
+    const fits = (at: number) =>
+      isLast && batches.every(({ columns, rows }) => fitsDouble(columns[at], rows));
+    const shapes = facts ?? save.columns.map(({ type }, at) => factsOfUpload(type, fits(at)));
+    facts = shapes;
+    const encoded = batches.map((batch) => encodeBatch(conform(batch, shapes)));
+    for (const batch of batches) report.rows += batch.rows;
+    for (const batch of encoded) report.bytes += batch.length;
+    run.upload(save.buffer, encoded);
+    // Peers must not ask for the rows before they are there; a lone node takes the last with its task.
+    if (!isLast || run.nodes.length > 1) await fillSaves([], run);
+  }
+  await complete(save, defined(facts, 'facts of an upload'), [report], run);
+}
+
+async function* inLots(input: AsyncIterable<Batch>) {
+  let batches: Batch[] = [];
+  let bytes = 0;
+  for await (const batch of input) {
+    batches.push(batch);
+    bytes += batchBytes(batch);
+    if (bytes < LOT_BYTES) continue;
+    yield { batches, isLast: false };
+    [batches, bytes] = [[], 0];
+  }
+  yield { batches, isLast: true };
 }

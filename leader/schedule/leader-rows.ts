@@ -1,4 +1,5 @@
 import { defined } from '../../shared/errors/assert.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { Sorter } from '../../shared/runtime/sort/sorter.ts';
 import { classOf } from '../../shared/types/value-class.ts';
@@ -21,6 +22,9 @@ import { gather } from './gather.ts';
 import { conform, type LeaderSource, leaderSegment, runLeaderSegment } from './leader-segment.ts';
 import type { QueryRun } from './query-run.ts';
 import { recurse } from './recurse.ts';
+
+/** Many rows from the nodes are sorted there, so only those that the leader makes can reach this. */
+const MAX_SORT_BYTES = 2 ** 30;
 
 /** Runs a plan that ends on the leader. Rows are pulled, so a slow reader slows the nodes. */
 export function leaderRows(
@@ -117,6 +121,13 @@ async function* sorted({ columns, order, limit }: SortNode, input: AsyncIterable
     const wide = conform(batch, shapes);
     for (let first = 0; first < batch.rows; first += BATCH_ROWS) {
       sorter.append(selectRows(wide, rowRange(first, Math.min(first + BATCH_ROWS, batch.rows))));
+    }
+    if (sorter.bytes > MAX_SORT_BYTES) {
+      const message =
+        'out of memory: the leader would have to sort more than 1 GiB of its own rows';
+      throw new ShoalError('outOfMemory', message, {
+        hint: 'Write the rows to a table first: the nodes can sort any amount.',
+      });
     }
   }
   yield* sorter.finish();

@@ -1,4 +1,6 @@
+import { HEAP } from '../memory/allocator.ts';
 import { isWide, type ValueClass } from '../types/value-class.ts';
+import { allocateValues } from './allocate.ts';
 import { type FixedVector, LAYOUTS, type Vector } from './vector.ts';
 
 const LIMB = 0x1_0000_0000;
@@ -25,11 +27,16 @@ export function fitsDouble(vector: Vector, rows: number): boolean {
   return true;
 }
 
-/** The same values on the heap in another class, which must hold them. */
-export function convertVector(vector: Vector, rows: number, target: ValueClass): Vector {
+/** The same values in another class, which must hold them. */
+export function convertVector(
+  vector: Vector,
+  rows: number,
+  target: ValueClass,
+  memory = HEAP,
+): Vector {
   if (vector.class === target || vector.class === 'text' || target === 'text') return vector;
-  const { array, stride } = LAYOUTS[target];
-  const values = new array(rows * stride);
+  const { stride } = LAYOUTS[target];
+  const values = allocateValues(target, rows, memory);
   if (isWide(target)) {
     for (let at = 0; at < values.length; at++) {
       values[at] = limbAt(vector, Math.floor(at / stride), at % stride);

@@ -1,5 +1,8 @@
 import type { NormalKey } from './normalize.ts';
 
+/** As many as a double holds exactly. */
+const LEAD_BYTES = 6;
+
 /** Negative if row `i` of `left` sorts before row `j` of `right`, by the keys from `firstKey`. */
 export function compareRows(
   left: readonly NormalKey[],
@@ -22,6 +25,22 @@ export function compareRows(
     if (order !== 0) return order * a.direction;
   }
   return 0;
+}
+
+/** A number that never contradicts the key's order, and nearly always settles it. */
+export function leadOf(key: NormalKey, row: number): number {
+  const { words, width, text, validity } = key;
+  if (validity !== null && validity[row] === 0) return key.nullOrder * Infinity;
+  let lead = 0;
+  if (text === null) {
+    lead = words[row * width] * 2 ** 32 + (width > 1 ? words[row * width + 1] : 0);
+  } else {
+    const start = words[row * 2];
+    const end = words[row * 2 + 1];
+    for (let at = start; at < start + LEAD_BYTES; at++)
+      lead = lead * 256 + (at < end ? text[at] : 0);
+  }
+  return lead * key.direction;
 }
 
 /** Lists the rows that sort before the first row of `bound`, and gives their count. */

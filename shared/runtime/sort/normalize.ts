@@ -1,8 +1,11 @@
 import type { Allocator } from '../../memory/allocator.ts';
 import { intervalDays, intervalRest } from '../../types/interval.ts';
+import type { Shape, ValueClass } from '../../types/value-class.ts';
 import { allocateValues } from '../../vectors/allocate.ts';
 import { GATHER_VALUES, gatherValidity } from '../../vectors/gather.ts';
+import { rowRange, selectRows } from '../../vectors/select.ts';
 import type {
+  Batch,
   FixedClass,
   FixedVector,
   Selection,
@@ -96,7 +99,7 @@ export function normalizeKeys(
 ): NormalKey[] {
   return keys.map(({ column, descending, nullsFirst }) => {
     const { vector, indexes } = columns[column];
-    const width = vector.class === 'text' ? 2 : ENCODINGS[vector.class].width;
+    const width = widthOf(vector.class);
     const words = memory.allocate(Int32Array, rows * width);
     if (vector.class === 'text') locateText(vector, indexes, rows, words);
     else encodeFixed(vector, indexes, rows, words, memory);
@@ -106,6 +109,28 @@ export function normalizeKeys(
     const direction = descending ? -1 : 1;
     return { words, width, text, validity, direction, nullOrder: nullsFirst ? -1 : 1 };
   });
+}
+
+/** The keys of all of a batch's rows. */
+export function keysOf(batch: Batch, keys: readonly SortKey[], memory: Allocator): NormalKey[] {
+  const all = rowRange(0, batch.rows, memory);
+  const normal = normalizeKeys(selectRows(batch, all), keys, memory);
+  memory.free(all);
+  return normal;
+}
+
+export function ascending(column: number): SortKey {
+  return { column, descending: false, nullsFirst: false };
+}
+
+/** What a sort takes for each row, beside its values: its keys, its number and the radix arrays. */
+export function sortBytesPerRow(shapes: readonly Pick<Shape, 'class'>[], keys: readonly SortKey[]) {
+  const words = keys.reduce((sum, { column }) => sum + widthOf(shapes[column].class), 4);
+  return words * Int32Array.BYTES_PER_ELEMENT + keys.length;
+}
+
+function widthOf(valueClass: ValueClass): number {
+  return valueClass === 'text' ? 2 : ENCODINGS[valueClass].width;
 }
 
 export function freeKeys(keys: readonly NormalKey[], memory: Allocator): void {

@@ -5,6 +5,7 @@ import type { NormalKey } from './normalize.ts';
 /** Fewer rows than this are sorted by insertion. */
 const MIN_RADIX_ROWS = 24;
 const MAX_DIGIT_BITS = 11;
+const STEP_ROWS = 65_536;
 /** The level at which a key parts its NULLs from its values. Its words are levels 0 and up. */
 const NULL_LEVEL = -1;
 /** A word of text is three bytes, then how many are left; this many means "more than three". */
@@ -14,10 +15,20 @@ const counts = new Int32Array(1 << MAX_DIGIT_BITS);
 
 /** Rearranges the row numbers in `order` to follow the keys. Equal rows keep their order. */
 export function radixSort(keys: readonly NormalKey[], order: Int32Array, memory: Allocator): void {
+  for (const _ of radixSortSteps(keys, order, memory));
+}
+
+/** The same, with pauses. */
+export function* radixSortSteps(
+  keys: readonly NormalKey[],
+  order: Int32Array,
+  memory: Allocator,
+): Generator<undefined, void> {
   const [words, spareWords, spareOrder] = [0, 1, 2].map(() =>
     memory.allocate(Int32Array, order.length),
   );
-  new RadixSort(keys, order, words, spareOrder, spareWords).run();
+  const sort = new RadixSort(keys, order, words, spareOrder, spareWords);
+  while (sort.advance()) yield;
   for (const array of [words, spareWords, spareOrder]) memory.free(array);
 }
 
@@ -35,17 +46,21 @@ class RadixSort {
     private readonly words: Int32Array,
     private readonly spareOrder: Int32Array,
     private readonly spareWords: Int32Array,
-  ) {}
+  ) {
+    this.schedule(0, order.length, 0, NULL_LEVEL);
+  }
 
-  run(): void {
+  /** Does some of the work, and tells whether there is more. */
+  advance(): boolean {
     const { pending } = this;
-    this.schedule(0, this.order.length, 0, NULL_LEVEL);
-    while (pending.length > 0) {
+    for (let rows = 0; pending.length > 0 && rows < STEP_ROWS; ) {
       const [start, end, key, level] = pending.splice(-4);
       this.loadWords(start, end, this.keys[key], level);
       this.sortByWords(start, end);
       this.scheduleTies(start, end, key, level);
+      rows += end - start;
     }
+    return pending.length > 0;
   }
 
   private schedule(start: number, end: number, key: number, level: number): void {

@@ -5,12 +5,18 @@ import { GATHER_VALUES } from '../../vectors/gather.ts';
 import { copyRows, rowRange, selectRows } from '../../vectors/select.ts';
 import type { Batch, Selection, SortKey } from '../../vectors/vector.ts';
 import { findRowsBefore } from './compare-rows.ts';
-import { freeKeys, type NormalKey, normalizeKeys } from './normalize.ts';
-import { radixSort } from './radix-sort.ts';
+import { freeKeys, keysOf, type NormalKey, normalizeKeys } from './normalize.ts';
+import { radixSort, radixSortSteps } from './radix-sort.ts';
 
-const OUTPUT_ROWS = 16_384;
+export const OUTPUT_ROWS = 16_384;
 /** A Top-N lets at least this many rows gather beyond its limit before it sorts them away. */
 const MIN_SURPLUS_ROWS = 1024;
+
+/** Some rows of a batch, in the order of their numbers here. */
+export interface Ordered {
+  readonly batch: Batch;
+  readonly order: Int32Array;
+}
 
 /** The batch's row numbers in the keys' order, equal rows in their own. The caller frees them. */
 export function sortedOrder(batch: Batch, keys: readonly SortKey[], memory: Allocator): Int32Array {
@@ -29,7 +35,7 @@ export class Sorter {
   private last: Batch | undefined;
 
   constructor(
-    private readonly shapes: readonly Shape[],
+    private readonly shapes: readonly Pick<Shape, 'class'>[],
     private readonly keys: readonly SortKey[],
     private readonly limit: number | undefined,
     private readonly memory: Allocator,
@@ -40,6 +46,10 @@ export class Sorter {
   /** The size of the rows that are held now. */
   get bytes(): number {
     return this.held.bytes;
+  }
+
+  get rows(): number {
+    return this.held.rows;
   }
 
   append(selection: Selection): void {
@@ -74,12 +84,29 @@ export class Sorter {
     this.held.free();
   }
 
+  /** Sorts, with pauses, and lends `use` the rows within the limit. Then it starts again. */
+  *drain<Item>(use: (rows: Ordered) => Iterable<Item>): Generator<Item | undefined, void> {
+    const { memory } = this;
+    const batch = this.held.view();
+    const order = rowRange(0, batch.rows, memory);
+    const keys = normalizeKeys(selectRows(batch, order), this.keys, memory);
+    yield* radixSortSteps(keys, order, memory);
+    freeKeys(keys, memory);
+    if (this.limit && batch.rows >= this.limit) this.tighten(batch, order[this.limit - 1]);
+    yield* use({ batch, order: order.subarray(0, this.limit) });
+    memory.free(order);
+    this.held.free();
+  }
+
+  private tighten(batch: Batch, row: number): void {
+    this.last = copyRows(batch, Int32Array.of(row), HEAP);
+    this.bound = keysOf(this.last, this.keys, HEAP);
+  }
+
   private dropSurplus(limit: number): void {
     const batch = this.held.view();
     const order = sortedOrder(batch, this.keys, this.memory);
-    const last = copyRows(batch, order.subarray(limit - 1, limit), HEAP);
-    this.bound = normalizeKeys(selectRows(last, rowRange(0, 1)), this.keys, HEAP);
-    this.last = last;
+    this.tighten(batch, order[limit - 1]);
     const kept = new BatchBuilder(this.shapes, this.memory);
     kept.append(selectRows(batch, order.subarray(0, limit)));
     this.memory.free(order);

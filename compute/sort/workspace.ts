@@ -1,0 +1,50 @@
+import type { Allocator } from '../../shared/memory/allocator.ts';
+import {
+  FORCE_SPILL,
+  LEAST_OPERATOR_BYTES,
+  type MemoryBudget,
+} from '../../shared/memory/budget.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
+import type { Spill } from '../spill/spill-space.ts';
+
+/** What a sort or a window works with on one thread. */
+export interface Workspace {
+  readonly memory: Allocator;
+  readonly spill: Spill;
+  readonly budget: MemoryBudget;
+  /** How many slices are at the same work, and so want the same memory at the same time. */
+  readonly slices: number;
+  readonly counters: Counters;
+}
+
+type Room = Pick<Workspace, 'budget' | 'slices'>;
+
+/** No array of the pool passes 1 GiB, and a growing one doubles. */
+const MAX_HELD_BYTES = 480 << 20;
+const PAGES_IN_LIMIT = 1024;
+const MIN_PAGE_BYTES = 32 << 10;
+const MAX_PAGE_BYTES = 2 << 20;
+const MIN_FAN_IN = FORCE_SPILL ? 3 : 8;
+const MAX_FAN_IN = 64;
+/** A merge holds a page of each run, its keys, and the rows on their way out. */
+const PAGES_PER_RUN = 4;
+
+/** Whether rows of `heldBytes` may stay in memory, where they will need `moreBytes` as well. */
+export function mayHold({ budget, slices }: Room, heldBytes: number, moreBytes: number) {
+  if (heldBytes <= LEAST_OPERATOR_BYTES) return true;
+  return heldBytes <= MAX_HELD_BYTES && budget.allows(moreBytes * slices);
+}
+
+/** The size of a tape's next page. Forced ones start tiny and grow, so that any input has several. */
+export function pageBytes({ budget, slices }: Room, writtenBytes = Infinity): number {
+  const share = budget.limitBytes / (PAGES_IN_LIMIT * slices);
+  const full = Math.min(Math.max(share, MIN_PAGE_BYTES), MAX_PAGE_BYTES);
+  return FORCE_SPILL ? Math.min((LEAST_OPERATOR_BYTES + writtenBytes) / 4, full) : full;
+}
+
+/** How many runs may be merged at once. */
+export function fanIn(space: Workspace): number {
+  const share = space.budget.availableBytes() / space.slices;
+  const affordable = Math.floor(share / (PAGES_PER_RUN * pageBytes(space)));
+  return Math.min(Math.max(affordable, MIN_FAN_IN), MAX_FAN_IN);
+}

@@ -1,0 +1,69 @@
+import type { Allocator } from '../../shared/memory/allocator.ts';
+import type { CallSpec, WindowSpec } from '../../shared/task/window-spec.ts';
+import type { Batch, Vector } from '../../shared/vectors/vector.ts';
+import { aggregated } from './aggregates.ts';
+import { framesOf } from './frames.ts';
+import { Partitions, windowKeys } from './partitions.ts';
+import { shifted, valuesAt } from './picks.ts';
+import { cumulativeShares, denseRanks, percentRanks, ranks, rowNumbers, tiles } from './ranks.ts';
+
+/** Estimates, for each row: a sort's keys and arrays, with the partitions; and a call's arrays. */
+const WINDOW_ROW_BYTES = 32;
+const KEY_ROW_BYTES = 12;
+const CALL_ROW_BYTES = 48;
+
+/** About how much memory it takes to sort and evaluate rows all at once. */
+export function workingBytes(
+  { rows, bytes }: { readonly rows: number; readonly bytes: number },
+  windows: readonly WindowSpec[],
+): number {
+  // The rows are collected in arrays that double, and each window may copy them.
+  return windows.reduce((sum, window) => {
+    const keys = windowKeys(window).length * KEY_ROW_BYTES;
+    return sum + bytes + rows * (WINDOW_ROW_BYTES + keys + window.calls.length * CALL_ROW_BYTES);
+  }, 2 * bytes);
+}
+
+/** Adds a column for each call to whole partitions in the window's order. It pauses after each. */
+export function* evaluate(
+  batch: Batch,
+  window: WindowSpec,
+  memory: Allocator,
+): Generator<undefined, Batch> {
+  const partitions = new Partitions(batch, window, memory);
+  const columns = [...batch.columns];
+  for (const call of window.calls) {
+    columns.push(columnOf(call, partitions));
+    yield;
+  }
+  return { rows: batch.rows, columns };
+}
+
+function columnOf(call: CallSpec, partitions: Partitions): Vector {
+  const { columns } = partitions.batch;
+  switch (call.name) {
+    case 'row_number':
+      return rowNumbers(partitions);
+    case 'rank':
+      return ranks(partitions);
+    case 'dense_rank':
+      return denseRanks(partitions);
+    case 'percent_rank':
+      return percentRanks(partitions);
+    case 'cume_dist':
+      return cumulativeShares(partitions);
+    case 'ntile':
+      return tiles(columns[call.buckets], partitions);
+    case 'lag':
+    case 'lead':
+      return shifted(call, partitions);
+    case 'nth_value':
+    case 'last_value': {
+      const places = call.place === undefined ? undefined : columns[call.place];
+      const place = { places, fromEnd: call.name === 'last_value', ignoreNulls: call.ignoreNulls };
+      return valuesAt(columns[call.value], place, framesOf(call.frame, partitions), partitions);
+    }
+    default:
+      return aggregated(call, framesOf(call.frame, partitions), partitions);
+  }
+}

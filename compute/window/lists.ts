@@ -1,0 +1,58 @@
+import { assert } from '../../shared/errors/assert.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Allocator } from '../../shared/memory/allocator.ts';
+import { END, OPEN } from '../../shared/types/nested-tags.ts';
+import { NestedWriter } from '../../shared/types/nested-writer.ts';
+import type { SqlType } from '../../shared/types/sql-type.ts';
+import type { Vector } from '../../shared/vectors/vector.ts';
+import { writeItem } from '../../shared/vectors/write-item.ts';
+import type { Spans } from './partitions.ts';
+
+/** Offsets are 32-bit, and one block of the pool is smaller still. */
+const MAX_LIST_BYTES = 2 ** 30;
+
+/**
+ * For each span of the vector's `count` rows, a list of the values in it, or NULL if there are none.
+ * The values are encoded once, end to end, and each list is a copy of a stretch of that.
+ */
+export function listsOf(
+  type: SqlType,
+  value: Vector,
+  count: number,
+  { starts, ends }: Spans,
+  memory: Allocator,
+): Vector {
+  assert(type.kind === 'list', 'collect gives a list');
+  const items = new NestedWriter();
+  const itemStarts = memory.allocate(Int32Array, count + 1);
+  for (let row = 0; row <= count; row++) {
+    itemStarts[row] = items.length;
+    if (row < count && value.validity?.[row] !== 0) writeItem(items, value, row, type.element);
+  }
+  const rows = starts.length;
+  const validity = memory.allocate(Uint8Array, rows);
+  const offsets = memory.allocate(Int32Array, rows + 1);
+  offsets[0] = 0;
+  for (let row = 0; row < rows; row++) {
+    const size = itemStarts[ends[row]] - itemStarts[starts[row]];
+    if (offsets[row] + size + 2 > MAX_LIST_BYTES) throw framesTooLarge();
+    validity[row] = size > 0 ? 1 : 0;
+    offsets[row + 1] = offsets[row] + (size > 0 ? size + 2 : 0);
+  }
+  const bytes = memory.allocate(Uint8Array, offsets[rows]);
+  for (let row = 0; row < rows; row++) {
+    if (validity[row] === 0) continue;
+    const stretch = items.bytes.subarray(itemStarts[starts[row]], itemStarts[ends[row]]);
+    bytes[offsets[row]] = OPEN;
+    bytes.set(stretch, offsets[row] + 1);
+    bytes[offsets[row + 1] - 1] = END;
+  }
+  return { class: 'text', validity, bytes, offsets, codes: null };
+}
+
+function framesTooLarge(): ShoalError {
+  const message = 'the frames of an aggregate that collects its values hold more than 1 GiB in all';
+  return new ShoalError('programLimitExceeded', message, {
+    hint: 'Use smaller frames, or one frame for the whole partition.',
+  });
+}

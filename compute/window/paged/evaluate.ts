@@ -1,0 +1,127 @@
+// A window over a partition that is larger than memory. The partition lies on disk as pages. A call
+// first goes through them and notes a little of each; then the results of one page need only that
+// and the few pages where its frames start and end.
+
+import { Loan } from '../../../shared/memory/loan.ts';
+import type { CallSpec, WindowSpec } from '../../../shared/task/window-spec.ts';
+import type { Batch, Validity } from '../../../shared/vectors/vector.ts';
+import type { Tape } from '../../sort/tape.ts';
+import type { Workspace } from '../../sort/workspace.ts';
+import { readSpilled } from '../../spill/spilled-chunk.ts';
+import type { AggregateSpec } from '../aggregates.ts';
+import { numbersOf } from '../picks.ts';
+import { tileOf } from '../ranks.ts';
+import { withoutRepeats } from './distinct.ts';
+import { extremes } from './extremes.ts';
+import { Framer, type Frames } from './frames.ts';
+import { lists } from './lists.ts';
+import { type Block, type Evaluator, forRows, PagedPartition, type Pass } from './partition.ts';
+import { shifted, valuesAt } from './picks.ts';
+import { RunningTotal } from './running-total.ts';
+import { inFrames, sums } from './sums.ts';
+
+const PEERS = { by: 'groups', offset: 0 } as const;
+
+/** Gives each page with a column for each call, good until the next. It removes the tape. */
+export function* evaluatePaged(
+  tape: Tape,
+  { orderBy, calls }: WindowSpec,
+  space: Workspace,
+): Generator<Batch | undefined, void> {
+  const partition = new PagedPartition(tape, space);
+  const framer = new Framer(partition, orderBy);
+  const evaluators: Evaluator[] = [];
+  for (const call of calls) evaluators.push(yield* prepare(call, framer, partition));
+  const memory = new Loan(space.memory);
+  for (const [page, file] of tape.entries()) {
+    const block = { ...readSpilled(file, memory), first: partition.starts[page], memory };
+    const columns = [...block.columns];
+    for (const evaluate of evaluators) {
+      columns.push(evaluate(block));
+      yield;
+    }
+    yield { rows: block.rows, columns };
+    memory.clear();
+  }
+  partition.free();
+}
+
+function* prepare(call: CallSpec, framer: Framer, partition: PagedPartition): Pass<Evaluator> {
+  const { rows } = partition;
+  switch (call.name) {
+    case 'row_number':
+      return (block) => integers(block, (row) => block.first + row + 1);
+    case 'rank':
+      return from(yield* framer.bounds(PEERS, 0), integers, (before) => before + 1);
+    case 'dense_rank':
+      return from(yield* framer.groupNumbers(), integers, (number) => number);
+    case 'percent_rank':
+      return from(yield* framer.bounds(PEERS, 0), doubles, (before) => before / (rows - 1 || 1));
+    case 'cume_dist':
+      return from(yield* framer.bounds(PEERS, 1), doubles, (end) => end / rows);
+    case 'ntile':
+      return (block) => {
+        const { validity } = block.columns[call.buckets];
+        const counts = numbersOf(block.columns[call.buckets], block.rows, block.memory);
+        const tile = (row: number) =>
+          validity?.[row] === 0 ? 0 : tileOf(block.first + row, rows, counts[row]);
+        return integers(block, tile, validity);
+      };
+    case 'lag':
+    case 'lead':
+      return yield* shifted(call, partition);
+    case 'nth_value':
+    case 'last_value': {
+      const place = { ...call, fromEnd: call.name === 'last_value' };
+      return yield* valuesAt(place, yield* framer.frames(call.frame), partition);
+    }
+    default:
+      return yield* aggregated(call, yield* framer.frames(call.frame), partition);
+  }
+}
+
+function* aggregated(
+  call: AggregateSpec,
+  framesOf: Evaluator<Frames>,
+  partition: PagedPartition,
+): Pass<Evaluator> {
+  const { name, value, distinct } = call;
+  if (value === undefined) return counts(yield* RunningTotal.ofValues(partition), framesOf);
+  // Repeats change none of these three.
+  if (name === 'min' || name === 'max') {
+    return yield* extremes(value, name === 'max', framesOf, partition);
+  }
+  if (name === 'first') {
+    return yield* valuesAt({ value, fromEnd: false, ignoreNulls: true }, framesOf, partition);
+  }
+  const column = distinct ? yield* withoutRepeats(value, partition) : partition.column(value);
+  if (name === 'count') return counts(yield* RunningTotal.ofValues(partition, column), framesOf);
+  return yield* (name === 'sum' ? sums : lists)(call, column, framesOf, partition);
+}
+
+function counts(counted: RunningTotal, framesOf: Evaluator<Frames>): Evaluator {
+  const countsOf = (block: Block) => inFrames(counted, framesOf(block), block);
+  return from(countsOf, integers, (count) => count);
+}
+
+/** A column that follows from one number for each row. */
+function from(
+  numbersOf: Evaluator<Float64Array>,
+  column: typeof integers | typeof doubles,
+  result: (number: number) => number,
+): Evaluator {
+  return (block) => {
+    const numbers = numbersOf(block);
+    return column(block, (row) => result(numbers[row]));
+  };
+}
+
+function integers(block: Block, valueAt: (row: number) => number, validity: Validity = null) {
+  const values = block.memory.allocate(Int32Array, block.rows);
+  values.set(forRows(block, valueAt));
+  return { class: 'int32', validity, values } as const;
+}
+
+function doubles(block: Block, valueAt: (row: number) => number) {
+  return { class: 'float64', validity: null, values: forRows(block, valueAt) } as const;
+}

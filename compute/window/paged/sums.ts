@@ -1,0 +1,131 @@
+import { assert, defined } from '../../../shared/errors/assert.ts';
+import type { Allocator } from '../../../shared/memory/allocator.ts';
+import { failOutOfRange } from '../../../shared/runtime/compiled/checks.ts';
+import { storeInt128 } from '../../../shared/runtime/compiled/limbs.ts';
+import type { CallSpec } from '../../../shared/task/window-spec.ts';
+import { rangeOfType } from '../../../shared/types/range.ts';
+import { type FixedVector, LAYOUTS, type ValueArray } from '../../../shared/vectors/vector.ts';
+import { SegmentTree } from '../fold.ts';
+import { ADDITION, addends } from '../sums.ts';
+import { foldInParts, type PagedFold } from './fold.ts';
+import type { Frames } from './frames.ts';
+import type { Block, Evaluator, PagedColumn, PagedPartition, Pass } from './partition.ts';
+import { RunningTotal } from './running-total.ts';
+
+type Totals = (frames: Frames, block: Block) => ValueArray;
+type Numbers = (page: number, memory: Allocator) => FixedVector;
+
+export function* sums(
+  call: CallSpec,
+  column: PagedColumn,
+  framesOf: Evaluator<Frames>,
+  partition: PagedPartition,
+): Pass<Evaluator> {
+  const { class: valueClass } = call;
+  assert(valueClass !== 'text', 'a sum of numbers');
+  const numbers: Numbers = (page, memory) => {
+    const vector = column(page, memory);
+    assert(vector.class !== 'text', 'a sum of numbers');
+    return vector;
+  };
+  const counted = yield* RunningTotal.ofValues(partition, column);
+  let totalsOf: Totals;
+  if (valueClass === 'int53') totalsOf = yield* guessedSums(numbers, partition);
+  else if (valueClass === 'int128') totalsOf = yield* wideSums(call, numbers, partition);
+  else totalsOf = yield* floatSums(LAYOUTS[valueClass].stride, numbers, partition);
+  return (block) => {
+    const frames = framesOf(block);
+    const counts = inFrames(counted, frames, block);
+    const validity = block.memory.allocate(Uint8Array, block.rows);
+    for (let row = 0; row < block.rows; row++) validity[row] = counts[row] > 0 ? 1 : 0;
+    return { class: valueClass, validity, values: totalsOf(frames, block) };
+  };
+}
+
+/** What a total grows by in each frame. */
+export function inFrames(total: RunningTotal, frames: Frames, { rows, memory }: Block) {
+  const before = total.before(frames.starts, memory);
+  const results = total.before(frames.ends, memory);
+  for (let row = 0; row < rows; row++) results[row] -= before[row];
+  return results;
+}
+
+/** One of the parts of each value, such as an interval's days, with 0 for NULL. */
+function partOf(vector: FixedVector, part: number, memory: Allocator): Float64Array {
+  const { values, validity } = vector;
+  const { stride } = LAYOUTS[vector.class];
+  const leaves = memory.allocate(Float64Array, values.length / stride);
+  for (let row = 0; row < leaves.length; row++) {
+    leaves[row] = validity?.[row] === 0 ? 0 : values[row * stride + part];
+  }
+  return leaves;
+}
+
+function* guessedSums(numbers: Numbers, partition: PagedPartition): Pass<Totals> {
+  const total = yield* RunningTotal.of(partition, (page, memory) =>
+    partOf(numbers(page, memory), 0, memory),
+  );
+  return (frames, block) => inFrames(total, frames, block);
+}
+
+function* wideSums({ type }: CallSpec, numbers: Numbers, partition: PagedPartition): Pass<Totals> {
+  const allowed = defined(rangeOfType(type), 'range of an exact sum');
+  const beforePage = [0n];
+  /** The total before each of some rising rows of a page. */
+  const totalsIn = (page: number, memory: Allocator) => {
+    const addendAt = addends(numbers(page, memory), partition.rowsOf(page), memory);
+    let [row, total] = [0, beforePage[page]];
+    return (end: number) => {
+      while (row < end) total += addendAt(row++);
+      return total;
+    };
+  };
+  yield* partition.eachPage((page, memory) =>
+    beforePage.push(totalsIn(page, memory)(partition.rowsOf(page))),
+  );
+  const before = (places: Float64Array) => {
+    const totals = new Array<bigint>(places.length).fill(beforePage[beforePage.length - 1]);
+    partition.byPage(places, (page, indexes, memory) => {
+      const totalBefore = totalsIn(page, memory);
+      for (const at of indexes) totals[at] = totalBefore(places[at] - partition.starts[page]);
+    });
+    return totals;
+  };
+  return ({ starts, ends }, { rows, memory }) => {
+    const [low, high] = [before(starts), before(ends)];
+    const totals = memory.allocate(Int32Array, rows * LAYOUTS.int128.stride);
+    for (let row = 0; row < rows; row++) {
+      const total = high[row] - low[row];
+      if (total < allowed.min || total > allowed.max) failOutOfRange(type);
+      storeInt128(totals, row, total);
+    }
+    return totals;
+  };
+}
+
+/** Nothing is subtracted, so floats do not drift. */
+function* floatSums(parts: number, numbers: Numbers, partition: PagedPartition): Pass<Totals> {
+  const folds: PagedFold[] = [];
+  for (let part = 0; part < parts; part++) {
+    const leavesOf = (page: number, memory: Allocator) =>
+      partOf(numbers(page, memory), part, memory);
+    const ofPages = yield* partition.eachPage((page, memory) =>
+      leavesOf(page, memory).reduce(ADDITION.combine),
+    );
+    folds.push({
+      identity: ADDITION.identity,
+      ofPage: (page, memory) => new SegmentTree(leavesOf(page, memory), ADDITION, memory),
+      overPages: new SegmentTree(Float64Array.from(ofPages), ADDITION, partition.memory),
+    });
+  }
+  return (frames, block) => {
+    const totals = block.memory.allocate(Float64Array, block.rows * parts);
+    for (const [part, fold] of folds.entries()) {
+      const [heads, middles, tails] = foldInParts(fold, frames, partition, block);
+      for (let row = 0; row < block.rows; row++) {
+        totals[row * parts + part] = heads[row] + middles[row] + tails[row];
+      }
+    }
+    return totals;
+  };
+}
