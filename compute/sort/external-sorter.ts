@@ -13,6 +13,7 @@ export class ExternalSorter {
   private readonly sorter: Sorter;
   private readonly bytesPerRow: number;
   private readonly runs: Run[] = [];
+  private sortedBytes = 0;
 
   constructor(
     shapes: readonly Pick<Shape, 'class'>[],
@@ -35,7 +36,8 @@ export class ExternalSorter {
   *makeRoom(): Generator<undefined, void> {
     const { rows, bytes } = this.sorter;
     // Its arrays may yet double, and the sorted rows are a copy.
-    if (!mayHold(this.space, bytes, 2 * bytes + rows * this.bytesPerRow)) yield* this.spillRun();
+    const more = 2 * bytes + rows * this.bytesPerRow;
+    if (!mayHold(this.space, bytes, more, this.sortedBytes)) yield* this.spillRun();
   }
 
   lastWithinLimit(): Batch | undefined {
@@ -82,6 +84,7 @@ export class ExternalSorter {
   }
 
   private countRun(): void {
+    this.sortedBytes += this.sorter.bytes;
     addCounters(this.space.counters, { SortDataSize: this.sorter.bytes, InitialRunsCreated: 1 });
   }
 }

@@ -19,6 +19,8 @@ export interface Workspace {
 
 type Room = Pick<Workspace, 'budget' | 'slices'>;
 
+/** With what it takes to sort them, about the least that an operator may hold. */
+const LEAST_HELD_BYTES = LEAST_OPERATOR_BYTES / 4;
 /** No array of the pool passes 1 GiB, and a growing one doubles. */
 const MAX_HELD_BYTES = 480 << 20;
 const PAGES_IN_LIMIT = 1024;
@@ -29,17 +31,22 @@ const MAX_FAN_IN = 64;
 /** A merge holds a page of each run, its keys, and the rows on their way out. */
 const PAGES_PER_RUN = 4;
 
-/** Whether rows of `heldBytes` may stay in memory, where they will need `moreBytes` as well. */
-export function mayHold({ budget, slices }: Room, heldBytes: number, moreBytes: number) {
-  if (heldBytes <= LEAST_OPERATOR_BYTES) return true;
-  return heldBytes <= MAX_HELD_BYTES && budget.allows(moreBytes * slices);
+/** Forced runs and pages start tiny and grow, so that any input has several, and none has millions. */
+function forcedBytes(writtenBytes: number): number {
+  return (LEAST_OPERATOR_BYTES + writtenBytes) / 4;
 }
 
-/** The size of a tape's next page. Forced ones start tiny and grow, so that any input has several. */
+/** Whether rows of `heldBytes` may stay in memory, where they will need `moreBytes` as well. */
+export function mayHold(room: Room, heldBytes: number, moreBytes: number, writtenBytes = 0) {
+  if (heldBytes <= (FORCE_SPILL ? forcedBytes(writtenBytes) : LEAST_HELD_BYTES)) return true;
+  return heldBytes <= MAX_HELD_BYTES && room.budget.allows(moreBytes * room.slices);
+}
+
+/** The size of a tape's next page. */
 export function pageBytes({ budget, slices }: Room, writtenBytes = Infinity): number {
   const share = budget.limitBytes / (PAGES_IN_LIMIT * slices);
   const full = Math.min(Math.max(share, MIN_PAGE_BYTES), MAX_PAGE_BYTES);
-  return FORCE_SPILL ? Math.min((LEAST_OPERATOR_BYTES + writtenBytes) / 4, full) : full;
+  return FORCE_SPILL ? Math.min(forcedBytes(writtenBytes), full) : full;
 }
 
 /** How many runs may be merged at once. */
