@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, program } from 'commander';
+import { parseByteSize } from '../../shared/memory/byte-size.ts';
 import * as tpcds from '../tpcds/data.ts';
 import * as tpch from '../tpch/data.ts';
 import { benchCsv } from './csv.ts';
@@ -7,12 +8,13 @@ import { benchMemory } from './memory.ts';
 import { benchNeedle } from './needle/needle.ts';
 import { benchPlanning } from './planning.ts';
 import { benchS3 } from './s3.ts';
+import { benchSpill, type SpillOptions } from './spill.ts';
 import { benchTpcds } from './tpcds.ts';
 import { type BenchOptions, benchTpch } from './tpch.ts';
 import { benchUncached } from './uncached.ts';
 
 /** Each gives its report. */
-const SUITES: Record<string, (options: BenchOptions) => Promise<string>> = {
+const SUITES: Record<string, (options: BenchOptions & SpillOptions) => Promise<string>> = {
   tpch: benchTpch,
   tpcds: benchTpcds,
   planning: benchPlanning,
@@ -22,6 +24,7 @@ const SUITES: Record<string, (options: BenchOptions) => Promise<string>> = {
   load: benchLoad,
   needle: benchNeedle,
   memory: benchMemory,
+  spill: benchSpill,
 };
 
 const numberThat = (holds: (value: number) => boolean, rule: string) => (text: string) => {
@@ -31,6 +34,11 @@ const numberThat = (holds: (value: number) => boolean, rule: string) => (text: s
 const atLeast = (least: number) =>
   numberThat((value) => Number.isInteger(value) && value >= least, `${least} or more`);
 const scaleFactor = numberThat((value) => value > 0, 'above 0');
+const byteSize = (text: string) => {
+  const bytes = parseByteSize(text);
+  if (!bytes) throw new InvalidArgumentError('It must be a size, such as 500MB.');
+  return bytes;
+};
 
 const options = program
   .name('npm run bench --')
@@ -49,8 +57,10 @@ const options = program
   )
   .option('--starts <count>', 'fresh starts to take the median over', atLeast(1), 3)
   .option('--runs <count>', 'runs of each query after each start', atLeast(3), 5)
+  .option('--state-size <size>', "what each of the spill suite's queries holds", byteSize, 5e9)
+  .option('--memory-limit <size>', "that of the spill suite's node", byteSize, 1e9)
   .parse()
-  .opts<BenchOptions & { suite: string }>();
+  .opts<BenchOptions & SpillOptions & { suite: string }>();
 
 if (options.suite === 'memory' && program.getOptionValueSource('scale') === 'default') {
   program.setOptionValue('scale', 10);

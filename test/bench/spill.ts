@@ -1,17 +1,14 @@
-import { readFileSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
 import type { Connection } from '../../leader/client/connection.ts';
 import { textRows } from '../../leader/client/rows.ts';
 import { formatByteSize } from '../../shared/memory/byte-size.ts';
-import { AUDITED, auditsIn } from '../harness/audit.ts';
-import { fetchAll, startCluster, type TestCluster } from '../harness/cluster.ts';
+import { fetchAll, startCluster } from '../harness/cluster.ts';
 import { findDifference } from '../harness/compare.ts';
 import { openOracle } from '../harness/duckdb.ts';
-import { residentMemory } from '../harness/memory.ts';
+import { peakResidentBytes } from '../harness/memory.ts';
 import { table, target } from './report.ts';
 
 export interface SpillOptions {
-  readonly stateBytes: number;
+  readonly stateSize: number;
   readonly memoryLimit: number;
 }
 
@@ -87,34 +84,26 @@ const WORK: Record<string, Work> = {
   ),
 };
 
-/** The most that the node has ever had resident, as Linux counts it. */
-function peakResidentBytes({ pid }: TestCluster): number {
-  const peaks = [...residentMemory(pid).keys()]
-    .filter((child) => child !== pid)
-    .map((child) => /^VmHWM:\s*(\d+) kB/m.exec(readFileSync(`/proc/${child}/status`, 'utf8'))?.[1]);
-  return Math.max(...peaks.map(Number)) * 1024;
-}
-
 async function measure(work: Work, rows: number, memoryLimit: number) {
   const args = ['--memory-limit', `${memoryLimit}B`];
-  const env = { ...AUDITED, SHOAL_CHECK_PLANS: undefined };
+  const env = { SHOAL_CHECK_PLANS: undefined };
   const cluster = await startCluster({ nodes: 1, slices: 1, args, env });
   try {
     const connection = await cluster.connect();
     const start = performance.now();
     await work(connection, rows);
     const seconds = (performance.now() - start) / 1000;
-    const residentBytes = peakResidentBytes(cluster);
-    while (auditsIn(cluster.output()).length === 0) await setTimeout(20);
-    return { seconds, residentBytes, spilledBytes: auditsIn(cluster.output())[0].spilledBytes };
+    const [residentBytes] = peakResidentBytes(cluster.pid);
+    const [[spilled]] = await cluster.rows('SELECT max(spilled_bytes) FROM sys_query_history');
+    return { seconds, residentBytes, spilledBytes: Number(spilled) };
   } finally {
     await cluster.stop();
   }
 }
 
 /** Queries whose state is larger than the memory of their one node, each on a fresh one. */
-export async function benchSpill({ stateBytes, memoryLimit }: SpillOptions): Promise<string> {
-  const rows = Math.ceil(stateBytes / ROW_BYTES);
+export async function benchSpill({ stateSize, memoryLimit }: SpillOptions): Promise<string> {
+  const rows = Math.ceil(stateSize / ROW_BYTES);
   const results = [];
   for (const [name, work] of Object.entries(WORK)) {
     console.error(name);
@@ -122,7 +111,7 @@ export async function benchSpill({ stateBytes, memoryLimit }: SpillOptions): Pro
   }
   const gigabytes = (bytes: number) => (bytes / 1e9).toFixed(2);
   return [
-    `${rows} rows of ${ROW_BYTES} bytes (${gigabytes(stateBytes)} GB) on one node of one slice and ` +
+    `${rows} rows of ${ROW_BYTES} bytes (${gigabytes(stateSize)} GB) on one node of one slice and ` +
       `${formatByteSize(memoryLimit)}. Times include the check. Every answer was right.`,
     table([
       ['Work', 'Seconds', 'Spilled GB', 'Peak resident GB'],
