@@ -53,7 +53,12 @@ export class SegmentRun {
     if (task.sink.kind === 'write' && task.sink.output.kind !== 'sketch') {
       const { context } = setting;
       const access = { secrets: context.task.secrets, signal: context.signal, counters: {} };
-      this.uploads = new FileUploads(task.sink.output.to, access, context.nextFileNumber);
+      this.uploads = new FileUploads(
+        task.sink.output.to,
+        context.task.query,
+        access,
+        context.nextFileNumber,
+      );
     }
   }
 

@@ -19,9 +19,13 @@ export class FileUploads {
   readonly files: WrittenFile[] = [];
   private readonly underway = new Map<string, Underway>();
 
-  /** `nextNumber` gives one that no other file of the stream has, on any node. */
+  /**
+   * @param query marks the files, for the leader to find if this node is lost.
+   * @param nextNumber gives one that no other file of the stream has, on any node.
+   */
   constructor(
     private readonly to: Destination,
+    private readonly query: string,
     private readonly access: Access,
     private readonly nextNumber: () => number,
   ) {}
@@ -34,9 +38,15 @@ export class FileUploads {
       await upload.append([part.bytes]);
       file.size += part.bytes.length;
       if (!part.end) return;
-      await upload.finish();
-      this.underway.delete(part.id);
-      this.files.push({ path, size: file.size, group: part.place.group, ...part.end });
+      const written = { path, size: file.size, group: part.place.group, ...part.end };
+      if ('folder' in this.to) {
+        await upload.finish();
+        this.underway.delete(part.id);
+        this.files.push(written);
+      } else {
+        // Another run of the query would use the same name, so it is the leader's to give.
+        this.files.push({ ...written, draft: await upload.suspend() });
+      }
     });
     return file.stored;
   }
@@ -49,12 +59,13 @@ export class FileUploads {
   async discard(): Promise<void> {
     await this.settled();
     await Promise.all([...this.underway.values()].map((file) => file.upload.abort()));
-    await removeQuietly(this.files.splice(0), this.access.secrets);
+    const named = this.files.splice(0).filter(({ draft }) => !draft);
+    await removeQuietly(named, this.access.secrets);
   }
 
   private begin(part: FilePart): Underway {
     const path = this.pathOf(part);
-    const upload = writableStorageFor(path, this.access).create(path);
+    const upload = writableStorageFor(path, this.access).create(path, this.query);
     const file = { path, upload, size: 0, stored: Promise.resolve() };
     this.underway.set(part.id, file);
     return file;
@@ -62,7 +73,7 @@ export class FileUploads {
 
   private pathOf({ id, place }: FilePart): string {
     const { to } = this;
-    if ('folder' in to) return `${to.folder}/${id}.parquet`;
+    if ('folder' in to) return `${to.folder}/${this.query}-${id}.parquet`;
     if ('file' in to) return to.file;
     return typeof place.group === 'number'
       ? numberedPath(to, place.folders, place.group, place.part)

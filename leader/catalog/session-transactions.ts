@@ -40,6 +40,11 @@ export class SessionTransactions {
     return this.isImplicit ? 'implicit' : this.block.isFailed ? 'failed' : 'open';
   }
 
+  /** Whether a transaction is open, or is being committed. */
+  get isBusy(): boolean {
+    return this.block !== undefined || this.running.size > 0;
+  }
+
   get isInBlock(): boolean {
     return this.block !== undefined;
   }

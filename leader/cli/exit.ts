@@ -22,10 +22,17 @@ export function exit(status: number): Promise<never> {
   return exiting;
 }
 
-/** The same signal, sent again, ends the process at once. */
-export function exitOnSignals(status?: number): void {
+/** The same signal, sent again, ends the process at once. `drain` delays only a SIGTERM's exit. */
+export function exitOnSignals(status?: number, drain?: () => Promise<void> | undefined): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(signal, () => exit(status ?? 128 + constants.signals[signal]));
+    const end = () => exit(status ?? 128 + constants.signals[signal]);
+    process.once(signal, async () => {
+      if (drain && signal === 'SIGTERM') {
+        process.once(signal, end);
+        await drain();
+      }
+      await end();
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-import type { LeaderOptions } from '../server/leader.ts';
+import type { Leader, LeaderOptions } from '../server/leader.ts';
 import { exitOnSignals } from './exit.ts';
 import { print } from './output.ts';
 import { startOwnLeader } from './target.ts';
@@ -10,14 +10,16 @@ interface ServeOptions extends LeaderOptions {
 
 /** `shoal serve`. Only a signal ends it, and that is a success. */
 export async function serve({ pgPort, isPgPortGiven, ...options }: ServeOptions): Promise<never> {
-  exitOnSignals(0);
+  let leader: Leader | undefined;
+  exitOnSignals(0, () => leader?.drain());
   // Servers that differ only in --port run side by side. With --port 0 that is clearly the intent.
   const warn = ({ message }: Error) => {
     if (options.port !== 0)
       console.error(`shoal: ${message}. For PostgreSQL clients, give --pg-port`);
   };
   const postgres = { port: pgPort, onUnavailable: isPgPortGiven ? undefined : warn };
-  const { address, postgresAddress } = await startOwnLeader({ ...options, postgres });
+  leader = await startOwnLeader({ ...options, postgres });
+  const { address, postgresAddress } = leader;
   // A script that names no --pg-port may take the rest of the line for Flight's address.
   const showsPostgres = postgresAddress && (isPgPortGiven || process.stdout.isTTY);
   await print(`ready flight=${address}${showsPostgres ? ` postgres=${postgresAddress}` : ''}\n`);

@@ -1,6 +1,5 @@
 import { assert } from '../../shared/errors/assert.ts';
 import { openEncoder } from '../../shared/formats/open-encoder.ts';
-import { removeQuietly } from '../../shared/storage/remove-quietly.ts';
 import { writableStorageFor } from '../../shared/storage/writable-for.ts';
 import { numberedPath } from '../../shared/task/numbered-path.ts';
 import type { Written } from '../../shared/task/write-spec.ts';
@@ -9,8 +8,9 @@ import type { Write, WriteTarget } from '../plan/write.ts';
 import { Attempt, Rerun } from './attempt.ts';
 import { runStreams } from './execute.ts';
 import type { ExecutionContext, QueryRun } from './query-run.ts';
-import { Reruns } from './reruns.ts';
+import { isFault, Reruns } from './reruns.ts';
 import type { WriteOutcome } from './write-outcome.ts';
+import { discardFiles, publishFiles, removeStrays } from './written-files.ts';
 
 export function executeWrite(write: Write, context: ExecutionContext): Promise<WriteOutcome> {
   return new Reruns(write, context).complete(runWrite);
@@ -30,14 +30,17 @@ async function* fillTargets(sinks: readonly WriteSink[], run: QueryRun): AsyncGe
   for (;;) {
     const attempt = await Attempt.start(run, sinks);
     const written = await Promise.all(sinks.map((sink) => attempt.writtenTo(sink)));
+    const files = written.flatMap((each) => each.files);
     try {
       await attempt.finish();
     } catch (error) {
       // A node that fails removes its own files, but another may have finished by then.
-      await Promise.all(written.map(({ files }) => removeQuietly(files, run.secrets)));
+      await discardFiles(files, run);
       if (error instanceof Rerun) continue;
+      if (isFault(error)) await Promise.all(sinks.map(({ target }) => removeStrays(target, run)));
       throw error;
     }
+    await publishFiles(files, run);
     for (const [at, { target }] of sinks.entries()) yield withSomeFile(written[at], target, run);
     return;
   }

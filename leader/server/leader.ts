@@ -44,6 +44,8 @@ export interface Leader {
   /** Where clients and nodes dial it. */
   readonly address: string;
   readonly postgresAddress?: string;
+  /** Refuses new statements, and gives those that have begun time to end. `close` comes next. */
+  drain(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -91,9 +93,9 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
       warn,
       onLost,
     });
-    const { address, postgresAddress } = services;
+    const { address, postgresAddress, drain } = services;
     await Promise.all(nodes.map((node) => node.join(dialledAddress(address))));
-    return { address, postgresAddress, close };
+    return { address, postgresAddress, drain: () => drain(drainTimeoutMs), close };
   } catch (error) {
     await close();
     throw error;

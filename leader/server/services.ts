@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatAddress } from '../../shared/rpc/address.ts';
 import { ConnectionLimit } from '../../shared/rpc/connection-limit.ts';
@@ -37,6 +38,7 @@ export interface ServiceOptions {
 export interface LeaderServices {
   readonly address: string;
   readonly postgresAddress?: string;
+  drain(timeoutMs: number): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -85,8 +87,16 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
       const closed = Promise.all([flight.close(), postgres?.close()]).then(() => warehouse.close());
       await Promise.race([closed, sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
     };
+    const drain = async (timeoutMs: number) => {
+      const deadline = AbortSignal.timeout(timeoutMs);
+      const expiry = once(deadline, 'abort');
+      await warehouse.drain(deadline);
+      // The last rows may still be on their way, and the server waits for the nodes' calls too.
+      cluster.close();
+      await Promise.race([new Promise((sent) => server.tryShutdown(sent)), expiry]);
+    };
     const address = formatAddress(host, await listen(server, host, options.port));
-    return { address, postgresAddress: await postgres?.listen(host), close };
+    return { address, postgresAddress: await postgres?.listen(host), drain, close };
   } catch (error) {
     await close();
     throw error;

@@ -26,6 +26,7 @@ import type { Workload } from '../workload/workload.ts';
 import { changeSetting, type SettingScope, settingValues } from './change-setting.ts';
 import { commandName } from './command-name.ts';
 import { Cursors } from './cursors.ts';
+import type { Drain } from './drain.ts';
 import { bindArguments, PreparedStatements, placeholders } from './prepared.ts';
 import type { Secrets } from './secrets.ts';
 import type {
@@ -49,6 +50,7 @@ export interface Services {
   readonly secrets: Secrets;
   readonly files: FileSources;
   readonly workload: Workload;
+  readonly drain: Drain;
 }
 
 const UNKNOWN_PARAMETER: Parameter = { value: null, pending: true };
@@ -76,6 +78,7 @@ export class SqlSession implements Session {
         this.cursors.endTransaction(hasCommitted);
       },
     });
+    services.drain.sessions.add(this.transactions);
   }
 
   describe(sql: string, given: readonly Parameter[] = []): Promise<StatementDescription> {
@@ -98,6 +101,8 @@ export class SqlSession implements Session {
     const fail = this.transactions.onFailure();
     const running = this.begin(sql, signal, this.settings.get(SETTINGS.statementTimeout));
     const result = pointingInto(sql, () => {
+      const continues = ['open', 'failed'].includes(this.transactionStatus) || this.cursors.areOpen;
+      if (!continues) this.services.drain.refuseIfBegun();
       const parsed = parse(sql);
       if (parameters.length > parsed.parameterCount) {
         const counts = `${parameters.length} given, ${parsed.parameterCount} in the statement`;
@@ -133,6 +138,7 @@ export class SqlSession implements Session {
 
   close(): Promise<void> {
     this.onClose();
+    this.services.drain.sessions.delete(this.transactions);
     this.cursors.close();
     return this.transactions.close();
   }

@@ -11,6 +11,7 @@ import type { Name } from '../sql/ast.ts';
 import { TableStore } from '../tables/table-store.ts';
 import { DEFAULT_QUEUE_LIMIT } from '../workload/admission.ts';
 import { Workload } from '../workload/workload.ts';
+import { Drain } from './drain.ts';
 import { secretIn } from './environment-secret.ts';
 import { Seal } from './seal.ts';
 import { Secrets } from './secrets.ts';
@@ -64,6 +65,7 @@ export class Warehouse {
     const store = new TableStore(root, storage, log.bucketCount);
     const seal = new Seal(clusterSecret, log.warehouseId);
     const logins = await Logins.open(log, clusterSecret, options.adminPassword);
+    const workload = new Workload(cluster, options.queueLimit ?? DEFAULT_QUEUE_LIMIT);
     const services = {
       cluster,
       compiler,
@@ -71,7 +73,8 @@ export class Warehouse {
       database: { log, store, locks: new Locks() },
       secrets: new Secrets(secretIn(process.env), place.secret, seal),
       files: new FileSources(),
-      workload: new Workload(cluster, options.queueLimit ?? DEFAULT_QUEUE_LIMIT),
+      workload,
+      drain: new Drain(workload),
     };
     return new Warehouse(logins, services, options.defaults);
   }
@@ -84,6 +87,11 @@ export class Warehouse {
 
   get workload(): Workload {
     return this.services.workload;
+  }
+
+  /** Refuses new statements, and waits for those that have begun. */
+  drain(deadline: AbortSignal): Promise<void> {
+    return this.services.drain.run(deadline);
   }
 
   close(): Promise<void> {

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { type FileHandle, link, open, readdir, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { ShoalError } from '../errors/shoal-error.ts';
 import { isAbsence } from './local-glob.ts';
-import type { StoredEntry, Upload, WritableStorage } from './writable.ts';
+import type { Draft, StoredEntry, Upload, WritableStorage } from './writable.ts';
 
 function codeOf(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
@@ -59,16 +59,30 @@ async function writeAll(handle: FileHandle, pieces: readonly Uint8Array[]): Prom
   }
 }
 
+type Namer = (draft: string, path: string) => Promise<void>;
+
+function publish(draft: Draft, path: string, name: Namer): Promise<void> {
+  return explained('write', path, async () => {
+    await name(draft.id, path);
+    await syncFolder(dirname(path));
+  });
+}
+
 /** Written under a hidden name, which globs pass over, so that nobody sees a part of it. */
 class LocalUpload implements Upload {
-  private readonly draft: string;
   private opened: Promise<FileHandle> | undefined;
+  private readonly draft: string;
+  private size = 0;
 
-  constructor(private readonly path: string) {
-    this.draft = join(dirname(path), `.${randomBytes(12).toString('hex')}.tmp`);
+  constructor(
+    private readonly path: string,
+    writer = '',
+  ) {
+    this.draft = join(dirname(path), `.${writer}${randomBytes(12).toString('hex')}.tmp`);
   }
 
   append(pieces: readonly Uint8Array[]): Promise<void> {
+    for (const piece of pieces) this.size += piece.length;
     return explained('write', this.path, async () => writeAll(await this.handle(), pieces));
   }
 
@@ -76,14 +90,16 @@ class LocalUpload implements Upload {
     return this.publish(rename);
   }
 
-  /** Gives the whole and durable draft its name. */
-  publish(name: (draft: string, path: string) => Promise<void>): Promise<void> {
+  async publish(name: Namer): Promise<void> {
+    await publish(await this.suspend(), this.path, name);
+  }
+
+  suspend(): Promise<Draft> {
     return explained('write', this.path, async () => {
       const handle = await this.handle();
       await handle.sync();
       await handle.close();
-      await name(this.draft, this.path);
-      await syncFolder(dirname(this.path));
+      return { id: this.draft, etags: [], size: this.size };
     });
   }
 
@@ -162,13 +178,22 @@ async function* walk(folder: string): AsyncIterable<StoredEntry> {
 }
 
 export const localWritable: WritableStorage = {
-  create: (path) => new LocalUpload(path),
+  create: (path, writer) => new LocalUpload(path, writer),
+  resume: (path, draft) => ({
+    finish: () => publish(draft, path, rename),
+    abort: () => rm(draft.id, { force: true }).catch(() => {}),
+  }),
   put,
   putIfAbsent,
   get,
   walk,
   async remove(paths) {
     for (const path of paths) await explained('remove', path, () => rm(path, { force: true }));
+  },
+  async removeWrittenBy(writer, folder, recursive) {
+    const names = await explained('list', folder, () => readdir(folder, { recursive }));
+    const own = names.filter((name) => basename(name).replace(/^\./, '').startsWith(writer));
+    await localWritable.remove(own.map((name) => join(folder, name)));
   },
   removeFolder: (folder) =>
     explained('remove', folder, () => rm(folder, { force: true, recursive: true })),

@@ -1,5 +1,6 @@
 import type { ColumnMetrics, Field } from '../formats/iceberg/model.ts';
 import type { TableSketch } from '../statistics/table-sketch.ts';
+import type { Draft } from '../storage/writable.ts';
 import type { SqlType } from '../types/sql-type.ts';
 import type { SortKey } from '../vectors/vector.ts';
 import type { FileLayout } from './file-format.ts';
@@ -51,6 +52,8 @@ export interface WrittenFile {
   readonly rows: number;
   readonly group: FileGroup | undefined;
   readonly metrics: ReadonlyMap<number, ColumnMetrics>;
+  /** Of an export's file, which the leader has yet to put at its path. */
+  readonly draft?: Draft;
 }
 
 /** What some slices wrote for one target. */

@@ -1,7 +1,8 @@
+import { defined } from '../../errors/assert.ts';
 import { ShoalError } from '../../errors/shoal-error.ts';
 import { extentOf, type Reply } from '../remote/origin.ts';
 import { Transient } from '../remote/retries.ts';
-import type { Upload } from '../writable.ts';
+import type { Draft, Upload } from '../writable.ts';
 import { S3Requests } from './s3-requests.ts';
 
 const PART_BYTES = 8 * 1024 * 1024;
@@ -27,6 +28,13 @@ export class S3Upload implements Upload {
     private readonly requests: S3Requests,
   ) {}
 
+  static resume(path: string, requests: S3Requests, { id, etags, size }: Draft) {
+    const upload = new S3Upload(path, requests);
+    upload.uploadId = id;
+    upload.size = size;
+    return { finish: () => upload.join(etags), abort: () => upload.abort() };
+  }
+
   async append(pieces: readonly Uint8Array[]): Promise<void> {
     for (let piece of pieces) {
       this.size += piece.length;
@@ -45,8 +53,30 @@ export class S3Upload implements Upload {
       await this.requests.status(this.path, { method: 'PUT', body: this.take() });
       return;
     }
+    await this.join((await this.suspend()).etags);
+  }
+
+  /** However small the file, it goes in parts: they make no object until they are joined. */
+  async suspend(): Promise<Draft> {
     await this.sendPart();
-    const parts = (await Promise.all(this.etags)).map(
+    const etags = await Promise.all(this.etags);
+    return { id: defined(this.uploadId, 'id of an upload'), etags, size: this.size };
+  }
+
+  async abort(): Promise<void> {
+    const { uploadId } = this;
+    this.waiting = [];
+    if (uploadId === undefined) return;
+    await Promise.allSettled(this.etags);
+    // The writer's own signal has often been aborted by now.
+    const signal = AbortSignal.timeout(ABORT_TIMEOUT_MS);
+    await new S3Requests({ ...this.requests.access, signal })
+      .status(this.path, { method: 'DELETE', query: { uploadId } })
+      .catch(() => {});
+  }
+
+  private async join(etags: readonly string[]): Promise<void> {
+    const parts = etags.map(
       (etag, at) => `<Part><PartNumber>${at + 1}</PartNumber><ETag>${etag}</ETag></Part>`,
     );
     if (await this.complete(parts)) return;
@@ -60,18 +90,6 @@ export class S3Upload implements Upload {
       },
     );
     if (size !== this.size) throw this.failure('the store has dropped the upload');
-  }
-
-  async abort(): Promise<void> {
-    const { uploadId } = this;
-    this.waiting = [];
-    if (uploadId === undefined) return;
-    await Promise.allSettled(this.etags);
-    // The writer's own signal has often been aborted by now.
-    const signal = AbortSignal.timeout(ABORT_TIMEOUT_MS);
-    await new S3Requests({ ...this.requests.access, signal })
-      .status(this.path, { method: 'DELETE', query: { uploadId } })
-      .catch(() => {});
   }
 
   private room(): number {

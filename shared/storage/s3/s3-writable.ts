@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { ShoalError } from '../../errors/shoal-error.ts';
 import type { Access } from '../storage.ts';
-import type { StoredEntry, Upload, WritableStorage } from '../writable.ts';
+import type { Draft, StoredEntry, Upload, WritableStorage } from '../writable.ts';
 import { parseS3Path, pathOf } from './address.ts';
 import { S3Requests } from './s3-requests.ts';
 import { S3Upload } from './s3-upload.ts';
@@ -19,6 +19,10 @@ export class S3Writable implements WritableStorage {
 
   create(path: string): Upload {
     return new S3Upload(path, this.requests);
+  }
+
+  resume(path: string, draft: Draft): Pick<Upload, 'finish' | 'abort'> {
+    return S3Upload.resume(path, this.requests, draft);
   }
 
   async put(path: string, bytes: Uint8Array): Promise<void> {
@@ -65,6 +69,17 @@ export class S3Writable implements WritableStorage {
       const some = paths.slice(at, at + REMOVALS_AT_ONCE);
       await Promise.all(some.map((path) => this.requests.status(path, call)));
     }
+  }
+
+  /** Nothing tells whose an unfinished upload is, so those are left to the bucket's rules. */
+  async removeWrittenBy(writer: string, folder: string): Promise<void> {
+    const { bucket, key } = parseS3Path(`${folder}/${writer}`);
+    const origin = await this.requests.origin();
+    const paths: string[] = [];
+    for await (const object of origin.objects({ bucket, key }, key)) {
+      paths.push(pathOf({ bucket, key: object.key }));
+    }
+    await this.remove(paths);
   }
 
   async removeFolder(folder: string): Promise<void> {
