@@ -9,7 +9,9 @@ import { tryCast } from '../functions/scalar/try-cast.ts';
 import { isExactNumeric } from '../functions/type-rules.ts';
 import { and, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/build-expr.ts';
 import type { Comparison, Expr } from '../plan/expr.ts';
+import { oidAliasOf, VECTOR } from '../postgres/alias-types.ts';
 import type * as ast from '../sql/ast.ts';
+import { vectorElement } from './array-bounds.ts';
 import { bindColumn, bindField } from './bind-column.ts';
 import { bindComparison, itemsOf } from './bind-comparison.ts';
 import { bindFunction } from './bind-function.ts';
@@ -19,6 +21,7 @@ import { bindPredicate } from './bind-predicate.ts';
 import { bindQuantified, bindQuantifiedList } from './bind-quantified.ts';
 import { bindExists, bindScalarSubquery } from './bind-subquery.ts';
 import type { Binder } from './binder.ts';
+import { oidOf, retyped, shown } from './look-up.ts';
 import type { Scope } from './scope.ts';
 
 /** What a bare DECIMAL means for a value that has no scale of its own. */
@@ -55,9 +58,9 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
     case 'call':
       return bindFunction(binder, syntax, scope);
     case 'operator':
-      return bindOperator(syntax.name, syntax.args.map(operand));
+      return bindOperator(binder, syntax.name, syntax.args.map(operand));
     case 'cast':
-      return bindCast(operand(asNow(syntax) ?? syntax.value), syntax);
+      return bindAliasCast(binder, operand(asNow(syntax) ?? syntax.value), syntax);
     case 'compare':
       return compared(syntax.op, syntax.left, syntax.right);
     case 'and':
@@ -89,7 +92,13 @@ export function bindExpression(binder: Binder, syntax: ast.Expression, scope: Sc
   }
 }
 
-function bindOperator(name: string, args: readonly Expr[]): Expr {
+function bindOperator(binder: Binder, name: string, args: readonly Expr[]): Expr {
+  if (name === '[]' && args[0].type === VECTOR) return vectorElement(args[0], args[1]);
+  if (name === '||')
+    return bindCall(
+      name,
+      args.map((arg) => shown(binder, arg)),
+    );
   const isUnaryPlus = name === '+' && args.length === 1 && types.isNumeric(args[0].type);
   return isUnaryPlus ? args[0] : bindCall(name, args);
 }
@@ -100,6 +109,17 @@ function asNow({ value, target, offset }: ast.ExpressionOf<'cast'>): ast.Call | 
   const isNow = text.kind === 'string' && text.text.toLowerCase() === 'now';
   if (!isNow || !target.type || !types.isMoment(target.type)) return undefined;
   return { kind: 'call', name: 'now', args: [], offset };
+}
+
+/** To or from `regclass` and its like, a cast goes by the object's name. */
+function bindAliasCast(binder: Binder, value: Expr, syntax: ast.ExpressionOf<'cast'>): Expr {
+  const { type } = syntax.target;
+  const alias = oidAliasOf(type);
+  if (alias) {
+    return retyped(oidOf(binder, value, alias.noun, syntax.lenient ? 'null' : 'error'), alias.type);
+  }
+  const cast = bindCast(type?.kind === 'varchar' ? shown(binder, value) : value, syntax);
+  return type && oidAliasOf(cast.type) ? retyped(cast, type) : cast;
 }
 
 function bindCast(value: Expr, { target, lenient }: ast.ExpressionOf<'cast'>): Expr {

@@ -5,7 +5,7 @@ import { placed, unsupported } from '../sql/errors.ts';
 import { bindJoin, type FromItem } from './bind-join.ts';
 import { bindNamedTable } from './bind-named-table.ts';
 import { SERIES_FUNCTIONS } from './bind-series.ts';
-import { bindRowFunction } from './bind-unnest.ts';
+import { bindRowFunction, keywordRows, SET_FUNCTIONS } from './bind-unnest.ts';
 import type { Binder } from './binder.ts';
 import { FILE_FUNCTIONS } from './file-request.ts';
 import { Namespace } from './namespace.ts';
@@ -86,12 +86,13 @@ function bindTableFunction(binder: Binder, call: ast.TableFunction, scope: Scope
     if (call.withOrdinality) throw unsupported(`${name} WITH ORDINALITY`, offset);
     return fromItem(scanOf(binder.catalog.source(call), binder.ids), name);
   }
-  if (name === 'unnest' || SERIES_FUNCTIONS.includes(name)) {
+  if (name === 'pg_get_keywords') return fromItem(keywordRows(binder), name);
+  if (SET_FUNCTIONS.includes(name) || SERIES_FUNCTIONS.includes(name)) {
     const relation = bindRowFunction(binder, call, scope);
     const columns = namedColumns(relation.output, name);
     // A bare alias names the column in PostgreSQL and leaves it alone in DuckDB: both names work.
     const synonym = alias?.columns.length === 0 ? name : undefined;
-    const isSingle = name !== 'unnest' || call.args.length === 1;
+    const isSingle = columns.length === (call.withOrdinality ? 2 : 1);
     if (isSingle) columns[0] = { ...columns[0], name: alias?.name.text ?? name, synonym };
     return { plan: relation.plan, columns, tables: [] };
   }

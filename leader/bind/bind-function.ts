@@ -8,14 +8,19 @@ import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
 import { aggregateModifier, bindAggregateCall, bindGroupingCall } from './bind-aggregate.ts';
 import { comparison } from './bind-predicate.ts';
-import { bindExpansion } from './bind-unnest.ts';
+import { bindExpansion, SET_FUNCTIONS } from './bind-unnest.ts';
 import { bindWindowCall } from './bind-window.ts';
 import type { Binder } from './binder.ts';
+import { bindCatalogFunction, isCatalogFunction } from './catalog-functions.ts';
 import { isDraw } from './draws.ts';
+import { shown } from './look-up.ts';
 import type { Scope } from './scope.ts';
 import { bindSettingCall } from './setting-functions.ts';
 import { STATEMENT_FUNCTIONS, today } from './statement-functions.ts';
 import { WINDOW_FUNCTIONS } from './window-functions.ts';
+
+/** These turn a value of any type into its text. */
+const TAKE_ANY_TEXT = new Set(['concat', 'concat_ws', 'format', 'quote_literal']);
 
 export function bindFunction(binder: Binder, call: ast.Call, scope: Scope): Expr {
   const { name, over } = call;
@@ -40,7 +45,8 @@ function bindOtherCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
     const bind = (arg: ast.Expression) => binder.expression(arg, scope);
     return bindDecode(() => bind(subject), rest.map(bind));
   }
-  const expands = call.name === 'unnest' || (call.name === 'generate_series' && scope.expansions);
+  const expands =
+    SET_FUNCTIONS.includes(call.name) || (call.name === 'generate_series' && scope.expansions);
   return (expands ? bindExpansion : bindScalarCall)(binder, call, scope);
 }
 
@@ -49,6 +55,7 @@ function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
   if (call.name === 'age' && args.length === 1) args.unshift(today(binder.catalog.facts));
   const setting = bindSettingCall(binder, call, args);
   if (setting) return setting;
+  if (isCatalogFunction(call.name)) return bindCatalogFunction(binder, call.name, args);
   const fixed = STATEMENT_FUNCTIONS.get(call.name);
   if (fixed) {
     if (args.length === 0) return fixed(binder.catalog.facts);
@@ -63,7 +70,8 @@ function bindScalarCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
     if (args.length !== 2) throw new ShoalError('syntaxError', 'NULLIF takes two arguments');
     return nullIf(args[0], args[1], binder.expression(call.args[0], scope));
   }
-  const expr = bindCall(call.name, args, [...aggregateNames(), ...WINDOW_FUNCTIONS.keys()]);
+  const operands = TAKE_ANY_TEXT.has(call.name) ? args.map((arg) => shown(binder, arg)) : args;
+  const expr = bindCall(call.name, operands, [...aggregateNames(), ...WINDOW_FUNCTIONS.keys()]);
   return isDraw(expr) ? binder.draws.canonical(call, scope, expr) : expr;
 }
 

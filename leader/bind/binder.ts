@@ -12,6 +12,7 @@ import { bindQueryBody } from './bind-query.ts';
 import type { Catalog } from './catalog.ts';
 import { withShares } from './common-table.ts';
 import { Draws } from './draws.ts';
+import { withAliasesShown } from './look-up.ts';
 import { Parameters } from './parameters.ts';
 import type { Relation } from './relation.ts';
 import { emptyScope, type Scope } from './scope.ts';
@@ -39,7 +40,7 @@ export interface BoundQuery {
 export function bind(syntax: ast.Query, context: BindContext, creating?: ObjectId): BoundQuery {
   const binder = new Binder(context);
   if (creating) binder.openViews.add(creating);
-  const { plan, output } = binder.query(syntax, emptyScope('a query'));
+  const { plan, output } = withAliasesShown(binder, binder.query(syntax, emptyScope('a query')));
   const query = { plan: withShares(plan, binder.shares), output };
   const { widths, mentioned } = binder;
   return { query, widths, mentioned, parameterTypes: () => binder.parameterTypes(query.plan) };

@@ -2,6 +2,7 @@ import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import type { ObjectId } from '../catalog/objects.ts';
 import type { TableSource } from '../plan/table-source.ts';
+import type { PostgresCatalog } from '../postgres/catalog.ts';
 import type { ResultColumn } from '../session/session.ts';
 import type * as ast from '../sql/ast.ts';
 import type { TextWidth } from './text-widths.ts';
@@ -35,6 +36,8 @@ export interface StatementFacts {
   readonly currentSchema: string | undefined;
   readonly currentUser: string;
   readonly sessionUser: string;
+  readonly sessionId: number;
+  readonly postgres: PostgresCatalog;
   readonly settings: SettingValues;
 }
 

@@ -1,6 +1,7 @@
 import type { TypeKind } from '../../shared/types/sql-type.ts';
 import type { Expr } from '../plan/expr.ts';
 import { outputOf } from '../plan/walk-plan.ts';
+import { oidAliasOf } from '../postgres/alias-types.ts';
 import type * as ast from '../sql/ast.ts';
 import { findColumn, type Scope } from './scope.ts';
 
@@ -20,7 +21,9 @@ const POSTGRES_TYPE_NAMES: Partial<Record<TypeKind, string>> = {
 export function outputName(syntax: ast.Expression, bound: Expr, scope: Scope): string {
   const own = ownName(syntax, bound, scope);
   if (own !== undefined) return own;
-  if (syntax.kind === 'cast') return POSTGRES_TYPE_NAMES[bound.type.kind] ?? bound.type.kind;
+  if (syntax.kind === 'cast') {
+    return oidAliasOf(bound.type)?.name ?? POSTGRES_TYPE_NAMES[bound.type.kind] ?? bound.type.kind;
+  }
   return syntax.kind === 'case' ? 'case' : NAMELESS;
 }
 

@@ -1,8 +1,10 @@
 import * as types from '../../shared/types/sql-type.ts';
+import { VERSION } from '../../shared/version.ts';
 import { DATABASE } from '../catalog/objects.ts';
 import { localMicros } from '../functions/session-zone.ts';
-import { literal } from '../plan/build-expr.ts';
+import { FALSE, literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
+import { POSTGRES_VERSION } from '../postgres/version.ts';
 import type { StatementFacts } from './catalog.ts';
 
 const MICROS_PER_SECOND = 1_000_000n;
@@ -35,12 +37,17 @@ export const STATEMENT_FUNCTIONS = new Map<string, (facts: StatementFacts) => Ex
   ['current_role', currentUser],
   ['user', currentUser],
   ['session_user', ({ sessionUser }) => literal(sessionUser, types.VARCHAR)],
+  ['pg_backend_pid', ({ sessionId }) => literal(BigInt(sessionId), types.INTEGER)],
+  ['pg_is_in_recovery', () => FALSE],
+  ['version', () => literal(`PostgreSQL ${POSTGRES_VERSION} on Shoal ${VERSION}`, types.VARCHAR)],
+  ['current_catalog', () => literal(DATABASE, types.VARCHAR)],
   ['current_database', () => literal(DATABASE, types.VARCHAR)],
   ['current_schema', ({ currentSchema }) => literal(currentSchema ?? null, types.VARCHAR)],
 ]);
 
 /** These need no parentheses, unless a column has their name. */
 export const BARE_FUNCTIONS: ReadonlySet<string> = new Set([
+  'current_catalog',
   'current_date',
   'current_role',
   'current_schema',

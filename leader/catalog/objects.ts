@@ -10,6 +10,8 @@ export const DEFAULT_SCHEMA = 'public';
 export const TEMPORARY_SCHEMA = 'pg_temp';
 /** Holds the system tables, and nothing that is stored. */
 export const SYSTEM_SCHEMA = 'pg_catalog';
+/** Holds the standard's system tables. It is never searched. */
+export const INFORMATION_SCHEMA = 'information_schema';
 
 /** Random, and never used again: an object that is dropped and made anew is another object. */
 export type ObjectId = string;

@@ -15,16 +15,16 @@ const NAMES = `
 
   clock_timestamp timeofday
 
-  array_dims array_fill array_lower array_ndims array_positions array_remove array_replace
-  array_upper generate_subscripts list_aggregate list_filter list_reduce list_transform list_zip
+  array_dims array_fill array_ndims array_positions array_remove array_replace
+  list_aggregate list_filter list_reduce list_transform list_zip
 
-  json_agg json_array_elements json_build_array json_build_object json_each json_object_agg
+  json_agg json_array_elements json_each json_object_agg
   json_object_keys jsonb_agg jsonb_array_elements jsonb_build_array jsonb_build_object jsonb_each
   jsonb_object_keys jsonb_path_query jsonb_set
 
   approx_quantile approx_top_k entropy histogram hll hll_cardinality kurtosis mad skewness
 
-  currval nextval setval pg_size_pretty pg_sleep plainto_tsquery to_tsquery to_tsvector ts_rank
+  currval nextval setval pg_sleep plainto_tsquery to_tsquery to_tsvector ts_rank
   xmlagg xmlelement xpath st_area st_astext st_contains st_distance st_geomfromtext st_intersects
   st_makepoint st_point st_within
 

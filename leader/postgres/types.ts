@@ -1,6 +1,7 @@
 // PostgreSQL's types as its clients know them: by OIDs that are the same in every server.
 
 import { defined } from '../../shared/errors/assert.ts';
+import { MODIFIER_HEADER } from '../../shared/runtime/scalar/catalog.ts';
 import * as types from '../../shared/types/sql-type.ts';
 
 export interface PostgresType {
@@ -76,6 +77,18 @@ function withArray([name, oid, arrayOid, size, category, sqlType, spelling = nam
 
 export const POSTGRES_TYPES: readonly PostgresType[] = ROWS.flatMap(withArray);
 
+export const UTF8_ENCODING = 6;
+
+const ARRAY_INPUT = { oid: 750, name: 'array_in', result: 0 };
+const FIRST_INPUT_OID = 5000;
+
+/** The function that PostgreSQL would read a value's text with. */
+export function inputFunctionOf({ oid, name, element }: PostgresType) {
+  return element ? ARRAY_INPUT : { oid: FIRST_INPUT_OID + oid, name: `${name}in`, result: oid };
+}
+
+export const INPUT_FUNCTIONS = [...new Set(POSTGRES_TYPES.map(inputFunctionOf))];
+
 const BY_OID = new Map(POSTGRES_TYPES.map((type) => [type.oid, type]));
 const BY_NAME = new Map(POSTGRES_TYPES.map((type) => [type.name, type]));
 
@@ -119,9 +132,6 @@ export function postgresTypeOf({ type, length, padded }: Typed): PostgresType {
   const name = padded ? 'bpchar' : length === undefined ? plain : 'varchar';
   return defined(typeNamed(name), 'PostgreSQL type');
 }
-
-/** PostgreSQL counts the four bytes of a value's header into a type's modifier. */
-export const MODIFIER_HEADER = 4;
 
 /** `atttypmod`: a length, or a precision and a scale, in one number; -1 for neither. */
 export function typeModifier({ type, length }: Typed): number {

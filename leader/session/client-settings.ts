@@ -104,4 +104,5 @@ export const CLIENT_SETTINGS = {
   integerDatetimes: fact('integer_datetimes', 'Times are whole microseconds', 'on'),
   nameLength: fact('max_identifier_length', 'The length of name that tools are to keep to', '63'),
   indexKeys: fact('max_index_keys', 'The columns of a key that tools are to expect', '32'),
+  tableMethod: fact('default_table_access_method', 'How tables are stored', 'iceberg'),
 };

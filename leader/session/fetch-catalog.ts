@@ -12,8 +12,10 @@ import { Ids } from '../plan/plan.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import { warehouseSource } from '../sources/iceberg/warehouse-source.ts';
 import { optionsKey } from '../sources/read-options.ts';
+import { loadForFunction } from '../sources/system/load-details.ts';
 import type { SystemState } from '../sources/system/system-table.ts';
 import type * as ast from '../sql/ast.ts';
+import { readsCatalog } from '../sql/catalog-reads.ts';
 import { unsupported } from '../sql/errors.ts';
 import { type NamedRelation, Names, wrongKind } from './names.ts';
 import type { Parameter } from './session.ts';
@@ -23,6 +25,7 @@ interface Sources extends SystemState {
   readonly parameters: readonly Parameter[];
   readonly nowMs: number;
   readonly sessionUser: string;
+  readonly sessionId: number;
   readonly settingValues: StatementFacts['settings'];
   open(request: FileRequest): Promise<TableSource>;
 }
@@ -42,11 +45,17 @@ export async function fetchCatalog(
     currentSchema: names.currentSchema(),
     currentUser: rights.user.name,
     sessionUser,
+    sessionId: sources.sessionId,
+    postgres: sources.postgres,
     settings: sources.settingValues,
   };
   const fetcher = new Fetcher(sources, facts);
   fetcher.reach(references);
-  const [relations, files] = await Promise.all([settle(fetcher.relations), settle(fetcher.files)]);
+  const [relations, files] = await Promise.all([
+    settle(fetcher.relations),
+    settle(fetcher.files),
+    ...fetcher.details.values(),
+  ]);
   return {
     facts,
     relation: relations,
@@ -58,6 +67,8 @@ export async function fetchCatalog(
 class Fetcher {
   readonly relations = new Map<ast.NamedTable, Promise<CatalogRelation | undefined>>();
   readonly files = new Map<ast.FileTable | ast.TableFunction, Promise<TableSource>>();
+  /** For the functions of the catalog that are called, by their names. */
+  readonly details = new Map<string, Promise<void>>();
   private readonly sources: Sources;
   /** For arguments, which are constants. */
   private readonly binder: Binder;
@@ -78,8 +89,13 @@ class Fetcher {
   reach(references: readonly ast.TableReference[], view?: ViewDefinition): void {
     for (const table of references) {
       if (table.kind === 'named') this.relations.set(table, this.fetchNamed(table, view));
+      else if (table.kind === 'function' && readsCatalog(table)) this.fetchDetails(table);
       else if (readsFiles(table)) this.files.set(table, this.fetchFiles(table));
     }
+  }
+
+  private fetchDetails({ name }: ast.TableFunction): void {
+    if (!this.details.has(name)) this.details.set(name, loadForFunction(name, this.sources));
   }
 
   private async fetchFiles(table: ast.FileTable | ast.TableFunction): Promise<TableSource> {

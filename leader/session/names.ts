@@ -2,6 +2,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import { matchName, onlyTable } from '../bind/names.ts';
 import {
+  INFORMATION_SCHEMA,
   type Relation,
   type SchemaDefinition,
   SYSTEM_SCHEMA,
@@ -66,10 +67,9 @@ export class Names {
     const schemas = this.schemasFor(name);
     const { text } = name.name;
     for (const schema of schemas) {
-      const exact =
-        schema === SYSTEM_SCHEMA
-          ? SYSTEM_TABLES.find((table) => table.name === text)
-          : this.holder.catalog.relation(schema, text);
+      const exact = isSystem(schema)
+        ? SYSTEM_TABLES.find((table) => table.name === text && table.schema === schema)
+        : this.holder.catalog.relation(schema, text);
       if (exact) return exact;
     }
     for (const schema of schemas) {
@@ -92,7 +92,7 @@ export class Names {
   }
 
   relationsIn(schema: string): readonly NamedRelation[] {
-    if (schema === SYSTEM_SCHEMA) return SYSTEM_TABLES;
+    if (isSystem(schema)) return SYSTEM_TABLES.filter((table) => table.schema === schema);
     const { catalog } = this.holder;
     const all = [...catalog.all('table'), ...catalog.all('view')];
     return all.filter((relation) => relation.schema === schema);
@@ -139,5 +139,9 @@ export function wrongKind(
 }
 
 function isBuiltIn(schema: string): boolean {
-  return schema === TEMPORARY_SCHEMA || schema === SYSTEM_SCHEMA;
+  return schema === TEMPORARY_SCHEMA || isSystem(schema);
+}
+
+function isSystem(schema: string): boolean {
+  return schema === SYSTEM_SCHEMA || schema === INFORMATION_SCHEMA;
 }

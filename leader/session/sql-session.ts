@@ -12,6 +12,7 @@ import type * as ast from '../sql/ast.ts';
 import type { CopyFrom } from '../sql/ast-copy.ts';
 import type { Execute, Prepare } from '../sql/ast-prepared.ts';
 import type { Vacuum } from '../sql/ast-vacuum.ts';
+import { readsCatalog } from '../sql/catalog-reads.ts';
 import { withCaret } from '../sql/errors.ts';
 import { parse } from '../sql/parser.ts';
 import type { StatementContext } from '../statements/context.ts';
@@ -276,8 +277,7 @@ export class SqlSession implements Session {
   ): Promise<StatementResult> {
     const { signal, references } = request;
     const onFailure = this.transactions.onFailure();
-    const readsOnlyFiles =
-      statement.kind === 'query' && references.every(({ kind }) => kind !== 'named');
+    const readsOnlyFiles = statement.kind === 'query' && !references.some(readsCatalog);
     return this.transactions.run(
       async (transaction) => {
         const result = await runStatement(statement, this.context(request, transaction));
@@ -384,6 +384,7 @@ export class SqlSession implements Session {
       ...services,
       secrets,
       settings,
+      sessionId: this.id,
       settingValues: settingValues(this.scope(request), isQueryRun),
       roles: this.roles,
       transaction,

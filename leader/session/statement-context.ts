@@ -8,6 +8,7 @@ import type { Cluster } from '../cluster/compute-node.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import { optimize } from '../optimize/optimize.ts';
 import { Ids } from '../plan/plan.ts';
+import { PostgresCatalog } from '../postgres/catalog.ts';
 import type { FileSources } from '../sources/file-sources.ts';
 import type { ParsedStatement, TableReference } from '../sql/ast.ts';
 import type { StatementContext } from '../statements/context.ts';
@@ -36,6 +37,7 @@ interface Surroundings {
   readonly settings: Settings;
   readonly settingValues: SettingValues;
   readonly roles: SessionRoles;
+  readonly sessionId: number;
   readonly transaction: Transaction;
   readonly workload: Workload;
 }
@@ -63,6 +65,9 @@ export function statementContext(request: Request, around: Surroundings): Statem
       nowMs,
       rights,
       sessionUser,
+      sessionId: around.sessionId,
+      settings,
+      postgres: new PostgresCatalog(transaction.catalog, names, rights),
       settingValues: around.settingValues,
       workload: around.workload,
       open: (request) => files.open({ ...request, useCache, access }),

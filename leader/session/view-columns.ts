@@ -16,5 +16,6 @@ export async function viewColumns(
   const offset = 0;
   const [schema, name] = [view.schema, view.name].map((text) => ({ text, offset }));
   const from: NamedTable = { kind: 'named', schema, name, offset };
-  return bind(selectAll(from), await context.bindContext([from])).query.output;
+  const { query, widths } = bind(selectAll(from), await context.bindContext([from]));
+  return query.output.map((column) => ({ ...column, ...widths.of(column.id) }));
 }

@@ -11,9 +11,7 @@ export const RESERVED = wordSet(`
 `);
 
 /** The standard's functions without parentheses, which would otherwise pass for columns. */
-export const UNSUPPORTED_VALUES = wordSet(`
-  current_time current_user session_user
-`);
+export const UNSUPPORTED_VALUES = wordSet('current_time');
 
 export const INTERVAL_UNITS = wordSet(`
   year years month months week weeks day days hour hours minute minutes second seconds

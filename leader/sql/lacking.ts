@@ -74,7 +74,6 @@ const LACKING: readonly (readonly [pattern: RegExp, feature: string, hint?: stri
   [/ '' ‸'' /, 'a string continued by another', 'Put a comma or || between them.'],
   [/[\w')] ‸(\?|@ \?) (?:[|&] )?[\w'[]/, 'an operator with ?, such as ?| or @?,'],
   [/ glob ‸|‸(?:not )?glob /, 'GLOB'],
-  [/ operator ‸\( |‸operator \( /, 'OPERATOR(...)'],
   [/ at ‸local |‸at local /, 'AT LOCAL'],
   [/^(?!create|alter).*(?:[\w)] )(?<! is )‸not null /, 'NOT NULL as a test', 'Write IS NOT NULL.'],
   [/ in ‸[a-z_]/, 'IN without parentheses', 'For a list, write = ANY (list).'],

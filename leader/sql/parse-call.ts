@@ -1,5 +1,7 @@
 import { timeUnitNamed } from '../../shared/types/time-unit.ts';
+import { INFORMATION_SCHEMA, SYSTEM_SCHEMA } from '../catalog/objects.ts';
 import type { Call, Expression, OrderItem } from './ast.ts';
+import { noteCatalogRead } from './catalog-reads.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
 import { parseOrderItems } from './parse-order.ts';
@@ -33,11 +35,20 @@ const INTERVAL_ARGUMENTS = ['years', 'months', 'weeks', 'days', 'hours', 'mins',
 
 const TRIM_FUNCTIONS = { both: 'btrim', leading: 'ltrim', trailing: 'rtrim' } as const;
 
+/** Takes the schema before a built-in function's name, if it is there. */
+export function acceptFunctionSchema(parser: Parser): boolean {
+  if (parser.keyword(1) !== '.' || parser.keyword(3) !== '(') return false;
+  if (parser.at(INFORMATION_SCHEMA, '.', '_pg_expandarray'))
+    return parser.accept(INFORMATION_SCHEMA, '.');
+  return parser.accept(SYSTEM_SCHEMA, '.');
+}
+
 export function parseCall(parser: Parser): Call {
   parser.refuse('COLUMNS(...)', 'columns');
   const { text, offset } = parser.label();
   const name = text.toLowerCase();
   if (LAMBDA_FUNCTIONS.has(name)) throw unsupported(`a lambda, as in ${name},`, offset);
+  noteCatalogRead(parser, name, offset);
   const parts = parser.parenthesized(() => (SPECIAL_FORMS.get(name) ?? parseArguments)(parser));
   const args = DATE_PART_FUNCTIONS.has(name) ? withDatePart(parts.args) : parts.args;
   const withinGroup = parser.accept('within', 'group') ? parseWithinGroup(parser) : undefined;

@@ -4,6 +4,7 @@ import type { Expression, Name, TypeName } from './ast.ts';
 import type { ColumnSyntax, ConstraintSyntax, Layout, Position, Written } from './ast-ddl.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
+import { parseCollation } from './parse-collation.ts';
 import { parseType } from './parse-type.ts';
 import type { Parser } from './parser.ts';
 
@@ -79,9 +80,8 @@ function parseAttribute(parser: Parser): Attributes | undefined {
     return identity ? { identity } : { default: value };
   }
   if (!parser.accept('collate')) return undefined;
-  const { text, offset } = parser.label();
-  if (['case_sensitive', 'cs', 'c'].includes(text.toLowerCase())) return {};
-  throw unsupported(`the collation ${text}`, offset, 'Text compares by its bytes.');
+  parseCollation(parser);
+  return {};
 }
 
 export function parseDefault(parser: Parser): Written<Expression> {

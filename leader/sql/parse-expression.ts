@@ -1,6 +1,8 @@
+import { SYSTEM_SCHEMA } from '../catalog/objects.ts';
 import type { ComparisonOperator, Expression } from './ast.ts';
 import { unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
+import { parseCollation } from './parse-collation.ts';
 import {
   nullTest,
   parseBetween,
@@ -11,7 +13,7 @@ import {
   parseSimilar,
 } from './parse-predicate.ts';
 import { parsePrimary } from './parse-primary.ts';
-import { parseType } from './parse-type.ts';
+import { parseCastType } from './parse-type.ts';
 import type { Parser } from './parser.ts';
 import { Precedence, precedenceAhead } from './precedence.ts';
 import { call, negateIf } from './syntax.ts';
@@ -82,7 +84,7 @@ function parsePrefix(parser: Parser): Expression {
 function parseInfix(parser: Parser, left: Expression, precedence: number): Expression {
   const { offset } = parser;
   const negated = parser.accept('not');
-  const { text } = parser.take();
+  const text = parser.accept('operator') ? parseQualifiedOperator(parser) : parser.take().text;
   if (text === 'and' || text === 'or') {
     const args = [left];
     do args.push(parser.expression(precedence));
@@ -101,7 +103,7 @@ function parseInfix(parser: Parser, left: Expression, precedence: number): Expre
 
   switch (text) {
     case '::':
-      return { kind: 'cast', value: left, target: parseType(parser), offset };
+      return { kind: 'cast', value: left, target: parseCastType(parser), offset };
     case 'is':
       return parseIs(parser, left, offset);
     case 'isnull':
@@ -120,7 +122,8 @@ function parseInfix(parser: Parser, left: Expression, precedence: number): Expre
       parser.accept('time', 'zone');
       return call('timezone', [parser.expression(precedence), left], offset);
     case 'collate':
-      throw unsupported('COLLATE', offset, 'Text is compared by its bytes.');
+      parseCollation(parser);
+      return left;
     case '^@':
       return call('starts_with', [left, parser.expression(precedence)], offset);
     case '[':
@@ -130,6 +133,17 @@ function parseInfix(parser: Parser, left: Expression, precedence: number): Expre
     default:
       throw unsupported(`the operator ${text.toUpperCase()}`, offset);
   }
+}
+
+/** What follows OPERATOR. */
+function parseQualifiedOperator(parser: Parser): string {
+  return parser.parenthesized(() => {
+    parser.accept(SYSTEM_SCHEMA, '.');
+    const text = parser.keyword();
+    if (OPERATORS.has(text) || SYNONYMS.has(text) || COMPARISONS.has(text))
+      return parser.take().text;
+    throw parser.unexpected('an operator');
+  });
 }
 
 function parseSubscript(parser: Parser, value: Expression, offset: number): Expression {

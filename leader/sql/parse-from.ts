@@ -1,6 +1,6 @@
-import { SYSTEM_SCHEMA } from '../catalog/objects.ts';
 import type * as ast from './ast.ts';
 import { unsupported } from './errors.ts';
+import { acceptFunctionSchema } from './parse-call.ts';
 import type { Parser } from './parser.ts';
 
 export function parseFrom(parser: Parser): ast.Table {
@@ -94,8 +94,7 @@ function parseReference(parser: Parser): ast.TableReference {
     if (!parser.atName()) throw parser.unexpected('a table, a quoted file name or a subquery');
     // No table inherits from another.
     if (parser.at('only') && parser.atName(1)) parser.take();
-    if (parser.at(SYSTEM_SCHEMA, '.') && parser.keyword(3) === '(')
-      parser.accept(SYSTEM_SCHEMA, '.');
+    acceptFunctionSchema(parser);
     table = parser.keyword(1) === '(' ? parseFunction(parser, parser.name()) : parseNamed(parser);
   }
   parser.references.push(table);

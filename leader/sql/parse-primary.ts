@@ -1,11 +1,10 @@
 import { INTERVAL } from '../../shared/types/sql-type.ts';
-import { SYSTEM_SCHEMA } from '../catalog/objects.ts';
 import { arraySubquery } from './array-subquery.ts';
 import type { Expression, ExpressionOf } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { INTERVAL_UNITS, RARE_UNITS, UNSUPPORTED_VALUES } from './keywords.ts';
-import { parseCall } from './parse-call.ts';
-import { atTypedLiteral, parseType } from './parse-type.ts';
+import { acceptFunctionSchema, parseCall } from './parse-call.ts';
+import { atTypedLiteral, parseCastType, parseType } from './parse-type.ts';
 import type { Parser } from './parser.ts';
 import { call } from './syntax.ts';
 
@@ -68,15 +67,12 @@ function parseNamed(parser: Parser, offset: number): Expression {
   }
   if (word === 'interval' && atIntervalAmount(parser)) return parseInterval(parser, offset);
   if (atTypedLiteral(parser)) {
-    const target = parseType(parser);
+    const target = parseCastType(parser);
     if (parser.peek().kind !== 'string') throw parser.unexpected('a quoted value');
     return { kind: 'cast', value: parsePrimary(parser), target, offset };
   }
   if (isCall) return parseCall(parser);
-  if (parser.at(SYSTEM_SCHEMA, '.') && parser.keyword(3) === '(') {
-    parser.accept(SYSTEM_SCHEMA, '.');
-    return parseCall(parser);
-  }
+  if (acceptFunctionSchema(parser)) return parseCall(parser);
   parser.refuse('COLLATION FOR', 'collation', 'for', '(');
   if (parser.at('map', '{')) return parseMap(parser, parser.take().offset);
   if (UNSUPPORTED_VALUES.has(word)) throw unsupported(word.toUpperCase(), offset);
@@ -210,7 +206,7 @@ function parseCast(parser: Parser, offset: number): ExpressionOf<'cast'> {
   return parser.parenthesized(() => {
     const value = parser.expression();
     parser.expect('as');
-    return { kind: 'cast', value, target: parseType(parser), offset };
+    return { kind: 'cast', value, target: parseCastType(parser), offset };
   });
 }
 

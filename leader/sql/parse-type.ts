@@ -2,7 +2,9 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import * as types from '../../shared/types/sql-type.ts';
 import { SYSTEM_SCHEMA } from '../catalog/objects.ts';
+import { OID_ALIASES } from '../postgres/alias-types.ts';
 import type { TypeName } from './ast.ts';
+import { noteCatalogRead } from './catalog-reads.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
 import { tooLarge } from './limits.ts';
@@ -11,13 +13,13 @@ import type { Parser } from './parser.ts';
 const SPELLINGS: readonly (readonly [types.SqlType | undefined, string])[] = [
   [types.BOOLEAN, 'boolean bool'],
   [types.SMALLINT, 'smallint int2'],
-  [types.INTEGER, 'integer int int4'],
+  [types.INTEGER, 'integer int int4 oid'],
   [types.BIGINT, 'bigint int8'],
   [types.REAL, 'real float4'],
   [types.DOUBLE, 'double float8 float'],
   [undefined, 'decimal numeric dec'],
   [types.VARCHAR, 'varchar text string nvarchar char character nchar bpchar'],
-  [types.VARCHAR, 'json jsonb super'],
+  [types.VARCHAR, 'json jsonb super name'],
   [types.BLOB, 'blob bytea binary varbinary varbyte'],
   [types.UUID, 'uuid'],
   [types.DATE, 'date'],
@@ -34,8 +36,8 @@ const TYPES = new Map(
 
 const UNSUPPORTED_TYPES = wordSet(`
   bignum bit bitstring box cidr circle citext daterange enum geography geometry hllsketch hstore
-  hugeint inet int1 int128 int4range int8range jsonpath line long lseg macaddr money numrange oid
-  point polygon regclass regproc regtype short timestamp_ms timestamp_s timetz tinyint tsquery
+  hugeint inet int1 int128 int4range int8range jsonpath line long lseg macaddr money numrange
+  point polygon regclass regnamespace regproc regrole regtype short timestamp_ms timestamp_s timetz tinyint tsquery
   tsrange tstzrange tsvector ubigint uhugeint uinteger union usmallint utinyint varbit variant varint
   xml
 `);
@@ -60,6 +62,16 @@ export function atTypedLiteral(parser: Parser): boolean {
   return (
     parser.peek(next === 'varying' ? 2 : 1).kind === 'string' || parser.at('double', 'precision')
   );
+}
+
+/** A cast may also be to `regclass` and its like, which no column can have. */
+export function parseCastType(parser: Parser): TypeName {
+  const distance = parser.at(SYSTEM_SCHEMA, '.') ? 2 : 0;
+  const alias = OID_ALIASES.find(({ name }) => name === parser.keyword(distance));
+  if (!alias || parser.keyword(distance + 1) === '[') return parseType(parser);
+  parser.accept(SYSTEM_SCHEMA, '.');
+  noteCatalogRead(parser, alias.name, parser.take().offset);
+  return { type: alias.type };
 }
 
 /** `depth` is the number of nested types that are open around this one. */

@@ -47,6 +47,8 @@ export function precedenceAhead(tokens: TokenStream): number {
     }
     case 'at':
       return tokens.at('at', 'time', 'zone') ? Precedence.zone : 0;
+    case 'operator':
+      return tokens.keyword(1) === '(' ? Precedence.other : 0;
     case 'collate':
       // After a column's DEFAULT, this is the column's.
       return tokens.keyword(1) === 'case_sensitive' ? 0 : Precedence.postfix;

@@ -149,7 +149,7 @@ function checking(heading: Heading, passes: (cursor: Code) => Code): ScalarFunct
   };
 }
 
-const TO_JSON: ScalarFunction = {
+export const TO_JSON: ScalarFunction = {
   name: 'to_json',
   aliases: ['to_jsonb', 'array_to_json', 'row_to_json'],
   usage: 'to_json(x)',

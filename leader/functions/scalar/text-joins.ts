@@ -20,7 +20,7 @@ function emitJoined({ code, args }: CallSite): Scalar {
 
 // The limit on the size of text is a limit on resources, like memory: it does not count as failing.
 
-const concatenate: ScalarFunction = {
+export const concatenate: ScalarFunction = {
   name: '||',
   usage: 'a || b',
   summary:

@@ -1,10 +1,14 @@
+import { assert } from '../../../shared/errors/assert.ts';
 import type { Datum } from '../../../shared/types/datum.ts';
+import { packNested } from '../../../shared/types/nested-datums.ts';
 import { isFloat, type SqlType, scaleOf } from '../../../shared/types/sql-type.ts';
 import type { Rights } from '../../access/rights.ts';
 import { SYSTEM_SCHEMA, type ViewDefinition } from '../../catalog/objects.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
+import type { PostgresCatalog } from '../../postgres/catalog.ts';
 import type { Names } from '../../session/names.ts';
 import type { ResultColumn } from '../../session/session.ts';
+import type { Settings } from '../../session/settings.ts';
 import type { Workload } from '../../workload/workload.ts';
 
 /** What a system table may look at. */
@@ -13,6 +17,8 @@ export interface SystemState {
   readonly rights: Rights;
   readonly transaction: Transaction;
   readonly names: Names;
+  readonly postgres: PostgresCatalog;
+  readonly settings: Settings;
   readonly workload: Workload;
   /** Binds the view, which may open its files. */
   viewColumns(view: ViewDefinition): Promise<readonly ResultColumn[]>;
@@ -27,11 +33,14 @@ export interface SystemTable {
   rows(state: SystemState): Promise<Datum[][]>;
 }
 
-/** A name, a type, and the value for one item: undefined is NULL, and a number may be an integer. */
+/** Undefined is NULL, a number may be an integer, and an array is a list. */
+type Cell = Datum | boolean | undefined | readonly (string | number)[];
+
+/** A name, a type, and the value for one item. */
 export type SystemColumn<Item> = readonly [
   name: string,
   type: SqlType,
-  value: (item: Item) => Datum | boolean | undefined,
+  value: (item: Item, state: SystemState) => Cell,
 ];
 
 /** A table with a row for each item. */
@@ -47,15 +56,37 @@ export function systemTable<Item>(
     columns: columns.map(([name, type]) => ({ name, type })),
     rows: async (state) =>
       (await items(state)).map((item) =>
-        columns.map(([, type, value]) => asDatum(value(item), type)),
+        columns.map(([, type, value]) => asDatum(value(item, state), type)),
       ),
   };
 }
 
-function asDatum(value: Datum | boolean | undefined, type: SqlType): Datum {
+/** Columns that have one value in every row. Spaces part their names. */
+export function always(type: SqlType, value: Cell, names: string): SystemColumn<unknown>[] {
+  const datum = asDatum(value, type);
+  return names.split(' ').map((name) => [name, type, () => datum]);
+}
+
+export function emptyTable(name: string, ...groups: [type: SqlType, names: string][]): SystemTable {
+  const columns = groups.flatMap(([type, names]) => always(type, null, names));
+  return systemTable(name, () => [], columns);
+}
+
+function asDatum(value: Cell, type: SqlType): Datum {
+  if (isList(value)) {
+    assert(type.kind === 'list', 'a list type');
+    return packNested(
+      value.map((item) => asDatum(item, type.element)),
+      type,
+    );
+  }
   if (typeof value === 'boolean') return BigInt(value);
   if (typeof value !== 'number' || isFloat(type)) return value ?? null;
   return BigInt(Math.round(value * 10 ** scaleOf(type)));
+}
+
+function isList(value: Cell): value is readonly (string | number)[] {
+  return Array.isArray(value);
 }
 
 /** Redshift's tables have numbers. Ids are random, so their first digits tell tables apart. */

@@ -1,3 +1,14 @@
+import { STANDARD_KEY_TABLES } from './information-schema/keys.ts';
+import { STANDARD_PRIVILEGE_TABLES } from './information-schema/privileges.ts';
+import { STANDARD_RELATION_TABLES } from './information-schema/relations.ts';
+import { ABSENT_TABLES } from './pg-catalog/absent.ts';
+import { COLUMN_TABLES } from './pg-catalog/columns.ts';
+import { DEPENDENCY_TABLES } from './pg-catalog/dependencies.ts';
+import { KEY_TABLES } from './pg-catalog/keys.ts';
+import { RELATION_TABLES } from './pg-catalog/relations.ts';
+import { ROLE_TABLES } from './pg-catalog/roles.ts';
+import { SERVER_TABLES } from './pg-catalog/server.ts';
+import { TYPE_TABLES } from './pg-catalog/types.ts';
 import { PG_TABLE_DEF } from './pg-table-def.ts';
 import { STL_LOAD_ERRORS } from './stl-load-errors.ts';
 import { SVV_ALL_SCHEMAS } from './svv-all-schemas.ts';
@@ -15,4 +26,15 @@ export const SYSTEM_TABLES: readonly SystemTable[] = [
   SVV_TABLE_INFO,
   SVV_TABLES,
   SYS_QUERY_HISTORY,
+  ...ABSENT_TABLES,
+  ...COLUMN_TABLES,
+  ...DEPENDENCY_TABLES,
+  ...KEY_TABLES,
+  ...RELATION_TABLES,
+  ...ROLE_TABLES,
+  ...SERVER_TABLES,
+  ...TYPE_TABLES,
+  ...STANDARD_KEY_TABLES,
+  ...STANDARD_PRIVILEGE_TABLES,
+  ...STANDARD_RELATION_TABLES,
 ];

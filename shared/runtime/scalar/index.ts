@@ -14,6 +14,7 @@ export { parseTimestamp } from '../../types/parse-datetime.ts';
 export { parseInterval } from '../../types/parse-interval.ts';
 export { parseReal } from '../../types/parse-number.ts';
 export { fieldIndex } from '../../types/widen.ts';
+export * from './catalog.ts';
 export * from './char-to-number.ts';
 export * from './constraints.ts';
 export * from './encodings.ts';
