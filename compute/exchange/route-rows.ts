@@ -37,6 +37,10 @@ function numbererOf(routing: Routing, scratch: Allocator): Numberer {
       };
     case 'range':
       return rangeNumberer(routing, scratch);
+    case 'turn':
+      return ({ rows }, numbers) => {
+        for (let row = 0; row < rows; row++) numbers[row] = row % routing.buckets.length;
+      };
     case 'nothing':
       return (_, numbers) => numbers.fill(0);
   }

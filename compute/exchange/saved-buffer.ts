@@ -3,9 +3,10 @@ import type { MemoryBudget } from '../../shared/memory/budget.ts';
 import { Loan } from '../../shared/memory/loan.ts';
 import type { Scope } from '../../shared/memory/pool.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
+import { BUCKETS } from '../../shared/task/routing.ts';
 import type { BufferReport, Counters } from '../../shared/task/stream-report.ts';
 import type { BufferId, SaveSinkSpec } from '../../shared/task/stream-task.ts';
-import { ALL_BUCKETS, type Chunk } from '../../shared/vectors/chunk.ts';
+import { ALL_BUCKETS, bucketStart, type Chunk } from '../../shared/vectors/chunk.ts';
 import { boundsOfColumn } from '../../shared/vectors/row-set.ts';
 import { batchBytes } from '../../shared/vectors/size.ts';
 import type { JoinKeys } from '../scan/join-keys.ts';
@@ -95,7 +96,7 @@ export class SavedBuffer {
     }
   }
 
-  report({ shapes, sampled }: SaveSinkSpec): BufferReport {
+  report({ shapes, sampled, countsBuckets }: SaveSinkSpec): BufferReport {
     const { chunks } = this;
     const all = { chunks, buckets: ALL_BUCKETS };
     return {
@@ -103,6 +104,7 @@ export class SavedBuffer {
       rows: rowsIn(all),
       bytes: bytesIn(all),
       ranges: shapes.map((_, column) => boundsOfColumn(chunks, column)),
+      bucketRows: countsBuckets ? rowsByBucket(chunks) : undefined,
       sample: sampled && sampleOf(all, sampled),
     };
   }
@@ -119,4 +121,14 @@ export class SavedBuffer {
     this.resident = 0;
     this.memory.release();
   }
+}
+
+function rowsByBucket(chunks: readonly SavedChunk[]): number[] {
+  const rows = new Array<number>(BUCKETS).fill(0);
+  for (const chunk of chunks) {
+    for (let bucket = 0; bucket < BUCKETS; bucket++) {
+      rows[bucket] += bucketStart(chunk, bucket + 1) - bucketStart(chunk, bucket);
+    }
+  }
+  return rows;
 }

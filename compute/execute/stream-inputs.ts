@@ -2,7 +2,7 @@ import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
 import { planKeyFilter } from '../../shared/runtime/build/key-filter.ts';
 import { planJoinTable } from '../../shared/runtime/build/plan-join-table.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
-import { bucketsOfNode } from '../../shared/task/routing.ts';
+import { bucketsOfNode, overlap } from '../../shared/task/routing.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { BufferRead, KeyFilterSpec, TableSpec } from '../../shared/task/stream-task.ts';
 import { ALL_BUCKETS } from '../../shared/vectors/chunk.ts';
@@ -25,14 +25,16 @@ export class StreamInputs {
 
   constructor(private readonly context: StreamContext) {}
 
-  async rows({ buffer: id, part }: BufferRead, counters: Counters): Promise<SavedRows> {
+  async rows(read: BufferRead, counters: Counters): Promise<SavedRows> {
+    const { buffer: id, part, within = ALL_BUCKETS } = read;
     const { self, nodes } = this.context.task;
     const buffer = this.context.buffer(id);
     if (part === 'local' || nodes.length === 1) {
-      return { chunks: buffer.chunks, buckets: ALL_BUCKETS };
+      return { chunks: buffer.chunks, buckets: within };
     }
-    const buckets = part === 'all' ? ALL_BUCKETS : bucketsOfNode(self, nodes.length);
-    const chunks = await this.once(buffer.gathered, `${id} ${part}`, () =>
+    const buckets = part === 'all' ? within : overlap(bucketsOfNode(self, nodes.length), within);
+    if (buckets[0] === buckets[1]) return { chunks: [], buckets };
+    const chunks = await this.once(buffer.gathered, `${id} ${buckets}`, () =>
       this.gather(buffer, { buckets }, counters),
     );
     return { chunks, buckets };
@@ -49,6 +51,9 @@ export class StreamInputs {
       const table = await this.build(() => planJoinTable(spec, input, buffer.memory));
       addCounters(counters, { BuildRows: table.rows, BuildTime: performance.now() - started });
       if (spec.keys.length > 0) counters.BuildBuckets = table.heads.length;
+      if (table.direct && table.rows > 0) {
+        addCounters(counters, { DirectTables: 1, DirectSlots: table.heads.length });
+      }
       return table;
     });
   }
@@ -83,7 +88,7 @@ export class StreamInputs {
   /** Whether every node's rows come here anyway. */
   private isBroadcast({ id }: SavedBuffer): boolean {
     return this.context.task.segments.some(({ tables }) =>
-      tables.some(({ read }) => read.buffer === id && read.part === 'all'),
+      tables.some(({ read }) => read.buffer === id && read.part === 'all' && !read.within),
     );
   }
 

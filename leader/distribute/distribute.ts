@@ -6,9 +6,16 @@ import { columnsUsed } from '../plan/walk-expr.ts';
 import { outputOf } from '../plan/walk-plan.ts';
 import type { Write } from '../plan/write.ts';
 import type { DistributionContext } from './context.ts';
+import {
+  type Checkpoint,
+  type Finished,
+  type JoinChoice,
+  NOTHING_OBSERVED,
+  type Observed,
+} from './observed.ts';
 import { offLeaderIfLarge } from './off-leader.ts';
 import { ANYWHERE, type Partitioning } from './partitioning.ts';
-import type { DistributedQuery, PublishedKey, Save } from './physical-plan.ts';
+import type { DistributedQuery, PhysicalPlan, PublishedKey, Save } from './physical-plan.ts';
 import { placeAggregate } from './place-aggregate.ts';
 import { placeJoin } from './place-join.ts';
 import { placeRecursive } from './place-recursive.ts';
@@ -16,9 +23,17 @@ import { placeUnion } from './place-union.ts';
 import { placeUnnest } from './place-unnest.ts';
 import { placeWindow } from './place-window.ts';
 import { placeWrite } from './place-write.ts';
-import { keepOnly, onLeader, project, type Side, save } from './side.ts';
+import { keepOnly, onLeader, project, read, type Side, save } from './side.ts';
 
 type Needed = ReadonlySet<ColumnId>;
+
+/** A distribution, with what it takes to make another of the work that is left later on. */
+export interface Distribution extends DistributedQuery {
+  readonly plan: Plan;
+  readonly estimator: Estimator;
+  readonly checkpoints: readonly Checkpoint[];
+  readonly joins: readonly JoinChoice[];
+}
 
 /** Decides where each step runs, and puts exchanges between steps whose rows must move. */
 export function distribute(
@@ -26,30 +41,37 @@ export function distribute(
   nodeCount: number,
   ids: Ids,
   maySkip: boolean,
-): DistributedQuery {
-  const query = 'targets' in work ? work.query : work;
-  const distributor = new Distributor(nodeCount, ids, new Estimator(query.plan), maySkip);
-  const side = distributor.place(query.plan, new Set(query.output.map((column) => column.id)));
-  return {
-    root: 'targets' in work ? placeWrite(work, side, ids) : onLeader(side).plan,
-    output: query.output,
-    publishedKeys: distributor.publishedKeys,
-  };
+  known?: { readonly estimator: Estimator; readonly observed: Observed },
+): Distribution {
+  const { plan, output } = 'targets' in work ? work.query : work;
+  const estimator = known?.estimator ?? new Estimator(plan);
+  const observed = known?.observed ?? NOTHING_OBSERVED;
+  const distributor = new Distributor(nodeCount, ids, estimator, observed, maySkip);
+  const side = distributor.place(plan, new Set(output.map((column) => column.id)));
+  const root = 'targets' in work ? placeWrite(work, side, ids) : onLeader(side).plan;
+  const { publishedKeys, checkpoints, joins } = distributor;
+  return { root, output, publishedKeys, plan, estimator, checkpoints, joins };
 }
 
 class Distributor implements DistributionContext {
-  readonly nodeCount: number;
-  readonly ids: Ids;
-  readonly estimator: Estimator;
-  readonly publishedKeys = new Map<number, PublishedKey>();
-  private readonly maySkip: boolean;
+  readonly publishedKeys: Map<number, PublishedKey>;
+  readonly checkpoints: Checkpoint[] = [];
+  readonly joins: JoinChoice[] = [];
   private readonly shares = new Map<number, Save>();
 
-  constructor(nodeCount: number, ids: Ids, estimator: Estimator, maySkip: boolean) {
-    this.maySkip = maySkip;
-    this.nodeCount = nodeCount;
-    this.ids = ids;
-    this.estimator = estimator;
+  constructor(
+    readonly nodeCount: number,
+    readonly ids: Ids,
+    readonly estimator: Estimator,
+    readonly observed: Observed,
+    private readonly maySkip: boolean,
+  ) {
+    this.publishedKeys = new Map(observed.publishedKeys);
+  }
+
+  finishedAs(plan: PhysicalPlan): Finished | undefined {
+    if (plan.kind !== 'read') return undefined;
+    return [...this.observed.finished.values()].find(({ side }) => side.plan === plan);
   }
 
   place(plan: Plan, needed: Needed): Side {
@@ -107,7 +129,9 @@ class Distributor implements DistributionContext {
       }
       case 'share': {
         const all = new Set(outputOf(plan.definition).map((column) => column.id));
-        this.shares.set(plan.id, save(this.place(plan.definition, all), 'local', [], this.ids));
+        const saved = save(this.place(plan.definition, all), 'local', [], this.ids);
+        this.shares.set(plan.id, saved);
+        this.checkpoints.push({ plan, save: saved, side: read(saved, ANYWHERE), holds: 'share' });
         return this.place(plan.body, needed);
       }
       case 'shared':
@@ -149,11 +173,13 @@ class Distributor implements DistributionContext {
   }
 
   private placeShared({ id, columns }: Shared): Side {
-    const saved = defined(this.shares.get(id), 'definition of a shared plan');
+    const finished = this.observed.finished.get(id);
+    if (finished && finished.holds !== 'share') return finished.side;
+    const saved = finished?.save ?? defined(this.shares.get(id), 'definition of a shared plan');
     const ids = saved.columns.map((from) =>
       columns.filter((column) => column.from === from.id).map((column) => column.id),
     );
-    const rows = saved.input.rows;
+    const rows = finished?.rows ?? saved.input.rows;
     return {
       plan: { kind: 'read', site: 'nodes', rows, save: saved, ids, wholeBuckets: false },
       columns,

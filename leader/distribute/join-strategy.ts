@@ -24,6 +24,21 @@ const OUTPUTS_MATCHES_ONLY: ReadonlySet<JoinKind> = new Set([
   'rightAnti',
 ]);
 
+/** Whether every node may have all of one side's rows, while each row of the other is on one. */
+export function mayCopy(side: 'left' | 'right', type: JoinKind): boolean {
+  return side === 'left' ? OUTPUTS_MATCHES_ONLY.has(type) : !OUTPUTS_BUILD_ROWS.has(type);
+}
+
+/** Whether a hash join's build side is more than one node should have to hold at once. */
+export function outgrowsNode(join: Join, build: Side, context: DistributionContext): boolean {
+  const { maxBuildBytes } = context.observed;
+  if (join.keys.length === 0 || maxBuildBytes === Infinity) return false;
+  const bytes =
+    context.finishedAs(build.plan)?.bytes ??
+    build.plan.rows * context.estimator.rowBytes(join.right);
+  return bytes > maxBuildBytes;
+}
+
 export interface Strategy {
   readonly distribution: JoinDistribution;
   /** The join's keys, by index, that both sides end up partitioned on. */
@@ -39,12 +54,13 @@ export function chooseStrategy(
   join: Join,
   left: Side,
   right: Side,
-  { nodeCount, estimator }: DistributionContext,
+  context: DistributionContext,
 ): Strategy {
-  if (!OUTPUTS_BUILD_ROWS.has(join.type) && replicated(right.plan)) {
+  const { nodeCount, estimator } = context;
+  if (mayCopy('right', join.type) && replicated(right.plan)) {
     return { distribution: 'DS_DIST_ALL_NONE', on: [], everywhere: 'right' };
   }
-  if (OUTPUTS_MATCHES_ONLY.has(join.type) && replicated(left.plan)) {
+  if (mayCopy('left', join.type) && replicated(left.plan)) {
     return { distribution: 'DS_DIST_ALL_NONE', on: [], everywhere: 'left' };
   }
   if (nodeCount === 1) return { distribution: 'DS_DIST_NONE', on: [] };
@@ -58,7 +74,7 @@ export function chooseStrategy(
   const leftBytes = left.plan.rows * estimator.rowBytes(join.left);
   const rightBytes = right.plan.rows * estimator.rowBytes(join.right);
   const options: (Strategy & { cost: number })[] = [];
-  if (!OUTPUTS_BUILD_ROWS.has(join.type)) {
+  if (mayCopy('right', join.type) && !outgrowsNode(join, right, context)) {
     const copies = (rightBytes + right.plan.rows * BUILD_ROW_BYTES) * (nodeCount - 1);
     const cost = join.keys.length > 0 ? copies : 0;
     options.push({ distribution: 'DS_BCAST_INNER', on: [], cost });

@@ -26,7 +26,9 @@ function bucketsAlike(a: SqlType, b: SqlType): boolean {
   return isInteger(a) ? isInteger(b) : a.kind === b.kind;
 }
 
-export function sameFunction({ distkey: a }: Partitioning, { distkey: b }: Partitioning): boolean {
+type Bucketed = Pick<Partitioning, 'distkey'>;
+
+export function sameFunction({ distkey: a }: Bucketed, { distkey: b }: Bucketed): boolean {
   return a && b ? a.bucketCount === b.bucketCount && bucketsAlike(a.type, b.type) : a === b;
 }
 

@@ -1,3 +1,4 @@
+import type { BucketRun } from '../../shared/task/routing.ts';
 import type { BufferId, BufferRead } from '../../shared/task/stream-task.ts';
 import type { SortKey } from '../../shared/vectors/vector.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
@@ -40,6 +41,8 @@ export type SaveRouting =
   /** The column's values index `groups`, and each group gets a bucket. */
   | { readonly by: 'value'; readonly column: ColumnId; readonly groups: readonly number[] }
   | { readonly by: 'range'; readonly order: readonly OrderKey[]; readonly sampled: Save }
+  /** To each node in turn. */
+  | { readonly by: 'turn' }
   | { readonly by: 'nothing' };
 
 /**
@@ -65,6 +68,10 @@ export interface Save {
   readonly numberings?: readonly Numbering[];
   /** The Top-N for each partition that reads it. */
   readonly readBy?: Pick<Window, 'partitionBy' | 'orderBy' | 'top'>;
+  /** Makes this a view: another way to read the rows of that save, which alone is filled. */
+  readonly origin?: Save;
+  /** For a view of some buckets only: those, and an id for the table that is made of them. */
+  readonly within?: { readonly buckets: BucketRun; readonly id: number };
 }
 
 export interface ReadNode extends Placed {
@@ -252,6 +259,15 @@ export function pipedInputs(plan: PhysicalPlan): readonly PhysicalPlan[] {
 export function savesOf(plan: PhysicalPlan): readonly Save[] {
   if (plan.kind === 'read') return [plan.save];
   return plan.kind === 'join' ? [plan.build] : [];
+}
+
+/** The save that is filled for this one to be read. */
+export function originOf(save: Save): Save {
+  return save.origin ?? save;
+}
+
+export function readOf({ buffer, part, within }: Save): BufferRead {
+  return within ? { buffer, part, within: within.buckets } : { buffer, part };
 }
 
 /** Whether its probes flag the rows of its table, which a later segment then reads. */

@@ -58,5 +58,7 @@ export function placeAggregate(aggregate: Aggregate, context: DistributionContex
   const partitioning = collocated
     ? { ...input.partitioning, keys: kept }
     : { keys: keyIds.map((id) => [id]) };
-  return merge(read(saved, partitioning, true));
+  const side = merge(read(saved, partitioning, true));
+  context.checkpoints.push({ plan: aggregate, save: saved, side, holds: 'work' });
+  return side;
 }

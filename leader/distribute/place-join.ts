@@ -1,21 +1,25 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { columnRef, FALSE } from '../plan/build-expr.ts';
-import type { ColumnId, Expr } from '../plan/expr.ts';
-import type { Ids, Join, JoinKind } from '../plan/plan.ts';
+import type { ColumnId } from '../plan/expr.ts';
+import type { Join, JoinKind } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
 import { joinOutput } from '../plan/walk-plan.ts';
 import type { DistributionContext } from './context.ts';
-import { chooseStrategy, type Strategy } from './join-strategy.ts';
-import { ANYWHERE, type Partitioning } from './partitioning.ts';
+import { hotBuckets } from './hot-buckets.ts';
 import {
-  type JoinNode,
-  type PhysicalPlan,
-  pipedInputs,
-  type Save,
-  savesOf,
-} from './physical-plan.ts';
+  inputOnNodes,
+  type JoinInput,
+  joinStep,
+  moveInput,
+  type SavedInput,
+  saveInput,
+} from './join-inputs.ts';
+import { chooseStrategy, outgrowsNode, type Strategy } from './join-strategy.ts';
+import { ANYWHERE, type Partitioning } from './partitioning.ts';
+import { type PhysicalPlan, pipedInputs, savesOf } from './physical-plan.ts';
 import { replicated } from './replicate.ts';
-import { keepOnly, onNodes, read, type Side, save, saveByKeys, withColumns } from './side.ts';
+import { keepOnly, read, type Side, save } from './side.ts';
+import { spreadJoin } from './spread-join.ts';
 
 /** A larger build side is partitioned even where it stays, so that all slices can build it. */
 const PARALLEL_BUILD_ROWS = 1_000_000;
@@ -25,90 +29,110 @@ export function placeJoin(
   needed: ReadonlySet<ColumnId>,
   context: DistributionContext,
 ): Side {
-  const { ids } = context;
   const afterKeys = columnsUsed(join.conditions, new Set(needed));
-  const place = (plan: Join['left'], keys: readonly Expr[]) =>
-    context.place(plan, columnsUsed(keys, new Set(afterKeys)));
   // A nested loop that must move both sides sends them to one node, by a constant key.
   const keys = join.keys.length > 0 ? join.keys : [{ left: FALSE, right: FALSE }];
-  const leftKeys = keys.map((key) => key.left);
-  const rightKeys = keys.map((key) => key.right);
-  const left = place(join.left, leftKeys);
-  const right = place(join.right, rightKeys);
-  const strategy = chooseStrategy(join, left, right, context);
-  const { distribution, on, distkey, everywhere } = strategy;
-
-  const keyed = (side: Side, exprs: readonly Expr[]) => {
-    const { side: wider, columns } = withColumns(side, exprs, ids);
-    const kept = new Set([...afterKeys, ...columns.map((column) => column.id)]);
-    return { side: keepOnly(wider, kept), columns };
-  };
-  const built = keyed(
-    everywhere === 'right' ? onEveryNode(right) : right,
-    join.keys.length > 0 || on.length > 0 ? rightKeys : [],
-  );
-  const builtIds = built.columns.map((column) => column.id);
-  const purpose = join.keys.length > 0 ? 'hash' : undefined;
-  const build: Save = { ...saveBuildSide(built.side, builtIds, strategy, ids), purpose };
-
-  let probe = {
-    side: everywhere === 'left' ? onEveryNode(left) : onNodes(left, ids),
-    keys: leftKeys,
-  };
-  if (distribution === 'DS_DIST_OUTER' || distribution === 'DS_DIST_BOTH') {
-    const { side, columns } = keyed(probe.side, leftKeys);
-    const by = on.map((key) => columns[key].id);
-    const moved = read(saveByKeys(side, by, distkey, ids), { keys: by.map((id) => [id]), distkey });
-    probe = { side: moved, keys: columns.map(columnRef) };
-  }
-
-  for (const [index, { filter }] of join.keys.entries()) {
-    if (filter === undefined) continue;
-    const isLocal =
-      build.everywhere || (build.part === 'local' && !movesAfter(filter, probe.side.plan));
-    context.publishedKeys.set(filter, { save: build, column: builtIds[index], isLocal });
-  }
-  const plan: JoinNode = {
-    kind: 'join',
-    site: 'nodes',
+  const [left, right] = (['left', 'right'] as const).map((name): JoinInput => {
+    const exprs = keys.map((key) => key[name]);
+    const side = context.place(join[name], columnsUsed(exprs, new Set(afterKeys)));
+    return { plan: join[name], side, keys: exprs, afterKeys };
+  });
+  const strategy = chooseStrategy(join, left.side, right.side, context);
+  const { distribution, on, everywhere } = strategy;
+  const columns = joinOutput(join, left.side.columns, right.side.columns);
+  const common = {
     rows: context.estimator.rows(join),
-    type: join.type,
-    distribution,
-    input: probe.side.plan,
-    inputColumns: keepOnly(left, needed).columns,
-    build,
-    keys: join.keys.map(({ nullsMatch }, key) => ({
-      probe: probe.keys[key],
-      build: builtIds[key],
-      nullsMatch,
-    })),
-    conditions: join.conditions,
-    mark: join.mark,
+    inputColumns: keepOnly(left.side, needed).columns,
   };
+
+  const hot = hotBuckets(join, { left, right }, strategy, context);
+  if (hot.length > 0) {
+    const [probed, built] = [left, right].map((input) => moveInput(input, strategy, context));
+    publishKeys(join, built, () => false, context);
+    context.joins.push({ join, distribution: 'DS_DIST_BOTH', isPartitioned: true, hot });
+    const inputs = spreadJoin(join, { left: probed, right: built }, hot, common, context.ids);
+    const plan = { kind: 'union', site: 'nodes', rows: common.rows, inputs, columns } as const;
+    return { plan, columns, partitioning: ANYWHERE };
+  }
+
+  const built = saveBuildSide(join, right, strategy, context);
+  const probe = probeSide(left, strategy, context);
+  const { everywhere: isReplicated, part, partitionBy } = built.save;
+  const isLocal = (filter: number) =>
+    isReplicated || (part === 'local' && !movesAfter(filter, probe.side.plan));
+  publishKeys(join, built, isLocal, context);
+  const isPartitioned = part === 'buckets' || partitionBy.length > 0;
+  context.joins.push({ join, distribution, isPartitioned, hot });
+
+  const plan = joinStep(join, { ...common, distribution }, probe.side.plan, probe.keys, built);
   const { partitioning: probed } = probe.side;
   const partitioning =
     everywhere === 'left'
-      ? right.partitioning
+      ? right.side.partitioning
       : outputPartitioning(join.type, probed, {
           ...probed,
-          keys: on.map((key) => [builtIds[key]]),
+          keys: on.map((key) => [built.keys[key].id]),
         });
-  return { plan, columns: joinOutput(join, left.columns, right.columns), partitioning };
+  return { plan, columns, partitioning };
 }
 
 function onEveryNode(side: Side): Side {
   return { ...side, plan: defined(replicated(side.plan), 'replicated plan') };
 }
 
-function saveBuildSide(side: Side, keys: readonly ColumnId[], strategy: Strategy, ids: Ids): Save {
-  const { distribution, on, distkey, everywhere } = strategy;
+function saveBuildSide(
+  join: Join,
+  input: JoinInput,
+  strategy: Strategy,
+  context: DistributionContext,
+): SavedInput {
+  const { distribution, everywhere } = strategy;
+  const purpose = join.keys.length > 0 ? 'hash' : undefined;
   if (distribution === 'DS_DIST_INNER' || distribution === 'DS_DIST_BOTH') {
-    const by = on.map((key) => keys[key]);
-    return saveByKeys(side, by, distkey, ids);
+    return moveInput(input, strategy, context, purpose);
   }
-  const partitionBy = side.plan.rows > PARALLEL_BUILD_ROWS ? keys : [];
-  const saved = save(side, distribution === 'DS_BCAST_INNER' ? 'all' : 'local', partitionBy, ids);
-  return { ...saved, everywhere: everywhere === 'right' };
+  const side = everywhere === 'right' ? onEveryNode(input.side) : input.side;
+  const part = distribution === 'DS_BCAST_INNER' ? 'all' : 'local';
+  const isLarge = side.plan.rows > PARALLEL_BUILD_ROWS || outgrowsNode(join, side, context);
+  return saveInput({ ...input, side, keys: purpose ? input.keys : [] }, context, (keyed, keys) => ({
+    ...save(keyed, part, isLarge ? keys : [], context.ids),
+    purpose,
+    everywhere: everywhere === 'right',
+  }));
+}
+
+function probeSide(
+  input: JoinInput,
+  strategy: Strategy,
+  context: DistributionContext,
+): Pick<JoinInput, 'side' | 'keys'> {
+  const { distribution, on, distkey, everywhere } = strategy;
+  if (everywhere === 'left') return { ...input, side: onEveryNode(input.side) };
+  if (distribution !== 'DS_DIST_OUTER' && distribution !== 'DS_DIST_BOTH') {
+    return inputOnNodes(input, context);
+  }
+  const moved = moveInput(input, strategy, context);
+  const partitioning = { keys: on.map((key) => [moved.keys[key].id]), distkey };
+  return {
+    side: read(moved.save, partitioning, false, moved.rows),
+    keys: moved.keys.map(columnRef),
+  };
+}
+
+function publishKeys(
+  join: Join,
+  built: SavedInput,
+  isLocal: (filter: number) => boolean,
+  { publishedKeys }: DistributionContext,
+): void {
+  for (const [at, { filter }] of join.keys.entries()) {
+    if (filter === undefined) continue;
+    publishedKeys.set(filter, {
+      save: built.save,
+      column: built.keys[at].id,
+      isLocal: isLocal(filter),
+    });
+  }
 }
 
 /** Whether any rows that pass the key filter may change node before they leave the plan. */

@@ -29,7 +29,9 @@ export function placeWindow(
     input: input.plan,
     isSorted: input.plan.kind === 'window' && sharesSort(window, input.plan),
   };
-  return { ...input, plan, columns: [...input.columns, ...calls.map((call) => call.column)] };
+  const side = { ...input, plan, columns: [...input.columns, ...calls.map((call) => call.column)] };
+  context.checkpoints.push({ plan: window, save: unstack(plan).read.save, side, holds: 'work' });
+  return side;
 }
 
 function checkFrame(call: Window['calls'][number]): void {

@@ -42,10 +42,11 @@ export function read(
   from: Save,
   partitioning: Partitioning,
   wholeBuckets = false,
+  rows = from.input.rows,
 ): Side & { readonly plan: ReadNode } {
   const ids = from.columns.map((column) => [column.id]);
   return {
-    plan: { kind: 'read', site: 'nodes', rows: from.input.rows, save: from, ids, wholeBuckets },
+    plan: { kind: 'read', site: 'nodes', rows, save: from, ids, wholeBuckets },
     columns: from.columns,
     partitioning,
   };

@@ -1,6 +1,7 @@
 import { defined } from '../../shared/errors/assert.ts';
 import {
   type DistributedQuery,
+  originOf,
   type PhysicalPlan,
   pipedInputs,
   type Save,
@@ -60,5 +61,22 @@ export function blockingInputs(
       : [],
   );
   const below = pipedInputs(plan).flatMap((input) => blockingInputs(input, keys));
-  return [...savesOf(plan), ...published, ...below];
+  return [...savesOf(plan), ...published, ...below].map(originOf);
+}
+
+/** A plan's steps, and once those behind each of its saves that is not complete. */
+export function stepsUnder(
+  root: PhysicalPlan,
+  isComplete: (save: Save) => boolean,
+): PhysicalPlan[] {
+  const steps = [root];
+  const seen = new Set<Save>();
+  for (const step of steps) {
+    steps.push(...pipedInputs(step));
+    for (const save of savesOf(step).map(originOf)) {
+      if (!seen.has(save) && !isComplete(save)) steps.push(save.input);
+      seen.add(save);
+    }
+  }
+  return steps;
 }

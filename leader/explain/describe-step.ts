@@ -150,6 +150,8 @@ function routingNames({ routing, partitionBy }: Save, nameOf: NameOf): string[] 
       return [`bucket of ${nameOf(routing.column)}`];
     case 'value':
       return ['bucket of data file'];
+    case 'turn':
+      return ['turns'];
     case 'range':
       return [`range of ${routing.order.map((key) => nameOf(key.column)).join(', ')}`];
     default:
@@ -158,11 +160,14 @@ function routingNames({ routing, partitionBy }: Save, nameOf: NameOf): string[] 
 }
 
 function describeSave(save: Save, nameOf: NameOf): Description {
-  const { part, buffer, input } = save;
+  const { part, buffer, input, within } = save;
   const title = { local: 'Save', all: 'Broadcast', buckets: 'Distribute' }[part];
+  const buckets = within
+    ? [[...new Set([within.buckets[0], within.buckets[1] - 1])].join(' to ')]
+    : [];
   return {
     title: `${title} #${buffer}${input.site === 'leader' ? ' from leader' : ''}`,
-    details: detail('partition by', routingNames(save, nameOf)),
+    details: [...detail('partition by', routingNames(save, nameOf)), ...detail('buckets', buckets)],
   };
 }
 

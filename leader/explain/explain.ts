@@ -1,6 +1,7 @@
 import { VARCHAR } from '../../shared/types/sql-type.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
+import type { Adaptation } from '../adapt/planner.ts';
 import type { Column, ColumnId } from '../plan/expr.ts';
 import type { Plan, Query } from '../plan/plan.ts';
 import { inputsOf, outputOf } from '../plan/walk-plan.ts';
@@ -54,11 +55,10 @@ export async function explainRun(
   nameOf: NameOf,
   execute: () => Promise<number>,
 ): Promise<string[]> {
-  const { root } = run.state.query;
   if (mode !== 'analyze') await run.state.fetchScans();
   switch (mode) {
     case 'plan':
-      return planLines(root, nameOf);
+      return planLines(run.state.query.root, nameOf);
     case 'estimate':
       return estimateLines(run.estimate(), run.sizes, run.context.pricing);
     case 'segments':
@@ -69,8 +69,9 @@ export async function explainRun(
       const rows = await execute();
       const total = `Execution: ${rows} ${rows === 1 ? 'row' : 'rows'} in ${ms(performance.now() - start)}`;
       return [
-        ...planLines(root, nameOf, run.profile.counters),
+        ...planLines(run.state.query.root, nameOf, run.profile),
         '',
+        ...run.state.planner.adaptations.flatMap(adaptationLines),
         ...timeLines(run.profile),
         total,
       ];
@@ -90,6 +91,15 @@ export function namesIn(root: Plan, others: readonly Column[] = []): NameOf {
 
 function ms(milliseconds: number): string {
   return `${milliseconds.toFixed(1)} ms`;
+}
+
+function adaptationLines({ afterStream, reasons, changes }: Adaptation): string[] {
+  return [
+    `Adapted after stream ${afterStream}`,
+    ...reasons.map((reason) => `  because ${reason}`),
+    ...changes.map((change) => `  ${change}`),
+    '',
+  ];
 }
 
 function timeLines(profile: Profile): string[] {

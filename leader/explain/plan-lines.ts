@@ -1,7 +1,13 @@
 import type { Counters } from '../../shared/task/stream-report.ts';
-import { type PhysicalPlan, pipedInputs, type Save } from '../distribute/physical-plan.ts';
+import {
+  originOf,
+  type PhysicalPlan,
+  pipedInputs,
+  type Save,
+} from '../distribute/physical-plan.ts';
 import type { Sink } from '../distribute/segments.ts';
 import { planScan } from '../schedule/prepare-segments.ts';
+import type { Profile } from '../schedule/profile.ts';
 import { describeStep, type NameOf } from './describe-step.ts';
 
 type Step = PhysicalPlan | Sink;
@@ -47,7 +53,7 @@ const SHOWN = new Map([
 export function planLines(
   root: PhysicalPlan,
   nameOf: NameOf,
-  actual?: ReadonlyMap<Step, Counters>,
+  actual?: Pick<Profile, 'counters' | 'rowsByNode'>,
 ): string[] {
   const lines: string[] = [];
   const printed = new Set<Save>();
@@ -63,17 +69,19 @@ export function planLines(
       return;
     }
     const save = step.kind === 'read' ? step.save : step.kind === 'save' ? step : undefined;
-    const repeated = save !== undefined && printed.has(save);
-    if (save) printed.add(save);
+    const repeated = save !== undefined && printed.has(originOf(save));
+    if (save) printed.add(originOf(save));
     const { title, details } = describeStep(step, nameOf);
     const counters = actual
-      ? actual.get(step)
+      ? actual.counters.get(step.kind === 'save' && !repeated ? originOf(step) : step)
       : step.kind === 'scan'
         ? planScan(step).counters
         : undefined;
     const margin = depth === 0 ? '' : `${'   '.repeat(depth - 1)}-> `;
     lines.push(`${margin}${title}${repeated ? ', as above' : ''}${rowsNote(step, counters)}`);
-    for (const line of [...details, ...counterNotes(counters ?? {})]) {
+    const byNode = actual?.rowsByNode.get(step);
+    const spread = byNode ? [`rows by node: ${byNode.join(', ')}`] : [];
+    for (const line of [...details, ...counterNotes(counters ?? {}), ...spread]) {
       lines.push(`${' '.repeat(margin.length + 2)}${line}`);
     }
     if (!repeated) for (const input of inputsOf(step)) print(input, depth + 1);
@@ -113,8 +121,16 @@ function counterNotes(counters: Counters): string[] {
   return [
     ...(notes.length > 0 ? [notes.join(', ')] : []),
     ...(skipped.length > 0 ? [`rows skipped: ${skipped.join(', ')}`] : []),
+    ...directNote(counters),
     ...tableNotes(counters),
   ];
+}
+
+/** Each node decides this for itself, from the keys that it is about to build. */
+function directNote({ DirectTables: nodes, DirectSlots: span }: Counters): string[] {
+  if (!nodes) return [];
+  const where = nodes === 1 ? '' : ` on ${nodes} nodes`;
+  return [`indexed directly${where}: the keys span ${Math.round(span / nodes)} values`];
 }
 
 /** A scan of a table also gives its counters by the names that other warehouses use. */

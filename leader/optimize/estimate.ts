@@ -34,6 +34,14 @@ function openTests({ input, conjuncts }: Filter): readonly Expr[] {
   return conjuncts.filter((it) => readsOnly(it, outputIds(input.input)));
 }
 
+/** What stands behind a `shared` leaf whose rows a running query has already saved. */
+export interface SavedEstimate {
+  readonly rows: number;
+  readonly column: ColumnLookup;
+  /** Whether a join can take the rows as they were saved, provided that nothing filters them. */
+  readonly isReusable: boolean;
+}
+
 /** Estimates for the nodes of one plan, from its sources' statistics. No result depends on them. */
 export class Estimator {
   private readonly definitions = new Map<number, Plan>();
@@ -41,7 +49,10 @@ export class Estimator {
   private readonly rowCounts = new Map<Plan, number>();
   private readonly columns = new Map<Plan, Map<ColumnId, ColumnEstimate>>();
 
-  constructor(root: Plan) {
+  constructor(
+    root: Plan,
+    readonly saved: ReadonlyMap<number, SavedEstimate> = new Map(),
+  ) {
     this.findDefinitions(root);
   }
 
@@ -137,7 +148,7 @@ export class Estimator {
       case 'share':
         return this.rows(plan.body);
       case 'shared':
-        return this.rows(this.definition(plan.id));
+        return this.saved.get(plan.id)?.rows ?? this.rows(this.definition(plan.id));
     }
   }
 
@@ -202,11 +213,10 @@ export class Estimator {
         return this.unitedColumn(plan.inputs, plan.columns.indexOf(find(plan.columns)));
       case 'share':
         return this.column(plan.body, id);
-      case 'shared':
-        return {
-          ...this.column(this.definition(plan.id), find(plan.columns).from),
-          groupedRows: 0,
-        };
+      case 'shared': {
+        const lookup = this.saved.get(plan.id)?.column ?? this.lookupIn(this.definition(plan.id));
+        return { ...lookup(find(plan.columns).from), groupedRows: 0 };
+      }
     }
   }
 

@@ -3,7 +3,6 @@ import { openEncoder } from '../../shared/formats/open-encoder.ts';
 import { writableStorageFor } from '../../shared/storage/writable-for.ts';
 import { numberedPath } from '../../shared/task/numbered-path.ts';
 import type { Written } from '../../shared/task/write-spec.ts';
-import type { WriteSink } from '../distribute/physical-plan.ts';
 import type { Write, WriteTarget } from '../plan/write.ts';
 import { Attempt, Rerun } from './attempt.ts';
 import { runStreams } from './execute.ts';
@@ -17,16 +16,17 @@ export function executeWrite(write: Write, context: ExecutionContext): Promise<W
 }
 
 export async function runWrite(run: QueryRun): Promise<WriteOutcome> {
-  const { root } = run.state.query;
-  assert(root.kind === 'writes', 'a write ends in its targets');
   const targets: Written[] = [];
-  for await (const written of runStreams(run, () => fillTargets(root.sinks, run))) {
+  for await (const written of runStreams(run, () => fillTargets(run))) {
     targets.push(written);
   }
   return { targets, statistics: run.profile.statistics() };
 }
 
-async function* fillTargets(sinks: readonly WriteSink[], run: QueryRun): AsyncGenerator<Written> {
+async function* fillTargets(run: QueryRun): AsyncGenerator<Written> {
+  const { root } = run.state.query;
+  assert(root.kind === 'writes', 'a write ends in its targets');
+  const { sinks } = root;
   for (;;) {
     const attempt = await Attempt.start(run, sinks);
     const written = await Promise.all(sinks.map((sink) => attempt.writtenTo(sink)));

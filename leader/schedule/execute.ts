@@ -17,8 +17,8 @@ export function execute(query: Query, context: ExecutionContext): StatementResul
 }
 
 export function resultRows(run: QueryRun): AsyncGenerator<Batch> {
-  const { root, output } = run.state.query;
-  return runStreams(run, () => leaderRows(root, output, run));
+  const { state } = run;
+  return runStreams(run, () => leaderRows(state.query.root, state.query.output, run));
 }
 
 /** The stream loop. Each stream is specialised, compiled and shipped once the one before has ended. */

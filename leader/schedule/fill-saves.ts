@@ -6,6 +6,7 @@ import { fitsDouble } from '../../shared/vectors/convert.ts';
 import { encodeBatch } from '../../shared/vectors/ipc.ts';
 import { batchBytes } from '../../shared/vectors/size.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
+import { boundsIn } from '../adapt/observe.ts';
 import type { Save } from '../distribute/physical-plan.ts';
 import { type Facts, factsOfClass } from '../specialize/facts.ts';
 import { Attempt, Rerun } from './attempt.ts';
@@ -44,7 +45,16 @@ async function complete(
     const first = Number(await numbering.reserve(rowsBefore(reports.length)));
     ordinals.push(run.nodes.map((_, node) => first + rowsBefore(node)));
   }
-  run.state.complete(save, { facts, reports, ordinals });
+  run.state.complete(save, { facts: withSeenRanges(facts, reports), reports, ordinals });
+}
+
+function withSeenRanges(facts: readonly Facts[], reports: readonly BufferReport[]): Facts[] {
+  return facts.map((column, at) => {
+    const bounds = column.range && boundsIn(reports, at);
+    return bounds
+      ? { ...column, seen: { min: BigInt(bounds.min), max: BigInt(bounds.max) } }
+      : column;
+  });
 }
 
 /** The leader's wide results go out in doubles where they fit, so that the nodes need no BigInt. */

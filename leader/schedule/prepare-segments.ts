@@ -5,6 +5,7 @@ import { BIGINT, isExact } from '../../shared/types/sql-type.ts';
 import type { SortKey } from '../../shared/vectors/vector.ts';
 import {
   positionOf,
+  readOf,
   type ScanNode,
   unstack,
   type WindowNode,
@@ -185,7 +186,7 @@ function sourceSpecOf(
     }
     case 'read': {
       const { save, wholeBuckets } = source;
-      const read = { buffer: save.buffer, part: save.part };
+      const read = readOf(save);
       const ordinals = source.ordinals?.length ? state.leaves.get(save)?.ordinals : undefined;
       return { spec: { kind: 'buffer', read, wholeBuckets, ordinals }, pruning: {} };
     }

@@ -1,6 +1,6 @@
 import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
 import type { CompiledSegment, CompiledStream } from '../compile/compiler.ts';
-import { type PhysicalPlan, unstack } from '../distribute/physical-plan.ts';
+import { type PhysicalPlan, type Save, unstack } from '../distribute/physical-plan.ts';
 import type { Segment, SegmentStep, Sink } from '../distribute/segments.ts';
 import type { QueryStatistics } from '../session/session.ts';
 import type { PreparedSegment } from './prepare-segments.ts';
@@ -23,6 +23,8 @@ export interface StreamProfile {
 export class Profile {
   readonly streams: StreamProfile[] = [];
   readonly counters = new Map<PhysicalPlan | Sink, Counters>();
+  /** For the rows that an exchange brought to their buckets' nodes, or that were spread instead. */
+  readonly rowsByNode = new Map<PhysicalPlan | Sink, number[]>();
   private readonly totals = { segmentsCompiled: 0, segmentsReused: 0, generateMs: 0, compileMs: 0 };
   private streamStart = 0;
 
@@ -74,7 +76,34 @@ export class Profile {
       for (const [at, step] of report.steps.entries()) this.count(specializer.counted[at], step);
       for (const [at, table] of report.tables.entries()) this.count(specializer.joins[at], table);
     }
+    if (source?.kind === 'read') {
+      this.countByNode(
+        source,
+        source.save,
+        reports.map((report) => report.source.RowsRead),
+      );
+    }
+    for (const [at, { build }] of specializer.joins.entries()) {
+      this.countByNode(
+        build,
+        build,
+        reports.map((report) => report.tables[at]?.BuildRows),
+      );
+    }
     this.timed({ segment, origin, sliceMs: reports.flatMap((report) => report.sliceMs) });
+  }
+
+  private countByNode(
+    step: PhysicalPlan | Sink,
+    save: Save,
+    rows: readonly (number | undefined)[],
+  ): void {
+    if (rows.length < 2 || (save.part !== 'buckets' && !save.within)) return;
+    const before = this.rowsByNode.get(step) ?? [];
+    this.rowsByNode.set(
+      step,
+      rows.map((count, node) => (count ?? 0) + (before[node] ?? 0)),
+    );
   }
 
   /** A segment that runs again, in a later round of a recursion, adds to its times. */

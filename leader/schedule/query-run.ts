@@ -5,10 +5,10 @@ import type { Secret } from '../../shared/storage/secret.ts';
 import type { BadRow } from '../../shared/task/bad-row.ts';
 import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
+import { type AdaptOptions, Planner } from '../adapt/planner.ts';
 import type { Cluster, ComputeNode } from '../cluster/compute-node.ts';
 import { generateSegment } from '../codegen/generate-segment.ts';
 import type { CompiledSegment, Compiler } from '../compile/compiler.ts';
-import { distribute } from '../distribute/distribute.ts';
 import type { Ids, Query } from '../plan/plan.ts';
 import type { Write } from '../plan/write.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
@@ -26,6 +26,8 @@ export interface ExecutionContext {
   readonly signal: AbortSignal;
   readonly useCodeCache: boolean;
   readonly settings: ScanSettings;
+  /** Without it, a query keeps its first plan. */
+  readonly adapt?: AdaptOptions;
   /** Absent where a plan is never run. */
   readonly statement?: RunningStatement;
   readonly pricing: Pricing;
@@ -69,11 +71,15 @@ export class QueryRun {
     this.members = [...context.cluster.nodes()];
     const nodes = this.members.length > 0 ? this.members : [NOMINAL_NODE];
     this.sizes = nodes;
-    const { ids, settings } = context;
-    this.state = new QueryState(
-      distribute(work, nodes.length, ids, settings.useDataSkipping),
-      nodes,
-    );
+    const { ids, settings, adapt } = context;
+    const planner = new Planner(work, {
+      nodeCount: nodes.length,
+      nodeBytes: Math.min(...this.members.map((node) => node.memoryBytes)),
+      maySkip: settings.useDataSkipping,
+      ids,
+      adapt,
+    });
+    this.state = new QueryState(planner, nodes);
   }
 
   get secrets(): readonly Secret[] {

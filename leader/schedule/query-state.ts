@@ -1,38 +1,29 @@
 import { assert, defined } from '../../shared/errors/assert.ts';
-import type { BufferReport } from '../../shared/task/stream-report.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
+import type { Planner } from '../adapt/planner.ts';
 import type { ComputeNode } from '../cluster/compute-node.ts';
-import {
-  type DistributedQuery,
-  type PhysicalPlan,
-  pipedInputs,
-  type RecursiveNode,
-  type Save,
-  type ScanNode,
-  savesOf,
+import type {
+  DistributedQuery,
+  RecursiveNode,
+  Save,
+  ScanNode,
 } from '../distribute/physical-plan.ts';
-import { nextStream, type Stream } from '../distribute/streams.ts';
+import { nextStream, type Stream, stepsUnder } from '../distribute/streams.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import type { Facts } from '../specialize/facts.ts';
+import { type Leaf, Leaves } from './leaves.ts';
 import { ArithmeticMisses } from './misses.ts';
-
-/** What stands in a plan for a save that is complete. */
-export interface Leaf {
-  readonly facts: readonly Facts[];
-  /** By node. Absent where EXPLAIN only pretends to run the plan. */
-  readonly reports?: readonly BufferReport[];
-  /** For each of the save's numberings, the first ordinal of each node's rows. */
-  readonly ordinals?: readonly (readonly number[])[];
-}
 
 /** How far a query has come. */
 export class QueryState {
-  readonly query: DistributedQuery;
+  readonly planner: Planner;
   /** Those of the query's nodes, and their slices in all. */
   readonly addresses: readonly string[];
   readonly slices: number;
   readonly misses: ArithmeticMisses;
-  readonly leaves = new Map<Save, Leaf>();
+  readonly leaves = new Leaves();
+  /** Whether any node has spilled for it. */
+  hasSpilled = false;
   /** For each recursion under way, the rows that its last round added. */
   readonly lastRows = new Map<number, readonly Batch[]>();
   private readonly held = new Set<Save>();
@@ -41,12 +32,17 @@ export class QueryState {
   private fetched: Promise<unknown> | undefined;
   private toRelease: Save[] = [];
 
-  constructor(query: DistributedQuery, nodes: readonly Pick<ComputeNode, 'address' | 'slices'>[]) {
-    this.query = query;
+  constructor(planner: Planner, nodes: readonly Pick<ComputeNode, 'address' | 'slices'>[]) {
+    this.planner = planner;
     this.addresses = nodes.map((node) => node.address);
     this.slices = nodes.reduce((sum, node) => sum + node.slices, 0);
-    this.scans = scansOf(query.root, new Set());
+    this.scans = stepsUnder(this.query.root, () => false).filter((step) => step.kind === 'scan');
     this.misses = new ArithmeticMisses(this.scans.map(({ source }) => source.name));
+  }
+
+  /** The plan as it stands. It may be another after each stream. */
+  get query(): DistributedQuery {
+    return this.planner.current;
   }
 
   /** Lets sources get the metadata that their filters leave. No scan is planned before it ends. */
@@ -61,8 +57,13 @@ export class QueryState {
 
   /** The streams in order. Each is cut only when the one before has completed its saves. */
   *streams(): Generator<Stream> {
-    for (;;) {
-      const { stream, stillRead } = nextStream(this.query, (save) => this.leaves.has(save));
+    const cut = () => nextStream(this.query, (save) => this.leaves.has(save));
+    const reportsOf = (save: Save) => this.leaves.get(save)?.reports;
+    for (let streamsRun = 0; ; streamsRun++) {
+      const planned = cut();
+      const { hasSpilled } = this;
+      const progress = { streamsRun, stillRead: planned.stillRead, reportsOf, hasSpilled };
+      const { stream, stillRead } = this.planner.adapt(progress) ? cut() : planned;
       this.discard([...this.held].filter((save) => !stillRead.has(save)));
       yield stream;
       if (stream.kind === 'result') return;
@@ -107,12 +108,4 @@ export class QueryState {
     this.toRelease = [];
     return buffers;
   }
-}
-
-function scansOf(plan: PhysicalPlan, seen: Set<Save>): ScanNode[] {
-  if (plan.kind === 'scan') return [plan];
-  const saves = savesOf(plan).filter((save) => !seen.has(save));
-  for (const save of saves) seen.add(save);
-  const inputs = [...pipedInputs(plan), ...saves.map((save) => save.input)];
-  return inputs.flatMap((input) => scansOf(input, seen));
 }

@@ -28,6 +28,10 @@ export function routingOf({ routing, columns }: Save, state: QueryState): Routin
       const keys = order.map((key) => ({ ...key, column: positionOf(columns, key.column) }));
       return { by: 'range', keys, bounds: ranges.bounds, buckets: spreadOut(ranges.count) };
     }
+    case 'turn': {
+      const nodes = [...state.addresses.keys()];
+      return { by: 'turn', buckets: bucketsOn(nodes, nodes.length) };
+    }
     case 'nothing':
       return { by: 'nothing', buckets: [0] };
     case undefined:

@@ -1,5 +1,6 @@
 import type { SinkSpec } from '../../shared/task/stream-task.ts';
 import type { WriteOutput } from '../../shared/task/write-spec.ts';
+import { bucketingOf } from '../distribute/join-inputs.ts';
 import { positionOf, sortKeysOf, type WriteSink } from '../distribute/physical-plan.ts';
 import type { Sink } from '../distribute/segments.ts';
 import type { ColumnId } from '../plan/expr.ts';
@@ -28,6 +29,7 @@ export function sinkSpecOf(sink: Sink, facts: readonly Facts[], state: QueryStat
         shapes,
         partitionBy: sink.partitionBy.map(position),
         routing: routingOf(sink, state),
+        countsBuckets: state.addresses.length > 1 && bucketingOf(sink) !== undefined,
         sampled: sink.sampled?.map(position),
         readBy: sink.readBy && windowOrderOf(sink.readBy, sink.columns),
       };

@@ -78,6 +78,7 @@ export const SETTINGS = {
   searchPath,
   timeZone,
   disabledOptimizers,
+  adaptivePlans: toggle('enable_adaptive_plans', 'Plan again between streams, by what they saw'),
   codeCache: toggle('enable_code_cache', 'Reuse compiled segments'),
   columnCache: toggle('enable_external_file_cache', 'Keep decoded columns on the compute nodes'),
   footerCache: toggle('enable_object_cache', 'Keep the footers of Parquet files'),

@@ -51,6 +51,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
   const access = { secrets, signal, counters: {} };
   const names = new Names(transaction, settings.get(SETTINGS.searchPath));
   const useCache = settings.get(SETTINGS.footerCache);
+  const disabledRules = settings.get(SETTINGS.disabledOptimizers);
   const nowMs = Date.now();
   // A view may itself read the system table that lists views' columns, so that goes one level deep.
   const bindContext = async (
@@ -94,6 +95,9 @@ export function statementContext(request: Request, around: Surroundings): Statem
       maxRetries: settings.get(SETTINGS.queryRetries),
       useCodeCache: settings.get(SETTINGS.codeCache),
       settings: settings.forScans(),
+      adapt: settings.get(SETTINGS.adaptivePlans)
+        ? { disabledRules, memoryBytes: settings.get(SETTINGS.memoryLimit) }
+        : undefined,
       statement: request.running,
       pricing: {
         tiers: settings.get(SETTINGS.sizeTiers),
@@ -102,7 +106,6 @@ export function statementContext(request: Request, around: Surroundings): Statem
     },
     findTable: (name) => names.table(name),
     bindContext: (wanted = references) => bindContext(wanted, true),
-    optimize: (query) =>
-      optimize(query, ids, { disabledRules: settings.get(SETTINGS.disabledOptimizers) }),
+    optimize: (query) => optimize(query, ids, { disabledRules }),
   };
 }

@@ -12,6 +12,8 @@ import type { ColumnStatistics } from '../plan/table-source.ts';
 /** What is known of a column's values. Every exact column has a range, which its class holds. */
 export interface Facts extends Shape {
   readonly range?: Range;
+  /** That of the values which a stream has saved. It differs between runs, so no code rests on it. */
+  readonly seen?: Range;
 }
 
 /** Of a place or a count in a list or a window's partition, which one array holds. */

@@ -1,4 +1,5 @@
 import { defined } from '../../shared/errors/assert.ts';
+import type { Range } from '../../shared/types/range.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import { Constants } from './constants.ts';
 import type { Slot, Term } from './descriptor.ts';
@@ -15,6 +16,7 @@ export class Scope implements ExprScope {
   readonly keyFilters: number[] = [];
   readonly mayGuess: boolean;
   private readonly columns = new Map<ColumnId, Known>();
+  private readonly seen = new Map<Slot, Range>();
   private slots = 0;
 
   constructor(mayGuess: boolean) {
@@ -22,8 +24,9 @@ export class Scope implements ExprScope {
   }
 
   /** Gives a new slot to a column, which may go by any number of ids. */
-  define(ids: readonly ColumnId[], { class: valueClass, nullable, range }: Facts): Slot {
+  define(ids: readonly ColumnId[], { class: valueClass, nullable, range, seen }: Facts): Slot {
     const slot = this.slots++;
+    if (seen) this.seen.set(slot, seen);
     const term: Term = { op: 'column', slot, class: valueClass, nullable };
     for (const id of ids) this.alias(id, { term, range });
     return slot;
@@ -35,6 +38,11 @@ export class Scope implements ExprScope {
 
   column(id: ColumnId): Known {
     return defined(this.columns.get(id), `column ${id}`);
+  }
+
+  /** The real range of a term's values, if it is a column that an earlier stream saved. */
+  seenRange(term: Term): Range | undefined {
+    return term.op === 'column' ? this.seen.get(term.slot) : undefined;
   }
 
   keyFilter(id: number): number {

@@ -28,11 +28,12 @@ export function specializeAggregate(node: AggregateNode, scope: Scope): Aggregat
   const keys = keyValues.map(({ term, range }, index): GroupKey => {
     const slot = scope.define([node.keys[index].column.id], { ...term, range });
     if (node.phase !== 'partial' || !range || !isNarrow(term.class)) return { slot, term };
-    const size = range.max - range.min + (term.nullable ? 2n : 1n);
+    const { min, max } = scope.seenRange(term) ?? range;
+    const size = max - min + (term.nullable ? 2n : 1n);
     return {
       slot,
       term,
-      domain: { min: scope.constants.add(range.min), size: scope.constants.add(size) },
+      domain: { min: scope.constants.add(min), size: scope.constants.add(size) },
     };
   });
 

@@ -3,6 +3,7 @@ import { isNarrow, type Shape, type ValueClass } from '../../shared/types/value-
 import {
   type JoinNode,
   positionOf,
+  readOf,
   type Save,
   tracksMatches,
 } from '../distribute/physical-plan.ts';
@@ -27,8 +28,8 @@ export function tableSpecOf(join: JoinNode, facts: readonly Facts[]): TableSpec 
     nullsMatch,
   }));
   return {
-    id: build.buffer,
-    read: { buffer: build.buffer, part: build.part },
+    id: build.within?.id ?? build.buffer,
+    read: readOf(build),
     shapes: facts.map(shapeOf),
     keys,
     mayIndexDirectly:

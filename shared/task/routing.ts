@@ -13,6 +13,12 @@ export function bucketsOfNode(position: number, nodes: number): BucketRun {
   return [Math.floor((BUCKETS * position) / nodes), Math.floor((BUCKETS * (position + 1)) / nodes)];
 }
 
+/** The buckets that are in both runs, which may be none. */
+export function overlap(a: BucketRun, b: BucketRun): BucketRun {
+  const first = Math.max(a[0], b[0]);
+  return [first, Math.max(first, Math.min(a[1], b[1]))];
+}
+
 /** Puts rows into buckets other than by hash. Each row gets a number, which indexes `buckets`. */
 export type Routing = { readonly buckets: readonly number[] } & (
   | /** Iceberg's bucket of the value. The last number is for NULL. */
@@ -21,6 +27,8 @@ export type Routing = { readonly buckets: readonly number[] } & (
   | { readonly by: 'value'; readonly column: number }
   /** How many of the bounds sort before the row. They are an encoded batch of the keys, in order. */
   | { readonly by: 'range'; readonly keys: readonly SortKey[]; readonly bounds: Uint8Array }
+  /** Each number in turn. */
+  | { readonly by: 'turn' }
   /** Always 0. */
   | { readonly by: 'nothing' }
 );

@@ -49,6 +49,8 @@ export interface BufferReport {
   readonly bytes: number;
   /** For each column of a narrow class that has a value: its least and greatest. */
   readonly ranges: readonly ({ readonly min: number; readonly max: number } | undefined)[];
+  /** The rows in each bucket, if the sink asked for them. */
+  readonly bucketRows?: readonly number[];
   /** An encoded batch of evenly spaced rows, if the sink asked for one and there are rows. */
   readonly sample?: Uint8Array;
 }

@@ -4,7 +4,7 @@ import type { NestedType } from '../types/sql-type.ts';
 import type { Shape } from '../types/value-class.ts';
 import type { SortKey } from '../vectors/vector.ts';
 import type { QueryLimits } from './query-limits.ts';
-import type { Routing } from './routing.ts';
+import type { BucketRun, Routing } from './routing.ts';
 import type { ScanSettings } from './scan-settings.ts';
 import type { ScanSpec } from './scan-spec.ts';
 import type { SkipHints } from './skip-hints.ts';
@@ -18,6 +18,8 @@ export interface BufferRead {
   readonly buffer: BufferId;
   /** This node's own rows; every node's (a broadcast); or this node's buckets, from every node. */
   readonly part: 'local' | 'all' | 'buckets';
+  /** Of those, only the rows in these buckets. */
+  readonly within?: BucketRun;
 }
 
 export type SourceSpec =
@@ -74,6 +76,8 @@ export interface SaveSinkSpec {
   readonly partitionBy: readonly number[];
   /** Picks it instead. */
   readonly routing?: Routing;
+  /** Whether the buffer's report is to count the rows of each bucket. */
+  readonly countsBuckets?: boolean;
   /** The columns of which the buffer's report is to carry a sample. */
   readonly sampled?: readonly number[];
   /** The Top-N that reads the buffer. Rows that it would drop may be dropped here. */

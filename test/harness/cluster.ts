@@ -23,6 +23,9 @@ export const SHAPES = [
   { nodes: 3, slices: 1 },
 ];
 
+/** Makes a cluster plan again at the least surprise, as it would not for small tables. */
+export const EAGER = { SHOAL_ADAPT_EAGERLY: '1' };
+
 /** Runs a statement to its end. */
 export async function fetchAll(
   connection: Connection,

@@ -42,8 +42,11 @@ export function pushJoinKeys(plan: Plan, estimator: Estimator, ids: Ids): Plan {
     const below = (passed: readonly Demand[]) => rewriteInputs(node, (it) => visit(it, passed));
     switch (node.kind) {
       case 'scan':
-      case 'shared':
         return filter(node, takeUp(node, demands));
+      case 'shared':
+        return estimator.saved.get(node.id)?.isReusable
+          ? node
+          : filter(node, takeUp(node, demands));
       case 'filter':
         return filter(visit(node.input, demands), node.conjuncts);
       case 'project':

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { SHAPES, startCluster, type TestCluster } from '../../harness/cluster.ts';
+import { EAGER, SHAPES, startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { findDifference } from '../../harness/compare.ts';
 import { type Oracle, openOracle } from '../../harness/duckdb.ts';
 import { Random } from '../fuzz/random.ts';
@@ -71,7 +71,7 @@ describe.concurrent.each(SHAPES)('$nodes x $slices', (shape) => {
   let cluster: TestCluster;
 
   beforeAll(async () => {
-    cluster = await startCluster(shape);
+    cluster = await startCluster({ ...shape, env: shape.nodes > 1 ? EAGER : {} });
   });
   afterAll(() => cluster?.stop());
 
