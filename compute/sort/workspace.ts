@@ -23,8 +23,8 @@ type Room = Pick<Workspace, 'budget' | 'slices'>;
 const LEAST_HELD_BYTES = LEAST_OPERATOR_BYTES / 4;
 /** No array of the pool passes 1 GiB, and a growing one doubles. */
 const MAX_HELD_BYTES = 480 << 20;
-const PAGES_IN_LIMIT = 1024;
-const MIN_PAGE_BYTES = 32 << 10;
+const PAGES_IN_LIMIT = 512;
+const MIN_PAGE_BYTES = 64 << 10;
 const MAX_PAGE_BYTES = 2 << 20;
 const MIN_FAN_IN = FORCE_SPILL ? 3 : 8;
 const MAX_FAN_IN = 64;

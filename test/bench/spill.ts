@@ -12,9 +12,9 @@ export interface SpillOptions {
   readonly memoryLimit: number;
 }
 
-const PADDING = 'x'.repeat(76);
-/** A key of 8 bytes, and text of 76 bytes, 8 digits and an offset. */
-const ROW_BYTES = 96;
+const PADDING = 'x'.repeat(234);
+/** A key of 8 bytes, and text of 234 bytes, 8 digits and an offset. */
+const ROW_BYTES = 254;
 /** A prime, so that multiplying by it shuffles the numbers below any smaller count. */
 const STRIDE = 2_654_435_761;
 const PARTITIONS = 100_000;

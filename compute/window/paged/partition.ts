@@ -4,6 +4,7 @@ import type { Allocator } from '../../../shared/memory/allocator.ts';
 import { Loan } from '../../../shared/memory/loan.ts';
 import { ascending } from '../../../shared/runtime/sort/normalize.ts';
 import { sortedOrder } from '../../../shared/runtime/sort/sorter.ts';
+import { rowRange } from '../../../shared/vectors/select.ts';
 import type { Batch, Vector } from '../../../shared/vectors/vector.ts';
 import type { Tape } from '../../sort/tape.ts';
 import type { Workspace } from '../../sort/workspace.ts';
@@ -132,7 +133,10 @@ export function byInterval(
   visit: Visitor,
 ): void {
   const columns = [{ class: 'int53', validity: null, values } as const];
-  const order = sortedOrder({ rows: values.length, columns }, [ascending(0)], source);
+  const rows = values.length;
+  const order = isRising(values)
+    ? rowRange(0, rows, source)
+    : sortedOrder({ rows, columns }, [ascending(0)], source);
   const memory = new Loan(source);
   for (let from = 0, to = 0; from < order.length; from = to) {
     const page = intervalOf(starts, values[order[from]]);
@@ -142,4 +146,9 @@ export function byInterval(
     memory.clear();
   }
   source.free(order);
+}
+
+function isRising(values: Float64Array): boolean {
+  for (let at = 1; at < values.length; at++) if (values[at] < values[at - 1]) return false;
+  return true;
 }

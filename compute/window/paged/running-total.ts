@@ -29,11 +29,17 @@ export class RunningTotal {
 
   /** Counts the rows that have a value, or without a column all of them. */
   static *ofValues(partition: PagedPartition, column?: PagedColumn): Pass<RunningTotal> {
-    if (!column) return new RunningTotal(partition, () => null, partition.starts);
-    return yield* RunningTotal.of(partition, (page, memory) => column(page, memory).validity);
+    const counted =
+      column && (yield* RunningTotal.of(partition, (...page) => column(...page).validity));
+    if (counted && counted.total < partition.rows) return counted;
+    return new RunningTotal(partition, () => null, partition.starts);
   }
 
-  get total(): number {
+  private get countsEveryRow(): boolean {
+    return this.totals === this.partition.starts;
+  }
+
+  private get total(): number {
     return this.totals[this.totals.length - 1];
   }
 
@@ -41,6 +47,10 @@ export class RunningTotal {
   before(places: Float64Array, memory: Allocator): Float64Array {
     const { partition } = this;
     const results = memory.allocate(Float64Array, places.length).fill(this.total);
+    if (this.countsEveryRow) {
+      results.set(places);
+      return results;
+    }
     partition.byPage(places, (page, indexes, scratch) => {
       const within = this.within(page, scratch);
       const first = partition.starts[page];
@@ -53,6 +63,12 @@ export class RunningTotal {
   find(counts: Float64Array, missing: number, memory: Allocator): Float64Array {
     const { starts, space } = this.partition;
     const places = memory.allocate(Float64Array, counts.length).fill(missing);
+    if (this.countsEveryRow) {
+      for (let at = 0; at < counts.length; at++) {
+        if (counts[at] >= 0 && counts[at] < this.total) places[at] = counts[at];
+      }
+      return places;
+    }
     byInterval(counts, this.totals, space.memory, (page, indexes, scratch) => {
       const within = this.within(page, scratch);
       let row = 0;
