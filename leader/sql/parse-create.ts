@@ -19,6 +19,8 @@ export function parseIfExists(parser: Parser, replace: boolean): IfExists {
 /** What follows CREATE [OR REPLACE], if it is a table, view, schema or index. */
 export function parseCreateObject(parser: Parser, replace: boolean): ddl.DdlStatement | undefined {
   const temporary = acceptTemporary(parser, 'table') || acceptTemporary(parser, 'view');
+  // Every commit is as durable as any other.
+  if (!temporary && parser.at('unlogged', 'table')) parser.take();
   const object = parser.acceptOneOf('table', 'view');
   if (object) {
     const ifExists = parseIfExists(parser, replace);
@@ -119,6 +121,8 @@ function parseIndexKind(parser: Parser): IndexKind | undefined {
   if (!parser.accept('using')) return undefined;
   const kind = parser.acceptOneOf(...INDEX_KINDS);
   if (kind) return kind;
+  // Tools name PostgreSQL's kinds for what a Bloom filter does here: finding rows by a key.
+  if (parser.acceptOneOf('btree', 'hash')) return 'bloom';
   const { text, offset } = parser.name();
   const hint = didYouMean(text, INDEX_KINDS) ?? 'The kinds of index are BLOOM and BITMAP.';
   throw unsupported(`an index USING ${text.toUpperCase()}`, offset, hint);
