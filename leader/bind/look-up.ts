@@ -11,7 +11,7 @@ import { tryCast } from '../functions/scalar/try-cast.ts';
 import { columnRef, literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { Plan } from '../plan/plan.ts';
-import { oidAliasOf, VECTOR } from '../postgres/alias-types.ts';
+import { oidAliasOf, VECTOR, VECTOR_TEXT } from '../postgres/alias-types.ts';
 import { namedObjects, oidsByName } from '../postgres/object-names.ts';
 import type { Binder } from './binder.ts';
 import { constantValue, isConstant } from './constant.ts';
@@ -66,7 +66,8 @@ export function withAliasesShown(binder: Binder, relation: Relation): Relation {
   if (!relation.output.some(({ type }) => type === VECTOR || oidAliasOf(type))) return relation;
   const items = relation.output.map((column) => {
     const expr = shown(binder, columnRef(column));
-    return { column: binder.ids.column(column.name, expr.type), expr };
+    const type = column.type === VECTOR ? VECTOR_TEXT : expr.type;
+    return { column: binder.ids.column(column.name, type), expr };
   });
   const plan: Plan = { kind: 'project', input: relation.plan, items };
   return { plan, output: items.map(({ column }) => column) };

@@ -13,6 +13,9 @@ export const REGPROC: SqlType = { kind: 'integer' };
 /** `int2vector`: its subscripts start at 0, and it is written with spaces between the numbers. */
 export const VECTOR: SqlType = { kind: 'list', element: SMALLINT };
 
+/** A result's column of those, which the ODBC driver reads only if it is told the type. */
+export const VECTOR_TEXT: SqlType = { kind: 'varchar' };
+
 /** The OIDs that are read and written as names. */
 export const OID_ALIASES: readonly { name: string; type: SqlType; noun: ObjectNoun }[] = [
   { name: 'regclass', type: REGCLASS, noun: 'relation' },

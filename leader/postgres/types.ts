@@ -3,6 +3,7 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { MODIFIER_HEADER } from '../../shared/runtime/scalar/catalog.ts';
 import * as types from '../../shared/types/sql-type.ts';
+import { VECTOR, VECTOR_TEXT } from './alias-types.ts';
 
 export interface PostgresType {
   readonly oid: number;
@@ -38,6 +39,7 @@ const ROWS: readonly Row[] = [
   ['name', 19, 1003, 64, 'S', types.VARCHAR],
   ['int8', 20, 1016, 8, 'N', types.BIGINT, 'bigint'],
   ['int2', 21, 1005, 2, 'N', types.SMALLINT, 'smallint'],
+  ['int2vector', 22, 1006, -1, 'A', types.VARCHAR],
   ['int4', 23, 1007, 4, 'N', types.INTEGER, 'integer'],
   ['regproc', 24, 1008, 4, 'N', types.INTEGER],
   ['text', 25, 1009, -1, 'S', types.VARCHAR],
@@ -127,6 +129,7 @@ export interface Typed {
 
 /** A list of flat values is an array. PostgreSQL's arrays cannot be ragged, so all else that nests is JSON. */
 export function postgresTypeOf({ type, length, padded }: Typed): PostgresType {
+  if (type === VECTOR || type === VECTOR_TEXT) return defined(typeNamed('int2vector'), 'vector');
   const isArray = type.kind === 'list' && !types.isNested(type.element);
   const plain = isArray ? `_${NAMES[type.element.kind]}` : NAMES[type.kind];
   const name = padded ? 'bpchar' : length === undefined ? plain : 'varchar';

@@ -7,7 +7,8 @@ import { formatDatum } from '../../../shared/types/format.ts';
 import { intervalFits } from '../../../shared/types/interval.ts';
 import { unpackNested } from '../../../shared/types/nested-datums.ts';
 import { formatPostgres, isPostgresArray, joinArray } from '../../../shared/types/postgres-text.ts';
-import { type SqlType, typeName } from '../../../shared/types/sql-type.ts';
+import { SMALLINT, type SqlType, typeName } from '../../../shared/types/sql-type.ts';
+import { VECTOR_TEXT } from '../../postgres/alias-types.ts';
 import { type PostgresType, postgresTypeOf } from '../../postgres/types.ts';
 import { decodeText, Fields } from './message-reader.ts';
 import type { MessageWriter } from './message-writer.ts';
@@ -34,6 +35,7 @@ export function writeBinary(out: MessageWriter, value: Datum, type: SqlType): vo
 function writeValue(out: MessageWriter, value: NonNullable<Datum>, type: SqlType): void {
   if (typeof value === 'bigint') writeExact(out, value, type);
   else if (typeof value === 'number') out.float(value, type.kind === 'real' ? 4 : 8);
+  else if (type === VECTOR_TEXT) writeArray(out, String(value).split(' ').map(BigInt), SMALLINT, 0);
   else if (typeof value === 'string') out.text(value);
   else if (isInterval(value)) out.int64(BigInt(value.micros)).int32(value.days).int32(value.months);
   else if (type.kind === 'blob' || type.kind === 'uuid') out.bytes(value);
@@ -81,11 +83,11 @@ function writeNumeric(out: MessageWriter, value: bigint, scale: number): Message
   return out;
 }
 
-function writeArray(out: MessageWriter, items: readonly Datum[], type: SqlType): void {
+function writeArray(out: MessageWriter, items: readonly Datum[], type: SqlType, first = 1): void {
   const dimensions = items.length > 0 ? 1 : 0;
   out.int32(dimensions).int32(Number(items.includes(null)));
   out.int32(postgresTypeOf({ type }).oid);
-  if (dimensions > 0) out.int32(items.length).int32(1);
+  if (dimensions > 0) out.int32(items.length).int32(first);
   for (const item of items) writeBinary(out, item, type);
 }
 
