@@ -22,8 +22,8 @@ export class QueryState implements QueryMemory {
   }
 
   start(task: StreamTask, code: ReadonlyMap<string, string>): StreamRun {
-    this.budget.setLimits(task.limits.grantBytes, task.limits.memoryBytes);
     const context = new StreamContext(task, this.node, this);
+    this.budget.setLimits(task.limits.grantBytes, task.limits.memoryBytes, context.slices);
     const stream = new StreamRun(context, code, this.prepare(task));
     this.streams.set(task.stream, stream);
     return stream;

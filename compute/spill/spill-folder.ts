@@ -2,13 +2,16 @@
 // whose name says which process made it.
 
 import { createHash, randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { access, constants, mkdir, readdir, rm, statfs } from 'node:fs/promises';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { SpillSpace } from './spill-space.ts';
 
-const NODE_FOLDER = /^shoal-spill-(?<host>[0-9a-f]{8})-(?<pid>\d+)-[0-9a-f]{16}$/;
+const NODE_FOLDER = /^shoal-spill-(?<host>[0-9a-f]{8})-(?<pid>\d+)-(?<birth>\d+)-[0-9a-f]{16}$/;
+/** Its place in /proc/PID/stat, among the fields after the state. */
+const START_TIME = 18;
 /** Of the disk's free space at the start, unless a quota is given. */
 const DEFAULT_QUOTA_SHARE = 0.8;
 
@@ -18,8 +21,6 @@ export interface SpillOptions {
 }
 
 const HOST = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
-/** Tells this process's folders from those of an earlier one that had its number. */
-const PROCESS = randomBytes(4).toString('hex');
 
 /** Also removes what nodes of this machine left behind when they crashed. */
 export async function openSpillSpace(options: SpillOptions): Promise<SpillSpace> {
@@ -38,7 +39,8 @@ export async function openSpillSpace(options: SpillOptions): Promise<SpillSpace>
       throw new ShoalError('ioError', `cannot use --spill-dir ${parent}: ${reason}`);
     }
   }
-  const name = `shoal-spill-${HOST}-${process.pid}-${PROCESS}${randomBytes(4).toString('hex')}`;
+  const maker = `${HOST}-${process.pid}-${birthOf(process.pid) ?? 0}`;
+  const name = `shoal-spill-${maker}-${randomBytes(8).toString('hex')}`;
   const quotaBytes = options.spillLimitBytes ?? freeBytes * DEFAULT_QUOTA_SHARE;
   return SpillSpace.create(join(parent, name), quotaBytes);
 }
@@ -46,19 +48,23 @@ export async function openSpillSpace(options: SpillOptions): Promise<SpillSpace>
 async function removeAbandoned(parent: string): Promise<void> {
   const abandoned = (await readdir(parent)).filter((name) => {
     const maker = NODE_FOLDER.exec(name)?.groups;
-    if (maker?.host !== HOST) return false;
-    const pid = Number(maker.pid);
-    return pid === process.pid ? !name.includes(`-${PROCESS}`) : !isRunning(pid);
+    return maker?.host === HOST && birthOf(Number(maker.pid)) !== maker.birth;
   });
   // Another user's folder cannot be removed, and another node may be at the same work.
   await Promise.allSettled(abandoned.map((name) => rm(join(parent, name), { recursive: true })));
 }
 
-function isRunning(pid: number): boolean {
+/**
+ * When a process started, or undefined if it has ended. A restarted container hands out the same
+ * numbers again, so a number alone does not tell. Only Linux says when; elsewhere it is '0'.
+ */
+function birthOf(pid: number): string | undefined {
   try {
-    process.kill(pid, 0);
-    return true;
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+    if (process.platform !== 'linux') return process.kill(pid, 0) && '0';
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return state === 'Z' ? undefined : fields[START_TIME];
+  } catch {
+    return undefined;
   }
 }

@@ -1,3 +1,4 @@
+import { formatByteSize } from '../../shared/memory/byte-size.ts';
 import { VARCHAR } from '../../shared/types/sql-type.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
@@ -67,12 +68,14 @@ export async function explainRun(
     case 'analyze': {
       const start = performance.now();
       const rows = await execute();
+      const { spilledBytes } = run.account;
       const total = `Execution: ${rows} ${rows === 1 ? 'row' : 'rows'} in ${ms(performance.now() - start)}`;
       return [
         ...planLines(run.state.query.root, nameOf, run.profile),
         '',
         ...run.state.planner.adaptations.flatMap(adaptationLines),
         ...timeLines(run.profile),
+        ...(spilledBytes > 0 ? [`Spilled: ${formatByteSize(spilledBytes)}`] : []),
         total,
       ];
     }

@@ -1,4 +1,4 @@
-import type { Counters } from '../../shared/task/stream-report.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import {
   originOf,
   type PhysicalPlan,
@@ -45,6 +45,7 @@ const SHOWN = new Map([
   ['ReadRequests', 'requests'],
   ['ReadRetries', 'retries'],
   ['BytesReceived', 'bytes received'],
+  ['SpilledBytes', 'bytes spilled'],
   ['FilesWritten', 'files written'],
   ['BytesWritten', 'bytes written'],
 ]);
@@ -81,7 +82,10 @@ export function planLines(
     lines.push(`${margin}${title}${repeated ? ', as above' : ''}${rowsNote(step, counters)}`);
     const byNode = actual?.rowsByNode.get(step);
     const spread = byNode ? [`rows by node: ${byNode.join(', ')}`] : [];
-    for (const line of [...details, ...counterNotes(counters ?? {}), ...spread]) {
+    // A read stands for its save too, which has no line of its own.
+    const ofSave = step.kind === 'read' && !repeated ? actual?.counters.get(step.save) : undefined;
+    const shown = addCounters({ SpilledBytes: ofSave?.SpilledBytes ?? 0 }, counters ?? {});
+    for (const line of [...details, ...counterNotes(shown), ...spread]) {
       lines.push(`${' '.repeat(margin.length + 2)}${line}`);
     }
     if (!repeated) for (const input of inputsOf(step)) print(input, depth + 1);

@@ -66,6 +66,10 @@ export class RunAccount {
     return new RunAccount(statement, estimate, await statement.admit(estimate, bytes), nodes);
   }
 
+  get spilledBytes(): number {
+    return this.spilled.reduce((sum, bytes) => sum + bytes, 0);
+  }
+
   /** `stream` counts the plan's streams, without reruns. */
   meter(stream: number, node: number): StreamMeter {
     const { statement, spilled } = this;

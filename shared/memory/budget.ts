@@ -1,3 +1,5 @@
+import { ShoalError } from '../errors/shoal-error.ts';
+import { formatByteSize } from './byte-size.ts';
 import type { Ledger } from './ledger.ts';
 import { PAGE_BYTES } from './page-table.ts';
 
@@ -11,10 +13,14 @@ export const LEAST_OPERATOR_BYTES = FORCE_SPILL ? 256 : 2 << 20;
 export const BUDGETED_SHARE = 3 / 4;
 /** Saved rows leave the rest of a query's limit to the operators that will read them. */
 const SAVED_SHARE = 1 / 3;
+/** The last of the pool is for queries within their grants, or so small that they are no cause. */
+const KEPT_SHARE = 1 / 16;
+/** A slice cannot work in less than a decoded row group, however low the query's limit. */
+const WORKING_BYTES_PER_SLICE = 64 << 20;
 
 /**
  * What one query may hold on one node, as any thread sees it. All the query's scopes are charged to
- * it. It refuses nothing itself: whatever can spill asks before it grows.
+ * it. Whatever can spill asks it before growing. What cannot is refused only as a last resort.
  */
 export class MemoryBudget {
   constructor(
@@ -85,10 +91,34 @@ export class MemoryBudget {
     return true;
   }
 
+  /** The error for a block that would take the query far past its limit, if this one would. */
+  overLimit(pages: number): ShoalError | undefined {
+    const { used, cap, ceiling } = this.ledger.read(this.account);
+    if (used + pages <= ceiling) return undefined;
+    const limit = formatByteSize(cap * PAGE_BYTES);
+    const message = `out of memory: the query needs more than its memory_limit of ${limit} for what cannot be spilled`;
+    return new ShoalError('outOfMemory', message, {
+      hint: 'Raise memory_limit, or lower threads.',
+    });
+  }
+
+  /** Whether the block would come from what is kept so that one query cannot fail the others. */
+  wouldStarveOthers(pages: number): boolean {
+    const { used, grant } = this.ledger.read(this.account);
+    const poolPages = this.poolBytes / PAGE_BYTES;
+    const kept = poolPages * KEPT_SHARE;
+    return used + pages > grant + kept && this.ledger.totals().used + pages > poolPages - kept;
+  }
+
   /** Only the main thread may call this, and `close`. */
-  setLimits(grantBytes: number, limitBytes = Infinity): void {
+  setLimits(grantBytes: number, limitBytes = Infinity, slices = 1): void {
     const cap = Math.ceil(Math.min(limitBytes, this.poolBytes) / PAGE_BYTES);
-    this.ledger.setLimits(this.account, Math.min(Math.ceil(grantBytes / PAGE_BYTES), cap), cap);
+    const grant = Math.min(Math.ceil(grantBytes / PAGE_BYTES), cap);
+    const ceiling = Math.min(
+      (limitBytes + slices * WORKING_BYTES_PER_SLICE) / PAGE_BYTES,
+      2 ** 31 - 1,
+    );
+    this.ledger.setLimits(this.account, { grant, cap, ceiling });
   }
 
   /** Every owner that is charged to it must have been released. */

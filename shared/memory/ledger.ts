@@ -10,8 +10,9 @@ const USED = 1;
 const PEAK = 2;
 const GRANT = 3;
 const CAP = 4;
-const SAVED_KIB = 5;
-const WORDS = 6;
+const CEILING = 5;
+const SAVED_KIB = 6;
+const WORDS = 7;
 /** Account 0 is always open, so its first word holds the end of those that have been used. */
 const END = 0;
 
@@ -19,7 +20,9 @@ export interface Account {
   readonly used: number;
   readonly peak: number;
   readonly grant: number;
+  /** It spills to stay under `cap`, and fails rather than pass `ceiling`. */
   readonly cap: number;
+  readonly ceiling: number;
 }
 
 /** How many pages each query of a node holds. Every thread charges it; the main one opens accounts. */
@@ -47,7 +50,8 @@ export class Ledger {
     this.words.fill(0, account * WORDS, (account + 1) * WORDS);
   }
 
-  setLimits(account: number, grant: number, cap: number): void {
+  setLimits(account: number, { grant, cap, ceiling }: Omit<Account, 'used' | 'peak'>): void {
+    this.words[account * WORDS + CEILING] = ceiling;
     this.words[account * WORDS + GRANT] = grant;
     this.words[account * WORDS + CAP] = cap;
   }
@@ -74,7 +78,13 @@ export class Ledger {
     const { words } = this;
     const at = account * WORDS;
     const used = Atomics.load(words, at + USED);
-    return { used, peak: words[at + PEAK], grant: words[at + GRANT], cap: words[at + CAP] };
+    return {
+      used,
+      peak: words[at + PEAK],
+      grant: words[at + GRANT],
+      cap: words[at + CAP],
+      ceiling: words[at + CEILING],
+    };
   }
 
   /** Over all queries: the pages that they hold, and those that they hold or were granted. */

@@ -110,7 +110,11 @@ export class Pool {
 
   private claim(bytes: number, owner: number): Block {
     const count = Math.ceil(bytes / PAGE_BYTES);
+    const budget = accountOf(owner) === NO_ACCOUNT ? undefined : this.budgetOf(owner);
+    const refusal = budget?.overLimit(count);
+    if (refusal) throw refusal;
     do {
+      if (budget?.wouldStarveOthers(count)) continue;
       for (const [index, slab] of this.slabs.entries()) {
         const first = index * SLAB_PAGES;
         const page = this.pages.claim(count, owner, first, first + slab.byteLength / PAGE_BYTES);
@@ -127,7 +131,9 @@ export class Pool {
       bytes > SLAB_BYTES
         ? `no array can be larger than ${mib(SLAB_BYTES)}`
         : `${mib(this.usedBytes())} of the node's ${mib(this.handle.bytes)} are in use`;
-    return new ShoalError('outOfMemory', `out of memory: ${mib(bytes)} are needed, but ${reason}`);
+    return new ShoalError('outOfMemory', `out of memory: ${mib(bytes)} are needed, but ${reason}`, {
+      hint: 'Start the nodes with a higher --memory-limit.',
+    });
   }
 }
 

@@ -11,12 +11,17 @@ export function residentMemory(pid: number): Map<number, number> {
   return new Map(family.map(([own, , kibibytes]) => [own, kibibytes / 1024]));
 }
 
-/** The most that each of a leader's nodes has had resident. It needs Linux. */
+/** The process ids of a leader's own nodes. It needs Linux. */
+export function nodesOf(leader: number): number[] {
+  // The leader's other children include esbuild.
+  const isNode = (pid: number) =>
+    existsSync(`/proc/${pid}/exe`) && readlinkSync(`/proc/${pid}/exe`) === process.execPath;
+  return [...residentMemory(leader).keys()].filter((pid) => pid !== leader && isNode(pid));
+}
+
+/** The most that each of them has had resident. */
 export function peakResidentBytes(leader: number): number[] {
-  return [...residentMemory(leader).keys()].flatMap((pid) => {
-    // The leader's other children include esbuild.
-    if (pid === leader || !existsSync(`/proc/${pid}`)) return [];
-    if (readlinkSync(`/proc/${pid}/exe`) !== process.execPath) return [];
+  return nodesOf(leader).map((pid) => {
     const status = readFileSync(`/proc/${pid}/status`, 'utf8');
     return Number(/^VmHWM:\s*(\d+) kB/m.exec(status)?.[1]) * 1024;
   });
