@@ -92,6 +92,13 @@ export const CLIENT_SETTINGS = {
     'on',
     /^(on|true|yes|1)$/i,
   ),
+  lockTimeout: settled('lock_timeout', 'A lock is waited for without limit', '0', /^0(m?s)?$/),
+  idleTimeout: settled(
+    'idle_in_transaction_session_timeout',
+    'A transaction may idle without limit',
+    '0',
+    /^0(m?s)?$/,
+  ),
   floatDigits: count('extra_float_digits', 'No effect: floats are written exactly', 1, -15),
   resultCache: onOff('enable_result_cache_for_session', 'No effect: no result is cached', false),
   serverVersion: fact(

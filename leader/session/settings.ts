@@ -19,7 +19,7 @@ const DAY_MS = 86_400_000;
 
 /** Well-known settings of PostgreSQL, Redshift and DuckDB. */
 const UNSUPPORTED_SETTINGS = wordSet(`
-  databases default_null_order enable_case_sensitive_identifier lock_timeout role schemas
+  databases default_null_order enable_case_sensitive_identifier role schemas
   wlm_query_slot_count work_mem
 `);
 

@@ -24,7 +24,7 @@ import { cancel } from '../workload/cancel.ts';
 import { nextId } from '../workload/ids.ts';
 import type { RunningStatement } from '../workload/running.ts';
 import type { Workload } from '../workload/workload.ts';
-import { changeSetting, type SettingScope, settingValues } from './change-setting.ts';
+import { changeSetting, type SettingScope } from './change-setting.ts';
 import { commandName } from './command-name.ts';
 import { Cursors } from './cursors.ts';
 import type { Drain } from './drain.ts';
@@ -379,13 +379,12 @@ export class SqlSession implements Session {
   private context(request: Request, transaction: Transaction): StatementContext {
     const { services, settings } = this;
     const secrets = services.secrets.all(transaction.catalog);
-    const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
     return statementContext(request, {
       ...services,
       secrets,
       settings,
       sessionId: this.id,
-      settingValues: settingValues(this.scope(request), isQueryRun),
+      transactions: this.transactions,
       roles: this.roles,
       transaction,
     });

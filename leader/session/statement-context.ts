@@ -2,7 +2,7 @@ import type { Secret } from '../../shared/storage/secret.ts';
 import { Rights } from '../access/rights.ts';
 import type { SessionRoles } from '../access/session-roles.ts';
 import type { BindContext } from '../bind/binder.ts';
-import type { SettingValues } from '../bind/catalog.ts';
+import type { SessionTransactions } from '../catalog/session-transactions.ts';
 import type { Transaction } from '../catalog/transaction.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
 import type { Compiler } from '../compile/compiler.ts';
@@ -14,6 +14,7 @@ import type { ParsedStatement, TableReference } from '../sql/ast.ts';
 import type { StatementContext } from '../statements/context.ts';
 import type { RunningStatement } from '../workload/running.ts';
 import type { Workload } from '../workload/workload.ts';
+import { settingValues } from './change-setting.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
 import { Names } from './names.ts';
 import type { Client, Parameter } from './session.ts';
@@ -35,7 +36,7 @@ interface Surroundings {
   readonly files: FileSources;
   readonly secrets: readonly Secret[];
   readonly settings: Settings;
-  readonly settingValues: SettingValues;
+  readonly transactions: SessionTransactions;
   readonly roles: SessionRoles;
   readonly sessionId: number;
   readonly transaction: Transaction;
@@ -52,6 +53,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
   const names = new Names(transaction, settings.get(SETTINGS.searchPath));
   const useCache = settings.get(SETTINGS.footerCache);
   const disabledRules = settings.get(SETTINGS.disabledOptimizers);
+  const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
   const nowMs = Date.now();
   // A view may itself read the system table that lists views' columns, so that goes one level deep.
   const bindContext = async (
@@ -69,7 +71,8 @@ export function statementContext(request: Request, around: Surroundings): Statem
       sessionId: around.sessionId,
       settings,
       postgres: new PostgresCatalog(transaction.catalog, names, rights),
-      settingValues: around.settingValues,
+      // A view that is bound only to list its columns must not get to call set_config.
+      settingValues: settingValues(around, isQueryRun && listsViews),
       workload: around.workload,
       open: (request) => files.open({ ...request, useCache, access }),
       viewColumns: async (view) => (listsViews ? viewColumns(view, inner) : []),

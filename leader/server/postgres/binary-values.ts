@@ -19,6 +19,8 @@ const EPOCH_MICROS = EPOCH_DAYS * BigInt(MICROS_PER_DAY);
 
 /** A NUMERIC is held in groups of four digits, either side of its point. */
 const GROUP = 4;
+/** More than a DECIMAL has on either side. */
+const MAX_DIGITS = 40;
 const NEGATIVE = 0x4000;
 const NOT_FINITE = new Map([
   [0xc000, 'NaN'],
@@ -139,12 +141,16 @@ function readValue(bytes: Buffer, type: SqlType): NonNullable<Datum> {
 function readNumeric(fields: Fields, type: PostgresType): string {
   const count = fields.uint16();
   const weight = fields.bytes(2).readInt16BE();
-  const [sign, scale] = [fields.uint16(), fields.uint16()];
+  // A few bytes could otherwise stand for a hundred thousand zeros.
+  const [sign, scale] = [fields.uint16(), Math.min(fields.uint16(), MAX_DIGITS)];
   const groups = Array.from({ length: count }, () => fields.uint16());
   fields.end();
   const special = NOT_FINITE.get(sign);
   if (special) return special;
   if ((sign & ~NEGATIVE) !== 0 || groups.some((group) => group > 9999)) throw invalidBinary(type);
+  if (weight * GROUP > MAX_DIGITS) {
+    throw new ShoalError('numericValueOutOfRange', 'a numeric value is out of range for DECIMAL');
+  }
   const digits = groups.map((group) => String(group).padStart(GROUP, '0')).join('');
   const kept = Math.max((weight + 1) * GROUP + scale, 0);
   return `${sign === NEGATIVE ? '-' : ''}${digits.padEnd(kept, '0').slice(0, kept) || 0}e-${scale}`;

@@ -3,6 +3,7 @@ import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import type { Batch } from '../../../shared/vectors/vector.ts';
 import { RowReader } from '../../session/row-reader.ts';
 import type { Parameter, ResultColumn, StatementResult } from '../../session/session.ts';
+import { SETTINGS } from '../../session/settings.ts';
 import type { Backend } from './backend.ts';
 import { beginCopy } from './copy-in.ts';
 import type { Source } from './error-response.ts';
@@ -82,9 +83,10 @@ export class Portal {
   }
 
   private rowWriter(batch: Batch, columns: readonly ResultColumn[]): (row: number) => void {
-    const { out } = this.backend;
+    const { out, session } = this.backend;
+    const zone = session.settings.get(SETTINGS.timeZone);
     const writers = binaryFlags(this.formats, columns.length).map((isBinary, at) =>
-      valueWriter(out, batch.columns[at], columns[at], isBinary),
+      valueWriter(out, batch.columns[at], { ...columns[at], zone }, isBinary),
     );
     return (row) =>
       out.message('D', () => {
