@@ -1,6 +1,7 @@
 // Values as PostgreSQL's clients write and read them, where that differs from a cast to or from text.
 
 import { invalidText } from '../errors/data-errors.ts';
+import { ShoalError } from '../errors/shoal-error.ts';
 import { bytesOf } from '../memory/copy-bytes.ts';
 import type { Datum } from './datum.ts';
 import { formatDatum } from './format.ts';
@@ -71,12 +72,20 @@ export function joinArray(items: readonly (string | null)[]): string {
   return `{${items.map((item) => (item === null ? 'NULL' : written(item))).join(',')}}`;
 }
 
+export function severalDimensions(): ShoalError {
+  const hint = 'Send a list of lists as JSON.';
+  return new ShoalError('featureNotSupported', 'an array of several dimensions is not supported', {
+    hint,
+  });
+}
+
 /** The items of an array of one dimension. */
 export function splitArray(text: string): (string | null)[] {
   const whole = text.trim();
   const malformed = () => invalidText(text, 'ARRAY');
   if (whole[0] !== '{' || whole.at(-1) !== '}') throw malformed();
   if (/^\{\s*\}$/.test(whole)) return [];
+  if (/^\{\s*\{/.test(whole)) throw severalDimensions();
   const items: (string | null)[] = [];
   // Blanks around an item do not count, unless they are quoted: `kept` is its length without them.
   let [item, kept, isQuoted, isPlain] = ['', 0, false, true];

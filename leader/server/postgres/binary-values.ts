@@ -6,7 +6,7 @@ import { type Datum, isInterval } from '../../../shared/types/datum.ts';
 import { formatDatum } from '../../../shared/types/format.ts';
 import { intervalFits } from '../../../shared/types/interval.ts';
 import { unpackNested } from '../../../shared/types/nested-datums.ts';
-import { formatPostgres, isPostgresArray, joinArray } from '../../../shared/types/postgres-text.ts';
+import { formatPostgres, isPostgresArray, joinArray, severalDimensions } from '../../../shared/types/postgres-text.ts';
 import { SMALLINT, type SqlType, typeName } from '../../../shared/types/sql-type.ts';
 import { VECTOR_TEXT } from '../../postgres/alias-types.ts';
 import { type PostgresType, postgresTypeOf } from '../../postgres/types.ts';
@@ -158,9 +158,7 @@ function readNumeric(fields: Fields, type: PostgresType): string {
 
 function readArray(fields: Fields, element: PostgresType): (string | null)[] {
   const [dimensions] = [fields.int32(), fields.int32(), fields.int32()];
-  if (dimensions !== 0 && dimensions !== 1) {
-    throw new ShoalError('featureNotSupported', 'an array of several dimensions is not supported');
-  }
+  if (dimensions !== 0 && dimensions !== 1) throw severalDimensions();
   const [length] = dimensions === 0 ? [0] : [fields.int32(), fields.int32()];
   const items: (string | null)[] = [];
   while (items.length < length) {

@@ -35,7 +35,7 @@ export class ExtendedQueries {
     backend.source = { sql, script: sql, start: 0 };
     const statement = new Statement(session, sql, oids);
     // The unnamed one is about to be run, which finds the same faults.
-    if (name !== '') await statement.describe();
+    if (name !== '') await statement.check();
     statements.set(name, statement);
     out.message('1');
   }

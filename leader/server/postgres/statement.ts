@@ -63,6 +63,17 @@ export class Statement {
     return { columns, parameterOids: this.oids.map((oid, at) => oid || this.inferred(at).oid) };
   }
 
+  /** Finds its faults and its parameters' types, unless that takes their values, as a file's name does. */
+  async check(): Promise<void> {
+    if (this.parameterTypes) return;
+    try {
+      await this.describe();
+    } catch (error) {
+      const isOfValue = error instanceof ShoalError && error.sqlState.startsWith('22');
+      if (!isOfValue || this.usedCount === 0) throw error;
+    }
+  }
+
   /** Notes the columns that the client has been told of. */
   announce(columns: readonly ResultColumn[]): void {
     this.resultTypes = oidsOf(columns);
@@ -91,7 +102,7 @@ export class Statement {
 
   private async sentType(at: number): Promise<PostgresType> {
     const oid = this.oids[at];
-    if (oid === 0 && !this.parameterTypes) await this.describe();
+    if (oid === 0) await this.check();
     const type = oid === 0 ? this.inferred(at) : typeWithOid(oid);
     if (type) return type;
     const message = `a binary parameter of the type with OID ${oid} is not supported`;
@@ -103,7 +114,7 @@ export class Statement {
     let type = declaredType(this.oids[at], text);
     if (text === null) return { value: null, type };
     if (!type && NEEDS_ITS_TYPE.test(text)) {
-      if (!this.parameterTypes) await this.describe();
+      await this.check();
       const wanted = this.parameterTypes?.[at];
       if (wanted && (wanted.kind === 'blob' || isNested(wanted))) type = wanted;
     }
