@@ -119,7 +119,10 @@ async function stoppedBy<T>(signal: AbortSignal, query: AbortController, work: (
   const abort = () => query.abort(signal.reason);
   signal.addEventListener('abort', abort);
   try {
-    return await work();
+    const result = await work();
+    // A stream that was stopped may end like any other.
+    query.signal.throwIfAborted();
+    return result;
   } finally {
     signal.removeEventListener('abort', abort);
   }

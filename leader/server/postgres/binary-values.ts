@@ -6,7 +6,12 @@ import { type Datum, isInterval } from '../../../shared/types/datum.ts';
 import { formatDatum } from '../../../shared/types/format.ts';
 import { intervalFits } from '../../../shared/types/interval.ts';
 import { unpackNested } from '../../../shared/types/nested-datums.ts';
-import { formatPostgres, isPostgresArray, joinArray, severalDimensions } from '../../../shared/types/postgres-text.ts';
+import {
+  formatPostgres,
+  isPostgresArray,
+  joinArray,
+  severalDimensions,
+} from '../../../shared/types/postgres-text.ts';
 import { SMALLINT, type SqlType, typeName } from '../../../shared/types/sql-type.ts';
 import { VECTOR_TEXT } from '../../postgres/alias-types.ts';
 import { type PostgresType, postgresTypeOf } from '../../postgres/types.ts';

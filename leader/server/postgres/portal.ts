@@ -48,6 +48,8 @@ export class Portal {
     const sent = await this.backend.cancelable(this.controller, async (signal) => {
       for (let rows = 0; ; ) {
         const batch = rows < limit ? await reader.next(limit - rows) : undefined;
+        // A stream that was stopped may end like any other.
+        if (Symbol.asyncIterator in result.batches) signal.throwIfAborted();
         if (!batch) return rows;
         const writeRow = copied ? this.lineWriter(batch) : this.rowWriter(batch, result.columns);
         for (let row = 0; row < batch.rows; row++) {
