@@ -10,7 +10,13 @@ import { ALL_BUCKETS, bucketStart, type Chunk } from '../../shared/vectors/chunk
 import { boundsOfColumn } from '../../shared/vectors/row-set.ts';
 import { batchBytes } from '../../shared/vectors/size.ts';
 import type { JoinKeys } from '../scan/join-keys.ts';
-import { bytesIn, isResident, rowsIn, type SavedChunk } from '../spill/saved-rows.ts';
+import {
+  bytesIn,
+  isResident,
+  rowsIn,
+  type SavedChunk,
+  type SavedRows,
+} from '../spill/saved-rows.ts';
 import type { Spill } from '../spill/spill-space.ts';
 import type { SpilledChunk } from '../spill/spilled-chunk.ts';
 import { sampleOf } from './sample.ts';
@@ -24,6 +30,9 @@ export class SavedBuffer {
   readonly gathered = new Map<string, readonly SavedChunk[]>();
   readonly tables = new Map<string, JoinTable>();
   readonly joinKeys = new Map<string, JoinKeys>();
+  /** Its rows as the parts that are merged one at a time, and the buffers that some of those lie in. */
+  readonly groupParts = new Map<string, readonly SavedRows[]>();
+  readonly derived: SavedBuffer[] = [];
   /** The streams that may hold views of its memory. */
   readonly users = new Set<number>();
   private resident = 0;
@@ -42,7 +51,7 @@ export class SavedBuffer {
 
   /** The size of the rows that it has in memory, its own and those of peers. */
   get residentBytes(): number {
-    return this.resident;
+    return this.derived.reduce((sum, buffer) => sum + buffer.residentBytes, this.resident);
   }
 
   /** A join table stays, since probes may have flagged its rows. */
@@ -117,6 +126,8 @@ export class SavedBuffer {
   }
 
   private releaseMemory(): void {
+    this.groupParts.clear();
+    for (const buffer of this.derived.splice(0)) buffer.release();
     this.budget.countSaved(-this.resident);
     this.resident = 0;
     this.memory.release();

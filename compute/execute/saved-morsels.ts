@@ -16,9 +16,16 @@ export interface Placement {
   readonly slices: number;
 }
 
-export function bufferMorsels(rows: SavedRows, wholeBuckets: boolean, place: Placement): Morsel[] {
-  const split = wholeBuckets ? splitByBuckets : splitByRows;
-  return named(split(rows, morselRows(rows, place)), place);
+export function rowMorsels(share: SavedShare, place: Placement): SavedMorsel[] {
+  return named(splitByRows(share, morselRows(share, place)), place);
+}
+
+/** Each holds all the rows of the buckets that it touches, and none spans two parts. */
+export function bucketMorsels(parts: readonly SavedRows[], place: Placement): Morsel[] {
+  return named(
+    parts.flatMap((rows) => splitByBuckets(rows, morselRows(rows, place))),
+    place,
+  );
 }
 
 /** Each knows the ordinals of its first row. */
@@ -48,11 +55,11 @@ export function groupMorsels(
   }));
 }
 
-export function tableMorsels(table: JoinTable, place: Placement): Morsel[] {
+/** With the `matched` flags as a last column. */
+export function tableRows(table: JoinTable): SavedShare {
   const matched: Vector = { class: 'int8', validity: null, values: table.matched };
   const batch = { rows: table.rows + 1, columns: [...table.columns, matched] };
-  const share = [{ batch, start: 1, end: batch.rows }];
-  return named(splitByRows(share, morselRows(share, place)), place);
+  return [{ batch, start: 1, end: batch.rows }];
 }
 
 function splitByRows(share: SavedShare, targetRows: number): SavedShare[] {

@@ -8,7 +8,12 @@ import {
   type StreamProgress,
   scannedBytes,
 } from '../../shared/task/stream-report.ts';
-import type { SegmentTask, SourceSpec } from '../../shared/task/stream-task.ts';
+import type {
+  BufferRead,
+  PassesSpec,
+  SegmentTask,
+  SourceSpec,
+} from '../../shared/task/stream-task.ts';
 import type { Written } from '../../shared/task/write-spec.ts';
 import type { ReturnChannel } from '../exchange/return-channel.ts';
 import type { JoinKeys } from '../scan/join-keys.ts';
@@ -17,7 +22,15 @@ import type { Morsel, Progress } from '../slice/protocol.ts';
 import { FileUploads } from '../write/file-uploads.ts';
 import type { Job, SliceResult } from './job.ts';
 import { shareTaken } from './job-share.ts';
-import { bufferMorsels, groupMorsels, numberedMorsels, tableMorsels } from './saved-morsels.ts';
+import { JoinPasses } from './join-passes.ts';
+import { groupRoom } from './operator-room.ts';
+import {
+  bucketMorsels,
+  groupMorsels,
+  numberedMorsels,
+  rowMorsels,
+  tableRows,
+} from './saved-morsels.ts';
 import type { StreamContext } from './stream-context.ts';
 import type { StreamInputs } from './stream-inputs.ts';
 
@@ -40,7 +53,10 @@ export class SegmentRun {
   private readonly reads = new AbortController();
   private files: SegmentReport['files'];
   private badRows: SegmentReport['badRows'];
-  private results: readonly SliceResult[] = [];
+  private readonly results: SliceResult[] = [];
+  /** The batches that the leader has still to take. */
+  private unread = 0;
+  private onDrained = () => {};
   private readonly sourceCounters: Counters = {};
   private readonly tableCounters: readonly Counters[];
   private readonly uploads: FileUploads | undefined;
@@ -68,23 +84,27 @@ export class SegmentRun {
     const { task, sourceCounters } = this;
     const { source } = task;
     context.signal.throwIfAborted();
+    const inPasses = source.kind === 'buffer' && source.passes;
     const [tables, joinKeys, morsels] = await Promise.all([
-      Promise.all(task.tables.map((spec, at) => inputs.table(spec, this.tableCounters[at]))),
+      Promise.all(
+        task.tables.flatMap((spec, at) =>
+          inPasses && at === 0 ? [] : inputs.table(spec, this.tableCounters[at]),
+        ),
+      ),
       Promise.all(task.keyFilters.map((spec) => inputs.joinKeys(spec, sourceCounters))),
-      source.kind === 'scan' ? [] : this.savedMorsels(source),
+      source.kind === 'scan' || inPasses ? [] : this.savedMorsels(source),
     ]);
     if (channel?.wantsRows === false) return;
+    const filters = joinKeys.map(({ filter }) => filter);
+    if (inPasses) return this.runPasses(source.read, inPasses, tables, filters);
     const job = this.startJob(
       tables,
-      joinKeys.map(({ filter }) => filter),
+      filters,
       Math.min(context.slices, morsels.length || Infinity),
     );
     if (source.kind === 'scan') void this.feed(job, source, joinKeys);
     else job.add(morsels, true);
-    this.results = await job.ended;
-    this.job = undefined;
-    this.deliver();
-    await this.uploads?.settled();
+    await this.collect(job);
     if (this.scan) {
       this.reads.abort(SCAN_ENDED);
       await this.scan.close();
@@ -98,6 +118,7 @@ export class SegmentRun {
   /** Its sink wants no more rows. */
   stop(): void {
     this.job?.stop();
+    this.onDrained();
   }
 
   async discardFiles(): Promise<void> {
@@ -119,7 +140,7 @@ export class SegmentRun {
     const windows: Counters[] = [];
     const sink: Counters = {};
     for (const { slice, activeMs, result } of this.results) {
-      sliceMs[slice] = activeMs;
+      sliceMs[slice] += activeMs;
       if (!result) continue;
       source.RowsRead += result.rowsRead;
       for (const [at, step] of result.steps.entries())
@@ -154,18 +175,58 @@ export class SegmentRun {
     return { ...combineWritten(parts), files: this.uploads?.files ?? [] };
   }
 
+  /** One job for each part of the first table. `tables` are the others. */
+  private async runPasses(
+    read: BufferRead,
+    spec: PassesSpec,
+    tables: readonly JoinTable[],
+    filters: readonly KeyFilter[],
+  ): Promise<void> {
+    const { context, inputs, channel } = this.setting;
+    const [[first], [counters]] = [this.task.tables, this.tableCounters];
+    const [build, probe] = await Promise.all([
+      inputs.joinSide(first.read, counters),
+      inputs.joinSide(read, this.sourceCounters),
+    ]);
+    for await (const pass of new JoinPasses(first, spec, context, counters).of(build, probe)) {
+      // Each job may run ahead of a slow client by a few batches, and there may be many jobs.
+      if (this.unread > 0 && channel?.wantsRows) {
+        await new Promise<void>((resolve) => {
+          this.onDrained = resolve;
+        });
+      }
+      if (channel?.wantsRows === false) return;
+      const job = this.startJob([pass.table, ...tables], filters, context.slices);
+      job.add(pass.morsels, true);
+      await this.collect(job);
+      context.signal.throwIfAborted();
+    }
+    if (spec.ownsSource) context.buffer(read.buffer).release();
+  }
+
+  private async collect(job: Job): Promise<void> {
+    const results = await job.ended;
+    this.job = undefined;
+    this.results.push(...results);
+    this.deliver(results);
+    await this.uploads?.settled();
+  }
+
   private async savedMorsels(source: Exclude<SourceSpec, { kind: 'scan' }>): Promise<Morsel[]> {
     const { context, inputs } = this.setting;
-    const place = { self: context.task.self, slices: context.slices };
+    const { placement: place } = context;
+    const { sourceCounters: counters } = this;
     if (source.kind === 'table') {
-      return tableMorsels(await inputs.table(source.table, this.sourceCounters), place);
+      return rowMorsels(tableRows(await inputs.table(source.table, counters)), place);
     }
-    const rows = await inputs.rows(source.read, this.sourceCounters);
+    const rows = await inputs.rows(source.read, counters);
     const { sink } = this.task;
     if (sink.kind === 'write' && sink.groups) return groupMorsels(rows, sink.groups, place);
     const firsts = source.ordinals?.map((byNode) => byNode[place.self]);
     if (firsts) return numberedMorsels(rows, firsts, place);
-    return bufferMorsels(rows, source.wholeBuckets, place);
+    if (!source.wholeBuckets) return rowMorsels(rows, place);
+    const parts = source.windows ? [rows] : await inputs.wholeGroups(source.read, counters);
+    return bucketMorsels(parts, place);
   }
 
   private startJob(
@@ -187,6 +248,7 @@ export class SegmentRun {
         scan: scan && { format: scan.format, columns: scan.columns },
         top: source.kind === 'scan' ? source.hints.top : undefined,
         windows: source.kind === 'buffer' ? source.windows : undefined,
+        room: groupRoom(context),
         tables,
         keyFilters,
         sink,
@@ -241,7 +303,12 @@ export class SegmentRun {
     const job = defined(this.job, 'job that makes progress');
     if (progress.kind === 'rows') {
       const { batch, name, bytes } = progress;
-      this.setting.channel?.push({ batch, morsel: name, onTaken: () => job.removeOutput(bytes) });
+      const onTaken = () => {
+        job.removeOutput(bytes);
+        if (--this.unread === 0) this.onDrained();
+      };
+      this.unread++;
+      this.setting.channel?.push({ batch, morsel: name, onTaken });
     } else if (progress.kind === 'file') {
       const stored = defined(this.uploads, 'uploads of a write').add(progress);
       stored.then(() => job.removeOutput(progress.weight), this.setting.onFailure);
@@ -251,10 +318,10 @@ export class SegmentRun {
     }
   }
 
-  private deliver(): void {
+  private deliver(results: readonly SliceResult[]): void {
     const { context, channel } = this.setting;
     const { sink } = this.task;
-    for (const { result } of this.results) {
+    for (const { result } of results) {
       if (sink.kind === 'save') context.buffer(sink.buffer).add(result?.sink.chunks ?? []);
       else channel?.addRuns(result?.sink.runs ?? []);
     }

@@ -3,11 +3,13 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { MemoryBudget } from '../../shared/memory/budget.ts';
 import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import type { Fetch } from '../../shared/task/exchange.ts';
-import type { BufferId, StreamTask } from '../../shared/task/stream-task.ts';
+import type { BufferId, SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import type { Scanner } from '../scan/scanner.ts';
+import type { Morsel, Work } from '../slice/protocol.ts';
 import type { SpillSpace } from '../spill/spill-space.ts';
-import { Job, type JobSpec } from './job.ts';
+import { Job, type JobSpec, type SliceResult } from './job.ts';
+import type { Placement } from './saved-morsels.ts';
 import type { SliceThread } from './slice-thread.ts';
 
 /** What all the queries of a node share. */
@@ -37,9 +39,13 @@ export class StreamContext {
   readonly budget: MemoryBudget;
   /** How many slices a job may engage. */
   readonly slices: number;
-  private readonly scratch: Scope;
+  readonly placement: Placement;
+  /** For the main thread. What is left goes with the stream. */
+  readonly scratch: Scope;
   private readonly used = new Set<SavedBuffer>();
   private readonly temporary: SavedBuffer[] = [];
+  /** The buffers of joins that run in passes, which no other stream knows of. */
+  private readonly staged = new Map<BufferId, SavedBuffer>();
   private readonly jobs: Job[] = [];
   private readonly stopping = new AbortController();
   private filesNumbered = 0;
@@ -53,6 +59,9 @@ export class StreamContext {
     this.budget = query.budget;
     this.slices = Math.min(task.limits.threads ?? Infinity, node.slices.length);
     this.scratch = node.pool.scopeIn(query.budget);
+    this.placement = { self: task.self, slices: this.slices };
+    for (const id of task.segments.flatMap(stagedBuffers))
+      this.staged.set(id, this.temporaryBuffer());
     setMaxListeners(0, this.signal);
   }
 
@@ -66,7 +75,7 @@ export class StreamContext {
 
   /** The query's buffer of that id. From now on it stays where it is, until the stream ends. */
   buffer(id: BufferId): SavedBuffer {
-    const buffer = this.query.buffer(id);
+    const buffer = this.staged.get(id) ?? this.query.buffer(id);
     if (this.isClosed) return buffer;
     buffer.users.add(this.task.stream);
     this.used.add(buffer);
@@ -77,6 +86,13 @@ export class StreamContext {
   temporaryBuffer(): SavedBuffer {
     const buffer = this.query.newBuffer(TEMPORARY);
     this.temporary.push(buffer);
+    return buffer;
+  }
+
+  /** It goes with that other buffer. */
+  bufferWithin(parent: SavedBuffer): SavedBuffer {
+    const buffer = this.query.newBuffer(TEMPORARY);
+    parent.derived.push(buffer);
     return buffer;
   }
 
@@ -101,6 +117,17 @@ export class StreamContext {
     return job;
   }
 
+  /** Settles when every slice has let go. It throws unless all the morsels were done. */
+  async runJob(work: Work, morsels: readonly Morsel[]): Promise<readonly SliceResult[]> {
+    const failures: unknown[] = [];
+    const job = this.startJob({ work, onFailure: (error) => failures.push(error) });
+    job.add(morsels, true);
+    const results = await job.ended;
+    if (failures.length > 0) throw failures[0];
+    this.signal.throwIfAborted();
+    return results;
+  }
+
   stop(): void {
     if (this.signal.aborted) return;
     this.stopping.abort(new ShoalError('queryCanceled', 'the stream was stopped'));
@@ -120,4 +147,10 @@ export class StreamContext {
     if (!mayRerun) for (const buffer of this.used) buffer.users.delete(this.task.stream);
     this.used.clear();
   }
+}
+
+function stagedBuffers({ source }: SegmentTask): BufferId[] {
+  if (source.kind !== 'buffer' || !source.passes) return [];
+  const { ownsSource, leftovers } = source.passes;
+  return [...(ownsSource ? [source.read.buffer] : []), ...(leftovers ? [leftovers.buffer] : [])];
 }

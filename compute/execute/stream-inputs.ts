@@ -1,6 +1,6 @@
-import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
-import { planKeyFilter } from '../../shared/runtime/build/key-filter.ts';
-import { planJoinTable } from '../../shared/runtime/build/plan-join-table.ts';
+import { Miss } from '../../shared/errors/miss.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { Loan } from '../../shared/memory/loan.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import { bucketsOfNode, overlap } from '../../shared/task/routing.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
@@ -8,12 +8,20 @@ import type { BufferRead, KeyFilterSpec, TableSpec } from '../../shared/task/str
 import { ALL_BUCKETS } from '../../shared/vectors/chunk.ts';
 import { type BufferRequest, receiveChunk } from '../exchange/buffer-transfer.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
-import { JoinKeys } from '../scan/join-keys.ts';
-import { loadRowSet, projectChunk, type SavedChunk, type SavedRows } from '../spill/saved-rows.ts';
+import type { JoinKeys } from '../scan/join-keys.ts';
+import {
+  bytesIn,
+  isResident,
+  projectChunk,
+  type SavedChunk,
+  type SavedRows,
+} from '../spill/saved-rows.ts';
+import { weigh } from './bucket-runs.ts';
+import { buildJoinKeys } from './build-join-keys.ts';
+import { buildTable } from './build-table.ts';
+import type { JoinSide } from './join-passes.ts';
+import { wholeGroups } from './regroup.ts';
 import type { StreamContext } from './stream-context.ts';
-
-/** A build that costs less than this many rows is done before a slice could hear of it. */
-const MAX_INLINE_COST = 16_384;
 
 /**
  * Makes what segments need from earlier streams: rows from all nodes, join tables and key filters.
@@ -40,21 +48,49 @@ export class StreamInputs {
     return { chunks, buckets };
   }
 
+  /** A buffer's rows in parts that a slice can merge. A rerun gets the same, and so the same morsels. */
+  wholeGroups(read: BufferRead, counters: Counters): Promise<readonly SavedRows[]> {
+    const buffer = this.context.buffer(read.buffer);
+    return this.once(buffer.groupParts, `groups ${JSON.stringify(read)}`, async () =>
+      wholeGroups(await this.rows(read, counters), buffer, this.context, counters),
+    );
+  }
+
+  async joinSide(read: BufferRead, counters: Counters): Promise<JoinSide> {
+    const { partitionBy } = this.context.buffer(read.buffer);
+    return { rows: await this.rows(read, counters), partitionBy };
+  }
+
+  /** Misses if there is no room for it, and the leader can still have the join run in passes. */
   table(spec: TableSpec, counters: Counters): Promise<JoinTable> {
-    const buffer = this.context.buffer(spec.read.buffer);
+    const { context } = this;
+    const buffer = context.buffer(spec.read.buffer);
     return this.once(buffer.tables, `table ${spec.id}`, async () => {
-      const rows = loadRowSet(await this.rows(spec.read, counters), buffer.memory);
-      const started = performance.now();
+      const side = await this.joinSide(spec.read, counters);
+      const { rows } = side;
+      const onDisk = bytesIn({
+        ...rows,
+        chunks: rows.chunks.filter((chunk) => !isResident(chunk)),
+      });
+      const needed = weigh(rows) + onDisk;
+      if (!context.budget.allows(needed)) await context.makeRoom(needed);
+      const refusal = () => new Miss({ kind: 'memory', table: spec.id });
+      if (spec.mayRefuse && !context.budget.allows(needed)) throw refusal();
       // A node's own rows may be the output of a partitioned join or grouping on these same keys.
-      const crowding = spec.read.part === 'local' ? this.context.task.nodes.length : 1;
-      const input = { rows, partitionBy: buffer.partitionBy, crowding };
-      const table = await this.build(() => planJoinTable(spec, input, buffer.memory));
-      addCounters(counters, { BuildRows: table.rows, BuildTime: performance.now() - started });
-      if (spec.keys.length > 0) counters.BuildBuckets = table.heads.length;
-      if (table.direct && table.rows > 0) {
-        addCounters(counters, { DirectTables: 1, DirectSlots: table.heads.length });
+      const crowding = spec.read.part === 'local' ? context.task.nodes.length : 1;
+      const spareBytes = Math.max(context.budget.availableBytes() - needed, 0) / 2;
+      const memory = new Loan(buffer.memory);
+      try {
+        return await buildTable(spec, { ...side, crowding, spareBytes }, memory, {
+          context,
+          counters,
+        });
+      } catch (error) {
+        memory.clear();
+        // The bytes may be there, and yet no run of them long enough for an array.
+        const isSpent = error instanceof ShoalError && error.condition === 'outOfMemory';
+        throw isSpent && spec.mayRefuse ? refusal() : error;
       }
-      return table;
     });
   }
 
@@ -70,17 +106,8 @@ export class StreamInputs {
         const chunks = hasWholeRows
           ? (await this.rows({ buffer: id, part: isLocal ? 'local' : 'all' }, counters)).chunks
           : await this.gather(buffer, { columns: [column] }, counters);
-        const all = { chunks, buckets: ALL_BUCKETS };
-        const keys = loadRowSet(all, buffer.memory, hasWholeRows ? [column] : undefined).chunks;
-        const options = {
-          mayIndexDirectly,
-          exactKeyLimit: this.context.task.settings.exactKeyLimit,
-        };
-        const filter = await this.build(() => planKeyFilter(keys, options, buffer.memory));
-        return new JoinKeys(
-          filter,
-          keys.map(({ batch }) => batch),
-        );
+        const keys = hasWholeRows ? chunks.map((chunk) => projectChunk(chunk, [column])) : chunks;
+        return buildJoinKeys(keys, spec, buffer, this.context);
       },
     );
   }
@@ -126,22 +153,5 @@ export class StreamInputs {
       return chunks;
     });
     return (await Promise.all(parts)).flat();
-  }
-
-  private async build<T>(plan: () => Build<T>): Promise<T> {
-    const { signal } = this.context;
-    signal.throwIfAborted();
-    const build = plan();
-    if (build.cost <= MAX_INLINE_COST) return buildNow(build);
-    for (const steps of build.phases) {
-      const failures: unknown[] = [];
-      const onFailure = (error: unknown) => failures.push(error);
-      const job = this.context.startJob({ work: { kind: 'build' }, onFailure });
-      job.add(steps, true);
-      await job.ended;
-      if (failures.length > 0) throw failures[0];
-      signal.throwIfAborted();
-    }
-    return build.result();
   }
 }

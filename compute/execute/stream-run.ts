@@ -127,7 +127,8 @@ export class StreamRun {
     const { node, budget } = this.context;
     const saves = new Map<BufferId, SaveSinkSpec>();
     for (const { sink } of this.context.task.segments) {
-      if (sink.kind === 'save') saves.set(sink.buffer, sink);
+      const isKept = sink.kind === 'save' && !this.context.buffer(sink.buffer).isReleased;
+      if (isKept) saves.set(sink.buffer, sink);
     }
     return {
       outcome: 'done',

@@ -15,10 +15,10 @@ export class JoinKeys {
   private ascending: SortedValues | undefined;
   private extremes: readonly [Value, Value] | undefined;
 
-  /** The batches have one column, and must outlast the scans that use the keys. */
+  /** The batches have one column, and must outlast the scans that use the keys. None if on disk. */
   constructor(
     readonly filter: KeyFilter,
-    private readonly batches: readonly Batch[],
+    private readonly batches: readonly Batch[] | undefined,
   ) {}
 
   /** What can be said of a column that matches without looking at the keys again. */
@@ -31,6 +31,7 @@ export class JoinKeys {
   /** That a column is one of the keys, or lies within their range if there are over `limit`. */
   inFull(column: number, type: SqlType, limit: number): Predicate {
     const { keys, min } = this.filter;
+    if (!this.batches) return this.atAGlance(column);
     if (keys > 0 && keys <= limit) {
       this.ascending ??= this.first(keys, type, false);
       return { kind: 'in', term: { column }, values: this.ascending };
@@ -42,9 +43,10 @@ export class JoinKeys {
   }
 
   private first(count: number, type: SqlType, descending: boolean): SortedValues {
-    const shapes = [{ class: this.batches[0].columns[0].class, nullable: true }];
+    const batches = defined(this.batches, 'keys in memory');
+    const shapes = [{ class: batches[0].columns[0].class, nullable: true }];
     const sorter = new Sorter(shapes, [{ column: 0, descending, nullsFirst: false }], count, HEAP);
-    for (const batch of this.batches) {
+    for (const batch of batches) {
       for (let start = 0; start < batch.rows; start += BATCH_ROWS) {
         sorter.append(selectRows(batch, rowRange(start, Math.min(start + BATCH_ROWS, batch.rows))));
       }

@@ -6,6 +6,7 @@ import type { ErrorData } from '../../shared/errors/shoal-error.ts';
 import type { TopKey } from '../../shared/pruning/top-bound.ts';
 import type { BuildStep } from '../../shared/runtime/build/build-step.ts';
 import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
+import type { GroupRoom } from '../../shared/runtime/segment.ts';
 import type { ScanSpec } from '../../shared/task/scan-spec.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { Constant, SinkSpec } from '../../shared/task/stream-task.ts';
@@ -23,10 +24,11 @@ export interface SegmentWork {
   readonly position: number;
   readonly codeHash: string;
   readonly constants: readonly Constant[];
-  readonly scan: Pick<ScanSpec, 'format' | 'columns'> | undefined;
+  readonly scan?: Pick<ScanSpec, 'format' | 'columns'>;
   /** Set if the scan wants to hear the bound of the sink's Top-N. */
-  readonly top: TopKey | undefined;
-  readonly windows: readonly WindowSpec[] | undefined;
+  readonly top?: TopKey;
+  readonly windows?: readonly WindowSpec[];
+  readonly room?: GroupRoom;
   readonly tables: readonly JoinTable[];
   readonly keyFilters: readonly KeyFilter[];
   readonly sink: SinkSpec;
@@ -45,6 +47,8 @@ export interface SavedMorsel {
   readonly share: SavedShare;
   /** Each starts a column that counts its rows. */
   readonly ordinals?: readonly number[];
+  /** A last column for a join in passes: which rows have matched in an earlier block, if any ran. */
+  readonly matched?: Int8Array | 'never';
   /** Set if it holds all the rows of one group of files. */
   readonly group?: FileGroup;
 }

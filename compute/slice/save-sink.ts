@@ -32,12 +32,12 @@ export class SaveSink implements Sink {
   private chunkBytes: number;
 
   constructor(
-    { shapes, partitionBy, routing, readBy }: SaveSinkSpec,
+    { shapes, partitionBy, level, routing, readBy }: SaveSinkSpec,
     private readonly context: SinkContext,
   ) {
     const { memory, scratch } = context;
     if (routing) this.hasher = routedHasher(routing, scratch);
-    else if (partitionBy.length > 0) this.hasher = keyHasher(partitionBy);
+    else if (partitionBy.length > 0) this.hasher = keyHasher(partitionBy, level);
     this.staged = new BatchBuilder(shapes, this.hasher ? scratch : memory);
     this.top = readBy && new EarlyTop(readBy, scratch);
     this.chunkBytes = this.affordableChunkBytes();

@@ -58,11 +58,11 @@ export class SegmentRunner implements Runner {
     private readonly context: SegmentContext,
   ) {
     const { pool, control, report } = context;
-    const { constants, tables, keyFilters } = work;
+    const { constants, tables, keyFilters, room } = work;
     this.windows = work.windows?.map(() => ({ RowsProduced: 0 })) ?? [];
     this.scratch = pool.scope(work.scratchOwner);
     this.morselScratch = pool.scope(work.scratchOwner);
-    this.instance = module.open({ constants, tables, keyFilters, memory: this.scratch });
+    this.instance = module.open({ constants, tables, keyFilters, room, memory: this.scratch });
     const memory = pool.scope(work.sinkOwner);
     this.sink = openSink(work.sink, {
       memory,
@@ -100,8 +100,9 @@ export class SegmentRunner implements Runner {
     this.scratch.clear();
   }
 
-  private *saved({ name, share, ordinals, group }: SavedMorsel): Steps {
-    const pieces = walk(share, this.morselScratch);
+  private *saved({ name, share, ordinals, matched, group }: SavedMorsel): Steps {
+    const walked = walk(share, this.morselScratch);
+    const pieces = matched ? flagged(walked, matched) : walked;
     if (group !== undefined) this.sink.startGroup?.(group);
     yield* this.push(name, ordinals ? numbered(pieces, ordinals) : pieces, rowsIn(share));
     if (group !== undefined) yield* this.sink.endGroup?.() ?? [];
@@ -203,5 +204,17 @@ function* numbered(pieces: Iterable<Piece>, firsts: readonly number[]): Iterable
     });
     before += rows;
     yield { batch: { rows, columns: [...columns, ...counts] }, start: 0, end: rows };
+  }
+}
+
+/** Adds the flags as a column, in place: compiled code sets them. */
+function* flagged(pieces: Iterable<Piece>, flags: Int8Array | 'never'): Iterable<Piece> {
+  let before = 0;
+  for (const piece of pieces) {
+    const { rows, columns } = sliceBatch(piece.batch, piece.start, piece.end);
+    const values = flags === 'never' ? new Int8Array(rows) : flags.subarray(before, before + rows);
+    before += rows;
+    const column: Vector = { class: 'int8', validity: null, values };
+    yield { batch: { rows, columns: [...columns, column] }, start: 0, end: rows };
   }
 }

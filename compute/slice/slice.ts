@@ -2,6 +2,7 @@ import { defined } from '../../shared/errors/assert.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import { loadSegment, unloadSegment } from '../../shared/runtime/loader.ts';
 import type { SpillSpace } from '../spill/spill-space.ts';
+import { COPY_ROWS, copyRowsModule } from './copy-rows.ts';
 import { JobControl } from './job-control.ts';
 import type { FromSlice, Progress, ToSlice, Work } from './protocol.ts';
 import { BUILD_RUNNER, type Runner } from './runner.ts';
@@ -48,7 +49,10 @@ export class Slice {
     const report = (progress: Progress) => this.post({ kind: 'progress', job, progress });
     const openRunner = (): Runner => {
       if (work.kind === 'build') return BUILD_RUNNER;
-      const module = loadSegment(work.codeHash, defined(code, 'code for a segment'));
+      const module =
+        work.codeHash === COPY_ROWS
+          ? copyRowsModule
+          : loadSegment(work.codeHash, defined(code, 'code for a segment'));
       return new SegmentRunner(work, module, {
         pool: this.pool,
         spill: this.spill,

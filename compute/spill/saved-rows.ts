@@ -4,6 +4,7 @@
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { FORCE_SPILL } from '../../shared/memory/budget.ts';
 import { Loan } from '../../shared/memory/loan.ts';
+import type { ValueClass } from '../../shared/types/value-class.ts';
 import { bucketStart, type Chunk } from '../../shared/vectors/chunk.ts';
 import type { Piece, RowSet } from '../../shared/vectors/row-set.ts';
 import { batchBytes } from '../../shared/vectors/size.ts';
@@ -37,6 +38,14 @@ export function savedPieces(share: SavedShare): readonly SavedPiece[] {
 
 export function rowsIn(share: SavedShare): number {
   return savedPieces(share).reduce((sum, { start, end }) => sum + end - start, 0);
+}
+
+/** None if there are no rows to tell by. */
+export function columnsIn(share: SavedShare): readonly { readonly class: ValueClass }[] {
+  const first = 'chunks' in share ? share.chunks.at(0) : share.at(0);
+  if (!first) return [];
+  if ('batch' in first) return first.batch.columns;
+  return 'chunk' in first ? first.chunk.columns : first.columns;
 }
 
 /** Exact for runs of buckets. A part of a spilled chunk is taken to have rows of average size. */

@@ -270,9 +270,18 @@ export function readOf({ buffer, part, within }: Save): BufferRead {
   return within ? { buffer, part, within: within.buckets } : { buffer, part };
 }
 
+export function tableIdOf({ build }: JoinNode): number {
+  return build.within?.id ?? build.buffer;
+}
+
 /** Whether its probes flag the rows of its table, which a later segment then reads. */
 export function tracksMatches({ type }: JoinNode): boolean {
   return type === 'right' || type === 'full' || type === 'rightSemi' || type === 'rightAnti';
+}
+
+/** Whether what becomes of a probing row depends on all of the table, and not on each match alone. */
+export function flagsProbes({ type }: JoinNode): boolean {
+  return type !== 'inner' && type !== 'right' && type !== 'rightSemi' && type !== 'rightAnti';
 }
 
 /** A stack of windows from the bottom up, and the read under it. */

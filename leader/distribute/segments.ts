@@ -12,11 +12,14 @@ import type {
   WindowNode,
   WriteSink,
 } from './physical-plan.ts';
+import type { Stage } from './stage.ts';
 
 /** The rows of a join's table that no probe matched, or for a right semi join those that one did. */
 export interface TableRows {
   readonly kind: 'tableRows';
   readonly join: JoinNode;
+  /** Set if the join runs in passes, which leave those rows in a buffer. */
+  readonly stage?: Stage;
 }
 
 export type SegmentSource = ScanNode | ReadNode | WindowNode | TableRows;
@@ -28,14 +31,26 @@ export interface Segment {
   readonly source: SegmentSource;
   readonly steps: readonly SegmentStep[];
   readonly sink?: Sink;
+  /** Set if that is its source, and its first step is a join that runs in passes. */
+  readonly stage?: Stage;
 }
 
-/** Cuts all that streams into a sink. Each arm of a union gets its own copy of the steps above. */
-export function segmentsInto(sink: Sink): Segment[] {
-  return cut(sink.input, [], sink);
+export type Stages = ReadonlyMap<JoinNode, Stage>;
+
+/**
+ * Cuts all that streams into a sink. Each arm of a union gets its own copy of the steps above. A
+ * segment comes after those that fill its stage or flag its table.
+ */
+export function segmentsInto(sink: Sink, stages: Stages = new Map()): Segment[] {
+  return cut(sink.input, [], sink, stages);
 }
 
-function cut(plan: PhysicalPlan, above: readonly SegmentStep[], sink: Sink | undefined): Segment[] {
+function cut(
+  plan: PhysicalPlan,
+  above: readonly SegmentStep[],
+  sink: Sink | undefined,
+  stages: Stages,
+): Segment[] {
   switch (plan.kind) {
     case 'scan':
     case 'read':
@@ -45,15 +60,16 @@ function cut(plan: PhysicalPlan, above: readonly SegmentStep[], sink: Sink | und
     case 'project':
     case 'unnest':
     case 'aggregate':
-      return cut(plan.input, [plan, ...above], sink);
+      return cut(plan.input, [plan, ...above], sink, stages);
     case 'union':
-      return plan.inputs.flatMap((input) => cut(input, above, sink));
+      return plan.inputs.flatMap((input) => cut(input, above, sink, stages));
     case 'join': {
-      const tableRows: Segment = { source: { kind: 'tableRows', join: plan }, steps: above, sink };
+      const source = { kind: 'tableRows', join: plan, stage: stages.get(plan) } as const;
+      const tableRows: Segment = { source, steps: above, sink };
       if (plan.type === 'rightSemi' || plan.type === 'rightAnti') {
-        return [...cut(plan.input, [plan], undefined), tableRows];
+        return [...cutProbes(plan, [], undefined, stages), tableRows];
       }
-      const probes = cut(plan.input, [plan, ...above], sink);
+      const probes = cutProbes(plan, above, sink, stages);
       return plan.type === 'right' || plan.type === 'full' ? [...probes, tableRows] : probes;
     }
     case 'values':
@@ -65,4 +81,17 @@ function cut(plan: PhysicalPlan, above: readonly SegmentStep[], sink: Sink | und
     case 'writes':
       throw new Error(`a ${plan.kind} step runs on the leader, not in a node's segment`);
   }
+}
+
+function cutProbes(
+  join: JoinNode,
+  above: readonly SegmentStep[],
+  sink: Sink | undefined,
+  stages: Stages,
+): Segment[] {
+  const steps = [join, ...above];
+  const stage = stages.get(join);
+  if (!stage) return cut(join.input, steps, sink, stages);
+  const filling = stage.isNew ? segmentsInto(stage.read.save, stages) : [];
+  return [...filling, { source: stage.read, steps, sink, stage }];
 }

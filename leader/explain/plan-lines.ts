@@ -40,6 +40,10 @@ const INDEX_STAGES = [
 
 const SHOWN = new Map([
   ['BuildRows', 'built rows'],
+  ['SpilledBytes', 'bytes spilled'],
+  ['JoinPasses', 'passes'],
+  ['JoinBlocks', 'blocks'],
+  ['PartitionsSplit', 'buckets split'],
   ['Rounds', 'rounds'],
   ['BytesRead', 'bytes read'],
   ['ReadRequests', 'requests'],

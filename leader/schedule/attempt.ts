@@ -42,7 +42,8 @@ export class Attempt {
   static async start(run: QueryRun, sinks: readonly Sink[]): Promise<Attempt> {
     await run.state.fetchScans();
     await run.admit();
-    const prepared = prepareSegments(sinks, run.state);
+    const stages = run.staging.choose(sinks, run.state, run.account.limits);
+    const prepared = prepareSegments(sinks, run.state, stages);
     const compiled =
       sinks.length > 0 ? await run.compile(prepared.segments.map((each) => each.descriptor)) : [];
     return new Attempt(run, prepared, compiled);
@@ -121,6 +122,8 @@ export class Attempt {
     if (cause.kind === 'arithmetic') {
       assert(specializer.scope.mayGuess, 'wide arithmetic cannot miss');
       state.misses.add(specializer.describe([]));
+    } else if (cause.kind === 'memory') {
+      this.run.staging.refuse(cause.table);
     } else {
       assert(segment.source.kind === 'scan', 'only a scan has statistics');
       state.distrust(segment.source.source, cause.path);

@@ -6,13 +6,20 @@ import type { SortKey } from '../../shared/vectors/vector.ts';
 import {
   positionOf,
   readOf,
+  type Save,
   type ScanNode,
   unstack,
   type WindowNode,
 } from '../distribute/physical-plan.ts';
-import { type Segment, type SegmentStep, type Sink, segmentsInto } from '../distribute/segments.ts';
+import {
+  type Segment,
+  type SegmentStep,
+  type Sink,
+  type Stages,
+  segmentsInto,
+} from '../distribute/segments.ts';
 import { isVolatile } from '../functions/properties.ts';
-import type { Column, Expr } from '../plan/expr.ts';
+import type { Expr } from '../plan/expr.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
 import {
   type Facts,
@@ -22,11 +29,17 @@ import {
   shapeOf,
   unionFacts,
 } from '../specialize/facts.ts';
-import { SegmentSpecializer, tableSpecOf } from '../specialize/specialize-segment.ts';
+import {
+  type FactsOfSave,
+  SegmentSpecializer,
+  tableSpecOf,
+} from '../specialize/specialize-segment.ts';
 import { specializeWindows } from '../specialize/specialize-windows.ts';
+import { passesSpecOf } from './passes-spec.ts';
 import type { QueryState } from './query-state.ts';
 import { sinkSpecOf } from './sink-specs.ts';
 import { skipHintsOf } from './skip-hints.ts';
+import { streamsRows } from './staging.ts';
 
 const ORDINAL_FACTS: Facts = { ...factsOfClass(BIGINT, 'int53'), nullable: false };
 
@@ -45,32 +58,43 @@ export interface PreparedStream {
   readonly sinkFacts: ReadonlyMap<Sink, readonly Facts[]>;
 }
 
-export function prepareSegments(sinks: readonly Sink[], state: QueryState): PreparedStream {
-  const drafts = sinks.flatMap(segmentsInto).map((segment) => draft(segment, state));
-  const sinkFacts = new Map(
-    sinks.map((sink) => {
-      const writers = drafts.filter(({ segment }) => segment.sink === sink);
-      const factsOf = ({ id }: Column) =>
-        unionFacts(writers.map((each) => each.specializer.factsOfColumn(id)));
-      return [sink, sink.columns.map(factsOf)];
-    }),
-  );
+type Draft = ReturnType<typeof draft>;
 
-  const segments = drafts.map(({ segment, specializer, scanFacts }, id): PreparedSegment => {
-    const { source, sink } = segment;
-    const facts = (sink && sinkFacts.get(sink)) ?? [];
+export function prepareSegments(
+  sinks: readonly Sink[],
+  state: QueryState,
+  stages: Stages = new Map(),
+): PreparedStream {
+  const streams = sinks.some(streamsRows);
+  const drafts: Draft[] = [];
+  const factsOfSink = (sink: Sink) => {
+    const writers = drafts.filter(({ segment }) => segment.sink === sink);
+    return sink.columns.map(({ id }) =>
+      unionFacts(writers.map((each) => each.specializer.factsOfColumn(id))),
+    );
+  };
+  const factsOf = (save: Save) => state.leaves.get(save)?.facts ?? factsOfSink(save);
+  for (const segment of sinks.flatMap((sink) => segmentsInto(sink, stages))) {
+    // Passes follow the memory of the moment, so a rerun would give their rows in another order.
+    const mustNotMiss = cannotRerun(segment) || (streams && stages.size > 0);
+    drafts.push(draft(segment, mustNotMiss, factsOf, state));
+  }
+  const sinkFacts = new Map(sinks.map((sink) => [sink, factsOfSink(sink)]));
+
+  const segments = drafts.map((drafted, id): PreparedSegment => {
+    const { segment, specializer } = drafted;
+    const { sink } = segment;
+    const facts = sink ? (sinkFacts.get(sink) ?? factsOfSink(sink)) : [];
     const output = sink?.columns.map((column) => column.id) ?? [];
-    const { spec, pruning } = sourceSpecOf(segment, scanFacts, specializer, state);
-    const probesTable = (other: Segment) =>
-      source.kind === 'tableRows' && other.steps.includes(source.join);
+    const { spec, pruning } = sourceSpecOf(drafted, state);
     const task = {
       id,
       constants: specializer.scope.constants.values,
       source: spec,
-      tables: specializer.tables,
+      tables: specializer.tables.map((table) => ({ ...table, mayRefuse: !streams })),
       keyFilters: specializer.scope.keyFilters.map((filter) => keyFilterSpecOf(filter, state)),
       sink: sink ? sinkSpecOf(sink, facts, state) : ({ kind: 'none' } as const),
-      after: drafts.flatMap((other, at) => (probesTable(other.segment) ? [at] : [])),
+      after: drafts.slice(0, id).flatMap((it, at) => (waitsFor(segment, it.segment) ? [at] : [])),
     };
     const classes = facts.map((each) => each.class);
     return {
@@ -84,14 +108,19 @@ export function prepareSegments(sinks: readonly Sink[], state: QueryState): Prep
   return { segments, sinkFacts };
 }
 
+/** Joins that run in passes take turns, since each wants all the memory that it can have. */
+function waitsFor({ source, stage }: Segment, earlier: Segment): boolean {
+  if (stage) return earlier.sink === stage.read.save || earlier.stage !== undefined;
+  return source.kind === 'tableRows' && earlier.steps.includes(source.join);
+}
+
 /** A rerun could not tell which of a random sample's rows had left. */
 function cannotRerun({ steps, sink }: Segment): boolean {
   return sink?.kind === 'gather' && steps.flatMap(exprsOfStep).some(isVolatile);
 }
 
-function draft(segment: Segment, state: QueryState) {
-  const { source, steps } = segment;
-  const mustNotMiss = cannotRerun(segment);
+function draft(segment: Segment, mustNotMiss: boolean, factsOf: FactsOfSave, state: QueryState) {
+  const { source, steps, stage } = segment;
   const scanFacts = source.kind === 'scan' ? factsOfScan(source, !mustNotMiss) : [];
 
   const specialize = (mayGuess: boolean) => {
@@ -102,18 +131,19 @@ function draft(segment: Segment, state: QueryState) {
       for (const [at, { id }] of columns.entries()) specializer.addSourceColumn([id], facts[at]);
     } else {
       const ids = source.kind === 'scan' ? source.columns.map(({ id }) => [id]) : source.ids;
-      const facts = source.kind === 'scan' ? scanFacts : state.factsOf(source.save);
+      const facts = source.kind === 'scan' ? scanFacts : factsOf(source.save);
       for (const [at, column] of facts.entries()) specializer.addSourceColumn(ids[at], column);
       for (const id of (source.kind === 'read' && source.ordinals) || []) {
         specializer.addSourceColumn([id], ORDINAL_FACTS);
       }
     }
-    for (const step of steps) specializer.add(step);
+    if (stage) specializer.addStagedJoin(stage.join, stage.keys);
+    for (const step of steps.slice(stage ? 1 : 0)) specializer.add(step);
     return specializer;
   };
   const hopeful = specialize(!mustNotMiss);
   const specializer = state.misses.has(hopeful.describe([])) ? specialize(false) : hopeful;
-  return { segment, specializer, scanFacts };
+  return { segment, specializer, scanFacts, mustNotMiss };
 }
 
 function windowsOf(top: WindowNode, mayGuess: boolean, state: QueryState) {
@@ -164,16 +194,14 @@ export function planScan(
 }
 
 function sourceSpecOf(
-  segment: Segment,
-  scanFacts: readonly Facts[],
-  { scope }: SegmentSpecializer,
+  { segment, scanFacts, mustNotMiss, specializer: { scope } }: Draft,
   state: QueryState,
 ): { spec: SourceSpec; pruning: Counters } {
   const { source } = segment;
   switch (source.kind) {
     case 'scan': {
       const hints = skipHintsOf(source, segment);
-      const { spec: scan, counters } = planScan(source, scanFacts, hints.top, cannotRerun(segment));
+      const { spec: scan, counters } = planScan(source, scanFacts, hints.top, mustNotMiss);
       const keyed = source.filters.flatMap((test) =>
         test.kind === 'keyFilter' && test.value.kind === 'column'
           ? {
@@ -188,7 +216,8 @@ function sourceSpecOf(
       const { save, wholeBuckets } = source;
       const read = readOf(save);
       const ordinals = source.ordinals?.length ? state.leaves.get(save)?.ordinals : undefined;
-      return { spec: { kind: 'buffer', read, wholeBuckets, ordinals }, pruning: {} };
+      const passes = segment.stage && passesSpecOf(segment.stage);
+      return { spec: { kind: 'buffer', read, wholeBuckets, ordinals, passes }, pruning: {} };
     }
     case 'window': {
       const { buffer, part } = unstack(source).read.save;
@@ -197,6 +226,10 @@ function sourceSpecOf(
       return { spec: { kind: 'buffer', read, wholeBuckets: true, windows }, pruning: {} };
     }
     case 'tableRows': {
+      if (source.stage) {
+        const read = { buffer: source.stage.leftovers, part: 'local' } as const;
+        return { spec: { kind: 'buffer', read, wholeBuckets: false }, pruning: {} };
+      }
       const table = tableSpecOf(source.join, state.factsOf(source.join.build));
       return { spec: { kind: 'table', table }, pruning: {} };
     }

@@ -18,6 +18,7 @@ import type { RunningStatement } from '../workload/running.ts';
 import type { Pricing } from '../workload/tiers.ts';
 import { Profile } from './profile.ts';
 import { QueryState } from './query-state.ts';
+import { Staging } from './staging.ts';
 
 export interface ExecutionContext {
   readonly cluster: Cluster;
@@ -56,6 +57,7 @@ export class QueryRun {
   readonly id = randomUUID();
   readonly profile = new Profile();
   readonly state: QueryState;
+  readonly staging: Staging;
   readonly signal: AbortSignal;
   readonly context: ExecutionContext;
   /** The nodes that it plans for, which on a cluster without any is a nominal one. */
@@ -80,6 +82,7 @@ export class QueryRun {
       adapt,
     });
     this.state = new QueryState(planner, nodes);
+    this.staging = new Staging(ids, this.members);
   }
 
   get secrets(): readonly Secret[] {

@@ -75,6 +75,8 @@ export interface ProbeStep {
   readonly mayIndexDirectly: boolean;
   readonly condition?: Term;
   readonly mark?: Slot;
+  /** For a table that may come in blocks: the flags of the rows that an earlier block matched. */
+  readonly matchedBefore?: Slot;
 }
 
 /**

@@ -1,18 +1,20 @@
 import type { TableSpec } from '../../shared/task/stream-task.ts';
 import { isNarrow, type Shape, type ValueClass } from '../../shared/types/value-class.ts';
 import {
+  flagsProbes,
   type JoinNode,
   positionOf,
   readOf,
   type Save,
+  tableIdOf,
   tracksMatches,
 } from '../distribute/physical-plan.ts';
 import type { SegmentStep } from '../distribute/segments.ts';
-import { and, literal } from '../plan/build-expr.ts';
-import type { ColumnId, Expr } from '../plan/expr.ts';
+import { and, columnRef, literal } from '../plan/build-expr.ts';
+import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type { Projection } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
-import { type Descriptor, type Step, type Term, widen } from './descriptor.ts';
+import { type Descriptor, type Slot, type Step, type Term, widen } from './descriptor.ts';
 import { type Facts, PLACE_FACTS, shapeOf } from './facts.ts';
 import { Scope } from './scope.ts';
 import { specializeAggregate } from './specialize-aggregate.ts';
@@ -28,7 +30,7 @@ export function tableSpecOf(join: JoinNode, facts: readonly Facts[]): TableSpec 
     nullsMatch,
   }));
   return {
-    id: build.within?.id ?? build.buffer,
+    id: tableIdOf(join),
     read: readOf(build),
     shapes: facts.map(shapeOf),
     keys,
@@ -70,6 +72,16 @@ export class SegmentSpecializer {
       join.type === 'rightSemi' ? matched : { op: 'not', args: [matched], ...shapeOf(BIT) };
     this.push({ kind: 'filter', predicates: [wanted] }, join);
     this.project(join.inputColumns.map((column) => ({ column, expr: literal(null, column.type) })));
+  }
+
+  /** Adds the first step of a segment whose source is a stage, with the keys in these columns. */
+  addStagedJoin(join: JoinNode, keys: readonly Column[]): void {
+    if (!flagsProbes(join)) {
+      this.probe(join, keys.map(columnRef));
+      return;
+    }
+    this.source.push(shapeOf(BIT));
+    this.probe(join, keys.map(columnRef), this.scope.define([], BIT));
   }
 
   add(node: SegmentStep): void {
@@ -133,7 +145,11 @@ export class SegmentSpecializer {
     if (items.length > 0) this.push({ kind: 'project', items }, node);
   }
 
-  private probe(join: JoinNode): void {
+  private probe(
+    join: JoinNode,
+    probes = join.keys.map((key) => key.probe),
+    matchedBefore?: Slot,
+  ): void {
     const { scope } = this;
     const facts = this.factsOf(join.build);
     const table = tableSpecOf(join, facts);
@@ -146,14 +162,15 @@ export class SegmentSpecializer {
       type: join.type,
       table: this.tables.push(table) - 1,
       columns,
-      keys: join.keys.map(({ probe, nullsMatch }, at) => ({
-        probe: scope.expr(probe).term,
+      keys: join.keys.map(({ nullsMatch }, at) => ({
+        probe: scope.expr(probes[at]).term,
         build: columns[table.keys[at].column].slot,
         nullsMatch,
       })),
       mayIndexDirectly: table.mayIndexDirectly,
       condition: join.conditions.length > 0 ? scope.expr(and(join.conditions)).term : undefined,
       mark: join.mark && scope.define([join.mark.id], BIT),
+      matchedBefore,
     };
     this.joins.push(join);
     this.push(step, join);

@@ -1,8 +1,10 @@
-/** Which guess failed: that arithmetic stays exact in doubles, or that a file's statistics hold. */
+/** Which guess failed: that doubles stay exact, a file's statistics hold, or a join table fits. */
 export type MissCause =
-  { readonly kind: 'arithmetic' } | { readonly kind: 'statistics'; readonly path: string };
+  | { readonly kind: 'arithmetic' }
+  | { readonly kind: 'statistics'; readonly path: string }
+  | { readonly kind: 'memory'; readonly table: number };
 
-/** Thrown when a guess fails. Users never see it: the leader runs the stream again, wide. */
+/** Thrown when a guess fails. Users never see it: the leader runs the stream again without it. */
 export class Miss extends Error {
   override readonly name = 'Miss';
   override readonly cause: MissCause;

@@ -20,6 +20,8 @@ export interface JoinTable {
   readonly unique: boolean;
   /** Set to 1 by probes, if the table tracks matches; else empty. */
   readonly matched: Int8Array;
+  /** The same probes will meet another block of the build side, so it is too soon to give up on one. */
+  readonly hasMoreBlocks: boolean;
 }
 
 /**

@@ -7,12 +7,21 @@ import type { JoinTable, KeyFilter } from './join-table.ts';
 /** Starts the name of each generated function that loops over batches rather than rows. */
 export const DRIVER_PREFIX = 'drive';
 
+/** What one slice's aggregation may hold. Arrays grow in steps, so they may take a few times more. */
+export interface GroupRoom {
+  /** A partial aggregation passes on its groups at this size. */
+  readonly partialBytes: number;
+  /** The most that an aggregate may collect. A whole number. */
+  readonly listBytes: number;
+}
+
 export interface SegmentInputs {
   readonly constants: readonly Constant[];
   readonly tables: readonly JoinTable[];
   readonly keyFilters: readonly KeyFilter[];
   /** Freed by the caller once the instance is done. */
   readonly memory: Allocator;
+  readonly room?: GroupRoom;
 }
 
 /**

@@ -39,9 +39,23 @@ export type SourceSpec =
       readonly ordinals?: readonly (readonly number[])[];
       /** Each morsel passes through these, in order. */
       readonly windows?: readonly WindowSpec[];
+      /** Set if the rows probe the segment's first table, which is built a part at a time. */
+      readonly passes?: PassesSpec;
     }
   /** The rows of a join table, from 1, with its `matched` flags as a last `int8` column. */
   | { readonly kind: 'table'; readonly table: TableSpec };
+
+/** How a join runs whose table would not fit. */
+export interface PassesSpec {
+  /** The source's columns that hold the table's keys. */
+  readonly keys: readonly number[];
+  /** Whether the code reads and sets a last `int8` column: that a row has matched. */
+  readonly flagsProbes: boolean;
+  /** Whether the source was saved by this stream, for this segment alone. */
+  readonly ownsSource: boolean;
+  /** Where to save the table's rows whose `matched` flag is this, with the flag as a last column. */
+  readonly leftovers?: { readonly buffer: BufferId; readonly matched: 0 | 1 };
+}
 
 /** A join table, built once per node and kept until its buffer is released. */
 export interface TableSpec {
@@ -56,6 +70,8 @@ export interface TableSpec {
   /** Whether row 0 must read as NULL in every column, for an outer join. */
   readonly nullRow: boolean;
   readonly tracksMatches: boolean;
+  /** Whether a node that has no room for it may miss, to have the join run in passes. */
+  readonly mayRefuse?: boolean;
 }
 
 /** The non-NULL values of one column of a buffer. */
@@ -74,6 +90,8 @@ export interface SaveSinkSpec {
   readonly shapes: readonly Shape[];
   /** The columns whose hash picks a row's bucket; none leaves the rows unpartitioned. */
   readonly partitionBy: readonly number[];
+  /** Above 0, another hash of them: a node's own means to split a bucket. */
+  readonly level?: number;
   /** Picks it instead. */
   readonly routing?: Routing;
   /** Whether the buffer's report is to count the rows of each bucket. */

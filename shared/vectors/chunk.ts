@@ -1,6 +1,7 @@
 import type { Allocator } from '../memory/allocator.ts';
 import { BUCKET_BITS, BUCKETS, type BucketRun } from '../task/routing.ts';
 import { type Bounds, boundsOf } from './bounds.ts';
+import { hashInt32 } from './hash.ts';
 import { hashRows } from './hash-rows.ts';
 import { copyRows } from './select.ts';
 import type { Batch } from './vector.ts';
@@ -32,10 +33,14 @@ export function bucketStart(chunk: ChunkOutline, bucket: number): number {
 
 export type RowHasher = (batch: Batch, hashes: Int32Array) => void;
 
-export function keyHasher(keyColumns: readonly number[]): RowHasher {
+/** Each level above 0 stirs the hash anew, to part the keys that share a bucket of those below. */
+export function keyHasher(keyColumns: readonly number[], level = 0): RowHasher {
   return ({ columns, rows }, hashes) => {
     const keys = keyColumns.map((column) => columns[column]);
     hashRows(keys, rows, hashes);
+    if (level === 0) return;
+    const salt = hashInt32(level);
+    for (let row = 0; row < rows; row++) hashes[row] = hashInt32(hashes[row] ^ salt);
   };
 }
 

@@ -59,6 +59,12 @@ const WORK: Record<string, Work> = {
     }
     if (next !== rows) throw new Error(`The sort gave ${next} rows, not ${rows}`);
   },
+  // The first thousand rows come twice.
+  DISTINCT: totals(
+    (from) => `SELECT ${checksums(numberIn('pad'))} FROM (SELECT DISTINCT k, pad FROM (
+      SELECT * FROM ${from} UNION ALL SELECT * FROM ${from} WHERE k < 1000))`,
+    () => checksums('10000000 + k % 90000000'),
+  ),
   'Window, many partitions': totals(
     (from) => `SELECT ${checksums('place', numberIn('before'))} FROM (
       SELECT k, row_number() OVER w AS place, lag(pad) OVER w AS before FROM ${from}

@@ -64,7 +64,7 @@ export class Module {
 
   /** The text of a script that leaves `open` in `exports`. */
   source(): string {
-    const open = js`exports.open = function ({ constants, tables, keyFilters, memory }) {`;
+    const open = js`exports.open = function ({ constants, tables, keyFilters, memory, room }) {`;
     const lines = [...this.kernels.flat(), open, ...this.setup.lines, js`};`];
     const uses = [...new Set(lines.flatMap((line) => line.uses))].sort();
     const imports = `const { ${uses.join(', ')} } = runtime;`;

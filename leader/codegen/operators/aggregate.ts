@@ -11,9 +11,6 @@ import type { VectorRef } from '../values/storage.ts';
 import { booleanValue, isTrue, whenValid } from '../values/value.ts';
 import type { StepContext } from './operator.ts';
 
-/** A partial aggregation passes on its groups at this many, to stay in the processor's cache. */
-const MAX_PARTIAL_GROUPS = 250_000;
-
 interface Total {
   readonly accumulator: Accumulator;
   readonly state: VectorRef;
@@ -44,7 +41,7 @@ export function aggregate(step: AggregateStep, input: Rows, context: StepContext
   const passOn = js`yield* ${drain}()`;
   if (step.keys.length > 0) context.report(js`${table.name}.counters()`);
   if (step.keys.length > 0 && step.phase === 'partial') {
-    driver.when(js`${table.name}.groups >= ${MAX_PARTIAL_GROUPS}`, () => driver.run(passOn));
+    driver.when(js`${table.name}.isFull(room)`, () => driver.run(passOn));
   }
   context.atEndOf(step.phase === 'final' ? 'morsel' : 'input', passOn);
   const body = emitGroups(step, table, totals, context);

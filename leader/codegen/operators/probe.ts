@@ -5,7 +5,7 @@ import { type Code, js, rt } from '../fragments/code.ts';
 import type { Kernel } from '../fragments/module.ts';
 import { chainsOf, PAIRS_PER_CALL, tableColumns, tableOf } from '../structures/join-table.ts';
 import { asRows, materialize } from '../tuples/materialize.ts';
-import { type Frame, type Rows, rowAt } from '../tuples/rows.ts';
+import { columnAt, type Frame, type Rows, rowAt } from '../tuples/rows.ts';
 import { Survivors } from '../tuples/survivors.ts';
 import { evaluate } from '../values/evaluate.ts';
 import { storeValue } from '../values/storage.ts';
@@ -66,6 +66,9 @@ class Cursor {
 export function probe(step: ProbeStep, input: Rows, context: StepContext): void {
   const { driver } = context;
   const { onMatch, afterChain, flagsTable } = BEHAVIOURS[step.type];
+  const stopsAtFirst = onMatch === 'emitOnce' || onMatch === 'stop';
+  const slot = step.matchedBefore;
+  const before = slot === undefined ? undefined : { slot, ...columnAt(input.columns, slot) };
   const chains = chainsOf(step);
   const keyTerms = step.keys.map((key) => key.probe);
   const keys = asRows(input, materialize(driver, input, keyTerms));
@@ -100,7 +103,7 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
       if (flagsTable)
         code.assign(js`${code.parameter('matched', js`${tableOf(step)}.matched`)}[${match}]`, 1);
       if (onMatch === 'emit' || onMatch === 'emitOnce') emit();
-      if (onMatch === 'emitOnce' || onMatch === 'stop') {
+      if (stopsAtFirst) {
         code.assign(match, 0);
         code.run(js`break`);
       }
@@ -108,7 +111,8 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
 
     code.when(js`${match} === ${UNSTARTED}`, () => {
       code.assign(match, candidates.firstMatch(code, candidate));
-      code.assign(found, 0);
+      code.assign(found, before ? pair.load(before.slot).parts[0] : 0);
+      if (before && stopsAtFirst) code.when(found, () => code.assign(match, 0));
     });
     code.nest(js`for (; ${match} !== 0; ${match} = ${chains.next(code, match)})`, () => {
       pauseIf(js`${emitted} === ${BATCH_ROWS} || --${budget} === 0`);
@@ -117,8 +121,11 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
         else onPair();
       });
     });
+    if (before) storeValue(code, before, pair.indexIn(before.frame), booleanValue(found));
     if (afterChain === 'never') return;
-    code.when(afterChain === 'always' ? js`true` : js`${found} === 0`, () => {
+    const isDue = afterChain === 'always' ? js`true` : js`${found} === 0`;
+    const more = before && code.parameter('more', js`+${tableOf(step)}.hasMoreBlocks`);
+    code.when(more ? js`${more} === 0 && ${isDue}` : isDue, () => {
       pauseIf(js`${emitted} === ${BATCH_ROWS}`);
       emit();
     });

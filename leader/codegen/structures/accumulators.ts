@@ -83,7 +83,7 @@ function extreme(sign: -1 | 0 | 1): AccumulatorCode {
 }
 
 const collect: AccumulatorCode = {
-  create: () => js`new ${rt.CollectedLists}(memory)`,
+  create: () => js`new ${rt.CollectedLists}(memory, room)`,
   add(code, state, group, { parts }) {
     code.run(js`${code.share(state.vector)}.append(${group}, ${list(parts)})`);
   },

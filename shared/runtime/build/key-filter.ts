@@ -1,6 +1,7 @@
 import type { Allocator } from '../../memory/allocator.ts';
-import { isNarrow } from '../../types/value-class.ts';
+import { isNarrow, type ValueClass } from '../../types/value-class.ts';
 import { BLOCK_ROWS } from '../../vectors/blocks.ts';
+import type { Bounds } from '../../vectors/bounds.ts';
 import { ALL_BUCKETS, type Chunk } from '../../vectors/chunk.ts';
 import { hashRows } from '../../vectors/hash-rows.ts';
 import { boundsOfColumn, countRows } from '../../vectors/row-set.ts';
@@ -29,39 +30,56 @@ export interface FilterStep extends Addressing {
   readonly batches: readonly Batch[];
   readonly bits: Int32Array;
   readonly hashes: Int32Array;
-  /** One word, to count the rows that give a key. */
-  readonly keys: Int32Array;
+  /** One number, to count the rows that give a key. */
+  readonly keys: Float64Array;
+}
+
+export interface FilterOptions {
+  readonly mayIndexDirectly: boolean;
+  readonly exactKeyLimit: number;
+  /** For its bits. */
+  readonly maxBytes?: number;
 }
 
 /** The chunks have one column. */
 export function planKeyFilter(
   chunks: readonly Chunk[],
-  { mayIndexDirectly, exactKeyLimit }: { mayIndexDirectly: boolean; exactKeyLimit: number },
+  options: FilterOptions,
   memory: Allocator,
 ): Build<KeyFilter> {
   const rows = countRows({ chunks, buckets: ALL_BUCKETS });
   const batches = chunks.map(({ batch }) => batch);
-  const narrow = batches.every(({ columns }) => isNarrow(columns[0].class));
-  const { min, max } = narrow ? (boundsOfColumn(chunks, 0) ?? EMPTY) : UNBOUNDED;
+  const keys = { rows, class: batches.at(0)?.columns[0].class, bounds: boundsOfColumn(chunks, 0) };
+  const { clear, add, result } = layOutKeyFilter(keys, options, memory);
+  const step = add(batches);
+  return { phases: [clear, [step]], cost: rows / 2 + step.bits.length / WORDS_PER_ROW, result };
+}
+
+/** For keys that are added a few batches at a time: one step after another, and after `clear`. */
+export function layOutKeyFilter(
+  { rows, class: valueClass, bounds }: { rows: number; class?: ValueClass; bounds?: Bounds },
+  { mayIndexDirectly, exactKeyLimit, maxBytes = Infinity }: FilterOptions,
+  memory: Allocator,
+) {
+  const { min, max } = !valueClass || isNarrow(valueClass) ? (bounds ?? EMPTY) : UNBOUNDED;
   const span = max - min + 1;
-  const direct =
-    mayIndexDirectly &&
-    span <= Math.min(Math.max(SMALL_BITMAP_BITS, rows * MAX_BITMAP_BITS_PER_KEY), MAX_BITMAP_BITS);
+  const sparsest = Math.max(SMALL_BITMAP_BITS, rows * MAX_BITMAP_BITS_PER_KEY);
+  const direct = mayIndexDirectly && span <= Math.min(sparsest, MAX_BITMAP_BITS, 8 * maxBytes);
   const idealWidth = Math.ceil(Math.log2(rows * HASH_BITS_PER_KEY));
-  const width = Math.min(Math.max(idealWidth, MIN_HASH_WIDTH), MAX_HASH_WIDTH);
+  const widest = Math.min(Math.floor(Math.log2(8 * maxBytes)), MAX_HASH_WIDTH);
+  const width = Math.max(Math.min(idealWidth, widest), MIN_HASH_WIDTH);
   const shift = 32 - width;
   const bits = memory.allocate(Int32Array, direct ? (span >>> 5) + 1 : 1 << (width - 5));
   const slots = direct || rows > exactKeyLimit ? 0 : 2 ** Math.ceil(Math.log2(2 * rows + 1));
-  const hashes = memory.allocate(Int32Array, slots).fill(0);
-  const keys = memory.allocate(Int32Array, 1).fill(0);
+  const hashes = memory.allocate(Int32Array, 4 * slots <= maxBytes ? slots : 0).fill(0);
+  const keys = memory.allocate(Float64Array, 1).fill(0);
   const base = direct ? min : 0;
   return {
-    phases: [
-      clearSteps(bits),
-      [{ kind: 'filter', batches, bits, hashes, keys, direct, base, shift }],
-    ],
-    cost: rows / 2 + bits.length / WORDS_PER_ROW,
-    result: () => ({ bits, hashes, direct, min, max, shift, keys: keys[0] }),
+    clear: clearSteps(bits),
+    add: (batches: readonly Batch[]): FilterStep => {
+      return { kind: 'filter', batches, bits, hashes, keys, direct, base, shift };
+    },
+    result: (): KeyFilter => ({ bits, hashes, direct, min, max, shift, keys: keys[0] }),
   };
 }
 

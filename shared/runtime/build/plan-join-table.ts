@@ -35,6 +35,10 @@ export interface TableInput {
   readonly partitionBy: readonly number[];
   /** The keys' hashes may all lie in one part in this many of the range, though none says which. */
   readonly crowding: number;
+  /** The buckets that all the keys hash to, if that is known. */
+  readonly within?: BucketRun;
+  /** What an index by key may take beyond the slots of a hashed table. */
+  readonly spareBytes?: number;
 }
 
 type Slots = Addressing & { readonly count: number };
@@ -52,7 +56,7 @@ export function planJoinTable(
   const keyColumns = spec.keys.map(({ column }) => column);
   const partitioned = keyColumns.length > 0 && keyColumns.join() === input.partitionBy.join();
   const runs = partitioned && rows > 0 ? splitByBuckets(input.rows, STEP_ROWS) : undefined;
-  const slots = directSlots(spec, input.rows, rows) ?? hashedSlots(spec, input, rows, runs);
+  const slots = directSlots(spec, input, rows) ?? hashedSlots(spec, input, rows, runs);
   const columns = allocateColumns(spec, input.rows, rows, memory);
   const loads = loadSteps(runs ?? splitByRows(input.rows, STEP_ROWS), columns);
 
@@ -69,19 +73,32 @@ export function planJoinTable(
     cost: rows + heads.length / WORDS_PER_ROW,
     result: () => {
       const unique = keys.length > 0 && collided[0] === 0;
-      return { rows, columns, heads, next, direct, base, shift, unique, matched };
+      return {
+        rows,
+        columns,
+        heads,
+        next,
+        direct,
+        base,
+        shift,
+        unique,
+        matched,
+        hasMoreBlocks: false,
+      };
     },
   };
 }
 
-function directSlots(spec: TableSpec, { chunks }: RowSet, rows: number): Slots | undefined {
+function directSlots(spec: TableSpec, input: TableInput, rows: number): Slots | undefined {
   if (!spec.mayIndexDirectly || spec.keys.length !== 1) return undefined;
   const [{ column, nullsMatch }] = spec.keys;
   const shape = spec.shapes[column];
   if (!isNarrow(shape.class) || (nullsMatch && shape.nullable)) return undefined;
-  const { min, max } = boundsOfColumn(chunks, column) ?? { min: 0, max: 0 };
+  const { min, max } = boundsOfColumn(input.rows.chunks, column) ?? { min: 0, max: 0 };
   const count = max - min + 1;
-  const dense = count <= Math.min(Math.max(SMALL_SPAN, rows * MAX_SPAN_PER_ROW), MAX_SPAN);
+  const affordable = rows * 2 * MIN_SLOTS_PER_ROW + (input.spareBytes ?? Infinity) / 4;
+  const span = Math.min(rows * MAX_SPAN_PER_ROW, affordable, MAX_SPAN);
+  const dense = count <= Math.max(SMALL_SPAN, span);
   return dense ? { direct: true, base: min, shift: 1, count } : undefined;
 }
 
@@ -90,8 +107,8 @@ function hashedSlots(spec: TableSpec, input: TableInput, rows: number, runs?: Ro
   if (spec.keys.length === 0) return { direct: false, base: 0, shift: 1, count: 0 };
   const [first, end]: BucketRun = runs
     ? [runs[0].buckets[0], runs[runs.length - 1].buckets[1]]
-    : ALL_BUCKETS;
-  const crowding = runs ? BUCKETS / (end - first) : input.crowding;
+    : (input.within ?? ALL_BUCKETS);
+  const crowding = runs || input.within ? BUCKETS / (end - first) : input.crowding;
   const idealWidth = Math.ceil(Math.log2(rows * MIN_SLOTS_PER_ROW * crowding));
   const width = Math.min(Math.max(idealWidth, BUCKET_BITS), 31);
   const slotsPerBucket = 1 << (width - BUCKET_BITS);

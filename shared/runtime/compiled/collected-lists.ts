@@ -1,6 +1,8 @@
 import { ShoalError } from '../../errors/shoal-error.ts';
 import type { Allocator } from '../../memory/allocator.ts';
+import { formatByteSize } from '../../memory/byte-size.ts';
 import { END, OPEN } from '../../types/nested-tags.ts';
+import type { GroupRoom } from '../segment.ts';
 import { grown, NO_BYTES, TextColumn } from './columns.ts';
 
 const MAX_COLLECTED_MIB = 512;
@@ -11,6 +13,7 @@ const MAX_COLLECTED_MIB = 512;
  */
 export class CollectedLists extends TextColumn {
   private readonly pool: Allocator;
+  private readonly maxBytes: number;
   private log: Uint8Array = NO_BYTES;
   private logBytes = 0;
   /** For each run of the log: its group, and where it ends. */
@@ -19,9 +22,10 @@ export class CollectedLists extends TextColumn {
   /** For each group, the bytes of its items. */
   private sizes: Int32Array = new Int32Array(0);
 
-  constructor(memory: Allocator) {
+  constructor(memory: Allocator, room?: GroupRoom) {
     super(true, memory);
     this.pool = memory;
+    this.maxBytes = room?.listBytes ?? Infinity;
   }
 
   override grow(rows: number): void {
@@ -34,6 +38,10 @@ export class CollectedLists extends TextColumn {
     this.sizes.fill(0, 0, rows);
     this.logBytes = 0;
     this.runCount = 0;
+  }
+
+  override bytesOf(rows: number): number {
+    return 8 * (rows + this.runCount) + this.logBytes;
   }
 
   /** Adds the items of a list. */
@@ -79,6 +87,16 @@ export class CollectedLists extends TextColumn {
       const message = `an aggregate would hold more than ${MAX_COLLECTED_MIB} MiB of values on one slice`;
       throw new ShoalError('programLimitExceeded', message);
     }
-    this.log = grown(this.log, Math.min(2 * needed + 4096, limit), this.pool);
+    if (needed > this.maxBytes) throw this.cannotFit();
+    this.log = grown(this.log, Math.min(2 * needed + 4096, limit, this.maxBytes), this.pool);
+  }
+
+  /** Groups are passed on or split up long before this, so one of them is to blame. */
+  private cannotFit(): ShoalError {
+    const size = formatByteSize(this.maxBytes);
+    const message = `out of memory: an aggregate collects more than ${size} of values for one group`;
+    return new ShoalError('outOfMemory', message, {
+      hint: 'Lists, string_agg, mode and percentiles hold a group in memory. Raise the memory limit, or make the groups smaller.',
+    });
   }
 }

@@ -52,6 +52,8 @@ export interface GrowingColumn {
   grow(rows: number): void;
   /** Makes the first `rows` rows zero again. */
   clear(rows: number): void;
+  /** About what those rows take, without spare room. */
+  bytesOf(rows: number): number;
 }
 
 /** A vector that compiled code writes: the results of a projection, or keys and totals. */
@@ -77,6 +79,10 @@ export class FixedColumn implements FixedVector, GrowingColumn {
     this.values.fill(0, 0, rows * LAYOUTS[this.class].stride);
     this.validity?.fill(0, 0, rows);
   }
+
+  bytesOf(rows: number): number {
+    return rows * LAYOUTS[this.class].stride * this.values.BYTES_PER_ELEMENT;
+  }
 }
 
 /** Written in the order of its rows. Writing a row again drops those after it. */
@@ -100,6 +106,10 @@ export class TextColumn implements TextVector, GrowingColumn {
 
   clear(rows: number): void {
     this.validity?.fill(0, 0, rows);
+  }
+
+  bytesOf(rows: number): number {
+    return 4 * rows + this.offsets[rows];
   }
 
   put(row: number, source: Uint8Array, start: number, end: number): void {

@@ -1,7 +1,13 @@
 import type { Allocator } from '../../memory/allocator.ts';
 import type { Counters } from '../../task/stream-report.ts';
 import { BATCH_ROWS } from '../../vectors/vector.ts';
+import type { GroupRoom } from '../segment.ts';
 import { type GrowingColumn, grown } from './columns.ts';
+
+/** A partial aggregation passes on its groups at this many, to stay in the processor's cache. */
+const MAX_PARTIAL_GROUPS = 250_000;
+/** A hash and two slots. */
+const GROUP_BYTES = 12;
 
 /**
  * One slice's groups, numbered in order of arrival. Compiled code does the look-ups, by linear
@@ -36,6 +42,14 @@ export class GroupTable {
     if (this.slots.length > 0) this.memory.free(this.slots);
     this.slots = this.memory.allocate(Int32Array, capacity * 2).fill(0);
     placeGroups(this.slots, this.hashes, this.groups);
+  }
+
+  /** Whether a partial aggregation should pass on its groups. */
+  isFull(room: GroupRoom | undefined): boolean {
+    const { groups } = this;
+    let bytes = groups * GROUP_BYTES;
+    for (const column of this.columns) bytes += column.bytesOf(groups);
+    return groups >= MAX_PARTIAL_GROUPS || bytes > (room?.partialBytes ?? Infinity);
   }
 
   clear(): void {

@@ -29,6 +29,10 @@ export class TextExtremes extends TextColumn {
     this.usedBytes = 0;
   }
 
+  override bytesOf(rows: number): number {
+    return 16 * rows + this.usedBytes;
+  }
+
   offer(group: number, bytes: Uint8Array, start: number, end: number): void {
     const { places, validity } = this;
     const at = group * 3;

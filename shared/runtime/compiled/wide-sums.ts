@@ -35,6 +35,10 @@ export class WideSums implements FixedVector, GrowingColumn {
     this.validity?.fill(0, 0, rows);
   }
 
+  bytesOf(rows: number): number {
+    return 24 * rows;
+  }
+
   /** Cannot overflow: that would take 2^64 rows. */
   addLimbs(group: number, low: number, high: number): void {
     const limbs = this.values;

@@ -1,0 +1,69 @@
+import { Loan } from '../../shared/memory/loan.ts';
+import { layOutKeyFilter, planKeyFilter } from '../../shared/runtime/build/key-filter.ts';
+import type { KeyFilterSpec } from '../../shared/task/stream-task.ts';
+import { ALL_BUCKETS } from '../../shared/vectors/chunk.ts';
+import { boundsOfColumn } from '../../shared/vectors/row-set.ts';
+import { sliceBatch } from '../../shared/vectors/slice.ts';
+import type { SavedBuffer } from '../exchange/saved-buffer.ts';
+import { JoinKeys } from '../scan/join-keys.ts';
+import {
+  bytesIn,
+  columnsIn,
+  isResident,
+  loadRowSet,
+  loadShare,
+  rowsIn,
+  type SavedChunk,
+} from '../spill/saved-rows.ts';
+import { blocksWithin } from './bucket-runs.ts';
+import { runBuild } from './build-table.ts';
+import { filterRoom } from './operator-room.ts';
+import type { StreamContext } from './stream-context.ts';
+
+/** Read at a time, by the node's main thread. */
+const KEY_BLOCK_BYTES = 8 << 20;
+/** This many keys are kept whatever the budget, since scans skip most by a short list. */
+const SHORT_LIST_BYTES = 1 << 20;
+
+/**
+ * The chunks have one column. Short of memory, the filter gets fewer bits, and so passes more rows,
+ * and keys that are on disk stay there, so that scans skip only by their range.
+ */
+export async function buildJoinKeys(
+  chunks: readonly SavedChunk[],
+  { mayIndexDirectly }: KeyFilterSpec,
+  { memory }: SavedBuffer,
+  context: StreamContext,
+): Promise<JoinKeys> {
+  context.signal.throwIfAborted();
+  const all = { chunks, buckets: ALL_BUCKETS };
+  const maxBytes = Math.max(filterRoom(context), SHORT_LIST_BYTES);
+  const { exactKeyLimit } = context.task.settings;
+  const options = { mayIndexDirectly, exactKeyLimit, maxBytes };
+  const onDisk = bytesIn({ ...all, chunks: chunks.filter((chunk) => !isResident(chunk)) });
+  if (onDisk <= Math.min(maxBytes, KEY_BLOCK_BYTES)) {
+    const keys = loadRowSet(all, memory).chunks;
+    const filter = await runBuild(() => planKeyFilter(keys, options, memory), context);
+    return new JoinKeys(
+      filter,
+      keys.map(({ batch }) => batch),
+    );
+  }
+
+  const keys = {
+    rows: rowsIn(all),
+    class: columnsIn(all)[0].class,
+    bounds: boundsOfColumn(chunks, 0),
+  };
+  const layout = layOutKeyFilter(keys, options, memory);
+  await context.runJob({ kind: 'build' }, layout.clear);
+  const loan = new Loan(context.scratch);
+  for (const block of blocksWithin(all, Math.min(maxBytes, KEY_BLOCK_BYTES))) {
+    const batches = loadShare(block, loan).map(({ batch, start, end }) =>
+      sliceBatch(batch, start, end),
+    );
+    await context.runJob({ kind: 'build' }, [layout.add(batches)]);
+    loan.clear();
+  }
+  return new JoinKeys(layout.result(), undefined);
+}

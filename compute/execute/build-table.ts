@@ -1,0 +1,83 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Allocator } from '../../shared/memory/allocator.ts';
+import { Loan } from '../../shared/memory/loan.ts';
+import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
+import { planJoinTable, type TableInput } from '../../shared/runtime/build/plan-join-table.ts';
+import type { JoinTable } from '../../shared/runtime/join-table.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
+import type { TableSpec } from '../../shared/task/stream-task.ts';
+import { ALL_BUCKETS, type Chunk, chunkOf } from '../../shared/vectors/chunk.ts';
+import type { RowSet } from '../../shared/vectors/row-set.ts';
+import { sliceBatch } from '../../shared/vectors/slice.ts';
+import { isResident, loadRowSet, loadShare, type SavedShare } from '../spill/saved-rows.ts';
+import type { StreamContext } from './stream-context.ts';
+
+/** A build that costs less than this many rows is done before a slice could hear of it. */
+const MAX_INLINE_COST = 16_384;
+/** The node's main thread reads spilled rows for this long, and then sees to its other work. */
+const READ_TURN_MS = 4;
+
+export interface TableSource extends Omit<TableInput, 'rows'> {
+  readonly rows: SavedShare;
+}
+
+/** The rows that are on disk are in memory only until the table has its copy of them. */
+export async function buildTable(
+  spec: TableSpec,
+  source: TableSource,
+  memory: Allocator,
+  { context, counters }: { context: StreamContext; counters: Counters },
+): Promise<JoinTable> {
+  const started = performance.now();
+  const loan = new Loan(context.scratch);
+  try {
+    const rows = await load(source.rows, loan, context.signal);
+    const table = await runBuild(() => planJoinTable(spec, { ...source, rows }, memory), context);
+    addCounters(counters, { BuildRows: table.rows, BuildTime: performance.now() - started });
+    if (spec.keys.length > 0) addCounters(counters, { BuildBuckets: table.heads.length });
+    if (table.direct && table.rows > 0) {
+      addCounters(counters, { DirectTables: 1, DirectSlots: table.heads.length });
+    }
+    return table;
+  } finally {
+    loan.clear();
+  }
+}
+
+/** Settles only when no slice works on it any more. */
+export async function runBuild<T>(plan: () => Build<T>, context: StreamContext): Promise<T> {
+  context.signal.throwIfAborted();
+  const build = plan();
+  if (build.cost <= MAX_INLINE_COST) return buildNow(build);
+  for (const steps of build.phases) await context.runJob({ kind: 'build' }, steps);
+  return build.result();
+}
+
+async function load(share: SavedShare, memory: Allocator, signal: AbortSignal): Promise<RowSet> {
+  signal.throwIfAborted();
+  const chunks: Chunk[] = [];
+  let turnEnds = performance.now() + READ_TURN_MS;
+  for (const chunk of chunksOf(share, memory)) {
+    chunks.push(chunk);
+    if (performance.now() < turnEnds) continue;
+    await nextTurn();
+    signal.throwIfAborted();
+    turnEnds = performance.now() + READ_TURN_MS;
+  }
+  return { chunks, buckets: 'chunks' in share ? share.buckets : ALL_BUCKETS };
+}
+
+function* chunksOf(share: SavedShare, memory: Allocator): Generator<Chunk> {
+  if ('chunks' in share) {
+    for (const chunk of share.chunks) {
+      if (isResident(chunk)) yield chunk;
+      else yield* loadRowSet({ ...share, chunks: [chunk] }, memory).chunks;
+    }
+    return;
+  }
+  for (const piece of share) {
+    for (const { batch, start, end } of loadShare([piece], memory)) {
+      yield chunkOf(sliceBatch(batch, start, end));
+    }
+  }
+}
