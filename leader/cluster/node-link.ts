@@ -5,6 +5,7 @@ import { BUILD_ID } from '../../shared/build-id.ts';
 import {
   type Command,
   HEARTBEATS_PER_TIMEOUT,
+  JOIN_TIMEOUT_MS,
   type NodeEvent,
 } from '../../shared/rpc/cluster-protocol.ts';
 import { newChallenge, type Signer } from '../../shared/rpc/signer.ts';
@@ -43,12 +44,14 @@ export class NodeLink {
     private readonly timeoutMs: number,
     private readonly onProved: (link: NodeLink, identity: NodeIdentity) => LinkListener,
   ) {
+    const heartbeatMs = heartbeatMsOf(timeoutMs);
     // Counting ticks, not time, keeps a stall of the leader's own from being blamed on a node.
     this.watchdog = setInterval(() => {
-      if (++this.missedHeartbeats > HEARTBEATS_PER_TIMEOUT) {
-        this.close(`it was silent for ${timeoutMs / 1000} seconds`);
+      const limitMs = this.listener ? timeoutMs : JOIN_TIMEOUT_MS;
+      if (this.missedHeartbeats++ * heartbeatMs >= limitMs) {
+        this.close(`it was silent for ${limitMs / 1000} seconds`);
       } else if (this.listener) this.send({ kind: 'heartbeat' });
-    }, heartbeatMsOf(timeoutMs));
+    }, heartbeatMs);
     call.on('data', (message: NodeMessage) => this.receive(message));
     for (const event of ['end', 'cancelled']) {
       call.on(event, () => this.close('its connection closed'));

@@ -93,7 +93,8 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
       await warehouse.drain(deadline);
       // The last rows may still be on their way, and the server waits for the nodes' calls too.
       cluster.close();
-      await Promise.race([new Promise((sent) => server.tryShutdown(sent)), expiry]);
+      const sent = [new Promise((done) => server.tryShutdown(done)), postgres?.empty()];
+      await Promise.race([Promise.all(sent), expiry]);
     };
     const address = formatAddress(host, await listen(server, host, options.port));
     return { address, postgresAddress: await postgres?.listen(host), drain, close };

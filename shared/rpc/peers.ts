@@ -4,7 +4,7 @@ import type { Client } from '@grpc/grpc-js';
 import { ShoalError } from '../errors/shoal-error.ts';
 import type { ExchangeMessage, FetchRequest } from '../task/exchange.ts';
 import { dial, receive } from './client.ts';
-import { EXCHANGE, HEARTBEATS_PER_TIMEOUT } from './cluster-protocol.ts';
+import { EXCHANGE, HEARTBEATS_PER_TIMEOUT, JOIN_TIMEOUT_MS } from './cluster-protocol.ts';
 import { withPass } from './pass.ts';
 import { newChallenge, type Signer } from './signer.ts';
 import type { TlsTrust } from './tls.ts';
@@ -17,6 +17,7 @@ interface Peer {
   readonly calls: Set<{ cancel(): void }>;
   client: Client;
   silentBeats: number;
+  hasAnswered?: boolean;
 }
 
 export function nodeLost(address: string, reason: string): ShoalError {
@@ -49,7 +50,7 @@ export class Peers {
   /** From now until `close`, calls on a connection that has gone silent fail. */
   watch(heartbeatMs: number): void {
     this.watchdog = setInterval(() => {
-      for (const peer of this.peers.values()) this.beat(peer);
+      for (const peer of this.peers.values()) this.beat(peer, heartbeatMs);
     }, heartbeatMs);
   }
 
@@ -134,7 +135,7 @@ export class Peers {
         withPass(this.signer),
         (_error, reply) => {
           peer.calls.delete(call);
-          if (reply) peer.silentBeats = 0;
+          if (reply) Object.assign(peer, { silentBeats: 0, hasAnswered: true });
           resolve(!!reply && this.signer.verify(reply.signature, 'probed', address, payload));
         },
       );
@@ -143,9 +144,10 @@ export class Peers {
   }
 
   /** A fetch may rightly be silent for hours, but a probe beside it may not. */
-  private beat(peer: Peer): void {
+  private beat(peer: Peer, heartbeatMs: number): void {
     peer.silentBeats = peer.calls.size > 0 ? peer.silentBeats + 1 : 0;
-    if (peer.silentBeats > MAX_SILENT_BEATS) redial(peer);
-    else if (peer.silentBeats > 1) void this.ask(peer);
+    const limit = peer.hasAnswered ? MAX_SILENT_BEATS : JOIN_TIMEOUT_MS / heartbeatMs;
+    if (peer.silentBeats > limit) redial(peer);
+    else if (peer.silentBeats > 1 && peer.hasAnswered) void this.ask(peer);
   }
 }

@@ -64,6 +64,11 @@ export class PostgresListener {
     return formatAddress(host, bound.port);
   }
 
+  /** Resolves once no client's last rows would be lost by closing. */
+  async empty(): Promise<void> {
+    await Promise.all([...this.served.values()].map(({ wire }) => wire.out.empty()));
+  }
+
   /** Resolves once every session has rolled back. */
   async close(): Promise<void> {
     this.server.close();

@@ -104,6 +104,12 @@ export class MessageWriter {
     });
   }
 
+  /** Sends, and waits until the system has taken every byte or the client has gone. */
+  async empty(): Promise<void> {
+    this.send();
+    if (this.socket.writable) await new Promise((taken) => this.socket.write('', taken));
+  }
+
   /** To close at once, with bytes unread, would reset the connection and lose what was sent. */
   hangUp(): void {
     this.send();

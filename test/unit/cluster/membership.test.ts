@@ -2,6 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { addExchangeService } from '../../../compute/node/exchange-service.ts';
 import { LeaderLink } from '../../../compute/node/leader-link.ts';
 import { Membership } from '../../../leader/cluster/membership.ts';
+import { nodesToDrop } from '../../../leader/cluster/partitions.ts';
 import { CONTROL } from '../../../shared/rpc/cluster-protocol.ts';
 import { createServer, listen } from '../../../shared/rpc/server.ts';
 import { Signer } from '../../../shared/rpc/signer.ts';
@@ -70,6 +71,23 @@ test('a member that dies during a probe does not count against the newcomer', as
   await second.answerProbe(false);
   first.link.close();
   expect(await second.link.nextCommand()).toEqual({ kind: 'admit' });
+});
+
+test('of two members that no longer reach each other, the later is dropped', async () => {
+  const { cluster, address, first } = await leaderWithNode();
+  const second = await dialIn(address);
+  await Promise.all([first.answerProbe(true), second.answerProbe(true)]);
+  await second.link.nextCommand();
+  await Promise.all([cluster.check(), first.answerProbe(true), second.answerProbe(true)]);
+  expect(cluster.nodes()).toHaveLength(2);
+  await Promise.all([cluster.check(), first.answerProbe(false), second.answerProbe(true)]);
+  expect(cluster.nodes().map((node) => node.address)).toEqual([first.address]);
+  await expect(second.link.nextCommand()).rejects.toThrow('cannot reach each other');
+});
+
+test('a node that is cut off from several others goes alone', () => {
+  const broken = ['ab', 'ca', 'ad'].map((link) => [...link]);
+  expect(nodesToDrop([...'abcd'], broken)).toEqual(['a']);
 });
 
 test('a node takes no command from a leader that cannot prove the secret', async () => {
