@@ -79,7 +79,7 @@ export function isFault(error: unknown): error is ShoalError {
 }
 
 function exhausted({ condition, message }: ShoalError, retries: number): ShoalError {
-  const hint = `The statement changed nothing, and may be run again. query_retries is ${retries}.`;
+  const hint = `The statement may succeed if you run it again. query_retries is ${retries}.`;
   return new ShoalError(condition, message, { hint });
 }
 

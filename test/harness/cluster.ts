@@ -76,6 +76,8 @@ export async function startCluster({ nodes, slices, args = [], env, cwd }: Clust
     address,
     pgPort: Number(/ postgres=\S+:(\d+)\s/.exec(output)?.[1]),
     pid: Number(child.pid),
+    /** Gives the status and the signal. */
+    exited,
     connect: open,
     query,
     rows: async (sql: string, parameters?: readonly Parameter[]) =>

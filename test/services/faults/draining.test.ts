@@ -23,7 +23,7 @@ async function beginReading(leader: TestCluster) {
   let step = await batches.next();
   return async () => {
     let rows = 0;
-    for (; !step.done; step = await batches.next()) rows += step.value.rows;
+    for (; !step.done; step = await batches.next()) rows += step.value.numRows;
     return rows;
   };
 }

@@ -1,5 +1,5 @@
-// A cluster in which every connection passes through the test, which so sees what phase a statement
-// is in, and can hold it there.
+// A cluster whose own traffic, and that to S3, passes through the test. It so sees what phase a
+// statement is in, and can hold it there.
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
