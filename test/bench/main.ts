@@ -12,6 +12,9 @@ import { benchSpill, type SpillOptions } from './spill.ts';
 import { benchTpcds } from './tpcds.ts';
 import { type BenchOptions, benchTpch } from './tpch.ts';
 import { benchUncached } from './uncached.ts';
+import { benchEstimates } from './workload/estimates.ts';
+import { benchSharing } from './workload/sharing.ts';
+import { benchSoak } from './workload/soak.ts';
 
 /** Each gives its report. */
 const SUITES: Record<string, (options: BenchOptions & SpillOptions) => Promise<string>> = {
@@ -25,6 +28,9 @@ const SUITES: Record<string, (options: BenchOptions & SpillOptions) => Promise<s
   needle: benchNeedle,
   memory: benchMemory,
   spill: benchSpill,
+  estimates: benchEstimates,
+  sharing: benchSharing,
+  soak: benchSoak,
 };
 
 const numberThat = (holds: (value: number) => boolean, rule: string) => (text: string) => {
@@ -59,6 +65,7 @@ const options = program
   .option('--runs <count>', 'runs of each query after each start', atLeast(3), 5)
   .option('--state-size <size>', "what each of the spill suite's queries holds", byteSize, 5e9)
   .option('--memory-limit <size>', "that of the spill suite's node", byteSize, 1e9)
+  .option('--minutes <count>', 'how long the soak lasts', scaleFactor, 10)
   .parse()
   .opts<BenchOptions & SpillOptions & { suite: string }>();
 
