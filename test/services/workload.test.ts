@@ -130,7 +130,7 @@ test.each([
 ])('statement_timeout stops work %s, and fails its transaction', async (_, sql) => {
   const run = await session('BEGIN', `SET statement_timeout = '300ms'`);
   const error = await failureOf(run(sql));
-  expect(error).toMatchObject({ sqlState: '57014', message: expect.stringMatching(/timeout/) });
+  expect(error).toMatchObject({ sqlState: '57014', text: expect.stringMatching(/timeout/) });
   expect((await failureOf(run('SELECT 1'))).sqlState).toBe('25P02');
   await run('ROLLBACK');
   await expectNodesToRest();
@@ -145,7 +145,7 @@ test('CANCEL stops the statement with that id, or that of a session', async () =
     await cluster.query(`CANCEL ${id} 'it is late'`);
     expect(await failure).toMatchObject({
       sqlState: '57014',
-      message: expect.stringContaining('it is late'),
+      text: expect.stringContaining('it is late'),
     });
     await idOnce('canceled', column);
     expect((await failureOf(cluster.query(`CANCEL ${id}`))).sqlState).toBe('42704');
