@@ -81,6 +81,7 @@ export class ReadAhead {
   admit(id: string, bytes: number): void {
     this.admitted.set(id, bytes);
     this.admittedBytes += bytes;
+    this.limits.budget.countReadAhead(bytes, 1);
   }
 
   offer(morsel: ScanMorsel): void {
@@ -103,6 +104,7 @@ export class ReadAhead {
   retire(id: string): void {
     const bytes = this.admitted.get(id) ?? 0;
     this.admittedBytes -= bytes;
+    this.limits.budget.countReadAhead(bytes, -1);
     this.retiredBytes += bytes;
     this.admitted.delete(id);
     this.advance();
@@ -126,6 +128,7 @@ export class ReadAhead {
     this.closed = true;
     this.events.emit('change');
     await Promise.all(this.tasks);
+    for (const id of [...this.admitted.keys()]) this.retire(id);
   }
 
   private advance(): void {

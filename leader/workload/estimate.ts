@@ -26,10 +26,11 @@ const NANOS = {
 const INDEX_BYTES = 12;
 /** Tables and runs double as they grow, so on average a third of their room is empty. */
 const GROWTH = 1.5;
-/** The batches that a slice collects before it passes them on. */
-const SLICE_BYTES = 1 << 20;
+/** A slice's arrays for the batch in hand: for a stream, and for each join or grouping in it. */
+const SLICE_BYTES = 250_000;
+/** A slice collects this many rows before it saves them. */
+const STAGED_ROWS = 65_536;
 const MORSEL_ROWS = 122_880;
-const MORSELS_AHEAD = 4;
 
 export interface QueryEstimate {
   readonly rows: number;
@@ -109,7 +110,11 @@ class CostModel {
   addSave(save: Save, cost: Cost): void {
     this.addPlan(save.input, cost);
     const bytes = this.ownBytes(save);
-    cost.memoryBytes += bytes;
+    const stagedShare = Math.min(
+      1,
+      (STAGED_ROWS * this.slices * this.nodes) / this.sizes.rows(save.input),
+    );
+    cost.memoryBytes += bytes * (1 + stagedShare);
     cost.nanos += bytes * this.nodes * NANOS.saveByte;
   }
 
@@ -119,6 +124,7 @@ class CostModel {
     for (const input of inputs) this.addPlan(input, cost);
     const rowsIn = sum(inputs.map((input) => sizes.rows(input)));
     cost.nanos += rowsIn * NANOS.step;
+    if ('keys' in plan && plan.keys.length > 0) cost.memoryBytes += this.slices * SLICE_BYTES;
     switch (plan.kind) {
       case 'scan':
         this.addScan(plan, cost);
@@ -172,8 +178,6 @@ class CostModel {
     const scanBytes = bytes ?? rows * storedRowBytes;
     cost.scanBytes += scanBytes;
     cost.nanos += Math.max(rows * rowBytes, scanBytes) * NANOS.scanByte;
-    const atHand = Math.min(rows / this.nodes, MORSEL_ROWS * this.slices);
-    cost.memoryBytes += atHand * (rowBytes + (MORSELS_AHEAD * scanBytes) / Math.max(rows, 1));
   }
 
   private ownBytes({ input, columns, everywhere }: Save): number {

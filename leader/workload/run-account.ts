@@ -12,6 +12,9 @@ import type { RunningStatement } from './running.ts';
 
 /** A grant is this much larger than the estimate, which is as often too low as too high. */
 const MARGIN = 1.5;
+/** A grant also has room to read ahead by this share of the bytes that a node scans, up to a limit. */
+const READ_AHEAD_SHARE = 1 / 16;
+const MAX_READ_AHEAD_BYTES = 256e6;
 /** Less work than this is done before another slice could take any of it. */
 const SECONDS_PER_SLICE = 0.001;
 /** An estimate can be far too low, and one slice would then be slow. */
@@ -62,7 +65,9 @@ export class RunAccount {
   ): Promise<RunAccount> {
     const statement = defined(running, 'statement that runs a plan');
     const { memoryLimitBytes } = statement.submission;
-    const bytes = Math.ceil(Math.min(estimate.peakBytes * MARGIN, memoryLimitBytes));
+    const readAhead = (estimate.scanBytes / nodes.length) * READ_AHEAD_SHARE;
+    const wanted = estimate.peakBytes * MARGIN + Math.min(readAhead, MAX_READ_AHEAD_BYTES);
+    const bytes = Math.ceil(Math.min(wanted, memoryLimitBytes));
     return new RunAccount(statement, estimate, await statement.admit(estimate, bytes), nodes);
   }
 

@@ -33,6 +33,7 @@ export class MemoryBudget {
     return this.ledger.read(this.account).used * PAGE_BYTES;
   }
 
+  /** Without what scans read ahead, which is only as much as there is room for. */
   get peakBytes(): number {
     return this.ledger.read(this.account).peak * PAGE_BYTES;
   }
@@ -76,6 +77,11 @@ export class MemoryBudget {
   /** About the size of its saved rows that are in memory. */
   get savedBytes(): number {
     return this.ledger.countSaved(this.account, 0) * 1024;
+  }
+
+  /** On the main thread. `sign` is -1 once the bytes are freed. */
+  countReadAhead(bytes: number, sign: 1 | -1): void {
+    this.ledger.countReadAhead(this.account, sign * Math.ceil(bytes / PAGE_BYTES));
   }
 
   countSaved(bytes: number): void {

@@ -11,8 +11,9 @@ const PEAK = 2;
 const GRANT = 3;
 const CAP = 4;
 const CEILING = 5;
-const SAVED_KIB = 6;
-const WORDS = 7;
+const READ_AHEAD = 6;
+const SAVED_KIB = 7;
+const WORDS = 8;
 /** Account 0 is always open, so its first word holds the end of those that have been used. */
 const END = 0;
 
@@ -60,8 +61,13 @@ export class Ledger {
   charge(account: number, pages: number): void {
     const at = account * WORDS;
     const used = Atomics.add(this.words, at + USED, pages) + pages;
+    const held = used - this.words[at + READ_AHEAD];
     let peak = Atomics.load(this.words, at + PEAK);
-    while (peak < used) peak = Atomics.compareExchange(this.words, at + PEAK, peak, used);
+    while (peak < held) peak = Atomics.compareExchange(this.words, at + PEAK, peak, held);
+  }
+
+  countReadAhead(account: number, pages: number): void {
+    this.words[account * WORDS + READ_AHEAD] += pages;
   }
 
   /** Gives the new count of the account's saved rows that are in memory. */
