@@ -35,6 +35,8 @@ export function oidOf(
 ): Expr {
   if (isInteger(value.type)) return castTo(value, INTEGER);
   const text = coerceTo(value, VARCHAR);
+  if (missing === 'error' && text.kind === 'literal' && /^\d+$/.test(String(text.value)))
+    return castTo(text, INTEGER);
   const answers = oidsByName(binder.catalog.facts.postgres, noun);
   const named = lookUp(boundCall(NAME_KEY, [text]), answers);
   const failure = boundCall(FAIL_MISSING, [literal(noun, VARCHAR), text]);

@@ -1,6 +1,6 @@
 // Grants as PostgreSQL's access control lists have them: `grantee=letters/grantor`.
 
-import { ownersGrants, type Securable } from '../access/permissions.ts';
+import { privilegesOn, type Securable } from '../access/permissions.ts';
 import { type Grant, type Privilege, PUBLIC, type RoleId } from '../catalog/access-objects.ts';
 import type { PostgresCatalog } from './catalog.ts';
 
@@ -19,13 +19,12 @@ const LETTERS: readonly (readonly [Privilege, string])[] = [
   ['connect', 'c'],
 ];
 
-/** Undefined while nothing has been granted or revoked. */
+/** Undefined while the owner has every privilege and nobody else has any. */
 export function aclOf(catalog: PostgresCatalog, object?: Securable): string[] | undefined {
   if (!object) return undefined;
   const { owner, grants } = catalog.permissionsOf(object);
-  const isUntouched =
-    grants.length === ownersGrants(object.kind, owner).length &&
-    grants.every(({ grantee }) => grantee === owner);
+  const isOwners = ({ grantee }: Grant) => grantee === owner;
+  const isUntouched = grants.length === privilegesOn(object.kind).length && grants.every(isOwners);
   return isUntouched ? undefined : aclItems(catalog, grants);
 }
 

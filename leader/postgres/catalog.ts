@@ -11,7 +11,7 @@ import {
 } from '../catalog/objects.ts';
 import type { CatalogView } from '../catalog/transaction.ts';
 import type { Names } from '../session/names.ts';
-import { numberObjects, type PgClass, type PgObjects, type PgSchema } from './objects.ts';
+import { objectsOf, type PgClass, type PgObjects, type PgSchema } from './objects.ts';
 import { OIDS } from './oids.ts';
 
 export type PgColumn = Omit<ColumnDefinition, 'id' | 'children'>;
@@ -32,7 +32,7 @@ export class PostgresCatalog {
   ) {}
 
   get objects(): PgObjects {
-    this.numbered ??= numberObjects(
+    this.numbered ??= objectsOf(
       this.catalog,
       this.rights.roles.all(),
       [SYSTEM_SCHEMA, INFORMATION_SCHEMA]

@@ -79,7 +79,31 @@ export type PgObjects = ReturnType<typeof numberObjects>;
 
 const WELL_KNOWN = new Map<string, number>(Object.entries(OIDS));
 
-export function numberObjects(
+/** The last numbering. A definition that has not changed is the same object in the next statement. */
+let last: { readonly definitions: readonly object[]; readonly objects: PgObjects } | undefined;
+
+export function objectsOf(
+  catalog: CatalogView,
+  roles: readonly RoleDefinition[],
+  systemTables: readonly SystemTable[],
+): PgObjects {
+  const definitions = [
+    roles,
+    catalog.all('schema'),
+    catalog.all('table'),
+    catalog.all('view'),
+  ].flat();
+  if (!last || !areSame(last.definitions, definitions)) {
+    last = { definitions, objects: numberObjects(catalog, roles, systemTables) };
+  }
+  return last.objects;
+}
+
+export function areSame(a: readonly object[], b: readonly object[]): boolean {
+  return a.length === b.length && a.every((each, at) => each === b[at]);
+}
+
+function numberObjects(
   catalog: CatalogView,
   roleDefinitions: readonly RoleDefinition[],
   systemTables: readonly SystemTable[],

@@ -5,6 +5,7 @@ import { readsFiles } from '../../bind/file-request.ts';
 import type { Relation, ViewDefinition } from '../../catalog/objects.ts';
 import type { CatalogView } from '../../catalog/transaction.ts';
 import type { PgColumn } from '../../postgres/catalog.ts';
+import { areSame } from '../../postgres/objects.ts';
 import { boundRelation, parsedView } from '../../session/stored-view.ts';
 import { mapBounded } from '../map-bounded.ts';
 import type { SystemState } from './system-table.ts';
@@ -45,13 +46,7 @@ export async function columnsOfView(
 ): Promise<readonly PgColumn[]> {
   const sources = sourcesOf(view, state.transaction.catalog);
   const known = knownColumns.get(view);
-  if (
-    known &&
-    known.sources.length === sources?.length &&
-    sources.every((each, at) => each === known.sources[at])
-  ) {
-    return known.columns;
-  }
+  if (known && sources && areSame(known.sources, sources)) return known.columns;
   const bound = await state.viewColumns(view).catch((error) => {
     if (error instanceof ShoalError && error.condition !== 'queryCanceled') return [];
     throw error;

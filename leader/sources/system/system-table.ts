@@ -54,11 +54,16 @@ export function systemTable<Item>(
     schema: SYSTEM_SCHEMA,
     name,
     columns: columns.map(([name, type]) => ({ name, type })),
-    rows: async (state) =>
-      (await items(state)).map((item) =>
-        columns.map(([, type, value]) => asDatum(value(item, state), type)),
-      ),
+    rows: async (state) => (await items(state)).map((item) => rowOf(item, columns, state)),
   };
+}
+
+export function rowOf<Item>(
+  item: Item,
+  columns: readonly SystemColumn<Item>[],
+  state: SystemState,
+): Datum[] {
+  return columns.map(([, type, value]) => asDatum(value(item, state), type));
 }
 
 /** Columns that have one value in every row. Spaces part their names. */

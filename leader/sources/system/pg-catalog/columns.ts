@@ -1,10 +1,17 @@
+import type { Datum } from '../../../../shared/types/datum.ts';
 import { BOOLEAN, INTEGER, SMALLINT, VARCHAR } from '../../../../shared/types/sql-type.ts';
 import { TEXT_LIST } from '../../../functions/emitters.ts';
 import type { PgColumn, PostgresCatalog } from '../../../postgres/catalog.ts';
 import type { PgClass } from '../../../postgres/objects.ts';
 import { postgresTypeOf, typeModifier } from '../../../postgres/types.ts';
 import { loadViewColumns } from '../load-details.ts';
-import { always, type SystemState, systemTable } from '../system-table.ts';
+import {
+  always,
+  rowOf,
+  type SystemColumn,
+  type SystemState,
+  systemTable,
+} from '../system-table.ts';
 import { collationOf, storageOf } from './types.ts';
 
 export function allColumns<Owner extends PgClass>(
@@ -18,17 +25,14 @@ export function allColumns<Owner extends PgClass>(
   );
 }
 
-async function attributes(state: SystemState) {
-  await loadViewColumns(state);
-  return allColumns(state.postgres, [...state.postgres.objects.classes.values()]);
-}
+type OwnedColumn = ReturnType<typeof allColumns<PgClass>>[number];
 
 function identityKind({ identity }: PgColumn): string {
   if (!identity) return '';
   return identity.byDefault ? 'd' : 'a';
 }
 
-const PG_ATTRIBUTE = systemTable('pg_attribute', attributes, [
+const ATTRIBUTE_COLUMNS: readonly SystemColumn<OwnedColumn>[] = [
   ['attrelid', INTEGER, ({ owner }) => owner.oid],
   ['attname', VARCHAR, ({ column }) => column.name],
   ['atttypid', INTEGER, ({ type }) => type.oid],
@@ -47,7 +51,28 @@ const PG_ATTRIBUTE = systemTable('pg_attribute', attributes, [
   ...always(INTEGER, -1, 'attstattarget'),
   ...always(INTEGER, 0, 'attinhcount'),
   ...always(TEXT_LIST, null, 'attacl attoptions attfdwoptions'),
-]);
+];
+
+/** This is by far the largest table, and psql reads it several times to describe one relation. */
+const knownRows = new WeakMap<PgClass, Datum[][]>();
+
+async function attributeRows(state: SystemState): Promise<Datum[][]> {
+  await loadViewColumns(state);
+  const { postgres } = state;
+  return [...postgres.objects.classes.values()].flatMap((owner) => {
+    const rows =
+      knownRows.get(owner) ??
+      allColumns(postgres, [owner]).map((each) => rowOf(each, ATTRIBUTE_COLUMNS, state));
+    // A view's columns may follow files.
+    if (owner.kind === 'index' || owner.definition.kind !== 'view') knownRows.set(owner, rows);
+    return rows;
+  });
+}
+
+const PG_ATTRIBUTE = {
+  ...systemTable('pg_attribute', () => [], ATTRIBUTE_COLUMNS),
+  rows: attributeRows,
+};
 
 const PG_ATTRDEF = systemTable('pg_attrdef', ({ postgres }) => postgres.objects.defaults, [
   ['oid', INTEGER, ({ oid }) => oid],
