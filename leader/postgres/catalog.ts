@@ -11,6 +11,7 @@ import {
 } from '../catalog/objects.ts';
 import type { CatalogView } from '../catalog/transaction.ts';
 import type { Names } from '../session/names.ts';
+import { givesWay } from '../sources/system/system-table.ts';
 import { objectsOf, type PgClass, type PgObjects, type PgSchema } from './objects.ts';
 import { OIDS } from './oids.ts';
 
@@ -89,10 +90,14 @@ export class PostgresCatalog {
   /** Whether its bare name finds it. */
   isVisible(object: PgClass): boolean {
     if (!this.visible) {
-      const classes = [...this.objects.classes.values()].reverse();
-      const lastFirst = this.names.visibleSchemas().reverse();
-      const found = lastFirst.flatMap((name) => classes.filter((c) => c.schema.name === name));
-      this.visible = new Map(found.map((each) => [each.name, each]));
+      const classes = [...this.objects.classes.values()];
+      const yields = (each: PgClass) =>
+        Number(each.kind === 'relation' && givesWay(each.definition));
+      const searched = this.names
+        .visibleSchemas()
+        .flatMap((name) => classes.filter(({ schema }) => schema.name === name))
+        .sort((a, b) => yields(a) - yields(b));
+      this.visible = new Map(searched.reverse().map((each) => [each.name, each]));
     }
     return this.visible.get(object.name) === object;
   }

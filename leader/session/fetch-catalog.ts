@@ -17,7 +17,7 @@ import type { SystemState } from '../sources/system/system-table.ts';
 import type * as ast from '../sql/ast.ts';
 import { readsCatalog } from '../sql/catalog-reads.ts';
 import { unsupported } from '../sql/errors.ts';
-import { type NamedRelation, Names, wrongKind } from './names.ts';
+import { firstFound, type NamedRelation, Names, wrongKind } from './names.ts';
 import type { Parameter } from './session.ts';
 import { boundRelation, parsedView } from './stored-view.ts';
 
@@ -147,7 +147,7 @@ class Fetcher {
     const { offset } = table;
     const schemas = table.schema ? [table.schema] : path.map((text) => ({ text, offset }));
     const creators = new Names(transaction, []);
-    return schemas.map((schema) => creators.find({ ...table, schema })).find(Boolean);
+    return firstFound(schemas.map((schema) => creators.find({ ...table, schema })));
   }
 
   private fetchTable(table: TableDefinition, atMs?: number): Promise<TableSource> {

@@ -10,7 +10,7 @@ import {
   TEMPORARY_SCHEMA,
 } from '../catalog/objects.ts';
 import type { CatalogView } from '../catalog/transaction.ts';
-import type { SystemTable } from '../sources/system/system-table.ts';
+import { givesWay, type SystemTable } from '../sources/system/system-table.ts';
 import { SYSTEM_TABLES } from '../sources/system/system-tables.ts';
 import type { Name, ObjectName } from '../sql/ast.ts';
 
@@ -66,12 +66,14 @@ export class Names {
   find(name: ObjectName): NamedRelation | undefined {
     const schemas = this.schemasFor(name);
     const { text } = name.name;
-    for (const schema of schemas) {
-      const exact = isSystem(schema)
-        ? SYSTEM_TABLES.find((table) => table.name === text && table.schema === schema)
-        : this.holder.catalog.relation(schema, text);
-      if (exact) return exact;
-    }
+    const exact = firstFound(
+      schemas.map((schema) =>
+        isSystem(schema)
+          ? SYSTEM_TABLES.find((table) => table.name === text && table.schema === schema)
+          : this.holder.catalog.relation(schema, text),
+      ),
+    );
+    if (exact) return exact;
     for (const schema of schemas) {
       const found = onlyTable(this.relationsIn(schema), name.name, (each) => each.name);
       if (found) return found;
@@ -124,6 +126,11 @@ export class Names {
   private schemasOnPath(): string[] {
     return this.searchPath.flatMap((text) => this.findSchema({ text, offset: 0 })?.name ?? []);
   }
+}
+
+/** Of what each schema has under one name, in the order of the search. */
+export function firstFound(found: readonly (NamedRelation | undefined)[]) {
+  return found.find((relation) => relation && !givesWay(relation)) ?? found.find(Boolean);
 }
 
 export function wrongKind(

@@ -3,7 +3,7 @@ import type { Datum } from '../../../shared/types/datum.ts';
 import { packNested } from '../../../shared/types/nested-datums.ts';
 import { isFloat, type SqlType, scaleOf } from '../../../shared/types/sql-type.ts';
 import type { Rights } from '../../access/rights.ts';
-import { SYSTEM_SCHEMA, type ViewDefinition } from '../../catalog/objects.ts';
+import { type Relation, SYSTEM_SCHEMA, type ViewDefinition } from '../../catalog/objects.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
 import type { PostgresCatalog } from '../../postgres/catalog.ts';
 import type { Names } from '../../session/names.ts';
@@ -56,6 +56,15 @@ export function systemTable<Item>(
     columns: columns.map(([name, type]) => ({ name, type })),
     rows: async (state) => (await items(state)).map((item) => rowOf(item, columns, state)),
   };
+}
+
+/** These hide a user's table of their name, as they always have. */
+const SEARCHED_FIRST =
+  /^(pg_table_def|stl_load_errors|svv_(all_schemas|columns|table_info|tables))$/;
+
+/** Whether a table on the search path comes before it, so that a new system table hides nobody's. */
+export function givesWay({ kind, name }: Pick<Relation | SystemTable, 'kind' | 'name'>): boolean {
+  return kind === 'system' && !SEARCHED_FIRST.test(name);
 }
 
 export function rowOf<Item>(
