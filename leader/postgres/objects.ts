@@ -82,17 +82,14 @@ const WELL_KNOWN = new Map<string, number>(Object.entries(OIDS));
 /** The last numbering. A definition that has not changed is the same object in the next statement. */
 let last: { readonly definitions: readonly object[]; readonly objects: PgObjects } | undefined;
 
+/** The same object for as long as no definition, owner or grant changes. */
 export function objectsOf(
   catalog: CatalogView,
   roles: readonly RoleDefinition[],
   systemTables: readonly SystemTable[],
 ): PgObjects {
-  const definitions = [
-    roles,
-    catalog.all('schema'),
-    catalog.all('table'),
-    catalog.all('view'),
-  ].flat();
+  const kinds = ['schema', 'table', 'view', 'permissions'] as const;
+  const definitions = [...roles, ...kinds.flatMap((kind): object[] => catalog.all(kind))];
   if (!last || !areSame(last.definitions, definitions)) {
     last = { definitions, objects: numberObjects(catalog, roles, systemTables) };
   }

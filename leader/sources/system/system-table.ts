@@ -6,6 +6,7 @@ import type { Rights } from '../../access/rights.ts';
 import { type Relation, SYSTEM_SCHEMA, type ViewDefinition } from '../../catalog/objects.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
 import type { PostgresCatalog } from '../../postgres/catalog.ts';
+import type { PgObjects } from '../../postgres/objects.ts';
 import type { Names } from '../../session/names.ts';
 import type { ResultColumn } from '../../session/session.ts';
 import type { Settings } from '../../session/settings.ts';
@@ -56,6 +57,17 @@ export function systemTable<Item>(
     columns: columns.map(([name, type]) => ({ name, type })),
     rows: async (state) => (await items(state)).map((item) => rowOf(item, columns, state)),
   };
+}
+
+/** For a table that is read often, and whose rows follow from the catalog alone, whoever reads it. */
+export function remembered(table: SystemTable): SystemTable {
+  const known = new WeakMap<PgObjects, Promise<Datum[][]>>();
+  const rows = (state: SystemState) => {
+    const found = known.get(state.postgres.objects) ?? table.rows(state);
+    known.set(state.postgres.objects, found);
+    return found;
+  };
+  return { ...table, rows };
 }
 
 /** These hide a user's table of their name, as they always have. */

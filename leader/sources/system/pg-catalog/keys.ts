@@ -9,7 +9,7 @@ import { VECTOR } from '../../../postgres/alias-types.ts';
 import { indexText } from '../../../postgres/definitions.ts';
 import type { PgConstraint, PgIndex } from '../../../postgres/objects.ts';
 import { ACCESS_METHODS } from '../../../postgres/oids.ts';
-import { always, systemTable } from '../system-table.ts';
+import { always, remembered, systemTable } from '../system-table.ts';
 
 const POSITIONS: SqlType = { kind: 'list', element: SMALLINT };
 const CONTYPES = { primaryKey: 'p', unique: 'u', foreignKey: 'f' } as const;
@@ -71,4 +71,4 @@ const PG_AM = systemTable('pg_am', () => Object.entries(ACCESS_METHODS), [
   ['amtype', VARCHAR, ([name]) => (name === 'iceberg' ? 't' : 'i')],
 ]);
 
-export const KEY_TABLES = [PG_CONSTRAINT, PG_INDEX, PG_INDEXES, PG_AM];
+export const KEY_TABLES = [PG_CONSTRAINT, PG_INDEX, PG_INDEXES, PG_AM].map(remembered);

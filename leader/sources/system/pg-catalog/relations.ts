@@ -7,7 +7,7 @@ import { viewText } from '../../../postgres/definitions.ts';
 import type { PgClass } from '../../../postgres/objects.ts';
 import { ACCESS_METHODS, OIDS } from '../../../postgres/oids.ts';
 import { loadCommentedViews } from '../load-details.ts';
-import { always, type SystemState, systemTable } from '../system-table.ts';
+import { always, remembered, type SystemState, systemTable } from '../system-table.ts';
 import { allColumns } from './columns.ts';
 
 const RELKINDS = { table: 'r', system: 'r', view: 'v', index: 'i' } as const;
@@ -116,4 +116,10 @@ const PG_DESCRIPTION = systemTable(
   ],
 );
 
-export const RELATION_TABLES = [PG_NAMESPACE, PG_CLASS, PG_TABLES, PG_VIEWS, PG_DESCRIPTION];
+export const RELATION_TABLES = [
+  PG_NAMESPACE,
+  remembered(PG_CLASS),
+  PG_TABLES,
+  PG_VIEWS,
+  PG_DESCRIPTION,
+];
