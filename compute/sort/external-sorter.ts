@@ -6,7 +6,7 @@ import { copyRows } from '../../shared/vectors/select.ts';
 import type { Batch, Selection } from '../../shared/vectors/vector.ts';
 import { type Flow, fewer, merged, type Run, type Sorting } from './runs.ts';
 import { TapeWriter } from './tape.ts';
-import { fanIn, mayHold, type Workspace } from './workspace.ts';
+import { fanIn, mayHold, mayKeep, type Workspace } from './workspace.ts';
 
 /** A stable sort of any size. Whenever its rows outgrow the budget, they go to disk as a run. */
 export class ExternalSorter {
@@ -58,7 +58,7 @@ export class ExternalSorter {
   /** Leaves the last merge to a thread that has the other slices' runs too. */
   *finish(): Generator<undefined, readonly Run[]> {
     const { space } = this;
-    if (this.hasSpilled) {
+    if (this.hasSpilled || !mayKeep(space, this.sorter.bytes)) {
       yield* this.spillRun();
       return yield* fewer(this.runs, Math.ceil(fanIn(space) / space.slices), this.sorting, space);
     }

@@ -19,8 +19,9 @@ export interface Workspace {
 
 type Room = Pick<Workspace, 'budget' | 'slices'>;
 
-/** With what it takes to sort them, about the least that an operator may hold. */
+/** Rows this small are held whatever the budget says, unless they need more than a slice's allowance. */
 const LEAST_HELD_BYTES = LEAST_OPERATOR_BYTES / 4;
+const LEAST_MORE_BYTES = 16 << 20;
 /** No array of the pool passes 1 GiB, and a growing one doubles. */
 const MAX_HELD_BYTES = 480 << 20;
 const PAGES_IN_LIMIT = 512;
@@ -38,8 +39,14 @@ function forcedBytes(writtenBytes: number): number {
 
 /** Whether rows of `heldBytes` may stay in memory, where they will need `moreBytes` as well. */
 export function mayHold(room: Room, heldBytes: number, moreBytes: number, writtenBytes = 0) {
-  if (heldBytes <= (FORCE_SPILL ? forcedBytes(writtenBytes) : LEAST_HELD_BYTES)) return true;
+  const least = FORCE_SPILL ? forcedBytes(writtenBytes) : LEAST_HELD_BYTES;
+  if (heldBytes <= least && moreBytes <= LEAST_MORE_BYTES) return true;
   return heldBytes <= MAX_HELD_BYTES && room.budget.allows(moreBytes * room.slices);
+}
+
+/** Whether a finished run may wait in memory. A join's later passes each add one, and need room too. */
+export function mayKeep({ budget }: Room, bytes: number): boolean {
+  return bytes <= LEAST_HELD_BYTES || budget.usedBytes <= budget.limitBytes / 2;
 }
 
 /** The size of a tape's next page. */

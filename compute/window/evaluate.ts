@@ -2,7 +2,7 @@ import type { Allocator } from '../../shared/memory/allocator.ts';
 import type { CallSpec, WindowSpec } from '../../shared/task/window-spec.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { aggregated } from './aggregates.ts';
-import { framesOf } from './frames.ts';
+import { clamp, framesOf } from './frames.ts';
 import { Partitions, windowKeys } from './partitions.ts';
 import { shifted, valuesAt } from './picks.ts';
 import { cumulativeShares, denseRanks, percentRanks, ranks, rowNumbers, tiles } from './ranks.ts';
@@ -11,6 +11,7 @@ import { cumulativeShares, denseRanks, percentRanks, ranks, rowNumbers, tiles } 
 const WINDOW_ROW_BYTES = 32;
 const KEY_ROW_BYTES = 12;
 const CALL_ROW_BYTES = 48;
+const LIST_ITEM_BYTES = 16;
 
 /** About how much memory it takes to sort and evaluate rows all at once. */
 export function workingBytes(
@@ -20,8 +21,17 @@ export function workingBytes(
   // The rows are collected in arrays that double, and each window may copy them.
   return windows.reduce((sum, window) => {
     const keys = windowKeys(window).length * KEY_ROW_BYTES;
-    return sum + bytes + rows * (WINDOW_ROW_BYTES + keys + window.calls.length * CALL_ROW_BYTES);
+    const calls = window.calls.reduce((all, call) => all + callBytes(call, rows), 0);
+    return sum + bytes + rows * (WINDOW_ROW_BYTES + keys) + calls;
   }, 2 * bytes);
+}
+
+/** A sliding `collect` gives each row a copy of its frame. */
+function callBytes(call: CallSpec, rows: number): number {
+  if (call.name !== 'collect') return rows * CALL_ROW_BYTES;
+  const { start, end } = call.frame;
+  const items = start.by === 'rows' && end.by === 'rows' ? end.offset - start.offset + 1 : 1;
+  return rows * (CALL_ROW_BYTES + clamp(items, 0, rows) * LIST_ITEM_BYTES);
 }
 
 /** Adds a column for each call to whole partitions in the window's order. It pauses after each. */

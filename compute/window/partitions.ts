@@ -6,7 +6,7 @@ import {
   keysOf,
   type NormalKey,
 } from '../../shared/runtime/sort/normalize.ts';
-import { radixSort } from '../../shared/runtime/sort/radix-sort.ts';
+import { radixSortSteps } from '../../shared/runtime/sort/radix-sort.ts';
 import type { WindowOrder } from '../../shared/task/window-spec.ts';
 import { rowRange } from '../../shared/vectors/select.ts';
 import type { Batch, SortKey } from '../../shared/vectors/vector.ts';
@@ -28,15 +28,27 @@ export function windowKeys({ partitionBy, orderBy }: WindowOrder): SortKey[] {
   return [...partitionBy.map(ascending), ...orderBy];
 }
 
-/** The row numbers by partition and order, without those past the top. The caller frees them. */
-export function windowOrder(
+/** The first `rows` of `order` are the row numbers by partition and order, less those past the top. */
+interface Arranged {
+  readonly order: Int32Array;
+  readonly rows: number;
+}
+
+/** The caller frees the order. */
+export function windowOrder(batch: Batch, window: WindowOrder, memory: Allocator): Arranged {
+  const steps = windowOrderSteps(batch, window, memory);
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}
+
+/** The same, with pauses. */
+export function* windowOrderSteps(
   batch: Batch,
   { partitionBy, orderBy, top }: WindowOrder,
   memory: Allocator,
-): { order: Int32Array; rows: number } {
+): Generator<undefined, Arranged> {
   const keys = keysOf(batch, windowKeys({ partitionBy, orderBy }), memory);
   const order = rowRange(0, batch.rows, memory);
-  radixSort(keys, order, memory);
+  yield* radixSortSteps(keys, order, memory);
   const rows =
     top === undefined ? batch.rows : keepTop(order, keys.slice(0, partitionBy.length), top);
   freeKeys(keys, memory);

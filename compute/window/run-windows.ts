@@ -9,7 +9,7 @@ import { BATCH_ROWS } from '../../shared/vectors/vector.ts';
 import { mayHold, pageBytes, type Workspace } from '../sort/workspace.ts';
 import { bytesIn, rowsIn, type SavedShare, walk } from '../spill/saved-rows.ts';
 import { evaluate, workingBytes } from './evaluate.ts';
-import { windowOrder } from './partitions.ts';
+import { windowOrderSteps } from './partitions.ts';
 import { type Batches, streamWindow } from './stream-window.ts';
 
 /**
@@ -52,7 +52,7 @@ function* inMemory(
   let batch = held.view();
   for (const [at, window] of windows.entries()) {
     if (!window.isSorted) {
-      const { order, rows } = windowOrder(batch, window, memory);
+      const { order, rows } = yield* windowOrderSteps(batch, window, memory);
       batch = copyRows(batch, order.subarray(0, rows), memory);
       memory.free(order);
       held.free();

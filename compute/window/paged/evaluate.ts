@@ -21,8 +21,9 @@ import { RunningTotal } from './running-total.ts';
 import { inFrames, sums } from './sums.ts';
 
 const PEERS = { by: 'groups', offset: 0 } as const;
+const LIST_BLOCK_ROWS = 512;
 
-/** Gives each page with a column for each call, good until the next. It removes the tape. */
+/** Gives each block with a column for each call, good until the next. It removes the tape. */
 export function* evaluatePaged(
   tape: Tape,
   { orderBy, calls }: WindowSpec,
@@ -33,15 +34,21 @@ export function* evaluatePaged(
   const evaluators: Evaluator[] = [];
   for (const call of calls) evaluators.push(yield* prepare(call, framer, partition));
   const memory = new Loan(space.memory);
+  // A list for each row can be far larger than its page.
+  const makesLists = calls.some((call) => call.name === 'collect' && !call.once);
   for (const [page, file] of tape.entries()) {
-    const block = { ...readSpilled(file, memory), first: partition.starts[page], memory };
-    const columns = [...block.columns];
-    for (const evaluate of evaluators) {
-      columns.push(evaluate(block));
-      yield;
+    for (let start = 0, end = 0; start < file.rows; start = end) {
+      end = makesLists ? Math.min(start + LIST_BLOCK_ROWS, file.rows) : file.rows;
+      const first = partition.starts[page] + start;
+      const block = { ...readSpilled(file, memory, { start, end }), first, memory };
+      const columns = [...block.columns];
+      for (const evaluate of evaluators) {
+        columns.push(evaluate(block));
+        yield;
+      }
+      yield { rows: block.rows, columns };
+      memory.clear();
     }
-    yield { rows: block.rows, columns };
-    memory.clear();
   }
   partition.free();
 }

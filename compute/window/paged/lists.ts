@@ -1,3 +1,4 @@
+import { defined } from '../../../shared/errors/assert.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { formatByteSize } from '../../../shared/memory/byte-size.ts';
 import { Loan } from '../../../shared/memory/loan.ts';
@@ -20,7 +21,7 @@ const SHARE_OF_LIMIT = 1 / 8;
 
 /** `collect`. A list is one value, so this alone must hold the values of a frame. */
 export function* lists(
-  { type, once, value = 0 }: AggregateSpec,
+  { type, once, value }: AggregateSpec,
   column: PagedColumn,
   framesOf: Evaluator<Frames>,
   partition: PagedPartition,
@@ -35,7 +36,7 @@ export function* lists(
     if (once) frames.ends.fill(0, first === 0 ? 1 : 0);
     const from = frames.starts.reduce((least, place) => Math.min(least, place));
     const to = frames.ends.reduce((most, place) => Math.max(most, place));
-    const values = new BatchBuilder([columns[value]], memory);
+    const values = new BatchBuilder([columns[defined(value, 'value to collect')]], memory);
     for (let page = intervalOf(pageStarts, from); pageStarts[page] < to; page++) {
       const start = Math.max(from - pageStarts[page], 0);
       const count = Math.min(to, pageStarts[page + 1]) - pageStarts[page] - start;

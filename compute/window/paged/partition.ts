@@ -16,7 +16,7 @@ const MAX_ROWS = 2 ** 31 - 1;
 /** Reads a page of one column, or some of the page's rows. */
 export type PagedColumn = (page: number, memory: Allocator, start?: number, end?: number) => Vector;
 
-/** The page whose results are wanted. Its memory is freed once they have been passed on. */
+/** The rows whose results are wanted, as a rule a page. Its memory is freed once they have been passed on. */
 export interface Block extends Batch {
   /** The place of its first row in the partition. */
   readonly first: number;

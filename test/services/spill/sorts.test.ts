@@ -1,0 +1,180 @@
+// Sorts, windows and writes of several times the query's memory limit.
+
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { AUDITED, leaksIn } from '../../harness/audit.ts';
+import { startCluster, type TestCluster } from '../../harness/cluster.ts';
+import { findDifference } from '../../harness/compare.ts';
+import { type Oracle, openOracle } from '../../harness/duckdb.ts';
+import { failureOf } from '../../harness/failure.ts';
+import { quoteText } from '../../harness/lake.ts';
+import { spilledSteps } from '../../harness/spilled-steps.ts';
+import { tempDir } from '../../harness/temp.ts';
+
+const ROWS = 150_000;
+const ROW_BYTES = 80;
+/** `k` is unique and shuffled, and nine rows in ten have one `hot`. */
+const VIEW = `CREATE VIEW t AS SELECT k, CASE WHEN k % 10 > 0 THEN 0 ELSE k % 70 END AS hot,
+    CASE WHEN k % 13 > 0 THEN k % 1000 END AS v, k * 7919 % 1009 || repeat('x', 60) AS pad
+  FROM (SELECT i * 104729 % ${ROWS} AS k FROM range(${ROWS}) AS r(i))`;
+
+const data = tempDir();
+let cluster: TestCluster;
+let oracle: Oracle;
+
+beforeAll(async () => {
+  [cluster, oracle] = await Promise.all([
+    startCluster({ nodes: 1, slices: 2, args: ['--data', data], env: AUDITED }),
+    openOracle({ threads: '1' }),
+  ]);
+  await oracle.run(VIEW);
+  await cluster.rows(VIEW);
+  await cluster.rows("SET memory_limit = '4MB'");
+});
+afterAll(async () => {
+  oracle.close();
+  await cluster.stop();
+});
+
+async function expectSame(sql: string, peerSql = sql) {
+  const [rows, expected] = await Promise.all([cluster.rows(sql), oracle.query(peerSql)]);
+  expect(findDifference(rows, expected, { keys: [...expected.names.keys()] })).toBeUndefined();
+}
+
+/** The step of that name must spill, and the rows be DuckDB's, in its order. */
+async function expectSpilled(step: string, sql: string) {
+  await expectSame(sql);
+  expect(await spilledSteps(cluster, sql)).toContain(step);
+}
+
+/** Ties each value to its row. */
+const checksums = (from: string, ...values: string[]) =>
+  `SELECT count(*), ${values.map((value) => `sum((${value}) * (k % 101))`)} FROM ${from}`;
+
+describe('a sort', () => {
+  test('merges more runs than it can hold at once', () =>
+    expectSpilled('Sort', 'SELECT k FROM t ORDER BY hot, v DESC, pad, k'));
+
+  test('skips a huge OFFSET', () =>
+    expectSpilled('Top-N', 'SELECT k, pad FROM t ORDER BY pad DESC, k LIMIT 50 OFFSET 120000'));
+
+  test('of a huge Top-N goes back to the nodes', async () => {
+    const sql = 'SELECT k FROM (FROM t ORDER BY k LIMIT 110000) ORDER BY pad, k OFFSET 109900';
+    await expectSame(sql);
+    expect((await spilledSteps(cluster, sql)).match(/Merge on leader/g)).toHaveLength(2);
+  });
+
+  test('with a huge LIMIT feeds a grouping', () =>
+    expectSame(`SELECT pad, count(*), sum(k) FROM (FROM t ORDER BY v, k LIMIT 110000)
+      GROUP BY pad ORDER BY pad`));
+});
+
+describe('a window', () => {
+  test('has one partition', () =>
+    expectSpilled(
+      'Window',
+      checksums(
+        `(SELECT k, rank() OVER w AS a, sum(k) OVER w AS b, count(DISTINCT k % 5000) OVER w AS c,
+            length(max(pad) OVER (w RANGE BETWEEN 200 PRECEDING AND 2 PRECEDING)) AS d,
+            min(k) OVER (w GROUPS BETWEEN 1 FOLLOWING AND 300 FOLLOWING) AS e
+          FROM t WINDOW w AS (ORDER BY v))`,
+        ...'abcde',
+      ),
+    ));
+
+  test('has one very frequent key, in two orders', () =>
+    expectSpilled(
+      'Window',
+      checksums(
+        `(SELECT k, length(lag(pad, 50000) OVER w) AS a, ntile(7) OVER w AS b,
+            lead(v, k % 3 * 20000) OVER w AS c, dense_rank() OVER (PARTITION BY hot ORDER BY pad) AS d
+          FROM t WINDOW w AS (PARTITION BY hot ORDER BY k))`,
+        ...'abcd',
+      ),
+    ));
+
+  test('has many small partitions in one bucket', () =>
+    expectSpilled(
+      'Window',
+      checksums(
+        `(SELECT k, count(pad) OVER (PARTITION BY hot) AS a,
+            row_number() OVER (PARTITION BY hot, v ORDER BY pad, k) AS b FROM t)`,
+        ...'ab',
+      ),
+    ));
+
+  test('keeps a large top of each partition', () =>
+    expectSpilled(
+      'Window',
+      checksums(
+        '(FROM t QUALIFY row_number() OVER (PARTITION BY hot ORDER BY pad, k) <= 90000)',
+        'v',
+      ),
+    ));
+
+  test('has a moving median, whose frames together outgrow memory', () =>
+    expectSpilled(
+      'Window',
+      checksums(
+        '(SELECT k, median(v) OVER (ORDER BY k ROWS 150 PRECEDING) AS m FROM t WHERE k < 10000)',
+        'm',
+      ),
+    ));
+
+  test('says why a median cannot spill', async () => {
+    const sql = 'SELECT max(m) FROM (SELECT median(k * 0.5e0) OVER () AS m FROM t)';
+    const { sqlState, text } = await failureOf(cluster.rows(sql));
+    expect(sqlState).toBe('53200');
+    expect(text).toContain('median');
+  });
+});
+
+describe('a write', () => {
+  /** Of files, each with rows in the order of `k`. */
+  async function expectSortedFiles(glob: string, files: number) {
+    const from = `read_parquet(${quoteText(glob)}, filename = true, file_row_number = true)`;
+    const [[found, disordered]] =
+      await oracle.rows(`SELECT count(DISTINCT filename), count_if(falls)
+      FROM (SELECT filename, k < lag(k) OVER (PARTITION BY filename ORDER BY file_row_number) AS falls FROM ${from})`);
+    expect([found, disordered]).toEqual([`${files}`, '0']);
+    const totals = (rows: string) => oracle.rows(checksums(rows, 'hot', 'v', 'length(pad)'));
+    expect(await totals(from)).toEqual(await totals('t'));
+  }
+
+  /** The bytes that a statement spilled must show more than its exchanges, which spill a row once each. */
+  async function expectSortSpilled(start: string, exchanges: number) {
+    const [[spilled]] = await cluster.rows(
+      `SELECT spilled_bytes FROM sys_query_history WHERE query_text LIKE '${start}%'`,
+    );
+    expect(Number(spilled)).toBeGreaterThan((exchanges + 0.5) * ROWS * ROW_BYTES);
+  }
+
+  test('sorts a partition of an export', async () => {
+    const folder = tempDir();
+    const sql = `UNLOAD ('SELECT * FROM t ORDER BY k') TO ${quoteText(`${folder}/`)}
+      FORMAT AS PARQUET PARTITION BY (hot)`;
+    await cluster.rows(sql);
+    await expectSortedFiles(join(folder, '*/*'), 7);
+    await expectSortSpilled('UNLOAD', 1);
+  });
+
+  test('keeps the order of CREATE TABLE AS', async () => {
+    await cluster.rows('CREATE TABLE ordered AS FROM t ORDER BY k');
+    await expectSortedFiles(join(data, '**/*.parquet'), 1);
+    await expectSortSpilled('CREATE TABLE ordered', 2);
+  });
+
+  test('sorts a bucket of a table, its deletes and its VACUUM', async () => {
+    await cluster.rows(
+      'CREATE TABLE s (k BIGINT, hot BIGINT, v BIGINT, pad TEXT) DISTKEY (hot) SORTKEY (k)',
+    );
+    expect(await spilledSteps(cluster, 'INSERT INTO s FROM t')).toContain('Insert');
+    expect(await spilledSteps(cluster, 'DELETE FROM s WHERE k % 5 > 0')).toContain('Delete');
+    const sums = (from: string) => checksums(from, 'hot', 'v', 'length(pad)');
+    await expectSame(sums('s'), sums('t WHERE k % 5 = 0'));
+    await cluster.rows('VACUUM s');
+    await expectSame(sums('s'), sums('t WHERE k % 5 = 0'));
+  });
+});
+
+test('no block or file is left', () => expect(leaksIn(cluster.output())).toEqual([]));
