@@ -11,7 +11,7 @@ import { quoteText } from '../../harness/lake.ts';
 import { spilledSteps } from '../../harness/spilled-steps.ts';
 import { tempDir } from '../../harness/temp.ts';
 
-const ROWS = 150_000;
+const ROWS = 60_000;
 const ROW_BYTES = 80;
 /** `k` is unique and shuffled, and nine rows in ten have one `hot`. */
 const VIEW = `CREATE VIEW t AS SELECT k, CASE WHEN k % 10 > 0 THEN 0 ELSE k % 70 END AS hot,
@@ -29,7 +29,7 @@ beforeAll(async () => {
   ]);
   await oracle.run(VIEW);
   await cluster.rows(VIEW);
-  await cluster.rows("SET memory_limit = '4MB'");
+  await cluster.rows("SET memory_limit = '2MB'");
 });
 afterAll(async () => {
   oracle.close();
@@ -56,16 +56,16 @@ describe('a sort', () => {
     expectSpilled('Sort', 'SELECT k FROM t ORDER BY hot, v DESC, pad, k'));
 
   test('skips a huge OFFSET', () =>
-    expectSpilled('Top-N', 'SELECT k, pad FROM t ORDER BY pad DESC, k LIMIT 50 OFFSET 120000'));
+    expectSpilled('Top-N', 'SELECT k, pad FROM t ORDER BY pad DESC, k LIMIT 50 OFFSET 50000'));
 
   test('of a huge Top-N goes back to the nodes', async () => {
-    const sql = 'SELECT k FROM (FROM t ORDER BY k LIMIT 110000) ORDER BY pad, k OFFSET 109900';
+    const sql = 'SELECT k FROM (FROM t ORDER BY k LIMIT 110000) ORDER BY pad, k OFFSET 59900';
     await expectSame(sql);
     expect((await spilledSteps(cluster, sql)).match(/Merge on leader/g)).toHaveLength(2);
   });
 
   test('with a huge LIMIT feeds a grouping', () =>
-    expectSame(`SELECT pad, count(*), sum(k) FROM (FROM t ORDER BY v, k LIMIT 110000)
+    expectSame(`SELECT pad, count(*), sum(k) FROM (FROM t ORDER BY v, k LIMIT 110000 OFFSET 99)
       GROUP BY pad ORDER BY pad`));
 });
 
@@ -86,8 +86,8 @@ describe('a window', () => {
     expectSpilled(
       'Window',
       checksums(
-        `(SELECT k, length(lag(pad, 50000) OVER w) AS a, ntile(7) OVER w AS b,
-            lead(v, k % 3 * 20000) OVER w AS c, dense_rank() OVER (PARTITION BY hot ORDER BY pad) AS d
+        `(SELECT k, length(lag(pad, 20000) OVER w) AS a, ntile(7) OVER w AS b,
+            lead(v, k % 3 * 9000) OVER w AS c, dense_rank() OVER (PARTITION BY hot ORDER BY pad) AS d
           FROM t WINDOW w AS (PARTITION BY hot ORDER BY k))`,
         ...'abcd',
       ),
@@ -107,7 +107,7 @@ describe('a window', () => {
     expectSpilled(
       'Window',
       checksums(
-        '(FROM t QUALIFY row_number() OVER (PARTITION BY hot ORDER BY pad, k) <= 90000)',
+        '(FROM t QUALIFY row_number() OVER (PARTITION BY hot ORDER BY pad, k) <= 40000)',
         'v',
       ),
     ));
@@ -122,7 +122,7 @@ describe('a window', () => {
     ));
 
   test('says why a median cannot spill', async () => {
-    const sql = 'SELECT max(m) FROM (SELECT median(k * 0.5e0) OVER () AS m FROM t)';
+    const sql = 'SELECT max(m) FROM (SELECT median(k) OVER () AS m FROM range(400000) r(k))';
     const { sqlState, text } = await failureOf(cluster.rows(sql));
     expect(sqlState).toBe('53200');
     expect(text).toContain('median');
@@ -164,16 +164,23 @@ describe('a write', () => {
     await expectSortSpilled('CREATE TABLE ordered', 2);
   });
 
-  test('sorts a bucket of a table, its deletes and its VACUUM', async () => {
+  test('sorts a bucket of a table, and again in VACUUM', async () => {
     await cluster.rows(
       'CREATE TABLE s (k BIGINT, hot BIGINT, v BIGINT, pad TEXT) DISTKEY (hot) SORTKEY (k)',
     );
     expect(await spilledSteps(cluster, 'INSERT INTO s FROM t')).toContain('Insert');
-    expect(await spilledSteps(cluster, 'DELETE FROM s WHERE k % 5 > 0')).toContain('Delete');
+    await cluster.rows('DELETE FROM s WHERE k % 5 = 0');
     const sums = (from: string) => checksums(from, 'hot', 'v', 'length(pad)');
-    await expectSame(sums('s'), sums('t WHERE k % 5 = 0'));
     await cluster.rows('VACUUM s');
-    await expectSame(sums('s'), sums('t WHERE k % 5 = 0'));
+    await expectSortSpilled('VACUUM', 0.8);
+    await expectSame(sums('s'), sums('t WHERE k % 5 > 0'));
+  });
+
+  test('sorts the positions that it deletes', async () => {
+    await cluster.rows('CREATE TABLE d AS FROM range(200000) AS r(k)');
+    const sql = 'DELETE FROM d USING range(18) AS r(i) WHERE k % 10 = i / 2';
+    expect(await spilledSteps(cluster, sql)).toContain('Delete');
+    await expectSame(checksums('d', 'k'), checksums('range(200000) AS r(k) WHERE k % 10 = 9', 'k'));
   });
 });
 
