@@ -22,8 +22,6 @@ import type { StreamContext } from './stream-context.ts';
 
 /** Read at a time, by the node's main thread. */
 const KEY_BLOCK_BYTES = 8 << 20;
-/** This many keys are kept whatever the budget, since scans skip most by a short list. */
-const SHORT_LIST_BYTES = 1 << 20;
 
 /**
  * The chunks have one column. Short of memory, the filter gets fewer bits, and so passes more rows,
@@ -37,7 +35,7 @@ export async function buildJoinKeys(
 ): Promise<JoinKeys> {
   context.signal.throwIfAborted();
   const all = { chunks, buckets: ALL_BUCKETS };
-  const maxBytes = Math.max(filterRoom(context), SHORT_LIST_BYTES);
+  const maxBytes = filterRoom(context);
   const { exactKeyLimit } = context.task.settings;
   const options = { mayIndexDirectly, exactKeyLimit, maxBytes };
   const onDisk = bytesIn({ ...all, chunks: chunks.filter((chunk) => !isResident(chunk)) });
@@ -58,7 +56,7 @@ export async function buildJoinKeys(
   const layout = layOutKeyFilter(keys, options, memory);
   await context.runJob({ kind: 'build' }, layout.clear);
   const loan = new Loan(context.scratch);
-  for (const block of blocksWithin(all, Math.min(maxBytes, KEY_BLOCK_BYTES))) {
+  for (const block of blocksWithin(all, KEY_BLOCK_BYTES)) {
     const batches = loadShare(block, loan).map(({ batch, start, end }) =>
       sliceBatch(batch, start, end),
     );

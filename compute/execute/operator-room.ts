@@ -1,13 +1,14 @@
 // How much of the query's budget each kind of hash table may take.
 
 import { FORCE_SPILL, LEAST_OPERATOR_BYTES } from '../../shared/memory/budget.ts';
+import { maxListBytes } from '../../shared/runtime/compiled/collected-lists.ts';
 import type { GroupRoom } from '../../shared/runtime/segment.ts';
 import type { StreamContext } from './stream-context.ts';
 
 /** A group table's arrays grow fourfold, and the sink and the segments beside it need room too. */
 const GROUPS_SHARE = 1 / 8;
-/** Collected values are held twice by the time that they are a list, and once more by the sink. */
-const LIST_SHARE = 1 / 3;
+/** However large the node: no array of a group table may pass 1 GiB. */
+const MAX_GROUPS_BYTES = 128 << 20;
 /** While a pass's table is built, its rows are in memory twice. */
 const PASS_SHARE = 1 / 3;
 /** A larger pass would save few reads, and its arrays would be hard to place in the pool. */
@@ -17,10 +18,11 @@ const FILTER_SHARE = 1 / 8;
 const FORCED_PARTS = 4;
 
 export function groupRoom({ budget, slices }: StreamContext): GroupRoom {
-  const partialBytes = withFloor((budget.availableBytes() * GROUPS_SHARE) / slices);
+  const share = (budget.availableBytes() * GROUPS_SHARE) / slices;
+  const partialBytes = withFloor(Math.min(share, MAX_GROUPS_BYTES));
   // A batch is added before the table is found full.
-  const listBytes = Math.max(budget.limitBytes * LIST_SHARE, 2 * partialBytes);
-  return { partialBytes, listBytes: Math.floor(listBytes) };
+  const listBytes = Math.max(maxListBytes(budget.limitBytes), Math.ceil(2 * partialBytes));
+  return { partialBytes, listBytes };
 }
 
 /** For the groups that one slice merges at a time, out of an input of that size. */

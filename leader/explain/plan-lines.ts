@@ -49,7 +49,6 @@ const SHOWN = new Map([
   ['ReadRequests', 'requests'],
   ['ReadRetries', 'retries'],
   ['BytesReceived', 'bytes received'],
-  ['SpilledBytes', 'bytes spilled'],
   ['FilesWritten', 'files written'],
   ['BytesWritten', 'bytes written'],
 ]);

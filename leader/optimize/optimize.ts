@@ -1,3 +1,4 @@
+import { maxListBytes } from '../../shared/runtime/compiled/collected-lists.ts';
 import { checkPlan, checkUnnested } from '../plan/check-plan.ts';
 import type { Column } from '../plan/expr.ts';
 import type { Ids, Plan, Query } from '../plan/plan.ts';
@@ -19,6 +20,7 @@ import { orderJoins } from './rules/order-joins.ts';
 import { pruneColumns } from './rules/prune-columns.ts';
 import { pushFilters } from './rules/push-filters.ts';
 import { pushJoinKeys } from './rules/push-join-keys.ts';
+import { rankPercentiles } from './rules/rank-percentiles.ts';
 import { removeSorts } from './rules/remove-sorts.ts';
 import { shareWindowSorts } from './rules/share-window-sorts.ts';
 import { simplifyBooleans } from './rules/simplify-booleans.ts';
@@ -30,6 +32,8 @@ import { unwrapCasts } from './rules/unwrap-casts.ts';
 interface Context {
   readonly ids: Ids;
   readonly output: readonly Column[];
+  /** Half of what a node allows, since estimates err. */
+  readonly maxListBytes: number;
   /** One serves all the rules that go by cost, since they add no shares. */
   estimator(plan: Plan): Estimator;
 }
@@ -65,6 +69,10 @@ const RULES: readonly Rule[] = [
     apply: (plan, { ids }) => splitDistinctAggregates(plan, ids),
   },
   { name: 'merge-projections', apply: mergeProjections },
+  {
+    name: 'rank-percentiles',
+    apply: (plan, it) => rankPercentiles(plan, it.maxListBytes, () => it.estimator(plan), it.ids),
+  },
   { name: 'share-window-sorts', apply: shareWindowSorts },
   { name: 'limit-windows', apply: limitWindows },
   { name: 'order-joins', apply: (plan, it) => orderJoins(plan, it.estimator(plan)) },
@@ -91,6 +99,8 @@ export const RULE_NAMES: readonly string[] = RULES.flatMap((it) => (it.required 
 
 export interface OptimizeOptions {
   readonly disabledRules?: ReadonlySet<string>;
+  /** What the query may hold on a node. */
+  readonly memoryBytes?: number;
   /** Called after each rule that ran, whether or not it changed the plan. */
   readonly onRule?: (name: string, plan: Plan) => void;
 }
@@ -102,6 +112,7 @@ export function optimize(query: Query, ids: Ids, options: OptimizeOptions = {}):
   const context: Context = {
     ids,
     output,
+    maxListBytes: maxListBytes(options.memoryBytes ?? Infinity) / 2,
     estimator: (root) => (estimator ??= new Estimator(root)),
   };
   let { plan } = query;

@@ -90,6 +90,10 @@ export class Profile {
         reports.map((report) => report.tables[at]?.BuildRows),
       );
     }
+    // A stage is not in the plan, so its join answers for it.
+    const staged = segment.stage?.isNew ? this.counters.get(segment.stage.read.save) : undefined;
+    if (staged?.SpilledBytes)
+      this.count(segment.stage?.join, { SpilledBytes: staged.SpilledBytes });
     this.timed({ segment, origin, sliceMs: reports.flatMap((report) => report.sliceMs) });
   }
 

@@ -17,8 +17,8 @@ import type { QueryState } from './query-state.ts';
 
 /** Of the query's memory, for the tables of one stream. Saved rows and the sinks need the rest. */
 const TABLES_SHARE = 1 / 3;
-/** Tables this small are built even if admission did not foresee them. */
-const UNGRANTED_BYTES = 32 << 20;
+/** Of a node's pool: so much is outside all budgets, and may take tables that no grant foresaw. */
+const UNGRANTED_SHARE = 1 / 8;
 
 /** Chooses the joins that run in passes, by the real sizes of their build sides. */
 export class Staging {
@@ -49,7 +49,8 @@ export class Staging {
     let room = FORCE_SPILL
       ? 0
       : Math.min(this.nodeBytes, limits.memoryBytes ?? Infinity) * TABLES_SHARE;
-    if (isFinal) room = Math.min(room, Math.max(limits.grantBytes, UNGRANTED_BYTES));
+    if (isFinal)
+      room = Math.min(room, Math.max(limits.grantBytes, this.nodeBytes * UNGRANTED_SHARE));
     const stages = new Map<JoinNode, Stage>();
     for (const { join, bytes } of tables) {
       if (bytes <= room && !this.refused.has(tableIdOf(join))) room -= bytes;

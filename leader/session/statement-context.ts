@@ -109,6 +109,10 @@ export function statementContext(request: Request, around: Surroundings): Statem
     },
     findTable: (name) => names.table(name),
     bindContext: (wanted = references) => bindContext(wanted, true),
-    optimize: (query) => optimize(query, ids, { disabledRules }),
+    optimize: (query) => {
+      const limits = cluster.nodes().map((node) => node.memoryBytes);
+      const memoryBytes = Math.min(settings.get(SETTINGS.memoryLimit), ...limits);
+      return optimize(query, ids, { disabledRules, memoryBytes });
+    },
   };
 }

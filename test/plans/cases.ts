@@ -203,6 +203,18 @@ export const CASES = {
       'a lower bound': `SELECT s_day FROM 'sales' QUALIFY row_number() OVER (ORDER BY s_day) > 1`,
     },
   },
+  'rank-percentiles': {
+    fires: {
+      'a median': `SELECT t_id, median(s_price) FROM 'sales', 'cities' GROUP BY t_id`,
+      'a mode in HAVING': `SELECT count(*) FROM 'sales', 'cities' HAVING mode(s_count) > 1`,
+    },
+    holds: {
+      'all the values would fit': `SELECT median(i_size) FROM 'items'`,
+      'a fraction that is an error': `SELECT quantile_disc(s_price, 2) FROM 'sales', 'cities'`,
+      'rows in an order': `SELECT first(s_day), median(s_price)
+        FROM (SELECT * FROM 'sales', 'cities' ORDER BY s_item LIMIT 1000000000) s`,
+    },
+  },
   'order-joins': {
     fires: {
       'a right join waits as a left one does': `SELECT c_name FROM 'customers' RIGHT JOIN 'sales' ON s_customer = c_id

@@ -6,6 +6,13 @@ import type { GroupRoom } from '../segment.ts';
 import { grown, NO_BYTES, TextColumn } from './columns.ts';
 
 const MAX_COLLECTED_MIB = 512;
+/** The values are held twice by the time that they are a list, and once more by the sink. */
+const LIST_SHARE = 1 / 3;
+
+/** The most that one aggregate may collect on a slice, in a query of that memory limit. */
+export function maxListBytes(limitBytes: number): number {
+  return Math.min(Math.floor(limitBytes * LIST_SHARE), MAX_COLLECTED_MIB << 20);
+}
 
 /**
  * A list for each group. Items go to one log as they come, and are dealt out to their groups when
@@ -96,7 +103,7 @@ export class CollectedLists extends TextColumn {
     const size = formatByteSize(this.maxBytes);
     const message = `out of memory: an aggregate collects more than ${size} of values for one group`;
     return new ShoalError('outOfMemory', message, {
-      hint: 'Lists, string_agg, mode and percentiles hold a group in memory. Raise the memory limit, or make the groups smaller.',
+      hint: 'Aggregates such as array_agg and string_agg hold a group in memory. Raise the memory limit, or make the groups smaller.',
     });
   }
 }

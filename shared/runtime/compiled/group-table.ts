@@ -1,4 +1,5 @@
 import type { Allocator } from '../../memory/allocator.ts';
+import { FORCE_SPILL } from '../../memory/budget.ts';
 import type { Counters } from '../../task/stream-report.ts';
 import { BATCH_ROWS } from '../../vectors/vector.ts';
 import type { GroupRoom } from '../segment.ts';
@@ -21,6 +22,7 @@ export class GroupTable {
   private readonly columns: GrowingColumn[] = [];
   private readonly memory: Allocator;
   private resizes = 0;
+  private clearings = 0;
 
   constructor(memory: Allocator) {
     this.memory = memory;
@@ -49,13 +51,16 @@ export class GroupTable {
     const { groups } = this;
     let bytes = groups * GROUP_BYTES;
     for (const column of this.columns) bytes += column.bytesOf(groups);
-    return groups >= MAX_PARTIAL_GROUPS || bytes > (room?.partialBytes ?? Infinity);
+    // Forced, it would else be full after every batch, and tests would take long.
+    const leeway = FORCE_SPILL ? 4 ** this.clearings : 1;
+    return groups >= MAX_PARTIAL_GROUPS || bytes > leeway * (room?.partialBytes ?? Infinity);
   }
 
   clear(): void {
     for (const column of this.columns) column.clear(this.groups);
     this.slots.fill(0);
     this.groups = 0;
+    this.clearings++;
   }
 
   counters(): Counters {

@@ -1,8 +1,9 @@
 // Joins and aggregations that are several times as large as the query's memory.
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { hashInt32 } from '../../../shared/vectors/hash.ts';
 import { checkFor } from '../../harness/answer.ts';
+import { AUDITED, leaksIn } from '../../harness/audit.ts';
 import { startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { analyze } from '../../harness/counters.ts';
 import { type Oracle, openOracle } from '../../harness/duckdb.ts';
@@ -32,7 +33,10 @@ let oracle: Oracle;
 let cluster: TestCluster;
 
 beforeAll(async () => {
-  [oracle, cluster] = await Promise.all([openOracle(), startCluster({ nodes: 2, slices: 2 })]);
+  [oracle, cluster] = await Promise.all([
+    openOracle(),
+    startCluster({ nodes: 2, slices: 2, env: AUDITED }),
+  ]);
   for (const [name, rows] of Object.entries(TABLES)) {
     const path = join(tempDir(), `${name}.parquet`);
     await oracle.run(`COPY (${rows}) TO '${path}' (ROW_GROUP_SIZE 8192)`);
@@ -54,6 +58,7 @@ async function expectSpilled(sql: string, ...labels: string[]) {
   expect(check(rows)).toBeUndefined();
   const { text, sum } = await analyze(cluster, sql);
   for (const label of labels) expect(sum(label), `${label} in\n${text}`).toBeGreaterThan(0);
+  return text;
 }
 
 const BOTH = 'count(*), sum(l.id), sum(r.id), min(l.s), max(r.s)';
@@ -81,6 +86,20 @@ describe('a join larger than memory', () => {
     `SELECT ${BOTH} FROM few l LEFT JOIN hot r ON r.s < l.s AND r.id % 9000 < l.id - 9`,
     'SELECT id, EXISTS (SELECT 1 FROM hot r WHERE r.k = l.k AND substr(r.s, 4, 4) < substr(l.s, 1, 4) AND r.id % 30000 < l.id) FROM few l',
   ])('a build side of one key is joined in blocks: %s', (sql) => expectSpilled(sql, 'blocks'));
+
+  test('a node that is sent more than its share has the stream run again, in passes', async () => {
+    await cluster.query("SET memory_limit = '11MB'");
+    await cluster.query('SET enable_adaptive_plans = false');
+    onTestFinished(async () => {
+      await cluster.query("SET memory_limit = '6MB'");
+      await cluster.query('RESET enable_adaptive_plans');
+    });
+    const text = await expectSpilled(
+      `SELECT ${BOTH} FROM few l FULL JOIN hot r ON l.k = r.k`,
+      'passes',
+    );
+    expect(text).toMatch(/reruns after a failed guess: 1/);
+  });
 
   test('a probe side of one key', () =>
     expectSpilled(`SELECT ${BOTH} FROM hot l LEFT JOIN b r ON l.k = r.k`, 'passes'));
@@ -128,9 +147,21 @@ describe('an aggregation larger than memory', () => {
       'buckets split',
     ));
 
+  test('the percentiles and mode of one large group are found by sorting', () =>
+    expectSpilled(
+      `SELECT k = 14, median(s), quantile_cont(id, [0.1, 0.37]), mode(id / 7 * (id % 9000 / 8990)),
+         percentile_disc(0.9) WITHIN GROUP (ORDER BY s DESC), count(*)
+       FROM hot GROUP BY 1 HAVING median(id) FILTER (WHERE id > 5) > 0`,
+      'bytes spilled',
+    ));
+
   test('the values of one group must fit', async () => {
     const failure = await failureOf(cluster.rows('SELECT k, length(list(s)) FROM hot GROUP BY k'));
     expect(failure).toMatchObject({ sqlState: '53200' });
     expect(failure.text).toContain('values for one group');
   });
+});
+
+test('every query gave back its blocks and files', () => {
+  expect(leaksIn(cluster.output())).toEqual([]);
 });
