@@ -68,7 +68,8 @@ export class SegmentRun {
     this.tableCounters = task.tables.map(() => ({}));
     if (task.sink.kind === 'write' && task.sink.output.kind !== 'sketch') {
       const { context } = setting;
-      const access = { secrets: context.task.secrets, signal: context.signal, counters: {} };
+      const { secrets, confinement } = context.task;
+      const access = { secrets, confinement, signal: context.signal, counters: {} };
       this.uploads = new FileUploads(
         task.sink.output.to,
         context.task.query,
@@ -279,6 +280,7 @@ export class SegmentRun {
         ...task.settings,
         access: {
           secrets: task.secrets,
+          confinement: task.confinement,
           signal: this.reads.signal,
           counters: this.sourceCounters,
           threads,

@@ -1,3 +1,4 @@
+import { checkInside } from '../../shared/storage/fence.ts';
 import { removeQuietly } from '../../shared/storage/remove-quietly.ts';
 import type { Access } from '../../shared/storage/storage.ts';
 import type { Upload } from '../../shared/storage/writable.ts';
@@ -65,6 +66,7 @@ export class FileUploads {
 
   private begin(part: FilePart): Underway {
     const path = this.pathOf(part);
+    checkInside(this.access.confinement?.write, [path]);
     const upload = writableStorageFor(path, this.access).create(path, this.query);
     const file = { path, upload, size: 0, stored: Promise.resolve() };
     this.underway.set(part.id, file);

@@ -62,6 +62,10 @@ export class Logins {
     return !this.verifierOf(new Roles(viewOf(this.log.known)).get(ADMIN));
   }
 
+  get hasGivenPassword(): boolean {
+    return this.adminVerifier !== undefined;
+  }
+
   /** For a client that names nobody. */
   anonymous(): Login {
     if (this.isOpen) return ADMIN_LOGIN;

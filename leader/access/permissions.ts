@@ -8,7 +8,7 @@ import {
   permissionsId,
   type RoleId,
 } from '../catalog/access-objects.ts';
-import { DATABASE, DEFAULT_SCHEMA } from '../catalog/objects.ts';
+import { DATABASE, DEFAULT_SCHEMA, TEMPORARY_SCHEMA } from '../catalog/objects.ts';
 import type { CatalogView } from '../catalog/transaction.ts';
 
 /** What has an owner and grants. The definitions of schemas, tables and views are such. */
@@ -16,6 +16,7 @@ export interface Securable {
   readonly kind: 'database' | 'schema' | 'table' | 'view';
   readonly id: string;
   readonly name: string;
+  readonly schema?: string;
 }
 
 export const THE_DATABASE: Securable = { kind: 'database', id: 'database', name: DATABASE };
@@ -34,7 +35,8 @@ export function permissionsOf(catalog: CatalogView, object: Securable): Permissi
   if (stored?.kind === 'permissions') return stored;
   const everyones = openToAll(object).map((privilege) => plainGrant(privilege, PUBLIC, ADMIN));
   const grants = [...ownersGrants(object.kind, ADMIN), ...everyones];
-  return { kind: 'permissions', id, name: object.id, owner: ADMIN, grants };
+  const isTemporary = object.schema === TEMPORARY_SCHEMA || undefined;
+  return { kind: 'permissions', id, name: object.id, isTemporary, owner: ADMIN, grants };
 }
 
 /** As in a new database of PostgreSQL 15. */

@@ -1,4 +1,4 @@
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { type Condition, ShoalError } from '../../shared/errors/shoal-error.ts';
 import { ADMIN, type RoleDefinition, type RoleId } from '../catalog/access-objects.ts';
 import type { CatalogView } from '../catalog/transaction.ts';
 import type { Name } from '../sql/ast.ts';
@@ -44,10 +44,10 @@ export class Roles {
     return this.all().find((role) => role.name === name);
   }
 
-  named({ text, offset }: Name): RoleDefinition {
+  named({ text, offset }: Name, condition: Condition = 'undefinedObject'): RoleDefinition {
     const role = this.find(text);
     if (role) return role;
-    throw new ShoalError('undefinedObject', `role "${text}" does not exist`, { offset });
+    throw new ShoalError(condition, `role "${text}" does not exist`, { offset });
   }
 
   /** Itself, and all that it may SET ROLE to. */

@@ -1,15 +1,53 @@
 import type { RoleId } from '../catalog/access-objects.ts';
-import type { Login } from './logins.ts';
+import type { CatalogView } from '../catalog/transaction.ts';
+import type { SetRole } from '../sql/ast-access.ts';
+import { denied, Rights } from './rights.ts';
 
-/** Whom a session acts as. Immutable, so that a rollback can put it back. */
-export interface SessionRoles {
-  readonly login: RoleId;
+export interface Acting {
   /** `session_user`, which SET SESSION AUTHORIZATION changes. */
   readonly session: RoleId;
   /** `current_user`, which SET ROLE changes. */
   readonly current: RoleId;
 }
 
-export function rolesAtLogin({ role }: Login): SessionRoles {
-  return { login: role, session: role, current: role };
+/** Whom a session acts as. A change lasts only if its transaction commits. */
+export class SessionRoles {
+  now: Acting;
+  /** What `now` becomes when the transaction ends, either way. */
+  private afterCommit: Acting;
+  private afterRollback: Acting;
+
+  constructor(private readonly login: RoleId) {
+    this.now = this.afterCommit = this.afterRollback = { session: login, current: login };
+  }
+
+  set(statement: SetRole, catalog: CatalogView, isInBlock: boolean): void {
+    this.now = this.chosen(statement, catalog);
+    if (!statement.isLocal) this.afterCommit = this.now;
+    if (!isInBlock) this.endTransaction(true);
+  }
+
+  endTransaction(hasCommitted: boolean): void {
+    const kept = hasCommitted ? this.afterCommit : this.afterRollback;
+    this.now = this.afterCommit = this.afterRollback = kept;
+  }
+
+  reset(): void {
+    this.afterCommit = { session: this.login, current: this.login };
+    this.endTransaction(true);
+  }
+
+  private chosen({ which, name }: SetRole, catalog: CatalogView): Acting {
+    const from = which === 'current' ? this.now.session : this.login;
+    if (!name) return { session: from, current: from };
+    const rights = new Rights(catalog, from);
+    const { id } = rights.roles.named(name, 'invalidParameterValue');
+    const { offset } = name;
+    if (which === 'current') {
+      if (rights.isMemberOf(id)) return { session: from, current: id };
+      throw denied(`permission denied to set role "${name.text}"`, { offset });
+    }
+    if (id !== from) rights.checkAdministrator('set session authorization', offset);
+    return { session: id, current: id };
+  }
 }

@@ -75,6 +75,7 @@ export interface PermissionsDefinition {
   readonly id: string;
   /** The id of the object. */
   readonly name: string;
+  readonly isTemporary?: boolean;
   readonly owner: RoleId;
   /** The owner's own are among them. */
   readonly grants: readonly Grant[];
@@ -84,4 +85,14 @@ export interface PermissionsDefinition {
 
 export function permissionsId(objectId: string): string {
   return `permissions/${objectId}`;
+}
+
+/** The roles that must exist for as long as it does. */
+export function rolesNamedBy(object: RoleDefinition | PermissionsDefinition): RoleId[] {
+  const isRole = object.kind === 'role';
+  const grants = isRole ? object.defaults.flatMap((each) => each.grants) : object.grants;
+  const others = isRole
+    ? object.memberOf.map(({ role }) => role)
+    : [object.owner, ...(object.paths ?? []).map(({ grantee }) => grantee)];
+  return [...others, ...grants.flatMap(({ grantee, grantor }) => [grantee, grantor])];
 }

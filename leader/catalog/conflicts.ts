@@ -2,6 +2,7 @@
 // rows is the table store's to say.
 
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { rolesNamedBy } from './access-objects.ts';
 import { type CatalogRecord, type CatalogState, nameKey } from './catalog-state.ts';
 import type { CatalogObject, ObjectId } from './objects.ts';
 
@@ -16,8 +17,12 @@ export interface Merge {
   readonly written: ReadonlySet<ObjectId>;
 }
 
-export function conflict({ kind, name }: CatalogObject, what: string): ShoalError {
-  const message = `could not serialize access: a concurrent transaction ${what} ${kind} "${name}"`;
+export function labelOf({ kind, name }: CatalogObject): string {
+  return kind === 'permissions' ? "an object's privileges" : `${kind} "${name}"`;
+}
+
+export function conflict(object: CatalogObject, what: string): ShoalError {
+  const message = `could not serialize access: a concurrent transaction ${what} ${labelOf(object)}`;
   return new ShoalError('serializationFailure', message, { hint: 'Run the transaction again.' });
 }
 
@@ -59,6 +64,23 @@ function checkDependents(redefined: ReadonlyMap<ObjectId, CatalogObject>, merge:
   }
 }
 
+/** No grant or membership may outlive its role, whichever of the two commits first. */
+function checkRoles({ base, mine, newest, touched }: Merge): void {
+  const rolesOf = ({ object }: CatalogRecord) =>
+    object.kind === 'role' || object.kind === 'permissions' ? rolesNamedBy(object) : [];
+  for (const id of touched) {
+    const [before, after] = [base.record(id), mine.record(id)];
+    for (const role of after ? rolesOf(after) : []) {
+      const named = base.record(role);
+      if (named && !newest.record(role)) throw conflict(named.object, 'dropped');
+    }
+    if (after || before?.object.kind !== 'role') continue;
+    const isNew = (record: CatalogRecord) => record !== base.record(record.id);
+    const unseen = [...newest.records('role'), ...newest.records('permissions')].filter(isNew);
+    if (unseen.flatMap(rolesOf).includes(id)) throw conflict(before.object, 'made use of');
+  }
+}
+
 export function checkConflicts(merge: Merge): void {
   const { base, mine, newest, touched, written } = merge;
   if (newest === base) return;
@@ -66,6 +88,8 @@ export function checkConflicts(merge: Merge): void {
   for (const id of touched) {
     const [before, after] = [base.record(id), mine.record(id)];
     if (before) checkStillDefined(before, newest);
+    // Permissions and the built-in administrator have ids that are not random.
+    else if (after && newest.record(id)) throw conflict(after.object, 'altered');
     if (before?.definedBy === after?.definedBy) continue;
     if (before) {
       if (written.has(id)) throw conflict(before.object, 'wrote to');
@@ -74,4 +98,5 @@ export function checkConflicts(merge: Merge): void {
     if (after) checkDefinition(after.object, merge);
   }
   if (redefined.size > 0) checkDependents(redefined, merge);
+  checkRoles(merge);
 }

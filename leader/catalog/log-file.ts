@@ -5,7 +5,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { VERSION } from '../../shared/version.ts';
 import type { RecordChange } from './catalog-state.ts';
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 /** An entry holds the changes of one commit, and a checkpoint those of all commits up to its own. */
 export interface LogFile {
@@ -24,8 +24,15 @@ function checksumOf(content: object): string {
   return createHash('sha256').update(JSON.stringify(content)).digest('hex');
 }
 
+/** The lowest that can hold it. A reader of version 1 would pass over roles, and let anyone in. */
+function versionOf({ changes }: LogFile): number {
+  return changes.some(({ object }) => object?.kind === 'role' || object?.kind === 'permissions')
+    ? 2
+    : 1;
+}
+
 export function encodeLogFile(file: LogFile): Uint8Array {
-  const content = { formatVersion: FORMAT_VERSION, ...file };
+  const content = { formatVersion: versionOf(file), ...file };
   return Buffer.from(`${JSON.stringify({ ...content, checksum: checksumOf(content) })}\n`);
 }
 

@@ -4,10 +4,11 @@ import { isRemote } from '../../shared/storage/storage-for.ts';
 import type { Hold } from '../tables/holds.ts';
 import type { TableChange, TableContents } from '../tables/table-change.ts';
 import type { TableStore } from '../tables/table-store.ts';
+import { permissionsId } from './access-objects.ts';
 import { type CatalogLog, RETENTION_MS } from './catalog-log.ts';
 import type { CatalogState } from './catalog-state.ts';
-import { viewOf } from './catalog-view.ts';
-import { conflict } from './conflicts.ts';
+import { viewOf, withNewestRights } from './catalog-view.ts';
+import { conflict, labelOf } from './conflicts.ts';
 import { Draft } from './draft.ts';
 import type { LockRequest, Locks } from './locks.ts';
 import {
@@ -88,6 +89,14 @@ export class OpenTransaction implements Transaction {
     return viewOf(this.drafts.lasting.state, this.drafts.temporary.state);
   }
 
+  get authority(): CatalogView {
+    const { catalog, drafts } = this;
+    const newest = this.database.log.known;
+    return newest === drafts.lasting.base
+      ? catalog
+      : withNewestRights(catalog, drafts.lasting.base, newest);
+  }
+
   put(object: CatalogObject): void {
     const { id } = object;
     this.revise(object, (draft) =>
@@ -97,7 +106,9 @@ export class OpenTransaction implements Transaction {
 
   drop(id: ObjectId): void {
     const object = this.catalog.get(id);
-    if (object) this.revise(object, (draft) => draft.withDefinition({ id, droppedMs: Date.now() }));
+    if (!object) return;
+    this.revise(object, (draft) => draft.withDefinition({ id, droppedMs: Date.now() }));
+    this.drop(permissionsId(id));
   }
 
   change(table: TableDefinition, change: TableChange): void {
@@ -226,7 +237,7 @@ export class OpenTransaction implements Transaction {
       return;
     }
     if (isReadOnly?.()) {
-      const message = `cannot change ${object.kind} "${object.name}" in a read-only transaction`;
+      const message = `cannot change ${labelOf(object)} in a read-only transaction`;
       throw new ShoalError('readOnlySqlTransaction', message);
     }
     const request = { owner, table: object, mode: 'shared' } as const;
@@ -237,5 +248,6 @@ export class OpenTransaction implements Transaction {
 }
 
 function sideOf(object: CatalogObject): keyof Drafts {
+  if (object.kind === 'permissions' && object.isTemporary) return 'temporary';
   return 'schema' in object && object.schema === TEMPORARY_SCHEMA ? 'temporary' : 'lasting';
 }

@@ -20,12 +20,15 @@ export interface Home {
 export interface Transaction {
   /** With its own changes so far. */
   readonly catalog: CatalogView;
+  /** The same, but with the newest roles and permissions: a REVOKE does not wait for its end. */
+  readonly authority: CatalogView;
   /** The warehouse's one number of DISTKEY buckets. */
   readonly bucketCount: number;
   readonly home: Home;
 
   /** Creates the object, or replaces the one with its id. */
   put(object: CatalogObject): void;
+  /** With its permissions. */
   drop(id: ObjectId): void;
 
   /** With its own changes; or, given a moment, as committed by then. */

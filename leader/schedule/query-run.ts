@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Confinement } from '../../shared/storage/fence.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
 import type { BadRow } from '../../shared/task/bad-row.ts';
 import type { ScanSettings } from '../../shared/task/scan-settings.ts';
@@ -33,6 +34,8 @@ export interface ExecutionContext {
   readonly statement?: RunningStatement;
   readonly pricing: Pricing;
   readonly secrets: readonly Secret[];
+  /** Where the nodes may be redirected, and write. */
+  readonly confinement?: Confinement;
   /** How often the query may run again after a fault. */
   readonly maxRetries: number;
   /** Hears of the rows that a load's scan left out, once its stream has ended. It may throw. */
@@ -145,6 +148,7 @@ export class QueryRun {
       settings,
       limits: this.account.limits,
       secrets,
+      confinement: this.context.confinement,
     };
     const tasks = nodes.map((_, self) => ({
       ...common,

@@ -21,6 +21,9 @@ export function commandName(statement: Statement): string {
     case 'drop':
     case 'alter':
       return `${statement.kind} ${statement.object}`.toUpperCase();
+    case 'access':
+    case 'setRole':
+      return statement.tag;
     case 'discard':
       return `DISCARD ${statement.target.toUpperCase()}`;
     case 'deallocate':

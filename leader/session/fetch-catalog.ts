@@ -1,6 +1,7 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { TIMESTAMPTZ } from '../../shared/types/sql-type.ts';
+import type { Rights } from '../access/rights.ts';
 import { Binder } from '../bind/binder.ts';
 import type { Catalog, CatalogRelation, StatementFacts } from '../bind/catalog.ts';
 import { constantValue, isConstant } from '../bind/constant.ts';
@@ -27,7 +28,9 @@ interface Sources extends SystemState {
   readonly sessionUser: string;
   readonly sessionId: number;
   readonly settingValues: StatementFacts['settings'];
-  open(request: FileRequest): Promise<TableSource>;
+  /** Nothing will run, so no table needs SELECT. */
+  readonly isOnlyBound: boolean;
+  open(request: FileRequest, reader: Rights): Promise<TableSource>;
 }
 
 /**
@@ -90,7 +93,7 @@ class Fetcher {
     for (const table of references) {
       if (table.kind === 'named') this.relations.set(table, this.fetchNamed(table, view));
       else if (table.kind === 'function' && readsCatalog(table)) this.fetchDetails(table);
-      else if (readsFiles(table)) this.files.set(table, this.fetchFiles(table));
+      else if (readsFiles(table)) this.files.set(table, this.fetchFiles(table, view));
     }
   }
 
@@ -98,10 +101,20 @@ class Fetcher {
     if (!this.details.has(name)) this.details.set(name, loadForFunction(name, this.sources));
   }
 
-  private async fetchFiles(table: ast.FileTable | ast.TableFunction): Promise<TableSource> {
+  private async fetchFiles(
+    table: ast.FileTable | ast.TableFunction,
+    view?: ViewDefinition,
+  ): Promise<TableSource> {
     const request = bindFileRequest(this.binder, table);
-    const key = [request.function, request.paths, optionsKey(request.options)];
-    return this.once(key, () => this.sources.open(request));
+    const reader = this.readerIn(view);
+    const key = [reader.user.id, request.function, request.paths, optionsKey(request.options)];
+    return this.once(key, () => this.sources.open(request, reader));
+  }
+
+  /** A view reads with its owner's rights. */
+  private readerIn(view: ViewDefinition | undefined): Rights {
+    const { rights } = this.sources;
+    return view ? rights.of(rights.ownerOf(view)) : rights;
   }
 
   private async fetchNamed(
@@ -111,6 +124,13 @@ class Fetcher {
     const binding = view?.bindings.find(({ offset }) => offset === table.offset);
     const relation = this.resolve(table, view, binding);
     if (!relation) return undefined;
+    if (relation.kind !== 'system' && !this.sources.isOnlyBound) {
+      const reader = this.readerIn(view);
+      // The other names were looked up by whoever wrote them.
+      const home = view && binding?.id !== relation.id && this.sources.names.schemaOf(relation);
+      if (home) reader.check('usage', home, table.offset);
+      reader.check('select', relation, table.offset);
+    }
     if (table.at && relation.kind !== 'table') {
       throw wrongKind(relation, 'table', table, 'Only a table can be read AT a past moment.');
     }

@@ -1,6 +1,8 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
+import type { Rights } from '../access/rights.ts';
 import { matchName, onlyTable } from '../bind/names.ts';
+import type { Privilege } from '../catalog/access-objects.ts';
 import {
   INFORMATION_SCHEMA,
   type Relation,
@@ -23,8 +25,12 @@ export class Names {
   readonly searchPath: readonly string[];
   private readonly holder: { readonly catalog: CatalogView };
 
-  /** It follows the catalog of `holder` as that changes. */
-  constructor(holder: { readonly catalog: CatalogView }, searchPath: readonly string[]) {
+  /** It follows the catalog of `holder` as that changes. With `rights`, a schema needs USAGE. */
+  constructor(
+    holder: { readonly catalog: CatalogView },
+    searchPath: readonly string[],
+    private readonly rights?: Rights,
+  ) {
     this.holder = holder;
     this.searchPath = searchPath;
   }
@@ -55,11 +61,17 @@ export class Names {
     throw new ShoalError('invalidSchemaName', `schema "${text}" does not exist`, { offset, hint });
   }
 
+  /** Undefined for what is temporary or built in. */
+  schemaOf({ schema }: { readonly schema: string }): SchemaDefinition | undefined {
+    return this.holder.catalog.all('schema').find(({ name }) => name === schema);
+  }
+
   /** Where an object of this name may be. */
   schemasFor({ schema }: Pick<ObjectName, 'schema'>): string[] {
     if (!schema) return this.visibleSchemas();
     if (isBuiltIn(schema.text)) return [schema.text];
     const found = this.findSchema(schema);
+    if (found) this.rights?.check('usage', found, schema.offset);
     return found ? [found.name] : [];
   }
 
@@ -87,10 +99,11 @@ export class Names {
     throw this.missing(name, noun);
   }
 
-  table(name: ObjectName): TableDefinition {
+  table(name: ObjectName, privilege?: Privilege): TableDefinition {
     const relation = this.relation(name, 'table');
-    if (relation.kind === 'table') return relation;
-    throw wrongKind(relation, 'table', name);
+    if (relation.kind !== 'table') throw wrongKind(relation, 'table', name);
+    if (privilege) this.rights?.check(privilege, relation, name.offset);
+    return relation;
   }
 
   relationsIn(schema: string): readonly NamedRelation[] {
@@ -124,7 +137,12 @@ export class Names {
   }
 
   private schemasOnPath(): string[] {
-    return this.searchPath.flatMap((text) => this.findSchema({ text, offset: 0 })?.name ?? []);
+    const { rights } = this;
+    return this.searchPath
+      .map((text) => (text === '$user' && rights ? rights.user.name : text))
+      .flatMap((text) => this.findSchema({ text, offset: 0 }) ?? [])
+      .filter((schema) => rights?.has('usage', schema) ?? true)
+      .map(({ name }) => name);
   }
 }
 

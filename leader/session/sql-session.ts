@@ -1,6 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { ADMIN_LOGIN, type Login, type Logins } from '../access/logins.ts';
-import { rolesAtLogin, type SessionRoles } from '../access/session-roles.ts';
+import { SessionRoles } from '../access/session-roles.ts';
 import { Binder } from '../bind/binder.ts';
 import type { Database } from '../catalog/open-transaction.ts';
 import { SessionTransactions, type TransactionStatus } from '../catalog/session-transactions.ts';
@@ -63,19 +63,20 @@ export class SqlSession implements Session {
   private readonly cursors = new Cursors();
   private readonly prepared = new PreparedStatements();
   private readonly transactions: SessionTransactions;
-  private roles: SessionRoles;
+  private readonly roles: SessionRoles;
 
   constructor(
     services: Services,
-    private readonly login: Login = ADMIN_LOGIN,
+    login: Login = ADMIN_LOGIN,
     private readonly onClose = () => {},
   ) {
-    this.roles = rolesAtLogin(login);
+    this.roles = new SessionRoles(login.role);
     this.services = services;
     this.transactions = new SessionTransactions(services.database, {
       isReadOnly: () => this.settings.get(SETTINGS.readOnly),
       onBlockEnd: (hasCommitted) => {
         this.settings.endTransaction();
+        this.roles.endTransaction(hasCommitted);
         this.cursors.endTransaction(hasCommitted);
       },
     });
@@ -148,7 +149,7 @@ export class SqlSession implements Session {
     const { settings } = this;
     return this.services.workload.begin({
       session: this.id,
-      user: this.roles.session,
+      user: this.roles.now.session,
       sql,
       signal,
       timeoutMs,
@@ -180,6 +181,7 @@ export class SqlSession implements Session {
       case 'closeCursor':
       case 'discard':
       case 'setModes':
+      case 'setRole':
       case 'prepare':
       case 'deallocate':
       case 'transaction':
@@ -192,7 +194,10 @@ export class SqlSession implements Session {
         return { columns: [], parameterTypes: [] };
       default:
         return this.transactions.peek((transaction) =>
-          describeStatement(statement, this.context(request, transaction)),
+          describeStatement(
+            statement,
+            this.context({ ...request, isOnlyBound: true }, transaction),
+          ),
         );
     }
   }
@@ -208,17 +213,21 @@ export class SqlSession implements Session {
     if (statement.kind !== 'transaction' && statement.kind !== 'empty') transactions.checkUsable();
     switch (statement.kind) {
       case 'transaction':
-        return controlTransaction(statement, this.scope(request), signal);
+        return controlTransaction(statement, this.scope(request), this.roles.now.current, signal);
       case 'show':
         return this.show(statement.name);
       case 'createSecret':
-        await transactions.run(
-          async (transaction) => secrets.create(statement, transaction),
-          signal,
-        );
-        return NO_RESULT;
       case 'dropSecret':
-        await transactions.run(async (transaction) => secrets.drop(statement, transaction), signal);
+        await transactions.run(async (transaction) => {
+          this.context(request, transaction).rights.checkAdministrator('change secrets');
+          if (statement.kind === 'createSecret') secrets.create(statement, transaction);
+          else secrets.drop(statement, transaction);
+        }, signal);
+        return NO_RESULT;
+      case 'setRole':
+        await transactions.peek(async ({ authority }) =>
+          this.roles.set(statement, authority, transactions.isInBlock),
+        );
         return NO_RESULT;
       case 'set':
       case 'setModes':
@@ -360,7 +369,7 @@ export class SqlSession implements Session {
     if (target === 'all') {
       this.cursors.close();
       this.settings.reset();
-      this.roles = rolesAtLogin(this.login);
+      this.roles.reset();
       this.prepared.remove(undefined, client);
     }
     await this.transactions.dropTemporary();
@@ -385,7 +394,7 @@ export class SqlSession implements Session {
       settings,
       sessionId: this.id,
       transactions: this.transactions,
-      roles: this.roles,
+      acting: this.roles.now,
       transaction,
     });
   }

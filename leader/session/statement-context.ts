@@ -1,6 +1,8 @@
 import type { Secret } from '../../shared/storage/secret.ts';
+import { FileReaders } from '../access/file-access.ts';
+import type { Logins } from '../access/logins.ts';
 import { Rights } from '../access/rights.ts';
-import type { SessionRoles } from '../access/session-roles.ts';
+import type { Acting } from '../access/session-roles.ts';
 import type { BindContext } from '../bind/binder.ts';
 import type { SessionTransactions } from '../catalog/session-transactions.ts';
 import type { Transaction } from '../catalog/transaction.ts';
@@ -28,6 +30,8 @@ export interface Request extends ParsedStatement {
   readonly client?: Client;
   /** Absent if the statement is only described. */
   readonly running?: RunningStatement;
+  /** It will not run, so it needs no privilege on what it reads. */
+  readonly isOnlyBound?: boolean;
 }
 
 interface Surroundings {
@@ -37,7 +41,8 @@ interface Surroundings {
   readonly secrets: readonly Secret[];
   readonly settings: Settings;
   readonly transactions: SessionTransactions;
-  readonly roles: SessionRoles;
+  readonly logins: Logins;
+  readonly acting: Acting;
   readonly sessionId: number;
   readonly transaction: Transaction;
   readonly workload: Workload;
@@ -46,11 +51,13 @@ interface Surroundings {
 export function statementContext(request: Request, around: Surroundings): StatementContext {
   const { references, parameters, signal } = request;
   const { cluster, compiler, files, secrets, settings, transaction } = around;
-  const rights = new Rights(transaction.catalog, around.roles.current);
-  const sessionUser = rights.of(around.roles.session).user.name;
+  const { acting, logins } = around;
+  const rights = new Rights(transaction.authority, acting.current);
+  const sessionUser = rights.of(acting.session).user.name;
   const ids = new Ids();
-  const access = { secrets, signal, counters: {} };
-  const names = new Names(transaction, settings.get(SETTINGS.searchPath));
+  const readers = new FileReaders({ secrets, signal, counters: {} }, transaction.home.root);
+  const searchPath = settings.get(SETTINGS.searchPath);
+  const names = new Names(transaction, searchPath, rights);
   const useCache = settings.get(SETTINGS.footerCache);
   const disabledRules = settings.get(SETTINGS.disabledOptimizers);
   const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
@@ -58,12 +65,14 @@ export function statementContext(request: Request, around: Surroundings): Statem
   // A view may itself read the system table that lists views' columns, so that goes one level deep.
   const bindContext = async (
     wanted: readonly TableReference[],
-    listsViews: boolean,
+    purpose: 'run' | 'bind' | 'list',
   ): Promise<BindContext> => {
-    const inner = { bindContext: (each: readonly TableReference[]) => bindContext(each, false) };
+    const inner = { bindContext: (each: readonly TableReference[]) => bindContext(each, 'list') };
     const catalog = await fetchCatalog(wanted, {
       transaction,
-      names,
+      // Anyone may list the columns of any view.
+      names: purpose === 'list' ? new Names(transaction, searchPath) : names,
+      isOnlyBound: purpose !== 'run',
       parameters,
       nowMs,
       rights,
@@ -74,18 +83,23 @@ export function statementContext(request: Request, around: Surroundings): Statem
       // A view that is bound only to list its columns must not get to call set_config.
       settingValues: settingValues(around, isQueryRun && listsViews),
       workload: around.workload,
-      open: (request) => files.open({ ...request, useCache, access }),
-      viewColumns: async (view) => (listsViews ? viewColumns(view, inner) : []),
+      open: (request, reader) =>
+        files.open({ ...request, useCache, access: readers.accessOf(reader) }),
+      viewColumns: async (view) => (purpose === 'list' ? [] : viewColumns(view, inner)),
     });
     return { catalog, ids, parameters };
   };
   return {
     transaction,
     rights,
+    acting,
+    logins,
     ids,
     references,
     parameters,
-    access,
+    get access() {
+      return readers.accessOf(rights);
+    },
     files,
     names,
     client: request.client,
@@ -95,6 +109,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
       ids,
       signal,
       secrets,
+      confinement: readers.onNodes,
       maxRetries: settings.get(SETTINGS.queryRetries),
       useCodeCache: settings.get(SETTINGS.codeCache),
       settings: settings.forScans(),
@@ -107,8 +122,13 @@ export function statementContext(request: Request, around: Surroundings): Statem
         vcpuHourPrice: settings.get(SETTINGS.price),
       },
     },
-    findTable: (name) => names.table(name),
-    bindContext: (wanted = references) => bindContext(wanted, true),
+    passOver(refusal) {
+      if (!request.client?.notify) throw refusal;
+      request.client.notify('warning', refusal);
+    },
+    findTable: (name, privilege) => names.table(name, privilege),
+    bindContext: (wanted = references, isOnlyBound = request.isOnlyBound) =>
+      bindContext(wanted, isOnlyBound ? 'bind' : 'run'),
     optimize: (query) => {
       const limits = cluster.nodes().map((node) => node.memoryBytes);
       const memoryBytes = Math.min(settings.get(SETTINGS.memoryLimit), ...limits);

@@ -2,6 +2,7 @@
 
 import type { IndexKind } from '../../shared/task/file-format.ts';
 import type { Expression, IfExists, Name, ObjectName, Query, TypeName } from './ast.ts';
+import type { RoleName } from './ast-access.ts';
 
 /** Syntax that the catalog keeps as it was written. */
 export interface Written<Syntax> {
@@ -78,7 +79,9 @@ export interface CreateView extends NewRelation {
 
 export interface CreateSchema {
   readonly kind: 'createSchema';
-  readonly name: Name;
+  /** Its owner's, if only that was given. */
+  readonly name: RoleName;
+  readonly owner?: RoleName;
   readonly ifNotExists: boolean;
 }
 
@@ -107,6 +110,7 @@ interface DroppedPart {
 
 export type Alteration =
   | { readonly kind: 'rename'; readonly to: Name }
+  | { readonly kind: 'setOwner'; readonly to: RoleName }
   | {
       readonly kind: 'addColumn';
       readonly column: ColumnSyntax;

@@ -1,3 +1,4 @@
+import type { Privilege } from '../catalog/access-objects.ts';
 import type { Name, ObjectName } from './ast.ts';
 
 /** All run under snapshot isolation. */
@@ -20,6 +21,8 @@ export interface Lock {
   readonly tables: readonly ObjectName[];
   /** PostgreSQL's modes by whom they keep out: nobody, a LOCK, or every writer. */
   readonly mode: 'none' | 'shared' | 'exclusive';
+  /** Any one of them allows it. */
+  readonly privileges: readonly Privilege[];
   readonly waits: boolean;
 }
 

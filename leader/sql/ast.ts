@@ -1,4 +1,5 @@
 import type { SqlType } from '../../shared/types/sql-type.ts';
+import type { AccessStatement, SetRole } from './ast-access.ts';
 import type { CopyStatement } from './ast-copy.ts';
 import type { DdlStatement, NewRelation } from './ast-ddl.ts';
 import type { Analyze, DmlStatement } from './ast-dml.ts';
@@ -316,6 +317,7 @@ export type WarehouseStatement =
   | DmlStatement
   | CopyStatement
   | Analyze
+  | AccessStatement
   | { readonly kind: 'describe'; readonly query: Query }
   | { readonly kind: 'showTables'; readonly schema?: Name };
 
@@ -328,6 +330,7 @@ export interface Cancel extends Located {
 export type Statement =
   | Cancel
   | WarehouseStatement
+  | SetRole
   | Vacuum
   | Prepare
   | Execute

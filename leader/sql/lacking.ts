@@ -17,8 +17,7 @@ const USE_DESCRIBE = 'Use DESCRIBE.';
  */
 const LACKING: readonly (readonly [pattern: RegExp, feature: string, hint?: string])[] = [
   // Statements
-  [/^((?:re)?set (?:role|constraints|variable)) ‸/, '$1'],
-  [/^((?:re)?set session) ‸?(authorization) /, '$1 $2'],
+  [/^((?:re)?set (?:constraints|variable)) ‸/, '$1'],
   [/^(show) ‸?(table|view|columns|create) /, '$1 $2', USE_DESCRIBE],
   [/^(show (?:schemas|databases|grants|transaction|external|functions|procedures?)) ‸/, '$1'],
   [/^(show (?:all|tables)) ‸(tables|like) /, '$1 $2'],

@@ -11,36 +11,33 @@ import {
   parseEncoding,
   parseLayout,
 } from './parse-columns.ts';
+import { parseRoleName } from './parse-roles.ts';
 import type { Parser } from './parser.ts';
 
 export function parseAlter(parser: Parser, object: ddl.Alter['object']): ddl.Alter {
   const ifExists = parser.accept('if', 'exists');
   if (parser.atName(1) && parser.keyword(2) !== 'to') parser.accept('only');
   const name = parser.objectName();
-  const alterations = parser.commaList(() => parseAlteration(parser)).flat();
+  const alterations = parser.commaList(() => parseAlteration(parser));
   return { kind: 'alter', object, name, ifExists, alterations };
 }
 
-/** Gives none for what is accepted without effect. */
-function parseAlteration(parser: Parser): ddl.Alteration[] {
-  if (parser.accept('rename')) return [parseRename(parser)];
-  if (parser.accept('add')) return [parseAdd(parser)];
+function parseAlteration(parser: Parser): ddl.Alteration {
+  if (parser.accept('rename')) return parseRename(parser);
+  if (parser.accept('add')) return parseAdd(parser);
   if (parser.accept('drop')) {
     const kind = parser.acceptOneOf('column', 'constraint');
     const ifExists = parser.accept('if', 'exists');
     const dropped = { ifExists, name: parser.name(), cascade: parseCascade(parser) };
-    return [{ kind: kind === 'constraint' ? 'dropConstraint' : 'dropColumn', ...dropped }];
+    return { kind: kind === 'constraint' ? 'dropConstraint' : 'dropColumn', ...dropped };
   }
-  if (parser.accept('owner', 'to')) {
-    parser.name();
-    return [];
-  }
+  if (parser.accept('owner', 'to')) return { kind: 'setOwner', to: parseRoleName(parser) };
   parser.refuse('ALTER TABLE APPEND', 'append');
   parser.refuse('SET SCHEMA', 'set', 'schema');
   if (!parser.accept('alter')) throw parser.unexpected('ADD, DROP, ALTER or RENAME');
   const { offset } = parser;
   const layout = parseLayout(parser);
-  return [parser.offset === offset ? parseAlterColumn(parser) : { kind: 'setLayout', layout }];
+  return parser.offset === offset ? parseAlterColumn(parser) : { kind: 'setLayout', layout };
 }
 
 function parseRename(parser: Parser): ddl.Alteration {

@@ -4,6 +4,7 @@ import type { IfExists, Name, Query, QueryBody } from './ast.ts';
 import type * as ddl from './ast-ddl.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { mergeLayouts, parseColumn, parseConstraint, parseLayout } from './parse-columns.ts';
+import { parseRoleName } from './parse-roles.ts';
 import type { Parser } from './parser.ts';
 
 const INDEX_KINDS: readonly IndexKind[] = ['bloom', 'bitmap'];
@@ -33,11 +34,14 @@ export function parseCreateObject(parser: Parser, replace: boolean): ddl.DdlStat
   if (!parser.accept('schema')) return undefined;
   const ifNotExists = parser.accept('if', 'not', 'exists');
   const isOwners = parser.atName(1) && parser.accept('authorization');
-  const name = parser.schemaName();
-  // There are no users, so an owner has no effect.
-  if (!isOwners && parser.accept('authorization')) parser.name();
+  const name = isOwners ? parseRoleName(parser) : parser.schemaName();
+  const owner = isOwners
+    ? name
+    : parser.accept('authorization')
+      ? parseRoleName(parser)
+      : undefined;
   parser.refuse('QUOTA', 'quota');
-  return { kind: 'createSchema', name, ifNotExists };
+  return { kind: 'createSchema', name, owner, ifNotExists };
 }
 
 /** Takes [LOCAL] TEMP[ORARY] only if `object` comes next. */

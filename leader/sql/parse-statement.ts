@@ -3,6 +3,7 @@ import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { ExplainMode, Statement, WarehouseStatement } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
+import { parseAccess } from './parse-access.ts';
 import { parseAlter, parseComment, parseDropObjects, parseTruncate } from './parse-alter.ts';
 import { parseCopy, parseUnload } from './parse-copy.ts';
 import { parseCreateObject, parseIfExists, queryOrSelectInto } from './parse-create.ts';
@@ -51,6 +52,8 @@ const FIRST_WORDS = [
   'FETCH',
   'DISCARD',
   'CANCEL',
+  'GRANT',
+  'REVOKE',
 ];
 
 const EXPLAINABLE = wordSet('query createTableAs insert update delete merge');
@@ -67,6 +70,8 @@ export function parseStatement(parser: Parser): Statement {
   if (parser.accept('unload')) return parseUnload(parser, offset);
   if (parser.accept('explain')) return parseExplain(parser);
   if (parser.acceptOneOf('describe', 'desc')) return parseDescribe(parser);
+  const access = parseAccess(parser);
+  if (access) return access;
   if (parser.accept('create')) return parseCreate(parser, offset);
   if (parser.accept('drop')) return parseDrop(parser, offset);
   if (parser.accept('alter')) {

@@ -19,6 +19,12 @@ const LOCK_MODES = new Map<string, Lock['mode']>([
   ['access exclusive', 'exclusive'],
 ]);
 
+const CHANGING = ['update', 'delete', 'truncate'] as const;
+const LOCK_PRIVILEGES = new Map<string, Lock['privileges']>([
+  ['access share', ['select']],
+  ['row exclusive', ['insert', ...CHANGING]],
+]);
+
 /** Undefined if the statement is of another kind. */
 export function parseTransaction(parser: Parser): TransactionStatement | undefined {
   if (parser.accept('start')) {
@@ -64,13 +70,16 @@ export function parseModes(parser: Parser): TransactionModes {
 function parseLock(parser: Parser): Lock {
   parser.accept('table');
   const tables = parser.commaList(() => parser.objectName());
-  const mode = parser.accept('in') ? parseLockMode(parser) : 'exclusive';
-  return { action: 'lock', tables, mode, waits: !parser.accept('nowait') };
+  const [words, mode] = parser.accept('in')
+    ? parseLockMode(parser)
+    : (['exclusive', 'exclusive'] as const);
+  const privileges = LOCK_PRIVILEGES.get(words) ?? CHANGING;
+  return { action: 'lock', tables, mode, privileges, waits: !parser.accept('nowait') };
 }
 
-function parseLockMode(parser: Parser): Lock['mode'] {
+function parseLockMode(parser: Parser): [string, Lock['mode']] {
   for (const [words, mode] of LOCK_MODES) {
-    if (parser.accept(...words.split(' '), 'mode')) return mode;
+    if (parser.accept(...words.split(' '), 'mode')) return [words, mode];
   }
   throw parser.unexpected('a lock mode, such as EXCLUSIVE MODE');
 }

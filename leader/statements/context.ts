@@ -1,6 +1,10 @@
+import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Access } from '../../shared/storage/storage.ts';
+import type { Logins } from '../access/logins.ts';
 import type { Rights } from '../access/rights.ts';
+import type { Acting } from '../access/session-roles.ts';
 import type { BindContext } from '../bind/binder.ts';
+import type { Privilege } from '../catalog/access-objects.ts';
 import type { TableDefinition } from '../catalog/objects.ts';
 import type { Transaction } from '../catalog/transaction.ts';
 import type { Ids, Query } from '../plan/plan.ts';
@@ -16,18 +20,23 @@ export interface StatementContext {
   readonly transaction: Transaction;
   /** Of the current user. */
   readonly rights: Rights;
+  readonly acting: Acting;
+  readonly logins: Pick<Logins, 'isOpen' | 'hasGivenPassword'>;
   readonly ids: Ids;
   readonly references: readonly TableReference[];
   readonly parameters: readonly Parameter[];
   readonly names: Names;
   readonly client?: Client;
+  /** For the files that the current user names, to read. */
   readonly access: Access;
   readonly files: FileSources;
   readonly execution: ExecutionContext;
+  /** For what PostgreSQL only warns of. A client that cannot hear warnings gets the error. */
+  passOver(refusal: ShoalError): void;
   /** Through the search path. Throws if there is none, or it is a view or a system table. */
-  findTable(name: ObjectName): TableDefinition;
+  findTable(name: ObjectName, privilege?: Privilege): TableDefinition;
   /** With all that the statement's table references, or these, need, as the transaction now sees it. */
-  bindContext(references?: readonly TableReference[]): Promise<BindContext>;
+  bindContext(references?: readonly TableReference[], isOnlyBound?: boolean): Promise<BindContext>;
   /** By the session's settings. */
   optimize(query: Query): Query;
 }

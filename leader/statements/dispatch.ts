@@ -9,6 +9,7 @@ import type { StatementDescription, StatementResult } from '../session/session.t
 import { NO_RESULT } from '../session/text-result.ts';
 import type * as ast from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
+import { runAccess } from './access/run-access.ts';
 import type { StatementContext } from './context.ts';
 import { copyFrom } from './copy/copy-from.ts';
 import { copyStdout } from './copy/copy-stdout.ts';
@@ -52,6 +53,8 @@ export async function runStatement(
       return (statement.usesClient ? copyStdout : copyTo)(statement, context);
     case 'analyze':
       return withoutRows(analyze(statement, context));
+    case 'access':
+      return withoutRows(runAccess(statement, context));
     case 'createTable':
       return withoutRows(createTable(statement, context));
     case 'createView':

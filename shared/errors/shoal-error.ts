@@ -81,6 +81,7 @@ export const SQL_STATES = {
   configurationLimitExceeded: '53400',
   programLimitExceeded: '54000',
   objectNotInPrerequisiteState: '55000',
+  objectInUse: '55006',
   cantChangeRuntimeParam: '55P02',
   lockNotAvailable: '55P03',
   queryCanceled: '57014',

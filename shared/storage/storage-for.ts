@@ -1,4 +1,5 @@
 import { ShoalError } from '../errors/shoal-error.ts';
+import { fencedStorage } from './fence.ts';
 import { localStorage } from './local-storage.ts';
 import type { Origin } from './remote/origin.ts';
 import { RemoteStorage } from './remote/remote-storage.ts';
@@ -24,6 +25,12 @@ export function isRemote(path: string): boolean {
 }
 
 export function storageFor(path: string, access: Access): Storage {
+  const storage = storageAt(path, access);
+  const fence = access.confinement?.list;
+  return fence ? fencedStorage(storage, fence) : storage;
+}
+
+function storageAt(path: string, access: Access): Storage {
   const scheme = URL_SCHEME.exec(path)?.[0].toLowerCase();
   if (scheme === undefined) return localStorage(access);
   const open = ORIGINS.get(scheme);

@@ -1,5 +1,6 @@
 import { ShoalError } from '../errors/shoal-error.ts';
 import type { Counters } from '../task/stream-report.ts';
+import type { Confinement } from './fence.ts';
 import type { Secret } from './secret.ts';
 
 /** One version of a file. Whatever is cached under `path` and `version` stays true. */
@@ -27,6 +28,8 @@ export interface RangeRead {
 /** On whose behalf files are read. */
 export interface Access {
   readonly secrets: readonly Secret[];
+  /** Absent for an administrator, and for the warehouse's own files. */
+  readonly confinement?: Confinement;
   /** Aborts the requests that are under way. */
   readonly signal: AbortSignal;
   /** Where the storage counts its `ReadRequests` and `BytesRead`. */

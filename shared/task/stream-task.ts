@@ -1,3 +1,4 @@
+import type { Confinement } from '../storage/fence.ts';
 import type { Secret } from '../storage/secret.ts';
 import type { Datum } from '../types/datum.ts';
 import type { NestedType } from '../types/sql-type.ts';
@@ -157,4 +158,5 @@ export interface StreamTask {
   readonly settings: ScanSettings;
   readonly limits: QueryLimits;
   readonly secrets: readonly Secret[];
+  readonly confinement?: Confinement;
 }

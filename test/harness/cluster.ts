@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type Connection, connect } from '../../leader/client/connection.ts';
+import { type Connection, type ConnectOptions, connect } from '../../leader/client/connection.ts';
 import { textRows } from '../../leader/client/rows.ts';
 import type { Parameter } from '../../leader/session/session.ts';
 import { type Environment, spawnShoal } from './cli.ts';
@@ -61,8 +61,8 @@ export async function startCluster({ nodes, slices, args = [], env, cwd }: Clust
   });
 
   const connections: Connection[] = [];
-  async function open() {
-    const connection = await connect(`grpc://${address}`);
+  async function open(options?: ConnectOptions) {
+    const connection = await connect(`grpc://${address}`, options);
     connections.push(connection);
     return connection;
   }

@@ -9,6 +9,7 @@ import { FLIGHT_METHODS } from '../../leader/flight/methods.ts';
 import { encodeParameters } from '../../leader/flight/parameters.ts';
 import { flight } from '../../proto/generated/flight.js';
 import { dial } from '../../shared/rpc/client.ts';
+import type { TlsTrust } from '../../shared/rpc/tls.ts';
 
 const COMMAND = 2;
 
@@ -17,8 +18,8 @@ export class FlightClient {
   headers = new Metadata();
   readonly #client: Client;
 
-  constructor(address: string) {
-    this.#client = dial(address);
+  constructor(address: string, tls?: TlsTrust) {
+    this.#client = dial(address, tls);
   }
 
   close() {

@@ -5,6 +5,7 @@ import { decodeManifestList } from '../../../shared/formats/iceberg/manifest-lis
 import { decodeMetadata, type Snapshot } from '../../../shared/formats/iceberg/metadata.ts';
 import type { LiveFile } from '../../../shared/formats/iceberg/model.ts';
 import { nameMappingOf } from '../../../shared/formats/iceberg/name-mapping.ts';
+import { checkInside } from '../../../shared/storage/fence.ts';
 import { type Access, type ListedFile, versionKey } from '../../../shared/storage/storage.ts';
 import type { TableSource } from '../../plan/table-source.ts';
 import { mapBounded } from '../map-bounded.ts';
@@ -113,7 +114,9 @@ export class IcebergSources {
     const { paths, access } = request;
     const options = parseIcebergOptions(request.options);
     const candidates = await findMetadata(storagePath(paths[0]), options.version, access);
-    const key = JSON.stringify([candidates.map(versionKey), optionsKey(request.options)]);
+    // What a cache holds was found within one fence, and may lie outside another.
+    const fence = access.confinement?.list;
+    const key = JSON.stringify([candidates.map(versionKey), optionsKey(request.options), fence]);
     const snapshot = await cached(this.snapshots, key, request, () =>
       readSnapshot(key, candidates, options, access),
     );
@@ -128,9 +131,11 @@ export class IcebergSources {
     request: OpenRequest,
   ): Promise<FileSet> {
     const { parts } = snapshot;
+    const fence = request.access.confinement?.list;
     const filesOf = (place: number) => {
       const manifest = parts.manifests[place];
       const path = parts.locate(manifest.path);
+      checkInside(fence, [path]);
       // Later snapshots share the manifest. Where its files are depends on where the table is.
       const { uuid, location } = parts.metadata;
       const key = [
@@ -148,6 +153,11 @@ export class IcebergSources {
     const files = await cached(this.fileSets, `${parts.key}${places}`, request, async () =>
       snapshot.fileSet((await mapBounded(places, PARALLEL_READS, filesOf)).flat()),
     );
+    if (fence)
+      checkInside(
+        fence,
+        files.files.map(({ path }) => path),
+      );
     return files.current();
   }
 }

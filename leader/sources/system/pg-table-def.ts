@@ -4,11 +4,12 @@ import { postgresType } from '../../catalog/spelling.ts';
 import { type SystemState, systemTable } from './system-table.ts';
 
 /** As in Redshift, it shows only the schemas on the search path. */
-function visibleColumns({ names }: SystemState) {
+function visibleColumns({ names, rights }: SystemState) {
   return names
     .visibleSchemas()
     .flatMap((schema) => names.relationsIn(schema))
     .filter((relation) => relation.kind === 'table')
+    .filter((table) => rights.sees(table))
     .flatMap((table) => table.columns.map((column) => ({ ...column, table })));
 }
 

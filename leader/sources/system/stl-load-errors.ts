@@ -25,10 +25,10 @@ function codeOf({ condition, column, reason }: LoadError): number {
 
 export const STL_LOAD_ERRORS = systemTable(
   'stl_load_errors',
-  async ({ transaction }) =>
-    (await keptLoads(transaction.home)).flatMap((load) =>
-      load.errors.map((error) => ({ load, error })),
-    ),
+  async ({ transaction, rights }) =>
+    (await keptLoads(transaction.home))
+      .filter(({ user = '' }) => rights.actsAs(user))
+      .flatMap((load) => load.errors.map((error) => ({ load, error }))),
   [
     ['query', INTEGER, ({ load }) => load.number],
     ['tbl', BIGINT, ({ load }) => tableNumber(load.tableId)],

@@ -4,7 +4,8 @@ import { systemTable } from './system-table.ts';
 
 export const SVV_ALL_SCHEMAS = systemTable(
   'svv_all_schemas',
-  ({ transaction }) => transaction.catalog.all('schema'),
+  ({ transaction, rights }) =>
+    transaction.catalog.all('schema').filter((each) => rights.sees(each)),
   [
     ['database_name', VARCHAR, () => DATABASE],
     ['schema_name', VARCHAR, ({ name }) => name],

@@ -13,7 +13,9 @@ type Described = Omit<ColumnDefinition, 'id' | 'children'>;
 
 async function allColumns(state: SystemState) {
   const { catalog } = state.transaction;
-  const relations: Relation[] = [...catalog.all('table'), ...catalog.all('view')];
+  const relations: Relation[] = [...catalog.all('table'), ...catalog.all('view')].filter((each) =>
+    state.rights.sees(each),
+  );
   const lists = await Promise.all(
     relations.map((each) => (each.kind === 'table' ? each.columns : columnsOfView(each, state))),
   );

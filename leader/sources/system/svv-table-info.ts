@@ -9,8 +9,9 @@ const MEGABYTE = 1024 * 1024;
 
 type Info = Awaited<ReturnType<typeof tableInfos>>[number];
 
-function tableInfos({ transaction }: SystemState) {
-  return mapBounded(transaction.catalog.all('table'), TABLES_AT_ONCE, async (table) => {
+function tableInfos({ transaction, rights }: SystemState) {
+  const tables = transaction.catalog.all('table').filter((table) => rights.has('select', table));
+  return mapBounded(tables, TABLES_AT_ONCE, async (table) => {
     const { files, metadataLocation } = await transaction.contents(table);
     const data = files.filter(({ content }) => content === 'data');
     const deletes = files.filter(({ content }) => content !== 'data');

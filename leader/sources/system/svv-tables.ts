@@ -9,7 +9,8 @@ function tableType({ kind, schema }: Relation): string {
 
 export const SVV_TABLES = systemTable<Relation>(
   'svv_tables',
-  ({ transaction: { catalog } }) => [...catalog.all('table'), ...catalog.all('view')],
+  ({ transaction: { catalog }, rights }) =>
+    [...catalog.all('table'), ...catalog.all('view')].filter((each) => rights.sees(each)),
   [
     ['table_catalog', VARCHAR, () => DATABASE],
     ['table_schema', VARCHAR, ({ schema }) => schema],

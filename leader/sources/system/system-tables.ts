@@ -13,6 +13,7 @@ import { PG_TABLE_DEF } from './pg-table-def.ts';
 import { STL_LOAD_ERRORS } from './stl-load-errors.ts';
 import { SVV_ALL_SCHEMAS } from './svv-all-schemas.ts';
 import { SVV_COLUMNS } from './svv-columns.ts';
+import { SVV_PRIVILEGE_TABLES } from './svv-privileges.ts';
 import { SVV_TABLE_INFO } from './svv-table-info.ts';
 import { SVV_TABLES } from './svv-tables.ts';
 import { SYS_QUERY_HISTORY } from './sys-query-history.ts';
@@ -23,6 +24,7 @@ export const SYSTEM_TABLES: readonly SystemTable[] = [
   STL_LOAD_ERRORS,
   SVV_ALL_SCHEMAS,
   SVV_COLUMNS,
+  ...SVV_PRIVILEGE_TABLES,
   SVV_TABLE_INFO,
   SVV_TABLES,
   SYS_QUERY_HISTORY,

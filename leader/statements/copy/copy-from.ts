@@ -65,11 +65,13 @@ export function copyReceived(
   // Parquet is opened by name, as a glob.
   const name = text ? 'stdin' : file.path.replace(/[*?[]/g, '[$&]');
   const files = file.size > 0 ? [{ ...file, name }] : [];
-  return runLoad({ ...target, context, path: 'stdin', files }, text);
+  // The file is the warehouse's own, and the statement can name no other.
+  const access = { ...context.access, confinement: undefined };
+  return runLoad({ ...target, context: { ...context, access }, path: 'stdin', files }, text);
 }
 
 function targetOf(statement: CopyFrom, options: CopyOptions, context: StatementContext) {
-  const table = context.findTable(statement.table);
+  const table = context.findTable(statement.table, 'insert');
   const columns = loadedColumns(table, statement.columns, options.flag('explicit_ids') ?? false);
   const consume = options.flag('noload') ? checkFeed : storeFeed;
   return { table, columns, consume, startMs: Date.now() };
@@ -108,7 +110,13 @@ async function findInput(options: CopyOptions, context: StatementContext) {
 }
 
 function keep({ context, table, startMs }: Load, errors: readonly LoadError[]): Promise<void> {
-  const load = { tableId: table.id, tableName: table.name, startMs, errors };
+  const load = {
+    tableId: table.id,
+    tableName: table.name,
+    user: context.rights.user.id,
+    startMs,
+    errors,
+  };
   return keepLoadErrors(context.transaction.home, load);
 }
 

@@ -1,7 +1,10 @@
 import { dirname } from 'node:path';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { checkInside } from '../../../shared/storage/fence.ts';
 import type { ListedFile } from '../../../shared/storage/storage.ts';
 import { writableStorageFor } from '../../../shared/storage/writable-for.ts';
+import { numberedPath } from '../../../shared/task/numbered-path.ts';
+import { fenceOf } from '../../access/file-access.ts';
 import { bind } from '../../bind/binder.ts';
 import type { StatementResult } from '../../session/session.ts';
 import { NO_RESULT } from '../../session/text-result.ts';
@@ -90,20 +93,27 @@ export async function copyTo(statement: CopyTo, given: StatementContext): Promis
   const credentials = credentialsOf(options);
   const request = requestOf(statement, options);
   const { name, prefix, ifExists } = request;
+  const fence = fenceOf(given.rights, 'write', given.transaction.home.root);
+  const { to } = request;
+  checkInside(fence, ['file' in to ? to.file : numberedPath(to, '', 0, 0)]);
   const context = withCredentials(given, credentials, [name]);
-  const storage = writableStorageFor(name, context.access);
+  // It lists only the files that it would replace.
+  const access = { ...context.access, confinement: { list: fence } };
+  const storage = writableStorageFor(name, access);
   const cleans = prefix !== undefined && ifExists === 'cleanpath';
   refuseWarehouse(prefix ?? name, context.transaction.home.root, cleans);
   const write = exportWrite(bind(statement.query, await given.bindContext()).query, request);
 
   const looks = prefix !== undefined && ifExists !== 'allowoverwrite';
-  const old = looks ? await filesWithPrefix(prefix, context.access) : [];
+  const old = looks ? await filesWithPrefix(prefix, access) : [];
   if (old.length > 0 && !cleans) {
     throw new ShoalError('duplicateFile', `"${prefix}" is not empty: "${old[0].path}" exists`, {
       hint: 'Add ALLOWOVERWRITE to write over such files, or CLEANPATH to remove them.',
     });
   }
-  const { targets, statistics } = await writeFiles(context, write);
+  const confinement = { ...context.execution.confinement, write: fence };
+  const execution = { ...context.execution, confinement };
+  const { targets, statistics } = await writeFiles({ ...context, execution }, write);
   const files = targets[0].files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   const written = files.map(({ path }) => path);
   if (request.hasManifest) {

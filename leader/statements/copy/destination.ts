@@ -1,14 +1,15 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { withoutLinks, withSlashOf } from '../../../shared/storage/fence.ts';
 import { isRemote } from '../../../shared/storage/storage-for.ts';
 import type { Name } from '../../sql/ast.ts';
 import { LOAD_ERRORS_FOLDER } from './load-errors.ts';
 
 const OWN_NAMES = ['catalog/', 'tables/', 'temp/', `${LOAD_ERRORS_FOLDER}/`, 'cluster-secret'];
 
-function withSlashOf(given: string, path: string): string {
-  return given.endsWith('/') && !path.endsWith('/') ? `${path}/` : path;
+/** What the paths of the warehouse's own files begin with. */
+export function ownPaths(root: string): string[] {
+  return OWN_NAMES.map((name) => `${root}/${name}`);
 }
 
 /** The same on every node. A last slash stays, since it makes a prefix a folder. */
@@ -20,21 +21,12 @@ export function absolutePath({ text, offset }: Name): string {
   return withSlashOf(text.replace(/(?<=^|\/)\.\.?$/, '/'), resolve(text));
 }
 
-/** With the links followed in as much of it as exists. */
-function withoutLinks(path: string): string {
-  if (isRemote(path)) return path;
-  const real = existsSync(path)
-    ? realpathSync(path)
-    : join(withoutLinks(dirname(path)), basename(path));
-  return withSlashOf(path, real);
-}
-
 /** An export that `removes` the files under its prefix may not lie above the warehouse either. */
 export function refuseWarehouse(path: string, root: string, removes: boolean): void {
   const real = withoutLinks(path);
-  const touches = OWN_NAMES.map((name) => withoutLinks(`${root}/${name}`)).some(
-    (own) => `${real}/`.startsWith(own) || (removes && own.startsWith(real)),
-  );
+  const touches = ownPaths(root)
+    .map(withoutLinks)
+    .some((own) => `${real}/`.startsWith(own) || (removes && own.startsWith(real)));
   if (!touches) return;
   const message = `an export to "${path}" could harm the warehouse's own files`;
   throw new ShoalError('insufficientPrivilege', message, { hint: 'Choose a path outside --data.' });

@@ -1,4 +1,5 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { insideOf, outside } from '../../../shared/storage/fence.ts';
 import { isGlob } from '../../../shared/storage/glob.ts';
 import { isFile } from '../../../shared/storage/local-glob.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
@@ -27,8 +28,18 @@ export async function filesWithPrefix(prefix: string, access: Access): Promise<L
   return lists.flat().sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
+/** A granted prefix may be named without its slash. What lies outside is not even looked at. */
+function withinGrant(path: string, { confinement }: Access): string {
+  const fence = confinement?.list;
+  if (!fence || isGlob(path)) return path;
+  const inside = [path, `${path}/`].find(insideOf(fence));
+  if (inside === undefined) throw outside(fence, path);
+  return inside;
+}
+
 /** The file of that name; else those that match it as a glob, lie in it or begin with it. */
-export async function findFiles(path: string, access: Access): Promise<ListedFile[]> {
+export async function findFiles(given: string, access: Access): Promise<ListedFile[]> {
+  const path = withinGrant(given, access);
   const isS3 = path.startsWith(SCHEME);
   if (path === '' || isGlob(path) || (!isS3 && (isRemote(path) || isFile(path)))) {
     return storageFor(path, access).list(path);

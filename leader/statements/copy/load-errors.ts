@@ -21,6 +21,8 @@ export interface LoadError {
 export interface FaultyLoad {
   readonly tableId: string;
   readonly tableName: string;
+  /** The id of the role that ran it. Without one, only administrators see its rows. */
+  readonly user?: string;
   readonly startMs: number;
   readonly errors: readonly LoadError[];
 }

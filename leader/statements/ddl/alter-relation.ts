@@ -3,28 +3,33 @@ import { type Relation, type TableDefinition, TEMPORARY_SCHEMA } from '../../cat
 import { wrongKind } from '../../session/names.ts';
 import type { Name } from '../../sql/ast.ts';
 import type { Alter, Alteration } from '../../sql/ast-ddl.ts';
+import { changeOwner } from '../access/owned.ts';
+import { ownerNamed } from '../access/role-names.ts';
 import type { StatementContext } from '../context.ts';
 import { addColumn, dropColumn, setDefault, setNotNull, setType } from './alter-column.ts';
 import { checkColumnName, columnNamed, withChangedColumn } from './columns.ts';
 import { withConstraints, withoutConstraint } from './constraints.ts';
 import { withLayout } from './layout.ts';
-import { checkedName, nameTaken } from './new-name.ts';
+import { checkCreates, checkedName, nameTaken } from './new-name.ts';
 import { redefine } from './redefine.ts';
 
 /** As in PostgreSQL and Redshift, ALTER TABLE also renames a view. */
 export async function alterRelation(statement: Alter, context: StatementContext): Promise<void> {
   const { object, name, ifExists } = statement;
-  const { names, transaction } = context;
+  const { names, rights, transaction } = context;
   const found = ifExists ? names.find(name) : names.relation(name, object);
   if (!found) return;
   if (found.kind === 'system' || (object === 'view' && found.kind === 'table')) {
     throw wrongKind(found, object, name);
   }
+  rights.checkOwner(found, name.offset);
   let relation: Relation = found;
   for (const alteration of statement.alterations) {
     if (alteration.kind === 'rename') {
       relation = renamed(relation, alteration.to, context);
       transaction.put(relation);
+    } else if (alteration.kind === 'setOwner') {
+      changeOwner(relation, ownerNamed(alteration.to, context), context);
     } else if (relation.kind === 'view') {
       const hint = 'A view can be renamed, or changed by CREATE OR REPLACE VIEW.';
       throw wrongKind(relation, 'table', name, hint);
@@ -36,7 +41,9 @@ export async function alterRelation(statement: Alter, context: StatementContext)
   }
 }
 
-function renamed(relation: Relation, to: Name, { transaction }: StatementContext): Relation {
+function renamed(relation: Relation, to: Name, context: StatementContext): Relation {
+  const { transaction } = context;
+  checkCreates(relation, context, to.offset);
   const name = checkedName(to);
   const other = transaction.catalog.relation(relation.schema, name);
   if (other) throw nameTaken(other, to.offset);
@@ -49,7 +56,7 @@ function renamed(relation: Relation, to: Name, { transaction }: StatementContext
 
 async function altered(
   table: TableDefinition,
-  alteration: Exclude<Alteration, { kind: 'rename' }>,
+  alteration: Exclude<Alteration, { kind: 'rename' | 'setOwner' }>,
   context: StatementContext,
 ): Promise<TableDefinition> {
   switch (alteration.kind) {

@@ -8,18 +8,21 @@ import { columnNamed, withChangedColumn } from './columns.ts';
 const MAX_COMMENT_LENGTH = 65_535;
 
 export async function comment({ target, text }: Comment, context: StatementContext): Promise<void> {
-  const { names, transaction } = context;
+  const { names, rights, transaction } = context;
   if (text && text.length > MAX_COMMENT_LENGTH) {
     throw tooLarge('characters in a comment', MAX_COMMENT_LENGTH);
   }
   if (target.kind === 'schema') {
-    transaction.put({ ...names.schema(target.name), comment: text });
+    const schema = names.schema(target.name);
+    rights.checkOwner(schema, target.name.offset);
+    transaction.put({ ...schema, comment: text });
     return;
   }
   const relation = names.relation(target.name);
   if (relation.kind === 'system' || (target.kind === 'view' && relation.kind === 'table')) {
     throw wrongKind(relation, 'view', target.name);
   }
+  rights.checkOwner(relation, target.name.offset);
   if (target.kind !== 'column') {
     transaction.put({ ...relation, comment: text });
   } else if (relation.kind === 'table') {

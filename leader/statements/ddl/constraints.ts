@@ -78,7 +78,7 @@ function defineConstraint(
 /** A table that is being defined is not in the catalog yet, or not as it is now. */
 function referencedTable(own: TableDefinition, name: ObjectName, names: Names): TableDefinition {
   const isOwn = name.name.text === own.name && names.schemasFor(name).includes(own.schema);
-  return isOwn ? own : names.table(name);
+  return isOwn ? own : names.table(name, 'references');
 }
 
 function nameOf(table: TableDefinition, { kind, name, columns }: ConstraintSyntax): string {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { TableDefinition } from '../../catalog/objects.ts';
 import type { CreateTable, Layout, LikeTable } from '../../sql/ast-ddl.ts';
+import { adopt } from '../access/defaults.ts';
 import type { StatementContext } from '../context.ts';
 import { defineColumn, withColumn } from './columns.ts';
 import { primaryKeyOf, withConstraints } from './constraints.ts';
@@ -48,10 +49,12 @@ export function emptyTable({ schema, name }: Place): TableDefinition {
 export function putTable(
   table: TableDefinition,
   { replaced }: Place,
-  { transaction }: StatementContext,
+  context: StatementContext,
 ): void {
+  const { transaction } = context;
   if (replaced) dropRelations(transaction, [replaced], 'replace');
   transaction.put(table);
+  adopt(table, context);
 }
 
 /** As in Redshift, the layout and NOT NULL carry over, and keys do not. */
@@ -60,7 +63,7 @@ function withColumnsLike(
   { like, withDefaults }: LikeTable,
   context: StatementContext,
 ): TableDefinition {
-  const model = context.findTable(like);
+  const model = context.findTable(like, 'select');
   const { offset } = like;
   const widened = model.columns.reduce((current, column) => {
     const { comment: _, default: value, identity, ...plain } = column;

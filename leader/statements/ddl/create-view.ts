@@ -16,6 +16,7 @@ import type { TableSource } from '../../plan/table-source.ts';
 import type { NamedTable } from '../../sql/ast.ts';
 import type { CreateView } from '../../sql/ast-ddl.ts';
 import { unsupported } from '../../sql/errors.ts';
+import { adopt } from '../access/defaults.ts';
 import type { StatementContext } from '../context.ts';
 import { placeOf } from './new-name.ts';
 
@@ -46,6 +47,7 @@ export async function createView(statement: CreateView, context: StatementContex
       .filter((each) => each !== TEMPORARY_SCHEMA || each === schema),
   };
   context.transaction.put(view);
+  if (!replaced) adopt(view, context);
 }
 
 /** Binds the query once, to find its mistakes and what its names stand for. */
@@ -54,7 +56,7 @@ async function bindingsOf(
   replaced: ObjectId | undefined,
   context: StatementContext,
 ): Promise<ViewBinding[]> {
-  const given = await context.bindContext();
+  const given = await context.bindContext(context.references, true);
   const own = new Set(context.references);
   const met = new Map<NamedTable, CatalogRelation>();
   const catalog: Catalog = {

@@ -10,6 +10,7 @@ import type {
 } from '../../catalog/objects.ts';
 import type { CatalogView, Transaction } from '../../catalog/transaction.ts';
 import { boundRelation } from '../../session/stored-view.ts';
+import type { StatementContext } from '../context.ts';
 
 const MAX_LISTED = 5;
 
@@ -21,6 +22,16 @@ const HINTS = {
 export interface ForeignKey {
   readonly table: TableDefinition;
   readonly constraint: Constraint;
+}
+
+/** The owner of a schema may drop what is in it. */
+export function checkDrops(
+  relation: Relation,
+  { names, rights }: StatementContext,
+  offset: number,
+): void {
+  const schema = names.schemaOf(relation);
+  if (!schema || !rights.owns(schema)) rights.checkOwner(relation, offset);
 }
 
 /** With `cascade`, the dependents go too. Otherwise there may be none. */

@@ -58,12 +58,15 @@ function describeColumn(table: TableDefinition, column: ColumnDefinition): (stri
 }
 
 /** The tables and views of one schema, or of all on the search path. */
-export function showTables(schema: Name | undefined, { names }: StatementContext): StatementResult {
+export function showTables(
+  schema: Name | undefined,
+  { names, rights }: StatementContext,
+): StatementResult {
   const [builtIn] = schema ? names.schemasFor({ schema }) : [];
   const schemas = schema ? [builtIn ?? names.schema(schema).name] : names.visibleSchemas();
   const shown = schemas
     .flatMap((each) => names.relationsIn(each))
-    .filter(({ kind }) => schema || kind !== 'system');
+    .filter((relation) => (relation.kind === 'system' ? schema : rights.sees(relation)));
   const rows = [...new Set(shown.map(({ name }) => name))].sort().map((name) => [name]);
   return textResult(['name'], rows);
 }

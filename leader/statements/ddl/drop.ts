@@ -2,7 +2,7 @@ import type { Relation } from '../../catalog/objects.ts';
 import { wrongKind } from '../../session/names.ts';
 import type { Drop } from '../../sql/ast-ddl.ts';
 import type { StatementContext } from '../context.ts';
-import { dropRelations } from './dependents.ts';
+import { checkDrops, dropRelations } from './dependents.ts';
 import { dropIndexes } from './indexes.ts';
 import { dropSchemas } from './schemas.ts';
 import { noteSkipped } from './skipping.ts';
@@ -26,7 +26,11 @@ function findRelations(
   return statement.names.flatMap((name) => {
     const relation = statement.ifExists ? names.find(name) : names.relation(name, kind);
     if (!relation) noteSkipped(context, kind, name.name.text, 'does not exist');
-    if (!relation || relation.kind === kind) return relation ?? [];
+    if (!relation) return [];
+    if (relation.kind === kind) {
+      checkDrops(relation, context, name.offset);
+      return relation;
+    }
     const hint =
       relation.kind === 'system' ? undefined : `Use DROP ${relation.kind.toUpperCase()}.`;
     throw wrongKind(relation, kind, name, hint);

@@ -7,7 +7,8 @@ import type { CreateIndex, Drop } from '../../sql/ast-ddl.ts';
 import { unsupported } from '../../sql/errors.ts';
 import type { StatementContext } from '../context.ts';
 import { columnNamed, fieldsNamed } from './columns.ts';
-import { checkedName, freeName } from './new-name.ts';
+import { checkDrops } from './dependents.ts';
+import { checkCreates, checkedName, freeName } from './new-name.ts';
 import { redefine } from './redefine.ts';
 
 /** An index lives in its table's files, so one on existing rows rewrites them. */
@@ -17,6 +18,8 @@ export async function createIndex(
 ): Promise<void> {
   const { name: given, method: kind } = statement;
   const table = context.findTable(statement.table);
+  context.rights.checkOwner(table, statement.table.offset);
+  checkCreates(table, context, statement.table.offset);
   const taken = indexesIn([table.schema], context);
   if (given && taken.some(({ name }) => name === given.text)) {
     if (statement.ifNotExists) return;
@@ -41,6 +44,7 @@ export function dropIndexes(statement: Drop, context: StatementContext): void {
     const known = indexesIn(context.names.schemasFor(target), context);
     const [found] = matchName(known, text, ({ name }) => name);
     if (found) {
+      checkDrops(found.table, context, offset);
       const indexes = found.table.indexes.filter(({ name }) => name !== found.name);
       context.transaction.put({ ...found.table, indexes });
     } else if (!statement.ifExists) {

@@ -1,4 +1,5 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { THE_DATABASE } from '../../access/permissions.ts';
 import { type Relation, SYSTEM_SCHEMA, TEMPORARY_SCHEMA } from '../../catalog/objects.ts';
 import { wrongKind } from '../../session/names.ts';
 import type { Name } from '../../sql/ast.ts';
@@ -29,6 +30,7 @@ export function placeOf(
   context: StatementContext,
 ): Place | undefined {
   const schema = schemaOf(target, context);
+  checkCreates({ schema }, context, target.name.offset);
   const name = checkedName(target.name.name);
   const replaced = context.transaction.catalog.relation(schema, name);
   if (!replaced) return { schema, name, replaced };
@@ -42,7 +44,18 @@ export function placeOf(
     throw nameTaken(replaced, target.name.offset, hint);
   }
   if (replaced.kind !== kind) throw wrongKind(replaced, kind, target.name);
+  context.rights.checkOwner(replaced, target.name.offset);
   return { schema, name, replaced };
+}
+
+export function checkCreates(
+  place: Pick<Place, 'schema'>,
+  { names, rights }: StatementContext,
+  offset: number,
+): void {
+  const schema = names.schemaOf(place);
+  if (schema) rights.check('create', schema, offset);
+  else rights.check('temporary', THE_DATABASE, offset);
 }
 
 export function nameTaken({ kind, name }: Relation, offset: number, hint?: string): ShoalError {

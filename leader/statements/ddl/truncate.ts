@@ -5,6 +5,6 @@ import type { StatementContext } from '../context.ts';
 export function truncate(statement: Truncate, context: StatementContext): void {
   for (const name of statement.tables) {
     const change = { kind: 'overwrite', added: [], removed: [], deletedFrom: [] } as const;
-    context.transaction.change(context.findTable(name), change);
+    context.transaction.change(context.findTable(name, 'truncate'), change);
   }
 }

@@ -3,6 +3,7 @@ import type { TableDefinition } from '../../catalog/objects.ts';
 import { fieldsOf } from '../../catalog/stored-columns.ts';
 import { warehouseSource } from '../../sources/iceberg/warehouse-source.ts';
 import type { Analyze } from '../../sql/ast-dml.ts';
+import { maintainedTables } from '../access/maintained.ts';
 import type { StatementContext } from '../context.ts';
 import { writeFiles } from './run-write.ts';
 import { findColumns } from './target.ts';
@@ -14,7 +15,7 @@ export async function analyze({ tables }: Analyze, context: StatementContext): P
     findColumns(table, columns);
     return table;
   });
-  for (const table of named.length > 0 ? named : context.transaction.catalog.all('table')) {
+  for (const table of maintainedTables(named, 'analyze', context)) {
     await analyzeTable(table, context);
   }
 }

@@ -32,6 +32,7 @@ export function bindUpdate(matching: Matching, statement: Update): RowChanges {
     const columns = rows.columns.map((each) => ({ ...each, expr: substitute(each.expr, renamed) }));
     const scope = { parent: rows.outer, namespace: new Namespace(columns), clause: 'UPDATE' };
     const old = target.values.map((column) => substitute(columnRef(column), renamed));
+    columnsUsed(old, matching.oldValues);
     const values = bindAssignments(matching, statement.assignments, old, scope);
     const deletion = { row: target.row, counted: false };
     return { table, input: plan, insertions: [{ values, replaces: true }], deletion };

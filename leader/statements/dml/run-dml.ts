@@ -3,6 +3,8 @@ import { Binder } from '../../bind/binder.ts';
 import { defineCommonTables } from '../../bind/common-table.ts';
 import { matchName } from '../../bind/names.ts';
 import { emptyScope } from '../../bind/scope.ts';
+import type { Privilege } from '../../catalog/access-objects.ts';
+import type { ColumnId } from '../../plan/expr.ts';
 import type { StatementResult } from '../../session/session.ts';
 import type { ExplainMode, NamedTable } from '../../sql/ast.ts';
 import type { DmlStatement } from '../../sql/ast-dml.ts';
@@ -20,8 +22,9 @@ export async function runDml(
   statement: DmlStatement,
   context: StatementContext,
 ): Promise<StatementResult> {
-  if (deletesAll(statement)) return deleteAll(context, context.findTable(statement.target.name));
-  return runWrite(context, (await bindDml(statement, context)).planned);
+  if (deletesAll(statement))
+    return deleteAll(context, context.findTable(statement.target.name, 'delete'));
+  return runWrite(context, await allowedWrite(statement, context));
 }
 
 export async function explainDml(
@@ -30,9 +33,9 @@ export async function explainDml(
   context: StatementContext,
 ): Promise<StatementResult> {
   if (deletesAll(statement)) {
-    return explainDeleteAll(context, context.findTable(statement.target.name), mode);
+    return explainDeleteAll(context, context.findTable(statement.target.name, 'delete'), mode);
   }
-  return explainTableWrite(context, (await bindDml(statement, context)).planned, mode);
+  return explainTableWrite(context, await allowedWrite(statement, context), mode);
 }
 
 export async function dmlParameterTypes(
@@ -44,17 +47,37 @@ export async function dmlParameterTypes(
   return binder.parameterTypes(planned.write.query.plan);
 }
 
+async function allowedWrite(
+  statement: DmlStatement,
+  context: StatementContext,
+): Promise<TableWrite> {
+  const table = context.findTable(statement.target.name);
+  const { offset } = statement.target.name;
+  for (const privilege of changesOf(statement)) context.rights.check(privilege, table, offset);
+  const { planned, readsColumns } = await bindDml(statement, context);
+  if (readsColumns) context.rights.check('select', table, offset);
+  return planned;
+}
+
+function changesOf(statement: DmlStatement): Privilege[] {
+  if (statement.kind !== 'merge') return [statement.kind];
+  if (statement.clauses === 'removeDuplicates') return ['delete', 'insert'];
+  return statement.clauses.flatMap(({ action: { kind } }) => (kind === 'nothing' ? [] : kind));
+}
+
 async function bindDml(
   statement: DmlStatement,
   context: StatementContext,
-): Promise<{ binder: Binder; planned: TableWrite }> {
+): Promise<{ binder: Binder; planned: TableWrite; readsColumns: boolean }> {
   const table = context.findTable(statement.target.name);
   if (statement.kind !== 'insert') context.transaction.willDelete(table);
   const binder = new Binder(await context.bindContext());
   const outer = defineCommonTables(binder, statement.commonTables, emptyScope('a statement'));
-  const changes = await bindChanges(statement, { binder, outer, table }, context);
+  const oldValues = new Set<ColumnId>();
+  const changes = await bindChanges(statement, { binder, outer, table, oldValues }, context);
   for (const common of outer.commonTables ?? []) common.checkIfUnused();
-  return { binder, planned: planWrite(binder, context.transaction, changes) };
+  const readsColumns = [...oldValues].some((id) => binder.mentioned.has(id));
+  return { binder, readsColumns, planned: planWrite(binder, context.transaction, changes) };
 }
 
 async function bindChanges(

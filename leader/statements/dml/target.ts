@@ -7,7 +7,7 @@ import { namedColumns } from '../../bind/relation.ts';
 import type { Scope } from '../../bind/scope.ts';
 import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts';
 import { columnRef } from '../../plan/build-expr.ts';
-import type { Column } from '../../plan/expr.ts';
+import type { Column, ColumnId } from '../../plan/expr.ts';
 import type { Scan } from '../../plan/plan.ts';
 import { warehouseSource } from '../../sources/iceberg/warehouse-source.ts';
 import type { Name } from '../../sql/ast.ts';
@@ -20,6 +20,8 @@ export interface Changing {
   /** With the statement's common tables. */
   readonly outer: Scope;
   readonly table: TableDefinition;
+  /** Gathers the columns that hold the table's present values. To name one needs SELECT. */
+  readonly oldValues: Set<ColumnId>;
 }
 
 /** The same, if the statement reads that table's rows to change them. */
@@ -51,6 +53,7 @@ export function scanTarget(modifying: Modifying, plain?: Scan): TargetScan {
   );
   const values = columns.slice(0, table.columns.length);
   for (const [at, { id }] of values.entries()) binder.widths.declare(id, table.columns[at]);
+  for (const { id } of values) modifying.oldValues.add(id);
   const [file, position] = columns.slice(values.length).map(columnRef);
   return {
     plan: { kind: 'scan', source, columns },

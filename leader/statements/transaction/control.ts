@@ -1,4 +1,6 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { Rights } from '../../access/rights.ts';
+import type { RoleId } from '../../catalog/access-objects.ts';
 import { TEMPORARY_SCHEMA } from '../../catalog/objects.ts';
 import type { TransactionBlock } from '../../catalog/transaction-block.ts';
 import { type SettingScope, setModes } from '../../session/change-setting.ts';
@@ -11,6 +13,7 @@ import type { Lock, TransactionModes, TransactionStatement } from '../../sql/ast
 export async function controlTransaction(
   statement: TransactionStatement,
   scope: SettingScope,
+  user: RoleId,
   signal: AbortSignal,
 ): Promise<StatementResult> {
   const { action } = statement;
@@ -28,7 +31,7 @@ export async function controlTransaction(
       scope.warn(new ShoalError('noActiveSqlTransaction', 'there is no transaction in progress'));
     }
     if (!(await transactions.end(action, signal))) return { ...NO_RESULT, command: 'ROLLBACK' };
-  } else await controlBlock(statement, scope, signal);
+  } else await controlBlock(statement, scope, user, signal);
   return NO_RESULT;
 }
 
@@ -43,6 +46,7 @@ function withDefaults(modes: TransactionModes, settings: Settings): TransactionM
 async function controlBlock(
   statement: TransactionStatement,
   { transactions, settings }: SettingScope,
+  user: RoleId,
   signal: AbortSignal,
 ): Promise<void> {
   switch (statement.action) {
@@ -60,21 +64,27 @@ async function controlBlock(
       );
     case 'lock':
       return transactions.control('LOCK', signal, (block, stop) =>
-        lock(statement, block, settings.get(SETTINGS.searchPath), stop),
+        lock(statement, block, { user, searchPath: settings.get(SETTINGS.searchPath) }, stop),
       );
   }
 }
 
 async function lock(
-  { tables, mode, waits }: Lock,
+  { tables, mode, privileges, waits }: Lock,
   block: TransactionBlock,
-  searchPath: readonly string[],
+  { user, searchPath }: { readonly user: RoleId; readonly searchPath: readonly string[] },
   signal: AbortSignal,
 ): Promise<void> {
   for (const name of tables) {
     // After a wait the name may stand for another table, or for none.
     for (let locked: string | undefined; ; ) {
-      const table = await block.peek(async (trial) => new Names(trial, searchPath).table(name));
+      const table = await block.peek(async (trial) => {
+        const rights = new Rights(trial.authority, user);
+        const found = new Names(trial, searchPath, rights).table(name);
+        const privilege = privileges.find((each) => rights.has(each, found)) ?? privileges[0];
+        rights.check(privilege, found, name.offset);
+        return found;
+      });
       if (table.id === locked || table.schema === TEMPORARY_SCHEMA || mode === 'none') break;
       await block.lock({ table, mode }, signal, waits);
       locked = table.id;

@@ -5,6 +5,7 @@ import type { TableDefinition } from '../../catalog/objects.ts';
 import type { Database } from '../../catalog/open-transaction.ts';
 import type { Vacuum } from '../../sql/ast-vacuum.ts';
 import { isData } from '../../tables/position-deletes.ts';
+import { maintainedTables } from '../access/maintained.ts';
 import type { StatementContext } from '../context.ts';
 import { rewriteFiles } from '../dml/rewrite-table.ts';
 import { type Aims, aimsOf, chooseFiles } from './choose-files.ts';
@@ -26,9 +27,12 @@ export interface VacuumContext {
 
 export async function vacuum(statement: Vacuum, context: VacuumContext): Promise<void> {
   const { database, retentionMs, run } = context;
-  const tables = await run(async ({ transaction, findTable }) =>
-    statement.table ? [findTable(statement.table)] : transaction.catalog.all('table'),
-  );
+  const { tables, isWhole } = await run(async (within) => {
+    const named = statement.table ? [within.findTable(statement.table)] : [];
+    const isWhole = !statement.table && within.rights.isAdministrator;
+    return { tables: maintainedTables(named, 'vacuum', within), isWhole };
+  });
+  if (tables.length === 0 && !isWhole) return;
   for (const table of tables) await compact(table, statement, context);
 
   const cutoffMs = Date.now() - retentionMs;
@@ -37,9 +41,7 @@ export async function vacuum(statement: Vacuum, context: VacuumContext): Promise
       expireSnapshots(database.store, transaction, current, cutoffMs),
     );
   }
-  await database.store.sweeps.take(() =>
-    sweep({ tables, isWhole: !statement.table, cutoffMs }, context),
-  );
+  await database.store.sweeps.take(() => sweep({ tables, isWhole, cutoffMs }, context));
 }
 
 async function compact(table: TableDefinition, statement: Vacuum, context: VacuumContext) {

@@ -1,5 +1,6 @@
 import { unescape as decodePercents } from 'node:querystring';
 import { ShoalError } from '../../errors/shoal-error.ts';
+import { insideOf, outside } from '../fence.ts';
 import { isPassing, isUsable, type Origin, type Reply } from './origin.ts';
 import type { Attempt } from './retries.ts';
 import { send, statusOf, tryLater } from './send.ts';
@@ -59,6 +60,10 @@ export class WebOrigin implements Origin {
       // A shortcut is often a signed URL, which expires.
       if (!next && (url !== shortcut || isPassing(reply))) throw refusal(reply, path);
       url = next ? redirected(url, next, path) : given;
+      const fence = attempt.access.confinement?.redirect;
+      if (next && fence && !insideOf(fence)(url.href)) {
+        throw outside(fence, path, ': it redirects to outside the grant');
+      }
     }
     throw new ShoalError('ioError', `could not read "${path}": it redirects too many times`);
   }

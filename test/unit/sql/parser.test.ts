@@ -113,7 +113,7 @@ test('words that are not reserved can name columns', () => {
 });
 
 test.each([
-  ['GRANT ALL ON t TO u', 'GRANT'],
+  ['GRANT SELECT (a) ON t TO u', 'a privilege on columns'],
   ['CREATE TABLE t (a int CHECK (a > 0))', 'CHECK'],
   ['CREATE MATERIALIZED VIEW v AS SELECT 1', 'CREATE MATERIALIZED VIEW'],
   ['SELECT current_time', 'CURRENT_TIME'],
