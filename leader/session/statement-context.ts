@@ -81,7 +81,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
       settings,
       postgres: new PostgresCatalog(transaction.catalog, names, rights),
       // A view that is bound only to list its columns must not get to call set_config.
-      settingValues: settingValues(around, isQueryRun && listsViews),
+      settingValues: settingValues(around, isQueryRun && purpose !== 'list'),
       workload: around.workload,
       open: (request, reader) =>
         files.open({ ...request, useCache, access: readers.accessOf(reader) }),
