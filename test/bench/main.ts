@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option, program } from 'commander';
 import { parseByteSize } from '../../shared/memory/byte-size.ts';
 import * as tpcds from '../tpcds/data.ts';
 import * as tpch from '../tpch/data.ts';
+import { benchAdapt } from './adapt.ts';
 import { benchCsv } from './csv.ts';
 import { benchLoad } from './load.ts';
 import { benchMemory } from './memory.ts';
@@ -26,6 +27,7 @@ const SUITES: Record<string, (options: BenchOptions & SpillOptions) => Promise<s
   s3: benchS3,
   load: benchLoad,
   needle: benchNeedle,
+  adapt: benchAdapt,
   memory: benchMemory,
   spill: benchSpill,
   estimates: benchEstimates,

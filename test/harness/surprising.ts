@@ -4,9 +4,10 @@ import { quoteText } from './lake.ts';
 import { tempDir } from './temp.ts';
 
 /** Of a table below, this keeps nearly all rows, and is estimated to keep one in a thousand. */
-export const nearlyAll = (table: string) => `${table}.a = 0 AND ${table}.b = 0 AND ${table}.c = 0`;
+export const nearlyAll = (table: string) =>
+  [...'abcd'].map((column) => `${table}.${column} = 0`).join(' AND ');
 
-/** This keeps one row in a thousand, and is estimated to keep nine in ten. */
+/** This keeps one row in a thousand, and is estimated to keep nearly all. */
 export const veryFew = (table: string) => `${table}.a > 0`;
 
 /**
@@ -21,7 +22,7 @@ export async function surprisingTables(oracle: Oracle, sizes: Record<string, num
   for (const [name, rows] of Object.entries(sizes)) {
     const file = quoteText(join(folder, `${name}.parquet`));
     await oracle.run(`COPY (
-      SELECT id, ref, a, a AS b, a AS c, 'row ' || id AS label,
+      SELECT id, ref, a, a AS b, a AS c, a AS d, 'row ' || id AS label,
              if(id % 2 = 0, 7, ref) AS hot,
              if(id % 2 = 0, NULL, ref) AS sparse
       FROM (SELECT id, id * 7919 % ${ids} AS ref, if(id % 1000 = 999, 1 + id / 1000 % 9, 0) AS a

@@ -60,7 +60,7 @@ describe('estimates that are far out', () => {
   test('a broadcast that turns out large is redistributed, unless the setting is off', async () => {
     const sql = `${JOINED} WHERE ${nearlyAll('y')}`;
     const plan = await run(sql);
-    expect(plan).toMatch(/because #\d+, from y, has 99900 rows, against an estimate of \d{3}\n/);
+    expect(plan).toMatch(/because #\d+, from y, has 99900 rows, against an estimate of \d{2}\n/);
     expect(plan).toContain('join of x and y: DS_DIST_BOTH instead of DS_BCAST_INNER');
     const fixed = await unadapted(sql);
     expect(fixed).not.toContain('Adapted');
