@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { type GarbageWatch, WATCH_MS } from '../../shared/memory/garbage-watch.ts';
 import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
 import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
@@ -18,8 +19,13 @@ export class NodeExecutor implements Executor {
   /** Tells fetches that came early of each new stream of their query, or of its release. */
   private readonly news = new EventEmitter().setMaxListeners(0);
   private queriesEnding = 0;
+  /** Runs while there are queries. */
+  private watch: NodeJS.Timeout | undefined;
 
-  constructor(readonly node: NodeResources) {}
+  constructor(
+    readonly node: NodeResources,
+    private readonly garbage: GarbageWatch,
+  ) {}
 
   run(
     task: StreamTask,
@@ -28,6 +34,7 @@ export class NodeExecutor implements Executor {
   ): Promise<StreamReport> {
     const query = this.queries.get(task.query) ?? new QueryState(this.node, () => this.borrowed());
     this.queries.set(task.query, query);
+    this.watch ??= setInterval(() => this.watchGarbage(), WATCH_MS).unref();
     const stream = query.start(task, code);
     this.news.emit(topicOf(task.query), 'started');
     const timer = setInterval(() => onProgress?.(stream.progress()), PROGRESS_MS);
@@ -73,6 +80,13 @@ export class NodeExecutor implements Executor {
     if (IS_AUDITED) console.error(audit(this.node, query.budget, isLast));
     await query.close();
     this.queriesEnding--;
+  }
+
+  private watchGarbage(): void {
+    this.garbage.check();
+    if (this.queries.size > 0) return;
+    clearInterval(this.watch);
+    this.watch = undefined;
   }
 
   private borrowed(): SavedBuffer[] {

@@ -22,7 +22,8 @@ export class QueryState implements QueryMemory {
   }
 
   start(task: StreamTask, code: ReadonlyMap<string, string>): StreamRun {
-    const context = new StreamContext(task, this.node, this);
+    // The stream is kept as long as its query, and must not keep its uploads.
+    const context = new StreamContext({ ...task, uploads: [] }, this.node, this);
     this.budget.setLimits(task.limits.grantBytes, task.limits.memoryBytes, context.slices);
     const stream = new StreamRun(context, code, this.prepare(task));
     this.streams.set(task.stream, stream);

@@ -14,6 +14,16 @@ import type { SpillSpace } from '../spill/spill-space.ts';
 
 const MAX_CODE_CHARACTERS = 16 << 20;
 
+/** What a slice may hold beside the pool. */
+export interface SliceRoom {
+  /** It keeps segments loaded, up to so much of their source. */
+  readonly codeCharacters: number;
+  /** The size of its heap's young generation, if not V8's own. */
+  readonly youngMib: number | undefined;
+  /** The allowance of the whole process. */
+  readonly otherBytes: number;
+}
+
 export interface JobListener {
   onProgress(progress: Progress): void;
   /** Called once, even if the slice crashes. */
@@ -30,17 +40,15 @@ interface Thread {
 export class SliceThread {
   private thread: Thread | undefined;
   private readonly jobs = new Map<number, JobListener>();
-
   private readonly codeCharacters: number;
 
-  /** The slice keeps segments loaded, up to `codeCharacters` of their source. */
   constructor(
     readonly index: number,
     private readonly pool: Pool,
     private readonly spill: SpillSpace,
-    codeCharacters: number,
+    private readonly room: SliceRoom,
   ) {
-    this.codeCharacters = Math.ceil(Math.min(codeCharacters, MAX_CODE_CHARACTERS));
+    this.codeCharacters = Math.ceil(Math.min(room.codeCharacters, MAX_CODE_CHARACTERS));
   }
 
   get load(): number {
@@ -79,7 +87,12 @@ export class SliceThread {
     if (this.thread) return this.thread;
     const entry = createRequire(import.meta.url).resolve('#slice');
     const worker = new Worker(entry, {
-      workerData: { pool: this.pool.handle, spill: this.spill.handle },
+      workerData: {
+        pool: this.pool.handle,
+        spill: this.spill.handle,
+        otherBytes: this.room.otherBytes,
+      },
+      resourceLimits: { maxYoungGenerationSizeMb: this.room.youngMib },
     });
     let reason: string | undefined;
     worker.on('message', (message) => this.receive(message));

@@ -1,3 +1,4 @@
+import { GarbageWatch } from '../../shared/memory/garbage-watch.ts';
 import { Pool } from '../../shared/memory/pool.ts';
 import type { ExecutorOptions } from '../node/executor.ts';
 import { Scanner } from '../scan/scanner.ts';
@@ -14,6 +15,9 @@ const FILE_CACHES_SHARE = 1 / 6;
 const CODE_SHARE = 1 / 8;
 /** A loaded segment's bytecode, feedback and machine code, roughly. */
 const BYTES_PER_CHARACTER = 16;
+/** With less beside the pool, a slice gets a quarter of V8's usual young generation. */
+const ROOMY_BYTES_PER_SLICE = 256 << 20;
+const SMALL_YOUNG_MIB = 12;
 
 /** Resolves when every slice is ready for work. */
 export async function startExecutor(options: ExecutorOptions): Promise<NodeExecutor> {
@@ -26,11 +30,16 @@ export async function startExecutor(options: ExecutorOptions): Promise<NodeExecu
     otherBytes * FILE_CACHES_SHARE,
   );
   const codeCharacters = (otherBytes * CODE_SHARE) / BYTES_PER_CHARACTER / options.slices;
+  const youngMib =
+    otherBytes / options.slices < ROOMY_BYTES_PER_SLICE ? SMALL_YOUNG_MIB : undefined;
   const slices = Array.from(
     { length: options.slices },
-    (_, at) => new SliceThread(at, pool, spill, codeCharacters),
+    (_, at) => new SliceThread(at, pool, spill, { codeCharacters, youngMib, otherBytes }),
   );
-  const executor = new NodeExecutor({ pool, spill, slices, scanner, fetch });
+  const executor = new NodeExecutor(
+    { pool, spill, slices, scanner, fetch },
+    new GarbageWatch(pool, otherBytes),
+  );
   pool.reclaim = (bytes) =>
     scanner.evict(Math.max(bytes, memoryBytes * EVICTION_SHARE)) > 0 || executor.spillIdleRows();
   try {

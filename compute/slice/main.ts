@@ -1,5 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { defined } from '../../shared/errors/assert.ts';
+import { GarbageWatch } from '../../shared/memory/garbage-watch.ts';
 import { Pool } from '../../shared/memory/pool.ts';
 import { SpillSpace } from '../spill/spill-space.ts';
 import { type FromSlice, RECLAIM } from './protocol.ts';
@@ -18,6 +19,7 @@ pool.reclaim = (bytes) => {
   return Atomics.load(answer, 0) === RECLAIM.freed;
 };
 
-const slice = new Slice(pool, new SpillSpace(workerData.spill), post);
+const garbage = new GarbageWatch(pool, workerData.otherBytes);
+const slice = new Slice(pool, new SpillSpace(workerData.spill), garbage, post);
 port.on('message', (message) => slice.receive(message));
 post({ kind: 'ready' });

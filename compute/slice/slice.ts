@@ -1,4 +1,5 @@
 import { defined } from '../../shared/errors/assert.ts';
+import type { GarbageWatch } from '../../shared/memory/garbage-watch.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import { loadSegment, unloadSegment } from '../../shared/runtime/loader.ts';
 import type { SpillSpace } from '../spill/spill-space.ts';
@@ -23,6 +24,7 @@ export class Slice {
   constructor(
     private readonly pool: Pool,
     private readonly spill: SpillSpace,
+    private readonly garbage: GarbageWatch,
     private readonly post: (message: FromSlice) => void,
   ) {}
 
@@ -70,6 +72,7 @@ export class Slice {
       this.turnIsScheduled = false;
       const [job] = this.ready;
       this.giveTurn(job);
+      this.garbage.check();
       this.scheduleTurn();
     });
   }

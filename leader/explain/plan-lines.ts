@@ -86,7 +86,8 @@ export function planLines(
     const byNode = actual?.rowsByNode.get(step);
     const spread = byNode ? [`rows by node: ${byNode.join(', ')}`] : [];
     // A read stands for its save too, which has no line of its own.
-    const ofSave = step.kind === 'read' && !repeated ? actual?.counters.get(step.save) : undefined;
+    const ofSave =
+      step.kind === 'read' && !repeated ? actual?.counters.get(originOf(step.save)) : undefined;
     const shown = addCounters({ SpilledBytes: ofSave?.SpilledBytes ?? 0 }, counters ?? {});
     for (const line of [...details, ...counterNotes(shown), ...spread]) {
       lines.push(`${' '.repeat(margin.length + 2)}${line}`);

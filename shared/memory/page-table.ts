@@ -51,6 +51,11 @@ export class PageTable {
     return Atomics.load(this.header, PAGES_IN_USE);
   }
 
+  /** Pages from this one on have never been taken. */
+  highWater(): number {
+    return Atomics.load(this.header, HIGH_WATER);
+  }
+
   newOwner(account: number): number {
     // Zero marks a page that starts no run, so the count steps over it when it wraps.
     const name = (Atomics.add(this.header, LAST_OWNER, 1) + 1) >>> 0;

@@ -104,6 +104,11 @@ export class Pool {
     return this.pages.pagesInUse() * PAGE_BYTES;
   }
 
+  /** At most this much of it is resident. */
+  touchedBytes(): number {
+    return this.pages.highWater() * PAGE_BYTES;
+  }
+
   usedBytesBeside(owners: readonly number[]): number {
     return this.pages.pagesBeside(owners) * PAGE_BYTES;
   }
