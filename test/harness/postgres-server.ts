@@ -1,14 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as { port: number };
-  await once(server.close(), 'close');
-  return port;
-}
+import { freePort } from './minio.ts';
 
 /** A real PostgreSQL that lets `admin` into `dev`, as Shoal does. It ends when its input does. */
 export async function startPostgres() {

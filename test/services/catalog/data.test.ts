@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { shoal, spawnShoal } from '../../harness/cli.ts';
 import { startCluster } from '../../harness/cluster.ts';
 import { createSecret, KEYS, type Minio, s3Environment, startMinio } from '../../harness/minio.ts';
+import { psql } from '../../harness/postgres-clients.ts';
 import { startProxy } from '../../harness/proxy.ts';
 import { tempDir } from '../../harness/temp.ts';
 
@@ -47,6 +48,24 @@ test('tables, views, identities and secrets outlive the leader, and a move', asy
   const again = await sql(moved, `${insert}; FROM v ORDER BY id; DROP SECRET gone`);
   expect(again.stdout).toBe('id,k\n1,7\n3,7\n');
   expect(again.stderr).toContain('secret "gone" does not exist');
+});
+
+test('on S3, COPY FROM STDIN loads, and a bad row is reported and kept', async () => {
+  const [args, env] = [['--data', 's3://shed/piped'], s3Environment(minio.port)];
+  const leader = await startCluster({ nodes: 1, slices: 1, args, env });
+  onTestFinished(() => leader.stop());
+  const copy = 'COPY t FROM STDIN';
+  const script = [
+    'CREATE TABLE t (k INT)',
+    copy,
+    copy,
+    'FROM t',
+    'SELECT count(*) FROM stl_load_errors',
+  ];
+  const flags = ['-qAt', ...script.flatMap((each) => ['-c', each])];
+  const { stdout, stderr } = await psql(leader.pgPort, flags, { input: '7\n\\.\nseven\n' });
+  expect(stderr).toContain('STDIN, line 1, column "k": "seven" does not fit INTEGER');
+  expect(stdout).toBe('7\n1\n');
 });
 
 test('without --data nothing is left, even after Ctrl-C', async () => {
