@@ -19,6 +19,9 @@ import type { TlsSettings } from './tls.ts';
 /** Bounds what a caller can make a server hold. Rows and tasks flow the other way, unbounded. */
 const MAX_REQUEST_BYTES = 256 * 2 ** 20;
 
+/** Each may leave a window of unread bytes behind, or a password to hash. */
+const MAX_CALLS_BEFORE_LOGIN = 32;
+
 const BIND_FAILURES = new Map([
   ['EADDRINUSE', 'the port is already in use'],
   ['EACCES', 'permission denied'],
@@ -41,13 +44,19 @@ export interface ServerOptions {
   readonly connections?: ConnectionLimit;
 }
 
+interface Connection {
+  readonly socket: net.Socket;
+  readonly place: { loggedIn(): void };
+  callsLeft: number;
+}
+
 /** A gRPC server that accepts its sockets itself, so that its limits hold from the first byte. */
 export class RpcServer extends Server {
   readonly tls?: TlsSettings;
   /** By a method's path. */
   readonly #gates = new Map<string, Gate>();
   /** By the peer's address. */
-  readonly #places = new Map<string, { loggedIn(): void }>();
+  readonly #connections = new Map<string, Connection>();
   readonly #sockets = new Set<net.Socket>();
   readonly #listener: net.Server;
 
@@ -63,11 +72,11 @@ export class RpcServer extends Server {
       const place = connections.admit(socket);
       if (!place) return void socket.destroy();
       const peer = `${socket.remoteAddress}:${socket.remotePort}`;
-      this.#places.set(peer, place);
+      this.#connections.set(peer, { socket, place, callsLeft: MAX_CALLS_BEFORE_LOGIN });
       this.#sockets.add(socket);
       socket.on('error', () => {});
       socket.once('close', () => {
-        if (this.#places.get(peer) === place) this.#places.delete(peer);
+        if (this.#connections.get(peer)?.socket === socket) this.#connections.delete(peer);
         this.#sockets.delete(socket);
       });
       injector.injectConnection(socket);
@@ -80,7 +89,10 @@ export class RpcServer extends Server {
   }
 
   loggedIn(caller: Caller): void {
-    this.#places.get(caller.getPeer())?.loggedIn();
+    const connection = this.#connections.get(caller.getPeer());
+    if (!connection) return;
+    connection.place.loggedIn();
+    connection.callsLeft = Infinity;
   }
 
   async listen(host: string, port: number): Promise<number> {
@@ -99,6 +111,8 @@ export class RpcServer extends Server {
   #intercept(path: string, call: ServerInterceptingCallInterface): ServerInterceptingCall {
     const onReceiveMetadata = (metadata: Metadata, next: (metadata: Metadata) => void) => {
       const caller = { metadata, getPeer: () => call.getPeer() };
+      const connection = this.#connections.get(caller.getPeer());
+      if (!connection || connection.callsLeft-- <= 0) return void connection?.socket.destroy();
       const gate = this.#gates.get(path);
       const refusal = gate?.(caller);
       if (refusal) return call.sendStatus(refusal);

@@ -35,9 +35,10 @@ export function withSlashOf(given: string, path: string): string {
 /** With the links followed in as much of it as exists. */
 export function withoutLinks(path: string): string {
   if (URL_START.test(path)) return path;
-  const real = existsSync(path)
-    ? realpathSync(path)
-    : join(withoutLinks(dirname(path)), basename(path));
+  const name = resolve(path);
+  const real = existsSync(name)
+    ? realpathSync(name)
+    : join(withoutLinks(dirname(name)), basename(name));
   return withSlashOf(path, real);
 }
 

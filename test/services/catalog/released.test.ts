@@ -2,10 +2,13 @@
 
 import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Rights } from '../../../leader/access/rights.ts';
+import { viewOf } from '../../../leader/catalog/catalog-view.ts';
 import { startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { failureOf } from '../../harness/failure.ts';
 import { type Minio, s3Environment, startMinio } from '../../harness/minio.ts';
 import { tempDir } from '../../harness/temp.ts';
+import { openWarehouse } from '../../harness/warehouse.ts';
 
 const BEFORE_CHANGES = '2026-12-26 08:53:29.101+00';
 
@@ -80,4 +83,34 @@ test('new rows get new identities, and the buckets of the old ones', async () =>
   // Iceberg's hash puts both 1 and 2 in bucket 4 of 16.
   const files = `SELECT data_files FROM svv_table_info WHERE "table" = 'orders'`;
   expect(await rows(files)).toEqual(['1']);
+});
+
+test("its objects are the administrator's, and can be granted to a new user", async () => {
+  const owners = "SELECT DISTINCT tableowner FROM pg_tables WHERE schemaname IN ('shop', 'public')";
+  expect(await rows(owners)).toEqual(['admin']);
+  for (const sql of ['CREATE USER ann', 'GRANT SELECT ON sales TO ann', 'SET ROLE ann'])
+    await rows(sql);
+  expect(await rows('SELECT who FROM sales GROUP BY who ORDER BY who')).toEqual(['Ada', 'Björn']);
+  expect((await failureOf(cluster.rows('FROM shop.orders'))).sqlState).toBe('42501');
+});
+
+test('format 2 keeps its passwords, owners and grants', async () => {
+  const root = tempDir();
+  execFileSync('tar', ['-xzf', `${import.meta.dirname}/released/format-2.tar.gz`, '-C', root]);
+  const warehouse = await openWarehouse({ root });
+  const sessionOf = async (user, password) => {
+    const attempt = await warehouse.logins.attempt(user);
+    const session = warehouse.openSession(await attempt.withPassword(password));
+    return (sql) => session.execute(sql, [], new AbortController().signal);
+  };
+  await expect(sessionOf('admin', '')).rejects.toThrow('password authentication failed');
+  const [admin, ann] = [await sessionOf('admin', 'first'), await sessionOf('ann', 'released')];
+  await admin('CREATE TABLE later (k INTEGER)');
+  for (const sql of ['CREATE TABLE shop.t (k INTEGER)', 'GRANT SELECT ON open TO PUBLIC'])
+    await ann(sql);
+  await expect(ann('DESCRIBE closed')).rejects.toThrow('permission denied');
+  const catalog = viewOf(warehouse.services.database.log.known);
+  const rights = new Rights(catalog, catalog.all('role').find(({ name }) => name === 'ann').id);
+  expect(rights.paths('read')).toEqual(['s3://lake/open/']);
+  expect(rights.has('insert', catalog.relation('public', 'later'))).toBe(true);
 });
