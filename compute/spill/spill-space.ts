@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, rmSync, unlinkSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { mkdirSync, readdirSync, renameSync, rmSync, unlinkSync } from 'node:fs';
+import { rm, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { ACCOUNTS } from '../../shared/memory/ledger.ts';
@@ -32,6 +32,8 @@ const BYTES_ON_DISK = 0;
 const BYTES_WRITTEN = 1;
 const FILES_NAMED = 2;
 const COUNTS = 3;
+/** To remove more would take a thread longer than a morsel does. */
+const REMOVED_AT_ONCE_BYTES = 32 << 20;
 
 function removeQuietly(folder: string): void {
   try {
@@ -44,6 +46,7 @@ function removeQuietly(folder: string): void {
 /** A node's spill files, as `account/owner/number-size`, and the quota that they share. */
 export class SpillSpace {
   private readonly counts: BigInt64Array;
+  private removing = Promise.resolve();
 
   static create(folder: string, quotaBytes: number): SpillSpace {
     const counts = new SharedArrayBuffer(ACCOUNTS * COUNTS * BigInt64Array.BYTES_PER_ELEMENT);
@@ -83,6 +86,7 @@ export class SpillSpace {
   /** Removes what is left of a query's files. Only then may its account serve another. */
   async closeAccount(account: number): Promise<void> {
     if (!this.hasSpilled(account)) return;
+    await this.removing;
     const folder = join(this.handle.folder, `${account}`);
     // A folder that could not be made cannot be removed either.
     await rm(folder, { recursive: true, force: true }).catch(() => {});
@@ -118,13 +122,24 @@ export class SpillSpace {
     if (!this.hasSpilled(account)) return;
     const folder = this.folderOf(owner);
     try {
-      for (const name of readdirSync(folder)) {
-        this.remove(join(folder, name), account, Number(name.split('-')[1]));
-      }
-      rmSync(folder, { recursive: true });
+      const names = readdirSync(folder);
+      const bytes = names.reduce((sum, name) => sum + Number(name.split('-')[1]), 0);
+      if (bytes <= REMOVED_AT_ONCE_BYTES) rmSync(folder, { recursive: true });
+      else this.removeLater(folder, names, account);
+      this.charge(account, -bytes);
     } catch {
       // Most owners have no folder. Whatever else is left goes with the query.
     }
+  }
+
+  /** One file at a time, so as to hold up neither this thread nor the reads of other queries. */
+  private removeLater(folder: string, names: readonly string[], account: number): void {
+    const doomed = `${folder}-${this.add(account, FILES_NAMED, 1)}`;
+    renameSync(folder, doomed);
+    const remove = async () => {
+      for (const name of names) await unlink(join(doomed, name));
+    };
+    this.removing = this.removing.then(remove).catch(() => {});
   }
 
   /** Says whether the file was there. */

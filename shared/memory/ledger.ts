@@ -93,6 +93,15 @@ export class Ledger {
     };
   }
 
+  /** The pages of all queries but one. If which is not known, the largest is left out. */
+  usedByOthers(account: number): number {
+    const held = Array.from({ length: this.words[END] }, (_, each) =>
+      each === NO_ACCOUNT ? 0 : this.read(each).used,
+    );
+    const own = account === NO_ACCOUNT ? Math.max(0, ...held) : held[account];
+    return held.reduce((sum, pages) => sum + pages, -own);
+  }
+
   /** Over all queries: the pages that they hold, and those that they hold or were granted. */
   totals(): { readonly used: number; readonly spokenFor: number } {
     const { words } = this;

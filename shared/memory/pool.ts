@@ -19,6 +19,8 @@ const SLAB_PAGES = SLAB_BYTES / PAGE_BYTES;
 /** Arrays up to this size share pages. */
 const SMALL_BYTES = PAGE_BYTES / 4;
 const ALIGNMENT = 16;
+/** If other queries hold this much when one finds no room, it is worth running again. */
+const CROWDED_SHARE = 1 / 8;
 
 /** What another thread needs to open the same pool. */
 export interface PoolHandle {
@@ -127,10 +129,11 @@ export class Pool {
         return { page, slab, offset: (page - first) * PAGE_BYTES, usedBytes: 0, arrays: 0 };
       }
     } while (bytes <= SLAB_BYTES && this.reclaim(bytes));
-    throw this.exhausted(bytes);
+    throw this.exhausted(bytes, owner);
   }
 
-  private exhausted(bytes: number): ShoalError {
+  private exhausted(bytes: number, owner: number): ShoalError {
+    const othersBytes = this.ledger.usedByOthers(accountOf(owner)) * PAGE_BYTES;
     const mib = (count: number) => `${Math.ceil(count / 2 ** 20)} MiB`;
     const reason =
       bytes > SLAB_BYTES
@@ -138,6 +141,7 @@ export class Pool {
         : `${mib(this.usedBytes())} of the node's ${mib(this.handle.bytes)} are in use`;
     return new ShoalError('outOfMemory', `out of memory: ${mib(bytes)} are needed, but ${reason}`, {
       hint: 'Start the nodes with a higher --memory-limit.',
+      isTransient: bytes <= SLAB_BYTES && othersBytes > this.handle.bytes * CROWDED_SHARE,
     });
   }
 }

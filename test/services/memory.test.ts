@@ -26,7 +26,7 @@ const files = () => entries().filter((entry) => entry.isFile());
 /** A query that has spilled, and whose client has stopped reading. */
 async function stalledQuery(on: TestCluster) {
   const connection = await on.connect();
-  const result = await connection.query(savedTwice(400_000, '*'));
+  const result = await connection.query(savedTwice(200_000, '*'));
   const batches = result.batches[Symbol.asyncIterator]();
   const rows: number = (await batches.next()).value.numRows;
   return async function finish() {
@@ -39,13 +39,13 @@ async function stalledQuery(on: TestCluster) {
 }
 
 beforeAll(async () => {
-  const args = [...flags, '--spill-limit', '500MB'];
+  const args = [...flags, '--spill-limit', '350MB'];
   cluster = await startCluster({ nodes: 1, slices: 1, args, env: AUDITED });
 });
 afterAll(() => cluster?.stop());
 
 test('a query saves more than the node may hold, and the process stays within its limit', async () => {
-  expect(await cluster.rows(savedTwice(2_000_000))).toEqual(totalsOf(2_000_000));
+  expect(await cluster.rows(savedTwice(1_600_000))).toEqual(totalsOf(1_600_000));
   const [peak] = peakResidentBytes(cluster.pid);
   expect(peak).toBeLessThan(300e6);
   await vi.waitFor(() => expect(files()).toEqual([]), WAIT);
@@ -62,9 +62,9 @@ test('SET memory_limit makes a query spill that otherwise fits, and EXPLAIN ANAL
 
 test('a spent quota fails that query alone', async () => {
   const finish = await stalledQuery(cluster);
-  const { sqlState, text } = await failureOf(cluster.rows(savedTwice(3_000_000)));
+  const { sqlState, text } = await failureOf(cluster.rows(savedTwice(2_000_000)));
   expect([sqlState, text]).toEqual(['53100', expect.stringContaining('--spill-limit')]);
-  expect(await finish()).toBe(800_000);
+  expect(await finish()).toBe(400_000);
 });
 
 test('so does a disk that takes no more', async () => {
@@ -72,11 +72,11 @@ test('so does a disk that takes no more', async () => {
   const limitFiles = (size: string) =>
     execFileSync('prlimit', [`--pid=${node}`, `--fsize=${size}:`]);
   limitFiles('1000');
-  const { sqlState, text } = await failureOf(cluster.rows(savedTwice(400_000)));
+  const { sqlState, text } = await failureOf(cluster.rows(savedTwice(200_000)));
   expect([sqlState, text]).toEqual(['53100', expect.stringContaining(spillDir)]);
   expect(await cluster.rows(savedTwice(1000))).toEqual(totalsOf(1000));
   limitFiles('unlimited');
-  expect(await cluster.rows(savedTwice(400_000))).toEqual(totalsOf(400_000));
+  expect(await cluster.rows(savedTwice(200_000))).toEqual(totalsOf(200_000));
 });
 
 test('failed and finished queries alike gave back their blocks and files', async () => {
@@ -105,7 +105,7 @@ test("the next start removes a crashed node's files, and no others", async () =>
 
   expect((await shoal(['sql', ...flags, '-c', 'SELECT 1'])).status).toBe(0);
   expect(files().length).toBe(before);
-  expect(await finish()).toBe(800_000);
+  expect(await finish()).toBe(400_000);
 });
 
 test.each([
@@ -113,7 +113,7 @@ test.each([
   [['--memory-limit', '1GB', '--slices', '32'], /a node of 32 slices needs \d+ MB/],
   [['--memory-limit', '4096'], /a size with a unit/],
   [['--spill-dir', join(import.meta.filename, 'folder')], /cannot use --spill-dir/],
-])('%s is refused', async (args, message) => {
+])('wrong flags are refused (%#)', async (args, message) => {
   const { status, stderr } = await shoal(['sql', ...args, '-c', 'SELECT 1']);
   expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
 });

@@ -3,6 +3,8 @@ import fc from 'fast-check';
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
 import { audit } from '../../../compute/execute/audit.ts';
 import { startExecutor } from '../../../compute/execute/start-executor.ts';
+import { ColumnCache } from '../../../compute/scan/column-cache.ts';
+import { ReadAhead, readAheadLimits } from '../../../compute/scan/read-ahead.ts';
 import { bytesIn, loadRowSet, walk } from '../../../compute/spill/saved-rows.ts';
 import { SpillSpace } from '../../../compute/spill/spill-space.ts';
 import { readSpilled } from '../../../compute/spill/spilled-chunk.ts';
@@ -112,7 +114,45 @@ describe('budgets', () => {
     expect([mine.usedBytes, mine.peakBytes]).toEqual([0, 10 * MIB]);
   });
 
-  test('one that takes all it can leaves room for a small one', () => {
+  test('what cannot spill fails soon after the limit of its query', () => {
+    const pool = Pool.create(256 * MIB);
+    const budget = pool.openBudget();
+    budget.setLimits(0, 10e6);
+    const scope = pool.scopeIn(budget);
+    scope.allocate(Uint8Array, 70 * MIB);
+    expect(() => scope.allocate(Uint8Array, 10 * MIB)).toThrow('memory_limit of 10 MB');
+  });
+
+  test('cached columns count against queries only while they are in use', () => {
+    const pool = Pool.create(64 * MIB);
+    const [budget, cache] = [pool.openBudget(), new ColumnCache(pool, 32 * MIB)];
+    const [key, column] = [{ rows: 'r', column: 'c' }, pool.scope()];
+    column.allocate(Uint8Array, 20 * MIB);
+    cache.adopt(key, column.owner, { bytes: 20 * MIB });
+    const pinned = cache.pin(key);
+    expect(budget.availableBytes()).toBe(28 * MIB);
+    cache.unpin(pinned);
+    expect(budget.availableBytes()).toBe(48 * MIB);
+  });
+
+  test('read-ahead widens with threads, and narrows with the limit and a spent budget', () => {
+    const pool = Pool.create(1024 * MIB);
+    const budget = pool.openBudget();
+    function depth(threads) {
+      const request = { slices: 1, threads, readAheadDepth: -1, budget, scans: 1 };
+      const queue = new ReadAhead(readAheadLimits(request, false), () => true);
+      let count = 0;
+      while (queue.hasRoom(4 * MIB)) queue.admit(`${count++}`, 4 * MIB);
+      return count;
+    }
+    expect([depth(), depth(6)]).toEqual([4, 24]);
+    budget.setLimits(0, 64 * MIB);
+    expect(depth(6)).toBe(2);
+    pool.scopeIn(budget).allocate(Uint8Array, 48 * MIB);
+    expect(depth(6)).toBe(1);
+  });
+
+  test('one that takes all it can leaves room for a small one, which alone is worth a rerun', () => {
     const pool = Pool.create(64 * MIB);
     const [greedy, small] = [pool.openBudget(), pool.openBudget()].map((each) =>
       pool.scopeIn(each),
@@ -121,6 +161,10 @@ describe('budgets', () => {
       for (;;) greedy.allocate(Uint8Array, MIB);
     }).toThrow('out of memory');
     expect(small.allocate(Uint8Array, 3 * MIB).length).toBe(3 * MIB);
+    const refusal = (isTransient) =>
+      expect.objectContaining({ condition: 'outOfMemory', isTransient });
+    expect(() => greedy.allocate(Uint8Array, 2 * MIB)).toThrow(refusal(false));
+    expect(() => small.allocate(Uint8Array, 2 * MIB)).toThrow(refusal(true));
   });
 });
 
