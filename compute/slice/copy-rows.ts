@@ -3,7 +3,7 @@ import { selectRows } from '../../shared/vectors/select.ts';
 import { BATCH_ROWS } from '../../shared/vectors/vector.ts';
 
 /** Stands where a segment's work has the hash of its code. */
-export const COPY_ROWS = 'copy';
+export const COPY_ROWS = 'copy rows';
 
 /**
  * The one segment that needs no compiling: its rows go to the sink as they are. Given a constant, it

@@ -25,11 +25,13 @@ const HOST = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
 /** Also removes what nodes of this machine left behind when they crashed. */
 export async function openSpillSpace(options: SpillOptions): Promise<SpillSpace> {
   const parent = options.spillDir ?? tmpdir();
+  const birth = birthOf(process.pid);
   let freeBytes = Infinity;
   try {
     await mkdir(parent, { recursive: true, mode: 0o700 });
     await access(parent, constants.W_OK);
-    await removeAbandoned(parent);
+    // Where this process cannot be seen to live, no other can.
+    if (birth !== undefined) await removeAbandoned(parent);
     const { bavail, bsize } = await statfs(parent);
     freeBytes = bavail * bsize;
   } catch (error) {
@@ -39,7 +41,7 @@ export async function openSpillSpace(options: SpillOptions): Promise<SpillSpace>
       throw new ShoalError('ioError', `cannot use --spill-dir ${parent}: ${reason}`);
     }
   }
-  const maker = `${HOST}-${process.pid}-${birthOf(process.pid) ?? 0}`;
+  const maker = `${HOST}-${process.pid}-${birth ?? 0}`;
   const name = `shoal-spill-${maker}-${randomBytes(8).toString('hex')}`;
   const quotaBytes = options.spillLimitBytes ?? freeBytes * DEFAULT_QUOTA_SHARE;
   return SpillSpace.create(join(parent, name), quotaBytes);

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, unlinkSync } from 'node:fs'
 import { rm, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { formatByteSize } from '../../shared/memory/byte-size.ts';
 import { ACCOUNTS } from '../../shared/memory/ledger.ts';
 import { accountOf } from '../../shared/memory/page-table.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
@@ -173,8 +174,8 @@ export class SpillSpace {
   }
 
   private overQuota(): ShoalError {
-    const mib = Math.round(this.handle.quotaBytes / 2 ** 20);
-    return new ShoalError('diskFull', `the node's spill quota of ${mib} MiB is spent`, {
+    const quota = formatByteSize(this.handle.quotaBytes);
+    return new ShoalError('diskFull', `the node's spill quota of ${quota} is spent`, {
       hint: 'Raise --spill-limit, or --memory-limit so that less is spilled.',
     });
   }

@@ -63,7 +63,10 @@ test('SET memory_limit makes a query spill that otherwise fits, and EXPLAIN ANAL
 test('a spent quota fails that query alone', async () => {
   const finish = await stalledQuery(cluster);
   const { sqlState, text } = await failureOf(cluster.rows(savedTwice(2_000_000)));
-  expect([sqlState, text]).toEqual(['53100', expect.stringContaining('--spill-limit')]);
+  expect([sqlState, text]).toEqual([
+    '53100',
+    expect.stringMatching(/350 MB is spent.*--spill-limit/s),
+  ]);
   expect(await finish()).toBe(400_000);
 });
 
