@@ -13,8 +13,8 @@ export interface SpillOptions {
 }
 
 const PADDING = 'x'.repeat(234);
-/** A key of 8 bytes, and text of 234 bytes, 8 digits and an offset. */
-const ROW_BYTES = 254;
+/** A key of 4 bytes, and text of 234 bytes, 8 digits and an offset. */
+const ROW_BYTES = 250;
 /** A prime, so that multiplying by it shuffles the numbers below any smaller count. */
 const STRIDE = 2_654_435_761;
 const PARTITIONS = 100_000;

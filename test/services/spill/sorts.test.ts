@@ -112,6 +112,15 @@ describe('a window', () => {
       ),
     ));
 
+  test('sums intervals', () => {
+    const sums = (sum: string) => checksums(`(SELECT k, ${sum} AS s FROM t)`, 's');
+    const over = 'OVER (ORDER BY k ROWS BETWEEN 9000 PRECEDING AND 5 FOLLOWING)';
+    return expectSame(
+      sums(`CAST(epoch(sum(v * INTERVAL '1 day 1 second') ${over}) AS BIGINT)`),
+      sums(`sum(v * 86401) ${over}`),
+    );
+  });
+
   test('has a moving median, whose frames together outgrow memory', () =>
     expectSpilled(
       'Window',
