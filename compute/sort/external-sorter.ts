@@ -6,11 +6,12 @@ import { copyRows } from '../../shared/vectors/select.ts';
 import type { Batch, Selection } from '../../shared/vectors/vector.ts';
 import { type Flow, fewer, merged, type Run, type Sorting } from './runs.ts';
 import { TapeWriter } from './tape.ts';
-import { fanIn, mayHold, mayKeep, type Workspace } from './workspace.ts';
+import { fanIn, Headroom, mayKeep, type Workspace } from './workspace.ts';
 
 /** A stable sort of any size. Whenever its rows outgrow the budget, they go to disk as a run. */
 export class ExternalSorter {
   private readonly sorter: Sorter;
+  private readonly headroom: Headroom;
   private readonly bytesPerRow: number;
   private readonly runs: Run[] = [];
   private sortedBytes = 0;
@@ -21,6 +22,7 @@ export class ExternalSorter {
     private readonly space: Workspace,
   ) {
     this.sorter = new Sorter(shapes, sorting.order, sorting.limit, space.memory);
+    this.headroom = new Headroom(space);
     this.bytesPerRow = sortBytesPerRow(shapes, sorting.order);
   }
 
@@ -37,7 +39,7 @@ export class ExternalSorter {
     const { rows, bytes } = this.sorter;
     // Its arrays may yet double, and the sorted rows are a copy.
     const more = 2 * bytes + rows * this.bytesPerRow;
-    if (!mayHold(this.space, bytes, more, this.sortedBytes)) yield* this.spillRun();
+    if (!this.headroom.allows(bytes, more, this.sortedBytes)) yield* this.spillRun();
   }
 
   lastWithinLimit(): Batch | undefined {

@@ -1,9 +1,11 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import {
   FORCE_SPILL,
   LEAST_OPERATOR_BYTES,
   type MemoryBudget,
 } from '../../shared/memory/budget.ts';
+import { Loan } from '../../shared/memory/loan.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { Spill } from '../spill/spill-space.ts';
 
@@ -17,13 +19,14 @@ export interface Workspace {
   readonly counters: Counters;
 }
 
-type Room = Pick<Workspace, 'budget' | 'slices'>;
+type Room = Pick<Workspace, 'memory' | 'budget' | 'slices'>;
 
 /** Rows this small are held whatever the budget says, unless they need more than a slice's allowance. */
 const LEAST_HELD_BYTES = LEAST_OPERATOR_BYTES / 4;
 const LEAST_MORE_BYTES = 16 << 20;
 /** No array of the pool passes 1 GiB, and a growing one doubles. */
 const MAX_HELD_BYTES = 480 << 20;
+const PROOF_GROWTH = 1.25;
 const PAGES_IN_LIMIT = 512;
 const MIN_PAGE_BYTES = 64 << 10;
 const MAX_PAGE_BYTES = 2 << 20;
@@ -37,11 +40,42 @@ function forcedBytes(writtenBytes: number): number {
   return (LEAST_OPERATOR_BYTES + writtenBytes) / 4;
 }
 
-/** Whether rows of `heldBytes` may stay in memory, where they will need `moreBytes` as well. */
-export function mayHold(room: Room, heldBytes: number, moreBytes: number, writtenBytes = 0) {
-  const least = FORCE_SPILL ? forcedBytes(writtenBytes) : LEAST_HELD_BYTES;
-  if (heldBytes <= least && moreBytes <= LEAST_MORE_BYTES) return true;
-  return heldBytes <= MAX_HELD_BYTES && room.budget.allows(moreBytes * room.slices);
+/** Tells an operator whether its growing rows may stay in memory. */
+export class Headroom {
+  /** The size of the rows when the pool last proved to have room for them. */
+  private provedBytes = 0;
+
+  constructor(private readonly room: Room) {}
+
+  /** `moreBytes` is what rows of `heldBytes` will need beside themselves. */
+  allows(heldBytes: number, moreBytes: number, writtenBytes = 0): boolean {
+    const { budget, slices, memory } = this.room;
+    const least = FORCE_SPILL ? forcedBytes(writtenBytes) : LEAST_HELD_BYTES;
+    if (heldBytes <= least && moreBytes <= LEAST_MORE_BYTES) {
+      this.provedBytes = 0;
+      return true;
+    }
+    if (heldBytes > MAX_HELD_BYTES || !budget.allows(moreBytes * slices)) return false;
+    if (heldBytes >= this.provedBytes && heldBytes < this.provedBytes * PROOF_GROWTH) return true;
+    this.provedBytes = heldBytes;
+    return hasBlocks(memory, moreBytes, 2 * Math.max(heldBytes, LEAST_HELD_BYTES));
+  }
+}
+
+/** Free memory may lie in gaps too small for large arrays. Only asking tells, as caches give way. */
+function hasBlocks(memory: Allocator, bytes: number, blockBytes: number): boolean {
+  const loan = new Loan(memory);
+  try {
+    for (let left = bytes; left > 0; left -= blockBytes) {
+      loan.allocate(Uint8Array, Math.min(left, blockBytes));
+    }
+    return true;
+  } catch (error) {
+    if (error instanceof ShoalError) return false;
+    throw error;
+  } finally {
+    loan.clear();
+  }
 }
 
 /** Whether a finished run may wait in memory. A join's later passes each add one, and need room too. */

@@ -6,7 +6,7 @@ import { copyRows, rowRange, selectRows } from '../../shared/vectors/select.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import { BATCH_ROWS } from '../../shared/vectors/vector.ts';
-import { mayHold, pageBytes, type Workspace } from '../sort/workspace.ts';
+import { Headroom, pageBytes, type Workspace } from '../sort/workspace.ts';
 import { bytesIn, rowsIn, type SavedShare, walk } from '../spill/saved-rows.ts';
 import { evaluate, workingBytes } from './evaluate.ts';
 import { windowOrderSteps } from './partitions.ts';
@@ -23,7 +23,7 @@ export function runWindows(
   counters: readonly Counters[],
 ): Batches {
   const size = { rows: rowsIn(share), bytes: bytesIn(share) };
-  if (mayHold(space, size.bytes, workingBytes(size, windows))) {
+  if (new Headroom(space).allows(size.bytes, workingBytes(size, windows))) {
     return inMemory(share, windows, space.memory, counters);
   }
   const streamed = windows.reduce(

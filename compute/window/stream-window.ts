@@ -12,7 +12,7 @@ import { Changes } from '../sort/changes.ts';
 import { ExternalSorter } from '../sort/external-sorter.ts';
 import type { Flow } from '../sort/runs.ts';
 import { inParts, TapeWriter } from '../sort/tape.ts';
-import { mayHold, pageBytes, type Workspace } from '../sort/workspace.ts';
+import { Headroom, pageBytes, type Workspace } from '../sort/workspace.ts';
 import { evaluate, workingBytes } from './evaluate.ts';
 import { evaluatePaged } from './paged/evaluate.ts';
 import { windowKeys } from './partitions.ts';
@@ -86,6 +86,7 @@ class FirstRows {
 /** The rows that await evaluation. One partition that outgrows the budget moves to disk. */
 class OpenPartitions {
   private readonly memory: Loan;
+  private readonly headroom: Headroom;
   private held: BatchBuilder | undefined;
   private tape: TapeWriter | undefined;
 
@@ -94,6 +95,7 @@ class OpenPartitions {
     private readonly space: Workspace,
   ) {
     this.memory = new Loan(space.memory);
+    this.headroom = new Headroom(space);
   }
 
   get isOnDisk(): boolean {
@@ -107,7 +109,7 @@ class OpenPartitions {
     this.held ??= new BatchBuilder(rows.batch.columns, this.memory);
     const { held, space } = this;
     held.append(selectRows(rows.batch, rows.order));
-    if (areWhole || mayHold(space, held.bytes, workingBytes(held, [this.window]))) return;
+    if (areWhole || this.headroom.allows(held.bytes, workingBytes(held, [this.window]))) return;
     this.tape = new TapeWriter(space);
     yield* this.tape.append({ batch: held.view(), order: rowRange(0, held.rows, this.memory) });
     this.forget();
