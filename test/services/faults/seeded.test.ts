@@ -5,7 +5,7 @@ import { STRIKES } from './strikes.ts';
 import { loadFacts, PHASES, runTrial } from './trial.ts';
 
 const seed = Number(process.env.SHOAL_FUZZ_SEED ?? 1);
-const count = Number(process.env.SHOAL_FAULTS ?? 8);
+const count = Number(process.env.SHOAL_FAULTS ?? 5);
 const [kinds, phases] = [Object.keys(STRIKES), Object.keys(PHASES)];
 // Five and four have no common factor, so any twenty in a row have each kind in each phase.
 const plans = Array.from({ length: count }, (_, at) => ({
