@@ -79,7 +79,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
       sessionUser,
       sessionId: around.sessionId,
       settings,
-      postgres: new PostgresCatalog(transaction.catalog, names, rights),
+      postgres: new PostgresCatalog(transaction.authority, names, rights),
       // A view that is bound only to list its columns must not get to call set_config.
       settingValues: settingValues(around, isQueryRun && purpose !== 'list'),
       workload: around.workload,

@@ -1,15 +1,9 @@
-import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
-import {
-  type ColumnDefinition,
-  DATABASE,
-  type Relation,
-  type ViewDefinition,
-} from '../../catalog/objects.ts';
+import { DATABASE, type Relation } from '../../catalog/objects.ts';
 import { declaredDefault, postgresType } from '../../catalog/spelling.ts';
+import type { PgColumn } from '../../postgres/catalog.ts';
+import { columnsOfView } from './load-details.ts';
 import { type SystemState, systemTable } from './system-table.ts';
-
-type Described = Omit<ColumnDefinition, 'id' | 'children'>;
 
 async function allColumns(state: SystemState) {
   const { catalog } = state.transaction;
@@ -20,20 +14,8 @@ async function allColumns(state: SystemState) {
     relations.map((each) => (each.kind === 'table' ? each.columns : columnsOfView(each, state))),
   );
   return relations.flatMap((relation, at) =>
-    lists[at].map((column: Described, index) => ({ ...column, relation, position: index + 1 })),
+    lists[at].map((column: PgColumn, index) => ({ ...column, relation, position: index + 1 })),
   );
-}
-
-/** A view whose files or tables are missing has no columns to show. */
-async function columnsOfView(view: ViewDefinition, state: SystemState): Promise<Described[]> {
-  const columns = await state.viewColumns(view).catch((error) => {
-    if (error instanceof ShoalError && error.condition !== 'queryCanceled') return [];
-    throw error;
-  });
-  return columns.map(({ name, type }) => {
-    const comment = view.columnComments?.find(({ column }) => column === name)?.text;
-    return { name, type, required: false, comment };
-  });
 }
 
 export const SVV_COLUMNS = systemTable('svv_columns', allColumns, [
