@@ -42,6 +42,11 @@ function checkStillDefined(before: CatalogRecord, newest: CatalogState): void {
   throw conflict(before.object, now ? 'altered' : 'dropped');
 }
 
+/** Two tables that are dropped at once with CASCADE may both take one view, and its grants, along. */
+function isDroppedAlready({ id, object: { kind } }: CatalogRecord, newest: CatalogState): boolean {
+  return (kind === 'view' || kind === 'permissions') && !newest.record(id);
+}
+
 /** A new or altered object needs its name, and what it was built on. */
 function checkDefinition(object: CatalogObject, { base, mine, newest, touched }: Merge): void {
   const owner = newest.named(nameKey(object));
@@ -87,6 +92,7 @@ export function checkConflicts(merge: Merge): void {
   const redefined = new Map<ObjectId, CatalogObject>();
   for (const id of touched) {
     const [before, after] = [base.record(id), mine.record(id)];
+    if (before && !after && isDroppedAlready(before, newest)) continue;
     if (before) checkStillDefined(before, newest);
     // Permissions and the built-in administrator have ids that are not random.
     else if (after && newest.record(id)) throw conflict(after.object, 'altered');
