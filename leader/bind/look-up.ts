@@ -60,7 +60,7 @@ export function shown(binder: Binder, value: Expr): Expr {
   if (!alias) return value;
   const objects = namedObjects(binder.catalog.facts.postgres, alias.noun);
   const names = objects.map(({ oid, name }) => [oid, name] as const);
-  return firstOf(lookUp(value, [[0, '-'], ...names]), castTo(value, VARCHAR));
+  return firstOf(lookUp(value, [...names, [0, '-']]), castTo(value, VARCHAR));
 }
 
 /** A statement's result has the text of such values. */

@@ -4,6 +4,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { BIGINT, BOOLEAN, INTEGER, type SqlType, VARCHAR } from '../../shared/types/sql-type.ts';
 import { privilegesOn, type Securable, THE_DATABASE } from '../access/permissions.ts';
 import type { Rights } from '../access/rights.ts';
+import { PUBLIC } from '../catalog/access-objects.ts';
 import { TEMPORARY_SCHEMA } from '../catalog/objects.ts';
 import { commentOn, type PostgresCatalog, securableOf } from './catalog.ts';
 import { columnList, constraintText, indexText, viewText } from './definitions.ts';
@@ -38,6 +39,7 @@ export interface CatalogFunction {
   answer(catalog: PostgresCatalog, numbers: readonly number[], option?: string): Answer;
 }
 
+type Holder = Pick<Rights, 'has' | 'mayGrant' | 'isMemberOf' | 'actsAs'>;
 type Answering = CatalogFunction['answer'];
 
 function overloads(gives: SqlType, answer: Answering, ...forms: Parameter[][]): CatalogFunction[] {
@@ -53,7 +55,7 @@ function ofClass(answer: (object: PgClass, ...given: Parameters<Answering>) => A
 
 /** Whether the user has any of the privileges in a list such as `SELECT, INSERT WITH GRANT OPTION`. */
 function hasAny(
-  rights: Rights,
+  rights: Holder,
   list: string,
   kind: Securable['kind'],
   object: Securable | boolean,
@@ -77,15 +79,26 @@ function unknownPrivilege(written: string): ShoalError {
   return new ShoalError('invalidParameterValue', message);
 }
 
+/** PUBLIC, which is no role, and has just what is granted to it. */
+function everyone(catalog: PostgresCatalog): Holder {
+  const no = () => false;
+  const has: Holder['has'] = (wanted, object) =>
+    catalog
+      .permissionsOf(object)
+      .grants.some(({ grantee, privilege }) => grantee === PUBLIC && privilege === wanted);
+  return { has, mayGrant: no, isMemberOf: no, actsAs: no };
+}
+
 /** The user may be named first, and is otherwise the current one. */
 function privilegeTest(
   subject: Parameter[],
-  test: (catalog: PostgresCatalog, rights: Rights, oid: number, list: string) => Answer,
+  test: (catalog: PostgresCatalog, rights: Holder, oid: number, list: string) => Answer,
 ): CatalogFunction[] {
   const own: Answering = (catalog, [oid], list = '') => test(catalog, catalog.rights, oid, list);
   const anothers: Answering = (catalog, [user, oid], list = '') => {
     const role = catalog.objects.roles.get(user);
-    return role && test(catalog, catalog.rights.of(role.definition.id), oid, list);
+    if (role) return test(catalog, catalog.rights.of(role.definition.id), oid, list);
+    return user === 0 ? test(catalog, everyone(catalog), oid, list) : undefined;
   };
   return [
     ...overloads(BOOLEAN, own, [...subject, 'option']),
@@ -93,23 +106,23 @@ function privilegeTest(
   ];
 }
 
-function tablePrivilege({ objects }: PostgresCatalog, rights: Rights, oid: number, list: string) {
+function tablePrivilege({ objects }: PostgresCatalog, rights: Holder, oid: number, list: string) {
   const object = objects.classes.get(oid);
   return object && hasAny(rights, list, 'table', securableOf(object) ?? false);
 }
 
-function schemaPrivilege({ objects }: PostgresCatalog, rights: Rights, oid: number, list: string) {
+function schemaPrivilege({ objects }: PostgresCatalog, rights: Holder, oid: number, list: string) {
   const schema = objects.schemas.get(oid);
   return (
     schema && hasAny(rights, list, 'schema', schema.definition ?? schema.name === TEMPORARY_SCHEMA)
   );
 }
 
-function databasePrivilege(_: PostgresCatalog, rights: Rights, oid: number, list: string) {
+function databasePrivilege(_: PostgresCatalog, rights: Holder, oid: number, list: string) {
   return oid === DATABASE_OID ? hasAny(rights, list, 'database', THE_DATABASE) : undefined;
 }
 
-function hasRole({ objects }: PostgresCatalog, rights: Rights, oid: number, list: string) {
+function hasRole({ objects }: PostgresCatalog, rights: Holder, oid: number, list: string) {
   const id = objects.roles.get(oid)?.definition.id;
   if (id === undefined) return undefined;
   return list.split(',').some((written) => {

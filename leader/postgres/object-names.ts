@@ -2,6 +2,7 @@
 
 import { nameKey, type ObjectNoun } from '../../shared/runtime/scalar/catalog.ts';
 import { quoteIdentifier } from '../../shared/runtime/scalar/quoting.ts';
+import { PUBLIC } from '../catalog/access-objects.ts';
 import { DATABASE, SYSTEM_SCHEMA } from '../catalog/objects.ts';
 import { type PostgresCatalog, qualifiedName } from './catalog.ts';
 import { DATABASE_OID } from './oids.ts';
@@ -33,7 +34,7 @@ export function namedObjects(catalog: PostgresCatalog, noun: ObjectNoun): Named[
     case 'schema':
       return [...catalog.objects.schemas.values()].map(plain);
     case 'role':
-      return [...catalog.objects.roles.values()].map(plain);
+      return [...catalog.objects.roles.values(), { oid: 0, name: PUBLIC }].map(plain);
     case 'database':
       return [{ oid: DATABASE_OID, name: DATABASE }];
     case 'function':

@@ -123,12 +123,13 @@ export async function defaultText(
   context: StatementContext,
 ): Promise<string> {
   if (context.parameters.length > 0) throw unsupported('a parameter in a DEFAULT', offset);
-  const value = new Binder(await context.bindContext()).expression(syntax, emptyScope('DEFAULT'));
+  const binder = new Binder(await context.bindContext());
+  const value = binder.expression(syntax, emptyScope('DEFAULT'));
   if (someExpr(value, ({ kind }) => kind === 'subquery' || kind === 'exists')) {
     throw unsupported('a subquery in a DEFAULT', offset);
   }
   try {
-    assignmentCast(value, { ...column, id: 0, children: [] });
+    assignmentCast(binder, value, { ...column, id: 0, children: [] });
   } catch (error) {
     throw placed(error, offset);
   }

@@ -11,6 +11,7 @@ import {
   VARCHAR,
 } from '../../../shared/types/sql-type.ts';
 import type { Binder } from '../../bind/binder.ts';
+import { shown } from '../../bind/look-up.ts';
 import { emptyScope } from '../../bind/scope.ts';
 import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts';
 import { castTo, isUntyped } from '../../functions/coerce.ts';
@@ -27,7 +28,12 @@ export function isAssignable(from: SqlType, to: SqlType): boolean {
   return from.kind !== 'varchar' && isCastable(from, to);
 }
 
-export function assignmentCast(value: Expr, { name, type }: ColumnDefinition): Expr {
+export function assignmentCast(
+  binder: Binder,
+  value: Expr,
+  { name, type }: ColumnDefinition,
+): Expr {
+  if (type.kind === 'varchar') return castTo(shown(binder, value), type);
   if (isUntyped(value) || isAssignable(value.type, type)) return castTo(value, type);
   const types = `is of type ${typeName(type)}, but the value is of type ${typeName(value.type)}`;
   const hint = isCastable(value.type, type) ? `Cast it to ${typeName(type)}.` : undefined;

@@ -25,7 +25,7 @@ export function bindGiven(
 ): Expr {
   refuseIfGenerated(column, syntax.offset);
   try {
-    return assignmentCast(bindValue(binder, syntax, column, scope), column);
+    return assignmentCast(binder, bindValue(binder, syntax, column, scope), column);
   } catch (error) {
     throw placed(error, syntax.offset);
   }

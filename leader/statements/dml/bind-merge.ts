@@ -163,7 +163,7 @@ function bindReplacing(modifying: Modifying, merge: Merge, source: FromItem): Ro
 }
 
 /** The source's columns, by position, as the table stores them. */
-function sourceRow({ table }: Modifying, source: FromItem, offset: number): Expr[] {
+function sourceRow({ binder, table }: Modifying, source: FromItem, offset: number): Expr[] {
   const given = new Namespace(source.columns).star();
   if (given.length !== table.columns.length) {
     const counts = `"${table.name}" has ${table.columns.length}, and the source ${given.length}`;
@@ -172,7 +172,7 @@ function sourceRow({ table }: Modifying, source: FromItem, offset: number): Expr
   try {
     return table.columns.map((column, at) => {
       refuseIfGenerated(column);
-      return checked(assignmentCast(given[at].expr, column), column, table);
+      return checked(assignmentCast(binder, given[at].expr, column), column, table);
     });
   } catch (error) {
     throw placed(error, offset);

@@ -41,7 +41,7 @@ export function appendQuery(
   const given = new Map(
     columns.map((column, at) => {
       refuseIfGenerated(column);
-      return [column.id, assignmentCast(outputValue(source, at), column)];
+      return [column.id, assignmentCast(binder, outputValue(source, at), column)];
     }),
   );
   const { plan, keys } = withoutOrder(source.plan);
