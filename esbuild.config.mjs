@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import { build } from 'esbuild';
@@ -48,4 +48,5 @@ for (const { path, text } of outputFiles) {
   // Bundling turns each top-level const into a var, which V8 then loads and checks in hot loops.
   writeFileSync(path, text.replace(/^var (?=[A-Z][A-Z\d_]* = )/gm, 'const '));
 }
+copyFileSync('leader/api/declarations.ts', 'dist/leader/api/main.d.ts');
 writeFileSync('dist/build.json', JSON.stringify({ id: buildId() }));

@@ -6,6 +6,7 @@ import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { dial, receive, tlsFault } from '../../shared/rpc/client.ts';
 import type { Method } from '../../shared/rpc/method.ts';
+import type { ConnectOptions } from '../api/declarations.ts';
 import { columnsOf } from '../flight/arrow-types.ts';
 import { zoneOfField } from '../flight/arrow-zones.ts';
 import { wrap } from '../flight/envelope.ts';
@@ -30,13 +31,7 @@ export interface QueryResult {
   statistics(): QueryStatistics;
 }
 
-export interface ConnectOptions {
-  /** `admin`, unless given. */
-  readonly user?: string;
-  readonly password?: string;
-  /** Turns TLS on, as a `grpc+tls://` URL does. `ca`, in PEM, replaces the system's authorities. */
-  readonly tls?: { readonly ca?: string };
-}
+export type { ConnectOptions };
 
 /** Opens a session on the leader at `grpc://HOST:PORT`, `grpc+tls://HOST:PORT` or `HOST:PORT`. */
 export async function connect(url: string, options: ConnectOptions = {}): Promise<Connection> {

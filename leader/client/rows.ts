@@ -29,3 +29,15 @@ export async function* textBatches(
 export async function* textRows(result: Rows): AsyncIterable<TextRow> {
   for await (const rows of textBatches(result)) yield* rows;
 }
+
+/** A name's repeats become `name_1`, `name_2` and so on, skipping those that columns have. */
+export function distinctNames(names: readonly string[]): string[] {
+  const taken = new Set(names);
+  return names.map((name, at) => {
+    if (names.indexOf(name) === at) return name;
+    let suffix = 1;
+    while (taken.has(`${name}_${suffix}`)) suffix++;
+    taken.add(`${name}_${suffix}`);
+    return `${name}_${suffix}`;
+  });
+}

@@ -1,4 +1,4 @@
-import type { TextRow } from '../../client/rows.ts';
+import { distinctNames, type TextRow } from '../../client/rows.ts';
 import type { ResultColumn } from '../../session/session.ts';
 
 /** The values in `batches` are what `jsonOf` gives. */
@@ -16,16 +16,4 @@ export async function* formatJson(
     isEmpty = false;
   }
   yield isEmpty ? '[]\n' : '\n]\n';
-}
-
-/** A name's repeats become `name_1`, `name_2` and so on, skipping those that columns have. */
-function distinctNames(names: readonly string[]): string[] {
-  const taken = new Set(names);
-  return names.map((name, at) => {
-    if (names.indexOf(name) === at) return name;
-    let suffix = 1;
-    while (taken.has(`${name}_${suffix}`)) suffix++;
-    taken.add(`${name}_${suffix}`);
-    return `${name}_${suffix}`;
-  });
 }
