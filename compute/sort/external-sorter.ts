@@ -6,7 +6,7 @@ import { copyRows } from '../../shared/vectors/select.ts';
 import type { Batch, Selection } from '../../shared/vectors/vector.ts';
 import { type Flow, fewer, merged, type Run, type Sorting } from './runs.ts';
 import { TapeWriter } from './tape.ts';
-import { fanIn, Headroom, mayKeep, type Workspace } from './workspace.ts';
+import { fanIn, findsMemory, Headroom, mayKeep, type Workspace } from './workspace.ts';
 
 /** A stable sort of any size. Whenever its rows outgrow the budget, they go to disk as a run. */
 export class ExternalSorter {
@@ -15,6 +15,8 @@ export class ExternalSorter {
   private readonly bytesPerRow: number;
   private readonly runs: Run[] = [];
   private sortedBytes = 0;
+  /** Set when the pool has had no room: the rows that must wait until the others are on disk. */
+  private refused: readonly Selection[] | undefined;
 
   constructor(
     shapes: readonly Pick<Shape, 'class'>[],
@@ -30,12 +32,21 @@ export class ExternalSorter {
     return this.runs.length > 0;
   }
 
-  /** `makeRoom` must follow. */
+  /** `makeRoom` must follow, while the selection is still good. */
   append(selection: Selection): void {
-    this.sorter.append(selection);
+    const { sorter } = this;
+    const { rows } = sorter;
+    if (findsMemory(() => sorter.append(selection))) return;
+    // A Top-N may have taken the rows, and failed only to drop its surplus.
+    this.refused = sorter.rows === rows ? [selection] : [];
   }
 
   *makeRoom(): Generator<undefined, void> {
+    if (this.refused) {
+      yield* this.spillRun();
+      for (const selection of this.refused) this.sorter.append(selection);
+      this.refused = undefined;
+    }
     const { rows, bytes } = this.sorter;
     // Its arrays may yet double, and the sorted rows are a copy.
     const more = 2 * bytes + rows * this.bytesPerRow;
@@ -78,7 +89,7 @@ export class ExternalSorter {
   }
 
   private *spillRun(): Generator<undefined, void> {
-    if (this.sorter.rows === 0) return;
+    if (this.sorter.rows === 0) return this.sorter.clear();
     this.countRun();
     const tape = new TapeWriter(this.space);
     yield* this.sorter.drain((rows) => tape.append(rows));

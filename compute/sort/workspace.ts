@@ -65,16 +65,23 @@ export class Headroom {
 /** Free memory may lie in gaps too small for large arrays. Only asking tells, as caches give way. */
 function hasBlocks(memory: Allocator, bytes: number, blockBytes: number): boolean {
   const loan = new Loan(memory);
-  try {
+  const has = findsMemory(() => {
     for (let left = bytes; left > 0; left -= blockBytes) {
       loan.allocate(Uint8Array, Math.min(left, blockBytes));
     }
+  });
+  loan.clear();
+  return has;
+}
+
+/** False if the pool refuses the work, as it may whatever `Headroom` said: other threads use it too. */
+export function findsMemory(work: () => void): boolean {
+  try {
+    work();
     return true;
   } catch (error) {
-    if (error instanceof ShoalError) return false;
+    if (error instanceof ShoalError && error.condition === 'outOfMemory') return false;
     throw error;
-  } finally {
-    loan.clear();
   }
 }
 

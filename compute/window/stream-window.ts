@@ -3,7 +3,7 @@
 
 import { Loan } from '../../shared/memory/loan.ts';
 import { ascending } from '../../shared/runtime/sort/normalize.ts';
-import type { Ordered } from '../../shared/runtime/sort/sorter.ts';
+import { type Ordered, OUTPUT_ROWS } from '../../shared/runtime/sort/sorter.ts';
 import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
@@ -12,7 +12,7 @@ import { Changes } from '../sort/changes.ts';
 import { ExternalSorter } from '../sort/external-sorter.ts';
 import type { Flow } from '../sort/runs.ts';
 import { inParts, TapeWriter } from '../sort/tape.ts';
-import { Headroom, pageBytes, type Workspace } from '../sort/workspace.ts';
+import { findsMemory, Headroom, pageBytes, type Workspace } from '../sort/workspace.ts';
 import { evaluate, workingBytes } from './evaluate.ts';
 import { evaluatePaged } from './paged/evaluate.ts';
 import { windowKeys } from './partitions.ts';
@@ -108,11 +108,17 @@ class OpenPartitions {
     if (this.tape) return yield* this.tape.append(rows);
     this.held ??= new BatchBuilder(rows.batch.columns, this.memory);
     const { held, space } = this;
-    held.append(selectRows(rows.batch, rows.order));
-    if (areWhole || this.headroom.allows(held.bytes, workingBytes(held, [this.window]))) return;
+    const hold = () => held.append(selectRows(rows.batch, rows.order));
+    if (areWhole) return hold();
+    const isHeld = findsMemory(hold);
+    if (isHeld && this.headroom.allows(held.bytes, workingBytes(held, [this.window]))) return;
     this.tape = new TapeWriter(space);
-    yield* this.tape.append({ batch: held.view(), order: rowRange(0, held.rows, this.memory) });
+    for (let start = 0; start < held.rows; start += OUTPUT_ROWS) {
+      const order = rowRange(start, Math.min(start + OUTPUT_ROWS, held.rows));
+      yield* this.tape.append({ batch: held.view(), order });
+    }
     this.forget();
+    if (!isHeld) yield* this.tape.append(rows);
   }
 
   *close(): Batches {

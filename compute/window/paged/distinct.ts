@@ -32,8 +32,8 @@ function* sortByValue(value: number, partition: PagedPartition): Pass<ExternalSo
     const places: Vector = { ...PLACE, validity: null, values };
     const valid = rowRange(0, rows, memory).filter((row) => vector.validity?.[row] !== 0);
     sorter.append(selectRows({ rows, columns: [vector, places] }, valid));
-    memory.clear();
     yield* sorter.makeRoom();
+    memory.clear();
     yield;
   }
   return sorter;

@@ -98,6 +98,11 @@ export class Sorter {
     this.held.free();
   }
 
+  /** Drops the rows, and whatever a failed `append` has left of others. */
+  clear(): void {
+    this.held.free();
+  }
+
   private tighten(batch: Batch, row: number): void {
     this.last = copyRows(batch, Int32Array.of(row), HEAP);
     this.bound = keysOf(this.last, this.keys, HEAP);

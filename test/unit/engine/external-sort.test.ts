@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { ExternalSorter } from '../../../compute/sort/external-sorter.ts';
+import { findsMemory } from '../../../compute/sort/workspace.ts';
 import { SpillSpace } from '../../../compute/spill/spill-space.ts';
 import { Pool } from '../../../shared/memory/pool.ts';
 import { ascending } from '../../../shared/runtime/sort/normalize.ts';
@@ -12,7 +13,7 @@ const ROWS = 1 << 20;
 const STEP_ROWS = 2048;
 
 /** Sorts shuffled numbers, checks them, and gives the counters. */
-function sortIn(pool: Pool): Counters {
+function sortIn(pool: Pool, beforeAppend = (_first: number) => () => {}): Counters {
   const budget = pool.openBudget();
   const memory = pool.scopeIn(budget);
   const disk = SpillSpace.create(tempDir(), Infinity);
@@ -21,7 +22,9 @@ function sortIn(pool: Pool): Counters {
   for (let first = 0; first < ROWS; first += STEP_ROWS) {
     const values = new Float64Array(STEP_ROWS).map((_, row) => ((first + row) * 104_729) % ROWS);
     const columns = [{ class: 'int53', validity: null, values }];
+    const undo = beforeAppend(first);
     sorter.append(selectRows({ rows: STEP_ROWS, columns }, rowRange(0, STEP_ROWS)));
+    undo();
     Array.from(sorter.makeRoom());
   }
   let inPlace = 0;
@@ -45,4 +48,14 @@ test('a sort spills when the free memory lies in gaps too small for it', () => {
   });
   for (const gap of gaps) other.free(gap);
   expect(sortIn(pool).InitialRunsCreated).toBeGreaterThan(2);
+});
+
+test('a sort loses no row when another thread takes the room that it was to grow into', () => {
+  const pool = Pool.create(256 * MIB);
+  const other = pool.scope();
+  const counters = sortIn(pool, (first) => {
+    if (first === ROWS / 2) while (findsMemory(() => other.allocate(Uint8Array, MIB)));
+    return () => other.clear();
+  });
+  expect(counters.InitialRunsCreated).toBe(2);
 });
