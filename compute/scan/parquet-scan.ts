@@ -11,7 +11,7 @@ import type { GuideCache } from './guide-reader.ts';
 import { ReadAhead, readAheadLimits } from './read-ahead.ts';
 import { RowGroupLoader } from './row-group-loader.ts';
 import type { Scan, ScanMorsel, ScanReceipt, ScanRequest } from './scan.ts';
-import { ScanFiles } from './scan-files.ts';
+import { type OpenAllowance, ScanFiles } from './scan-files.ts';
 
 /** What a node lends its scans. */
 export interface ScanResources {
@@ -20,6 +20,7 @@ export interface ScanResources {
   readonly footers: FooterCache;
   readonly guides: GuideCache;
   readonly deletes: DeleteCache;
+  readonly opening: OpenAllowance;
 }
 
 /** The leader has seen the file, so it is this node's view that differs, or the file just went. */
@@ -43,7 +44,7 @@ export class ParquetScan implements Scan {
       this.files.feed((visit) => this.loader.start(visit)),
     );
     this.loader = new RowGroupLoader(request, node, this.queue);
-    this.files = new ScanFiles(request, node.footers, this.queue, this.loader);
+    this.files = new ScanFiles(request, node.footers, node.opening, this.queue, this.loader);
   }
 
   next(): Promise<readonly ScanMorsel[] | undefined> {
@@ -58,6 +59,7 @@ export class ParquetScan implements Scan {
     this.loader.stop();
     await this.queue.close();
     this.loader.close();
+    this.files.close();
   }
 
   counters(): Counters {

@@ -24,6 +24,13 @@ import type { ScanRequest } from './scan.ts';
 import { withTrueSize } from './true-size.ts';
 
 const FOOTER_BYTES = 64 * 1024;
+/** Even when other scans hold the whole allowance. */
+const LEAST_FILES_AHEAD = 4;
+
+/** Footers and small files are read onto the heap, so all of a node's scans share one allowance. */
+export interface OpenAllowance {
+  leftBytes: number;
+}
 
 /** One file's part in a scan. */
 interface Entry {
@@ -64,6 +71,7 @@ export class ScanFiles {
   constructor(
     private readonly request: ScanRequest<ParquetScanSpec>,
     cache: FooterCache,
+    private readonly allowance: OpenAllowance,
     private readonly queue: ReadAhead,
     private readonly loader: Pick<RowGroupLoader, 'expect' | 'skips'>,
   ) {
@@ -84,10 +92,19 @@ export class ScanFiles {
       for (; this.position < splits.length; this.position++) {
         if (!start({ split: splits[this.position], contents, file })) return false;
       }
-      this.bytesAhead -= entry.bytes;
+      this.hold(-entry.bytes);
       entry.opened = entry.contents = undefined;
     }
     return true;
+  }
+
+  close(): void {
+    this.hold(-this.bytesAhead);
+  }
+
+  private hold(bytes: number): void {
+    this.bytesAhead += bytes;
+    this.allowance.leftBytes -= bytes;
   }
 
   private recall(): void {
@@ -102,6 +119,7 @@ export class ScanFiles {
     const { spec, access } = this.request;
     while (
       this.horizon < entries.length &&
+      (this.horizon - this.current < LEAST_FILES_AHEAD || this.allowance.leftBytes > 0) &&
       queue.allows(this.horizon - this.current, this.bytesAhead)
     ) {
       const entry = entries[this.horizon++];
@@ -115,7 +133,7 @@ export class ScanFiles {
         continue;
       }
       entry.bytes = whole ? file.size : FOOTER_BYTES;
-      this.bytesAhead += entry.bytes;
+      this.hold(entry.bytes);
       const footer = withTrueSize(file, access, (measured) => {
         entry.file = measured;
         entry.opened = open(measured, access);

@@ -22,7 +22,10 @@ const FULL_HEAP_BYTES = 640 << 20;
 export class Scanner {
   private readonly resources: ScanResources;
 
-  /** `cacheBytes` of the pool may hold columns, and `heapBytes` beside it what describes files. */
+  /**
+   * `cacheBytes` of the pool may hold columns. `heapBytes` beside it may hold what describes files,
+   * and as much again the files that are opened ahead.
+   */
   constructor(pool: Pool, cacheBytes: number, heapBytes = Infinity) {
     const scale = Math.min(heapBytes / FULL_HEAP_BYTES, 1);
     const columns = new ColumnCache(pool, cacheBytes);
@@ -32,6 +35,7 @@ export class Scanner {
       footers: new FooterCache(scale),
       guides: new GuideCache(scale),
       deletes: new DeleteCache(scale),
+      opening: { leftBytes: heapBytes },
     };
   }
 
