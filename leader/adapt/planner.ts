@@ -10,7 +10,7 @@ import { describeChanges, nameOfPlan } from './changes.ts';
 import { dropEmpty } from './drop-empty.ts';
 import { finishedOf, rowsOf } from './observe.ts';
 import { type Remaining, type ReportsOf, remainingPlan } from './remaining-plan.ts';
-import { EAGER_THRESHOLDS, surprisesIn, THRESHOLDS } from './surprises.ts';
+import { EAGER_THRESHOLDS, Surprises, THRESHOLDS } from './surprises.ts';
 
 /** Two plans of the same cost could otherwise take turns for ever, each saving the rows anew. */
 const MAX_ADAPTATIONS = 32;
@@ -52,10 +52,11 @@ export class Planner {
   readonly adaptations: Adaptation[] = [];
   private distribution: Distribution;
   private finished: ReadonlyMap<number, Finished> = new Map();
-  /** The saves that have had their say, and whether a spill has. */
+  /** The saves that a new plan has been made for, and whether one has for a spill. */
   private readonly heard = new Set<Save | 'spill'>();
   private readonly thresholds =
     process.env.SHOAL_ADAPT_EAGERLY === '1' ? EAGER_THRESHOLDS : THRESHOLDS;
+  private readonly surprises = new Surprises(this.thresholds);
 
   constructor(
     private readonly work: Query | Write,
@@ -72,49 +73,54 @@ export class Planner {
   adapt(progress: Progress): boolean {
     const { adapt, ids } = this.setting;
     if (!adapt || this.adaptations.length >= MAX_ADAPTATIONS) return false;
-    const reasons = this.reasonsIn(progress);
-    const remaining =
-      reasons.length > 0 && this.isWorthPlanning(progress)
-        ? remainingPlan(this.distribution, this.finished, progress.reportsOf, ids)
-        : undefined;
-    // A reason that cannot be acted on yet is heard again after the next stream.
-    if (reasons.length > 0 && !(remaining && accountsFor(progress.stillRead, remaining)))
-      return false;
-    for (const save of progress.stillRead) this.heard.add(save);
+    const news = this.newlyFinished(progress);
+    const reasons = this.reasonsIn(news, progress);
+    if (reasons.length === 0) return false;
+    // A reason that cannot be acted on yet is raised again after the next stream.
+    if (!this.isWorthPlanning(progress)) return false;
+    const remaining = remainingPlan(this.distribution, this.finished, progress.reportsOf, ids);
+    if (!accountsFor(progress.stillRead, remaining)) return false;
+    for (const { save } of news) this.heard.add(save);
     if (progress.hasSpilled) this.heard.add('spill');
-    if (!remaining) return false;
 
     const next = this.replan(remaining, adapt, progress);
     const changes = describeChanges(this.distribution, remaining.plan, next, remaining.finished);
-    if (changes.length === 0) return false;
+    if (changes.length === 0) {
+      for (const each of news) this.surprises.dismiss(each);
+      return false;
+    }
     this.adaptations.push({ afterStream: progress.streamsRun - 1, reasons, changes });
     this.distribution = next;
     this.finished = remaining.finished;
+    this.surprises.forget();
     return true;
   }
 
-  private reasonsIn(progress: Progress): string[] {
-    const { distribution, thresholds, heard } = this;
-    const { nodeCount } = this.setting;
-    const setting = {
-      distribution,
-      nodeCount,
-      thresholds,
-      maxBuildBytes: this.maxBuildBytes(progress),
-    };
-    const reasons = [...progress.stillRead].flatMap((save) => {
-      const checkpoint = distribution.checkpoints.find((each) => each.save === save);
-      const reports = progress.reportsOf(save);
-      if (heard.has(save) || !checkpoint || !reports) return [];
-      const { plan, holds } = checkpoint;
-      const saved = plan.kind === 'share' && holds === 'share' ? plan.definition : plan;
-      return surprisesIn(finishedOf(checkpoint, reports), setting).map(
-        (surprise) => `#${save.buffer}, from ${nameOfPlan(saved, this.finished)}, ${surprise}`,
-      );
+  private newlyFinished({ stillRead, reportsOf }: Progress): Finished[] {
+    return [...stillRead].flatMap((save) => {
+      const checkpoint = this.distribution.checkpoints.find((each) => each.save === save);
+      const reports = reportsOf(save);
+      return checkpoint && reports && !this.heard.has(save) ? finishedOf(checkpoint, reports) : [];
     });
-    return progress.hasSpilled && !heard.has('spill')
-      ? [...reasons, 'the query has spilled']
-      : reasons;
+  }
+
+  private reasonsIn(news: readonly Finished[], progress: Progress): string[] {
+    const {
+      distribution,
+      setting: { nodeCount },
+    } = this;
+    const situation = { distribution, nodeCount, maxBuildBytes: this.maxBuildBytes(progress) };
+    const reasons = news.flatMap((finished) => {
+      const { plan, holds, save } = finished;
+      const saved = plan.kind === 'share' && holds === 'share' ? plan.definition : plan;
+      return this.surprises
+        .in(finished, situation)
+        .map(
+          (surprise) => `#${save.buffer}, from ${nameOfPlan(saved, this.finished)}, ${surprise}`,
+        );
+    });
+    if (progress.hasSpilled && !this.heard.has('spill')) reasons.push('the query has spilled');
+    return reasons;
   }
 
   private maxBuildBytes({ hasSpilled }: Progress): number {
