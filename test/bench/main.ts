@@ -3,6 +3,7 @@ import { parseByteSize } from '../../shared/memory/byte-size.ts';
 import * as tpcds from '../tpcds/data.ts';
 import * as tpch from '../tpch/data.ts';
 import { benchAdapt } from './adapt.ts';
+import { benchCatalog } from './catalog.ts';
 import { benchCsv } from './csv.ts';
 import { benchLoad } from './load.ts';
 import { benchMemory } from './memory.ts';
@@ -22,6 +23,7 @@ const SUITES: Record<string, (options: BenchOptions & SpillOptions) => Promise<s
   tpch: benchTpch,
   tpcds: benchTpcds,
   planning: benchPlanning,
+  catalog: benchCatalog,
   uncached: benchUncached,
   csv: benchCsv,
   s3: benchS3,
