@@ -45,6 +45,7 @@ function randomRound(seed) {
     schema: schemas,
     table: tables,
     rights: ['SELECT', 'SELECT, DELETE', 'TRUNCATE', 'ALL'],
+    whole: ['DELETE', 'TRUNCATE', 'DELETE, TRUNCATE'],
     use: ['USAGE', 'CREATE', 'ALL'],
     option: ['', 'WITH GRANT OPTION'],
     only: ['', 'GRANT OPTION FOR'],
@@ -59,7 +60,8 @@ function randomRound(seed) {
     'GRANT :rights ON :table TO :grantee :option',
     'GRANT :rights ON :table TO :role WITH GRANT OPTION',
     'GRANT :rights ON ALL TABLES IN SCHEMA :schema TO :grantee',
-    'REVOKE :only :rights ON :table FROM :grantee :cascade',
+    // PostgreSQL also revokes SELECT from each column, which has a check of its own.
+    'REVOKE :only :whole ON :table FROM :grantee :cascade',
     'GRANT :use ON SCHEMA :schema TO :grantee :option',
     'REVOKE :only :use ON SCHEMA :schema FROM :grantee :cascade',
     'GRANT :role TO :role :admin',
@@ -75,7 +77,9 @@ function randomRound(seed) {
     'DROP TABLE :table',
     'SELECT k FROM :table',
     'DELETE FROM :table',
-    `SELECT has_table_privilege(':role', ':table', 'select with grant option')`,
+    `SELECT has_table_privilege(':role', c.oid, 'select with grant option')
+      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE nspname || '.' || relname = ':table'`,
   ];
   const picks = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: STATEMENTS_A_ROUND * 8 });
   const pick = (list) => list[picks.pop() % list.length];

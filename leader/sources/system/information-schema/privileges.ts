@@ -23,12 +23,15 @@ function tableGrants({ postgres, rights }: SystemState, withPublic: boolean): Ta
 const roleName = (id: RoleId, { rights }: SystemState) =>
   id === PUBLIC ? 'PUBLIC' : rights.roles.get(id)?.name;
 
+const goesToOwner = ({ grantee, owner }: TableGrant, { rights }: SystemState) =>
+  grantee !== PUBLIC && rights.of(grantee).actsAs(owner);
+
 const GRANT_COLUMNS: readonly SystemColumn<TableGrant>[] = [
   ['grantor', VARCHAR, ({ grantor }, state) => roleName(grantor, state)],
   ['grantee', VARCHAR, ({ grantee }, state) => roleName(grantee, state)],
   ...nameColumns('table', ({ table }: TableGrant) => table),
   ['privilege_type', VARCHAR, ({ privilege }) => privilege.toUpperCase()],
-  ['is_grantable', VARCHAR, (it) => yesOrNo(it.isGrantable || it.grantee === it.owner)],
+  ['is_grantable', VARCHAR, (it, state) => yesOrNo(it.isGrantable || goesToOwner(it, state))],
   ['with_hierarchy', VARCHAR, ({ privilege }) => yesOrNo(privilege === 'select')],
 ];
 
