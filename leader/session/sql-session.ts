@@ -1,35 +1,12 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { ADMIN_LOGIN, type Login, type Logins } from '../access/logins.ts';
+import { ADMIN_LOGIN, type Login } from '../access/logins.ts';
 import { SessionRoles } from '../access/session-roles.ts';
-import { Binder } from '../bind/binder.ts';
-import type { Database } from '../catalog/open-transaction.ts';
 import { SessionTransactions, type TransactionStatus } from '../catalog/session-transactions.ts';
-import type { Transaction } from '../catalog/transaction.ts';
-import type { Cluster } from '../cluster/compute-node.ts';
-import type { Compiler } from '../compile/compiler.ts';
-import type { FileSources } from '../sources/file-sources.ts';
-import type * as ast from '../sql/ast.ts';
-import type { CopyFrom } from '../sql/ast-copy.ts';
-import type { Execute, Prepare } from '../sql/ast-prepared.ts';
-import type { Vacuum } from '../sql/ast-vacuum.ts';
-import { readsCatalog } from '../sql/catalog-reads.ts';
 import { withCaret } from '../sql/errors.ts';
 import { parse } from '../sql/parser.ts';
-import type { StatementContext } from '../statements/context.ts';
-import { copyStdin } from '../statements/copy/copy-stdin.ts';
-import { describeStatement, runStatement } from '../statements/dispatch.ts';
-import { controlTransaction } from '../statements/transaction/control.ts';
-import { vacuum } from '../statements/vacuum/vacuum.ts';
-import { cancel } from '../workload/cancel.ts';
 import { nextId } from '../workload/ids.ts';
-import type { RunningStatement } from '../workload/running.ts';
-import type { Workload } from '../workload/workload.ts';
-import { changeSetting, type SettingScope } from './change-setting.ts';
-import { commandName } from './command-name.ts';
 import { Cursors } from './cursors.ts';
-import type { Drain } from './drain.ts';
-import { bindArguments, PreparedStatements, placeholders } from './prepared.ts';
-import type { Secrets } from './secrets.ts';
+import type { Services } from './services.ts';
 import type {
   Client,
   Parameter,
@@ -37,22 +14,9 @@ import type {
   StatementDescription,
   StatementResult,
 } from './session.ts';
+import { SessionStatements } from './session-statements.ts';
 import { SETTINGS, Settings } from './settings.ts';
-import { type Request, statementContext } from './statement-context.ts';
-import { NO_RESULT, textResult } from './text-result.ts';
 import { inZone } from './time-zone-setting.ts';
-import { watchResult } from './watch-result.ts';
-
-export interface Services {
-  readonly cluster: Cluster;
-  readonly compiler: Compiler;
-  readonly logins: Logins;
-  readonly database: Database;
-  readonly secrets: Secrets;
-  readonly files: FileSources;
-  readonly workload: Workload;
-  readonly drain: Drain;
-}
 
 const UNKNOWN_PARAMETER: Parameter = { value: null, pending: true };
 
@@ -61,24 +25,31 @@ export class SqlSession implements Session {
   readonly settings = new Settings();
   private readonly services: Services;
   private readonly cursors = new Cursors();
-  private readonly prepared = new PreparedStatements();
   private readonly transactions: SessionTransactions;
-  private readonly roles: SessionRoles;
+  private readonly statements: SessionStatements;
 
   constructor(
     services: Services,
     login: Login = ADMIN_LOGIN,
     private readonly onClose = () => {},
   ) {
-    this.roles = new SessionRoles(login.role);
+    const roles = new SessionRoles(login.role);
     this.services = services;
     this.transactions = new SessionTransactions(services.database, {
       isReadOnly: () => this.settings.get(SETTINGS.readOnly),
       onBlockEnd: (hasCommitted) => {
         this.settings.endTransaction();
-        this.roles.endTransaction(hasCommitted);
+        roles.endTransaction(hasCommitted);
         this.cursors.endTransaction(hasCommitted);
       },
+    });
+    const { id, settings, cursors, transactions } = this;
+    this.statements = new SessionStatements(services, {
+      id,
+      settings,
+      cursors,
+      transactions,
+      roles,
     });
     services.drain.sessions.add(this.transactions);
   }
@@ -90,7 +61,7 @@ export class SqlSession implements Session {
       const parameters = Array.from({ length }, (_, index) => given[index] ?? UNKNOWN_PARAMETER);
       const { signal } = new AbortController();
       const zone = this.settings.get(SETTINGS.timeZone);
-      return inZone(zone, () => this.describeRequest({ ...parsed, parameters, signal }));
+      return inZone(zone, () => this.statements.describe({ ...parsed, parameters, signal }));
     });
   }
 
@@ -101,7 +72,11 @@ export class SqlSession implements Session {
     client?: Client,
   ): Promise<StatementResult> {
     const fail = this.transactions.onFailure();
-    const running = this.begin(sql, signal, this.settings.get(SETTINGS.statementTimeout));
+    const running = this.statements.begin(
+      sql,
+      signal,
+      this.settings.get(SETTINGS.statementTimeout),
+    );
     const result = pointingInto(sql, () => {
       const continues = ['open', 'failed'].includes(this.transactionStatus) || this.cursors.areOpen;
       if (!continues) this.services.drain.refuseIfBegun();
@@ -112,7 +87,7 @@ export class SqlSession implements Session {
       }
       const zone = this.settings.get(SETTINGS.timeZone);
       const request = { ...parsed, parameters, signal: running.signal, client, running };
-      return inZone(zone, () => this.runRequest(request, sql));
+      return inZone(zone, () => this.statements.run(request, sql));
     });
     result.catch(fail);
     return running.follow(result, fail);
@@ -143,260 +118,6 @@ export class SqlSession implements Session {
     this.services.drain.sessions.delete(this.transactions);
     this.cursors.close();
     return this.transactions.close();
-  }
-
-  private begin(sql: string, signal: AbortSignal, timeoutMs: number): RunningStatement {
-    const { settings } = this;
-    return this.services.workload.begin({
-      session: this.id,
-      user: this.roles.now.session,
-      sql,
-      signal,
-      timeoutMs,
-      scanLimitBytes: settings.get(SETTINGS.scanLimit),
-      memoryLimitBytes: settings.get(SETTINGS.memoryLimit),
-      threads: settings.get(SETTINGS.threads),
-    });
-  }
-
-  private async describeRequest(request: Request): Promise<StatementDescription> {
-    const { statement } = request;
-    switch (statement.kind) {
-      case 'show':
-        return { columns: this.show(statement.name).columns, parameterTypes: [] };
-      case 'execute':
-        return this.withPrepared(statement, request, async (inner, parameterTypes) => {
-          const { columns } = await this.describeRequest(inner);
-          return { columns, parameterTypes };
-        });
-      case 'declareCursor':
-        return {
-          ...(await this.describeRequest({ ...request, statement: statement.query })),
-          columns: [],
-        };
-      case 'fetch':
-        return { columns: this.cursors.columnsOf(statement.name), parameterTypes: [] };
-      case 'move':
-      case 'cancel':
-      case 'closeCursor':
-      case 'discard':
-      case 'setModes':
-      case 'setRole':
-      case 'prepare':
-      case 'deallocate':
-      case 'transaction':
-      case 'createSecret':
-      case 'dropSecret':
-      case 'set':
-      case 'reset':
-      case 'vacuum':
-      case 'empty':
-        return { columns: [], parameterTypes: [] };
-      default:
-        return this.transactions.peek((transaction) =>
-          describeStatement(
-            statement,
-            this.context({ ...request, isOnlyBound: true }, transaction),
-          ),
-        );
-    }
-  }
-
-  private async runRequest(request: Request, sql: string): Promise<StatementResult> {
-    return { command: commandName(request.statement), ...(await this.dispatch(request, sql)) };
-  }
-
-  private async dispatch(request: Request, sql: string): Promise<StatementResult> {
-    const { statement, signal, client } = request;
-    const { transactions, cursors } = this;
-    const { secrets } = this.services;
-    if (statement.kind !== 'transaction' && statement.kind !== 'empty') transactions.checkUsable();
-    switch (statement.kind) {
-      case 'transaction':
-        return controlTransaction(statement, this.scope(request), this.roles.now.current, signal);
-      case 'show':
-        return this.show(statement.name);
-      case 'createSecret':
-      case 'dropSecret':
-        await transactions.run(async (transaction) => {
-          this.context(request, transaction).rights.checkAdministrator('change secrets');
-          if (statement.kind === 'createSecret') secrets.create(statement, transaction);
-          else secrets.drop(statement, transaction);
-        }, signal);
-        return NO_RESULT;
-      case 'setRole':
-        await transactions.peek(async ({ authority }) =>
-          this.roles.set(statement, authority, transactions.isInBlock),
-        );
-        return NO_RESULT;
-      case 'set':
-      case 'setModes':
-      case 'reset':
-        changeSetting(statement, this.scope(request));
-        return NO_RESULT;
-      case 'discard':
-        await this.discard(statement.target, request);
-        return NO_RESULT;
-      case 'declareCursor':
-        await cursors.declare(statement, transactions.isInBlock, signal, (own) => {
-          // Each FETCH has the timeout to itself.
-          const running = this.begin(sql, own, 0);
-          const inner = { ...request, signal: running.signal, running };
-          return running.follow(this.runInTransaction(statement.query, inner), () => {});
-        });
-        return NO_RESULT;
-      case 'fetch':
-      case 'move': {
-        const watcher = { onEnd() {}, onFailure: transactions.onFailure() };
-        return watchResult(await cursors.fetch(statement, signal), signal, watcher);
-      }
-      case 'closeCursor':
-        cursors.close(statement.name);
-        return NO_RESULT;
-      case 'prepare':
-        await this.prepare(statement, request, sql);
-        return NO_RESULT;
-      case 'execute':
-        return this.withPrepared(statement, request, (inner) => this.runRequest(inner, sql));
-      case 'deallocate':
-        this.prepared.remove(statement.name, client);
-        return NO_RESULT;
-      case 'vacuum':
-        await this.vacuum(statement, request);
-        return NO_RESULT;
-      case 'cancel': {
-        const others = [...this.services.workload.running].filter((it) => it !== request.running);
-        await transactions.peek(async (transaction) =>
-          cancel(statement, others, this.context(request, transaction).rights),
-        );
-        return NO_RESULT;
-      }
-      case 'empty':
-        return NO_RESULT;
-      default:
-        if (statement.kind === 'copyFrom' && statement.usesClient)
-          return this.copyStdin(statement, request);
-        return this.runInTransaction(statement, request);
-    }
-  }
-
-  private runInTransaction(
-    statement: ast.WarehouseStatement,
-    request: Request,
-  ): Promise<StatementResult> {
-    const { signal, references } = request;
-    const onFailure = this.transactions.onFailure();
-    const readsOnlyFiles = statement.kind === 'query' && !references.some(readsCatalog);
-    return this.transactions.run(
-      async (transaction) => {
-        const result = await runStatement(statement, this.context(request, transaction));
-        return watchResult(result, signal, { onEnd: transaction.retain(), onFailure });
-      },
-      signal,
-      { readsOnlyFiles },
-    );
-  }
-
-  private async prepare(syntax: Prepare, request: Request, sql: string): Promise<void> {
-    const inner = {
-      ...request,
-      statement: syntax.statement,
-      parameters: placeholders(syntax),
-      running: undefined,
-    };
-    const { parameterTypes } = await this.describeRequest(inner);
-    this.prepared.add({ sql, syntax, references: request.references, parameterTypes });
-  }
-
-  /** Gives `work` the request that an EXECUTE stands for, and the types of its own parameters. */
-  private async withPrepared<Result>(
-    execute: Execute,
-    request: Request,
-    work: (inner: Request, types: StatementDescription['parameterTypes']) => Promise<Result>,
-  ): Promise<Result> {
-    const prepared = this.prepared.get(execute.name);
-    const binder = await this.transactions.peek(
-      async (transaction) => new Binder(await this.context(request, transaction).bindContext()),
-    );
-    const parameters = bindArguments(binder, execute, prepared);
-    const { sql, syntax, references } = prepared;
-    const { explain: mode } = execute;
-    const statement: ast.WarehouseStatement = mode
-      ? { kind: 'explain', mode, statement: syntax.statement, offset: syntax.statement.offset }
-      : syntax.statement;
-    const inner = { ...request, statement, references, parameters };
-    try {
-      return await work(inner, binder.parameters.types());
-    } catch (error) {
-      // Its place is in the text of the PREPARE, and means nothing in that of the EXECUTE.
-      const shown = withCaret(error, sql);
-      if (!(shown instanceof ShoalError) || shown.offset === undefined) throw shown;
-      throw ShoalError.fromData({ ...shown.toData(), offset: undefined });
-    }
-  }
-
-  private copyStdin(statement: CopyFrom, request: Request): Promise<StatementResult> {
-    const { transactions } = this;
-    const { client, signal } = request;
-    return copyStdin(statement, {
-      client,
-      signal,
-      store: this.services.database.store,
-      peek: (work) => transactions.peek((trial) => work(this.context(request, trial))),
-      run: (work) =>
-        transactions.run((transaction) => work(this.context(request, transaction)), signal),
-    });
-  }
-
-  private vacuum(statement: Vacuum, request: Request): Promise<void> {
-    const { transactions, services, settings } = this;
-    const { signal } = request;
-    return vacuum(statement, {
-      database: services.database,
-      retentionMs: settings.get(SETTINGS.snapshotRetention),
-      signal,
-      run: async (work) => {
-        await transactions.refuseInBlock('VACUUM', signal);
-        return transactions.run((transaction) => work(this.context(request, transaction)), signal);
-      },
-    });
-  }
-
-  /** No plan is kept, and there are no sequences. */
-  private async discard(target: string, { signal, client }: Request): Promise<void> {
-    if (target !== 'all' && target !== 'temp') return;
-    await this.transactions.refuseInBlock(`DISCARD ${target.toUpperCase()}`, signal);
-    if (target === 'all') {
-      this.cursors.close();
-      this.settings.reset();
-      this.roles.reset();
-      this.prepared.remove(undefined, client);
-    }
-    await this.transactions.dropTemporary();
-  }
-
-  private scope({ client }: Request): SettingScope {
-    const { settings, transactions } = this;
-    return { settings, transactions, warn: (warning) => client?.notify?.('warning', warning) };
-  }
-
-  private show(name?: ast.Name): StatementResult {
-    const { header, rows } = this.settings.show(name);
-    return textResult(header, rows);
-  }
-
-  private context(request: Request, transaction: Transaction): StatementContext {
-    const { services, settings } = this;
-    const secrets = services.secrets.all(transaction.catalog);
-    return statementContext(request, {
-      ...services,
-      secrets,
-      settings,
-      sessionId: this.id,
-      transactions: this.transactions,
-      acting: this.roles.now,
-      transaction,
-    });
   }
 }
 

@@ -16,9 +16,10 @@ import { Drain } from './drain.ts';
 import { secretIn } from './environment-secret.ts';
 import { Seal } from './seal.ts';
 import { Secrets } from './secrets.ts';
+import type { Services } from './services.ts';
 import type { Session } from './session.ts';
 import { Settings } from './settings.ts';
-import { type Services, SqlSession } from './sql-session.ts';
+import { SqlSession } from './sql-session.ts';
 
 const OWN_FOLDERS = ['catalog', 'tables', 'temp', LOAD_ERRORS_FOLDER];
 

@@ -1,0 +1,20 @@
+import type { Logins } from '../access/logins.ts';
+import type { Database } from '../catalog/open-transaction.ts';
+import type { Cluster } from '../cluster/compute-node.ts';
+import type { Compiler } from '../compile/compiler.ts';
+import type { FileSources } from '../sources/file-sources.ts';
+import type { Workload } from '../workload/workload.ts';
+import type { Drain } from './drain.ts';
+import type { Secrets } from './secrets.ts';
+
+/** What all of a leader's sessions share. */
+export interface Services {
+  readonly cluster: Cluster;
+  readonly compiler: Compiler;
+  readonly logins: Logins;
+  readonly database: Database;
+  readonly secrets: Secrets;
+  readonly files: FileSources;
+  readonly workload: Workload;
+  readonly drain: Drain;
+}
