@@ -3,6 +3,7 @@ import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { Rights } from '../access/rights.ts';
 import { matchName, onlyTable } from '../bind/names.ts';
 import type { Privilege } from '../catalog/access-objects.ts';
+import { ADMIN } from '../catalog/access-objects.ts';
 import {
   INFORMATION_SCHEMA,
   type Relation,
@@ -138,8 +139,10 @@ export class Names {
 
   private schemasOnPath(): string[] {
     const { rights } = this;
+    // Who never made a user is `admin`, and a schema of that name must not capture their tables.
+    const own = rights && rights.user.id !== ADMIN ? rights.user.name : '$user';
     return this.searchPath
-      .map((text) => (text === '$user' && rights ? rights.user.name : text))
+      .map((text) => (text === '$user' ? own : text))
       .flatMap((text) => this.findSchema({ text, offset: 0 }) ?? [])
       .filter((schema) => rights?.has('usage', schema) ?? true)
       .map(({ name }) => name);

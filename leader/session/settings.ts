@@ -45,7 +45,6 @@ const disabledOptimizers: Setting<ReadonlySet<string>> = {
   format: (rules) => [...rules].join(','),
 };
 
-/** No schema is named after a user, so "$user" matches none. */
 const searchPath: Setting<readonly string[]> = {
   name: 'search_path',
   description: 'Schemas in which names are sought. New objects go in the first that exists',
