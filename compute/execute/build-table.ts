@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { Loan } from '../../shared/memory/loan.ts';
 import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
@@ -42,6 +43,10 @@ export async function buildTable(
   } finally {
     loan.clear();
   }
+}
+
+export function isOutOfMemory(error: unknown): boolean {
+  return error instanceof ShoalError && error.condition === 'outOfMemory';
 }
 
 /** Settles only when no slice works on it any more. */

@@ -3,6 +3,8 @@
 // hash can part, those of one key or of a nested loop, are built a block at a time, and all their
 // probes meet each block.
 
+import type { Allocator } from '../../shared/memory/allocator.ts';
+import { LEAST_OPERATOR_BYTES } from '../../shared/memory/budget.ts';
 import { Loan } from '../../shared/memory/loan.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import type { BucketRun } from '../../shared/task/routing.ts';
@@ -12,7 +14,7 @@ import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import type { SavedMorsel } from '../slice/protocol.ts';
 import { rowsIn, type SavedRows, type SavedShare } from '../spill/saved-rows.ts';
 import { blocksWithin, runsWithin, weigh } from './bucket-runs.ts';
-import { buildTable, type TableSource } from './build-table.ts';
+import { buildTable, isOutOfMemory, type TableSource } from './build-table.ts';
 import { passRoom } from './operator-room.ts';
 import { copyRows, isWorthSplitting } from './regroup.ts';
 import { rowMorsels, tableRows } from './saved-morsels.ts';
@@ -107,26 +109,50 @@ export class JoinPasses {
     probe: SavedRows,
     layout: Omit<TableSource, 'rows'>,
   ): Passes {
-    const { context, counters, spec } = this;
-    const fits = weigh(build) <= this.room;
-    const blocks: readonly SavedShare[] = fits ? [build] : blocksWithin(build, this.room);
+    const { context, counters } = this;
+    const blocks: SavedShare[] =
+      weigh(build) <= this.room ? [build] : blocksWithin(build, this.room);
     const flags = new Loan(context.scratch);
-    const morsels = rowMorsels(probe, context.placement).map((morsel): SavedMorsel => {
-      if (!spec.flagsProbes) return morsel;
-      if (blocks.length === 1) return { ...morsel, matched: 'never' };
-      return { ...morsel, matched: flags.allocate(Int8Array, rowsIn(morsel.share)).fill(0) };
-    });
-    for (const [at, rows] of blocks.entries()) {
+    let morsels: readonly SavedMorsel[] | undefined;
+    for (let rows = blocks.shift(); rows; rows = blocks.shift()) {
+      const isWhole = rows === build;
       const memory = new Loan(context.scratch);
-      const partitionBy = fits ? layout.partitionBy : [];
-      const source = { ...layout, rows, partitionBy, spareBytes: this.room / 2 };
-      const table = await buildTable(this.table, source, memory, { context, counters });
-      addCounters(counters, fits ? { JoinPasses: 1 } : { JoinPasses: 1, JoinBlocks: 1 });
-      yield { table: { ...table, hasMoreBlocks: at + 1 < blocks.length }, morsels };
+      const partitionBy = isWhole ? layout.partitionBy : [];
+      const table = await this.tryToBuild({ ...layout, rows, partitionBy }, memory);
+      if (!table) {
+        blocks.unshift(...blocksWithin(rows, this.room));
+        continue;
+      }
+      morsels ??= this.morselsOf(probe, isWhole ? undefined : flags);
+      addCounters(counters, isWhole ? { JoinPasses: 1 } : { JoinPasses: 1, JoinBlocks: 1 });
+      yield { table: { ...table, hasMoreBlocks: blocks.length > 0 }, morsels };
       await this.saveLeftovers(table);
       memory.clear();
     }
     flags.clear();
+  }
+
+  /** Other queries may have taken the room, or left it in pieces. Then passes get smaller. */
+  private async tryToBuild(source: TableSource, memory: Loan): Promise<JoinTable | undefined> {
+    const { context, counters } = this;
+    try {
+      const spareBytes = this.room / 2;
+      return await buildTable(this.table, { ...source, spareBytes }, memory, { context, counters });
+    } catch (error) {
+      memory.clear();
+      this.room = Math.min(this.room, weigh(source.rows)) / 2;
+      if (isOutOfMemory(error) && this.room >= LEAST_OPERATOR_BYTES) return undefined;
+      throw error;
+    }
+  }
+
+  private morselsOf(probe: SavedRows, flags: Allocator | undefined): SavedMorsel[] {
+    const morsels = rowMorsels(probe, this.context.placement);
+    if (!this.spec.flagsProbes) return morsels;
+    return morsels.map((morsel) => ({
+      ...morsel,
+      matched: flags?.allocate(Int8Array, rowsIn(morsel.share)).fill(0) ?? 'never',
+    }));
   }
 
   private async saveLeftovers(table: JoinTable): Promise<void> {

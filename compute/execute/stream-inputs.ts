@@ -1,5 +1,4 @@
 import { Miss } from '../../shared/errors/miss.ts';
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { Loan } from '../../shared/memory/loan.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import { bucketsOfNode, overlap } from '../../shared/task/routing.ts';
@@ -18,7 +17,7 @@ import {
 } from '../spill/saved-rows.ts';
 import { weigh } from './bucket-runs.ts';
 import { buildJoinKeys } from './build-join-keys.ts';
-import { buildTable } from './build-table.ts';
+import { buildTable, isOutOfMemory } from './build-table.ts';
 import type { JoinSide } from './join-passes.ts';
 import { wholeGroups } from './regroup.ts';
 import type { StreamContext } from './stream-context.ts';
@@ -88,8 +87,7 @@ export class StreamInputs {
       } catch (error) {
         memory.clear();
         // The bytes may be there, and yet no run of them long enough for an array.
-        const isSpent = error instanceof ShoalError && error.condition === 'outOfMemory';
-        throw isSpent && spec.mayRefuse ? refusal() : error;
+        throw isOutOfMemory(error) && spec.mayRefuse ? refusal() : error;
       }
     });
   }
