@@ -26,6 +26,7 @@ const LEAST_HELD_BYTES = LEAST_OPERATOR_BYTES / 4;
 const LEAST_MORE_BYTES = 16 << 20;
 /** No array of the pool passes 1 GiB, and a growing one doubles. */
 const MAX_HELD_BYTES = 480 << 20;
+/** The pool is asked again when the rows have grown by this factor. */
 const PROOF_GROWTH = 1.25;
 const PAGES_IN_LIMIT = 512;
 const MIN_PAGE_BYTES = 64 << 10;
