@@ -10,9 +10,11 @@ export function accountOf(owner: number): number {
 }
 
 const PAGES_IN_USE = 0;
-const HIGH_WATER = 1;
-const LAST_OWNER = 2;
-const HEADER_WORDS = 3;
+/** The furthest end of a run that started below the middle, and of one that started above. */
+const LOWER_END = 1;
+const UPPER_END = 2;
+const LAST_OWNER = 3;
+const HEADER_WORDS = 4;
 
 /** The bits of one word of the bitmap that stand for pages `start` to `end`. */
 function maskOf(word: number, start: number, end: number): number {
@@ -26,6 +28,7 @@ function maskOf(word: number, start: number, end: number): number {
  * a run of pages is claimed by compare-and-swap on a bitmap, and its first page names its owner.
  */
 export class PageTable {
+  readonly middle: number;
   private readonly header: Int32Array;
   private readonly taken: Int32Array;
   private readonly owners: Int32Array;
@@ -40,6 +43,7 @@ export class PageTable {
     pages: number,
     private readonly ledger: Ledger,
   ) {
+    this.middle = pages >>> 1;
     const words = new Int32Array(memory);
     this.header = words.subarray(0, HEADER_WORDS);
     this.owners = words.subarray(HEADER_WORDS, HEADER_WORDS + pages);
@@ -51,9 +55,11 @@ export class PageTable {
     return Atomics.load(this.header, PAGES_IN_USE);
   }
 
-  /** Pages from this one on have never been taken. */
-  highWater(): number {
-    return Atomics.load(this.header, HIGH_WATER);
+  /** No more than this many have ever been taken. */
+  pagesTouched(): number {
+    const lowerEnd = Atomics.load(this.header, LOWER_END);
+    const upperEnd = Atomics.load(this.header, UPPER_END);
+    return lowerEnd + Math.max(upperEnd - Math.max(lowerEnd, this.middle), 0);
   }
 
   newOwner(account: number): number {
@@ -72,7 +78,7 @@ export class PageTable {
         Atomics.store(this.owners, start, owner | 0);
         this.ledger.charge(accountOf(owner), count);
         Atomics.add(this.header, PAGES_IN_USE, count);
-        this.raiseHighWater(end);
+        this.raise(start < this.middle ? LOWER_END : UPPER_END, end);
         return start;
       }
       start = this.seek(end === start + count ? start : end, to, -1);
@@ -90,21 +96,32 @@ export class PageTable {
   }
 
   freeAll(owner: number): void {
-    const owners = this.owners.subarray(0, Atomics.load(this.header, HIGH_WATER));
     const name = owner | 0;
-    for (let page = owners.indexOf(name); page >= 0; page = owners.indexOf(name, page + 1)) {
-      this.free(page, owner);
+    for (const [from, to] of this.spansUsed()) {
+      const owners = this.owners.subarray(0, to);
+      for (let at = owners.indexOf(name, from); at >= 0; at = owners.indexOf(name, at + 1)) {
+        this.free(at, owner);
+      }
     }
   }
 
   /** The pages of all other owners. */
   pagesBeside(owners: readonly number[]): number {
     const names = new Set(owners.map((owner) => owner | 0));
-    const end = Atomics.load(this.header, HIGH_WATER);
     let pages = this.pagesInUse();
-    for (let page = 0; page < end; page++)
-      if (names.has(this.owners[page])) pages -= this.lengths[page];
+    for (const [from, to] of this.spansUsed()) {
+      for (let at = from; at < to; at++) if (names.has(this.owners[at])) pages -= this.lengths[at];
+    }
     return pages;
+  }
+
+  /** Where runs have ever started. */
+  private spansUsed(): (readonly [from: number, to: number])[] {
+    const { header, middle } = this;
+    return [
+      [0, Math.min(Atomics.load(header, LOWER_END), middle)],
+      [middle, Atomics.load(header, UPPER_END)],
+    ];
   }
 
   /** The first page whose bit differs from those of `skipped` (0 or -1), or else `to`. */
@@ -136,8 +153,8 @@ export class PageTable {
     }
   }
 
-  private raiseHighWater(page: number): void {
-    let seen = Atomics.load(this.header, HIGH_WATER);
-    while (seen < page) seen = Atomics.compareExchange(this.header, HIGH_WATER, seen, page);
+  private raise(mark: number, page: number): void {
+    let seen = Atomics.load(this.header, mark);
+    while (seen < page) seen = Atomics.compareExchange(this.header, mark, seen, page);
   }
 }

@@ -108,7 +108,7 @@ export class Pool {
 
   /** At most this much of it is resident. */
   touchedBytes(): number {
-    return this.pages.highWater() * PAGE_BYTES;
+    return this.pages.pagesTouched() * PAGE_BYTES;
   }
 
   usedBytesBeside(owners: readonly number[]): number {
@@ -122,14 +122,23 @@ export class Pool {
     if (refusal) throw refusal;
     do {
       if (budget?.wouldStarveOthers(count)) continue;
-      for (const [index, slab] of this.slabs.entries()) {
-        const first = index * SLAB_PAGES;
-        const page = this.pages.claim(count, owner, first, first + slab.byteLength / PAGE_BYTES);
-        if (page === undefined) continue;
-        return { page, slab, offset: (page - first) * PAGE_BYTES, usedBytes: 0, arrays: 0 };
-      }
+      // Cached columns keep to the upper half, or they would leave only small gaps when they go.
+      const apart = budget ? undefined : this.claimFrom(this.pages.middle, count, owner);
+      const block = apart ?? this.claimFrom(0, count, owner);
+      if (block) return block;
     } while (bytes <= SLAB_BYTES && this.reclaim(bytes));
     throw this.exhausted(bytes, owner);
+  }
+
+  private claimFrom(from: number, count: number, owner: number): Block | undefined {
+    for (const [index, slab] of this.slabs.entries()) {
+      const first = index * SLAB_PAGES;
+      const end = first + slab.byteLength / PAGE_BYTES;
+      const page = this.pages.claim(count, owner, Math.max(from, first), end);
+      if (page === undefined) continue;
+      return { page, slab, offset: (page - first) * PAGE_BYTES, usedBytes: 0, arrays: 0 };
+    }
+    return undefined;
   }
 
   private exhausted(bytes: number, owner: number): ShoalError {

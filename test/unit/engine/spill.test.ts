@@ -135,6 +135,16 @@ describe('budgets', () => {
     expect(budget.availableBytes()).toBe(48 * MIB);
   });
 
+  test('columns that were cached while a query grew leave one large gap', () => {
+    const pool = Pool.create(64 * MIB);
+    const [query, cache] = [pool.scopeIn(pool.openBudget()), pool.scope()];
+    for (let turn = 0; turn < 24; turn++) {
+      for (const scope of [query, cache]) scope.allocate(Uint8Array, MIB);
+    }
+    cache.release();
+    expect(query.allocate(Uint8Array, 32 * MIB).length).toBe(32 * MIB);
+  });
+
   test('read-ahead widens with threads, and narrows with the limit and a spent budget', () => {
     const pool = Pool.create(1024 * MIB);
     const budget = pool.openBudget();
