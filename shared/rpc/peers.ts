@@ -31,9 +31,9 @@ function hangUp({ calls, client }: Peer): void {
   client.close();
 }
 
-function redial(peer: Peer): void {
+function redial(peer: Peer, tls: TlsTrust | undefined): void {
   hangUp(peer);
-  peer.client = dial(peer.address);
+  peer.client = dial(peer.address, tls);
   peer.silentBeats = 0;
 }
 
@@ -71,7 +71,7 @@ export class Peers {
     if (await this.ask(known)) return true;
     if (this.peers.get(address) !== known) return false;
     // It may be only the old connection that is at fault.
-    if (known.client === client) redial(known);
+    if (known.client === client) redial(known, this.tls);
     return this.ask(known);
   }
 
@@ -147,7 +147,7 @@ export class Peers {
   private beat(peer: Peer, heartbeatMs: number): void {
     peer.silentBeats = peer.calls.size > 0 ? peer.silentBeats + 1 : 0;
     const limit = peer.hasAnswered ? MAX_SILENT_BEATS : JOIN_TIMEOUT_MS / heartbeatMs;
-    if (peer.silentBeats > limit) redial(peer);
+    if (peer.silentBeats > limit) redial(peer, this.tls);
     else if (peer.silentBeats > 1 && peer.hasAnswered) void this.ask(peer);
   }
 }
