@@ -1,20 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { copyFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
 
-const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
 function generateMessages(protoFile) {
   const name = basename(protoFile, '.proto');
   const output = `proto/generated/${name}.js`;
-  if (modifiedAt(output) > modifiedAt(protoFile)) return;
+  // Not by its time, which a copy of the folder makes new.
+  const madeFrom = `proto/generated/${name}.source`;
+  if (existsSync(madeFrom) && readFileSync(madeFrom).equals(readFileSync(protoFile))) return;
   const pbjs = createRequire(import.meta.url).resolve('protobufjs-cli/bin/pbjs');
   const flags = '--target static-module --wrap esm --dts --force-number --no-service --no-verify';
   execFileSync(process.execPath, [pbjs, ...flags.split(' '), '-r', name, '-o', output, protoFile]);
+  copyFileSync(protoFile, madeFrom);
 }
 
 /** Nodes of another build are refused, and cached code of another build is never used. */
