@@ -54,6 +54,10 @@ export class LeaderLink {
     this.inbox = receive(this.call);
   }
 
+  get isJoined(): boolean {
+    return this.isAdmitted && !this.isClosed;
+  }
+
   /** Each side answers the other's challenge, the node first. */
   async handshake(address: string, settings: NodeSettings): Promise<void> {
     const { signer } = this;

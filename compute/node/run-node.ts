@@ -4,6 +4,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { formatAddress } from '../../shared/rpc/address.ts';
 import { backOffMs } from '../../shared/rpc/back-off.ts';
 import { MAX_REDIAL_PAUSE_MS } from '../../shared/rpc/cluster-protocol.ts';
+import { addHealthService } from '../../shared/rpc/health.ts';
 import type { NodeSettings } from '../../shared/rpc/node-launch.ts';
 import { Peers } from '../../shared/rpc/peers.ts';
 import { createServer, listen } from '../../shared/rpc/server.ts';
@@ -32,13 +33,14 @@ export async function runNode(settings: NodeSettings, owner: NodeOwner): Promise
   const signer = new Signer(settings.secret);
   const peers = new Peers(signer, settings.tls);
   const server = createServer({ tls: settings.tls });
+  let term: Term | undefined;
+  addHealthService(server, () => term?.link.isJoined === true && !draining.aborted);
   const [executor, port] = await Promise.all([
     startExecutor({ ...settings, fetch: peers.fetch.bind(peers) }),
     listen(server, settings.host, settings.port),
   ]);
   process.once('exit', () => executor.node.spill.removeAll());
   const address = formatAddress(settings.advertise, port);
-  let term: Term | undefined;
   addExchangeService(server, address, signer, {
     serve: (request, signal) => defined(term, 'term of a known node').serve(request, signal),
   });

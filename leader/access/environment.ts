@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 
-type Variable = 'SHOAL_ADMIN_PASSWORD' | 'SHOAL_CLUSTER_SECRET' | 'SHOAL_PASSWORD';
+type Variable =
+  'SHOAL_ADMIN_PASSWORD' | 'SHOAL_CLUSTER_SECRET' | 'SHOAL_PASSWORD' | 'SHOAL_REDIS_PASSWORD';
 
 /** The variable's value, or the line in the file that its `_FILE` twin names. No flag gives one. */
 export function secretVariable(name: Variable): string | undefined {

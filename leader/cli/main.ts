@@ -94,6 +94,16 @@ addFlags(program.command('compute').description('join a compute node to a leader
   );
 });
 
+addFlags(program.command('health').description('check that a leader or node takes queries'), [
+  flag('--host <host>', 'the address that it listens on').default('127.0.0.1'),
+  flag('--port <port>', 'its --port').argParser(wholeNumber(1, 65_535)).default(DEFAULT_PORT),
+  flag('--tls-cert <file>', 'use TLS, and believe this certificate under any name'),
+  flag('--tls-ca <file>', 'use TLS, and believe this authority'),
+]).action(async (options) => {
+  const { runHealth } = await import('./health.ts');
+  await runHealth(options);
+});
+
 addFlags(program.command('bench <file...>').description('time queries cold, compiling and warm'), [
   flag('--setup <file>', 'a script to run first, untimed'),
   flag('--params <file>', 'parameters for each run, as JSON'),

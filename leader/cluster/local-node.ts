@@ -1,5 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { dialledAddress, isLoopback, plainHost, reachableHost } from '../../shared/rpc/address.ts';
+import { dialledAddress, hostFacing, isLoopback, plainHost } from '../../shared/rpc/address.ts';
 import { DEFAULT_DRAIN_TIMEOUT_MS } from '../../shared/rpc/cluster-protocol.ts';
 import type { NodeStatus } from '../../shared/rpc/node-launch.ts';
 import { readTls, type TlsFiles } from '../../shared/rpc/tls.ts';
@@ -28,7 +28,7 @@ export async function runComputeCommand(options: ComputeOptions): Promise<number
   const settings = {
     host,
     port: options.port,
-    advertise: reachableHost(plainHost(options.advertise ?? host)),
+    advertise: await hostFacing(plainHost(options.advertise ?? host), leader),
     tls: readTls(options),
     ...sizeNode(options, 1),
     dataRoot: options.isDataGiven ? dataRoot(options.dataDir) : undefined,

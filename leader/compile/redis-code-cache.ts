@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Redis } from 'ioredis';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { SIGNATURE_BYTES, type Signer } from '../../shared/rpc/signer.ts';
+import { secretVariable } from '../access/environment.ts';
 
 /** The most that a query waits for Redis. */
 const READ_WAIT_MS = 250;
@@ -32,6 +33,7 @@ export class RedisCodeCache {
     const { Redis } = await import('ioredis');
     const redis = new Redis(url, {
       protocol: 2,
+      password: secretVariable('SHOAL_REDIS_PASSWORD'),
       // Without a live connection a command fails at once.
       enableOfflineQueue: false,
       maxRetriesPerRequest: 0,

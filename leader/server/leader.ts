@@ -71,6 +71,7 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
   function onLost(address: string): void {
     for (const node of nodes) void node.expectBack(address, heartbeatTimeoutMs);
   }
+  let isServing = false;
   let services: LeaderServices | undefined;
   async function close(): Promise<void> {
     await Promise.all([services?.close(), ...nodes.map((node) => node.stop())]);
@@ -90,12 +91,18 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
       secret,
       redisUrl,
       heartbeatTimeoutMs,
+      isServing: () => isServing,
       warn,
       onLost,
     });
     const { address, postgresAddress, drain } = services;
     await Promise.all(nodes.map((node) => node.join(dialledAddress(address))));
-    return { address, postgresAddress, drain: () => drain(drainTimeoutMs), close };
+    isServing = true;
+    const leave = () => {
+      isServing = false;
+      return drain(drainTimeoutMs);
+    };
+    return { address, postgresAddress, drain: leave, close };
   } catch (error) {
     await close();
     throw error;

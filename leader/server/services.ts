@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatAddress } from '../../shared/rpc/address.ts';
 import { ConnectionLimit } from '../../shared/rpc/connection-limit.ts';
+import { addHealthService } from '../../shared/rpc/health.ts';
 import { createServer, listen } from '../../shared/rpc/server.ts';
 import { Signer } from '../../shared/rpc/signer.ts';
 import type { TlsSettings } from '../../shared/rpc/tls.ts';
@@ -30,6 +31,7 @@ export interface ServiceOptions {
   readonly maxConnections?: number;
   readonly redisUrl?: string;
   readonly heartbeatTimeoutMs: number;
+  isServing(): boolean;
   warn(message: string): void;
   /** The node at this address has been dropped. */
   onLost(address: string): void;
@@ -53,6 +55,7 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
 
   const connections = new ConnectionLimit(options.maxConnections);
   const server = createServer({ tls: options.tls, connections });
+  addHealthService(server, options.isServing);
   const place = dataPlace(options.root);
   const cluster = new Membership(server, { ...options, signer, place });
   let closeWarehouse: (() => Promise<void>) | undefined;

@@ -1,3 +1,5 @@
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import { BlockList, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { ShoalError } from '../errors/shoal-error.ts';
@@ -27,6 +29,25 @@ export function reachableHost(host: string): string {
   if (!WILDCARDS.includes(host)) return host;
   const all = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
   return all.find(({ internal, family }) => !internal && family === 'IPv4')?.address ?? '127.0.0.1';
+}
+
+/** As `reachableHost`, but of a machine's networks it takes the one on which `peer` is reached. */
+export async function hostFacing(host: string, peer: string): Promise<string> {
+  if (!WILDCARDS.includes(host)) return host;
+  const { host: peerHost, port } = parseAddress(peer);
+  // To connect a datagram socket sends nothing, and makes the system choose a route.
+  const socket = createSocket(isIPv6(peerHost) ? 'udp6' : 'udp4');
+  try {
+    socket.connect(port, peerHost);
+    await once(socket, 'connect');
+    const { address } = socket.address();
+    return isLoopback(address) ? reachableHost(host) : address;
+  } catch {
+    // There is no way to the peer, as dialling it will tell.
+    return reachableHost(host);
+  } finally {
+    socket.close();
+  }
 }
 
 /** Checks a `HOST:PORT` that a user gave. */

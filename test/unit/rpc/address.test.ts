@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { dialledAddress, isLoopback } from '../../../shared/rpc/address.ts';
+import {
+  dialledAddress,
+  hostFacing,
+  isLoopback,
+  reachableHost,
+} from '../../../shared/rpc/address.ts';
 
 test.each([
   ['localhost:7', '127.0.0.1:7'],
@@ -24,3 +29,8 @@ test.each(['localhost', ':7', 'localhost:0', 'localhost:65536', 'grpc://localhos
     expect(() => dialledAddress(address)).toThrow('not of the form HOST:PORT');
   },
 );
+
+test('a node advertises the host it was given, and not loopback for a leader on its machine', async () => {
+  expect(await hostFacing('node.example', '127.0.0.1:7')).toBe('node.example');
+  expect(await hostFacing('0.0.0.0', '127.0.0.1:7')).toBe(reachableHost('0.0.0.0'));
+});
