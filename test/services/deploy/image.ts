@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { tempDir } from '../../harness/temp.ts';
-import { run, userEnvironment } from './programs.ts';
+import { condaPrefix, run, userEnvironment } from './programs.ts';
 
 /** A stage of the Dockerfile: the files that it adds to its base, and how to start it. */
 export interface Image {
@@ -51,7 +51,8 @@ async function runStep({ root, workdir }: Image, text: string): Promise<void> {
   // The checkout has what this would install.
   if (command.startsWith('npm ci'))
     return symlinkSync(resolve('node_modules'), `${cwd}/node_modules`);
-  const env = { ...userEnvironment(), ROOT: root };
+  const PATH = `${condaPrefix('node24')}/bin:${process.env.PATH}`;
+  const env = { ...userEnvironment(), PATH, ROOT: root };
   await run('sh', ['-c', command.replaceAll(' /', ' "$ROOT"/')], { cwd, env });
 }
 
