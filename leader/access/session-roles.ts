@@ -17,8 +17,13 @@ export class SessionRoles {
   private afterCommit: Acting;
   private afterRollback: Acting;
 
-  constructor(private readonly login: RoleId) {
-    this.now = this.afterCommit = this.afterRollback = { session: login, current: login };
+  /** A branch of a session starts as its `trunk` acts, and hands back a change that commits. */
+  constructor(
+    private readonly login: RoleId,
+    private readonly trunk?: SessionRoles,
+  ) {
+    const first = trunk?.now ?? { session: login, current: login };
+    this.now = this.afterCommit = this.afterRollback = first;
   }
 
   set(statement: SetRole, catalog: CatalogView, isInBlock: boolean): void {
@@ -29,12 +34,17 @@ export class SessionRoles {
 
   endTransaction(hasCommitted: boolean): void {
     const kept = hasCommitted ? this.afterCommit : this.afterRollback;
-    this.now = this.afterCommit = this.afterRollback = kept;
+    if (kept !== this.afterRollback) this.trunk?.settle(kept);
+    this.settle(kept);
   }
 
   reset(): void {
     this.afterCommit = { session: this.login, current: this.login };
     this.endTransaction(true);
+  }
+
+  private settle(acting: Acting): void {
+    this.now = this.afterCommit = this.afterRollback = acting;
   }
 
   private chosen({ which, name }: SetRole, catalog: CatalogView): Acting {

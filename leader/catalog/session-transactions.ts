@@ -16,11 +16,7 @@ const NO_OWNER: TransactionOwner = { isReadOnly: () => false, onBlockEnd() {} };
 
 /** One session's transactions and temporary objects. */
 export class SessionTransactions {
-  private readonly temporary: TemporaryCatalog = {
-    state: CatalogState.EMPTY,
-    commits: new Turns(),
-    identities: new Map(),
-  };
+  private readonly temporary: TemporaryCatalog;
   /** Between BEGIN and its end. */
   private block: TransactionBlock | undefined;
   /** Whether the block is one that the protocol puts around statements that come together. */
@@ -30,10 +26,18 @@ export class SessionTransactions {
   private readonly running = new Map<Promise<unknown>, AbortController>();
   private isClosed = false;
 
+  /** With a `trunk`, it shares the temporary objects of that. */
   constructor(
     private readonly database: Database,
     private readonly owner = NO_OWNER,
-  ) {}
+    private readonly trunk?: SessionTransactions,
+  ) {
+    this.temporary = trunk?.temporary ?? {
+      state: CatalogState.EMPTY,
+      commits: new Turns(),
+      identities: new Map(),
+    };
+  }
 
   get status(): TransactionStatus {
     if (!this.block) return 'idle';
@@ -151,15 +155,16 @@ export class SessionTransactions {
     if (this.block?.isFailed) throw inFailedTransaction();
   }
 
-  /** Stops what waits, rolls back, and drops the temporary objects. */
-  async close(): Promise<void> {
+  /** Stops what waits, rolls back, and drops the temporary objects once `branches` have closed. */
+  async close(branches?: Promise<unknown>): Promise<void> {
     const { block } = this;
     this.isClosed = true;
     this.block = undefined;
     for (const controller of this.running.values()) controller.abort(sessionClosed());
     await Promise.allSettled(this.running.keys());
     await block?.rollBack();
-    await this.dropTemporary();
+    await branches;
+    if (!this.trunk) await this.dropTemporary();
   }
 
   /** Outside a block. */
@@ -196,7 +201,7 @@ export class SessionTransactions {
 
   /** The signal that `work` gets is also aborted when the session closes. */
   private async track<T>(given: AbortSignal, work: (signal: AbortSignal) => Promise<T>) {
-    if (this.isClosed) throw sessionClosed();
+    if (this.isClosed || this.trunk?.isClosed) throw sessionClosed();
     const controller = new AbortController();
     const abort = () => controller.abort(given.reason);
     if (given.aborted) abort();

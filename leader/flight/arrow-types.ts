@@ -57,7 +57,7 @@ export function entryTypeOf({ key, value }: sql.MapType): arrow.Struct {
   return new arrow.Struct([fieldOf('key', key, false), fieldOf('value', value)]);
 }
 
-function fieldOf(name: string, type: sql.SqlType, nullable = true): arrow.Field {
+export function fieldOf(name: string, type: sql.SqlType, nullable = true): arrow.Field {
   const metadata = new Map(type.kind === 'uuid' ? [[EXTENSION, UUID_EXTENSION]] : []);
   return new arrow.Field(name, arrowTypeOf(type), nullable, metadata);
 }
@@ -72,13 +72,18 @@ export function schemaOf(columns: readonly ResultColumn[]): arrow.Schema {
 export type FieldType = Pick<arrow.Field<arrow.DataType>, 'type' | 'metadata'>;
 
 export function columnsOf(fields: readonly arrow.Field[]): ResultColumn[] {
-  return fields.map((field) => ({ name: field.name, type: sqlTypeOf(field) }));
+  // The format lets a field go without a name.
+  return fields.map((field) => ({ name: field.name ?? '', type: sqlTypeOf(field) }));
 }
 
 /** The narrowest SQL type that holds every value of an Arrow type. */
 export function sqlTypeOf({ type, metadata }: FieldType): sql.SqlType {
+  if (DataType.isDictionary(type)) return sqlTypeOf({ type: type.dictionary, metadata });
+  if (DataType.isNull(type)) return sql.VARCHAR;
   if (DataType.isBool(type)) return sql.BOOLEAN;
-  if (DataType.isInt(type)) return integerOfBits(type.bitWidth + (type.isSigned ? 0 : 1));
+  if (DataType.isInt(type) && [8, 16, 32, 64].includes(type.bitWidth)) {
+    return integerOfBits(type.bitWidth + (type.isSigned ? 0 : 1));
+  }
   if (DataType.isFloat(type)) {
     return type.precision === arrow.Precision.DOUBLE ? sql.DOUBLE : sql.REAL;
   }
@@ -104,7 +109,9 @@ export function sqlTypeOf({ type, metadata }: FieldType): sql.SqlType {
   if (DataType.isBinary(type) || DataType.isLargeBinary(type) || DataType.isBinaryView(type)) {
     return sql.BLOB;
   }
-  if (DataType.isList(type)) return { kind: 'list', element: sqlTypeOf(type.valueField) };
+  if (DataType.isList(type) || DataType.isLargeList(type) || DataType.isFixedSizeList(type)) {
+    return { kind: 'list', element: sqlTypeOf(type.children[0]) };
+  }
   if (DataType.isStruct(type)) return { kind: 'struct', fields: columnsOf(type.children) };
   if (DataType.isMap(type)) {
     const [key, value] = type.children[0].type.children.map(sqlTypeOf);

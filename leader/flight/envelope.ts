@@ -29,3 +29,8 @@ export function decode<Message>(
     throw new ShoalError('protocolViolation', 'the request is not a Flight SQL message');
   }
 }
+
+/** The handles that Shoal gives out are text. Empty for one that is absent. */
+export function idOf(bytes: Uint8Array): string {
+  return Buffer.from(bytes).toString();
+}

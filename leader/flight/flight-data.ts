@@ -12,6 +12,8 @@ import { VectorAssembler } from 'apache-arrow/visitor/vectorassembler';
 import { VectorLoader } from 'apache-arrow/visitor/vectorloader';
 import type { flight } from '../../proto/generated/flight.js';
 import { defined } from '../../shared/errors/assert.ts';
+import { checkLayout } from './arrow-layout.ts';
+import { checkHeader } from './header-bounds.ts';
 
 /** One Arrow IPC message, as Flight carries it. */
 export type IpcMessage = flight.FlightData.$Properties;
@@ -53,6 +55,7 @@ export class IpcReader {
   /** Gives a batch if the message is one. */
   read({ dataHeader, dataBody }: flight.FlightData): RecordBatch | undefined {
     if (dataHeader.length === 0) return undefined;
+    checkHeader(dataHeader);
     // Header and body are copied, because typed arrays over them must be aligned.
     const message: Message = Message.decode(new Uint8Array(dataHeader));
     if (message.isSchema()) {
@@ -60,7 +63,9 @@ export class IpcReader {
     } else if (message.isDictionaryBatch()) {
       const { id, data, isDelta } = message.header();
       const type = defined(this.schema.dictionaries.get(id), 'dictionary');
-      const entries = new Vector([this.#loader(data, dataBody).visit(type)]);
+      const chunk = this.#loader(data, dataBody).visit(type);
+      checkLayout(chunk, chunk.length);
+      const entries = new Vector([chunk]);
       const earlier = isDelta ? this.#dictionaries.get(id) : undefined;
       this.#dictionaries.set(id, earlier ? earlier.concat(entries) : entries);
     } else if (message.isRecordBatch()) {

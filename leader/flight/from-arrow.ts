@@ -1,26 +1,70 @@
 import { type Data, DataType, DateUnit, IntervalUnit, TimeUnit, Vector } from 'apache-arrow';
-import type { Datum, Interval } from '../../shared/types/datum.ts';
+import { defined } from '../../shared/errors/assert.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { UUID_BYTES } from '../../shared/types/binary-text.ts';
+import { type Datum, type Interval, isInterval } from '../../shared/types/datum.ts';
 import { itemType, packNested } from '../../shared/types/nested-datums.ts';
-import { isNested, type NestedType, type SqlType } from '../../shared/types/sql-type.ts';
+import { rangeOfType } from '../../shared/types/range.ts';
+import { isNested, type NestedType, type SqlType, typeName } from '../../shared/types/sql-type.ts';
 
 type Reader = (row: number) => Datum;
+type Leaf = (data: Data, type: SqlType) => Reader;
 
 const MILLIS_PER_DAY = 86_400_000;
 
 /** Reads a column exactly, as values of its field's `sqlTypeOf`. Arrow's own getters round times. */
-export function datumReader(data: Data, type: SqlType): Reader {
-  const read = isNested(type) ? nestedReader(data, type) : valueReader(data, type);
+export function datumReader(data: Data, type: SqlType, leaf: Leaf = valueReader): Reader {
+  if (DataType.isNull(data.type)) return () => null;
+  const read = DataType.isDictionary(data.type)
+    ? dictionaryReader(data, type, leaf)
+    : isNested(type)
+      ? nestedReader(data, type, leaf)
+      : leaf(data, type);
   return (row) => (data.getValid(row) ? read(row) : null);
 }
 
-function nestedReader({ children, valueOffsets }: Data, type: NestedType): Reader {
-  const parts = type.kind === 'map' ? children[0].children : children;
-  const readers = parts.map((part, index) => datumReader(part, itemType(type, index)));
+/** For what a client sends, which may not fit its type. `subject` names a value in the error. */
+export function checkedReader(column: Data, columnType: SqlType, subject: string): Reader {
+  return datumReader(column, columnType, (data, type) => {
+    const read = valueReader(data, type);
+    const range = rangeOfType(type);
+    function fits(value: Datum): boolean {
+      if (value instanceof Uint8Array) return type.kind !== 'uuid' || value.length === UUID_BYTES;
+      if (isInterval(value)) return Object.values(value).every(Number.isSafeInteger);
+      return typeof value !== 'bigint' || !range || (value >= range.min && value <= range.max);
+    }
+    return (row) => {
+      const value = defined(read(row), 'value');
+      if (fits(value)) return value;
+      const message = `${subject} is out of range for ${typeName(type)}`;
+      throw new ShoalError('numericValueOutOfRange', message);
+    };
+  });
+}
+
+function dictionaryReader({ values, dictionary }: Data, type: SqlType, leaf: Leaf): Reader {
+  const chunks = defined(dictionary, 'dictionary').data;
+  const readers = chunks.map((chunk) => datumReader(chunk, type, leaf));
   return (row) => {
-    const [start, end] =
-      type.kind === 'struct' ? [row, row + 1] : valueOffsets.subarray(row, row + 2);
+    let entry = Number(values[row]);
+    for (let at = 0; at < chunks.length && entry >= 0; entry -= chunks[at++].length) {
+      if (entry < chunks[at].length) return readers[at](entry);
+    }
+    throw new RangeError(`no dictionary entry ${values[row]}`);
+  };
+}
+
+function nestedReader(data: Data, type: NestedType, leaf: Leaf): Reader {
+  const { children, valueOffsets, stride } = data;
+  const parts = type.kind === 'map' ? children[0].children : children;
+  const readers = parts.map((part, index) => datumReader(part, itemType(type, index), leaf));
+  // A struct, or a list of a fixed size, has no offsets.
+  const startOf = (row: number) => (valueOffsets ? Number(valueOffsets[row]) : row * stride);
+  return (row) => {
     const items: Datum[] = [];
-    for (let at = start; at < end; at++) for (const read of readers) items.push(read(at));
+    for (let at = startOf(row), end = startOf(row + 1); at < end; at++) {
+      for (const read of readers) items.push(read(at));
+    }
     return packNested(items, type);
   };
 }
@@ -29,7 +73,7 @@ function valueReader(data: Data, { kind }: SqlType): Reader {
   const { type, values } = data;
   if (DataType.isInt(type)) return (row) => BigInt(values[row]);
   if (DataType.isDecimal(type)) return (row) => decimalAt(values, row, type.bitWidth);
-  if (DataType.isUtf8(type)) return textReader(data);
+  if (DataType.isUtf8(type) || DataType.isLargeUtf8(type)) return textReader(data);
   if (DataType.isDate(type)) {
     if (type.unit === DateUnit.DAY) return (row) => BigInt(values[row]);
     return (row) => BigInt(Math.floor(Number(values[row]) / MILLIS_PER_DAY));
@@ -50,7 +94,7 @@ function valueReader(data: Data, { kind }: SqlType): Reader {
 /** Unlike Arrow's decoder, keeps a byte order mark at the start of a value. */
 function textReader({ values, valueOffsets }: Data): Reader {
   const bytes = Buffer.from(values.buffer, values.byteOffset, values.byteLength);
-  return (row) => bytes.toString('utf8', valueOffsets[row], valueOffsets[row + 1]);
+  return (row) => bytes.toString('utf8', Number(valueOffsets[row]), Number(valueOffsets[row + 1]));
 }
 
 function decimalAt(limbs: Uint32Array, row: number, bits: number): bigint {

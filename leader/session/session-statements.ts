@@ -289,7 +289,7 @@ export class SessionStatements {
     return textResult(header, rows);
   }
 
-  private context(request: Request, transaction: Transaction): StatementContext {
+  context(request: Request, transaction: Transaction): StatementContext {
     const { services } = this;
     const { settings } = this.session;
     const secrets = services.secrets.all(transaction.catalog);

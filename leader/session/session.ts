@@ -4,6 +4,8 @@ import type { SqlType } from '../../shared/types/sql-type.ts';
 import type { TimeZone } from '../../shared/types/time-zone.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { TransactionStatus } from '../catalog/session-transactions.ts';
+import type { StatementContext } from '../statements/context.ts';
+import type { StatementRecord } from '../workload/running.ts';
 import type { Settings } from './settings.ts';
 
 export interface ResultColumn {
@@ -76,6 +78,12 @@ export interface Session {
     signal: AbortSignal,
     client?: Client,
   ): Promise<StatementResult>;
+  /** Shows the catalog as a statement would see it, and changes nothing. */
+  inspect<T>(work: (context: StatementContext) => Promise<T>, signal: AbortSignal): Promise<T>;
+  /** The newest of its statements that have not ended. */
+  readonly running: StatementRecord | undefined;
+  /** The same session, with a transaction of its own. It closes with this one, if not before. */
+  branch(): Session;
   readonly transactionStatus: TransactionStatus;
   /** Outside a transaction, the statements from here to `endImplicit` commit together or not at all. */
   beginImplicit(): void;

@@ -103,11 +103,24 @@ const BY_NAME = new Map(ALL.map((setting) => [setting.name, setting]));
 
 /** The values of one session. */
 export class Settings {
-  /** What RESET goes back to. Like the others, it is by the settings' names. */
-  private readonly defaults = new Map<string, Name>();
-  private readonly changed = new Map<string, Name>();
   /** Until the transaction ends. Undefined stands for the default. */
   private readonly local = new Map<string, Name | undefined>();
+
+  constructor(
+    /** What RESET goes back to. Like the others, it is by the settings' names. */
+    private readonly defaults = new Map<string, Name>(),
+    private readonly changed = new Map<string, Name>(),
+  ) {}
+
+  /** The same values, but for those of a transaction. */
+  branch(): Settings {
+    return new Settings(this.defaults, this.changed);
+  }
+
+  /** With those that the application has made up. */
+  names(): string[] {
+    return [...new Set([...BY_NAME.keys(), ...this.defaults.keys(), ...this.changed.keys()])];
+  }
 
   get<Value>(setting: Setting<Value>): Value {
     const { name, follows, initial } = setting;

@@ -1,10 +1,16 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { ADMIN_LOGIN, type Login } from '../access/logins.ts';
 import { SessionRoles } from '../access/session-roles.ts';
-import { SessionTransactions, type TransactionStatus } from '../catalog/session-transactions.ts';
+import {
+  SessionTransactions,
+  type TransactionOwner,
+  type TransactionStatus,
+} from '../catalog/session-transactions.ts';
 import { withCaret } from '../sql/errors.ts';
 import { parse } from '../sql/parser.ts';
+import type { StatementContext } from '../statements/context.ts';
 import { nextId } from '../workload/ids.ts';
+import type { StatementRecord } from '../workload/running.ts';
 import { Cursors } from './cursors.ts';
 import type { Services } from './services.ts';
 import type {
@@ -21,29 +27,35 @@ import { inZone } from './time-zone-setting.ts';
 const UNKNOWN_PARAMETER: Parameter = { value: null, pending: true };
 
 export class SqlSession implements Session {
-  readonly id = nextId();
-  readonly settings = new Settings();
+  readonly id: number;
+  readonly settings: Settings;
   private readonly services: Services;
   private readonly cursors = new Cursors();
   private readonly transactions: SessionTransactions;
   private readonly statements: SessionStatements;
+  private readonly roles: SessionRoles;
+  private readonly branches = new Set<Session>();
 
   constructor(
     services: Services,
-    login: Login = ADMIN_LOGIN,
+    private readonly login: Login = ADMIN_LOGIN,
     private readonly onClose = () => {},
+    trunk?: SqlSession,
   ) {
-    const roles = new SessionRoles(login.role);
+    this.id = trunk?.id ?? nextId();
+    this.settings = trunk?.settings.branch() ?? new Settings();
+    this.roles = new SessionRoles(login.role, trunk?.roles);
     this.services = services;
-    this.transactions = new SessionTransactions(services.database, {
+    const owner: TransactionOwner = {
       isReadOnly: () => this.settings.get(SETTINGS.readOnly),
       onBlockEnd: (hasCommitted) => {
         this.settings.endTransaction();
-        roles.endTransaction(hasCommitted);
+        this.roles.endTransaction(hasCommitted);
         this.cursors.endTransaction(hasCommitted);
       },
-    });
-    const { id, settings, cursors, transactions } = this;
+    };
+    this.transactions = new SessionTransactions(services.database, owner, trunk?.transactions);
+    const { id, settings, cursors, transactions, roles } = this;
     this.statements = new SessionStatements(services, {
       id,
       settings,
@@ -93,8 +105,27 @@ export class SqlSession implements Session {
     return running.follow(result, fail);
   }
 
+  inspect<T>(work: (context: StatementContext) => Promise<T>, signal: AbortSignal): Promise<T> {
+    const request = { ...parse(''), parameters: [], signal, isOnlyBound: true };
+    return this.transactions.peek((transaction) =>
+      work(this.statements.context(request, transaction)),
+    );
+  }
+
+  get running(): StatementRecord | undefined {
+    const all = [...this.services.workload.running];
+    return all.findLast(({ record }) => record.session === this.id)?.record;
+  }
+
+  branch(): Session {
+    const forget = () => void this.branches.delete(branch);
+    const branch: Session = new SqlSession(this.services, this.login, forget, this);
+    this.branches.add(branch);
+    return branch;
+  }
+
   get holdsState(): boolean {
-    return this.transactions.holdsState || this.cursors.areOpen;
+    return this.transactions.holdsState || this.cursors.areOpen || this.branches.size > 0;
   }
 
   get transactionStatus(): TransactionStatus {
@@ -113,11 +144,12 @@ export class SqlSession implements Session {
     return this.transactions.fail();
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.onClose();
     this.services.drain.sessions.delete(this.transactions);
     this.cursors.close();
-    return this.transactions.close();
+    const branches = Promise.all([...this.branches].map((branch) => branch.close()));
+    await this.transactions.close(branches);
   }
 }
 

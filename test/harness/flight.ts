@@ -60,6 +60,14 @@ export class FlightClient {
     call.end();
   }
 
+  /** Gives the call, for the caller to write rows to and end. */
+  startIngest(command) {
+    const call = this.#start('makeBidiStreamRequest', 'doPut');
+    const cmd = wrap('CommandStatementIngest', flight.CommandStatementIngest.encode(command));
+    call.write({ flightDescriptor: { type: COMMAND, cmd } });
+    return call;
+  }
+
   async prepare(query) {
     const request = statementMessage('ActionCreatePreparedStatementRequest', query);
     const [{ body }] = await this.action('CreatePreparedStatement', request);

@@ -1,99 +1,119 @@
 import type { Schema } from 'apache-arrow';
 import { flight } from '../../../proto/generated/flight.js';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { VARCHAR } from '../../../shared/types/sql-type.ts';
 import { schemaOf } from '../../flight/arrow-types.ts';
-import { decode, type Envelope, unwrap, wrap } from '../../flight/envelope.ts';
-import { framedSchema, type IpcMessage } from '../../flight/flight-data.ts';
+import { decode, type Envelope, idOf, unwrap } from '../../flight/envelope.ts';
+import { framedSchema, type IpcMessage, schemaMessage } from '../../flight/flight-data.ts';
 import { ROWS_AFFECTED_TRAILER, STATISTICS_TRAILER } from '../../flight/methods.ts';
 import { decodeParameters } from '../../flight/parameters.ts';
-import type { Parameter, Session, StatementResult } from '../../session/session.ts';
+import type { Parameter, Session } from '../../session/session.ts';
+import { ACTIONS, type FlightState } from './actions.ts';
 import type { CallContext } from './calls.ts';
-import { type PreparedStatement, PreparedStatements } from './prepared-statements.ts';
+import { ingest } from './ingest/ingest.ts';
+import { listingOf } from './metadata/commands.ts';
+import { handleIn, PreparedStatements } from './prepared-statements.ts';
 import { resultMessages } from './result-messages.ts';
 import type { Sessions } from './sessions.ts';
-import { SQL_INFO_SCHEMA, sqlInfoMessages } from './sql-info.ts';
 import { Tickets } from './tickets.ts';
+import { atomically, Transactions } from './transactions.ts';
 
 const MAX_PARAMETER_BYTES = 64 << 20;
-const SESSION_CLOSED = 1;
 
-export const ACTIONS = [
-  { type: 'CreatePreparedStatement', description: 'Prepares a statement with parameters' },
-  { type: 'ClosePreparedStatement', description: 'Forgets a prepared statement' },
-  { type: 'CloseSession', description: "Ends the caller's session" },
-];
+interface Statement {
+  /** That of its transaction, if it names one. */
+  readonly session: Session;
+  readonly sql: string;
+  readonly parameters: readonly Parameter[];
+}
 
 /** The meaning of each Flight method, by the Flight SQL command that it carries. */
 export class FlightSql {
-  readonly #sessions: Sessions;
-  readonly #prepared = new PreparedStatements();
-  readonly #tickets = new Tickets();
+  readonly #state: FlightState;
 
   constructor(sessions: Sessions) {
-    this.#sessions = sessions;
+    this.#state = {
+      sessions,
+      prepared: new PreparedStatements(),
+      tickets: new Tickets(),
+      transactions: new Transactions(),
+    };
   }
 
   /** A statement without rows runs here, since some clients never fetch an empty result. */
   async getFlightInfo(descriptor: flight.FlightDescriptor, { caller, signal }: CallContext) {
+    const { sessions, tickets } = this.#state;
     const command = unwrap(descriptor.cmd);
-    if (command.name === 'CommandGetSqlInfo') {
-      return flightInfo(descriptor, SQL_INFO_SCHEMA, descriptor.cmd);
-    }
-    const { session, sql, parameters } = this.#statement(this.#sessions.of(caller), command);
-    const user = this.#sessions.loginOf(caller).role;
+    const listing = listingOf(command);
+    if (listing) return flightInfo(descriptor, listing.schema, descriptor.cmd);
+    const { session, sql, parameters } = this.#query(sessions.of(caller), command);
+    const user = sessions.loginOf(caller).role;
     const controller = new AbortController();
     const release = abortWith(signal, controller);
     const result = await session.execute(sql, parameters, controller.signal).finally(release);
-    const statementHandle = Buffer.from(this.#tickets.issue({ user, result, controller }));
-    const ticket = flight.TicketStatementQuery.encode({ statementHandle });
-    return flightInfo(descriptor, schemaOf(result.columns), wrap('TicketStatementQuery', ticket));
+    const ticket = tickets.issue({ user, result, controller });
+    return flightInfo(descriptor, schemaOf(result.columns), ticket);
   }
 
   async getSchema(descriptor: flight.FlightDescriptor, { caller }: CallContext) {
     const command = unwrap(descriptor.cmd);
-    if (command.name === 'CommandGetSqlInfo') return { schema: framedSchema(SQL_INFO_SCHEMA) };
-    const { session, sql, parameters } = this.#statement(this.#sessions.of(caller), command);
+    const listing = listingOf(command);
+    if (listing) return { schema: framedSchema(listing.schema) };
+    const { session, sql, parameters } = this.#query(this.#state.sessions.of(caller), command);
     const { columns } = await session.describe(sql, parameters.length > 0 ? parameters : undefined);
     return { schema: framedSchema(schemaOf(columns)) };
   }
 
   async *doGet({ ticket }: flight.Ticket, context: CallContext): AsyncIterable<IpcMessage> {
     const envelope = unwrap(ticket);
-    if (envelope.name === 'CommandGetSqlInfo') {
-      yield* sqlInfoMessages(decode(flight.CommandGetSqlInfo, envelope.body).info);
+    const listing = listingOf(envelope);
+    if (listing) {
+      const session = this.#state.sessions.of(context.caller);
+      const batches = await session.inspect(listing.batches, context.signal);
+      yield schemaMessage(listing.schema);
+      yield* batches;
       return;
     }
-    const result = await this.#resultOf(envelope, context);
-    yield* resultMessages(result);
+    const { result, signal } = await this.#resultOf(envelope, context);
+    for await (const message of resultMessages(result)) {
+      signal.throwIfAborted();
+      yield message;
+    }
+    // A cancelled query may end like any other, and must not pass for a whole result.
+    signal.throwIfAborted();
     context.trailers.set(STATISTICS_TRAILER, JSON.stringify(result.statistics()));
     const { rowsAffected } = result;
     if (rowsAffected !== undefined) context.trailers.set(ROWS_AFFECTED_TRAILER, `${rowsAffected}`);
   }
 
   async *doPut(
-    messages: AsyncIterator<flight.FlightData>,
+    rest: AsyncIterator<flight.FlightData>,
     { caller, signal }: CallContext,
   ): AsyncIterable<flight.PutResult.$Properties> {
-    const first: flight.FlightData | undefined = (await messages.next()).value;
+    const first: flight.FlightData | undefined = (await rest.next()).value;
     if (!first?.flightDescriptor?.cmd) {
       throw new ShoalError('protocolViolation', 'DoPut must start with a Flight SQL command');
     }
+    const { sessions, prepared, transactions } = this.#state;
     const { name, body } = unwrap(first.flightDescriptor.cmd);
-    const session = this.#sessions.of(caller);
+    const session = sessions.of(caller);
+    const messages = rejoined(first, rest);
     switch (name) {
       case 'CommandStatementUpdate':
         // Clients wait for this answer before they end their side of the stream.
-        yield await update(session, sqlIn(body), [[]], signal);
+        yield counted(await update(this.#plain(session, body), [[]], signal));
         return;
       case 'CommandPreparedStatementUpdate': {
-        const { sql } = this.#prepared.get(session, handleIn(body));
-        yield await update(session, sql, await receiveParameters(first, messages), signal);
+        const rows = await receiveParameters(messages);
+        yield counted(await update(this.#prepared(session, body), rows, signal));
         return;
       }
-      case 'CommandPreparedStatementQuery': {
-        const parameters = onlyRow(await receiveParameters(first, messages));
-        this.#prepared.bind(session, handleIn(body), parameters);
+      case 'CommandPreparedStatementQuery':
+        prepared.bind(session, handleIn(body), onlyRow(await receiveParameters(messages)));
+        return;
+      case 'CommandStatementIngest': {
+        const command = decode(flight.CommandStatementIngest, body);
+        const within = transactions.within(session, idOf(command.transactionId));
+        yield counted(await ingest(within, command, messages, signal));
         return;
       }
       default:
@@ -101,66 +121,42 @@ export class FlightSql {
     }
   }
 
-  async *doAction({ type, body }: flight.Action, { caller }: CallContext) {
-    switch (type) {
-      case 'CreatePreparedStatement':
-        yield { body: await this.#prepare(this.#sessions.of(caller), sqlIn(unwrap(body).body)) };
-        return;
-      case 'ClosePreparedStatement':
-        this.#prepared.close(this.#sessions.of(caller), handleIn(unwrap(body).body));
-        return;
-      case 'CloseSession':
-        await this.#sessions.end(caller);
-        yield { body: flight.CloseSessionResult.encode({ status: SESSION_CLOSED }).finish() };
-        return;
-      default:
-        throw unsupported(type);
-    }
+  async *doAction({ type, body }: flight.Action, context: CallContext) {
+    const action = ACTIONS.get(type);
+    if (!action) throw unsupported(type);
+    const session = this.#state.sessions.of(context.caller);
+    const reply = await action.run({ ...this.#state, ...context, session, body });
+    if (reply) yield { body: reply };
   }
 
-  #statement(session: Session, { name, body }: Envelope): PreparedStatement {
-    if (name === 'CommandStatementQuery') return { session, sql: sqlIn(body), parameters: [] };
-    if (name === 'CommandPreparedStatementQuery')
-      return this.#prepared.get(session, handleIn(body));
+  #query(session: Session, { name, body }: Envelope): Statement {
+    if (name === 'CommandStatementQuery') return this.#plain(session, body);
+    if (name === 'CommandPreparedStatementQuery') return this.#prepared(session, body);
     throw unsupported(name);
   }
 
-  async #resultOf({ name, body }: Envelope, context: CallContext): Promise<StatementResult> {
+  #plain(owner: Session, command: Uint8Array): Statement {
+    const { query, transactionId } = decode(flight.CommandStatementQuery, command);
+    const session = this.#state.transactions.within(owner, idOf(transactionId));
+    return { session, sql: query, parameters: [] };
+  }
+
+  #prepared(owner: Session, command: Uint8Array): Statement {
+    const { sql, parameters, transaction } = this.#state.prepared.get(owner, handleIn(command));
+    return { session: this.#state.transactions.within(owner, transaction), sql, parameters };
+  }
+
+  async #resultOf({ name, body }: Envelope, { caller, signal }: CallContext) {
+    const { sessions, tickets } = this.#state;
     if (name === 'DirectStatement') {
       const { sql, parameters } = decode(flight.DirectStatement, body);
       const row = onlyRow(decodeParameters(parameters.map((data) => new flight.FlightData(data))));
-      return this.#sessions.of(context.caller).execute(sql, row, context.signal);
+      return { result: await sessions.of(caller).execute(sql, row, signal), signal };
     }
     if (name !== 'TicketStatementQuery') throw unsupported(name);
-    const { statementHandle } = decode(flight.TicketStatementQuery, body);
-    const user = this.#sessions.loginOf(context.caller).role;
-    const { result, controller } = this.#tickets.redeem(
-      Buffer.from(statementHandle).toString(),
-      user,
-    );
-    abortWith(context.signal, controller);
-    return result;
+    const { result, controller } = tickets.redeem(body, sessions.loginOf(caller).role, signal);
+    return { result, signal: controller.signal };
   }
-
-  async #prepare(session: Session, sql: string): Promise<Uint8Array> {
-    const { columns, parameterTypes } = await session.describe(sql);
-    const parameters = parameterTypes.map((type = VARCHAR, at) => ({ name: `$${at + 1}`, type }));
-    const result = flight.ActionCreatePreparedStatementResult.encode({
-      preparedStatementHandle: Buffer.from(this.#prepared.create(session, sql)),
-      datasetSchema: framedSchema(schemaOf(columns)),
-      parameterSchema: framedSchema(schemaOf(parameters)),
-    });
-    return wrap('ActionCreatePreparedStatementResult', result);
-  }
-}
-
-function sqlIn(body: Uint8Array): string {
-  return decode(flight.CommandStatementQuery, body).query;
-}
-
-function handleIn(body: Uint8Array): string {
-  const { preparedStatementHandle } = decode(flight.CommandPreparedStatementQuery, body);
-  return Buffer.from(preparedStatementHandle).toString();
 }
 
 function unsupported(name: string): ShoalError {
@@ -186,20 +182,22 @@ function flightInfo(flightDescriptor: flight.FlightDescriptor, schema: Schema, t
   };
 }
 
-async function receiveParameters(
-  first: flight.FlightData,
-  rest: AsyncIterator<flight.FlightData>,
-): Promise<Parameter[][]> {
-  const messages = [first];
+async function* rejoined<T>(first: T, rest: AsyncIterator<T>): AsyncIterable<T> {
+  yield first;
+  for (let next = await rest.next(); !next.done; next = await rest.next()) yield next.value;
+}
+
+async function receiveParameters(stream: AsyncIterable<flight.FlightData>): Promise<Parameter[][]> {
+  const messages = [];
   let bytes = 0;
-  for (let next = await rest.next(); !next.done; next = await rest.next()) {
+  for await (const data of stream) {
     // A message costs memory even when it is empty.
-    bytes += 256 + next.value.dataHeader.length + next.value.dataBody.length;
+    bytes += 256 + data.dataHeader.length + data.dataBody.length;
     if (bytes > MAX_PARAMETER_BYTES) {
       const message = `more than ${MAX_PARAMETER_BYTES >> 20} MiB of parameters in one call`;
       throw new ShoalError('programLimitExceeded', message);
     }
-    messages.push(next.value);
+    messages.push(data);
   }
   return decodeParameters(messages);
 }
@@ -211,18 +209,24 @@ function onlyRow(rows: readonly Parameter[][]): Parameter[] {
 }
 
 /** Runs a statement to its end for each row of parameters, and adds up the rows affected. */
-async function update(
-  session: Session,
-  sql: string,
+function update(
+  { session, sql }: Statement,
   rows: readonly Parameter[][],
   signal: AbortSignal,
-): Promise<flight.PutResult.$Properties> {
-  let recordCount = 0;
-  for (const parameters of rows) {
-    signal.throwIfAborted();
-    const { batches, rowsAffected = 0 } = await session.execute(sql, parameters, signal);
-    for await (const _ of batches) signal.throwIfAborted();
-    recordCount += rowsAffected;
+): Promise<number> {
+  async function runAll(within: Session): Promise<number> {
+    let count = 0;
+    for (const parameters of rows) {
+      signal.throwIfAborted();
+      const { batches, rowsAffected = 0 } = await within.execute(sql, parameters, signal);
+      for await (const _ of batches) signal.throwIfAborted();
+      count += rowsAffected;
+    }
+    return count;
   }
+  return rows.length > 1 ? atomically(session, signal, runAll) : runAll(session);
+}
+
+function counted(recordCount: number): flight.PutResult.$Properties {
   return { appMetadata: flight.DoPutUpdateResult.encode({ recordCount }).finish() };
 }

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { flight } from '../../../proto/generated/flight.js';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { decode, idOf } from '../../flight/envelope.ts';
 import type { Parameter, Session } from '../../session/session.ts';
 
 const MAX_STATEMENTS = 50_000;
@@ -12,6 +14,8 @@ const PARAMETER_BYTES = 64;
 export interface PreparedStatement {
   readonly session: Session;
   readonly sql: string;
+  /** The id of the transaction that it runs in, or empty. */
+  readonly transaction: string;
   readonly parameters: readonly Parameter[];
 }
 
@@ -25,9 +29,9 @@ export class PreparedStatements {
     updateAgeOnGet: true,
   });
 
-  create(session: Session, sql: string): string {
+  create(session: Session, sql: string, transaction: string): string {
     const handle = randomUUID();
-    this.#byHandle.set(handle, { session, sql, parameters: [] });
+    this.#byHandle.set(handle, { session, sql, transaction, parameters: [] });
     return handle;
   }
 
@@ -45,6 +49,10 @@ export class PreparedStatements {
   close(session: Session, handle: string): void {
     if (this.#byHandle.peek(handle)?.session === session) this.#byHandle.delete(handle);
   }
+}
+
+export function handleIn(command: Uint8Array): string {
+  return idOf(decode(flight.CommandPreparedStatementQuery, command).preparedStatementHandle);
 }
 
 function sizeOf({ sql, parameters }: PreparedStatement): number {

@@ -6,8 +6,9 @@ import type { Login, Logins } from '../../access/logins.ts';
 import { FLIGHT_METHODS } from '../../flight/methods.ts';
 import { statusOfError } from '../../flight/status.ts';
 import type { Session } from '../../session/session.ts';
+import { ACTIONS } from './actions.ts';
 import { answer, stream } from './calls.ts';
-import { ACTIONS, FlightSql } from './flight-sql.ts';
+import { FlightSql } from './flight-sql.ts';
 import { Sessions } from './sessions.ts';
 
 type Unary<Request> = grpc.handleUnaryCall<Request, object>;
@@ -32,6 +33,11 @@ export function addFlightService(
     });
   const getFlightInfo: Unary<flight.FlightDescriptor> = (call, reply) =>
     answer(call, reply, (context) => sql.getFlightInfo(call.request, context));
+  // A query runs as it is read, so its one endpoint is known from the start.
+  const pollFlightInfo: Unary<flight.FlightDescriptor> = (call, reply) =>
+    answer(call, reply, async (context) => ({
+      info: await sql.getFlightInfo(call.request, context),
+    }));
   const getSchema: Unary<flight.FlightDescriptor> = (call, reply) =>
     answer(call, reply, (context) => sql.getSchema(call.request, context));
   const doGet: Streaming<flight.Ticket> = (call) =>
@@ -40,9 +46,19 @@ export function addFlightService(
     stream(call, (context) => sql.doPut(call.iterator({ destroyOnReturn: false }), context));
   const doAction: Streaming<flight.Action> = (call) =>
     stream(call, (context) => sql.doAction(call.request, context));
-  const listActions: Streaming<flight.Empty> = (call) => stream(call, () => ACTIONS);
+  const listActions: Streaming<flight.Empty> = (call) =>
+    stream(call, () => [...ACTIONS].map(([type, { description }]) => ({ type, description })));
 
-  const handlers = { handshake, getFlightInfo, getSchema, doGet, doPut, doAction, listActions };
+  const handlers = {
+    handshake,
+    getFlightInfo,
+    pollFlightInfo,
+    getSchema,
+    doGet,
+    doPut,
+    doAction,
+    listActions,
+  };
   const { handshake: _, ...afterLogin } = FLIGHT_METHODS;
   server.guard(afterLogin, (caller) => {
     try {

@@ -1,5 +1,5 @@
-// Apache's own C++ client against a real cluster. SHOAL_ARROW_PREFIX is a conda environment that
-// has libarrow-flight-sql.
+// Apache's own C++ client, and pyarrow, against a real cluster. SHOAL_ARROW_PREFIX is a conda
+// environment that has libarrow-flight-sql and pyarrow.
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -9,10 +9,10 @@ import { tempDir } from '../../harness/temp.ts';
 
 const run = promisify(execFile);
 const driver = join(tempDir(), 'driver');
+const prefix = process.env.SHOAL_ARROW_PREFIX;
 let cluster: TestCluster;
 
 beforeAll(async () => {
-  const prefix = process.env.SHOAL_ARROW_PREFIX;
   if (!prefix) throw new Error('set SHOAL_ARROW_PREFIX to an environment with libarrow-flight-sql');
   const source = join(import.meta.dirname, 'driver.cc');
   const lib = join(prefix, 'lib');
@@ -162,10 +162,195 @@ test('settings last for a connection or a login, and reach no other', async () =
   );
 });
 
-test('GetSqlInfo names the server', () =>
+const failing = (sqlState) => matching(new RegExp(`^error: .*SQLSTATE: ${sqlState}`));
+const ok = (command) => [command, 'ok'];
+const sumOf = (table, sum) => [
+  `query SELECT sum(a)::INTEGER AS s FROM ${table}`,
+  `(s: int32) [${sum}]`,
+];
+
+test('GetSqlInfo names the server and what it can do', () =>
   converse(
-    ['info 0', 'rows: [0|Shoal]'],
-    ['info 4', 'rows: [4|true]'],
-    ['info 8', 'rows: [8|0]'],
-    ['info 77', 'rows:'],
+    ['list info 0', 'rows: [0|Shoal]'],
+    ['list info 4', 'rows: [4|true]'],
+    ['list info 8', 'rows: [8|2]'],
+    ['list info 548', 'rows: [548|1600]'],
+    ['list info 77', 'rows:'],
+    ['list info', matching(/\[508\|.*SELECT.*\[510\|.*upper.*\[576\|false\]$/)],
   ));
+
+test('metadata lists what the user has rights to', async () => {
+  for (const sql of [
+    'CREATE SCHEMA shop',
+    'CREATE TABLE shop.items (x INT, y INT, name VARCHAR(9), CONSTRAINT pk PRIMARY KEY (y, x))',
+    `CREATE TABLE shop.sale_lines (p INT NOT NULL, q INT, price DECIMAL(7,2), tags DATE[],
+       CONSTRAINT fk FOREIGN KEY (q, p) REFERENCES shop.items (y, x))`,
+    'CREATE VIEW shop."sale-names" AS SELECT name FROM shop.items',
+    'CREATE SCHEMA shut',
+    `CREATE USER clerk PASSWORD 'password'`,
+    'GRANT USAGE ON SCHEMA shop TO clerk',
+    'GRANT SELECT ON shop.sale_lines TO clerk',
+  ]) {
+    await cluster.query(sql);
+  }
+  const [items, view, lines] = ['items|TABLE', 'sale-names|VIEW', 'sale_lines|TABLE'].map(
+    (table) => `[dev|shop|${table}]`,
+  );
+  const link = (to, from, at) =>
+    `[dev|shop|items|${to}|dev|shop|sale_lines|${from}|${at}|fk|pk|3|3]`;
+  const links = `rows: ${link('y', 'q', 1)} ${link('x', 'p', 2)}`;
+  await converse(
+    ['list catalogs', 'rows: [dev]'],
+    ['list table-types', 'rows: [LOCAL TEMPORARY] [SYSTEM TABLE] [TABLE] [VIEW]'],
+    ['list schemas dev sh__', 'rows: [dev|shop] [dev|shut]'],
+    ['list schemas other', 'rows:'],
+    ['list tables - shop', `rows: ${items} ${view} ${lines}`],
+    ['list tables dev - sale_%', `rows: ${view} ${lines}`],
+    ['list tables dev - sale\\_%', `rows: ${lines}`],
+    ['list tables - shop - VIEW', `rows: ${view}`],
+    ['list tables - - pg_class', 'rows: [dev|pg_catalog|pg_class|SYSTEM TABLE]'],
+    [
+      'columns sale_lines',
+      '(p: int32 not null, q: int32, price: decimal128(7, 2), tags: list<item: date32[day]>) ' +
+        'shop:INTEGER:0 shop:INTEGER:0 shop:DECIMAL:7 shop:DATE[]:0',
+    ],
+    ['columns sale-names', '(name: string) shop:VARCHAR:9'],
+    ['list primary shop items', 'rows: [dev|shop|items|y|1|pk] [dev|shop|items|x|2|pk]'],
+    ['list primary public items', 'rows:'],
+    ['list imported - sale_lines', links],
+    ['list imported shop items', 'rows:'],
+    ['list exported shop items', links],
+    ['list cross shop items shop sale_lines', links],
+    ['list cross shop sale_lines shop items', 'rows:'],
+    [
+      'list types',
+      matching(/^rows: \[BOOLEAN\|-7\|.*\[DECIMAL\|3\|38\|.*precision.*\[TIMESTAMP_NS/),
+    ],
+    [
+      'list types 91',
+      "rows: [DATE|91|10|'|'|null|1|false|2|null|false|null|null|null|null|9|1|null|null]",
+    ],
+    ok('login clerk'),
+    ['list schemas - sh%', 'rows: [dev|shop]'],
+    ['list tables - shop', `rows: ${lines}`],
+    ['list primary shop items', 'rows:'],
+    ['list imported shop sale_lines', 'rows:'],
+    ok('bind int32 [1]'),
+    ['ingest shop sale_lines create replace', failing('42501')],
+    ok('bind int32 [1]'),
+    ['ingest shop sale_lines create append', failing('42501')],
+  );
+});
+
+test('bulk ingest creates, appends and replaces as its options say', () => {
+  const load = (values, options, reply) => [ok(`bind ${values}`), [`ingest ${options}`, reply]];
+  return converse(
+    ...load('int32 [1]', '- loaded fail append', failing('42P01')),
+    ...load('int32 [1, 2, null]', '- loaded create fail', '3'),
+    ...load('int32 [4]', 'public loaded create fail', failing('42P07')),
+    ...load('int64 [8]', 'public loaded fail append', '1'),
+    ...load('int32 []', '- loaded fail append', '0'),
+    ...load('int64 [16, 4294967296]', '- loaded fail append', failing('22003')),
+    sumOf('loaded', 11),
+    ...load('timestamp [9223372036854775807]', '- loaded fail replace', failing('22003')),
+    sumOf('loaded', 11),
+    ...load('dictionary ["x"]', '- loaded fail replace', '1'),
+    ...load('int32 [32]', '- loaded create fail temporary', '1'),
+    sumOf('loaded', 32),
+    ['query FROM public.loaded', '(a: string) [x]'],
+    ...load('int32 [1]', 'public loaded create fail temporary', failing('22023')),
+    ...load('int32 [1]', '- x";DROP/**/TABLE/**/loaded;-- create fail', '1'),
+    ['list tables - public x%', 'rows: [dev|public|x";DROP/**/TABLE/**/loaded;--|TABLE]'],
+  );
+});
+
+test('a transaction holds the statements that name it, and no others', () =>
+  converse(
+    ['update CREATE TABLE ledger (a INTEGER)', '0'],
+    ['update CREATE TEMP TABLE scratch AS SELECT 5 AS a', matching(/^\d$/)],
+    ok('transaction begin'),
+    ['update INSERT INTO ledger FROM scratch', '1'],
+    ['outside update INSERT INTO ledger VALUES (100)', '1'],
+    ['outside query SELECT count(*) AS c FROM ledger', '(c: int64) [1]'],
+    ok('transaction mark'),
+    ok('bind int32 [10, 20]'),
+    ['ingest - ledger fail append', '2'],
+    sumOf('ledger', 35),
+    ['update INSERT INTO ledger VALUES (1 / 0)', failing('22012')],
+    ok('transaction return'),
+    ok('transaction release'),
+    ['prepare INSERT INTO ledger VALUES (?)', '($1: int32) ()'],
+    ok('bind int32 [1, 2]'),
+    ['execute-update', '2'],
+    ok('transaction commit'),
+    ['execute-update', failing('25P01')],
+    sumOf('ledger', 108),
+    sumOf('scratch', 5),
+
+    ok('transaction begin'),
+    ['update DROP TABLE ledger', '0'],
+    ok('transaction rollback'),
+    ok('transaction begin'),
+    ['update TRUNCATE ledger', matching(/^\d$/)],
+    ['query SELECT nothing', failing('42703')],
+    ['transaction commit', failing('25P02')],
+    sumOf('ledger', 108),
+  ));
+
+test('an update of several rows of parameters is all or nothing', () =>
+  converse(
+    ['update CREATE TABLE batched (a INTEGER NOT NULL)', '0'],
+    ['prepare INSERT INTO batched VALUES (?)', '($1: int32) ()'],
+    ok('bind int32 [1, null]'),
+    ['execute-update', failing('23502')],
+    ok('bind int32 [2, 4]'),
+    ['execute-update', '2'],
+    sumOf('batched', 6),
+  ));
+
+test('a client that leaves in a transaction frees its locks', async () => {
+  await cluster.query('CREATE TABLE held (a INTEGER)');
+  await converse(ok('login'), ok('transaction begin'), ['update LOCK held', '0']);
+  await converse(ok('transaction begin'), ['update LOCK held', '0'], ok('transaction commit'));
+});
+
+test('session options are settings', () =>
+  converse(
+    ['option enable_code_cache bool false', 'false'],
+    ['query SHOW enable_code_cache', matching(/\[false\]$/)],
+    ['option enable_code_cache', 'true'],
+    ['option query_retries int 0', '0'],
+    ['option search_path list nowhere public', 'nowhere, public'],
+    ['option schema string public', 'public'],
+    ['option app.tenant string acme', 'acme'],
+    ['option catalog string dev', 'dev'],
+    ['option catalog string other', 'InvalidValue'],
+    ['option query_retries string many', 'InvalidValue'],
+    ['option no_such_setting int 1', 'InvalidName'],
+  ));
+
+test('a query is cancelled before or while it is read', () => {
+  const endless = 'SELECT max(n % 7) FROM generate_series(1, 1000000000000) t(n)';
+  return converse(
+    [`cancel before ${endless}`, failing('57014')],
+    [`cancel while ${endless}`, failing('57014')],
+    ['cancel before SET query_retries = 1', 'not cancelled'],
+    ['poll SELECT 1 AS one', '(one: int32) [1]'],
+  );
+});
+
+test('pyarrow', async () => {
+  const script = join(import.meta.dirname, 'pyarrow-client.py');
+  const { stdout } = await run(join(prefix, 'bin/python'), [script, `grpc://${cluster.address}`], {
+    env: {},
+  });
+  expect(stdout.trimEnd().split('\n')).toEqual([
+    "[{'answer': 42}]",
+    'every type is stored and read',
+    'every type is a parameter',
+    'other Arrow types are converted',
+    'many batches are loaded',
+    'tables are listed',
+    'it goes on after errors',
+  ]);
+});

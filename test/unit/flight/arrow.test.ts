@@ -150,8 +150,11 @@ describe('parameters', () => {
 
   test('what has no SQL value is refused', () => {
     const item = new arrow.Field('item', new arrow.Int32());
-    expect(() => decoded(built([1], new arrow.FixedSizeList(1, item)))).toThrow(/has no SQL type/);
-    expect(() => decoded(built([1], new arrow.List(item)))).toThrow(/INTEGER\[\] is not supported/);
+    const wide = new arrow.Decimal(0, 40, 256);
+    expect(() => decoded(built(null, wide))).toThrow(/has no SQL type/);
+    const tooShort = built([1], new arrow.List(item));
+    tooShort.valueOffsets[1] = 2 ** 30;
+    expect(() => decoded(tooShort)).toThrow(/not a valid/);
     expect(() => decoded(one(new arrow.TimestampSecond(), [2n ** 62n]))).toThrow(/out of range/);
     const [, batch] = encodeParameters([{ value: 'x' }]);
     expect(() => decodeParameters([overTheWire(batch)])).toThrow(/not a valid/);

@@ -233,11 +233,9 @@ test('what is not served is refused by name', async (context) => {
     code: status.UNIMPLEMENTED,
     details: expect.stringContaining(name),
   });
-  const tables = wrap('CommandGetTables', flight.Empty.encode({}));
-  await expect(client.flightInfo(tables)).rejects.toMatchObject(refusal('CommandGetTables'));
-  await expect(client.action('BeginTransaction')).rejects.toMatchObject(
-    refusal('BeginTransaction'),
-  );
+  const plan = wrap('CommandStatementSubstraitPlan', flight.Empty.encode({}));
+  await expect(client.flightInfo(plan)).rejects.toMatchObject(refusal('SubstraitPlan'));
+  await expect(client.action('RenewFlightEndpoint')).rejects.toMatchObject(refusal('Renew'));
   for (const ticket of [Buffer.from('SELECT 1'), Buffer.alloc(0)]) {
     await expect(client.messages({ ticket })).rejects.toMatchObject({
       code: status.INVALID_ARGUMENT,

@@ -1,21 +1,9 @@
 import * as arrow from 'apache-arrow';
-import { VERSION } from '../../../shared/version.ts';
-import { batchMessage, type IpcMessage, schemaMessage } from '../../flight/flight-data.ts';
+import { batchMessage, type IpcMessage } from '../../../flight/flight-data.ts';
+import type { Listing } from './listing.ts';
+import { FACTS } from './sql-facts.ts';
 
 const { Field, List, vectorFromArray } = arrow;
-
-/** By their numbers in the standard's SqlInfo. Drivers ask for these when they connect. */
-const FACTS = new Map<number, string | boolean | number>([
-  [0, 'Shoal'], // server name
-  [1, VERSION],
-  [3, false], // read-only
-  [4, true], // SQL
-  [5, false], // Substrait
-  [8, 0], // transactions: none
-  [9, false], // CancelFlightInfo
-  [10, false], // bulk ingestion
-  [504, '"'], // identifier quote
-]);
 
 const listOf = (type: arrow.DataType) => new List(new Field('item', type, true));
 
@@ -28,9 +16,9 @@ const MAP_ENTRY = new arrow.Struct<{ key: arrow.Int32; value: arrow.List }>([
 const MEMBERS: readonly { name: string; type: arrow.DataType; holds?: string }[] = [
   { name: 'string_value', type: new arrow.Utf8(), holds: 'string' },
   { name: 'bool_value', type: new arrow.Bool(), holds: 'boolean' },
-  { name: 'bigint_value', type: new arrow.Int64() },
+  { name: 'bigint_value', type: new arrow.Int64(), holds: 'bigint' },
   { name: 'int32_bitmask', type: new arrow.Int32(), holds: 'number' },
-  { name: 'string_list', type: listOf(new arrow.Utf8()) },
+  { name: 'string_list', type: listOf(new arrow.Utf8()), holds: 'object' },
   { name: 'int32_to_int32_list_map', type: new arrow.Map_(new Field('entries', MAP_ENTRY)) },
 ];
 
@@ -39,13 +27,17 @@ const VALUE_TYPE = new arrow.DenseUnion(
   MEMBERS.map(({ name, type }) => new Field(name, type)),
 );
 
-export const SQL_INFO_SCHEMA = new arrow.Schema([
+const SCHEMA = new arrow.Schema([
   new Field('info_name', new arrow.Uint32()),
   new Field('value', VALUE_TYPE),
 ]);
 
 /** The answer to GetSqlInfo. Asking for nothing means everything. */
-export function sqlInfoMessages(wanted: readonly number[]): IpcMessage[] {
+export function sqlInfo(wanted: readonly number[]): Listing {
+  return { schema: SCHEMA, batches: async () => [factsMessage(wanted)] };
+}
+
+function factsMessage(wanted: readonly number[]): IpcMessage {
   const facts = [...FACTS].filter(([name]) => wanted.length === 0 || wanted.includes(name));
   const held: unknown[][] = MEMBERS.map(() => []);
   const typeIds = facts.map(([, fact]) => MEMBERS.findIndex(({ holds }) => holds === typeof fact));
@@ -54,5 +46,5 @@ export function sqlInfoMessages(wanted: readonly number[]): IpcMessage[] {
   const names = arrow.makeVector(Uint32Array.from(facts, ([name]) => name)).data[0];
   const { length } = facts;
   const values = arrow.makeData({ type: VALUE_TYPE, length, typeIds, valueOffsets, children });
-  return [schemaMessage(SQL_INFO_SCHEMA), batchMessage([names, values], length)];
+  return batchMessage([names, values], length);
 }
