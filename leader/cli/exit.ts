@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { forTerminal } from './printable.ts';
 
 const cleanups: (() => unknown)[] = [];
 let exiting: Promise<never> | undefined;
@@ -40,8 +41,9 @@ export function exitOnSignals(status?: number, drain?: () => Promise<void> | und
 export function reportError(error: unknown): void {
   if (exiting) return;
   if (error instanceof ShoalError) {
-    console.error(`ERROR ${error.sqlState}: ${error.message}`);
-    if (error.hint) console.error(`HINT: ${error.hint}`);
+    // A message may quote data.
+    const text = `ERROR ${error.sqlState}: ${error.message}${error.hint ? `\nHINT: ${error.hint}` : ''}`;
+    console.error(process.stderr.isTTY ? forTerminal(text) : text);
   } else {
     console.error(error);
   }

@@ -1,5 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { exit } from './exit.ts';
+import { forTerminal } from './printable.ts';
 
 // A failure also reaches the callback of the write that met it.
 process.stdout.on('error', () => {});
@@ -7,7 +8,7 @@ process.stdout.on('error', () => {});
 /** Resolves when standard output has taken the text. If its reader has left, the command ends. */
 export async function print(text: string): Promise<void> {
   const error = await new Promise<NodeJS.ErrnoException | null | undefined>((resolve) =>
-    process.stdout.write(text, resolve),
+    process.stdout.write(process.stdout.isTTY ? forTerminal(text) : text, resolve),
   );
   if (error?.code === 'EPIPE') await exit(0);
   if (error) throw new ShoalError('ioError', `cannot write the output: ${error.message}`);

@@ -3,9 +3,13 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { Lexer } from '../sql/lexer.ts';
 import { reportError } from './exit.ts';
 
-const QUIT = /^\s*(\\q|quit|exit);?\s*$/i;
+export const PROMPT = 'shoal> ';
+export const CONTINUATION = '   ... ';
 
-/** Reads statements from a terminal until Ctrl-D. Ctrl-C drops what is typed or running. */
+export const isQuit = (text: string) => /^\s*(\\q|quit|exit);?\s*$/i.test(text);
+export const isCommand = (text: string) => /^\s*\\/.test(text);
+
+/** For a terminal that cannot be drawn on: reads lines until Ctrl-D. Ctrl-C drops what is typed or running. */
 export async function promptLoop(
   run: (script: string, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
@@ -15,7 +19,7 @@ export async function promptLoop(
   let isOpen = true;
 
   function prompt(): void {
-    terminal.setPrompt(typed === '' ? 'shoal> ' : '   ... ');
+    terminal.setPrompt(typed === '' ? PROMPT : CONTINUATION);
     if (isOpen) terminal.prompt();
   }
 
@@ -39,7 +43,7 @@ export async function promptLoop(
 
   prompt();
   for await (const line of terminal) {
-    if (typed === '' && QUIT.test(line)) break;
+    if (typed === '' && isQuit(line)) break;
     typed += `${line}\n`;
     if (isComplete(typed)) await submit();
     prompt();
@@ -48,8 +52,9 @@ export async function promptLoop(
   await submit();
 }
 
-/** Whether the text ends between statements, and not inside a string or a comment. */
+/** Whether the text is a command, or ends between statements and not in a string or a comment. */
 export function isComplete(text: string): boolean {
+  if (isCommand(text) || isQuit(text)) return true;
   const lexer = new Lexer(text);
   let complete = true;
   try {

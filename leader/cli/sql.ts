@@ -2,7 +2,7 @@ import { splitStatements } from '../sql/split.ts';
 import { exitOnSignals } from './exit.ts';
 import type { FormatName } from './formats/formats.ts';
 import { inFile, readText } from './input.ts';
-import { print, printAll } from './output.ts';
+import { printAll } from './output.ts';
 import { openTarget, type Target } from './target.ts';
 
 interface SqlOptions {
@@ -17,21 +17,18 @@ export async function runSql(target: Target, options: SqlOptions): Promise<void>
   const isInteractive = !options.command && !options.file && process.stdin.isTTY;
   const scripts = isInteractive ? [] : await readScripts(options);
   const connection = await openTarget(target);
-  const { formatResult } = await import('./formats/formats.ts');
+  const { formatOutcome } = await import('./formats/formats.ts');
 
-  async function run(script: string, signal?: AbortSignal): Promise<void> {
+  async function run(script: string): Promise<void> {
     for (const sql of splitStatements(script)) {
-      const result = await connection.query(sql, [], signal);
-      if (result.columns.length > 0) await printAll(formatResult(result, options.format));
-      const rows = result.rowsAffected;
-      if (rows !== undefined && options.format === 'table') {
-        await print(`(${rows} ${rows === 1 ? 'row' : 'rows'} affected)\n`);
-      }
+      await printAll(formatOutcome(await connection.query(sql), options.format));
     }
   }
 
   for (const { path, text } of scripts) await inFile(path, () => run(text));
-  if (isInteractive) await (await import('./prompt.ts')).promptLoop(run);
+  if (!isInteractive) return;
+  const { Shell } = await import('./shell/shell.ts');
+  await new Shell(connection, options.format).run();
 }
 
 async function readScripts({ command, file = ['-'] }: SqlOptions) {

@@ -9,9 +9,14 @@ import type { Method } from '../../shared/rpc/method.ts';
 import type { ConnectOptions } from '../api/declarations.ts';
 import { columnsOf } from '../flight/arrow-types.ts';
 import { zoneOfField } from '../flight/arrow-zones.ts';
-import { wrap } from '../flight/envelope.ts';
+import { decode, wrap } from '../flight/envelope.ts';
 import { IpcReader } from '../flight/flight-data.ts';
-import { FLIGHT_METHODS, ROWS_AFFECTED_TRAILER, STATISTICS_TRAILER } from '../flight/methods.ts';
+import {
+  FLIGHT_METHODS,
+  PROGRESS_ACTION,
+  ROWS_AFFECTED_TRAILER,
+  STATISTICS_TRAILER,
+} from '../flight/methods.ts';
 import { encodeParameters } from '../flight/parameters.ts';
 import { errorOfStatus } from '../flight/status.ts';
 import type { Parameter, QueryStatistics, ResultColumn } from '../session/session.ts';
@@ -32,6 +37,7 @@ export interface QueryResult {
 }
 
 export type { ConnectOptions };
+export type Progress = Pick<flight.Progress, 'status' | 'share'>;
 
 /** Opens a session on the leader at `grpc://HOST:PORT`, `grpc+tls://HOST:PORT` or `HOST:PORT`. */
 export async function connect(url: string, options: ConnectOptions = {}): Promise<Connection> {
@@ -91,10 +97,14 @@ export class Connection {
     parameters: readonly Parameter[] = [],
     signal?: AbortSignal,
   ): Promise<QueryResult> {
+    const direct = flight.DirectStatement.encode({ sql, parameters: encodeParameters(parameters) });
+    return this.fetch(wrap('DirectStatement', direct), signal);
+  }
+
+  async fetch(ticket: Uint8Array, signal?: AbortSignal): Promise<QueryResult> {
     if (this.#closed) throw new ShoalError('connectionFailure', 'the connection is closed');
     if (signal?.aborted) throw canceled();
-    const direct = flight.DirectStatement.encode({ sql, parameters: encodeParameters(parameters) });
-    const call = this.#call(FLIGHT_METHODS.doGet, { ticket: wrap('DirectStatement', direct) });
+    const call = this.#call(FLIGHT_METHODS.doGet, { ticket });
 
     let trailers: grpc.Metadata | undefined;
     this.#running.add(call);
@@ -120,6 +130,14 @@ export class Connection {
       statistics: () =>
         JSON.parse(defined(trailers?.get(STATISTICS_TRAILER)[0], 'statistics yet').toString()),
     };
+  }
+
+  /** Of the statement that the session is running, if any. */
+  async progress(signal: AbortSignal): Promise<Progress | undefined> {
+    const call = this.#call(FLIGHT_METHODS.doAction, { type: PROGRESS_ACTION });
+    let progress: Progress | undefined;
+    for await (const { body } of receive(call, signal)) progress = decode(flight.Progress, body);
+    return progress;
   }
 
   /** Cancels what still runs, and ends the session if the leader is there to hear it. */

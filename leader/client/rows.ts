@@ -1,3 +1,4 @@
+import type { RecordBatch } from 'apache-arrow';
 import { formatDatum } from '../../shared/types/format.ts';
 import { formatInstant } from '../../shared/types/format-in-zone.ts';
 import { VARCHAR } from '../../shared/types/sql-type.ts';
@@ -13,17 +14,25 @@ export async function* textBatches(
   { columns, batches }: Rows,
   format = formatDatum,
 ): AsyncIterable<TextRow[]> {
-  for await (const { data, numRows } of batches) {
-    const readers = data.children.map((child, column) => datumReader(child, columns[column].type));
-    yield Array.from({ length: numRows }, (_, row) =>
-      readers.map((read, column) => {
-        const value = read(row);
-        const { type, zone } = columns[column];
-        if (zone && typeof value === 'bigint') return format(formatInstant(value, zone), VARCHAR);
-        return value === null ? null : format(value, type);
-      }),
-    );
+  for await (const batch of batches) {
+    const read = textRowReader(batch, columns, format);
+    yield Array.from({ length: batch.numRows }, (_, row) => read(row));
   }
+}
+
+export function textRowReader(
+  { data }: RecordBatch,
+  columns: Rows['columns'],
+  format = formatDatum,
+) {
+  const readers = data.children.map((child, column) => datumReader(child, columns[column].type));
+  return (row: number): TextRow =>
+    readers.map((read, column) => {
+      const value = read(row);
+      const { type, zone } = columns[column];
+      if (zone && typeof value === 'bigint') return format(formatInstant(value, zone), VARCHAR);
+      return value === null ? null : format(value, type);
+    });
 }
 
 export async function* textRows(result: Rows): AsyncIterable<TextRow> {

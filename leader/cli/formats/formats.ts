@@ -14,3 +14,12 @@ export function formatResult(result: QueryResult, format: FormatName): AsyncIter
   const batches = format === 'json' ? textBatches(result, jsonOf) : textBatches(result);
   return FORMATS[format](result.columns, batches);
 }
+
+/** All that `shoal sql` prints for a statement. */
+export async function* formatOutcome(result: QueryResult, format: FormatName) {
+  if (result.columns.length > 0) yield* formatResult(result, format);
+  const rows = result.rowsAffected;
+  if (rows !== undefined && format === 'table') {
+    yield `(${rows} ${rows === 1 ? 'row' : 'rows'} affected)\n`;
+  }
+}

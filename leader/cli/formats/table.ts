@@ -2,18 +2,13 @@ import stringWidth from 'string-width';
 import { isNumeric } from '../../../shared/types/sql-type.ts';
 import type { TextRow } from '../../client/rows.ts';
 import type { ResultColumn } from '../../session/session.ts';
+import { printable } from '../printable.ts';
 
 /** How many rows are held to find the widths. Later rows that need more repeat the header. */
 const PAGE_ROWS = 10_000;
 
 /** One long value should not pad every other row of its column to its length. */
 const MAX_PADDED_WIDTH = 200;
-
-const ESCAPES = new Map([
-  ['\n', '\\n'],
-  ['\r', '\\r'],
-  ['\t', '\\t'],
-]);
 
 /** Printable ASCII and Latin letters, each one column wide. */
 const NARROW_TEXT = /^[ -~\u00C0-\u024F]*$/;
@@ -78,12 +73,4 @@ function cellOf(value: string): Cell {
   if (NARROW_TEXT.test(value)) return { text: value, width: value.length };
   const text = printable(value);
   return { text, width: stringWidth(text) };
-}
-
-/** Data must not break a row's line, or steer the terminal. */
-function printable(text: string): string {
-  return text.replace(
-    /\p{Cc}/gu,
-    (char) => ESCAPES.get(char) ?? `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  );
 }
