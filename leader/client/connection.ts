@@ -24,6 +24,8 @@ import { addressOf, asksForTls } from './address.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const CLOSE_TIMEOUT_MS = 1000;
+/** gRPC drops a connection that is idle for 30 minutes, and the leader a session for a day. */
+const KEEP_ALIVE_MS = 10 * 60 * 1000;
 
 export interface QueryResult {
   /** Empty for a statement that returns no rows; it has then run. */
@@ -83,12 +85,15 @@ export class Connection {
   readonly #client: grpc.Client;
   readonly #headers: grpc.Metadata;
   readonly #running = new Set<grpc.ClientReadableStream<unknown>>();
+  readonly #keepAlive: NodeJS.Timeout;
   #closed = false;
 
   constructor(address: string, client: grpc.Client, headers: grpc.Metadata) {
     this.#address = address;
     this.#client = client;
     this.#headers = headers;
+    const touch = () => this.progress(AbortSignal.timeout(CONNECT_TIMEOUT_MS)).catch(() => {});
+    this.#keepAlive = setInterval(touch, KEEP_ALIVE_MS).unref();
   }
 
   /** Runs one statement, in a single call: the ticket carries the text and the parameters. */
@@ -144,6 +149,7 @@ export class Connection {
   async close(): Promise<void> {
     if (this.#closed) return;
     this.#closed = true;
+    clearInterval(this.#keepAlive);
     for (const call of this.#running) call.cancel();
     const deadline = Date.now() + CLOSE_TIMEOUT_MS;
     const call = this.#call(FLIGHT_METHODS.doAction, { type: 'CloseSession' }, { deadline });

@@ -119,6 +119,8 @@ test('backslash commands list and describe', async () => {
   await shows(/ public \| orders {2}\| base table\n sales {2}\| regions \| view\n\(2 rows\)/);
   terminal.type('\\dt *.reg*\r');
   await shows(/-\n sales {2}\| regions \| view\n\(1 row\)/);
+  terminal.type('\\dn\r');
+  await shows(/ public\n sales\n\(\d rows/);
   terminal.type('\\d orders\r');
   await shows(/ id +\| INTEGER +\| NO[\s\S]*\(3 rows/);
   terminal.type('\\nope\r\\?\r');
@@ -140,4 +142,19 @@ test('the next shell has the history, without credentials', async ({ onTestFinis
   next.press('C-r', 'Enter', 'C-d');
   await shows(/status 0$/, next);
   expect(readFileSync(output, 'utf8')).toBe(' v\n------\n kept\n(1 row)\n');
+});
+
+test('with nowhere to draw, it still reads statements and commands', async ({ onTestFinished }) => {
+  const plain = start([], '2> /dev/null');
+  onTestFinished(plain.close);
+  plain.type('SELECT 6 *\r7 AS n;\r\\dt reg*\r\\q\r');
+  await shows(/ 42\n\(1 row\)\n[\s\S]*regions \| view\n\(1 row\)\nstatus 0$/, plain);
+});
+
+test('it leaves the terminal as it found it', async ({ onTestFinished }) => {
+  const brief = start([], "; stty -a | grep -o '.icanon'");
+  onTestFinished(brief.close);
+  await shows(/shoal>$/, brief);
+  brief.type('\\q\r');
+  await shows(/\n icanon\nstatus 0$/, brief);
 });

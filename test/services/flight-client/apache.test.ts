@@ -297,6 +297,21 @@ test('a transaction holds the statements that name it, and no others', () =>
     sumOf('ledger', 108),
   ));
 
+test("a transaction has its session's role and settings, and keeps what is local", () =>
+  converse(
+    ['update CREATE ROLE visitor', '0'],
+    ['update SET app.n = 1', '0'],
+    ok('transaction begin'),
+    ['query SHOW app.n', matching(/\[1\]$/)],
+    ['update SET LOCAL app.n = 2', '0'],
+    ['outside query SHOW app.n', matching(/\[1\]$/)],
+    ['update SET ROLE visitor', '0'],
+    ok('transaction commit'),
+    ['query SELECT current_user', matching(/\[visitor\]$/)],
+    ok('bind int32 [1]'),
+    ['ingest - barred create fail', failing('42501')],
+  ));
+
 test('an update of several rows of parameters is all or nothing', () =>
   converse(
     ['update CREATE TABLE batched (a INTEGER NOT NULL)', '0'],

@@ -227,6 +227,20 @@ test('a prepared statement is known to its session until it is closed', async (c
   await expect(owner.execute(statement)).rejects.toMatchObject({ code: status.NOT_FOUND });
 });
 
+test('an idle client keeps its session in use', async (context) => {
+  vi.useFakeTimers({ toFake: ['setInterval'] });
+  context.onTestFinished(() => vi.useRealTimers());
+  const used = new Promise<void>((resolve) => {
+    script = (session) => {
+      Object.defineProperty(session, 'running', { get: resolve });
+      return result([], []);
+    };
+  });
+  await fetchAll(await open(context), '');
+  vi.advanceTimersByTime(29 * 60 * 1000);
+  await expect(used).resolves.toBeUndefined();
+});
+
 test('what is not served is refused by name', async (context) => {
   const client = openStandard(context);
   const refusal = (name) => ({
