@@ -37,6 +37,9 @@ export async function* gather(node: GatherNode, run: QueryRun): AsyncGenerator<B
 async function* tryGather(node: GatherNode, run: QueryRun, passedOn: Map<string, number>) {
   const attempt = await Attempt.start(run, [node]);
   const hangUp = new AbortController();
+  // A fetch that reaches a node after the query's release would wait for its stream for ever.
+  const onCancel = () => hangUp.abort();
+  run.signal.addEventListener('abort', onCancel);
   const runs = run.nodes.map((_, at) => rowsOfNode(at, attempt, run, hangUp.signal));
   let readerLeft = true;
   try {
@@ -51,6 +54,7 @@ async function* tryGather(node: GatherNode, run: QueryRun, passedOn: Map<string,
     await attempt.finish();
     throw error;
   } finally {
+    run.signal.removeEventListener('abort', onCancel);
     hangUp.abort();
     if (readerLeft) await attempt.abandon();
   }

@@ -135,6 +135,16 @@ test('a signal cancels the query on the cluster, and its reason is thrown', asyn
   await expect(db.query('SELECT 1', [], { signal })).rejects.toBe(signal.reason);
 });
 
+test('a query that is cancelled as it starts still ends', async ({ onTestFinished }) => {
+  onTestFinished(async () => void (await db.query('RESET ALL')));
+  await db.query('SET enable_code_cache = false');
+  // One of these deadlines falls between the task and the fetch of its rows.
+  for (let ms = 1; ms <= 24; ms++) {
+    await db.query(`SET statement_timeout = ${ms}`);
+    await expect(db.query(ENDLESS)).rejects.toMatchObject({ sqlState: '57014' });
+  }
+});
+
 test('connect logs in over TLS, and what open stored is there', async ({ onTestFinished }) => {
   await db.query('CREATE TABLE stored (n INTEGER)');
   const { flags, ca } = makeCertificates(tempDir());
