@@ -27,6 +27,8 @@ export default defineConfig({
         test: {
           ...common,
           name: 'quick',
+          // Loading the engine anew for each file would take a quarter of the time.
+          isolate: false,
           include: ['test/{unit,plans,sql,cluster}/**/*.test.ts'],
           exclude: [...defaultExclude, ...seeded, ...slow],
         },
