@@ -2,7 +2,6 @@
 
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { afterAll } from 'vitest';
 import { decodeMorsel } from '../../../compute/scan/decode-morsel.ts';
 import { Scanner } from '../../../compute/scan/scanner.ts';
 import { FileSources } from '../../../leader/sources/file-sources.ts';
@@ -17,8 +16,8 @@ import { quoteText } from '../../harness/lake.ts';
 import { tempDir } from '../../harness/temp.ts';
 
 export const MIB = 2 ** 20;
+/** The test files of one worker share it. */
 export const oracle = await openOracle({ threads: '1' });
-afterAll(() => oracle.close());
 
 /** Has DuckDB write a query's rows. */
 export async function write(query, options = '', path = join(tempDir(), 'data.parquet')) {
