@@ -51,6 +51,7 @@ export class ExternalSorter {
     // Its arrays may yet double, and the sorted rows are a copy.
     const more = 2 * bytes + rows * this.bytesPerRow;
     if (!this.headroom.allows(bytes, more, this.sortedBytes)) yield* this.spillRun();
+    else yield* this.sorter.trim();
   }
 
   lastWithinLimit(): Batch | undefined {

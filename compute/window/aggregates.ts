@@ -1,13 +1,13 @@
-import type { Allocator } from '../../shared/memory/allocator.ts';
 import { compareRows } from '../../shared/runtime/sort/compare-rows.ts';
 import {
   ascending,
   freeKeys,
-  keysOf,
+  keysInSteps,
   type NormalKey,
 } from '../../shared/runtime/sort/normalize.ts';
+import { inSteps, type Pausing } from '../../shared/runtime/steps.ts';
 import type { CallSpec } from '../../shared/task/window-spec.ts';
-import type { Validity, Vector } from '../../shared/vectors/vector.ts';
+import type { SortKey, Validity, Vector } from '../../shared/vectors/vector.ts';
 import { foldFrames, type Monoid } from './fold.ts';
 import { listsOf } from './lists.ts';
 import { type Partitions, type Spans, windowOrder } from './partitions.ts';
@@ -16,65 +16,79 @@ import { sums } from './sums.ts';
 
 export type AggregateSpec = Extract<CallSpec, { distinct: boolean }>;
 
-export function aggregated(call: AggregateSpec, frames: Spans, partitions: Partitions): Vector {
-  if (call.value === undefined) return counts(null, frames, partitions);
+export function* aggregated(
+  call: AggregateSpec,
+  frames: Spans,
+  partitions: Partitions,
+): Pausing<Vector> {
+  if (call.value === undefined) return yield* counts(null, frames, partitions);
   const given = partitions.batch.columns[call.value];
-  const value = call.distinct ? withoutRepeats(call.value, partitions) : given;
+  const value = call.distinct ? yield* withoutRepeats(call.value, partitions) : given;
   switch (call.name) {
     case 'count':
-      return counts(value.validity, frames, partitions);
+      return yield* counts(value.validity, frames, partitions);
     case 'sum':
-      return sums(call, value, frames, partitions);
+      return yield* sums(call, value, frames, partitions);
     case 'min':
     case 'max':
-      return extremes(value, call.name === 'max', frames, partitions);
+      return yield* extremes(value, call.name === 'max', frames, partitions);
     case 'first':
-      return valuesAt(value, { fromEnd: false, ignoreNulls: true }, frames, partitions);
+      return yield* valuesAt(value, { fromEnd: false, ignoreNulls: true }, frames, partitions);
     case 'collect':
-      return lists(call, value, frames, partitions);
+      return yield* lists(call, value, frames, partitions);
   }
 }
 
 /** NULL where the partition has had the value before: DISTINCT, for frames that start with it. */
-function withoutRepeats(column: number, partitions: Partitions): Vector {
+function* withoutRepeats(column: number, partitions: Partitions): Pausing<Vector> {
   const { batch, rows, starts, memory } = partitions;
   const value = batch.columns[column];
-  const { order } = windowOrder(batch, { partitionBy: [column], orderBy: [] }, memory);
-  const keys = keysOf(batch, [ascending(column)], memory);
+  const { order } = yield* windowOrder(batch, { partitionBy: [column], orderBy: [] }, memory);
+  const keys = yield* keysInSteps(batch, [ascending(column)], memory);
   const validity = memory.allocate(Uint8Array, rows);
-  for (let at = 0; at < rows; at++) {
-    const row = order[at];
-    const repeats =
-      at > 0 && order[at - 1] >= starts[row] && compareRows(keys, order[at - 1], keys, row) === 0;
-    validity[row] = repeats ? 0 : (value.validity?.[row] ?? 1);
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const row = order[at];
+      const repeats =
+        at > 0 && order[at - 1] >= starts[row] && compareRows(keys, order[at - 1], keys, row) === 0;
+      validity[row] = repeats ? 0 : (value.validity?.[row] ?? 1);
+    }
+  });
   freeKeys(keys, memory);
   memory.free(order);
   return { ...value, validity };
 }
 
-function counts(validity: Validity, { starts, ends }: Spans, partitions: Partitions): Vector {
-  const before = countsBefore(validity, partitions);
+function* counts(
+  validity: Validity,
+  { starts, ends }: Spans,
+  partitions: Partitions,
+): Pausing<Vector> {
+  const before = yield* countsBefore(validity, partitions);
   const values = partitions.integers();
-  for (let row = 0; row < partitions.rows; row++)
-    values[row] = before[ends[row]] - before[starts[row]];
+  yield* inSteps(partitions.rows, (from, to) => {
+    for (let row = from; row < to; row++) values[row] = before[ends[row]] - before[starts[row]];
+  });
   return { class: 'int32', validity: null, values };
 }
 
-function extremes(value: Vector, descending: boolean, frames: Spans, partitions: Partitions) {
+function* extremes(value: Vector, descending: boolean, frames: Spans, partitions: Partitions) {
   const { rows, memory } = partitions;
-  const keys = extremeKeys(value, rows, descending, memory);
+  const keys = yield* keysInSteps({ rows, columns: [value] }, extremeFirst(descending), memory);
   const leaves = partitions.doubles();
-  for (let row = 0; row < rows; row++) leaves[row] = row;
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) leaves[row] = row;
+  });
   const picked = partitions.integers();
-  picked.set(foldFrames(leaves, earliestBy(keys), frames, partitions));
+  const folded = yield* foldFrames(leaves, earliestBy(keys), frames, partitions);
+  yield* inSteps(rows, (from, to) => picked.set(folded.subarray(from, to), from));
   freeKeys(keys, memory);
-  return pick(value, picked, partitions);
+  return yield* pick(value, picked, partitions);
 }
 
-/** Keys by which the least value, or the greatest, comes first, and NULL last. */
-export function extremeKeys(value: Vector, rows: number, descending: boolean, memory: Allocator) {
-  return keysOf({ rows, columns: [value] }, [{ ...ascending(0), descending }], memory);
+/** By this the least value, or the greatest, comes first, and NULL last. */
+export function extremeFirst(descending: boolean): SortKey[] {
+  return [{ ...ascending(0), descending }];
 }
 
 /** Of two row numbers, it keeps the one that sorts first. */
@@ -86,11 +100,18 @@ export function earliestBy(keys: readonly NormalKey[]): Monoid {
   return { identity: NO_ROW, combine };
 }
 
-function lists(call: AggregateSpec, value: Vector, frames: Spans, partitions: Partitions): Vector {
+function* lists(
+  call: AggregateSpec,
+  value: Vector,
+  frames: Spans,
+  partitions: Partitions,
+): Pausing<Vector> {
   const { rows, starts, memory } = partitions;
   const ends = partitions.integers();
-  for (let row = 0; row < rows; row++) {
-    ends[row] = !call.once || row === starts[row] ? frames.ends[row] : frames.starts[row];
-  }
-  return listsOf(call.type, value, rows, { starts: frames.starts, ends }, memory);
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      ends[row] = !call.once || row === starts[row] ? frames.ends[row] : frames.starts[row];
+    }
+  });
+  return yield* listsOf(call.type, value, rows, { starts: frames.starts, ends }, memory);
 }

@@ -1,4 +1,5 @@
 import type { Allocator } from '../../shared/memory/allocator.ts';
+import { atOnce } from '../../shared/runtime/steps.ts';
 import type { WindowOrder } from '../../shared/task/window-spec.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { selectRows } from '../../shared/vectors/select.ts';
@@ -18,7 +19,7 @@ export class EarlyTop {
   thin(staged: BatchBuilder): boolean {
     if (!this.pays) return false;
     const batch = staged.view();
-    const { order, rows } = windowOrder(batch, this.window, this.memory);
+    const { order, rows } = atOnce(windowOrder(batch, this.window, this.memory));
     this.pays = rows <= batch.rows / 2;
     if (this.pays) {
       const kept = new BatchBuilder(batch.columns, this.memory);

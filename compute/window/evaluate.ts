@@ -1,4 +1,5 @@
 import type { Allocator } from '../../shared/memory/allocator.ts';
+import type { Pausing } from '../../shared/runtime/steps.ts';
 import type { CallSpec, WindowSpec } from '../../shared/task/window-spec.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { aggregated } from './aggregates.ts';
@@ -34,46 +35,47 @@ function callBytes(call: CallSpec, rows: number): number {
   return rows * (CALL_ROW_BYTES + clamp(items, 0, rows) * LIST_ITEM_BYTES);
 }
 
-/** Adds a column for each call to whole partitions in the window's order. It pauses after each. */
-export function* evaluate(
-  batch: Batch,
-  window: WindowSpec,
-  memory: Allocator,
-): Generator<undefined, Batch> {
-  const partitions = new Partitions(batch, window, memory);
+/** Adds a column for each call to whole partitions in the window's order. */
+export function* evaluate(batch: Batch, window: WindowSpec, memory: Allocator): Pausing<Batch> {
+  const partitions = yield* Partitions.of(batch, window, memory);
   const columns = [...batch.columns];
   for (const call of window.calls) {
-    columns.push(columnOf(call, partitions));
+    columns.push(yield* columnOf(call, partitions));
     yield;
   }
   return { rows: batch.rows, columns };
 }
 
-function columnOf(call: CallSpec, partitions: Partitions): Vector {
+function* columnOf(call: CallSpec, partitions: Partitions): Pausing<Vector> {
   const { columns } = partitions.batch;
   switch (call.name) {
     case 'row_number':
-      return rowNumbers(partitions);
+      return yield* rowNumbers(partitions);
     case 'rank':
-      return ranks(partitions);
+      return yield* ranks(partitions);
     case 'dense_rank':
-      return denseRanks(partitions);
+      return yield* denseRanks(partitions);
     case 'percent_rank':
-      return percentRanks(partitions);
+      return yield* percentRanks(partitions);
     case 'cume_dist':
-      return cumulativeShares(partitions);
+      return yield* cumulativeShares(partitions);
     case 'ntile':
-      return tiles(columns[call.buckets], partitions);
+      return yield* tiles(columns[call.buckets], partitions);
     case 'lag':
     case 'lead':
-      return shifted(call, partitions);
+      return yield* shifted(call, partitions);
     case 'nth_value':
     case 'last_value': {
       const places = call.place === undefined ? undefined : columns[call.place];
       const place = { places, fromEnd: call.name === 'last_value', ignoreNulls: call.ignoreNulls };
-      return valuesAt(columns[call.value], place, framesOf(call.frame, partitions), partitions);
+      return yield* valuesAt(
+        columns[call.value],
+        place,
+        yield* framesOf(call.frame, partitions),
+        partitions,
+      );
     }
     default:
-      return aggregated(call, framesOf(call.frame, partitions), partitions);
+      return yield* aggregated(call, yield* framesOf(call.frame, partitions), partitions);
   }
 }

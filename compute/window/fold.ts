@@ -1,4 +1,5 @@
 import type { Allocator } from '../../shared/memory/allocator.ts';
+import { atOnce, inSteps, type Pausing } from '../../shared/runtime/steps.ts';
 import type { Partitions, Spans } from './partitions.ts';
 
 /** An associative operation. */
@@ -13,62 +14,74 @@ export function foldFrames(
   monoid: Monoid,
   frames: Spans,
   partitions: Partitions,
-): Float64Array {
+): Pausing<Float64Array> {
   const fold = frames.starts === partitions.starts ? foldPrefixes : foldByTree;
   return fold(leaves, monoid, frames, partitions);
 }
 
 /** For frames that start with their partitions: a running total. */
-function foldPrefixes(
+function* foldPrefixes(
   leaves: Float64Array,
   { identity, combine }: Monoid,
   { starts, ends }: Spans,
   partitions: Partitions,
-): Float64Array {
+): Pausing<Float64Array> {
   const { rows, memory } = partitions;
   const running = partitions.doubles();
-  for (let row = 0; row < rows; row++) {
-    running[row] = row === starts[row] ? leaves[row] : combine(running[row - 1], leaves[row]);
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      running[row] = row === starts[row] ? leaves[row] : combine(running[row - 1], leaves[row]);
+    }
+  });
   const results = partitions.doubles();
-  for (let row = 0; row < rows; row++) {
-    results[row] = ends[row] > starts[row] ? running[ends[row] - 1] : identity;
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      results[row] = ends[row] > starts[row] ? running[ends[row] - 1] : identity;
+    }
+  });
   memory.free(running);
   return results;
 }
 
-function foldByTree(
+function* foldByTree(
   leaves: Float64Array,
   monoid: Monoid,
   { starts, ends }: Spans,
   partitions: Partitions,
-): Float64Array {
-  const tree = new SegmentTree(leaves, monoid, partitions.memory);
+): Pausing<Float64Array> {
+  const tree = yield* SegmentTree.inSteps(leaves, monoid, partitions.memory);
   const results = partitions.doubles();
-  for (let row = 0; row < partitions.rows; row++) results[row] = tree.fold(starts[row], ends[row]);
+  yield* inSteps(partitions.rows, (from, to) => {
+    for (let row = from; row < to; row++) results[row] = tree.fold(starts[row], ends[row]);
+  });
   tree.free();
   return results;
 }
 
 /** Node `n` combines nodes `2n` and `2n + 1`, and the leaves come last. */
 export class SegmentTree {
-  private readonly nodes: Float64Array;
-  private readonly leaves: number;
+  static of(leaves: Float64Array, monoid: Monoid, memory: Allocator): SegmentTree {
+    return atOnce(SegmentTree.inSteps(leaves, monoid, memory));
+  }
 
-  constructor(
-    leaves: Float64Array,
+  static *inSteps(leaves: Float64Array, monoid: Monoid, memory: Allocator): Pausing<SegmentTree> {
+    const count = leaves.length;
+    const nodes = memory.allocate(Float64Array, 2 * count);
+    yield* inSteps(count, (from, to) => nodes.set(leaves.subarray(from, to), count + from));
+    yield* inSteps(count - 1, (from, to) => {
+      for (let node = count - 1 - from; node >= count - to; node--) {
+        nodes[node] = monoid.combine(nodes[2 * node], nodes[2 * node + 1]);
+      }
+    });
+    return new SegmentTree(nodes, count, monoid, memory);
+  }
+
+  private constructor(
+    private readonly nodes: Float64Array,
+    private readonly leaves: number,
     private readonly monoid: Monoid,
     private readonly memory: Allocator,
-  ) {
-    const nodes = memory.allocate(Float64Array, 2 * leaves.length);
-    nodes.set(leaves, leaves.length);
-    for (let node = leaves.length - 1; node > 0; node--) {
-      nodes[node] = monoid.combine(nodes[2 * node], nodes[2 * node + 1]);
-    }
-    this.nodes = nodes;
-    this.leaves = leaves.length;
-  }
+  ) {}
 
   fold(start: number, end: number): number {
     const { nodes, leaves } = this;

@@ -1,36 +1,42 @@
 import { compareRows } from '../../shared/runtime/sort/compare-rows.ts';
-import { freeKeys, keysOf, type NormalKey } from '../../shared/runtime/sort/normalize.ts';
+import { freeKeys, keysInSteps, type NormalKey } from '../../shared/runtime/sort/normalize.ts';
+import { inSteps, type Pausing } from '../../shared/runtime/steps.ts';
 import type { Frame, FrameBound } from '../../shared/task/window-spec.ts';
 import { widerClass } from '../../shared/types/value-class.ts';
 import { convertVector } from '../../shared/vectors/convert.ts';
+import type { Vector } from '../../shared/vectors/vector.ts';
 import type { Partitions, Spans } from './partitions.ts';
 
 /** 0 for the start of a frame; 1 for its end, which lies after its last row. */
 export type Side = 0 | 1;
 
 /** The rows in each row's frame. No frame leaves its partition, or ends before it starts. */
-export function framesOf({ start, end }: Frame, partitions: Partitions): Spans {
-  const starts = boundsOf(start, 0, partitions);
-  const ends = boundsOf(end, 1, partitions);
+export function* framesOf({ start, end }: Frame, partitions: Partitions): Pausing<Spans> {
+  const starts = yield* boundsOf(start, 0, partitions);
+  const ends = yield* boundsOf(end, 1, partitions);
   if (start.by !== 'unbounded' && end.by !== 'unbounded') {
-    for (let row = 0; row < partitions.rows; row++) ends[row] = Math.max(ends[row], starts[row]);
+    yield* inSteps(partitions.rows, (from, to) => {
+      for (let row = from; row < to; row++) ends[row] = Math.max(ends[row], starts[row]);
+    });
   }
   return { starts, ends };
 }
 
-function boundsOf(bound: FrameBound, side: Side, partitions: Partitions): Int32Array {
+function* boundsOf(bound: FrameBound, side: Side, partitions: Partitions): Pausing<Int32Array> {
   const { rows, starts, ends } = partitions;
   if (bound.by === 'unbounded') return side === 0 ? starts : ends;
-  if (bound.by === 'value') return boundsByValue(bound, side, partitions);
+  if (bound.by === 'value') return yield* boundsByValue(bound, side, partitions);
   const bounds = partitions.integers();
-  const peers = bound.by === 'groups' ? partitions.peers : undefined;
+  const peers = bound.by === 'groups' ? yield* partitions.peers() : undefined;
   const step = bound.offset + side;
-  for (let row = 0; row < rows; row++) {
-    const at = peers
-      ? peers.starts[clamp(peers.ofRow[row] + step, 0, peers.starts.length - 1)]
-      : row + step;
-    bounds[row] = clamp(at, starts[row], ends[row]);
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      const at = peers
+        ? peers.starts[clamp(peers.ofRow[row] + step, 0, peers.starts.length - 1)]
+        : row + step;
+      bounds[row] = clamp(at, starts[row], ends[row]);
+    }
+  });
   return bounds;
 }
 
@@ -39,23 +45,33 @@ export function clamp(value: number, min: number, max: number): number {
 }
 
 /** By binary search, since edges need not rise with their keys: months differ in length. */
-function boundsByValue(
+function* boundsByValue(
   bound: FrameBound & { by: 'value' },
   side: Side,
   partitions: Partitions,
-): Int32Array {
+): Pausing<Int32Array> {
   const { batch, rows, memory, order } = partitions;
   const [key, edge] = [batch.columns[bound.key], batch.columns[bound.edge]];
   const common = widerClass(key.class, edge.class);
-  const [keys, edges] = [key, edge].map((vector) => {
+  const keysOf = (vector: Vector) => {
     const columns = [convertVector(vector, rows, common, memory)];
-    return keysOf({ rows, columns }, [{ ...order.orderBy[0], column: 0 }], memory);
-  });
+    return keysInSteps({ rows, columns }, [{ ...order.orderBy[0], column: 0 }], memory);
+  };
+  const [keys, edges] = [yield* keysOf(key), yield* keysOf(edge)];
   const bounds = partitions.integers();
-  for (let row = 0; row < rows; row++) {
-    const sought = key.validity?.[row] === 0 ? keys : edges;
-    bounds[row] = searchEdge(keys, partitions.starts[row], partitions.ends[row], sought, row, side);
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      const sought = key.validity?.[row] === 0 ? keys : edges;
+      bounds[row] = searchEdge(
+        keys,
+        partitions.starts[row],
+        partitions.ends[row],
+        sought,
+        row,
+        side,
+      );
+    }
+  });
   freeKeys([...keys, ...edges], memory);
   return bounds;
 }

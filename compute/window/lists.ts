@@ -1,6 +1,7 @@
 import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
+import { inSteps, type Pausing } from '../../shared/runtime/steps.ts';
 import { END, OPEN } from '../../shared/types/nested-tags.ts';
 import { NestedWriter } from '../../shared/types/nested-writer.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
@@ -15,38 +16,45 @@ const MAX_LIST_BYTES = 2 ** 30;
  * For each span of the vector's `count` rows, a list of the values in it, or NULL if there are none.
  * The values are encoded once, end to end, and each list is a copy of a stretch of that.
  */
-export function listsOf(
+export function* listsOf(
   type: SqlType,
   value: Vector,
   count: number,
   { starts, ends }: Spans,
   memory: Allocator,
-): Vector {
+): Pausing<Vector> {
   assert(type.kind === 'list', 'collect gives a list');
   const items = new NestedWriter();
   const itemStarts = memory.allocate(Int32Array, count + 1);
-  for (let row = 0; row <= count; row++) {
-    itemStarts[row] = items.length;
-    if (row < count && value.validity?.[row] !== 0) writeItem(items, value, row, type.element);
-  }
+  yield* inSteps(count, (from, to) => {
+    for (let row = from; row < to; row++) {
+      itemStarts[row] = items.length;
+      if (value.validity?.[row] !== 0) writeItem(items, value, row, type.element);
+    }
+  });
+  itemStarts[count] = items.length;
   const rows = starts.length;
   const validity = memory.allocate(Uint8Array, rows);
   const offsets = memory.allocate(Int32Array, rows + 1);
   offsets[0] = 0;
-  for (let row = 0; row < rows; row++) {
-    const size = itemStarts[ends[row]] - itemStarts[starts[row]];
-    if (offsets[row] + size + 2 > MAX_LIST_BYTES) throw framesTooLarge();
-    validity[row] = size > 0 ? 1 : 0;
-    offsets[row + 1] = offsets[row] + (size > 0 ? size + 2 : 0);
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      const size = itemStarts[ends[row]] - itemStarts[starts[row]];
+      if (offsets[row] + size + 2 > MAX_LIST_BYTES) throw framesTooLarge();
+      validity[row] = size > 0 ? 1 : 0;
+      offsets[row + 1] = offsets[row] + (size > 0 ? size + 2 : 0);
+    }
+  });
   const bytes = memory.allocate(Uint8Array, offsets[rows]);
-  for (let row = 0; row < rows; row++) {
-    if (validity[row] === 0) continue;
-    const stretch = items.bytes.subarray(itemStarts[starts[row]], itemStarts[ends[row]]);
-    bytes[offsets[row]] = OPEN;
-    bytes.set(stretch, offsets[row] + 1);
-    bytes[offsets[row + 1] - 1] = END;
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      if (validity[row] === 0) continue;
+      const stretch = items.bytes.subarray(itemStarts[starts[row]], itemStarts[ends[row]]);
+      bytes[offsets[row]] = OPEN;
+      bytes.set(stretch, offsets[row] + 1);
+      bytes[offsets[row + 1] - 1] = END;
+    }
+  });
   return { class: 'text', validity, bytes, offsets, codes: null };
 }
 

@@ -3,12 +3,12 @@ import { compareRows } from '../../shared/runtime/sort/compare-rows.ts';
 import {
   ascending,
   freeKeys,
-  keysOf,
+  keysInSteps,
   type NormalKey,
 } from '../../shared/runtime/sort/normalize.ts';
 import { radixSortSteps } from '../../shared/runtime/sort/radix-sort.ts';
+import { inSteps, type Pausing, rowNumbersInSteps } from '../../shared/runtime/steps.ts';
 import type { WindowOrder } from '../../shared/task/window-spec.ts';
-import { rowRange } from '../../shared/vectors/select.ts';
 import type { Batch, SortKey } from '../../shared/vectors/vector.ts';
 
 /** For each row, the half-open run of rows that it belongs to, or reads. */
@@ -35,34 +35,34 @@ interface Arranged {
 }
 
 /** The caller frees the order. */
-export function windowOrder(batch: Batch, window: WindowOrder, memory: Allocator): Arranged {
-  const steps = windowOrderSteps(batch, window, memory);
-  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
-}
-
-/** The same, with pauses. */
-export function* windowOrderSteps(
+export function* windowOrder(
   batch: Batch,
   { partitionBy, orderBy, top }: WindowOrder,
   memory: Allocator,
-): Generator<undefined, Arranged> {
-  const keys = keysOf(batch, windowKeys({ partitionBy, orderBy }), memory);
-  const order = rowRange(0, batch.rows, memory);
+): Pausing<Arranged> {
+  const keys = yield* keysInSteps(batch, windowKeys({ partitionBy, orderBy }), memory);
+  const order = yield* rowNumbersInSteps(batch.rows, memory);
   yield* radixSortSteps(keys, order, memory);
   const rows =
-    top === undefined ? batch.rows : keepTop(order, keys.slice(0, partitionBy.length), top);
+    top === undefined ? batch.rows : yield* keepTop(order, keys.slice(0, partitionBy.length), top);
   freeKeys(keys, memory);
   return { order, rows };
 }
 
-function keepTop(order: Int32Array, partitionKeys: readonly NormalKey[], top: number): number {
-  let kept = 0;
-  for (let at = 0, place = 0, previous = order[0]; at < order.length; at++, place++) {
-    const row = order[at];
-    if (compareRows(partitionKeys, previous, partitionKeys, row) !== 0) place = 0;
-    if (place < top) order[kept++] = row;
-    previous = row;
-  }
+function* keepTop(
+  order: Int32Array,
+  partitionKeys: readonly NormalKey[],
+  top: number,
+): Pausing<number> {
+  let [kept, place, previous] = [0, 0, order[0]];
+  yield* inSteps(order.length, (from, to) => {
+    for (let at = from; at < to; at++, place++) {
+      const row = order[at];
+      if (compareRows(partitionKeys, previous, partitionKeys, row) !== 0) place = 0;
+      if (place < top) order[kept++] = row;
+      previous = row;
+    }
+  });
   return kept;
 }
 
@@ -73,7 +73,26 @@ export class Partitions implements Spans {
   readonly ends: Int32Array;
   private groups: PeerGroups | undefined;
 
-  constructor(
+  static *of(batch: Batch, order: WindowOrder, memory: Allocator): Pausing<Partitions> {
+    const partitions = new Partitions(batch, order, memory);
+    const { rows, starts, ends } = partitions;
+    const keys = yield* keysInSteps(batch, order.partitionBy.map(ascending), memory);
+    yield* inSteps(rows, (from, to) => {
+      for (let row = from, start = from > 0 ? starts[from - 1] : 0; row < to; row++) {
+        if (compareRows(keys, start, keys, row) !== 0) start = row;
+        starts[row] = start;
+      }
+    });
+    yield* inSteps(rows, (from, to) => {
+      for (let row = rows - 1 - from; row >= rows - to; row--) {
+        ends[row] = row + 1 < rows && starts[row + 1] <= row ? ends[row + 1] : row + 1;
+      }
+    });
+    freeKeys(keys, memory);
+    return partitions;
+  }
+
+  private constructor(
     readonly batch: Batch,
     readonly order: WindowOrder,
     readonly memory: Allocator,
@@ -82,19 +101,10 @@ export class Partitions implements Spans {
     this.rows = rows;
     this.starts = this.integers();
     this.ends = this.integers();
-    const keys = keysOf(batch, order.partitionBy.map(ascending), memory);
-    for (let start = 0, end = 1; start < rows; start = end++) {
-      while (end < rows && compareRows(keys, start, keys, end) === 0) end++;
-      for (let row = start; row < end; row++) {
-        this.starts[row] = start;
-        this.ends[row] = end;
-      }
-    }
-    freeKeys(keys, memory);
   }
 
-  get peers(): PeerGroups {
-    this.groups ??= this.findPeers();
+  *peers(): Pausing<PeerGroups> {
+    this.groups ??= yield* this.findPeers();
     return this.groups;
   }
 
@@ -107,16 +117,18 @@ export class Partitions implements Spans {
     return this.memory.allocate(Float64Array, this.rows + extra);
   }
 
-  private findPeers(): PeerGroups {
-    const keys = keysOf(this.batch, this.order.orderBy, this.memory);
+  private *findPeers(): Pausing<PeerGroups> {
+    const keys = yield* keysInSteps(this.batch, this.order.orderBy, this.memory);
     const ofRow = this.integers();
     const starts = this.integers(1);
     let groups = 0;
-    for (let row = 0; row < this.rows; row++) {
-      const isFirst = row === this.starts[row] || compareRows(keys, row - 1, keys, row) !== 0;
-      if (isFirst) starts[groups++] = row;
-      ofRow[row] = groups - 1;
-    }
+    yield* inSteps(this.rows, (from, to) => {
+      for (let row = from; row < to; row++) {
+        const isFirst = row === this.starts[row] || compareRows(keys, row - 1, keys, row) !== 0;
+        if (isFirst) starts[groups++] = row;
+        ofRow[row] = groups - 1;
+      }
+    });
     starts[groups] = this.rows;
     freeKeys(keys, this.memory);
     return { ofRow, starts: starts.subarray(0, groups + 1) };

@@ -3,10 +3,16 @@
 import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
+import {
+  appendInSteps,
+  copyInSteps,
+  inSteps,
+  type Pausing,
+  rowNumbersInSteps,
+} from '../../shared/runtime/steps.ts';
 import type { CallSpec } from '../../shared/task/window-spec.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { convertVector } from '../../shared/vectors/convert.ts';
-import { copyRows, rowRange, selectRows } from '../../shared/vectors/select.ts';
 import type { Validity, ValueArray, Vector } from '../../shared/vectors/vector.ts';
 import type { Partitions, Spans } from './partitions.ts';
 
@@ -20,63 +26,74 @@ export function numbersOf(vector: Vector, rows: number, memory: Allocator): Valu
 }
 
 /** The value in each of `picked`, which it spoils. */
-export function pick(vector: Vector, picked: Int32Array, { rows, memory }: Partitions): Vector {
+export function* pick(
+  vector: Vector,
+  picked: Int32Array,
+  { rows, memory }: Partitions,
+): Pausing<Vector> {
   const validity = memory.allocate(Uint8Array, rows);
-  for (let row = 0; row < rows; row++) {
-    const from = picked[row];
-    validity[row] = from === NO_ROW ? 0 : (vector.validity?.[from] ?? 1);
-    if (from === NO_ROW) picked[row] = row;
-  }
-  const [copy] = copyRows(
-    { rows, columns: [{ ...vector, validity: null }] },
-    picked,
-    memory,
-  ).columns;
-  return { ...copy, validity };
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      const source = picked[row];
+      validity[row] = source === NO_ROW ? 0 : (vector.validity?.[source] ?? 1);
+      if (source === NO_ROW) picked[row] = row;
+    }
+  });
+  const values = { rows, columns: [{ ...vector, validity: null }] };
+  const { columns } = yield* copyInSteps(values, picked, memory);
+  return { ...columns[0], validity };
 }
 
 /** How many rows with a value come before each row, and before the end. */
-export function countsBefore(validity: Validity, partitions: Partitions): Int32Array {
+export function* countsBefore(validity: Validity, partitions: Partitions): Pausing<Int32Array> {
   const before = partitions.integers(1);
   before[0] = 0;
-  for (let row = 0; row < partitions.rows; row++)
-    before[row + 1] = before[row] + (validity?.[row] ?? 1);
+  yield* inSteps(partitions.rows, (from, to) => {
+    for (let row = from; row < to; row++) before[row + 1] = before[row] + (validity?.[row] ?? 1);
+  });
   return before;
 }
 
 /** The rows that a call counts: `listed[before[r]]` is the first of them from row `r` on. */
-function countedRows(value: Vector, ignoreNulls: boolean, partitions: Partitions) {
-  const before = countsBefore(ignoreNulls ? value.validity : null, partitions);
+function* countedRows(value: Vector, ignoreNulls: boolean, partitions: Partitions) {
+  const before = yield* countsBefore(ignoreNulls ? value.validity : null, partitions);
   const listed = partitions.integers();
-  for (let row = 0; row < partitions.rows; row++) listed[before[row]] = row;
+  yield* inSteps(partitions.rows, (from, to) => {
+    for (let row = from; row < to; row++) listed[before[row]] = row;
+  });
   return { before, listed };
 }
 
 /** `lag` and `lead`. */
-export function shifted(call: CallSpec & { name: 'lag' | 'lead' }, partitions: Partitions): Vector {
+export function* shifted(
+  call: CallSpec & { name: 'lag' | 'lead' },
+  partitions: Partitions,
+): Pausing<Vector> {
   const { batch, rows, starts, ends, memory } = partitions;
   const [value, distance] = [batch.columns[call.value], batch.columns[call.distance]];
-  const { before, listed } = countedRows(value, call.ignoreNulls, partitions);
+  const { before, listed } = yield* countedRows(value, call.ignoreNulls, partitions);
   const distances = numbersOf(distance, rows, memory);
   const direction = call.name === 'lag' ? -1 : 1;
   const picked = partitions.integers();
-  for (let row = 0; row < rows; row++) {
-    const step = distances[row] * direction;
-    const place = step > 0 ? before[row + 1] - 1 + step : before[row] + step;
-    const isInside = place >= before[starts[row]] && place < before[ends[row]];
-    if (distance.validity?.[row] === 0) picked[row] = NO_ROW;
-    else if (step === 0) picked[row] = row;
-    else picked[row] = isInside ? listed[place] : rows + row;
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      const step = distances[row] * direction;
+      const place = step > 0 ? before[row + 1] - 1 + step : before[row] + step;
+      const isInside = place >= before[starts[row]] && place < before[ends[row]];
+      if (distance.validity?.[row] === 0) picked[row] = NO_ROW;
+      else if (step === 0) picked[row] = row;
+      else picked[row] = isInside ? listed[place] : rows + row;
+    }
+  });
   // The defaults follow the values, so that one gather takes from both.
   const both = new BatchBuilder([call], memory);
-  const all = rowRange(0, rows, memory);
+  both.expect(2 * rows);
+  const all = yield* rowNumbersInSteps(rows, memory);
   for (const vector of [value, batch.columns[call.otherwise]]) {
-    both.append(
-      selectRows({ rows, columns: [convertVector(vector, rows, call.class, memory)] }, all),
-    );
+    const columns = [convertVector(vector, rows, call.class, memory)];
+    yield* appendInSteps(both, { rows, columns }, all);
   }
-  const result = pick(both.view().columns[0], picked, partitions);
+  const result = yield* pick(both.view().columns[0], picked, partitions);
   both.free();
   return result;
 }
@@ -95,22 +112,24 @@ export function checkedPlace(place: number): number {
 }
 
 /** The value at some place in each frame. */
-export function valuesAt(
+export function* valuesAt(
   value: Vector,
   { places, fromEnd, ignoreNulls }: Place,
   frames: Spans,
   partitions: Partitions,
-): Vector {
+): Pausing<Vector> {
   const { rows } = partitions;
-  const { before, listed } = countedRows(value, ignoreNulls, partitions);
+  const { before, listed } = yield* countedRows(value, ignoreNulls, partitions);
   const wanted = places && numbersOf(places, rows, partitions.memory);
   const picked = partitions.integers().fill(NO_ROW);
-  for (let row = 0; row < rows; row++) {
-    if (places?.validity?.[row] === 0) continue;
-    const place = wanted ? checkedPlace(wanted[row]) : 1;
-    const first = before[frames.starts[row]];
-    const end = before[frames.ends[row]];
-    if (place <= end - first) picked[row] = listed[fromEnd ? end - place : first + place - 1];
-  }
-  return pick(value, picked, partitions);
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      if (places?.validity?.[row] === 0) continue;
+      const place = wanted ? checkedPlace(wanted[row]) : 1;
+      const first = before[frames.starts[row]];
+      const end = before[frames.ends[row]];
+      if (place <= end - first) picked[row] = listed[fromEnd ? end - place : first + place - 1];
+    }
+  });
+  return yield* pick(value, picked, partitions);
 }

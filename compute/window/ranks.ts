@@ -1,4 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { inSteps, type Pausing } from '../../shared/runtime/steps.ts';
 import type { ValueArray, Vector } from '../../shared/vectors/vector.ts';
 import type { Partitions } from './partitions.ts';
 import { numbersOf } from './picks.ts';
@@ -7,57 +8,73 @@ function integers(values: ValueArray): Vector {
   return { class: 'int32', validity: null, values };
 }
 
-export function rowNumbers(partitions: Partitions): Vector {
+export function* rowNumbers(partitions: Partitions): Pausing<Vector> {
   const { rows, starts } = partitions;
   const values = partitions.integers();
-  for (let row = 0; row < rows; row++) values[row] = row - starts[row] + 1;
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) values[row] = row - starts[row] + 1;
+  });
   return integers(values);
 }
 
-export function ranks(partitions: Partitions): Vector {
-  const { rows, starts, peers } = partitions;
+export function* ranks(partitions: Partitions): Pausing<Vector> {
+  const { rows, starts } = partitions;
+  const peers = yield* partitions.peers();
   const values = partitions.integers();
-  for (let row = 0; row < rows; row++)
-    values[row] = peers.starts[peers.ofRow[row]] - starts[row] + 1;
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++)
+      values[row] = peers.starts[peers.ofRow[row]] - starts[row] + 1;
+  });
   return integers(values);
 }
 
-export function denseRanks(partitions: Partitions): Vector {
-  const { rows, starts, peers } = partitions;
+export function* denseRanks(partitions: Partitions): Pausing<Vector> {
+  const { rows, starts } = partitions;
+  const peers = yield* partitions.peers();
   const values = partitions.integers();
-  for (let row = 0; row < rows; row++)
-    values[row] = peers.ofRow[row] - peers.ofRow[starts[row]] + 1;
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++)
+      values[row] = peers.ofRow[row] - peers.ofRow[starts[row]] + 1;
+  });
   return integers(values);
 }
 
-export function percentRanks(partitions: Partitions): Vector {
-  const { rows, starts, ends, peers } = partitions;
+export function* percentRanks(partitions: Partitions): Pausing<Vector> {
+  const { rows, starts, ends } = partitions;
+  const peers = yield* partitions.peers();
   const values = partitions.doubles();
-  for (let row = 0; row < rows; row++) {
-    const before = peers.starts[peers.ofRow[row]] - starts[row];
-    values[row] = before / Math.max(ends[row] - starts[row] - 1, 1);
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      const before = peers.starts[peers.ofRow[row]] - starts[row];
+      values[row] = before / Math.max(ends[row] - starts[row] - 1, 1);
+    }
+  });
   return { class: 'float64', validity: null, values };
 }
 
-export function cumulativeShares(partitions: Partitions): Vector {
-  const { rows, starts, ends, peers } = partitions;
+export function* cumulativeShares(partitions: Partitions): Pausing<Vector> {
+  const { rows, starts, ends } = partitions;
+  const peers = yield* partitions.peers();
   const values = partitions.doubles();
-  for (let row = 0; row < rows; row++) {
-    values[row] = (peers.starts[peers.ofRow[row] + 1] - starts[row]) / (ends[row] - starts[row]);
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      values[row] = (peers.starts[peers.ofRow[row] + 1] - starts[row]) / (ends[row] - starts[row]);
+    }
+  });
   return { class: 'float64', validity: null, values };
 }
 
-export function tiles(counts: Vector, partitions: Partitions): Vector {
+export function* tiles(counts: Vector, partitions: Partitions): Pausing<Vector> {
   const { rows, starts, ends, memory } = partitions;
   const { validity } = counts;
   const wanted = numbersOf(counts, rows, memory);
   const values = partitions.integers();
-  for (let row = 0; row < rows; row++) {
-    if (validity?.[row] === 0) continue;
-    values[row] = tileOf(row - starts[row], ends[row] - starts[row], wanted[row]);
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      if (validity?.[row] === 0) continue;
+      values[row] = tileOf(row - starts[row], ends[row] - starts[row], wanted[row]);
+    }
+  });
   return { class: 'int32', validity, values };
 }
 

@@ -1,15 +1,16 @@
 import type { Allocator } from '../../shared/memory/allocator.ts';
+import { copyInSteps } from '../../shared/runtime/steps.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
-import { copyRows, rowRange, selectRows } from '../../shared/vectors/select.ts';
+import { rowRange, selectRows } from '../../shared/vectors/select.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import { BATCH_ROWS } from '../../shared/vectors/vector.ts';
 import { Headroom, pageBytes, type Workspace } from '../sort/workspace.ts';
 import { bytesIn, rowsIn, type SavedShare, walk } from '../spill/saved-rows.ts';
 import { evaluate, workingBytes } from './evaluate.ts';
-import { windowOrderSteps } from './partitions.ts';
+import { windowOrder } from './partitions.ts';
 import { type Batches, streamWindow } from './stream-window.ts';
 
 /**
@@ -44,6 +45,7 @@ function* inMemory(
   for (const { batch, start, end } of walk(share, memory)) {
     const rows = rowRange(start, end, memory);
     held ??= new BatchBuilder(batch.columns, memory);
+    if (held.rows === 0) held.expect(rowsIn(share));
     held.append(selectRows(batch, rows));
     memory.free(rows);
     yield;
@@ -52,8 +54,8 @@ function* inMemory(
   let batch = held.view();
   for (const [at, window] of windows.entries()) {
     if (!window.isSorted) {
-      const { order, rows } = yield* windowOrderSteps(batch, window, memory);
-      batch = copyRows(batch, order.subarray(0, rows), memory);
+      const { order, rows } = yield* windowOrder(batch, window, memory);
+      batch = yield* copyInSteps(batch, order.subarray(0, rows), memory);
       memory.free(order);
       held.free();
       yield;

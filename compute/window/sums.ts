@@ -2,6 +2,7 @@ import { assert } from '../../shared/errors/assert.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { failOutOfRange, missExactness } from '../../shared/runtime/compiled/checks.ts';
 import { loadInt128, storeInt128 } from '../../shared/runtime/compiled/limbs.ts';
+import { inSteps, type Pausing, STEP_ROWS } from '../../shared/runtime/steps.ts';
 import type { CallSpec } from '../../shared/task/window-spec.ts';
 import { rangeOfType } from '../../shared/types/range.ts';
 import { isNarrow } from '../../shared/types/value-class.ts';
@@ -21,72 +22,91 @@ export const MAX_EXACT_PREFIX = 2 ** 52;
 
 export const ADDITION: Monoid = { identity: 0, combine: (left, right) => left + right };
 
-export function sums(call: CallSpec, value: Vector, frames: Spans, partitions: Partitions): Vector {
+export function* sums(
+  call: CallSpec,
+  value: Vector,
+  frames: Spans,
+  partitions: Partitions,
+): Pausing<Vector> {
   assert(value.class !== 'text' && call.class !== 'text', 'a sum of numbers');
   const { rows, memory } = partitions;
-  const before = countsBefore(value.validity, partitions);
+  const before = yield* countsBefore(value.validity, partitions);
   const validity = memory.allocate(Uint8Array, rows);
-  for (let row = 0; row < rows; row++) {
-    validity[row] = before[frames.ends[row]] > before[frames.starts[row]] ? 1 : 0;
-  }
-  return { class: call.class, validity, values: totalsOf(call, value, frames, partitions) };
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      validity[row] = before[frames.ends[row]] > before[frames.starts[row]] ? 1 : 0;
+    }
+  });
+  return { class: call.class, validity, values: yield* totalsOf(call, value, frames, partitions) };
 }
 
-function totalsOf(call: CallSpec, value: FixedVector, frames: Spans, partitions: Partitions) {
-  if (call.class === 'int53') return guessedSums(value, frames, partitions);
-  if (call.class === 'int128') return wideSums(call, value, frames, partitions);
+function* totalsOf(call: CallSpec, value: FixedVector, frames: Spans, partitions: Partitions) {
+  if (call.class === 'int53') return yield* guessedSums(value, frames, partitions);
+  if (call.class === 'int128') return yield* wideSums(call, value, frames, partitions);
   const parts = LAYOUTS[value.class].stride;
   const totals = partitions.memory.allocate(Float64Array, partitions.rows * parts);
   const leaves = partitions.doubles();
   for (let part = 0; part < parts; part++) {
-    for (let row = 0; row < leaves.length; row++) {
-      leaves[row] = value.validity?.[row] === 0 ? 0 : value.values[row * parts + part];
-    }
-    const folded = foldFrames(leaves, ADDITION, frames, partitions);
-    for (let row = 0; row < leaves.length; row++) totals[row * parts + part] = folded[row];
+    yield* inSteps(leaves.length, (from, to) => {
+      for (let row = from; row < to; row++) {
+        leaves[row] = value.validity?.[row] === 0 ? 0 : value.values[row * parts + part];
+      }
+    });
+    const folded = yield* foldFrames(leaves, ADDITION, frames, partitions);
+    yield* inSteps(leaves.length, (from, to) => {
+      for (let row = from; row < to; row++) totals[row * parts + part] = folded[row];
+    });
   }
   return totals;
 }
 
 /** Each is the difference of two running totals. */
-function guessedSums({ values, validity }: FixedVector, frames: Spans, partitions: Partitions) {
+function* guessedSums({ values, validity }: FixedVector, frames: Spans, partitions: Partitions) {
   const { rows, starts } = partitions;
   const running = partitions.doubles();
-  for (let row = 0, total = 0; row < rows; row++) {
-    if (row === starts[row]) total = 0;
-    if (validity?.[row] !== 0) total += values[row];
-    if (Math.abs(total) > MAX_EXACT_PREFIX) missExactness();
-    running[row] = total;
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      let total = row === starts[row] ? 0 : running[row - 1];
+      if (validity?.[row] !== 0) total += values[row];
+      if (Math.abs(total) > MAX_EXACT_PREFIX) missExactness();
+      running[row] = total;
+    }
+  });
   const totalBefore = (end: number, row: number) => (end > starts[row] ? running[end - 1] : 0);
   const totals = partitions.doubles();
-  for (let row = 0; row < rows; row++) {
-    totals[row] = totalBefore(frames.ends[row], row) - totalBefore(frames.starts[row], row);
-  }
+  yield* inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      totals[row] = totalBefore(frames.ends[row], row) - totalBefore(frames.starts[row], row);
+    }
+  });
   return totals;
 }
 
 /** One total slides from each frame to the next. */
-function wideSums(
+function* wideSums(
   { type }: CallSpec,
   value: FixedVector,
   { starts, ends }: Spans,
   { rows, memory }: Partitions,
-): ValueArray {
+): Pausing<ValueArray> {
   const allowed = rangeOfType(type);
   assert(allowed, 'an exact sum');
   const addendAt = addends(value, rows, memory);
   const totals = memory.allocate(Int32Array, rows * 4);
-  let [start, end, total] = [0, 0, 0n];
-  for (let row = 0; row < rows; row++) {
-    if (starts[row] >= end) [start, end, total] = [starts[row], starts[row], 0n];
-    while (end < ends[row]) total += addendAt(end++);
-    while (start > starts[row]) total += addendAt(--start);
-    while (start < starts[row]) total -= addendAt(start++);
-    while (end > ends[row]) total -= addendAt(--end);
-    if (total < allowed.min || total > allowed.max) failOutOfRange(type);
-    storeInt128(totals, row, total);
-  }
+  let [start, end, total, row] = [0, 0, 0n, 0];
+  // One frame may be the whole partition, so a step is so many moves, not so many rows.
+  const advance = () => {
+    for (let moves = 0; moves < STEP_ROWS && row < rows; moves++) {
+      if (starts[row] >= end) [start, end, total] = [starts[row], starts[row], 0n];
+      if (end < ends[row]) total += addendAt(end++);
+      else if (start > starts[row]) total += addendAt(--start);
+      else if (start < starts[row]) total -= addendAt(start++);
+      else if (end > ends[row]) total -= addendAt(--end);
+      else if (total < allowed.min || total > allowed.max) failOutOfRange(type);
+      else storeInt128(totals, row++, total);
+    }
+  };
+  for (advance(); row < rows; advance()) yield;
   return totals;
 }
 

@@ -2,6 +2,7 @@ import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { Sorter } from '../../shared/runtime/sort/sorter.ts';
+import { atOnce } from '../../shared/runtime/steps.ts';
 import { classOf } from '../../shared/types/value-class.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
@@ -122,6 +123,7 @@ async function* sorted({ columns, order, limit }: SortNode, input: AsyncIterable
     for (let first = 0; first < batch.rows; first += BATCH_ROWS) {
       sorter.append(selectRows(wide, rowRange(first, Math.min(first + BATCH_ROWS, batch.rows))));
     }
+    atOnce(sorter.trim());
     if (sorter.bytes > MAX_SORT_BYTES) {
       const message =
         'out of memory: the leader would have to sort more than 1 GiB of its own rows';

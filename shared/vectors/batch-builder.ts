@@ -15,6 +15,11 @@ export class BatchBuilder {
     this.columns = shapes.map((shape) => ColumnBuilder.of(shape.class, memory));
   }
 
+  /** Before the first rows: how many will come, and how much text in each column. */
+  expect(rows: number, textBytes: readonly number[] = []): void {
+    for (const [at, column] of this.columns.entries()) column.expect(rows, textBytes[at] ?? 0);
+  }
+
   append({ rows, columns }: Selection): void {
     let indexes: Int32Array | undefined;
     let consecutive = false;

@@ -18,8 +18,8 @@ const MAX_TEXT_BYTES = 2 ** 31 - 1;
 /** An array that at least doubles when it grows. It starts with just what is asked for. */
 class Growing<T extends ValueArray | Uint8Array> {
   private array: T | undefined;
-  /** A little more than the last array held when it was given away. */
-  private expected = 0;
+  /** The least length of the next array: as a rule, a little more than the last one held. */
+  expected = 0;
 
   constructor(
     private readonly type: ArrayType<T>,
@@ -83,6 +83,11 @@ export abstract class ColumnBuilder {
     return bytes;
   }
 
+  /** Before the first rows: its arrays will be made this large at once. */
+  expect(rows: number, _textBytes: number): void {
+    this.validity.expected = rows;
+  }
+
   /** Starts again in the same arrays. */
   reset(): void {
     this.rows = 0;
@@ -132,6 +137,11 @@ class FixedBuilder extends ColumnBuilder {
     return { class: this.valueClass, validity: this.viewValidity(), values };
   }
 
+  override expect(rows: number, textBytes: number): void {
+    this.values.expected = rows * this.stride;
+    super.expect(rows, textBytes);
+  }
+
   override abandon(): void {
     this.values.abandon(this.rows * this.stride);
     super.abandon();
@@ -173,6 +183,12 @@ class TextBuilder extends ColumnBuilder {
     const bytes = this.bytes.reserve(this.usedBytes).subarray(0, this.usedBytes);
     const offsets = this.reserveOffsets(this.rows).subarray(0, this.rows + 1);
     return { class: 'text', validity: this.viewValidity(), bytes, offsets, codes: null };
+  }
+
+  override expect(rows: number, textBytes: number): void {
+    this.offsets.expected = rows + 1;
+    this.bytes.expected = Math.min(textBytes, MAX_TEXT_BYTES);
+    super.expect(rows, textBytes);
   }
 
   override reset(): void {

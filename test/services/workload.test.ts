@@ -197,3 +197,27 @@ test('a server does not start with a wrong default', async () => {
   expect(stderr).toContain('statement_timeout must be');
   expect(status).toBe(1);
 });
+
+test('sorts and windows that pause many times give the right rows', async () => {
+  const rows = `(SELECT i, i < 70000 AS p, nullif(i * 7919 % 50021, 3) AS k,
+    'row ' || i * 31 % 1009 AS s FROM '${file}' WHERE i < 100000) AS t`;
+  const calls = [
+    'rank() OVER (PARTITION BY p ORDER BY k)',
+    'sum(i) OVER (ORDER BY s, i)',
+    'sum(i * 1000000000000) OVER (PARTITION BY p)',
+    'min(k) OVER (ORDER BY i ROWS 40000 PRECEDING)',
+    'count(DISTINCT k) OVER (PARTITION BY p)',
+    'count(*) OVER (ORDER BY k RANGE 5 PRECEDING)',
+    "length(lag(s, 2, 'none') OVER (ORDER BY k DESC NULLS LAST, i))",
+  ];
+  const oracle = await openOracle();
+  for (const sql of [
+    ...calls.map(
+      (call) => `SELECT sum(w * (i % 97)) FROM (SELECT i, ${call} AS w FROM ${rows}) AS u`,
+    ),
+    `SELECT i FROM ${rows} ORDER BY s, k, i LIMIT 5 OFFSET 33000`,
+  ]) {
+    expect(await cluster.rows(sql), sql).toEqual(await oracle.rows(sql));
+  }
+  oracle.close();
+});

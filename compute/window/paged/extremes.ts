@@ -1,8 +1,9 @@
 import type { Allocator } from '../../../shared/memory/allocator.ts';
-import type { NormalKey } from '../../../shared/runtime/sort/normalize.ts';
+import { keysOf, type NormalKey } from '../../../shared/runtime/sort/normalize.ts';
 import { BatchBuilder } from '../../../shared/vectors/batch-builder.ts';
 import { copyRows, rowRange, selectRows } from '../../../shared/vectors/select.ts';
-import { earliestBy, extremeKeys } from '../aggregates.ts';
+import type { Vector } from '../../../shared/vectors/vector.ts';
+import { earliestBy, extremeFirst } from '../aggregates.ts';
 import { SegmentTree } from '../fold.ts';
 import { NO_ROW } from '../picks.ts';
 import { foldInParts, type PagedFold, type RangeFold } from './fold.ts';
@@ -70,6 +71,10 @@ function earliest(
 ): RangeFold {
   const leaves = memory.allocate(Float64Array, count);
   for (let index = 0; index < count; index++) leaves[index] = index;
-  const tree = new SegmentTree(leaves, earliestBy(keys), memory);
+  const tree = SegmentTree.of(leaves, earliestBy(keys), memory);
   return { fold: (start, end) => (start < end ? placeOf(tree.fold(start, end)) : NO_ROW) };
+}
+
+function extremeKeys(value: Vector, rows: number, descending: boolean, memory: Allocator) {
+  return keysOf({ rows, columns: [value] }, extremeFirst(descending), memory);
 }

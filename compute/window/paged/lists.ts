@@ -2,6 +2,7 @@ import { defined } from '../../../shared/errors/assert.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { formatByteSize } from '../../../shared/memory/byte-size.ts';
 import { Loan } from '../../../shared/memory/loan.ts';
+import { atOnce } from '../../../shared/runtime/steps.ts';
 import { BatchBuilder } from '../../../shared/vectors/batch-builder.ts';
 import { rowRange, selectRows } from '../../../shared/vectors/select.ts';
 import type { AggregateSpec } from '../aggregates.ts';
@@ -50,7 +51,7 @@ export function* lists(
     const [starts, ends] = [frames.starts, frames.ends].map((places) =>
       Int32Array.from(counted.before(places, memory), (count) => count - skipped),
     );
-    return listsOf(type, values.view().columns[0], values.rows, { starts, ends }, memory);
+    return atOnce(listsOf(type, values.view().columns[0], values.rows, { starts, ends }, memory));
   };
 }
 

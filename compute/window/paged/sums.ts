@@ -114,8 +114,8 @@ function* floatSums(parts: number, numbers: Numbers, partition: PagedPartition):
     );
     folds.push({
       identity: ADDITION.identity,
-      ofPage: (page, memory) => new SegmentTree(leavesOf(page, memory), ADDITION, memory),
-      overPages: new SegmentTree(Float64Array.from(ofPages), ADDITION, partition.memory),
+      ofPage: (page, memory) => SegmentTree.of(leavesOf(page, memory), ADDITION, memory),
+      overPages: SegmentTree.of(Float64Array.from(ofPages), ADDITION, partition.memory),
     });
   }
   return (frames, block) => {

@@ -23,7 +23,7 @@ export function* runBuildStep(step: BuildStep): Generator<undefined, void, void>
       step.words.fill(0);
       return;
     case 'load':
-      return loadRows(step);
+      return yield* loadRows(step);
     case 'link':
       return yield* linkRows(step);
     case 'filter':

@@ -1,6 +1,7 @@
 import { assert } from '../../errors/assert.ts';
 import { type Piece, piecesOf, type Share } from '../../vectors/row-set.ts';
 import { LAYOUTS, type TextVector, type Vector } from '../../vectors/vector.ts';
+import { type Pausing, STEP_ROWS } from '../steps.ts';
 
 /** Copies saved rows into the flat columns of a join table. */
 export interface LoadStep {
@@ -19,7 +20,8 @@ export function textBytes(pieces: readonly Piece[], column: number): number {
   }, 0);
 }
 
-export function loadRows({ share, columns, firstRow, firstBytes }: LoadStep): void {
+/** One bucket is one step, and a frequent key can make that any size. */
+export function* loadRows({ share, columns, firstRow, firstBytes }: LoadStep): Pausing {
   const pieces = piecesOf(share);
   for (const [column, target] of columns.entries()) {
     let row = firstRow;
@@ -36,6 +38,7 @@ export function loadRows({ share, columns, firstRow, firstBytes }: LoadStep): vo
         target.values.set(source.values.subarray(start * stride, end * stride), row * stride);
       }
       row += end - start;
+      if (row - firstRow > STEP_ROWS) yield;
     }
   }
 }

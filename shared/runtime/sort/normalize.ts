@@ -13,7 +13,9 @@ import type {
   TextVector,
   Validity,
   ValueArray,
+  Vector,
 } from '../../vectors/vector.ts';
+import { inSteps, type Pausing } from '../steps.ts';
 
 /**
  * A sort key's values in one form for every class, so that one comparison and one sort serve all.
@@ -97,18 +99,58 @@ export function normalizeKeys(
   keys: readonly SortKey[],
   memory: Allocator,
 ): NormalKey[] {
-  return keys.map(({ column, descending, nullsFirst }) => {
-    const { vector, indexes } = columns[column];
-    const width = widthOf(vector.class);
-    const words = memory.allocate(Int32Array, rows * width);
-    if (vector.class === 'text') locateText(vector, indexes, rows, words);
-    else encodeFixed(vector, indexes, rows, words, memory);
-    const validity = vector.validity && memory.allocate(Uint8Array, rows);
-    if (vector.validity && validity) gatherValidity(vector.validity, indexes, rows, validity, 0);
-    const text = vector.class === 'text' ? vector.bytes : null;
-    const direction = descending ? -1 : 1;
-    return { words, width, text, validity, direction, nullOrder: nullsFirst ? -1 : 1 };
+  return keys.map((key) => {
+    const { vector, indexes } = columns[key.column];
+    const normal = allocateKey(vector, key, rows, memory);
+    fillKey(normal, vector, indexes, rows, memory);
+    return normal;
   });
+}
+
+/** `keysOf`, with pauses. */
+export function* keysInSteps(
+  { rows, columns }: Batch,
+  keys: readonly SortKey[],
+  memory: Allocator,
+): Pausing<NormalKey[]> {
+  const normal = keys.map((key) => allocateKey(columns[key.column], key, rows, memory));
+  if (keys.length === 0) return normal;
+  yield* inSteps(rows, (from, to) => {
+    const indexes = rowRange(from, to, memory);
+    for (const [at, { words, width, validity }] of normal.entries()) {
+      const part = {
+        words: words.subarray(from * width),
+        validity: validity?.subarray(from) ?? null,
+      };
+      fillKey(part, columns[keys[at].column], indexes, to - from, memory);
+    }
+    memory.free(indexes);
+  });
+  return normal;
+}
+
+function allocateKey(vector: Vector, key: SortKey, rows: number, memory: Allocator): NormalKey {
+  const width = widthOf(vector.class);
+  return {
+    words: memory.allocate(Int32Array, rows * width),
+    width,
+    text: vector.class === 'text' ? vector.bytes : null,
+    validity: vector.validity && memory.allocate(Uint8Array, rows),
+    direction: key.descending ? -1 : 1,
+    nullOrder: key.nullsFirst ? -1 : 1,
+  };
+}
+
+function fillKey(
+  { words, validity }: Pick<NormalKey, 'words' | 'validity'>,
+  vector: Vector,
+  indexes: Int32Array,
+  rows: number,
+  memory: Allocator,
+): void {
+  if (vector.class === 'text') locateText(vector, indexes, rows, words);
+  else encodeFixed(vector, indexes, rows, words, memory);
+  if (vector.validity && validity) gatherValidity(vector.validity, indexes, rows, validity, 0);
 }
 
 /** The keys of all of a batch's rows. */

@@ -2,11 +2,12 @@ import { type Allocator, HEAP } from '../../memory/allocator.ts';
 import type { Shape } from '../../types/value-class.ts';
 import { BatchBuilder } from '../../vectors/batch-builder.ts';
 import { GATHER_VALUES } from '../../vectors/gather.ts';
-import { copyRows, rowRange, selectRows } from '../../vectors/select.ts';
+import { copyRows } from '../../vectors/select.ts';
 import type { Batch, Selection, SortKey } from '../../vectors/vector.ts';
+import { appendInSteps, atOnce, type Pausing, rowNumbersInSteps, STEP_ROWS } from '../steps.ts';
 import { findRowsBefore } from './compare-rows.ts';
-import { freeKeys, keysOf, type NormalKey, normalizeKeys } from './normalize.ts';
-import { radixSort, radixSortSteps } from './radix-sort.ts';
+import { freeKeys, keysInSteps, keysOf, type NormalKey, normalizeKeys } from './normalize.ts';
+import { radixSortSteps } from './radix-sort.ts';
 
 export const OUTPUT_ROWS = 16_384;
 /** A Top-N lets at least this many rows gather beyond its limit before it sorts them away. */
@@ -20,9 +21,17 @@ export interface Ordered {
 
 /** The batch's row numbers in the keys' order, equal rows in their own. The caller frees them. */
 export function sortedOrder(batch: Batch, keys: readonly SortKey[], memory: Allocator): Int32Array {
-  const order = rowRange(0, batch.rows, memory);
-  const normal = normalizeKeys(selectRows(batch, order), keys, memory);
-  radixSort(normal, order, memory);
+  return atOnce(orderInSteps(batch, keys, memory));
+}
+
+function* orderInSteps(
+  batch: Batch,
+  keys: readonly SortKey[],
+  memory: Allocator,
+): Pausing<Int32Array> {
+  const order = yield* rowNumbersInSteps(batch.rows, memory);
+  const normal = yield* keysInSteps(batch, keys, memory);
+  yield* radixSortSteps(normal, order, memory);
   freeKeys(normal, memory);
   return order;
 }
@@ -57,17 +66,22 @@ export class Sorter {
     if (limit === 0) return;
     const wanted = bound ? this.rowsBefore(bound, selection) : selection;
     if (wanted.rows > 0) this.held.append(wanted);
-    if (limit !== undefined && this.held.rows >= limit + Math.max(limit, MIN_SURPLUS_ROWS)) {
-      this.dropSurplus(limit);
+    if (limit !== undefined && limit <= STEP_ROWS && this.hasSurplus(limit)) {
+      atOnce(this.dropSurplus(limit));
     }
+  }
+
+  /** After `append`, which leaves the surplus of a large Top-N, since dropping that needs pauses. */
+  *trim(): Pausing {
+    if (this.limit && this.hasSurplus(this.limit)) yield* this.dropSurplus(this.limit);
   }
 
   /** A row that at least `limit` rows, itself included, do not sort after; undefined until then. */
   lastWithinLimit(): Batch | undefined {
     const { limit, last, held } = this;
     // Sorting a large Top-N again for a few new rows would cost more than its tighter bound saves.
-    if (limit && held.rows >= (last ? limit + Math.ceil(limit / 8) : limit))
-      this.dropSurplus(limit);
+    if (limit && limit <= STEP_ROWS && held.rows >= (last ? limit + Math.ceil(limit / 8) : limit))
+      atOnce(this.dropSurplus(limit));
     return this.last;
   }
 
@@ -88,10 +102,7 @@ export class Sorter {
   *drain<Item>(use: (rows: Ordered) => Iterable<Item>): Generator<Item | undefined, void> {
     const { memory } = this;
     const batch = this.held.view();
-    const order = rowRange(0, batch.rows, memory);
-    const keys = normalizeKeys(selectRows(batch, order), this.keys, memory);
-    yield* radixSortSteps(keys, order, memory);
-    freeKeys(keys, memory);
+    const order = yield* orderInSteps(batch, this.keys, memory);
     if (this.limit && batch.rows >= this.limit) this.tighten(batch, order[this.limit - 1]);
     yield* use({ batch, order: order.subarray(0, this.limit) });
     memory.free(order);
@@ -108,12 +119,17 @@ export class Sorter {
     this.bound = keysOf(this.last, this.keys, HEAP);
   }
 
-  private dropSurplus(limit: number): void {
+  private hasSurplus(limit: number): boolean {
+    return this.held.rows >= limit + Math.max(limit, MIN_SURPLUS_ROWS);
+  }
+
+  private *dropSurplus(limit: number): Pausing {
     const batch = this.held.view();
-    const order = sortedOrder(batch, this.keys, this.memory);
+    const order = yield* orderInSteps(batch, this.keys, this.memory);
     this.tighten(batch, order[limit - 1]);
     const kept = new BatchBuilder(this.shapes, this.memory);
-    kept.append(selectRows(batch, order.subarray(0, limit)));
+    kept.expect(limit);
+    yield* appendInSteps(kept, batch, order.subarray(0, limit));
     this.memory.free(order);
     this.held.free();
     this.held = kept;
