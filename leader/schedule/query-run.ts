@@ -44,6 +44,7 @@ export interface ExecutionContext {
   onRerun?(): void;
 }
 
+/** The query has sent no work yet, and lacks the nodes that it was planned for. */
 export class NoNodes extends ShoalError {
   constructor() {
     super('insufficientResources', 'this query needs compute nodes, and the cluster has none', {
@@ -104,7 +105,16 @@ export class QueryRun {
 
   /** Waits for room on the nodes, the first time that the query needs them. */
   async admit(): Promise<void> {
-    this.admitted ??= await RunAccount.open(this.context.statement, this.estimate(), this.nodes);
+    if (this.admitted) return;
+    const { statement, cluster } = this.context;
+    this.admitted = await RunAccount.open(statement, this.estimate(), this.nodes);
+    const present = cluster.nodes();
+    if (!this.members.every((node) => present.includes(node))) throw new NoNodes();
+  }
+
+  /** While the client has yet to ask for more rows. Gives what to call when it does. */
+  awaitReader(): () => void {
+    return this.admitted?.awaitReader() ?? (() => {});
   }
 
   get account(): RunAccount {

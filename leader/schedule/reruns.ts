@@ -37,11 +37,17 @@ export class Reruns {
       try {
         for await (const batch of rowsOf(this.run)) {
           hasSentRows ||= batch.rows > 0;
-          yield batch;
+          const onRead = this.run.awaitReader();
+          try {
+            yield batch;
+          } finally {
+            onRead();
+          }
         }
         return;
       } catch (error) {
-        if (hasSentRows && isFault(error)) throw this.cutShort(error);
+        // The leader may have made rows of its own before the query first needed a node.
+        if (hasSentRows && (isFault(error) || error instanceof NoNodes)) throw this.cutShort(error);
         await this.recover(error);
       }
     }

@@ -17,6 +17,8 @@ export interface Demand {
   readonly bytes: number;
   readonly sliceSeconds: number;
   readonly session: number;
+  /** Its place in the queue. A statement that runs again keeps the one it had. */
+  readonly arrival: number;
   readonly signal: AbortSignal;
 }
 
@@ -33,6 +35,7 @@ interface Lane {
 }
 
 interface Waiter {
+  readonly arrival: number;
   readonly bytes: number;
   admit(lane: Lane): void;
 }
@@ -53,7 +56,7 @@ export class Admission {
   ) {}
 
   /** Resolves when the query may run. Rejects if its lane's queue is full, or it is canceled. */
-  async admit({ bytes: wanted, sliceSeconds, session, signal }: Demand): Promise<Grant> {
+  async admit({ bytes: wanted, sliceSeconds, session, arrival, signal }: Demand): Promise<Grant> {
     signal.throwIfAborted();
     const isShort =
       sliceSeconds <= SHORT_SLICE_SECONDS &&
@@ -68,6 +71,7 @@ export class Admission {
 
     return new Promise((resolve, reject) => {
       const waiter: Waiter = {
+        arrival,
         bytes,
         admit: (lane) => {
           signal.removeEventListener('abort', leave);
@@ -80,7 +84,9 @@ export class Admission {
         this.admitWaiting();
       };
       signal.addEventListener('abort', leave, { once: true });
-      own.queue.push(waiter);
+      const place = own.queue.findLastIndex((other) => other.arrival <= arrival) + 1;
+      own.queue.splice(place, 0, waiter);
+      this.admitWaiting();
     });
   }
 

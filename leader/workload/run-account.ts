@@ -20,6 +20,9 @@ const SECONDS_PER_SLICE = 0.001;
 /** An estimate can be far too low, and one slice would then be slow. */
 const MIN_SLICES = 2;
 
+/** A query whose rows nobody reads for this long no longer keeps others in the queue. */
+const MAX_UNREAD_MS = 5000;
+
 /** The slices that a query uses on each node, if no setting says. */
 export function slicesFor(
   { sliceSeconds }: QueryEstimate,
@@ -98,6 +101,12 @@ export class RunAccount {
       progress({ scanBytes, share: 1 });
     };
     return { progress, report };
+  }
+
+  /** Gives what to call when the reader is back. The query goes on then, whatever became of its grant. */
+  awaitReader(): () => void {
+    const timer = setTimeout(() => this.close(), MAX_UNREAD_MS).unref();
+    return () => clearTimeout(timer);
   }
 
   close(): void {

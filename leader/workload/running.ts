@@ -101,7 +101,8 @@ export class RunningStatement {
     this.enter('queued');
     try {
       const { sliceSeconds } = estimate;
-      return await this.admission.admit({ bytes, sliceSeconds, session: record.session, signal });
+      const { session, id: arrival } = record;
+      return await this.admission.admit({ bytes, sliceSeconds, session, arrival, signal });
     } finally {
       record.queuedMs += performance.now() - started;
       this.enter('running');

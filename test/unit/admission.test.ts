@@ -12,10 +12,12 @@ function node(queueLimit = 10) {
   let sessions = 0;
   async function submit(name, bytes, sliceSeconds, session = ++sessions) {
     const controller = new AbortController();
-    admission.admit({ bytes, sliceSeconds, session, signal: controller.signal }).then(
-      (grant) => running.set(name, grant),
-      (error) => failures.set(name, error),
-    );
+    admission
+      .admit({ bytes, sliceSeconds, session, arrival: session, signal: controller.signal })
+      .then(
+        (grant) => running.set(name, grant),
+        (error) => failures.set(name, error),
+      );
     await turn();
     return controller;
   }
@@ -65,6 +67,14 @@ test('a full queue refuses, and a canceled query leaves it to those behind', asy
   await turn();
   expect(failures.get('large')).toBe('gone');
   expect(names()).toBe('a b small');
+});
+
+test('a statement that runs again keeps its place in the queue', async () => {
+  const { submit, finish, names } = node();
+  for (const name of ['a', 'b', 'later']) await submit(name, 450, 60);
+  await submit('again', 450, 60, 0);
+  await finish('a');
+  expect(names()).toBe('b again');
 });
 
 test('a session never waits for the cursors that it holds open', async () => {
