@@ -1,28 +1,21 @@
-import type { TypeKind } from '../../shared/types/sql-type.ts';
+import { isNumeric } from '../../shared/types/sql-type.ts';
 import type { Expr } from '../plan/expr.ts';
 import { outputOf } from '../plan/walk-plan.ts';
 import { oidAliasOf } from '../postgres/alias-types.ts';
+import { TYPE_NAMES } from '../postgres/types.ts';
 import type * as ast from '../sql/ast.ts';
 import { findColumn, type Scope } from './scope.ts';
 
 export const NAMELESS = '?column?';
-
-const POSTGRES_TYPE_NAMES: Partial<Record<TypeKind, string>> = {
-  boolean: 'bool',
-  smallint: 'int2',
-  integer: 'int4',
-  bigint: 'int8',
-  real: 'float4',
-  double: 'float8',
-  decimal: 'numeric',
-};
 
 /** The name that PostgreSQL gives a select item without an alias. */
 export function outputName(syntax: ast.Expression, bound: Expr, scope: Scope): string {
   const own = ownName(syntax, bound, scope);
   if (own !== undefined) return own;
   if (syntax.kind === 'cast') {
-    return oidAliasOf(bound.type)?.name ?? POSTGRES_TYPE_NAMES[bound.type.kind] ?? bound.type.kind;
+    const { type } = bound;
+    const isRenamed = isNumeric(type) || type.kind === 'boolean';
+    return oidAliasOf(type)?.name ?? (isRenamed ? TYPE_NAMES[type.kind] : type.kind);
   }
   return syntax.kind === 'case' ? 'case' : NAMELESS;
 }

@@ -97,7 +97,7 @@ const BY_NAME = new Map(POSTGRES_TYPES.map((type) => [type.name, type]));
 export const typeWithOid = (oid: number) => BY_OID.get(oid);
 export const typeNamed = (name: string) => BY_NAME.get(name);
 
-const NAMES: Record<types.TypeKind, string> = {
+export const TYPE_NAMES: Record<types.TypeKind, string> = {
   boolean: 'bool',
   smallint: 'int2',
   integer: 'int4',
@@ -131,7 +131,7 @@ export interface Typed {
 export function postgresTypeOf({ type, length, padded }: Typed): PostgresType {
   if (type === VECTOR || type === VECTOR_TEXT) return defined(typeNamed('int2vector'), 'vector');
   const isArray = type.kind === 'list' && !types.isNested(type.element);
-  const plain = isArray ? `_${NAMES[type.element.kind]}` : NAMES[type.kind];
+  const plain = isArray ? `_${TYPE_NAMES[type.element.kind]}` : TYPE_NAMES[type.kind];
   const name = padded ? 'bpchar' : length === undefined ? plain : 'varchar';
   return defined(typeNamed(name), 'PostgreSQL type');
 }
