@@ -44,6 +44,8 @@ export interface StatementResult {
   readonly command?: string;
   /** Of COPY TO STDOUT, whose one column holds the lines. */
   readonly copied?: { readonly columnCount: number; readonly hasHeader: boolean };
+  /** Stops `statement_timeout` while the client wants no rows. Gives the way to start it afresh. */
+  suspend?(): () => void;
   /** Complete once `batches` has ended. */
   statistics(): QueryStatistics;
 }

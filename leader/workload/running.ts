@@ -54,7 +54,7 @@ export class RunningStatement {
   private readonly controller = new AbortController();
   /** Aborts when the client's does, and when Shoal itself stops the statement. */
   readonly signal = this.controller.signal;
-  private readonly timer: NodeJS.Timeout | undefined;
+  private timer: NodeJS.Timeout | undefined;
   private stoppedBy: ShoalError | undefined;
 
   constructor(
@@ -62,7 +62,7 @@ export class RunningStatement {
     private readonly admission: Admission,
     private readonly onEnd: () => void,
   ) {
-    const { session, user, sql, signal, timeoutMs } = submission;
+    const { session, user, sql, signal } = submission;
     this.record = {
       id: nextId(),
       session,
@@ -77,10 +77,7 @@ export class RunningStatement {
     };
     if (signal.aborted) this.controller.abort(signal.reason);
     signal.addEventListener('abort', this.onClientGone);
-    if (timeoutMs > 0) {
-      const reason = `the statement was canceled: statement_timeout is ${timeoutMs} ms`;
-      this.timer = setTimeout(() => this.cancel(reason), timeoutMs);
-    }
+    this.startTimer();
   }
 
   cancel(message: string): void {
@@ -132,7 +129,11 @@ export class RunningStatement {
       // A reader that has stalled would never resume the generator.
       if (this.signal.aborted) onAbort();
       else this.signal.addEventListener('abort', onAbort);
-      return { ...result, batches: this.counted(batches) };
+      const suspend = () => {
+        clearTimeout(this.timer);
+        return () => this.startTimer();
+      };
+      return { ...result, batches: this.counted(batches), suspend };
     }
     this.record.actual.rows = rowsAffected ?? 0;
     this.end('success');
@@ -153,6 +154,13 @@ export class RunningStatement {
     } finally {
       this.end('success');
     }
+  }
+
+  private startTimer(): void {
+    const { timeoutMs } = this.submission;
+    if (timeoutMs <= 0 || this.record.endMs !== undefined) return;
+    const reason = `the statement was canceled: statement_timeout is ${timeoutMs} ms`;
+    this.timer = setTimeout(() => this.cancel(reason), timeoutMs);
   }
 
   private readonly onClientGone = (): void => {

@@ -16,6 +16,7 @@ export class Portal {
   private readonly controller = new AbortController();
   private started: { readonly result: StatementResult; readonly reader: RowReader } | undefined;
   private isComplete = false;
+  private resume: (() => void) | undefined;
 
   constructor(
     private readonly backend: Backend,
@@ -43,6 +44,7 @@ export class Portal {
     if (this.isComplete && columnsOf(result).length === 0 && command !== '') {
       throw new ShoalError('objectNotInPrerequisiteState', 'the portal has already been run');
     }
+    this.resume?.();
     if (copied) beginCopy(out, 'H', copied.columnCount);
     const limit = copied || result.columns.length === 0 ? Infinity : most;
     const sent = await this.backend.cancelable(this.controller, async (signal) => {
@@ -62,6 +64,7 @@ export class Portal {
         rows += batch.rows;
       }
     });
+    this.resume = sent === limit ? result.suspend?.() : undefined;
     if (sent === limit) return undefined;
     this.isComplete = true;
     if (copied) out.message('c');

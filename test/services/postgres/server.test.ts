@@ -59,6 +59,23 @@ describe('an open server', () => {
   });
   afterAll(() => cluster.stop());
 
+  test('statement_timeout stops while a portal is suspended, and starts again with it', async () => {
+    const [wire, clock] = await Promise.all([logIn(port), logIn(port)]);
+    // Its first rows come at once, and its last never.
+    const sql =
+      'SELECT n FROM generate_series(1, 1000000000000) AS s(n) WHERE n % 1000000000000 < 20000';
+    const timeout = 'SET statement_timeout = 800';
+    const start = [parse(sql), bind([], { portal: 'p' }), execute('p', 1), SYNC];
+    // Compiled before the clock runs.
+    await wire.ask(...start);
+    await wire.ask(query(`BEGIN; ${timeout}`));
+    await wire.ask(...start);
+    expect((await clock.ask(query(`${timeout}; ${ENDLESS}`))).join()).toContain('57014');
+    expect((await wire.ask(execute('p', 1), SYNC)).slice(1)).toEqual(['s', 'Z T']);
+    expect((await wire.ask(execute('p'), SYNC)).at(-2)).toContain('57014');
+    for (const each of [wire, clock]) each.socket.destroy();
+  });
+
   async function latest(session: number) {
     const sql = `SELECT status, returned_rows FROM sys_query_history WHERE session_id = ${session} ORDER BY query_id DESC`;
     const [[status, rows] = []] = await cluster.rows(sql);
