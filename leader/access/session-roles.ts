@@ -32,6 +32,15 @@ export class SessionRoles {
     if (!isInBlock) this.endTransaction(true);
   }
 
+  /** Gives the way back to this point of the transaction. */
+  mark(): () => void {
+    const { now, afterCommit } = this;
+    return () => {
+      this.now = now;
+      this.afterCommit = afterCommit;
+    };
+  }
+
   endTransaction(hasCommitted: boolean): void {
     const kept = hasCommitted ? this.afterCommit : this.afterRollback;
     if (kept !== this.afterRollback) this.trunk?.settle(kept);

@@ -220,6 +220,12 @@ export class OpenTransaction implements Transaction {
     }
   }
 
+  checkWritable(object: CatalogObject): void {
+    if (sideOf(object) === 'temporary' || !this.options.isReadOnly?.()) return;
+    const message = `cannot change ${labelOf(object)} in a read-only transaction`;
+    throw new ShoalError('readOnlySqlTransaction', message);
+  }
+
   private revise(object: CatalogObject, revision: (draft: Draft) => Draft): void {
     this.claim(object);
     const side = sideOf(object);
@@ -228,7 +234,7 @@ export class OpenTransaction implements Transaction {
 
   /** Comes before any change to an object. */
   private claim(object: CatalogObject): void {
-    const { id: owner, isReadOnly, isTrial } = this.options;
+    const { id: owner, isTrial } = this.options;
     if (isTrial) return;
     if (sideOf(object) === 'temporary') {
       if (object.kind !== 'table') return;
@@ -236,10 +242,7 @@ export class OpenTransaction implements Transaction {
       this.database.store.temporary.add(object.id);
       return;
     }
-    if (isReadOnly?.()) {
-      const message = `cannot change ${labelOf(object)} in a read-only transaction`;
-      throw new ShoalError('readOnlySqlTransaction', message);
-    }
+    this.checkWritable(object);
     const request = { owner, table: object, mode: 'shared' } as const;
     if (object.kind !== 'table' || this.database.locks.tryAcquire(request)) return;
     this.blockedOn = request;

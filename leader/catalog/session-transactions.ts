@@ -9,10 +9,16 @@ export type TransactionStatus = 'idle' | 'implicit' | 'open' | 'failed';
 /** What a session has to say to its transactions, and to hear of them. */
 export interface TransactionOwner {
   isReadOnly(): boolean;
+  /** Gives the way back to the session's present state, for a rollback. */
+  mark(): () => void;
   onBlockEnd(hasCommitted: boolean): void;
 }
 
-const NO_OWNER: TransactionOwner = { isReadOnly: () => false, onBlockEnd() {} };
+const NO_OWNER: TransactionOwner = {
+  isReadOnly: () => false,
+  mark: () => () => {},
+  onBlockEnd() {},
+};
 
 /** One session's transactions and temporary objects. */
 export class SessionTransactions {
@@ -21,6 +27,7 @@ export class SessionTransactions {
   private block: TransactionBlock | undefined;
   /** Whether the block is one that the protocol puts around statements that come together. */
   private isImplicit = false;
+  private restoreSession = () => {};
   /** A client may send statements side by side. Those of a block run in turn. */
   private readonly turns = new Turns();
   private readonly running = new Map<Promise<unknown>, AbortController>();
@@ -86,6 +93,7 @@ export class SessionTransactions {
   /** As in PostgreSQL, a second BEGIN does nothing, nor does an end without one. */
   begin(): void {
     this.checkUsable();
+    if (!this.block) this.restoreSession = this.owner.mark();
     this.block ??= this.newBlock();
     this.isImplicit = false;
   }
@@ -99,7 +107,7 @@ export class SessionTransactions {
 
   /** Gives whether it has committed: a failed transaction is rolled back, whatever is asked. */
   async end(how: 'commit' | 'rollback', signal: AbortSignal): Promise<boolean> {
-    const { block } = this;
+    const { block, restoreSession } = this;
     this.block = undefined;
     if (!block) return how === 'commit';
     return this.track(signal, (signal) =>
@@ -110,11 +118,16 @@ export class SessionTransactions {
           await (commits ? block.commit(signal) : block.rollBack());
           hasCommitted = commits;
         } finally {
+          if (!hasCommitted) restoreSession();
           this.owner.onBlockEnd(hasCommitted);
         }
         return hasCommitted;
       }),
     );
+  }
+
+  savepoint(name: string, signal: AbortSignal): Promise<void> {
+    return this.control('SAVEPOINT', signal, (block) => block.savepoint(name, this.owner.mark()));
   }
 
   /** For the statements that mean nothing outside a block. */

@@ -18,6 +18,7 @@ interface Savepoint {
   /** Undefined if there was no snapshot yet. */
   readonly drafts: Drafts | undefined;
   readonly locks: number;
+  readonly restoreSession: () => void;
 }
 
 /**
@@ -72,7 +73,8 @@ export class TransactionBlock {
   /** Shows `work` what the next statement would see, and keeps nothing: not even a snapshot. */
   async peek<T>(work: Work<T>): Promise<T> {
     if (!this.open) await this.database.log.refresh();
-    const trial = new OpenTransaction(this.database, this.session, { id: this.id, isTrial: true });
+    const options = { id: this.id, isReadOnly: this.isReadOnly, isTrial: true };
+    const trial = new OpenTransaction(this.database, this.session, options);
     if (this.open) trial.drafts = this.open.drafts;
     try {
       return await work(trial);
@@ -91,9 +93,9 @@ export class TransactionBlock {
     );
   }
 
-  savepoint(name: string): void {
+  savepoint(name: string, restoreSession: () => void): void {
     const locks = this.database.locks.countOf(this.id);
-    this.savepoints.push({ name, drafts: this.open?.drafts, locks });
+    this.savepoints.push({ name, drafts: this.open?.drafts, locks, restoreSession });
   }
 
   release(name: string): void {
@@ -101,7 +103,9 @@ export class TransactionBlock {
   }
 
   rollBackTo(name: string): void {
-    this.savepoints.length = this.indexOf(name) + 1;
+    const index = this.indexOf(name);
+    this.savepoints.length = index + 1;
+    this.savepoints[index].restoreSession();
     this.unwind();
     this.isFailed = false;
   }

@@ -26,6 +26,8 @@ export interface Transaction {
   readonly bucketCount: number;
   readonly home: Home;
 
+  /** Refuses ahead of time what a read-only transaction would refuse at the change. */
+  checkWritable(object: CatalogObject): void;
   /** Creates the object, or replaces the one with its id. */
   put(object: CatalogObject): void;
   /** With its permissions. */

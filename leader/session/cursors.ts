@@ -79,6 +79,14 @@ export class Cursors {
     for (const text of name ? [name.text] : this.byName.keys()) this.remove(text);
   }
 
+  /** Gives the way to close those that are declared from now on. */
+  mark(): () => void {
+    const earlier = new WeakSet(this.byName.values());
+    return () => {
+      for (const [name, cursor] of this.byName) if (!earlier.has(cursor)) this.remove(name);
+    };
+  }
+
   endTransaction(hasCommitted: boolean): void {
     for (const [name, cursor] of this.byName) {
       cursor.isLasting ||= cursor.isHeld && hasCommitted;

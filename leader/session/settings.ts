@@ -103,6 +103,8 @@ const BY_NAME = new Map(ALL.map((setting) => [setting.name, setting]));
 
 /** The values of one session. */
 export class Settings {
+  /** Whether a rollback undoes a plain SET. PostgreSQL's clients count on it, and Flight's on not. */
+  isTransactional = false;
   /** Until the transaction ends. Undefined stands for the default. */
   private readonly local = new Map<string, Name | undefined>();
 
@@ -154,6 +156,17 @@ export class Settings {
     this.local.set(this.admit(name, value), value);
   }
 
+  /** Gives the way back to the present values, for a rollback. */
+  mark(): () => void {
+    const restoreLocal = markOf(this.local);
+    if (!this.isTransactional) return restoreLocal;
+    const restoreChanged = markOf(this.changed);
+    return () => {
+      restoreLocal();
+      restoreChanged();
+    };
+  }
+
   endTransaction(): void {
     this.local.clear();
   }
@@ -199,6 +212,14 @@ export class Settings {
     }
     return setting.name;
   }
+}
+
+function markOf<Value>(values: Map<string, Value>): () => void {
+  const entries = [...values];
+  return () => {
+    values.clear();
+    for (const [name, value] of entries) values.set(name, value);
+  };
 }
 
 export function findSetting(name: Name): Setting<unknown> {

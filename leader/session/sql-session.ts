@@ -48,6 +48,12 @@ export class SqlSession implements Session {
     this.services = services;
     const owner: TransactionOwner = {
       isReadOnly: () => this.settings.get(SETTINGS.readOnly),
+      mark: () => {
+        const marks = [this.settings.mark(), this.roles.mark(), this.cursors.mark()];
+        return () => {
+          for (const restore of marks) restore();
+        };
+      },
       onBlockEnd: (hasCommitted) => {
         this.settings.endTransaction();
         this.roles.endTransaction(hasCommitted);

@@ -123,6 +123,7 @@ export class PostgresListener {
     this.backends.set(`${session.id}:${key}`, backend);
     socket.once('close', () => backend.stop(clientGone()));
     try {
+      session.settings.isTransactional = true;
       applyParameters(session.settings, parameters);
       wire.welcome(login, session.id, key);
       await new Connection(backend).serve();

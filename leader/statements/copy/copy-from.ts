@@ -45,7 +45,8 @@ export async function copyFrom(
 /** Finds the faults of a COPY FROM STDIN before its data is asked for. Gives how many columns it loads. */
 export function checkReceiving(statement: CopyFrom, context: StatementContext): number {
   const options = new CopyOptions(statement);
-  const { columns } = targetOf(statement, options, context);
+  const { table, columns } = targetOf(statement, options, context);
+  context.transaction.checkWritable(table);
   const { records } = textOf(options, '') ?? {};
   if (records?.kind === 'json' && records.pathsFile) {
     throw options.fault('json', 'cannot name a file of paths when the data comes from STDIN');

@@ -51,9 +51,7 @@ async function controlBlock(
 ): Promise<void> {
   switch (statement.action) {
     case 'savepoint':
-      return transactions.control('SAVEPOINT', signal, (block) =>
-        block.savepoint(statement.name.text),
-      );
+      return transactions.savepoint(statement.name.text, signal);
     case 'release':
       return transactions.control('RELEASE SAVEPOINT', signal, (block) =>
         block.release(statement.name.text),

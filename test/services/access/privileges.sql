@@ -210,7 +210,9 @@ CREATE ROLE brief
 GRANT SELECT ON s.t TO brief
 SAVEPOINT p
 REVOKE SELECT ON s.t FROM brief
+SET ROLE brief
 ROLLBACK TO p
+SELECT current_user = session_user
 SELECT has_table_privilege('brief', 's.t', 'select')
 ROLLBACK
 DROP ROLE brief
