@@ -14,6 +14,7 @@ import {
 import { ShoalError } from '../errors/shoal-error.ts';
 import { formatAddress } from './address.ts';
 import { ConnectionLimit } from './connection-limit.ts';
+import { SOCKET_OPTIONS } from './socket-options.ts';
 import type { TlsSettings } from './tls.ts';
 
 /** Bounds what a caller can make a server hold. Rows and tasks flow the other way, unbounded. */
@@ -68,7 +69,7 @@ export class RpcServer extends Server {
     });
     this.tls = tls;
     const injector = this.createConnectionInjector(credentialsOf(tls));
-    this.#listener = net.createServer({ noDelay: true }, (socket) => {
+    this.#listener = net.createServer(SOCKET_OPTIONS, (socket) => {
       const place = connections.admit(socket);
       if (!place) return void socket.destroy();
       const peer = `${socket.remoteAddress}:${socket.remotePort}`;

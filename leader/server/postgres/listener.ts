@@ -7,6 +7,7 @@ import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { formatAddress } from '../../../shared/rpc/address.ts';
 import type { ConnectionLimit } from '../../../shared/rpc/connection-limit.ts';
 import { listenFailure } from '../../../shared/rpc/server.ts';
+import { SOCKET_OPTIONS } from '../../../shared/rpc/socket-options.ts';
 import type { TlsSettings } from '../../../shared/rpc/tls.ts';
 import type { Login } from '../../access/logins.ts';
 import type { Warehouse } from '../../session/warehouse.ts';
@@ -15,9 +16,6 @@ import { Connection } from './connection.ts';
 import { writeError } from './error-response.ts';
 import { clientGone, FatalError } from './message-reader.ts';
 import { applyParameters, Wire } from './startup.ts';
-
-/** So that the locks and queries of a client whose machine has died are let go. */
-const KEEP_ALIVE_MS = 60_000;
 
 export interface PostgresPort {
   readonly port: number;
@@ -33,10 +31,7 @@ export interface ListenerOptions extends PostgresPort {
 
 /** Serves PostgreSQL's protocol, version 3.0. */
 export class PostgresListener {
-  private readonly server = createServer(
-    { noDelay: true, keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS },
-    (socket) => this.accept(socket),
-  );
+  private readonly server = createServer(SOCKET_OPTIONS, (socket) => this.accept(socket));
   private readonly tls: SecureContext | undefined;
   private readonly served = new Map<Socket, { wire: Wire; ended: Promise<void> }>();
   /** By the session's id and the secret key that a cancel request must give. */
