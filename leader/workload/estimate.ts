@@ -10,17 +10,17 @@ import { nextStream } from '../distribute/streams.ts';
 import { planScan } from '../schedule/prepare-segments.ts';
 import { PlanSizes } from './plan-sizes.ts';
 
-/** Nanoseconds for a row, or for each byte of a row, as measured on TPC-H with cold columns. */
+/** Nanoseconds for a row, or for each byte of a row, roughly fitted to TPC-H's first runs. */
 const NANOS = {
-  scanByte: 1,
-  step: 1,
-  probe: 10,
-  pair: 2,
-  build: 20,
-  group: 10,
-  saveByte: 1,
-  sort: 100,
-  writeByte: 5,
+  scanByte: 2,
+  step: 2,
+  probe: 20,
+  pair: 4,
+  build: 40,
+  group: 20,
+  saveByte: 2,
+  sort: 200,
+  writeByte: 10,
 };
 /** What a hash table or a sort keeps for each row, beside its columns. */
 const INDEX_BYTES = 12;
