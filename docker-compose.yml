@@ -55,8 +55,18 @@ services:
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     # It holds only compiled code, so it saves nothing and may forget anything.
-    command: [redis-server, --save, "", --maxmemory, 256mb, --maxmemory-policy, allkeys-lru,
-              --requirepass, *redis-password]
+    command:
+      [
+        redis-server,
+        --save,
+        "",
+        --maxmemory,
+        256mb,
+        --maxmemory-policy,
+        allkeys-lru,
+        --requirepass,
+        *redis-password,
+      ]
     environment:
       REDISCLI_AUTH: *redis-password
     healthcheck:
