@@ -112,7 +112,7 @@ export class Attempt {
         segments.filter(({ segment }) => segment === at),
       );
     }
-    if (done.some(({ memory }) => memory?.spilledBytes)) this.run.state.hasSpilled = true;
+    if (done.some(({ memory }) => memory.spilledBytes > 0)) this.run.state.hasSpilled = true;
     this.run.reportBadRows(segments.flatMap(({ badRows }) => badRows ?? []));
     return done.flatMap((report) => report.buffers);
   }

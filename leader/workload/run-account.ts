@@ -90,7 +90,8 @@ export class RunAccount {
     };
     const report = (report: StreamReport) => {
       if (report.outcome !== 'done') return;
-      const { segments, memory: { peakBytes, spilledBytes } = NO_MEMORY } = report;
+      const { segments } = report;
+      const { peakBytes, spilledBytes } = report.memory;
       for (const ms of segments.flatMap(({ sliceMs }) => sliceMs)) {
         record.actual.sliceSeconds += ms / 1000;
       }
@@ -120,5 +121,3 @@ export class RunAccount {
     return Math.min((before + share * (streamSeconds[stream] ?? 0)) / (sliceSeconds || 1), 0.99);
   }
 }
-
-const NO_MEMORY = { peakBytes: 0, spilledBytes: 0 };

@@ -67,7 +67,7 @@ export type StreamReport =
       readonly outcome: 'done';
       readonly segments: readonly SegmentReport[];
       readonly buffers: readonly BufferReport[];
-      readonly memory?: MemoryReport;
+      readonly memory: MemoryReport;
     }
   | { readonly outcome: 'missed'; readonly segment: number; readonly cause: MissCause }
   | { readonly outcome: 'failed'; readonly error: ErrorData };
