@@ -1,5 +1,4 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { Loan } from '../../shared/memory/loan.ts';
 import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
@@ -43,10 +42,6 @@ export async function buildTable(
   } finally {
     loan.clear();
   }
-}
-
-export function isOutOfMemory(error: unknown): boolean {
-  return error instanceof ShoalError && error.condition === 'outOfMemory';
 }
 
 /** Settles only when no slice works on it any more. */

@@ -3,6 +3,7 @@
 // hash can part, those of one key or of a nested loop, are built a block at a time, and all their
 // probes meet each block.
 
+import { isOutOfMemory } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { LEAST_OPERATOR_BYTES } from '../../shared/memory/budget.ts';
 import { Loan } from '../../shared/memory/loan.ts';
@@ -14,7 +15,7 @@ import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import type { SavedMorsel } from '../slice/protocol.ts';
 import { rowsIn, type SavedRows, type SavedShare } from '../spill/saved-rows.ts';
 import { blocksWithin, runsWithin, weigh } from './bucket-runs.ts';
-import { buildTable, isOutOfMemory, type TableSource } from './build-table.ts';
+import { buildTable, type TableSource } from './build-table.ts';
 import { passRoom } from './operator-room.ts';
 import { copyRows, isWorthSplitting } from './regroup.ts';
 import { rowMorsels, tableRows } from './saved-morsels.ts';

@@ -1,4 +1,5 @@
 import { Miss } from '../../shared/errors/miss.ts';
+import { isOutOfMemory } from '../../shared/errors/shoal-error.ts';
 import { Loan } from '../../shared/memory/loan.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import { bucketsOfNode, overlap } from '../../shared/task/routing.ts';
@@ -17,7 +18,7 @@ import {
 } from '../spill/saved-rows.ts';
 import { weigh } from './bucket-runs.ts';
 import { buildJoinKeys } from './build-join-keys.ts';
-import { buildTable, isOutOfMemory } from './build-table.ts';
+import { buildTable } from './build-table.ts';
 import type { JoinSide } from './join-passes.ts';
 import { wholeGroups } from './regroup.ts';
 import type { StreamContext } from './stream-context.ts';

@@ -1,4 +1,4 @@
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { isOutOfMemory } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import {
   FORCE_SPILL,
@@ -81,7 +81,7 @@ export function findsMemory(work: () => void): boolean {
     work();
     return true;
   } catch (error) {
-    if (error instanceof ShoalError && error.condition === 'outOfMemory') return false;
+    if (isOutOfMemory(error)) return false;
     throw error;
   }
 }

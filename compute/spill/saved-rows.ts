@@ -87,30 +87,21 @@ export function* walk(
 }
 
 /** All the rows at once, in order. What was on disk stays in `memory`. */
-export function loadShare(
-  share: SavedShare,
-  memory: Allocator,
-  columns?: readonly number[],
-): Piece[] {
+export function loadShare(share: SavedShare, memory: Allocator): Piece[] {
   return Array.from(planReads(savedPieces(share), WALK_BYTES), (read) =>
-    load(read, memory, columns),
+    load(read, memory, undefined),
   );
 }
 
 /** Like `loadShare`, but the rows keep their buckets. */
-export function loadRowSet(
-  { chunks, buckets }: SavedRows,
-  memory: Allocator,
-  columns?: readonly number[],
-): RowSet {
+export function loadRowSet({ chunks, buckets }: SavedRows, memory: Allocator): RowSet {
   const loaded = chunks.flatMap((chunk): Chunk[] => {
-    const bounds = columns?.map((column) => chunk.bounds[column]) ?? chunk.bounds;
-    if (isResident(chunk)) return [{ ...chunk, batch: project(chunk.batch, columns), bounds }];
+    if (isResident(chunk)) return [chunk];
     const [start, end] = buckets.map((bucket) => bucketStart(chunk, bucket));
     if (start === end) return [];
-    const batch = readSpilled(chunk, memory, { start, end, columns });
+    const batch = readSpilled(chunk, memory, { start, end });
     const clamped = chunk.bucketStarts?.map((row) => Math.min(Math.max(row, start), end) - start);
-    return [{ batch, bucketStarts: clamped ?? null, bounds }];
+    return [{ batch, bucketStarts: clamped ?? null, bounds: chunk.bounds }];
   });
   return { chunks: loaded, buckets };
 }

@@ -5,7 +5,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { formatByteSize } from '../../shared/memory/byte-size.ts';
 import { ACCOUNTS } from '../../shared/memory/ledger.ts';
 import { accountOf } from '../../shared/memory/page-table.ts';
-import type { Counters } from '../../shared/task/stream-report.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { Chunk } from '../../shared/vectors/chunk.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import { layOut, type SpilledChunk, writeArrays } from './spilled-chunk.ts';
@@ -63,10 +63,8 @@ export class SpillSpace {
       write: (rows, counters) => {
         const whole = 'batch' in rows ? rows : { batch: rows, bucketStarts: null, bounds: [] };
         const chunk = this.write(owner, whole);
-        if (counters) {
-          counters.SpilledBytes = (counters.SpilledBytes ?? 0) + chunk.fileBytes;
-          counters.SpilledRows = (counters.SpilledRows ?? 0) + chunk.rows;
-        }
+        if (counters)
+          addCounters(counters, { SpilledBytes: chunk.fileBytes, SpilledRows: chunk.rows });
         return chunk;
       },
       free: (chunk) => this.remove(chunk.path, accountOf(chunk.owner), chunk.fileBytes),

@@ -8,7 +8,7 @@ import { boundCall } from '../functions/overloads.ts';
 import { bindCall } from '../functions/registry.ts';
 import { WITH_MODIFIER } from '../functions/scalar/catalog.ts';
 import { listOf, listType } from '../functions/scalar/constructors.ts';
-import { compare, literal } from '../plan/build-expr.ts';
+import { coalesce, compare, literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import { OID_ALIASES } from '../postgres/alias-types.ts';
 import {
@@ -25,7 +25,7 @@ import { untypedLiteral } from './bind-literal.ts';
 import type { Binder } from './binder.ts';
 import { onlyIf } from './build.ts';
 import { constantValue, isConstant } from './constant.ts';
-import { firstOf, lookUp, oidOf, retyped } from './look-up.ts';
+import { lookUp, oidOf, retyped } from './look-up.ts';
 
 const MAX_ANSWERS = 2_000_000;
 
@@ -92,7 +92,7 @@ function formatType(_: Binder, [oid, modifier]: readonly Expr[]): Expr {
   const spellings = POSTGRES_TYPES.map((type) => [type.oid, type.spelling] as const);
   const spelling = lookUp(asInteger(oid), [[0, '-'], ...spellings]);
   // No modifier is not the same as -1, which says that the column declares none.
-  return boundCall(WITH_MODIFIER, [spelling, firstOf(asInteger(modifier), integer(-2))]);
+  return boundCall(WITH_MODIFIER, [spelling, coalesce(asInteger(modifier), integer(-2))]);
 }
 
 function encodingName(_: Binder, [number]: readonly Expr[]): Expr {

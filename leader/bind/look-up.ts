@@ -8,7 +8,7 @@ import { boundCall } from '../functions/overloads.ts';
 import { bindCall } from '../functions/registry.ts';
 import { FAIL_MISSING, LOOK_UP, NAME_KEY } from '../functions/scalar/catalog.ts';
 import { tryCast } from '../functions/scalar/try-cast.ts';
-import { columnRef, literal } from '../plan/build-expr.ts';
+import { coalesce, columnRef, literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { Plan } from '../plan/plan.ts';
 import { oidAliasOf, VECTOR, VECTOR_TEXT } from '../postgres/alias-types.ts';
@@ -20,10 +20,6 @@ import type { Relation } from './relation.ts';
 export function lookUp(key: Expr, answers: readonly (readonly [unknown, unknown])[]): Expr {
   const pairs = JSON.stringify(answers.map((pair) => pair.map(String)));
   return boundCall(LOOK_UP, [castTo(key, VARCHAR), literal(pairs, VARCHAR)]);
-}
-
-export function firstOf(...args: Expr[]): Expr {
-  return { kind: 'coalesce', args, type: args[0].type };
 }
 
 /** The OID that a number is, or that a name stands for. A missing name is an error or NULL. */
@@ -43,7 +39,7 @@ export function oidOf(
   const oid =
     missing === 'null'
       ? castTo(named, INTEGER)
-      : firstOf(tryCast(text, INTEGER), castTo(firstOf(named, failure), INTEGER));
+      : coalesce(tryCast(text, INTEGER), castTo(coalesce(named, failure), INTEGER));
   return isConstant(text) ? literal(constantValue(binder, oid), INTEGER) : oid;
 }
 
@@ -60,7 +56,7 @@ export function shown(binder: Binder, value: Expr): Expr {
   if (!alias) return value;
   const objects = namedObjects(binder.catalog.facts.postgres, alias.noun);
   const names = objects.map(({ oid, name }) => [oid, name] as const);
-  return firstOf(lookUp(value, [...names, [0, '-']]), castTo(value, VARCHAR));
+  return coalesce(lookUp(value, [...names, [0, '-']]), castTo(value, VARCHAR));
 }
 
 /** A statement's result has the text of such values. */

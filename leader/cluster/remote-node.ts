@@ -25,7 +25,8 @@ export class RemoteNode implements ComputeNode {
   private readonly questions = new Map<number, Question>();
   /** Those that it has been sent a task of, until they are released. */
   private readonly queries = new Set<string>();
-  private wantsToLeave = false;
+  /** It finishes the queries that it has, and gets no others. */
+  isDraining = false;
   private nextId = 0;
   private lossReason?: string;
 
@@ -41,11 +42,6 @@ export class RemoteNode implements ComputeNode {
 
   get isLost(): boolean {
     return this.lossReason !== undefined;
-  }
-
-  /** It finishes the queries that it has, and gets no others. */
-  get isDraining(): boolean {
-    return this.wantsToLeave;
   }
 
   async run(
@@ -101,7 +97,7 @@ export class RemoteNode implements ComputeNode {
       return;
     }
     if (event.kind === 'draining') {
-      this.wantsToLeave = true;
+      this.isDraining = true;
       this.dismissIfDrained();
       return;
     }
@@ -117,7 +113,7 @@ export class RemoteNode implements ComputeNode {
   }
 
   private dismissIfDrained(): void {
-    if (this.wantsToLeave && this.queries.size === 0) this.link.close('it was told to stop');
+    if (this.isDraining && this.queries.size === 0) this.link.close('it was told to stop');
   }
 
   private ask(

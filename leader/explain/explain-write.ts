@@ -4,7 +4,8 @@ import type { ExecutionContext } from '../schedule/query-run.ts';
 import { Reruns } from '../schedule/reruns.ts';
 import type { WriteOutcome } from '../schedule/write-outcome.ts';
 import type { StatementResult } from '../session/session.ts';
-import { type ExplainMode, explainRun, namesIn, planResult } from './explain.ts';
+import type { ExplainMode } from '../sql/ast.ts';
+import { explainRun, namesIn, planResult } from './explain.ts';
 
 /** With ANALYZE the files are written, and the outcome is the caller's to commit. */
 export async function explainWrite(

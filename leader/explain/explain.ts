@@ -18,8 +18,6 @@ import { planLines } from './plan-lines.ts';
 import { segmentLines } from './segment-lines.ts';
 import { chain, segmentNames, stepNames } from './step-names.ts';
 
-export type { ExplainMode };
-
 const ORIGINS = { compiled: 'compiled', memory: 'reused', redis: 'reused from Redis' } as const;
 
 export function explain(

@@ -70,8 +70,4 @@ export function caseWhen(when: Expr, result: Expr, otherwise = literal(null, res
   return { kind: 'case', branches: [{ when, result }], otherwise, type: result.type };
 }
 
-export function coalesce(first: Expr, second: Expr): Expr {
-  return { kind: 'coalesce', args: [first, second], type: first.type };
-}
-
 export const UNKNOWN = literal(null, BOOLEAN);

@@ -42,3 +42,7 @@ export function isNull(value: Expr): Expr {
 export function conjunctsOf(expr: Expr): Expr[] {
   return expr.kind === 'and' ? expr.args.flatMap(conjunctsOf) : [expr];
 }
+
+export function coalesce(first: Expr, second: Expr): Expr {
+  return { kind: 'coalesce', args: [first, second], type: first.type };
+}

@@ -8,7 +8,7 @@ import type { DataPlace } from '../cluster/data-challenge.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import { FileSources } from '../sources/file-sources.ts';
 import type { Name } from '../sql/ast.ts';
-import { LOAD_ERRORS_FOLDER } from '../statements/copy/load-errors.ts';
+import { ownPaths } from '../statements/copy/destination.ts';
 import { TableStore } from '../tables/table-store.ts';
 import { DEFAULT_QUEUE_LIMIT } from '../workload/admission.ts';
 import { Workload } from '../workload/workload.ts';
@@ -21,11 +21,9 @@ import type { Session } from './session.ts';
 import { Settings } from './settings.ts';
 import { SqlSession } from './sql-session.ts';
 
-const OWN_FOLDERS = ['catalog', 'tables', 'temp', LOAD_ERRORS_FOLDER];
-
 /** On S3, --data is reached as the AWS_* variables say. */
 export function dataPlace(root: string): DataPlace {
-  const scopes = OWN_FOLDERS.map((folder) => `${root}/${folder}/`);
+  const scopes = ownPaths(root).filter((path) => path.endsWith('/'));
   const secret = { ...secretIn(process.env), scopes };
   const { signal } = new AbortController();
   const storage = writableStorageFor(root, { secrets: [secret], signal, counters: {} });

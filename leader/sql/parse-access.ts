@@ -1,5 +1,6 @@
 import type { AccessAction, AccessStatement, SetRole } from './ast-access.ts';
 import { unsupported } from './errors.ts';
+import { parseCascade } from './parse-alter.ts';
 import { parseDefaultPrivileges, parseGrant } from './parse-grant.ts';
 import {
   parseAlterRole,
@@ -45,7 +46,7 @@ export function parseAccess(parser: Parser): AccessStatement | SetRole | undefin
   }
   if (parser.accept('drop', 'owned', 'by')) {
     const owners = parseRoleNames(parser);
-    const cascade = parser.acceptOneOf('cascade', 'restrict') === 'cascade';
+    const cascade = parseCascade(parser);
     return tagged('DROP OWNED', { action: 'dropOwned', owners, cascade });
   }
   return parseSetRole(parser);

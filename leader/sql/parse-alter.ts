@@ -96,7 +96,7 @@ export function parseDropObjects(parser: Parser, object: ddl.Drop['object']): dd
   return { kind: 'drop', object, names, ifExists, cascade: parseCascade(parser) };
 }
 
-function parseCascade(parser: Parser): boolean {
+export function parseCascade(parser: Parser): boolean {
   return parser.acceptOneOf('cascade', 'restrict') === 'cascade';
 }
 

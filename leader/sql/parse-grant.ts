@@ -5,6 +5,7 @@ import { PRIVILEGES } from '../catalog/access-objects.ts';
 import type { Name } from './ast.ts';
 import type { AccessAction, Granting, GrantTarget, PrivilegeChange } from './ast-access.ts';
 import { syntaxError, unsupported } from './errors.ts';
+import { parseCascade } from './parse-alter.ts';
 import { parseRoleName, parseRoleNames, parseString } from './parse-roles.ts';
 import type { Parser } from './parser.ts';
 
@@ -114,7 +115,7 @@ function parseTail(parser: Parser, { verb, isOptionOnly }: Head, option: 'grant'
   });
   const isOption = verb === 'grant' ? parser.accept('with', option, 'option') : isOptionOnly;
   parser.refuse('GRANTED BY', 'granted', 'by');
-  const cascade = verb === 'revoke' && parser.acceptOneOf('cascade', 'restrict') === 'cascade';
+  const cascade = verb === 'revoke' && parseCascade(parser);
   return { verb, grantees, isOption, cascade };
 }
 

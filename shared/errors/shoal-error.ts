@@ -147,3 +147,7 @@ export class ShoalError extends Error {
     return { condition, message, hint, offset, isTransient };
   }
 }
+
+export function isOutOfMemory(error: unknown): boolean {
+  return error instanceof ShoalError && error.condition === 'outOfMemory';
+}

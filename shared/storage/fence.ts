@@ -7,7 +7,7 @@ import { isGlob, literalPrefix } from './glob.ts';
 import { publicPath } from './public-path.ts';
 import type { Storage } from './storage.ts';
 
-const URL_START = /^[a-z][a-z0-9+.-]+:\/\//i;
+export const URL_SCHEME = /^[a-z][a-z0-9+.-]+:\/\//i;
 const MAX_PATH_LENGTH = 4096;
 const WEB = /^https?:/i;
 /** What a server might take for a separator or a way up, though the URL standard does not. */
@@ -34,7 +34,7 @@ export function withSlashOf(given: string, path: string): string {
 
 /** With the links followed in as much of it as exists. */
 export function withoutLinks(path: string): string {
-  if (URL_START.test(path)) return path;
+  if (URL_SCHEME.test(path)) return path;
   const name = resolve(path);
   const real = existsSync(name)
     ? realpathSync(name)
@@ -44,7 +44,7 @@ export function withoutLinks(path: string): string {
 
 /** The one spelling of a path, links aside. Undefined if its store might take it for another. */
 export function plainPath(path: string): string | undefined {
-  const scheme = URL_START.exec(path)?.[0];
+  const scheme = URL_SCHEME.exec(path)?.[0];
   if (!scheme && path.length > MAX_PATH_LENGTH) return undefined;
   if (!scheme) return path.includes('\0') ? undefined : withSlashOf(path, resolve(path));
   if (WEB.test(scheme)) {
@@ -85,7 +85,7 @@ export function fencedStorage(storage: Storage, fence: Fence): Storage {
     async list(given) {
       const isInside = insideOf(fence);
       // The system takes ".." from where a link leads, and the check from where it stands.
-      const climbs = !URL_START.test(given) && given.split('/').includes('..');
+      const climbs = !URL_SCHEME.test(given) && given.split('/').includes('..');
       const pattern = climbs ? withSlashOf(given, resolve(given)) : given;
       const searches = isGlob(pattern) && !WEB.test(pattern);
       const start = searches ? literalPrefix(pattern).replace(/[^/]*$/, '') || './' : pattern;

@@ -76,3 +76,8 @@ export function pathMatcher(pattern: string): (path: string) => boolean {
     return next.has(parts.length);
   };
 }
+
+/** The glob that matches only this path. */
+export function literalGlob(path: string): string {
+  return path.replace(/[*?[]/g, '[$&]');
+}

@@ -1,11 +1,9 @@
 import { ShoalError } from '../errors/shoal-error.ts';
-import { fencedStorage } from './fence.ts';
+import { fencedStorage, URL_SCHEME } from './fence.ts';
 import { localStorage } from './local-storage.ts';
 import type { Origin } from './remote/origin.ts';
 import { RemoteStorage } from './remote/remote-storage.ts';
 import type { Access, Storage } from './storage.ts';
-
-const URL_SCHEME = /^[a-z][a-z0-9+.-]+:\/\//i;
 
 const openS3 = async (access: Access) => new (await import('./s3/s3-origin.ts')).S3Origin(access);
 const openWeb = async () => new (await import('./remote/web-origin.ts')).WebOrigin();

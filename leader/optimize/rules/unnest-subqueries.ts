@@ -1,9 +1,9 @@
-import { conjunctsOf, FALSE, isNull, not, TRUE } from '../../plan/build-expr.ts';
+import { coalesce, conjunctsOf, FALSE, isNull, not, TRUE } from '../../plan/build-expr.ts';
 import type { Expr, ExprOf } from '../../plan/expr.ts';
 import type { Filter, Ids, Join, Plan } from '../../plan/plan.ts';
 import { mapOperands, someExpr } from '../../plan/walk-expr.ts';
 import { exprsOf, mapExprs } from '../../plan/walk-plan.ts';
-import { coalesce, filter, join } from '../build-plan.ts';
+import { filter, join } from '../build-plan.ts';
 import { advance } from '../guards.ts';
 import { rewriteInputs } from '../rewrite.ts';
 import { hasSubquery, outputIds, readsAny, readsOnly, refersTo } from '../scope.ts';

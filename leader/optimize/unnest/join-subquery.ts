@@ -2,6 +2,7 @@ import { BIGINT } from '../../../shared/types/sql-type.ts';
 import { isVolatile } from '../../functions/properties.ts';
 import {
   and,
+  coalesce,
   columnRef,
   compare,
   FALSE,
@@ -17,7 +18,6 @@ import { substitute } from '../../plan/walk-expr.ts';
 import { outputOf } from '../../plan/walk-plan.ts';
 import {
   caseWhen,
-  coalesce,
   extend,
   filter,
   newCount,

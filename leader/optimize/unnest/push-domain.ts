@@ -1,5 +1,5 @@
 import { aggregateProperties } from '../../functions/aggregates.ts';
-import { columnRef, literal, passThrough } from '../../plan/build-expr.ts';
+import { coalesce, columnRef, literal, passThrough } from '../../plan/build-expr.ts';
 import type { Column, Expr } from '../../plan/expr.ts';
 import type {
   Aggregate,
@@ -15,7 +15,7 @@ import type {
 } from '../../plan/plan.ts';
 import { substitute } from '../../plan/walk-expr.ts';
 import { exprsOf, inputsOf, mapExprs } from '../../plan/walk-plan.ts';
-import { coalesce, extend, join, newItem, readShare, renaming, sameValues } from '../build-plan.ts';
+import { extend, join, newItem, readShare, renaming, sameValues } from '../build-plan.ts';
 import { ROLES } from '../join-kinds.ts';
 import { type ColumnSet, outputIds, readsAny } from '../scope.ts';
 import { limitGroups, orderOf } from './limit-groups.ts';

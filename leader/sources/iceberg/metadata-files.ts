@@ -1,5 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { literalGlob } from '../../../shared/storage/glob.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
 import type { Access, ListedFile } from '../../../shared/storage/storage.ts';
 import { storageFor } from '../../../shared/storage/storage-for.ts';
@@ -13,7 +14,7 @@ export function isWeb(path: string): boolean {
 
 /** The files whose names are `path`, taken to the letter, followed by what `glob` matches. */
 export async function findFiles(path: string, access: Access, glob = ''): Promise<ListedFile[]> {
-  const literal = isWeb(path) ? path : path.replace(/[*?[]/g, '[$&]');
+  const literal = isWeb(path) ? path : literalGlob(path);
   try {
     return await storageFor(path, access).list(literal + glob);
   } catch (error) {

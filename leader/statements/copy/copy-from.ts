@@ -1,4 +1,5 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { literalGlob } from '../../../shared/storage/glob.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
 import type { ListedFile, StoredFile } from '../../../shared/storage/storage.ts';
 import type { BadRow } from '../../../shared/task/bad-row.ts';
@@ -64,7 +65,7 @@ export function copyReceived(
   const target = targetOf(statement, options, context);
   const text = textOf(options, '');
   // Parquet is opened by name, as a glob.
-  const name = text ? 'stdin' : file.path.replace(/[*?[]/g, '[$&]');
+  const name = text ? 'stdin' : literalGlob(file.path);
   const files = file.size > 0 ? [{ ...file, name }] : [];
   // The file is the warehouse's own, and the statement can name no other.
   const access = { ...context.access, confinement: undefined };

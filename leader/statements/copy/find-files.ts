@@ -1,6 +1,6 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { insideOf, outside } from '../../../shared/storage/fence.ts';
-import { isGlob } from '../../../shared/storage/glob.ts';
+import { isGlob, literalGlob } from '../../../shared/storage/glob.ts';
 import { isFile } from '../../../shared/storage/local-glob.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
 import { SCHEME } from '../../../shared/storage/s3/address.ts';
@@ -22,7 +22,7 @@ export async function listIfAny(pattern: string, access: Access): Promise<Listed
 
 /** At any depth, in order. As with any glob, hidden files are passed over. */
 export async function filesWithPrefix(prefix: string, access: Access): Promise<ListedFile[]> {
-  const literal = prefix.replace(/[*?[]/g, '[$&]');
+  const literal = literalGlob(prefix);
   const patterns = prefix.endsWith('/') ? [`${literal}**`] : [`${literal}*`, `${literal}*/**`];
   const lists = await Promise.all(patterns.map((pattern) => listIfAny(pattern, access)));
   return lists.flat().sort((a, b) => (a.path < b.path ? -1 : 1));
