@@ -2,7 +2,14 @@ import { Miss } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { JobControl } from '../slice/job-control.ts';
-import type { Morsel, Outcome, Progress, SegmentResult, Work } from '../slice/protocol.ts';
+import type {
+  Morsel,
+  Outcome,
+  Progress,
+  SegmentResult,
+  SliceTimes,
+  Work,
+} from '../slice/protocol.ts';
 import type { SliceThread } from './slice-thread.ts';
 
 export interface JobSpec {
@@ -16,7 +23,7 @@ export interface JobSpec {
 
 export interface SliceResult {
   readonly slice: number;
-  readonly activeMs: number;
+  readonly times: SliceTimes;
   readonly result?: SegmentResult;
 }
 

@@ -31,6 +31,7 @@ import {
   rowMorsels,
   tableRows,
 } from './saved-morsels.ts';
+import { sliceReports } from './segment-report.ts';
 import type { StreamContext } from './stream-context.ts';
 import type { StreamInputs } from './stream-inputs.ts';
 
@@ -140,8 +141,8 @@ export class SegmentRun {
     const steps: Counters[] = [];
     const windows: Counters[] = [];
     const sink: Counters = {};
-    for (const { slice, activeMs, result } of this.results) {
-      sliceMs[slice] += activeMs;
+    for (const { slice, times, result } of this.results) {
+      sliceMs[slice] += times.activeMs;
       if (!result) continue;
       source.RowsRead += result.rowsRead;
       for (const [at, step] of result.steps.entries())
@@ -159,6 +160,8 @@ export class SegmentRun {
     return {
       segment: this.task.id,
       sliceMs,
+      slices: sliceReports(this.results, this.setting.context.receivedAt),
+      counters: { Active: sliceMs.reduce((sum, ms) => sum + ms, 0) },
       source,
       files,
       badRows,

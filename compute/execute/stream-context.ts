@@ -4,6 +4,7 @@ import type { MemoryBudget } from '../../shared/memory/budget.ts';
 import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import type { Fetch } from '../../shared/task/exchange.ts';
 import type { BufferId, SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
+import { processClock } from '../../shared/task/timers.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import type { Scanner } from '../scan/scanner.ts';
 import type { Morsel, Work } from '../slice/protocol.ts';
@@ -40,6 +41,7 @@ export class StreamContext {
   /** How many slices a job may engage. */
   readonly slices: number;
   readonly placement: Placement;
+  readonly receivedAt = processClock();
   /** For the main thread. What is left goes with the stream. */
   readonly scratch: Scope;
   private readonly used = new Set<SavedBuffer>();

@@ -97,8 +97,16 @@ export interface SegmentResult {
   readonly sink: SinkResult;
 }
 
+/** How a slice spent its time on a job. Moments are by `processClock`. */
+export interface SliceTimes {
+  /** When it won its first morsel, if it did. */
+  readonly startedAt?: number;
+  readonly endedAt: number;
+  readonly activeMs: number;
+}
+
 export type Outcome =
-  | { readonly kind: 'done'; readonly activeMs: number; readonly result?: SegmentResult }
+  | { readonly kind: 'done'; readonly times: SliceTimes; readonly result?: SegmentResult }
   | { readonly kind: 'missed'; readonly cause: MissCause }
   | { readonly kind: 'failed'; readonly error: ErrorData };
 

@@ -1,5 +1,6 @@
 import { Miss } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { processClock } from '../../shared/task/timers.ts';
 import type { JobControl } from './job-control.ts';
 import type { MoreMorsels, Morsel, Outcome } from './protocol.ts';
 import type { Runner, Steps } from './runner.ts';
@@ -9,6 +10,7 @@ export class SliceJob {
   private readonly morsels: Morsel[] = [];
   private sealed = false;
   private activeMs = 0;
+  private startedAt: number | undefined;
   /** Opened with the first morsel that this slice wins. */
   private runner: Runner | undefined;
   private readonly steps = this.drain();
@@ -32,7 +34,8 @@ export class SliceJob {
       const pause = this.workUntil(started + turnMs);
       this.activeMs += performance.now() - started;
       if (pause) return pause;
-      outcome = { kind: 'done', activeMs: this.activeMs, result: this.runner?.result?.() };
+      const times = { startedAt: this.startedAt, endedAt: processClock(), activeMs: this.activeMs };
+      outcome = { kind: 'done', times, result: this.runner?.result?.() };
     } catch (error) {
       this.control.stop();
       outcome =
@@ -58,6 +61,7 @@ export class SliceJob {
     for (;;) {
       const index = this.control.claim(this.morsels.length);
       if (index !== undefined) {
+        this.startedAt ??= processClock();
         this.runner ??= this.open();
         yield* this.runner.run(this.morsels[index], index);
         yield;

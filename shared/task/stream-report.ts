@@ -1,14 +1,19 @@
 import type { MissCause } from '../errors/miss.ts';
 import type { ErrorData } from '../errors/shoal-error.ts';
 import type { BadRow } from './bad-row.ts';
+import { COUNTERS } from './counter-names.ts';
 import type { BufferId } from './stream-task.ts';
 import type { Written } from './write-spec.ts';
 
-/** Figures that add up over slices and nodes. One that does not apply is left out. */
+/** Figures by their names in `COUNTERS`. One that does not apply is left out. */
 export type Counters = Record<string, number>;
 
 export function addCounters(total: Counters, part: Readonly<Counters>): Counters {
-  for (const [name, count] of Object.entries(part)) total[name] = (total[name] ?? 0) + count;
+  for (const name in part) {
+    const before = total[name] ?? 0;
+    const isPeak = COUNTERS[name]?.combine === 'max';
+    total[name] = isPeak ? Math.max(before, part[name]) : before + part[name];
+  }
   return total;
 }
 
@@ -24,10 +29,25 @@ export interface StreamProgress {
   readonly share: number;
 }
 
+/** One slice's part in a segment. Times are in milliseconds since the node got the stream. */
+export interface SliceReport {
+  readonly slice: number;
+  readonly startMs: number;
+  readonly endMs: number;
+  /** How much of that span it ran the segment. */
+  readonly activeMs: number;
+  /** Those that it took from the segment's source. */
+  readonly rows: number;
+}
+
 export interface SegmentReport {
   readonly segment: number;
   /** The time that each slice spent running the segment. */
   readonly sliceMs: readonly number[];
+  /** The slices that took a morsel. */
+  readonly slices: readonly SliceReport[];
+  /** Of the segment as a whole: its time and memory. */
+  readonly counters: Counters;
   /** Always has `RowsRead`. */
   readonly source: Counters;
   /** For each file that a scan came to, by path: whether this node read any of its rows. */
@@ -70,4 +90,10 @@ export type StreamReport =
       readonly memory: MemoryReport;
     }
   | { readonly outcome: 'missed'; readonly segment: number; readonly cause: MissCause }
-  | { readonly outcome: 'failed'; readonly error: ErrorData };
+  | {
+      readonly outcome: 'failed';
+      readonly error: ErrorData;
+      /** What had been counted by then, unless the node was lost. */
+      readonly segments?: readonly SegmentReport[];
+      readonly memory?: MemoryReport;
+    };
