@@ -4,6 +4,7 @@ import type { Column } from '../plan/expr.ts';
 import type { Ids, Plan, Query } from '../plan/plan.ts';
 import { Estimator } from './estimate.ts';
 import { aggregateEarly } from './rules/aggregate-early.ts';
+import { binRangeJoins } from './rules/bin-range-joins.ts';
 import { carryConstants } from './rules/carry-constants.ts';
 import { chooseBuildSides } from './rules/choose-build-sides.ts';
 import { deriveFilters } from './rules/derive-filters.ts';
@@ -34,6 +35,7 @@ interface Context {
   readonly output: readonly Column[];
   /** Half of what a node allows, since estimates err. */
   readonly maxListBytes: number;
+  readonly rangeJoinBins: number;
   /** One serves all the rules that go by cost, since they add no shares. */
   estimator(plan: Plan): Estimator;
 }
@@ -80,6 +82,10 @@ const RULES: readonly Rule[] = [
     name: 'aggregate-early',
     apply: (plan, it) => aggregateEarly(plan, it.estimator(plan), it.ids),
   },
+  {
+    name: 'bin-range-joins',
+    apply: (plan, it) => binRangeJoins(plan, it.rangeJoinBins, it.estimator(plan), it.ids),
+  },
   { name: 'choose-build-sides', apply: (plan, it) => chooseBuildSides(plan, it.estimator(plan)) },
   {
     name: 'push-join-keys',
@@ -101,6 +107,7 @@ export interface OptimizeOptions {
   readonly disabledRules?: ReadonlySet<string>;
   /** What the query may hold on a node. */
   readonly memoryBytes?: number;
+  readonly rangeJoinBins?: number;
   /** Called after each rule that ran, whether or not it changed the plan. */
   readonly onRule?: (name: string, plan: Plan) => void;
 }
@@ -113,6 +120,7 @@ export function optimize(query: Query, ids: Ids, options: OptimizeOptions = {}):
     ids,
     output,
     maxListBytes: maxListBytes(options.memoryBytes ?? Infinity) / 2,
+    rangeJoinBins: options.rangeJoinBins ?? 0,
     estimator: (root) => (estimator ??= new Estimator(root)),
   };
   let { plan } = query;

@@ -33,11 +33,13 @@ export function count(
   description: string,
   initial: number,
   least: number,
+  most = Infinity,
 ): Setting<number> {
   const parse = (value: Name) => {
-    if (/^[-+]?\d{1,15}$/.test(value.text) && Number(value.text) >= least)
-      return Number(value.text);
-    throw invalidSetting(name, `a whole number, ${least} or more`, value);
+    const number = Number(value.text);
+    if (/^[-+]?\d{1,15}$/.test(value.text) && number >= least && number <= most) return number;
+    const range = most === Infinity ? `, ${least} or more` : ` from ${least} to ${most}`;
+    throw invalidSetting(name, `a whole number${range}`, value);
   };
   return { name, description, initial, parse, format: String };
 }

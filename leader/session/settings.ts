@@ -6,6 +6,7 @@ import { parseInterval } from '../../shared/types/parse-interval.ts';
 import { RETENTION_MS } from '../catalog/catalog-log.ts';
 import { DEFAULT_SCHEMA } from '../catalog/objects.ts';
 import { RULE_NAMES } from '../optimize/optimize.ts';
+import { MAX_RANGE_JOIN_BINS } from '../optimize/rules/bin-range-joins.ts';
 import type { Name } from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import { wordSet } from '../sql/keywords.ts';
@@ -94,6 +95,13 @@ export const SETTINGS = {
     'The most keys that a join sends to a scan as an exact set',
     DEFAULT_SCAN_SETTINGS.exactKeyLimit,
     0,
+  ),
+  rangeJoinBins: count(
+    'range_join_bins',
+    'The bins by which a join on a range alone is hashed; 0 leaves it a nested loop',
+    0,
+    0,
+    MAX_RANGE_JOIN_BINS,
   ),
   ...CLIENT_SETTINGS,
 };

@@ -132,7 +132,8 @@ export function statementContext(request: Request, around: Surroundings): Statem
     optimize: (query) => {
       const limits = cluster.nodes().map((node) => node.memoryBytes);
       const memoryBytes = Math.min(settings.get(SETTINGS.memoryLimit), ...limits);
-      return optimize(query, ids, { disabledRules, memoryBytes });
+      const rangeJoinBins = settings.get(SETTINGS.rangeJoinBins);
+      return optimize(query, ids, { disabledRules, memoryBytes, rangeJoinBins });
     },
   };
 }

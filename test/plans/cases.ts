@@ -245,6 +245,20 @@ export const CASES = {
         WHERE s_customer = c_id AND c_city = t_id AND t_id < 20 GROUP BY c_name, t_name`,
     },
   },
+  'bin-range-joins': {
+    fires: {
+      'a date between two': `SELECT count(*) FROM 'sales' JOIN 'stock' ON s_day BETWEEN k_day AND k_day + 7`,
+      'the points are kept': `SELECT c_id, t_id FROM 'customers' LEFT JOIN 'cities' ON t_id < c_city AND t_id + 3 > c_city`,
+    },
+    holds: {
+      'the ranges are kept': `SELECT c_id, t_id FROM 'cities' LEFT JOIN 'customers' ON c_city BETWEEN t_id AND t_id + 3`,
+      'one bound': `SELECT count(*) FROM 'sales' JOIN 'stock' ON s_day > k_day`,
+      'a key': `SELECT count(*) FROM 'sales' JOIN 'stock' ON s_item = k_item AND s_day BETWEEN k_day AND k_day + 7`,
+      text: `SELECT count(*) FROM 'customers' JOIN 'cities' ON c_name BETWEEN t_name AND t_name || 'z'`,
+      'a volatile bound': `SELECT count(*) FROM 'customers' JOIN 'cities' ON c_city BETWEEN t_id * random() AND t_id::DOUBLE`,
+      'a bound behind its guard': `SELECT count(*) FROM 'customers' JOIN 'cities' ON c_id <> t_id AND c_city BETWEEN t_id AND 900 / t_id`,
+    },
+  },
   'choose-build-sides': {
     fires: {
       'a semi join': `SELECT i_id FROM 'items' WHERE i_id IN (SELECT s_item FROM 'sales')`,

@@ -15,7 +15,7 @@ function stepsOf(sql, disabledRules = new Set()) {
     const text = printPlan(plan);
     if (text !== steps.at(-1).text) steps.push({ rule, text });
   };
-  optimize(query, ids, { disabledRules, onRule });
+  optimize(query, ids, { disabledRules, onRule, rangeJoinBins: 100 });
   return steps;
 }
 
