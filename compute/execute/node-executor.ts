@@ -62,6 +62,15 @@ export class NodeExecutor implements Executor {
     }
   }
 
+  figures() {
+    const { pool, spill, scanner } = this.node;
+    return {
+      poolUsedBytes: pool.usedBytes(),
+      spillBytes: spill.usedBytes(),
+      caches: scanner.cacheFigures(),
+    };
+  }
+
   async close(): Promise<void> {
     for (const query of [...this.queries.keys()]) this.release(query);
     await Promise.all(this.node.slices.map((slice) => slice.close()));

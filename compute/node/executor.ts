@@ -1,4 +1,5 @@
 import type { ExchangeMessage, Fetch, FetchRequest } from '../../shared/task/exchange.ts';
+import type { NodeFigures } from '../../shared/task/node-figures.ts';
 import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
 import type { SpillOptions } from '../spill/spill-folder.ts';
@@ -26,5 +27,6 @@ export interface Executor {
   release(query: string): void;
   /** A `return` ends with its stream, whatever the outcome: the report tells which. */
   serve(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage>;
+  figures(): Pick<NodeFigures, 'poolUsedBytes' | 'spillBytes' | 'caches'>;
   close(): Promise<void>;
 }

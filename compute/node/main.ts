@@ -1,5 +1,6 @@
 import { on } from 'node:events';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { configureLog, log } from '../../shared/log/log.ts';
 import type { NodeSettings, NodeStatus } from '../../shared/rpc/node-launch.ts';
 import { runNode } from './run-node.ts';
 import { tuneV8 } from './tune-v8.ts';
@@ -8,7 +9,7 @@ import { tuneV8 } from './tune-v8.ts';
 // It keeps only caches, so it has nothing to save on the way out.
 
 function exitOrphaned(): never {
-  console.error('shoal: a compute node is exiting, since the process that started it is gone');
+  log.error('a compute node is exiting, since the process that started it is gone');
   process.exit(1);
 }
 
@@ -33,6 +34,7 @@ const inbox = on(process, 'message');
 const nextMessage = async <T>(): Promise<T> => (await inbox.next()).value[0];
 
 const settings = await nextMessage<NodeSettings>();
+if (settings.log) configureLog(settings.log, 'node');
 const leader = nextMessage<string>();
 nextMessage().then(() => drain.abort());
 const limitDrain = () => setTimeout(() => process.exit(0), settings.drainTimeoutMs);

@@ -47,6 +47,7 @@ export async function runNode(settings: NodeSettings, owner: NodeOwner): Promise
   draining.addEventListener('abort', () => term?.link.leave());
 
   const leader = await owner.leader;
+  const sent = { bytes: 0 };
   let hasJoined = false;
   for (let failures = 0; !draining.aborted; failures++) {
     term = new Term(new LeaderLink(leader, signer, settings.tls), {
@@ -54,6 +55,7 @@ export async function runNode(settings: NodeSettings, owner: NodeOwner): Promise
       executor,
       peers,
       dataRoot,
+      sent,
     });
     try {
       await term.link.handshake(address, settings);

@@ -1,5 +1,8 @@
+import { log } from '../../shared/log/log.ts';
+import type { Command } from '../../shared/rpc/cluster-protocol.ts';
 import { nodeLost, type Peers } from '../../shared/rpc/peers.ts';
 import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
+import type { NodeFigures } from '../../shared/task/node-figures.ts';
 import { CodeStore } from './code-store.ts';
 import type { Executor } from './executor.ts';
 import type { LeaderLink } from './leader-link.ts';
@@ -11,6 +14,8 @@ export interface NodeParts {
   readonly executor: Executor;
   readonly peers: Peers;
   readonly dataRoot?: string;
+  /** To other nodes. */
+  readonly sent: { bytes: number };
 }
 
 /** A node's membership of a cluster, over one control stream. No query outlives it. */
@@ -26,7 +31,7 @@ export class Term {
 
   /** Rejects, with the reason, once the stream has ended. */
   async obey(onAdmitted: () => void): Promise<never> {
-    const { link, codeStore, queries } = this;
+    const { link, queries } = this;
     const { executor, peers, dataRoot } = this.node;
     peers.watch(link.heartbeatMs);
     for (;;) {
@@ -42,6 +47,9 @@ export class Term {
             link.send({ kind: 'dataRead', id: command.id, sight }),
           );
           break;
+        case 'measure':
+          link.send({ kind: 'measured', id: command.id, figures: this.figures() });
+          break;
         case 'forget':
           peers.forget(command.address);
           break;
@@ -49,12 +57,7 @@ export class Term {
           onAdmitted();
           break;
         case 'run':
-          queries.add(command.task.query);
-          executor
-            .run(command.task, codeStore.modulesFor(command.task, command.code), (progress) =>
-              link.send({ kind: 'progress', id: command.id, progress }),
-            )
-            .then((report) => link.send({ kind: 'report', id: command.id, report }));
+          this.run(command);
           break;
         case 'stop':
           executor.stop(command.query, command.stream);
@@ -74,7 +77,10 @@ export class Term {
     const gone = () => nodeLost(this.node.address, "it no longer holds the query's rows");
     if (request.kind === 'buffer' && !this.queries.has(request.query)) throw gone();
     try {
-      yield* this.node.executor.serve(request, signal);
+      for await (const message of this.node.executor.serve(request, signal)) {
+        if (request.kind === 'buffer') this.node.sent.bytes += message.batch.length;
+        yield message;
+      }
     } catch (error) {
       if (!this.isOver) throw error;
     }
@@ -87,5 +93,31 @@ export class Term {
     for (const query of this.queries) this.node.executor.release(query);
     this.queries.clear();
     this.node.peers.close();
+  }
+
+  private run({ id, task, code }: Command & { kind: 'run' }): void {
+    const { link, node } = this;
+    const about = { queryId: task.queryId, node: node.address, stream: task.stream };
+    const startMs = performance.now();
+    log.debug('stream began', about);
+    this.queries.add(task.query);
+    const modules = this.codeStore.modulesFor(task, code);
+    node.executor
+      .run(task, modules, (progress) => link.send({ kind: 'progress', id, progress }))
+      .then((report) => {
+        link.send({ kind: 'report', id, report });
+        const elapsedMs = Math.round(performance.now() - startMs);
+        log.info('stream ended', { ...about, outcome: report.outcome, elapsedMs });
+      });
+  }
+
+  private figures(): NodeFigures {
+    return {
+      ...this.node.executor.figures(),
+      startMs: performance.timeOrigin,
+      residentBytes: process.memoryUsage.rss(),
+      sentBytes: this.node.sent.bytes,
+      queries: this.queries.size,
+    };
   }
 }

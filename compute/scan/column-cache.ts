@@ -1,4 +1,5 @@
 import type { Pool } from '../../shared/memory/pool.ts';
+import type { CacheFigures } from '../../shared/task/node-figures.ts';
 import type { KeptColumn } from './scan.ts';
 
 /** In two parts, so that a scan hashes each of its strings once, not once for each pair. */
@@ -23,6 +24,9 @@ export class ColumnCache {
   private readonly idle = new Set<CachedColumn>();
   private usedBytes = 0;
   private pinnedBytes = 0;
+  private hits = 0;
+  /** A scan looks under several keys, so a miss is counted when it offers what it had to decode. */
+  private misses = 0;
 
   constructor(
     private readonly pool: Pool,
@@ -31,6 +35,7 @@ export class ColumnCache {
 
   pin(key: ColumnKey): CachedColumn | undefined {
     const entry = this.find(key);
+    if (entry) this.hits++;
     if (entry && entry.pins++ === 0) {
       this.idle.delete(entry);
       this.countPinned(entry.bytes);
@@ -46,6 +51,7 @@ export class ColumnCache {
 
   /** Takes over the owner's memory. It is freed if there is no room, or another scan came first. */
   adopt(key: ColumnKey, owner: number, column: KeptColumn): void {
+    this.misses++;
     const wanted = !this.find(key) && column.bytes <= this.capacityBytes;
     if (wanted) this.evict(this.usedBytes + column.bytes - this.capacityBytes);
     if (!wanted || this.usedBytes + column.bytes > this.capacityBytes) {
@@ -77,6 +83,12 @@ export class ColumnCache {
   /** Those of the columns that no scan uses. */
   idleOwners(): number[] {
     return Array.from(this.idle, ({ owner }) => owner);
+  }
+
+  figures(): CacheFigures {
+    const { usedBytes: bytes, capacityBytes, hits, misses } = this;
+    const entries = [...this.index.values()].reduce((sum, { size }) => sum + size, 0);
+    return { entries, bytes, capacityBytes, hits, misses };
   }
 
   private countPinned(bytes: number): void {

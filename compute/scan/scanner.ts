@@ -4,6 +4,7 @@ import { isParquetScan } from '../../shared/formats/parquet/scan-spec.ts';
 import { isSeriesScan } from '../../shared/formats/series/scan-spec.ts';
 import { isTextScan } from '../../shared/formats/text/scan-spec.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
+import type { Caches } from '../../shared/task/node-figures.ts';
 import { ColumnCache } from './column-cache.ts';
 import { DeleteCache } from './deletes.ts';
 import { GuideCache } from './guide-reader.ts';
@@ -56,6 +57,11 @@ export class Scanner {
       ({ file }, at) => file.partition.get(spec.columns[at].name),
       (kept) => new ParquetScan(kept, this.resources),
     );
+  }
+
+  cacheFigures(): Caches {
+    const { footers, columns } = this.resources;
+    return { footers: footers.figures(), columns: columns.figures() };
   }
 
   /** The pool's owners of the cached columns that no scan uses. */

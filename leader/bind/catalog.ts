@@ -37,6 +37,7 @@ export interface StatementFacts {
   readonly currentUser: string;
   readonly sessionUser: string;
   readonly sessionId: number;
+  readonly lastQueryId?: number;
   readonly postgres: PostgresCatalog;
   readonly settings: SettingValues;
 }

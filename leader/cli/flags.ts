@@ -1,7 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { LOG_FORMATS, LOG_LEVELS, type LogOptions } from '../../shared/log/log.ts';
 import { parseByteSize } from '../../shared/memory/byte-size.ts';
 import type { NodeOptions } from '../cluster/node-size.ts';
+import type { HistoryOptions } from '../history/history.ts';
 import type { Target } from './target.ts';
 
 /** A flag such as `--nodes` that can also come from SHOAL_NODES, unless that is empty. */
@@ -80,7 +82,37 @@ export function clusterFlags({ leastNodes, data }: { leastNodes: number; data?: 
       data,
     ),
     ...memoryFlags(),
+    flag(
+      '--history-limit <n>',
+      'the most statements that the history keeps (default: 1000)',
+    ).argParser(wholeNumber(0, 100_000)),
+    flag(
+      '--history-size <size>',
+      'the most that they may take, with their profiles (default: 32MiB)',
+    ).argParser(byteSize),
   ];
+}
+
+export function historyOf(command: Command): HistoryOptions {
+  const { historyLimit, historySize } = command.opts();
+  return { statements: historyLimit, bytes: historySize };
+}
+
+export function logFlags(): Option[] {
+  return [
+    flag('--log-level <level>', 'the least to log on standard error (default: warn)').choices(
+      LOG_LEVELS,
+    ),
+    flag('--log-format <format>', 'how to log (default: json with --log-level, else text)').choices(
+      LOG_FORMATS,
+    ),
+  ];
+}
+
+/** Reads `logFlags`. Without them, warnings are plain lines for whoever started the command. */
+export function logOptionsOf(command: Command): LogOptions {
+  const { logLevel, logFormat } = command.opts();
+  return { level: logLevel ?? 'warn', format: logFormat ?? (logLevel ? 'json' : 'text') };
 }
 
 export function connectFlags(): Option[] {
@@ -134,5 +166,5 @@ export function targetOf(command: Command): Target {
   if (nodes === 0) {
     throw new ShoalError('invalidParameterValue', 'a local cluster needs --nodes of 1 or more');
   }
-  return { ...nodeOptionsOf(command), nodes, dataDir: data, user };
+  return { ...nodeOptionsOf(command), nodes, dataDir: data, history: historyOf(command), user };
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { configureLog } from '../../shared/log/log.ts';
 import { VERSION } from '../../shared/version.ts';
 import { exit, reportError } from './exit.ts';
 import {
@@ -8,7 +9,10 @@ import {
   connectFlags,
   drainFlag,
   flag,
+  historyOf,
   listenFlags,
+  logFlags,
+  logOptionsOf,
   memoryFlags,
   nodeOptionsOf,
   seconds,
@@ -58,7 +62,9 @@ addFlags(program.command('serve').description('start a leader and its local comp
   ),
   drainFlag(),
   ...workloadFlags(),
+  ...logFlags(),
 ]).action(async ({ data, redis, queueLimit, set, ...options }, command) => {
+  configureLog(logOptionsOf(command), 'leader');
   const { serve } = await import('./serve.ts');
   await serve({
     ...options,
@@ -68,6 +74,7 @@ addFlags(program.command('serve').description('start a leader and its local comp
     redisUrl: redis,
     heartbeatTimeoutMs: options.heartbeatTimeout,
     drainTimeoutMs: options.drainTimeout,
+    history: historyOf(command),
     workload: { queueLimit, defaults: set },
   });
 });
@@ -79,7 +86,9 @@ addFlags(program.command('compute').description('join a compute node to a leader
   ...listenFlags(0),
   flag('--data <dir>', "the leader's --data").default(DEFAULT_DATA),
   drainFlag(),
+  ...logFlags(),
 ]).action(async ({ leader, data, drainTimeout: drainTimeoutMs, ...options }, command) => {
+  configureLog(logOptionsOf(command), 'node');
   const { addressOf } = await import('../client/address.ts');
   const { runComputeCommand } = await import('../cluster/local-node.ts');
   const place = { dataDir: data, isDataGiven: command.getOptionValueSource('data') !== 'default' };

@@ -1,3 +1,4 @@
+import { log } from '../../shared/log/log.ts';
 import type { Leader, LeaderOptions } from '../server/leader.ts';
 import { exitOnSignals } from './exit.ts';
 import { print } from './output.ts';
@@ -14,11 +15,14 @@ export async function serve({ pgPort, isPgPortGiven, ...options }: ServeOptions)
   exitOnSignals(0, () => leader?.drain());
   // Servers that differ only in --port run side by side. With --port 0 that is clearly the intent.
   const warn = ({ message }: Error) => {
-    if (options.port !== 0)
-      console.error(`shoal: ${message}. For PostgreSQL clients, give --pg-port`);
+    if (options.port !== 0) log.warn(`${message}. For PostgreSQL clients, give --pg-port`);
   };
   const postgres = { port: pgPort, onUnavailable: isPgPortGiven ? undefined : warn };
-  leader = await startOwnLeader({ ...options, postgres });
+  leader = await startOwnLeader({
+    ...options,
+    history: { ...options.history, onFault: log.warn },
+    postgres,
+  });
   const { address, postgresAddress } = leader;
   // A script that names no --pg-port may take the rest of the line for Flight's address.
   const showsPostgres = postgresAddress && (isPgPortGiven || process.stdout.isTTY);

@@ -8,7 +8,7 @@ import { atExit } from './exit.ts';
 /** A leader that is running, or the shape of a cluster to start. */
 export type Target = { readonly user?: string } & (
   | { readonly url: string; readonly tlsCa?: string }
-  | Pick<LeaderOptions, 'nodes' | 'dataDir' | keyof NodeOptions>
+  | Pick<LeaderOptions, 'nodes' | 'dataDir' | 'history' | keyof NodeOptions>
 );
 
 /** Starts a leader in this process, which stops it and its nodes on the way out. */

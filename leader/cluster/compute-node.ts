@@ -1,4 +1,5 @@
 import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
+import type { NodeFigures } from '../../shared/task/node-figures.ts';
 import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
 
@@ -18,6 +19,7 @@ export interface ComputeNode {
   fetch(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage>;
   stop(query: string, stream: number): void;
   release(query: string): void;
+  figures(): Promise<NodeFigures>;
 }
 
 export interface Cluster {
@@ -27,6 +29,4 @@ export interface Cluster {
   check(): Promise<void>;
   /** Resolves when there is a node, none is expected any more, or the signal aborts. */
   awaitNodes(signal: AbortSignal): Promise<void>;
-  /** Tells the operator. */
-  warn(message: string): void;
 }

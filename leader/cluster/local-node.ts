@@ -1,4 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { log } from '../../shared/log/log.ts';
 import { dialledAddress, hostFacing, isLoopback, plainHost } from '../../shared/rpc/address.ts';
 import { DEFAULT_DRAIN_TIMEOUT_MS } from '../../shared/rpc/cluster-protocol.ts';
 import type { NodeStatus } from '../../shared/rpc/node-launch.ts';
@@ -64,10 +65,10 @@ function narrator(leader: string): (status: NodeStatus) => void {
   return (status) => {
     if (status.kind === 'cutOff' && status.reason !== obstacle) {
       obstacle = status.reason;
-      console.error(`shoal: ${obstacle}; dialling again`);
+      log.warn(`${obstacle}; dialling again`);
     } else if (status.kind === 'joined' && obstacle !== undefined) {
       obstacle = undefined;
-      console.error(`shoal: rejoined the leader at ${leader}`);
+      log.warn(`rejoined the leader at ${leader}`);
     }
   };
 }

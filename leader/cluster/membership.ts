@@ -81,10 +81,6 @@ export class Membership implements Cluster {
     clearTimeout(timer);
   }
 
-  warn(message: string): void {
-    this.options.warn(message);
-  }
-
   /** Fails all that still waits on a node. */
   close(): void {
     const leaving = this.members;
@@ -150,7 +146,9 @@ export class Membership implements Cluster {
     this.forget(node.address);
     this.expectedUntilMs = performance.now() + this.patienceMs;
     const { address, isDraining } = node;
-    this.warn(isDraining ? `compute node ${address} has left` : nodeLost(address, reason).message);
+    this.options.warn(
+      isDraining ? `compute node ${address} has left` : nodeLost(address, reason).message,
+    );
     this.options.onLost(address);
   }
 

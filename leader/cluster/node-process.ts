@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { logOptions } from '../../shared/log/log.ts';
 import type { NodeSettings, NodeStatus } from '../../shared/rpc/node-launch.ts';
 
 const STOP_GRACE_MS = 1000;
@@ -42,7 +43,7 @@ export class NodeProcess {
         end(signal ? `was killed by ${signal}` : `exited with status ${status}`),
       );
     });
-    this.send(settings);
+    this.send({ ...settings, log: logOptions() });
   }
 
   /** Gives the node's exchange address once the leader has admitted it. */

@@ -4,6 +4,7 @@ import type { Command, DataSight, NodeEvent } from '../../shared/rpc/cluster-pro
 import { nodeLost, type Peers } from '../../shared/rpc/peers.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
 import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
+import type { NodeFigures } from '../../shared/task/node-figures.ts';
 import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
 import type { ComputeNode } from './compute-node.ts';
@@ -67,6 +68,15 @@ export class RemoteNode implements ComputeNode {
     const answer = await this.ask({ kind: 'readData', id: this.nextId++, root, name, secret });
     assert(answer.kind === 'dataRead', 'a read is answered by what was read');
     return answer.sight;
+  }
+
+  async figures(): Promise<NodeFigures> {
+    const answer = await this.ask({ kind: 'measure', id: this.nextId++ });
+    assert(answer.kind === 'measured', 'a node answers with its figures');
+    return {
+      ...answer.figures,
+      caches: { code: this.shipped.figures(), ...answer.figures.caches },
+    };
   }
 
   async *fetch(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage> {

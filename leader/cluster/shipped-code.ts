@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { CodeDelta } from '../../shared/rpc/cluster-protocol.ts';
+import type { CacheFigures } from '../../shared/task/node-figures.ts';
 
 const NODE_BUDGET_BYTES = 32 * 2 ** 20;
 
@@ -7,6 +8,8 @@ const NODE_BUDGET_BYTES = 32 * 2 ** 20;
 export class ShippedCode {
   private readonly held: LRUCache<string, true>;
   private readonly evicted: string[] = [];
+  private hits = 0;
+  private misses = 0;
 
   constructor(private readonly budgetBytes = NODE_BUDGET_BYTES) {
     this.held = new LRUCache({
@@ -21,6 +24,13 @@ export class ShippedCode {
     for (const [hash, code] of add) {
       this.held.set(hash, true, { size: Math.min(code.length, this.budgetBytes) });
     }
+    this.hits += modules.size - add.size;
+    this.misses += add.size;
     return { add, evict: this.evicted.splice(0) };
+  }
+
+  figures(): CacheFigures {
+    const { held, budgetBytes: capacityBytes, hits, misses } = this;
+    return { entries: held.size, bytes: held.calculatedSize, capacityBytes, hits, misses };
   }
 }

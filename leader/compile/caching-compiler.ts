@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { BUILD_ID } from '../../shared/build-id.ts';
 import { assert } from '../../shared/errors/assert.ts';
+import type { CacheFigures } from '../../shared/task/node-figures.ts';
 import type { CompiledSegment, CompiledStream, CompileRequest, Compiler } from './compiler.ts';
 import { compileModule } from './esbuild.ts';
 import type { RedisCodeCache } from './redis-code-cache.ts';
@@ -30,6 +31,8 @@ interface Timing {
 export class CachingCompiler implements Compiler {
   private readonly memory: LRUCache<string, Entry>;
   private readonly underWay = new Map<string, Promise<Entry>>();
+  private hits = 0;
+  private misses = 0;
 
   constructor(private readonly options: CompilerOptions = {}) {
     this.memory = new LRUCache({
@@ -55,6 +58,11 @@ export class CachingCompiler implements Compiler {
     return { segments, generateMs, compileMs };
   }
 
+  cacheFigures(): CacheFigures {
+    const { size: entries, calculatedSize: bytes, maxSize: capacityBytes } = this.memory;
+    return { entries, bytes, capacityBytes, hits: this.hits, misses: this.misses };
+  }
+
   private findOrBuild(requests: readonly CompileRequest[], timing: Timing): Promise<Entry>[] {
     const hashes = requests.map((request) => hashOf(request.descriptor));
     const known = hashes.map((hash) => this.memory.get(hash));
@@ -62,6 +70,8 @@ export class CachingCompiler implements Compiler {
     const stored = this.options.redis?.read(missing);
     return hashes.map(async (hash, index): Promise<Entry> => {
       const shared = known[index] ?? this.underWay.get(hash);
+      if (shared) this.hits++;
+      else this.misses++;
       if (shared) return { ...(await shared), origin: 'memory' };
       const filling = this.fill(hash, requests[index], stored, timing);
       this.underWay.set(hash, filling);

@@ -1,3 +1,5 @@
+import type { CacheFigures } from '../../shared/task/node-figures.ts';
+
 export interface CompileRequest {
   /** All that the generator reads, as text: equal descriptors give equal source. */
   readonly descriptor: string;
@@ -22,5 +24,7 @@ export interface CompiledStream {
 
 /** The code cache and esbuild behind it, shared by all connections. */
 export interface Compiler {
+  /** Of the cache in memory. */
+  cacheFigures(): CacheFigures;
   compile(requests: readonly CompileRequest[], useCache: boolean): Promise<CompiledStream>;
 }

@@ -152,6 +152,7 @@ export class QueryRun {
     const stream = this.streamsSent++;
     const common = {
       query: this.id,
+      queryId: this.context.statement?.record.id,
       stream,
       nodes,
       release: this.state.takeReleases(),

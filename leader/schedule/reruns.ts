@@ -1,4 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { log } from '../../shared/log/log.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { Query } from '../plan/plan.ts';
 import type { Write } from '../plan/write.ts';
@@ -62,7 +63,9 @@ export class Reruns {
       this.run.checkCanceled();
       const checked = cluster.check();
       if (this.retries++ >= maxRetries) throw exhausted(error, maxRetries);
-      cluster.warn(`a query will run again: ${error.message}`);
+      log.warn(`a query will run again: ${error.message}`, {
+        queryId: this.context.statement?.record.id,
+      });
       await unlessAborted(checked, signal);
     }
     await cluster.awaitNodes(signal);

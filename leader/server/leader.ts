@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { log } from '../../shared/log/log.ts';
 import { dialledAddress, isLoopback, plainHost, reachableHost } from '../../shared/rpc/address.ts';
 import {
   DEFAULT_DRAIN_TIMEOUT_MS,
@@ -14,9 +15,12 @@ import { requireSecrets, secretVariable } from '../access/environment.ts';
 import { type NodeOptions, sizeNode } from '../cluster/node-size.ts';
 import { OwnNode } from '../cluster/own-node.ts';
 import { leaderSecret, randomSecret, secretFromEnvironment } from '../cluster/secret.ts';
+import type { HistoryOptions } from '../history/history.ts';
 import type { WorkloadOptions } from '../session/warehouse.ts';
 import type { PostgresPort } from './postgres/listener.ts';
 import type { LeaderServices } from './services.ts';
+
+const { warn } = log;
 
 export interface LeaderOptions extends NodeOptions, TlsFiles {
   /** How many compute nodes to start as children of this process. */
@@ -34,6 +38,7 @@ export interface LeaderOptions extends NodeOptions, TlsFiles {
   readonly secret?: string;
   readonly redisUrl?: string;
   readonly workload?: WorkloadOptions;
+  readonly history?: HistoryOptions;
   /** How long a node may be silent before it is dropped. */
   readonly heartbeatTimeoutMs?: number;
   /** How long statements get to finish, when the leader or one of its nodes drains. */
@@ -84,6 +89,8 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
     services = await startServices({
       ...guards,
       workload: options.workload,
+      history: options.history,
+      isLasting: lastingRoot !== undefined,
       postgres: options.postgres,
       host,
       port,
@@ -132,8 +139,4 @@ function temporaryFolder(): string {
       hint: 'Set TMPDIR to a folder that you can write to, or give --data.',
     });
   }
-}
-
-function warn(message: string): void {
-  console.error(`shoal: ${message}`);
 }

@@ -10,6 +10,7 @@ import { Membership } from '../cluster/membership.ts';
 import { CachingCompiler } from '../compile/caching-compiler.ts';
 import { startEsbuild, stopEsbuild } from '../compile/esbuild.ts';
 import { RedisCodeCache } from '../compile/redis-code-cache.ts';
+import type { HistoryOptions } from '../history/history.ts';
 import { dataPlace, Warehouse, type WorkloadOptions } from '../session/warehouse.ts';
 import { addFlightService } from './flight/service.ts';
 import { PostgresListener, type PostgresPort } from './postgres/listener.ts';
@@ -19,11 +20,13 @@ const CLOSE_GRACE_MS = 3000;
 
 export interface ServiceOptions {
   readonly workload?: WorkloadOptions;
+  readonly history?: HistoryOptions;
   readonly host: string;
   readonly port: number;
   readonly postgres?: PostgresPort;
   /** Of --data. */
   readonly root: string;
+  readonly isLasting: boolean;
   readonly secret: string;
   readonly adminPassword?: string;
   /** With it, every listener takes TLS alone. */
@@ -71,6 +74,8 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
     const { secret: clusterSecret, adminPassword } = options;
     const warehouse = await Warehouse.open({
       ...options.workload,
+      history: options.history,
+      isLasting: options.isLasting,
       cluster,
       compiler,
       place,

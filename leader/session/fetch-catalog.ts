@@ -14,16 +14,21 @@ import type { TableSource } from '../plan/table-source.ts';
 import { warehouseSource } from '../sources/iceberg/warehouse-source.ts';
 import { optionsKey } from '../sources/read-options.ts';
 import { loadForFunction } from '../sources/system/load-details.ts';
-import type { SystemState } from '../sources/system/system-table.ts';
+import { namedQueries } from '../sources/system/named-queries.ts';
+import type { SystemState, SystemTable } from '../sources/system/system-table.ts';
 import type * as ast from '../sql/ast.ts';
 import { readsCatalog } from '../sql/catalog-reads.ts';
 import { unsupported } from '../sql/errors.ts';
+import type { StatementRecord } from '../workload/running.ts';
 import { firstFound, type NamedRelation, Names, wrongKind } from './names.ts';
 import type { Parameter } from './session.ts';
 import { boundRelation, parsedView } from './stored-view.ts';
 
 interface Sources extends SystemState {
   readonly parameters: readonly Parameter[];
+  readonly statement: ast.Statement;
+  /** Absent if the statement is only described. */
+  readonly record?: StatementRecord;
   readonly nowMs: number;
   readonly sessionUser: string;
   readonly sessionId: number;
@@ -49,6 +54,7 @@ export async function fetchCatalog(
     currentUser: rights.user.name,
     sessionUser,
     sessionId: sources.sessionId,
+    lastQueryId: sources.workload.sessions.get(sources.sessionId)?.lastQueryId,
     postgres: sources.postgres,
     settings: sources.settingValues,
   };
@@ -98,6 +104,7 @@ class Fetcher {
   }
 
   private fetchDetails({ name }: ast.TableFunction): void {
+    if (name.startsWith('pg_')) this.noteSystemRead();
     if (!this.details.has(name)) this.details.set(name, loadForFunction(name, this.sources));
   }
 
@@ -142,7 +149,7 @@ class Fetcher {
         return { kind: 'table', id: relation.id, schema, source, columns };
       }
       case 'system':
-        return { ...relation, rows: await relation.rows(this.sources) };
+        return { ...relation, rows: await this.systemRows(relation, table, view) };
       case 'view': {
         const parsed = parsedView(relation);
         if (!this.reached.has(relation)) {
@@ -152,6 +159,20 @@ class Fetcher {
         return { ...parsed, schema };
       }
     }
+  }
+
+  private async systemRows(relation: SystemTable, table: ast.NamedTable, view?: ViewDefinition) {
+    this.noteSystemRead();
+    const { sources } = this;
+    const { queryColumn } = relation;
+    if (!queryColumn) return relation.rows(sources);
+    if (sources.isOnlyBound) return [];
+    const root = view ? parsedView(view).query : sources.statement;
+    return relation.rows(sources, namedQueries(root, table, queryColumn, this.binder));
+  }
+
+  private noteSystemRead(): void {
+    if (this.sources.record) this.sources.record.readsSystem = true;
   }
 
   private resolve(

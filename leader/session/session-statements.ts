@@ -3,6 +3,7 @@ import type { SessionRoles } from '../access/session-roles.ts';
 import { Binder } from '../bind/binder.ts';
 import type { SessionTransactions } from '../catalog/session-transactions.ts';
 import type { Transaction } from '../catalog/transaction.ts';
+import { queryType } from '../history/query-type.ts';
 import type * as ast from '../sql/ast.ts';
 import type { CopyFrom } from '../sql/ast-copy.ts';
 import type { Execute, Prepare } from '../sql/ast-prepared.ts';
@@ -102,6 +103,7 @@ export class SessionStatements {
   }
 
   async run(request: Request, sql: string): Promise<StatementResult> {
+    if (request.running) request.running.record.type = queryType(request.statement);
     return { command: commandName(request.statement), ...(await this.dispatch(request, sql)) };
   }
 
@@ -145,6 +147,7 @@ export class SessionStatements {
         await cursors.declare(statement, transactions.isInBlock, signal, (own) => {
           // Each FETCH has the timeout to itself.
           const running = this.begin(sql, own, 0);
+          running.record.type = queryType(statement.query);
           const inner = { ...request, signal: running.signal, running };
           return running.follow(this.runInTransaction(statement.query, inner), () => {});
         });

@@ -9,7 +9,6 @@ import {
 import { withCaret } from '../sql/errors.ts';
 import { parse } from '../sql/parser.ts';
 import type { StatementContext } from '../statements/context.ts';
-import { nextId } from '../workload/ids.ts';
 import type { StatementRecord } from '../workload/running.ts';
 import { Cursors } from './cursors.ts';
 import type { Services } from './services.ts';
@@ -40,9 +39,16 @@ export class SqlSession implements Session {
     services: Services,
     private readonly login: Login = ADMIN_LOGIN,
     private readonly onClose = () => {},
-    trunk?: SqlSession,
+    private readonly trunk?: SqlSession,
   ) {
-    this.id = trunk?.id ?? nextId();
+    this.id =
+      trunk?.id ??
+      services.workload.addSession({
+        user: login.role,
+        startMs: Date.now(),
+        transactionStatus: () => this.transactionStatus,
+        applicationName: () => this.settings.get(SETTINGS.applicationName),
+      });
     this.settings = trunk?.settings.branch() ?? new Settings();
     this.roles = new SessionRoles(login.role, trunk?.roles);
     this.services = services;
@@ -152,6 +158,7 @@ export class SqlSession implements Session {
 
   async close(): Promise<void> {
     this.onClose();
+    if (!this.trunk) this.services.workload.sessions.delete(this.id);
     this.services.drain.sessions.delete(this.transactions);
     this.cursors.close();
     const branches = Promise.all([...this.branches].map((branch) => branch.close()));

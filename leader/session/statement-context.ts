@@ -83,6 +83,11 @@ export function statementContext(request: Request, around: Surroundings): Statem
       // A view that is bound only to list its columns must not get to call set_config.
       settingValues: settingValues(around, isQueryRun && purpose !== 'list'),
       workload: around.workload,
+      cluster,
+      compiler,
+      files,
+      statement: request.statement,
+      record: request.running?.record,
       open: (request, reader) =>
         files.open({ ...request, useCache, access: readers.accessOf(reader) }),
       viewColumns: async (view) => (purpose === 'list' ? [] : viewColumns(view, inner)),

@@ -3,9 +3,11 @@ import { ADMIN_LOGIN, type Login, Logins } from '../access/logins.ts';
 import { SessionLimits } from '../access/session-limits.ts';
 import { CatalogLog } from '../catalog/catalog-log.ts';
 import { Locks } from '../catalog/locks.ts';
+import { clusterFigures, type ProcessFigures } from '../cluster/cluster-figures.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
 import type { DataPlace } from '../cluster/data-challenge.ts';
 import type { Compiler } from '../compile/compiler.ts';
+import { History, type HistoryOptions } from '../history/history.ts';
 import { FileSources } from '../sources/file-sources.ts';
 import type { Name } from '../sql/ast.ts';
 import { ownPaths } from '../statements/copy/destination.ts';
@@ -43,6 +45,9 @@ export interface WarehouseOptions extends WorkloadOptions {
   readonly place: DataPlace;
   readonly clusterSecret: string;
   readonly adminPassword?: string;
+  readonly history?: HistoryOptions;
+  /** It outlasts the leader, and so its history is stored. */
+  readonly isLasting?: boolean;
   warn(message: string): void;
 }
 
@@ -64,8 +69,11 @@ export class Warehouse {
     const log = await CatalogLog.open(root, storage, warn);
     const store = new TableStore(root, storage, log.bucketCount);
     const seal = new Seal(clusterSecret, log.warehouseId);
-    const logins = await Logins.open(log, clusterSecret, options.adminPassword);
-    const workload = new Workload(cluster, options.queueLimit ?? DEFAULT_QUEUE_LIMIT);
+    const [logins, history] = await Promise.all([
+      Logins.open(log, clusterSecret, options.adminPassword),
+      History.open(options.history, options.isLasting ? place : undefined),
+    ]);
+    const workload = new Workload(cluster, options.queueLimit ?? DEFAULT_QUEUE_LIMIT, history);
     const services = {
       cluster,
       compiler,
@@ -89,13 +97,17 @@ export class Warehouse {
     return this.services.workload;
   }
 
+  figures(): Promise<ProcessFigures[]> {
+    return clusterFigures(this.services);
+  }
+
   /** Refuses new statements, and waits for those that have begun. */
   drain(deadline: AbortSignal): Promise<void> {
     return this.services.drain.run(deadline);
   }
 
-  close(): Promise<void> {
-    return this.services.database.log.close();
+  async close(): Promise<void> {
+    await Promise.all([this.services.database.log.close(), this.workload.history.flush()]);
   }
 }
 

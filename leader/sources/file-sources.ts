@@ -1,4 +1,5 @@
 import { publicPath } from '../../shared/storage/public-path.ts';
+import type { CacheFigures } from '../../shared/task/node-figures.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import { IcebergSources } from './iceberg/iceberg-sources.ts';
 import type { OpenRequest, Reader } from './open-request.ts';
@@ -19,6 +20,10 @@ export class FileSources {
   private readonly parquet = new ParquetSources();
   private readonly text = new TextSources();
   private readonly iceberg = new IcebergSources();
+
+  footerFigures(): CacheFigures {
+    return this.parquet.footers.figures();
+  }
 
   open(request: OpenRequest): Promise<TableSource> {
     const reader = request.function ?? readerOf(request.paths[0]);

@@ -22,7 +22,7 @@ const MAX_DISTRUSTED_FILES = 100_000;
 
 /** Opens Parquet files as tables, and keeps what it learns by their versions. */
 export class ParquetSources {
-  private readonly footers = new FooterCache();
+  readonly footers = new FooterCache();
   private readonly tables = new LRUCache<string, ParquetTable>({
     maxSize: MAX_CACHED_CHUNKS,
     sizeCalculation: ({ files }) =>
@@ -58,7 +58,10 @@ export class ParquetSources {
     const listed = await listFiles(request);
     const key = JSON.stringify([paths, readOptions]);
     const cached = useCache ? this.tables.get(key) : undefined;
-    if (cached && this.isCurrent(cached, listed)) return cached;
+    if (cached && this.isCurrent(cached, listed)) {
+      this.footers.countHits(cached.files.filter(({ footer }) => footer).length);
+      return cached;
+    }
 
     const sample = readOptions.unionByName ? undefined : chooseSample(listed);
     const footers = await mapBounded(listed, PARALLEL_READS, async (file) =>

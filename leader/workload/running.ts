@@ -1,16 +1,17 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { formatByteSize } from '../../shared/memory/byte-size.ts';
 import type { RoleId } from '../catalog/access-objects.ts';
+import type { QueryProfile } from '../profile/document.ts';
 import type { StatementResult } from '../session/session.ts';
 import type { Admission, Grant } from './admission.ts';
 import type { QueryEstimate } from './estimate.ts';
-import { nextId } from './ids.ts';
 import { keptError, keptSql } from './kept-text.ts';
 
 export type Status = 'planning' | 'queued' | 'running' | 'success' | 'failed' | 'canceled';
 
 /** Who sent a statement, and what their settings allow it. Infinity or 0 is no limit. */
 export interface Submission {
+  readonly id: number;
   readonly session: number;
   readonly user: RoleId;
   readonly sql: string;
@@ -39,6 +40,10 @@ export interface StatementRecord {
   readonly actual: Usage;
   /** Undefined unless it needed the nodes. */
   estimate?: Usage;
+  /** As `queryType` gives it, once it has been parsed. */
+  type?: string;
+  /** It looks at system tables, and so is not what `pg_last_query_id()` means. */
+  readsSystem?: boolean;
   status: Status;
   /** From 0 to 1, by the estimate. */
   progress: number;
@@ -46,6 +51,7 @@ export interface StatementRecord {
   spilledBytes: number;
   endMs?: number;
   error?: string;
+  profile?(): QueryProfile | undefined;
 }
 
 /** A statement from its arrival to its last row: it can be stopped, and counts what it uses. */
@@ -64,7 +70,7 @@ export class RunningStatement {
   ) {
     const { session, user, sql, signal } = submission;
     this.record = {
-      id: nextId(),
+      id: submission.id,
       session,
       user,
       sql: keptSql(sql),

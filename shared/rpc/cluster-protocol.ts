@@ -1,5 +1,6 @@
 import { shoal } from '../../proto/generated/cluster.js';
 import type { Secret } from '../storage/secret.ts';
+import type { NodeFigures } from '../task/node-figures.ts';
 import type { StreamProgress, StreamReport } from '../task/stream-report.ts';
 import type { StreamTask } from '../task/stream-task.ts';
 import { defineMethod } from './method.ts';
@@ -51,6 +52,7 @@ export type Command =
       readonly name: string;
       readonly secret: Secret;
     }
+  | { readonly kind: 'measure'; readonly id: number }
   | { readonly kind: 'admit' }
   | {
       readonly kind: 'run';
@@ -67,5 +69,6 @@ export type NodeEvent =
   | { readonly kind: 'draining' }
   | { readonly kind: 'probed'; readonly id: number; readonly reached: boolean }
   | { readonly kind: 'dataRead'; readonly id: number; readonly sight: DataSight }
+  | { readonly kind: 'measured'; readonly id: number; readonly figures: NodeFigures }
   | { readonly kind: 'progress'; readonly id: number; readonly progress: StreamProgress }
   | { readonly kind: 'report'; readonly id: number; readonly report: StreamReport };

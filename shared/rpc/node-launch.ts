@@ -1,4 +1,5 @@
 import type { ErrorData } from '../errors/shoal-error.ts';
+import type { LogOptions } from '../log/log.ts';
 import type { TlsSettings } from './tls.ts';
 
 export interface NodeSize {
@@ -29,6 +30,7 @@ export interface NodeSettings extends NodeSize {
   readonly isChild?: boolean;
   /** The --data that it was given, absolute. */
   readonly dataRoot?: string;
+  readonly log?: LogOptions;
 }
 
 /** What a node process tells its parent. It may join many times, and exits after `failed`. */

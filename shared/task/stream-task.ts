@@ -145,6 +145,8 @@ export interface SegmentTask {
 /** What one node does for one stream. */
 export interface StreamTask {
   readonly query: string;
+  /** Of the statement, as users and logs know it. */
+  readonly queryId?: number;
   /** Unique within the query: a rerun has a new number. */
   readonly stream: number;
   /** The exchange addresses of the query's nodes, and this node's place among them. */

@@ -6,6 +6,7 @@ import {
   type sendUnaryData,
 } from '@grpc/grpc-js';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { log } from '../../../shared/log/log.ts';
 import { type Caller, callSignal, send } from '../../../shared/rpc/server.ts';
 import { statusOfError } from '../../flight/status.ts';
 
@@ -51,6 +52,6 @@ export async function stream<Response>(
 
 /** Anything but a ShoalError is a bug, and its trace belongs in the leader's log. */
 function failure(error: unknown) {
-  if (!(error instanceof ShoalError)) console.error(error);
+  if (!(error instanceof ShoalError)) log.error('internal error', { err: error });
   return statusOfError(ShoalError.from(error));
 }

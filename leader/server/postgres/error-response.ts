@@ -1,4 +1,5 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { log } from '../../../shared/log/log.ts';
 import { countCharacters, withoutCaret } from '../../sql/errors.ts';
 import type { MessageWriter } from './message-writer.ts';
 
@@ -23,7 +24,7 @@ export function writeError(
   thrown: unknown,
   source?: Source,
 ): void {
-  if (!(thrown instanceof ShoalError)) console.error(thrown);
+  if (!(thrown instanceof ShoalError)) log.error('internal error', { err: thrown });
   const { sqlState, message, hint, offset } = ShoalError.from(thrown);
   const before = offset === undefined ? undefined : source?.script.slice(0, source.start + offset);
   const fields = {

@@ -4,6 +4,7 @@ import { createServer, type Socket } from 'node:net';
 import { createSecureContext, type SecureContext } from 'node:tls';
 import { assert } from '../../../shared/errors/assert.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { log } from '../../../shared/log/log.ts';
 import { formatAddress } from '../../../shared/rpc/address.ts';
 import type { ConnectionLimit } from '../../../shared/rpc/connection-limit.ts';
 import { listenFailure } from '../../../shared/rpc/server.ts';
@@ -53,7 +54,7 @@ export class PostgresListener {
       return undefined;
     }
     // A failure to accept, as for want of file descriptors, concerns one client.
-    this.server.on('error', (error) => console.error(error));
+    this.server.on('error', (err) => log.error('the PostgreSQL port failed', { err }));
     const bound = this.server.address();
     assert(bound instanceof Object, 'a TCP listener has a port');
     return formatAddress(host, bound.port);

@@ -30,7 +30,7 @@ export const STL_LOAD_ERRORS = systemTable(
       .filter(({ user = '' }) => rights.actsAs(user))
       .flatMap((load) => load.errors.map((error) => ({ load, error }))),
   [
-    ['query', INTEGER, ({ load }) => load.number],
+    ['query', INTEGER, ({ load }) => load.queryId ?? load.number],
     ['tbl', BIGINT, ({ load }) => tableNumber(load.tableId)],
     ['table_name', VARCHAR, ({ load }) => load.tableName],
     ['starttime', TIMESTAMP, ({ load }) => BigInt(load.startMs) * 1000n],
@@ -45,5 +45,6 @@ export const STL_LOAD_ERRORS = systemTable(
     ['err_code', INTEGER, ({ error }) => codeOf(error)],
     ['err_reason', VARCHAR, ({ error }) => error.reason],
     ['sqlstate', VARCHAR, ({ error }) => SQL_STATES[error.condition]],
+    ['userid', INTEGER, ({ load }, { postgres }) => postgres.roleOid(load.user ?? '') || undefined],
   ],
 );

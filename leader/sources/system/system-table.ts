@@ -5,22 +5,21 @@ import { isFloat, type SqlType, scaleOf } from '../../../shared/types/sql-type.t
 import type { Rights } from '../../access/rights.ts';
 import { type Relation, SYSTEM_SCHEMA, type ViewDefinition } from '../../catalog/objects.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
+import type { Observed } from '../../cluster/cluster-figures.ts';
 import type { PostgresCatalog } from '../../postgres/catalog.ts';
 import type { PgObjects } from '../../postgres/objects.ts';
 import type { Names } from '../../session/names.ts';
 import type { ResultColumn } from '../../session/session.ts';
 import type { Settings } from '../../session/settings.ts';
-import type { Workload } from '../../workload/workload.ts';
 
 /** What a system table may look at. */
-export interface SystemState {
+export interface SystemState extends Observed {
   /** Of the current user. */
   readonly rights: Rights;
   readonly transaction: Transaction;
   readonly names: Names;
   readonly postgres: PostgresCatalog;
   readonly settings: Settings;
-  readonly workload: Workload;
   /** Binds the view, which may open its files. */
   viewColumns(view: ViewDefinition): Promise<readonly ResultColumn[]>;
 }
@@ -31,7 +30,9 @@ export interface SystemTable {
   readonly schema: string;
   readonly name: string;
   readonly columns: readonly ResultColumn[];
-  rows(state: SystemState): Promise<Datum[][]>;
+  /** Its column of query ids, if `rows` can save work by knowing which of them are wanted. */
+  readonly queryColumn?: string;
+  rows(state: SystemState, queries?: ReadonlySet<number>): Promise<Datum[][]>;
 }
 
 /** Undefined is NULL, a number may be an integer, and an array is a list. */

@@ -1,3 +1,4 @@
+import { CLUSTER_TABLES } from './cluster-tables.ts';
 import { STANDARD_KEY_TABLES } from './information-schema/keys.ts';
 import { STANDARD_PRIVILEGE_TABLES } from './information-schema/privileges.ts';
 import { STANDARD_RELATION_TABLES } from './information-schema/relations.ts';
@@ -10,13 +11,14 @@ import { ROLE_TABLES } from './pg-catalog/roles.ts';
 import { SERVER_TABLES } from './pg-catalog/server.ts';
 import { TYPE_TABLES } from './pg-catalog/types.ts';
 import { PG_TABLE_DEF } from './pg-table-def.ts';
+import { STATEMENT_TABLES } from './statement-tables.ts';
+import { STEP_TABLES } from './step-tables.ts';
 import { STL_LOAD_ERRORS } from './stl-load-errors.ts';
 import { SVV_ALL_SCHEMAS } from './svv-all-schemas.ts';
 import { SVV_COLUMNS } from './svv-columns.ts';
 import { SVV_PRIVILEGE_TABLES } from './svv-privileges.ts';
 import { SVV_TABLE_INFO } from './svv-table-info.ts';
 import { SVV_TABLES } from './svv-tables.ts';
-import { SYS_QUERY_HISTORY } from './sys-query-history.ts';
 import type { SystemTable } from './system-table.ts';
 
 export const SYSTEM_TABLES: readonly SystemTable[] = [
@@ -27,7 +29,9 @@ export const SYSTEM_TABLES: readonly SystemTable[] = [
   ...SVV_PRIVILEGE_TABLES,
   SVV_TABLE_INFO,
   SVV_TABLES,
-  SYS_QUERY_HISTORY,
+  ...STATEMENT_TABLES,
+  ...STEP_TABLES,
+  ...CLUSTER_TABLES,
   ...ABSENT_TABLES,
   ...COLUMN_TABLES,
   ...DEPENDENCY_TABLES,

@@ -113,6 +113,7 @@ async function findInput(options: CopyOptions, context: StatementContext) {
 
 function keep({ context, table, startMs }: Load, errors: readonly LoadError[]): Promise<void> {
   const load = {
+    queryId: context.execution.statement?.record.id,
     tableId: table.id,
     tableName: table.name,
     user: context.rights.user.id,

@@ -19,6 +19,8 @@ export interface LoadError {
 }
 
 export interface FaultyLoad {
+  /** Absent in what 0.2.0 and earlier kept. */
+  readonly queryId?: number;
   readonly tableId: string;
   readonly tableName: string;
   /** The id of the role that ran it. Without one, only administrators see its rows. */

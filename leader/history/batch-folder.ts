@@ -1,0 +1,137 @@
+// A file never changes, and its name tells enough to prune by a listing alone. A batch grows by
+// being written again under a new name, so that a trickle of statements makes few files.
+
+import { randomBytes } from 'node:crypto';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { StoredEntry, WritableStorage } from '../../shared/storage/writable.ts';
+import { mapBounded } from '../sources/map-bounded.ts';
+import { decodeBatch, encodeBatch } from './batch-file.ts';
+import { type PackedStatement, sizeOf } from './known-statement.ts';
+import { type HistoryLimits, newestWithin } from './limits.ts';
+
+const BATCH_STATEMENTS = 100;
+const BATCH_BYTES = 256 * 1024;
+const READS_AT_ONCE = 32;
+/** When its last statement ended, which batch it is, and how many it holds. */
+const FILE_NAME = /\/\d{15}-([\da-f]{16})-(\d+)\.json$/;
+/** What a leader that was killed in a write leaves in a folder. */
+const DRAFT_NAME = /\/\.[\da-f]+\.tmp$/;
+const DRAFT_LIFE_MS = 3_600_000;
+
+interface Batch {
+  readonly id: string;
+  readonly statements: readonly PackedStatement[];
+  readonly path?: string;
+}
+
+const newBatch = (): Batch => ({ id: randomBytes(8).toString('hex'), statements: [] });
+
+/** The stored history, which all of a warehouse's leaders add to and prune. */
+export class BatchFolder {
+  private open = newBatch();
+  private unwritten: PackedStatement[] = [];
+  /** By path. A file that cannot be decoded has none. */
+  private readonly contents = new Map<string, readonly PackedStatement[]>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly storage: WritableStorage,
+    private readonly limits: HistoryLimits,
+    private readonly onFault: (message: string) => void,
+  ) {}
+
+  /** One call at a time. What a failure leaves unwritten goes with the next. */
+  async append(statements: readonly PackedStatement[]): Promise<void> {
+    this.unwritten = newestWithin([...this.unwritten, ...statements], this.limits);
+    let hasNewBatch = false;
+    while (this.unwritten.length > 0) {
+      if (this.isFull(this.open.statements)) this.open = newBatch();
+      const before = this.open;
+      const grown = [...before.statements];
+      for (const statement of this.unwritten) if (!this.isFull(grown)) grown.push(statement);
+      this.open = await this.write(before.id, grown);
+      this.unwritten.splice(0, grown.length - before.statements.length);
+      if (before.path) await this.remove([before.path]);
+      else hasNewBatch = true;
+    }
+    if (hasNewBatch) await this.remove((await this.survey()).surplus);
+  }
+
+  /** Fetches the files that it has not read before. */
+  async refresh(): Promise<void> {
+    // A file that is gone has been replaced, by one that a second listing has.
+    if (!(await this.readKept())) await this.readKept();
+  }
+
+  /** In no order, and perhaps some twice. */
+  statements(): PackedStatement[] {
+    return [...this.contents.values()].flat();
+  }
+
+  private isFull(statements: readonly PackedStatement[]): boolean {
+    return (
+      statements.length >= Math.min(BATCH_STATEMENTS, this.limits.statements) ||
+      statements.reduce((sum, each) => sum + sizeOf(each), 0) >= BATCH_BYTES
+    );
+  }
+
+  private async write(id: string, statements: readonly PackedStatement[]): Promise<Batch> {
+    const endMs = `${statements.at(-1)?.summary.endMs}`.padStart(15, '0');
+    const count = `${statements.length}`.padStart(3, '0');
+    const path = `${this.folder}/${endMs}-${id}-${count}.json`;
+    await this.storage.put(path, encodeBatch(statements));
+    this.contents.set(path, statements);
+    return { id, statements, path };
+  }
+
+  private remove(paths: readonly string[]): Promise<void> {
+    for (const path of paths) this.contents.delete(path);
+    return this.storage.remove(paths);
+  }
+
+  /** Says whether all that it listed was still there. */
+  private async readKept(): Promise<boolean> {
+    const { kept } = await this.survey();
+    const unread = kept.filter((path) => !this.contents.has(path));
+    const found = await mapBounded(unread, READS_AT_ONCE, (path) => this.read(path));
+    return found.every(Boolean);
+  }
+
+  private async read(path: string): Promise<boolean> {
+    let bytes: Uint8Array | undefined;
+    try {
+      bytes = await this.storage.get(path);
+      if (!bytes) return false;
+      this.contents.set(path, decodeBatch(bytes));
+    } catch (error) {
+      if (bytes) this.contents.set(path, []);
+      this.onFault(`the query history goes without "${path}": ${ShoalError.from(error).message}`);
+    }
+    return true;
+  }
+
+  /** Parts the files that the limits need from the rest, and forgets what it read of those. */
+  private async survey(): Promise<{ kept: string[]; surplus: string[] }> {
+    const known = [...this.contents.keys()];
+    const entries: StoredEntry[] = [];
+    for await (const entry of this.storage.walk(this.folder)) entries.push(entry);
+    const newest = new Map<string, string>();
+    const surplus: string[] = [];
+    let { statements, bytes } = this.limits;
+    for (const { path, size, modifiedMs } of entries.reverse()) {
+      const name = FILE_NAME.exec(path);
+      if (!name) {
+        if (DRAFT_NAME.test(path) && modifiedMs < Date.now() - DRAFT_LIFE_MS) surplus.push(path);
+      } else if (newest.has(name[1]) || statements <= 0 || bytes <= 0) {
+        surplus.push(path);
+      } else {
+        newest.set(name[1], path);
+        statements -= Number(name[2]);
+        bytes -= size;
+      }
+    }
+    const kept = new Set(newest.values());
+    for (const path of known) if (!kept.has(path)) this.contents.delete(path);
+    return { kept: [...kept], surplus };
+  }
+}
