@@ -54,8 +54,12 @@ export class CachingCompiler implements Compiler {
     if (this.options.checkHits) {
       await Promise.all(entries.map((entry, index) => checkHit(entry, requests[index])));
     }
-    const segments = entries.map(({ hash, code, origin }) => ({ hash, code, origin }));
+    const segments = entries.map(({ source: _, ...segment }) => segment);
     return { segments, generateMs, compileMs };
+  }
+
+  async cachedCode(hash: string): Promise<string | undefined> {
+    return this.memory.peek(hash)?.code ?? (await this.options.redis?.read([hash]))?.get(hash);
   }
 
   cacheFigures(): CacheFigures {
@@ -72,7 +76,7 @@ export class CachingCompiler implements Compiler {
       const shared = known[index] ?? this.underWay.get(hash);
       if (shared) this.hits++;
       else this.misses++;
-      if (shared) return { ...(await shared), origin: 'memory' };
+      if (shared) return { ...(await shared), origin: 'memory', compileMs: 0 };
       const filling = this.fill(hash, requests[index], stored, timing);
       this.underWay.set(hash, filling);
       return filling.finally(() => this.underWay.delete(hash));
@@ -89,7 +93,7 @@ export class CachingCompiler implements Compiler {
     const entry: Entry =
       code === undefined
         ? await this.build(hash, request, timing)
-        : { hash, code, origin: 'redis' };
+        : { hash, code, origin: 'redis', compileMs: 0 };
     if (entry.origin === 'compiled') this.options.redis?.write(hash, entry.code);
     this.memory.set(hash, entry);
     return entry;
@@ -102,7 +106,9 @@ export class CachingCompiler implements Compiler {
     timing.startedAt ??= startedAt;
     timing.generateMs += performance.now() - startedAt;
     const code = await compileModule(source);
-    return { hash, code, origin: 'compiled', source: this.options.checkHits ? source : undefined };
+    const compileMs = performance.now() - startedAt;
+    const kept = this.options.checkHits ? source : undefined;
+    return { hash, code, origin: 'compiled', compileMs, source: kept };
   }
 }
 

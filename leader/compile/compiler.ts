@@ -13,6 +13,8 @@ export interface CompiledSegment {
   /** A CommonJS module, as `loadSegment` takes it. */
   readonly code: string;
   readonly origin: 'compiled' | 'memory' | 'redis';
+  /** Generating and compiling it, if this request did. */
+  readonly compileMs: number;
 }
 
 export interface CompiledStream {
@@ -27,4 +29,6 @@ export interface Compiler {
   /** Of the cache in memory. */
   cacheFigures(): CacheFigures;
   compile(requests: readonly CompileRequest[], useCache: boolean): Promise<CompiledStream>;
+  /** The module of that hash, if a cache still has it. */
+  cachedCode(hash: string): Promise<string | undefined>;
 }

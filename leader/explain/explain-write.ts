@@ -5,7 +5,7 @@ import { Reruns } from '../schedule/reruns.ts';
 import type { WriteOutcome } from '../schedule/write-outcome.ts';
 import type { StatementResult } from '../session/session.ts';
 import type { ExplainMode } from '../sql/ast.ts';
-import { explainRun, namesIn, planResult } from './explain.ts';
+import { analyzedLines, plannedLines, planResult } from './explain.ts';
 
 /** With ANALYZE the files are written, and the outcome is the caller's to commit. */
 export async function explainWrite(
@@ -14,13 +14,12 @@ export async function explainWrite(
   context: ExecutionContext,
 ): Promise<{ readonly result: StatementResult; readonly outcome?: WriteOutcome }> {
   const runs = new Reruns(write, context);
-  const numbered = write.numberings.map(({ column }) => column);
-  let outcome: WriteOutcome | undefined;
-  const lines = await runs.complete((run) =>
-    explainRun(run, mode, namesIn(write.query.plan, numbered), async () => {
-      outcome = await runWrite(run);
-      return Math.max(0, ...outcome.targets.map((target) => target.rows));
-    }),
-  );
-  return { result: planResult(runs, async () => lines), outcome };
+  if (mode.kind !== 'analyze') {
+    const lines = await runs.complete((run) => plannedLines(run, mode));
+    return { result: planResult(async () => lines, runs) };
+  }
+  const outcome = await runs.complete(runWrite);
+  const rows = Math.max(0, ...outcome.targets.map((target) => target.rows));
+  // The lines are made when they are read, and so tell of the commit too.
+  return { result: planResult(async () => analyzedLines(rows, mode, context), runs), outcome };
 }

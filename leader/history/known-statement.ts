@@ -48,7 +48,7 @@ export interface PackedStatement {
 }
 
 export function fromRecord(record: StatementRecord): KnownStatement {
-  const profile = record.profile?.();
+  const profile = record.profile();
   const { id, session, user, sql, type, status, error, startMs, endMs } = record;
   const { progress, queuedMs, spilledBytes, estimate } = record;
   const summary = {

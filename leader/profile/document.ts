@@ -100,7 +100,7 @@ export interface StepProfile {
   readonly estimatedRows?: number;
   /** Absent if the step did not run, or its nodes failed before they could report. */
   readonly actualRows?: number;
-  /** An exchange has those of its sending and of its receiving half. */
+  /** With the rates and ratios that they give. An exchange has those of both its halves. */
   readonly counters: ProfileCounters;
   /** With several nodes: the rows that each one's scan gave, or that an exchange brought to each. */
   readonly rowsByNode?: readonly number[];
@@ -205,6 +205,8 @@ export interface SegmentProfile {
   readonly sliceCount: number;
   readonly activeMs: number;
   readonly maxSliceMs: number;
+  /** Of the segment as a whole, such as its memory. */
+  readonly counters: ProfileCounters;
   /** On a very large cluster, only the busiest. The leader's own segment has one, with node -1. */
   readonly slices: readonly SliceProfile[];
 }

@@ -28,6 +28,7 @@ export class Attempt {
     prepared: PreparedStream,
     compiled: readonly CompiledSegment[],
   ) {
+    run.clock.enter('ship');
     this.run = run;
     this.prepared = prepared;
     this.compiled = compiled;
@@ -37,11 +38,15 @@ export class Attempt {
     this.stream = tasks[0].stream;
     const code = new Map(compiled.map((segment) => [segment.hash, segment.code]));
     this.reports = tasks.map((task) => this.send(task, code));
+    run.clock.enter('execute');
+    void this.addToProfile();
   }
 
   static async start(run: QueryRun, sinks: readonly Sink[]): Promise<Attempt> {
+    run.clock.enter('metadata');
     await run.state.fetchScans();
     await run.admit();
+    run.clock.enter('generate');
     const stages = run.staging.choose(sinks, run.state, run.account.limits);
     const prepared = prepareSegments(sinks, run.state, stages);
     const compiled =
@@ -61,7 +66,7 @@ export class Attempt {
 
   /** Waits for every node. Throws the first error, or `Rerun`. */
   async finish(): Promise<BufferReport[]> {
-    const reports = await Promise.all(this.reports);
+    const reports = await this.run.clock.during('execute', () => Promise.all(this.reports));
     const { trouble } = this;
     this.run.checkCanceled();
     if (trouble?.outcome === 'failed') throw ShoalError.fromData(trouble.error);
@@ -84,7 +89,7 @@ export class Attempt {
   /** Ends a stream whose reader has all the rows it wants. What else the nodes met is moot. */
   async abandon(): Promise<void> {
     this.stop();
-    this.record(await Promise.all(this.reports));
+    this.record(await this.run.clock.during('execute', () => Promise.all(this.reports)));
   }
 
   private async send(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport> {
@@ -102,16 +107,22 @@ export class Attempt {
     return report;
   }
 
+  /** However the stream ends, and whether or not anyone waits for it. A rerun counts for a miss. */
+  private async addToProfile(): Promise<void> {
+    const { profile } = this.run;
+    const [stream, sentAt] = [profile.streams.length - 1, performance.now()];
+    const all = await Promise.all(this.reports);
+    if (this.trouble?.outcome === 'missed') return;
+    const byNode = all.map((report) => (report.outcome === 'missed' ? undefined : report.segments));
+    for (const [at, prepared] of this.prepared.segments.entries()) {
+      const reports = byNode.map((segments) => segments?.find(({ segment }) => segment === at));
+      profile.ran({ prepared, code: this.compiled[at], stream, sentAt, reports });
+    }
+  }
+
   private record(reports: readonly StreamReport[]): BufferReport[] {
     const done = reports.filter((report) => report.outcome === 'done');
     const segments = done.flatMap((report) => report.segments);
-    for (const [at, prepared] of this.prepared.segments.entries()) {
-      this.run.profile.ran(
-        prepared,
-        this.compiled[at],
-        segments.filter(({ segment }) => segment === at),
-      );
-    }
     if (done.some(({ memory }) => memory.spilledBytes > 0)) this.run.state.hasSpilled = true;
     this.run.reportBadRows(segments.flatMap(({ badRows }) => badRows ?? []));
     return done.flatMap((report) => report.buffers);

@@ -29,13 +29,17 @@ export async function* runStreams<Item>(
   // A reader that stalls and then goes away never resumes this generator.
   run.signal.addEventListener('abort', run.release);
   try {
+    run.clock.enter('optimize');
     for (const stream of run.state.streams()) {
       run.profile.beginStream();
+      run.clock.enter('merge');
       if (stream.kind === 'result') yield* runLast();
       else await runSaves(stream, run);
       run.profile.endStream();
+      run.clock.enter('optimize');
     }
   } finally {
+    run.clock.enter('other');
     run.signal.removeEventListener('abort', run.release);
     run.release();
   }

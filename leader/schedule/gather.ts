@@ -5,6 +5,7 @@ import { decodeBatch } from '../../shared/vectors/ipc.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import { type GatherNode, sortKeysOf } from '../distribute/physical-plan.ts';
+import type { PhaseClock } from '../profile/phase-clock.ts';
 import { Attempt, Rerun } from './attempt.ts';
 import { interleave } from './interleave.ts';
 import type { QueryRun } from './query-run.ts';
@@ -41,12 +42,13 @@ async function* tryGather(node: GatherNode, run: QueryRun, passedOn: Map<string,
   const onCancel = () => hangUp.abort();
   run.signal.addEventListener('abort', onCancel);
   const runs = run.nodes.map((_, at) => rowsOfNode(at, attempt, run, hangUp.signal));
+  const awaited = (rows: AsyncIterable<MorselRows>) => fromNodes(rows, run.clock);
   let readerLeft = true;
   try {
     // A merge gives no row until every node has sorted all of its own, and so cannot miss.
     if (node.order.length > 0)
-      yield* mergeRuns(runs.map(batchesOf), sortKeysOf(node.order, node.columns));
-    else yield* withoutRepeats(interleave(runs), passedOn);
+      yield* mergeRuns(runs.map(awaited).map(batchesOf), sortKeysOf(node.order, node.columns));
+    else yield* withoutRepeats(awaited(interleave(runs)), passedOn);
     readerLeft = false;
   } catch (error) {
     readerLeft = false;
@@ -72,6 +74,16 @@ async function* rowsOfNode(at: number, attempt: Attempt, run: QueryRun, signal: 
     yield { morsel, batch: decodeBatch(batch, HEAP) };
   }
   if (!(await attempt.isWellAfter(at))) throw new CutShort();
+}
+
+/** While the leader waits for rows the nodes execute, and while it has some it merges. */
+async function* fromNodes(rows: AsyncIterable<MorselRows>, clock: PhaseClock) {
+  for await (const each of rows) {
+    clock.enter('merge');
+    yield each;
+    clock.enter('execute');
+  }
+  clock.enter('merge');
 }
 
 async function* batchesOf(rows: AsyncIterable<MorselRows>): AsyncGenerator<Batch> {

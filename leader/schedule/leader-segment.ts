@@ -87,37 +87,47 @@ export async function* runLeaderSegment(
       yield { rows, columns: slots.map((slot) => columns[slot]) };
     return;
   }
-  const [{ hash, code, origin }] = await run.compile([descriptor]);
+  const [code] = await run.compile([descriptor]);
   const constants = specializer.scope.constants.values;
-  const instance = loadSegment(hash, code).open({
+  const instance = loadSegment(code.hash, code.code).open({
     constants,
     tables: [],
     keyFilters: [],
     memory: HEAP,
   });
   const output = new BatchBuilder(descriptor.output, HEAP);
-  let activeMs = 0;
+  const stream = run.profile.streams.length - 1;
+  const slice = { node: -1, slice: 0, startMs: 0, endMs: 0, activeMs: 0, rows: 0 };
+  const charge = (start: number) => {
+    slice.startMs ||= start;
+    slice.endMs = performance.now();
+    slice.activeMs += slice.endMs - start;
+  };
   function* collect(work: Resumable): Generator<Batch> {
     let start = performance.now();
     for (const selection of work) {
       if (selection) output.append(selection);
       if (output.rows < OUTPUT_ROWS) continue;
-      activeMs += performance.now() - start;
+      charge(start);
       yield output.take();
       start = performance.now();
     }
-    activeMs += performance.now() - start;
+    charge(start);
     if (output.rows > 0) yield output.take();
   }
   try {
     for await (const batch of input) {
+      slice.rows += batch.rows;
       yield* collect(instance.push(conform(batch, descriptor.source), 0, batch.rows));
     }
     yield* collect(instance.finish());
   } finally {
-    for (const [at, counters] of instance.counters().entries()) {
+    const counted = instance.counters();
+    for (const [at, counters] of counted.entries()) {
       run.profile.count(specializer.counted[at], counters);
     }
-    run.profile.timed({ segment: steps, origin, sliceMs: [activeMs] });
+    const rows = { inputRows: slice.rows, outputRows: counted.at(-1)?.RowsProduced ?? slice.rows };
+    const slices = slice.endMs > 0 ? [slice] : [];
+    run.profile.ran({ segment: steps, stream, code, ...rows, counters: {}, slices });
   }
 }

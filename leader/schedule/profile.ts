@@ -1,52 +1,90 @@
+import { PROFILING } from '../../shared/task/profiling.ts';
 import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
 import type { CompiledSegment, CompiledStream } from '../compile/compiler.ts';
 import { type PhysicalPlan, type Save, unstack } from '../distribute/physical-plan.ts';
 import type { Segment, SegmentStep, Sink } from '../distribute/segments.ts';
+import type { SliceProfile } from '../profile/document.ts';
 import type { QueryStatistics } from '../session/session.ts';
 import type { PreparedSegment } from './prepare-segments.ts';
 
-export interface SegmentProfile {
-  /** A node's segment, or the steps of one on the leader. */
-  readonly segment: Segment | readonly SegmentStep[];
-  readonly origin: CompiledSegment['origin'];
-  readonly sliceMs: readonly number[];
-}
+type Step = PhysicalPlan | Sink;
 
-export interface StreamProfile {
-  readonly segments: SegmentProfile[];
+/** So many reports may wait to be added up. A recursion would pile them up without end. */
+const MAX_WAITING = 64;
+
+/** Times are by `performance.now()`, here and in the slices below. */
+export interface StreamRun {
+  readonly start: number;
+  end?: number;
   /** How often a guess failed and the stream ran again. */
   reruns: number;
-  elapsedMs: number;
 }
 
-/** What a query did, counted where the work happened and summed over slices and nodes. */
+/** One run of a segment. */
+export interface SegmentRun {
+  /** A node's segment, or the steps of one on the leader. */
+  readonly segment: Segment | readonly SegmentStep[];
+  readonly stream: number;
+  readonly code: Omit<CompiledSegment, 'code'>;
+  readonly inputRows: number;
+  readonly outputRows: number;
+  readonly counters: Counters;
+  readonly slices: readonly SliceProfile[];
+}
+
+/** All runs of one: a recursion has one for each round. */
+export interface SegmentRuns extends Pick<SegmentRun, 'segment' | 'stream' | 'code' | 'counters'> {
+  runs: number;
+  inputRows: number;
+  outputRows: number;
+  readonly slices: Map<string, SliceProfile>;
+}
+
+/** What the nodes said of one segment. */
+export interface SegmentReports {
+  readonly prepared: PreparedSegment;
+  readonly code: CompiledSegment;
+  readonly stream: number;
+  /** When the nodes were sent its task. */
+  readonly sentAt: number;
+  /** By node. One that was lost has none. */
+  readonly reports: readonly (SegmentReport | undefined)[];
+}
+
+/** What one run of a plan did. Reports are added up only when someone reads the sums. */
 export class Profile {
-  readonly streams: StreamProfile[] = [];
-  readonly counters = new Map<PhysicalPlan | Sink, Counters>();
-  /** For the rows that an exchange brought to their buckets' nodes, or that were spread instead. */
-  readonly rowsByNode = new Map<PhysicalPlan | Sink, number[]>();
+  readonly streams: StreamRun[] = [];
+  /** What ended this run, if the plan then ran again. */
+  fault: string | undefined;
+  private readonly counters = new Map<Step, Counters>();
+  private readonly byNode = new Map<Step, number[]>();
+  /** By where a segment starts, and then by where it ends. */
+  private readonly bySource = new Map<Step, Map<Sink | undefined, SegmentRuns>>();
+  private readonly ranSegments: SegmentRuns[] = [];
   private readonly totals = { segmentsCompiled: 0, segmentsReused: 0, generateMs: 0, compileMs: 0 };
-  private streamStart = 0;
+  private readonly waiting: (SegmentReports | SegmentRun)[] = [];
+  private failure: { readonly error: unknown } | undefined;
 
   statistics(): QueryStatistics {
     return { ...this.totals };
   }
 
   beginStream(): void {
-    this.streams.push({ segments: [], reruns: 0, elapsedMs: 0 });
-    this.streamStart = performance.now();
+    this.streams.push({ start: performance.now(), reruns: 0 });
   }
 
   endStream(): void {
-    this.stream.elapsedMs = performance.now() - this.streamStart;
+    const stream = this.streams.at(-1);
+    if (stream) stream.end ??= performance.now();
   }
 
-  get stream(): StreamProfile {
+  get stream(): StreamRun {
     return this.streams[this.streams.length - 1];
   }
 
-  count(step: PhysicalPlan | Sink | undefined, counters: Counters): void {
-    if (step) this.counters.set(step, addCounters(this.counters.get(step) ?? {}, counters));
+  count(step: Step | undefined, counters: Counters): void {
+    if (!step || !PROFILING) return;
+    this.counters.set(step, addCounters(this.counters.get(step) ?? {}, counters));
   }
 
   compiled({ segments, generateMs, compileMs }: CompiledStream): void {
@@ -57,18 +95,56 @@ export class Profile {
     this.totals.compileMs += compileMs;
   }
 
-  /** Takes in one segment's reports, one from each node. */
-  ran(
-    prepared: PreparedSegment,
-    { origin }: CompiledSegment,
-    reports: readonly SegmentReport[],
-  ): void {
+  ran(segment: SegmentReports | SegmentRun): void {
+    if (PROFILING && this.waiting.push(segment) >= MAX_WAITING) this.addUp();
+  }
+
+  countersOf(step: Step): Counters | undefined {
+    return this.summed().counters.get(step);
+  }
+
+  /** What each node's scan gave, or an exchange brought to its buckets' nodes or spread instead. */
+  rowsByNode(step: Step): readonly number[] | undefined {
+    return this.summed().byNode.get(step);
+  }
+
+  segments(): readonly SegmentRuns[] {
+    return this.summed().ranSegments;
+  }
+
+  /** Those of the plan that the nodes have filled, in order. A stage's is not one. */
+  saves(): Save[] {
+    const segments = this.segments().flatMap(({ segment }) => ('source' in segment ? segment : []));
+    const staged = new Set(segments.map(({ stage }) => stage?.read.save));
+    return segments.flatMap(({ sink }) => (sink?.kind === 'save' && !staged.has(sink) ? sink : []));
+  }
+
+  private summed(): this {
+    this.addUp();
+    if (this.failure) throw this.failure.error;
+    return this;
+  }
+
+  /** A failure here is for the profile's reader to meet, and never for the query. */
+  private addUp(): void {
+    try {
+      for (const each of this.waiting.splice(0)) {
+        if ('prepared' in each) this.countSteps(each);
+        this.addRun('prepared' in each ? runOf(each) : each);
+      }
+    } catch (error) {
+      this.failure = { error };
+    }
+  }
+
+  private countSteps({ prepared, reports }: SegmentReports): void {
     const { segment, specializer, pruning } = prepared;
     const from = segment.source.kind === 'tableRows' ? undefined : segment.source;
     const { read: source, windows } =
       from?.kind === 'window' ? unstack(from) : { read: from, windows: [] };
-    this.count(source, afterSkipping(pruning, reports));
-    for (const report of reports) {
+    const given = reports.filter((report) => report !== undefined);
+    this.count(source, afterSkipping(pruning, given));
+    for (const report of given) {
       this.count(source, { ...report.source, RowsProduced: report.source.RowsRead ?? 0 });
       this.count(segment.sink, report.sink);
       for (const [at, window] of windows.entries())
@@ -76,58 +152,91 @@ export class Profile {
       for (const [at, step] of report.steps.entries()) this.count(specializer.counted[at], step);
       for (const [at, table] of report.tables.entries()) this.count(specializer.joins[at], table);
     }
-    if (source?.kind === 'read') {
-      this.countByNode(
-        source,
-        source.save,
-        reports.map((report) => report.source.RowsRead),
-      );
+    if (source && (source.kind === 'scan' || isSplit(source.save))) {
+      this.countByNode(source, reports, (report) => report.source.RowsRead);
     }
     for (const [at, { build }] of specializer.joins.entries()) {
-      this.countByNode(
-        build,
-        build,
-        reports.map((report) => report.tables[at]?.BuildRows),
-      );
+      if (isSplit(build)) this.countByNode(build, reports, ({ tables }) => tables[at]?.BuildRows);
     }
     // A stage is not in the plan, so its join answers for it.
     const staged = segment.stage?.isNew ? this.counters.get(segment.stage.read.save) : undefined;
     if (staged?.SpilledBytes)
       this.count(segment.stage?.join, { SpilledBytes: staged.SpilledBytes });
-    this.timed({ segment, origin, sliceMs: reports.flatMap((report) => report.sliceMs) });
   }
 
   private countByNode(
-    step: PhysicalPlan | Sink,
-    save: Save,
-    rows: readonly (number | undefined)[],
+    step: Step,
+    reports: SegmentReports['reports'],
+    rowsOf: (report: SegmentReport) => number | undefined,
   ): void {
-    if (rows.length < 2 || (save.part !== 'buckets' && !save.within)) return;
-    const before = this.rowsByNode.get(step) ?? [];
-    this.rowsByNode.set(
+    if (reports.length < 2) return;
+    const before = this.byNode.get(step) ?? [];
+    this.byNode.set(
       step,
-      rows.map((count, node) => (count ?? 0) + (before[node] ?? 0)),
+      reports.map((report, node) => ((report && rowsOf(report)) ?? 0) + (before[node] ?? 0)),
     );
   }
 
-  /** A segment that runs again, in a later round of a recursion, adds to its times. */
-  timed(profile: SegmentProfile): void {
-    const { segments } = this.stream;
-    const parts = partsOf(profile);
-    const at = segments.findIndex((each) => partsOf(each).every((part, k) => part === parts[k]));
-    if (at < 0) segments.push(profile);
-    else {
-      const sliceMs = segments[at].sliceMs.map((ms, slice) => ms + (profile.sliceMs[slice] ?? 0));
-      segments[at] = { ...segments[at], sliceMs };
+  private addRun(run: SegmentRun): void {
+    const total = this.runsOf(run);
+    total.runs++;
+    total.inputRows += run.inputRows;
+    total.outputRows += run.outputRows;
+    addCounters(total.counters, run.counters);
+    for (const slice of run.slices) {
+      const key = `${slice.node} ${slice.slice}`;
+      const before = total.slices.get(key);
+      total.slices.set(key, before ? joined(before, slice) : slice);
     }
+  }
+
+  private runsOf({ segment, stream, code }: SegmentRun): SegmentRuns {
+    const { source, sink } =
+      'source' in segment ? segment : { source: segment[0], sink: undefined };
+    const start = source.kind === 'tableRows' ? source.join : source;
+    const bySink = this.bySource.get(start) ?? new Map<Sink | undefined, SegmentRuns>();
+    this.bySource.set(start, bySink);
+    const known = bySink.get(sink);
+    if (known) return known;
+    const none = { runs: 0, inputRows: 0, outputRows: 0, counters: {}, slices: new Map() };
+    const total = { segment, stream, code, ...none };
+    bySink.set(sink, total);
+    this.ranSegments.push(total);
+    return total;
   }
 }
 
-/** What tells a segment from the others of its query. */
-function partsOf({ segment }: SegmentProfile): unknown[] {
-  if (!('source' in segment)) return [segment[0]];
-  const { source, sink } = segment;
-  return [source.kind === 'tableRows' ? source.join : source, sink];
+function isSplit({ part, within }: Save): boolean {
+  return part === 'buckets' || within !== undefined;
+}
+
+/** The nodes count time from when they got the task, which is taken to be when it was sent. */
+function runOf({ prepared, code, stream, sentAt, reports }: SegmentReports): SegmentRun {
+  const counters = {};
+  const slices: SliceProfile[] = [];
+  let [inputRows, outputRows] = [0, 0];
+  for (const [node, report] of reports.entries()) {
+    if (!report) continue;
+    const read = report.source.RowsRead ?? 0;
+    inputRows += read;
+    outputRows += report.steps.at(-1)?.RowsProduced ?? report.windows.at(-1)?.RowsProduced ?? read;
+    addCounters(counters, report.counters);
+    for (const { slice, startMs, endMs, activeMs, rows } of report.slices) {
+      slices.push({
+        node,
+        slice,
+        startMs: sentAt + startMs,
+        endMs: sentAt + endMs,
+        activeMs,
+        rows,
+      });
+    }
+  }
+  return { segment: prepared.segment, stream, code, inputRows, outputRows, counters, slices };
+}
+
+function joined(earlier: SliceProfile, { endMs, activeMs, rows }: SliceProfile): SliceProfile {
+  return { ...earlier, endMs, activeMs: earlier.activeMs + activeMs, rows: earlier.rows + rows };
 }
 
 /** What the leader's pruning kept, less what the nodes then skipped. Nodes may share a file. */

@@ -12,6 +12,7 @@ import { generateSegment } from '../codegen/generate-segment.ts';
 import type { CompiledSegment, Compiler } from '../compile/compiler.ts';
 import type { Ids, Query } from '../plan/plan.ts';
 import type { Write } from '../plan/write.ts';
+import { PhaseClock } from '../profile/phase-clock.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
 import { estimateQuery, type QueryEstimate } from '../workload/estimate.ts';
 import { RunAccount } from '../workload/run-account.ts';
@@ -60,6 +61,8 @@ const NOMINAL_NODE = { address: '', slices: 1 };
 export class QueryRun {
   readonly id = randomUUID();
   readonly profile = new Profile();
+  /** Its statement's. */
+  readonly clock: PhaseClock;
   readonly state: QueryState;
   readonly staging: Staging;
   readonly signal: AbortSignal;
@@ -71,7 +74,13 @@ export class QueryRun {
   private streamsSent = 0;
   private admitted: RunAccount | undefined;
 
-  constructor(work: Query | Write, context: ExecutionContext) {
+  constructor(
+    readonly work: Query | Write,
+    context: ExecutionContext,
+  ) {
+    const recorder = context.statement?.recorder;
+    this.clock = recorder?.clock ?? new PhaseClock();
+    this.clock.enter('optimize');
     this.context = context;
     this.signal = context.signal;
     this.members = [...context.cluster.nodes()];
@@ -87,6 +96,7 @@ export class QueryRun {
     });
     this.state = new QueryState(planner, nodes);
     this.staging = new Staging(ids, this.members);
+    recorder?.add(this);
   }
 
   get secrets(): readonly Secret[] {
@@ -107,6 +117,7 @@ export class QueryRun {
   async admit(): Promise<void> {
     if (this.admitted) return;
     const { statement, cluster } = this.context;
+    this.clock.enter('optimize');
     this.admitted = await RunAccount.open(statement, this.estimate(), this.nodes);
     const present = cluster.nodes();
     if (!this.members.every((node) => present.includes(node))) throw new NoNodes();
@@ -121,6 +132,14 @@ export class QueryRun {
     return defined(this.admitted, 'account of an admitted query');
   }
 
+  /** What it was granted on each node, and the most that it may hold there. */
+  get memory(): { grantBytes: number; limitBytes: number } | undefined {
+    if (!this.admitted) return undefined;
+    const { grantBytes, memoryBytes = Infinity } = this.admitted.limits;
+    const pools = this.members.map((node) => node.memoryBytes);
+    return { grantBytes, limitBytes: Math.min(memoryBytes, ...pools) };
+  }
+
   reportBadRows(rows: readonly BadRow[]): void {
     if (rows.length > 0) this.context.onBadRows?.(rows);
   }
@@ -130,11 +149,14 @@ export class QueryRun {
   }
 
   async compile(descriptors: readonly Descriptor[]): Promise<readonly CompiledSegment[]> {
+    const left = this.clock.enter('compile');
     const requests = descriptors.map((descriptor) => ({
       descriptor: JSON.stringify(descriptor),
       generate: () => generateSegment(descriptor),
     }));
     const compiled = await this.context.compiler.compile(requests, this.context.useCodeCache);
+    this.clock.enter(left);
+    this.clock.move(compiled.generateMs, 'compile', 'generate');
     this.profile.compiled(compiled);
     return compiled.segments;
   }
@@ -173,6 +195,7 @@ export class QueryRun {
 
   /** Stops the query on the nodes, and frees all that it holds there. */
   readonly release = (): void => {
+    this.profile.endStream();
     if (this.streamsSent > 0) for (const node of this.members) node.release(this.id);
     this.admitted?.close();
   };

@@ -68,10 +68,12 @@ export class Reruns {
       });
       await unlessAborted(checked, signal);
     }
+    this.run.clock.enter('queue');
     await cluster.awaitNodes(signal);
     this.run.checkCanceled();
     if (cluster.nodes().length === 0) throw error;
     this.context.onRerun?.();
+    this.run.profile.fault = error.message;
     this.run = new QueryRun(this.work, this.context);
   }
 

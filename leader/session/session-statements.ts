@@ -114,6 +114,7 @@ export class SessionStatements {
     if (statement.kind !== 'transaction' && statement.kind !== 'empty') transactions.checkUsable();
     switch (statement.kind) {
       case 'transaction':
+        request.running?.recorder.clock.enter('commit');
         return controlTransaction(
           statement,
           this.scope(request),
@@ -148,6 +149,7 @@ export class SessionStatements {
           // Each FETCH has the timeout to itself.
           const running = this.begin(sql, own, 0);
           running.record.type = queryType(statement.query);
+          running.recorder.clock.enter('other');
           const inner = { ...request, signal: running.signal, running };
           return running.follow(this.runInTransaction(statement.query, inner), () => {});
         });
@@ -197,6 +199,7 @@ export class SessionStatements {
     return this.session.transactions.run(
       async (transaction) => {
         const result = await runStatement(statement, this.context(request, transaction));
+        request.running?.recorder.clock.enter(statement.kind === 'query' ? 'other' : 'commit');
         return watchResult(result, signal, { onEnd: transaction.retain(), onFailure });
       },
       signal,

@@ -105,6 +105,7 @@ export class SqlSession implements Session {
       const continues = ['open', 'failed'].includes(this.transactionStatus) || this.cursors.areOpen;
       if (!continues) this.services.drain.refuseIfBegun();
       const parsed = parse(sql);
+      running.recorder.clock.enter('other');
       if (parameters.length > parsed.parameterCount) {
         const counts = `${parameters.length} given, ${parsed.parameterCount} in the statement`;
         throw new ShoalError('protocolViolation', `too many parameters: ${counts}`);

@@ -62,6 +62,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
   const disabledRules = settings.get(SETTINGS.disabledOptimizers);
   const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
   const nowMs = Date.now();
+  const clock = request.running?.recorder.clock;
   // A view may itself read the system table that lists views' columns, so that goes one level deep.
   const bindContext = async (
     wanted: readonly TableReference[],
@@ -132,9 +133,14 @@ export function statementContext(request: Request, around: Surroundings): Statem
       request.client.notify('warning', refusal);
     },
     findTable: (name, privilege) => names.table(name, privilege),
-    bindContext: (wanted = references, isOnlyBound = request.isOnlyBound) =>
-      bindContext(wanted, isOnlyBound ? 'bind' : 'run'),
+    bindContext: async (wanted = references, isOnlyBound = request.isOnlyBound) => {
+      clock?.enter('metadata');
+      const context = await bindContext(wanted, isOnlyBound ? 'bind' : 'run');
+      clock?.enter('bind');
+      return context;
+    },
     optimize: (query) => {
+      clock?.enter('optimize');
       const limits = cluster.nodes().map((node) => node.memoryBytes);
       const memoryBytes = Math.min(settings.get(SETTINGS.memoryLimit), ...limits);
       const rangeJoinBins = settings.get(SETTINGS.rangeJoinBins);

@@ -283,7 +283,11 @@ export interface Query extends Located {
   readonly skip?: Expression;
 }
 
-export type ExplainMode = 'plan' | 'segments' | 'code' | 'analyze' | 'estimate';
+export interface ExplainMode {
+  readonly kind: 'plan' | 'segments' | 'code' | 'analyze' | 'estimate';
+  readonly format: 'text' | 'json';
+  readonly isVerbose: boolean;
+}
 
 /** What CREATE does if the name is taken. */
 export type IfExists = 'fail' | 'replace' | 'keep';

@@ -29,7 +29,6 @@ const LACKING: readonly (readonly [pattern: RegExp, feature: string, hint?: stri
     /^comment on ‸(function|procedure|database|type|sequence|role|constraint|materialized) /,
     'COMMENT ON $1',
   ],
-  [/^explain \( \w+ ‸(?:true|false|on|off) /, 'a value for an EXPLAIN option'],
   [/^update extensions ‸/, 'UPDATE EXTENSIONS'],
 
   // Definitions

@@ -1,6 +1,6 @@
 import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
-import type { ExplainMode, Statement, WarehouseStatement } from './ast.ts';
+import type { Statement, WarehouseStatement } from './ast.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
 import { parseAccess } from './parse-access.ts';
@@ -9,6 +9,7 @@ import { parseCopy, parseUnload } from './parse-copy.ts';
 import { parseCreateObject, parseIfExists, queryOrSelectInto } from './parse-create.ts';
 import { parseCursor } from './parse-cursor.ts';
 import { parseAnalyze, parseQueryOrDml } from './parse-dml.ts';
+import { parseExplainMode } from './parse-explain-mode.ts';
 import { parseFrom } from './parse-from.ts';
 import { parseDeallocate, parseExecute, parsePrepare } from './parse-prepared.ts';
 import { parseSecretName, parseSecretOptions } from './parse-secret.ts';
@@ -118,12 +119,7 @@ function parseDescribe(parser: Parser): Statement {
 }
 
 function parseExplain(parser: Parser): Statement {
-  let mode: ExplainMode = 'plan';
-  if (parser.acceptOneOf('analyze', 'analyse')) mode = 'analyze';
-  else if (parser.at('(') && parser.atName(1) && parser.keyword(1) !== 'values') {
-    mode = parser.parenthesized(() => parseExplainOption(parser));
-  }
-  parser.refuse('EXPLAIN VERBOSE', 'verbose');
+  const mode = parseExplainMode(parser);
   const { offset } = parser;
   parser.refuse('EXPLAIN of EXPLAIN', 'explain');
   const statement = parseStatement(parser);
@@ -135,15 +131,6 @@ function parseExplain(parser: Parser): Statement {
 
 function isExplainable(statement: Statement): statement is WarehouseStatement {
   return EXPLAINABLE.has(statement.kind);
-}
-
-function parseExplainOption(parser: Parser): ExplainMode {
-  const hint = 'EXPLAIN takes one of SEGMENTS, CODE, ESTIMATE and ANALYZE.';
-  const mode = parser.acceptOneOf('segments', 'code', 'analyze', 'estimate');
-  if (mode && parser.at(',')) throw unsupported('a second EXPLAIN option', parser.offset, hint);
-  if (mode) return mode;
-  const { text, offset } = parser.name();
-  throw unsupported(`EXPLAIN option ${text.toUpperCase()}`, offset, hint);
 }
 
 function parseCreate(parser: Parser, offset: number): Statement {

@@ -2,6 +2,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { formatByteSize } from '../../shared/memory/byte-size.ts';
 import type { RoleId } from '../catalog/access-objects.ts';
 import type { QueryProfile } from '../profile/document.ts';
+import { Recorder } from '../profile/recorder.ts';
 import type { StatementResult } from '../session/session.ts';
 import type { Admission, Grant } from './admission.ts';
 import type { QueryEstimate } from './estimate.ts';
@@ -51,12 +52,14 @@ export interface StatementRecord {
   spilledBytes: number;
   endMs?: number;
   error?: string;
-  profile?(): QueryProfile | undefined;
+  /** So far, if it is running. Undefined if none could be made. */
+  profile(): QueryProfile | undefined;
 }
 
 /** A statement from its arrival to its last row: it can be stopped, and counts what it uses. */
 export class RunningStatement {
   readonly record: StatementRecord;
+  readonly recorder = new Recorder();
   private readonly controller = new AbortController();
   /** Aborts when the client's does, and when Shoal itself stops the statement. */
   readonly signal = this.controller.signal;
@@ -80,6 +83,7 @@ export class RunningStatement {
       progress: 0,
       queuedMs: 0,
       spilledBytes: 0,
+      profile: () => this.recorder.profile(this.record),
     };
     if (signal.aborted) this.controller.abort(signal.reason);
     signal.addEventListener('abort', this.onClientGone);
@@ -102,6 +106,7 @@ export class RunningStatement {
     };
     const started = performance.now();
     this.enter('queued');
+    this.recorder.clock.enter('queue');
     try {
       const { sliceSeconds } = estimate;
       const { session, id: arrival } = record;
@@ -139,6 +144,7 @@ export class RunningStatement {
         clearTimeout(this.timer);
         return () => this.startTimer();
       };
+      this.recorder.clock.enter('client');
       return { ...result, batches: this.counted(batches), suspend };
     }
     this.record.actual.rows = rowsAffected ?? 0;
@@ -147,11 +153,15 @@ export class RunningStatement {
   }
 
   private async *counted<Batch extends { readonly rows: number }>(batches: AsyncIterable<Batch>) {
+    const { clock } = this.recorder;
+    clock.enter('other');
     try {
       for await (const batch of batches) {
         if (this.stoppedBy) break;
         this.record.actual.rows += batch.rows;
+        const left = clock.enter('client');
         yield batch;
+        clock.enter(left);
       }
       // A stopped stream ends like any other, and must not pass for a whole result.
       if (this.stoppedBy) throw this.stoppedBy;
@@ -195,6 +205,7 @@ export class RunningStatement {
   private end(status: Status, error?: unknown): void {
     const { record } = this;
     if (record.endMs !== undefined) return;
+    this.recorder.clock.stop();
     clearTimeout(this.timer);
     this.submission.signal.removeEventListener('abort', this.onClientGone);
     Object.assign(record, { status, endMs: Date.now() });

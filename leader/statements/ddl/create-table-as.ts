@@ -1,8 +1,9 @@
 import { type BoundQuery, bind } from '../../bind/binder.ts';
 import { renamed } from '../../bind/relation.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
+import { explainNoPlan } from '../../explain/explain.ts';
 import type { StatementResult } from '../../session/session.ts';
-import { NO_RESULT, textResult } from '../../session/text-result.ts';
+import { NO_RESULT } from '../../session/text-result.ts';
 import type { ExplainMode } from '../../sql/ast.ts';
 import type { CreateTableAs } from '../../sql/ast-ddl.ts';
 import type { StatementContext } from '../context.ts';
@@ -18,13 +19,13 @@ export async function createTableAs(
   context: StatementContext,
   mode?: ExplainMode,
 ): Promise<StatementResult> {
-  const noRows = mode ? textResult(['QUERY PLAN'], [['No rows to write']]) : NO_RESULT;
+  const noRows = mode ? explainNoPlan('No rows to write', mode, context.execution) : NO_RESULT;
   const place = placeOf('table', statement, context);
   if (!place) return noRows;
   // Bound first, since it may read the table that it replaces.
   const bound = bind(statement.query, await context.bindContext());
   const table = defineTableAs(statement, place, bound);
-  if (!mode || mode === 'analyze') putTable(table, place, context);
+  if (!mode || mode.kind === 'analyze') putTable(table, place, context);
   return statement.withData ? insertInto(context, table, bound.query, table.columns, mode) : noRows;
 }
 

@@ -2,8 +2,9 @@
 
 import { scanOf } from '../../bind/relation.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
+import { explainNoPlan } from '../../explain/explain.ts';
 import type { StatementResult } from '../../session/session.ts';
-import { NO_RESULT, textResult } from '../../session/text-result.ts';
+import { NO_RESULT } from '../../session/text-result.ts';
 import { warehouseSource } from '../../sources/iceberg/warehouse-source.ts';
 import type { ExplainMode } from '../../sql/ast.ts';
 import type { DmlStatement } from '../../sql/ast-dml.ts';
@@ -33,15 +34,9 @@ export async function explainDeleteAll(
   table: TableDefinition,
   mode: ExplainMode,
 ): Promise<StatementResult> {
-  const lines = [`Delete all files of ${table.name}`];
-  if (mode === 'analyze') {
-    const { rowsAffected: rows } = await deleteAll(context, table);
-    lines.push('', `Execution: ${rows} ${rows === 1 ? 'row' : 'rows'}`);
-  }
-  return textResult(
-    ['QUERY PLAN'],
-    lines.map((line) => [line]),
-  );
+  const done = mode.kind === 'analyze' ? await deleteAll(context, table) : undefined;
+  const title = `Delete all files of ${table.name}`;
+  return explainNoPlan(title, mode, context.execution, done?.rowsAffected);
 }
 
 /** A delete file may still name rows of a file that VACUUM has replaced, so its size tells nothing. */

@@ -1,16 +1,6 @@
-import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
-import {
-  originOf,
-  type PhysicalPlan,
-  pipedInputs,
-  type Save,
-} from '../distribute/physical-plan.ts';
-import type { Sink } from '../distribute/segments.ts';
-import { planScan } from '../schedule/prepare-segments.ts';
-import type { Profile } from '../schedule/profile.ts';
-import { describeStep, type NameOf } from './describe-step.ts';
-
-type Step = PhysicalPlan | Sink;
+import { counterLines } from './counter-lines.ts';
+import type { ProfileCounters as Counters, StepProfile } from './document.ts';
+import { scanFunnel } from './figures.ts';
 
 /** Counters that are shown as a part of a whole. */
 const FRACTIONS = [
@@ -53,64 +43,58 @@ const SHOWN = new Map([
   ['BytesWritten', 'bytes written'],
 ]);
 
-/** The plan as a tree, with estimates; with `actual`, each step's counters beside them. */
-export function planLines(
-  root: PhysicalPlan,
-  nameOf: NameOf,
-  actual?: Pick<Profile, 'counters' | 'rowsByNode'>,
-): string[] {
+/** The plan as a tree, with estimates beside what was counted. */
+export function stepLines(steps: readonly StepProfile[], isVerbose = false): string[] {
   const lines: string[] = [];
-  const printed = new Set<Save>();
+  const unprinted = new Map(steps.map((step) => [step.id, step]));
 
-  function print(step: Step, depth: number): void {
-    // A projection that only renames columns does no work.
-    if (step.kind === 'project' && step.items.every((item) => item.expr.kind === 'column')) {
-      print(step.input, depth);
-      return;
-    }
-    if (step.kind === 'writes') {
-      for (const sink of step.sinks) print(sink, depth);
-      return;
-    }
-    const save = step.kind === 'read' ? step.save : step.kind === 'save' ? step : undefined;
-    const repeated = save !== undefined && printed.has(originOf(save));
-    if (save) printed.add(originOf(save));
-    const { title, details } = describeStep(step, nameOf);
-    const counters = actual
-      ? actual.counters.get(step.kind === 'save' && !repeated ? originOf(step) : step)
-      : step.kind === 'scan'
-        ? planScan(step).counters
-        : undefined;
+  function print(step: StepProfile, depth: number): void {
+    unprinted.delete(step.id);
+    const isRepeat = step.exchange?.repeats !== undefined;
     const margin = depth === 0 ? '' : `${'   '.repeat(depth - 1)}-> `;
-    lines.push(`${margin}${title}${repeated ? ', as above' : ''}${rowsNote(step, counters)}`);
-    const byNode = actual?.rowsByNode.get(step);
-    const spread = byNode ? [`rows by node: ${byNode.join(', ')}`] : [];
-    // A read stands for its save too, which has no line of its own.
-    const ofSave =
-      step.kind === 'read' && !repeated ? actual?.counters.get(originOf(step.save)) : undefined;
-    const shown = addCounters({ SpilledBytes: ofSave?.SpilledBytes ?? 0 }, counters ?? {});
-    for (const line of [...details, ...counterNotes(shown), ...spread]) {
+    const id = isVerbose ? `  [step ${step.id}]` : '';
+    lines.push(`${margin}${step.label}${isRepeat ? ', as above' : ''}${rowsNote(step)}${id}`);
+    const notes = [
+      ...step.details,
+      ...counterNotes(step.counters),
+      ...funnelNote(step),
+      ...spreadNote(step, isVerbose),
+      ...(isVerbose ? counterLines(step.counters) : tableNotes(step.counters)),
+    ];
+    for (const line of notes) {
       lines.push(`${' '.repeat(margin.length + 2)}${line}`);
     }
-    if (!repeated) for (const input of inputsOf(step)) print(input, depth + 1);
+    for (const input of isRepeat ? [] : step.inputs) {
+      const below = unprinted.get(input);
+      if (below) print(below, depth + 1);
+    }
   }
 
-  print(root, 0);
+  for (const root of unprinted.values()) print(root, 0);
   return lines;
 }
 
-function inputsOf(step: Step): readonly Step[] {
-  if (step.kind === 'save' || step.kind === 'write') return [step.input];
-  if (step.kind === 'read') return [step.save.input];
-  return step.kind === 'join' ? [step.input, step.build] : pipedInputs(step);
+/** The exchange that a join builds from has no estimate, and the rows of the step below it. */
+function rowsNote({ kind, estimatedRows, actualRows }: StepProfile): string {
+  if (kind === 'exchange' && estimatedRows === undefined) return '';
+  const figures = [
+    ...(estimatedRows === undefined ? [] : [`rows=${estimatedRows}`]),
+    ...(actualRows === undefined ? [] : [`actual rows=${actualRows}`]),
+  ];
+  return figures.length > 0 ? `  (${figures.join(', ')})` : '';
 }
 
-function rowsNote(step: Step, counters: Counters | undefined): string {
-  if (step.kind === 'save') return '';
-  if (step.kind === 'write') return counters ? `  (actual rows=${counters.NumSentRows ?? 0})` : '';
-  const estimate = `rows=${Math.round(step.rows)}`;
-  const produced = counters?.RowsProduced;
-  return produced === undefined ? `  (${estimate})` : `  (${estimate}, actual rows=${produced})`;
+function funnelNote(step: StepProfile): string[] {
+  const funnel = scanFunnel(step);
+  const stages = funnel?.stages.filter(({ dropped }) => dropped > 0) ?? [];
+  if (!funnel || stages.length === 0) return [];
+  const left = stages.map(({ cause, left }) => `${left} after ${cause}`);
+  return [`funnel: ${[`${funnel.total} rows`, ...left].join(' > ')}`];
+}
+
+function spreadNote({ kind, rowsByNode }: StepProfile, isVerbose: boolean): string[] {
+  const isShown = rowsByNode && (isVerbose || kind === 'exchange');
+  return isShown ? [`rows by node: ${rowsByNode.join(', ')}`] : [];
 }
 
 function counterNotes(counters: Counters): string[] {
@@ -130,7 +114,6 @@ function counterNotes(counters: Counters): string[] {
     ...(notes.length > 0 ? [notes.join(', ')] : []),
     ...(skipped.length > 0 ? [`rows skipped: ${skipped.join(', ')}`] : []),
     ...directNote(counters),
-    ...tableNotes(counters),
   ];
 }
 

@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto';
+import type { QueryRun } from '../schedule/query-run.ts';
+import type { StatementRecord } from '../workload/running.ts';
+import { keptLine, MAX_ITEMS, MAX_NODES, Room, rounded, withoutStrings } from './bounds.ts';
+import { PHASES, type Phase, type PlanProfile, type QueryProfile } from './document.ts';
+import type { PhaseClock } from './phase-clock.ts';
+import { segmentProfiles, streamProfiles } from './segments.ts';
+import { StepList } from './step-list.ts';
+import { stepProfiles } from './steps.ts';
+
+export type Outcome = Pick<QueryProfile, 'status' | 'rows'>;
+
+interface Recorded {
+  readonly record: StatementRecord;
+  readonly clock: PhaseClock;
+  readonly runs: readonly QueryRun[];
+  readonly omittedRuns: number;
+  /** In place of the record's. */
+  readonly outcome?: Outcome;
+}
+
+export function buildProfile({
+  record,
+  clock,
+  runs,
+  omittedRuns,
+  outcome,
+}: Recorded): QueryProfile {
+  const spent = clock.read().map(rounded);
+  const phases = Object.fromEntries(PHASES.map((phase, at) => [phase, spent[at]]));
+  const { status, rows } = outcome ?? outcomeOf(record);
+  const room = new Room();
+  if (omittedRuns > 0) room.omitted.plans = omittedRuns;
+  let nextId = 0;
+  const plans = runs.map((run) => {
+    const list = new StepList(run, nextId);
+    nextId += list.entries.length;
+    return planProfile(run, list, room, status === 'planned');
+  });
+  return {
+    version: 1,
+    queryId: record.id,
+    status,
+    error: record.error && keptLine(record.error),
+    sql: record.sql,
+    startedAt: record.startMs,
+    totalMs: rounded(spent.reduce((sum, ms) => sum + ms, 0)),
+    phases: phases as Record<Phase, number>,
+    rows,
+    peakMemoryBytes: record.actual.peakBytes,
+    spilledBytes: record.spilledBytes,
+    planKey: keyOf(plans),
+    plans,
+    advice: [],
+    omitted: Object.keys(room.omitted).length > 0 ? room.omitted : undefined,
+  };
+}
+
+function outcomeOf({ status, actual: { rows } }: StatementRecord): Outcome {
+  return { status: status === 'planning' || status === 'queued' ? 'running' : status, rows };
+}
+
+function planProfile(run: QueryRun, list: StepList, room: Room, isPlanned: boolean): PlanProfile {
+  const { profile, sizes, state } = run;
+  const { segmentsCompiled, segmentsReused } = profile.statistics();
+  const lines = (all: readonly string[]) => all.slice(0, MAX_ITEMS).map(keptLine);
+  return {
+    nodes: sizes.slice(0, MAX_NODES).map(({ address, slices }) => ({ address, slices })),
+    steps: stepProfiles(room.take('steps', list.entries), list, run, { isPlanned, keep: keptLine }),
+    streams: streamProfiles(run, room),
+    segments: segmentProfiles(run, list, room),
+    adaptations: state.planner.adaptations.map(({ afterStream, reasons, changes }) => ({
+      afterStream,
+      reasons: lines(reasons),
+      changes: lines(changes),
+    })),
+    segmentsCompiled,
+    segmentsReused,
+    memory: run.memory,
+    fault: profile.fault && keptLine(profile.fault),
+  };
+}
+
+function keyOf(plans: readonly PlanProfile[]): string | undefined {
+  if (plans.length === 0) return undefined;
+  const lines = plans
+    .filter(({ fault }) => !fault)
+    .flatMap(({ steps }) => steps)
+    .map(({ label, details, scan }) => `${scan ? label : masked(label)} ${masked(details.join())}`);
+  return createHash('sha1').update(lines.join('\n')).digest('hex').slice(0, 16);
+}
+
+function masked(text: string): string {
+  return withoutStrings(text).replace(/-?\b\d[\d.]*/g, '?');
+}

@@ -1,0 +1,50 @@
+import { log } from '../../shared/log/log.ts';
+import { PROFILING } from '../../shared/task/profiling.ts';
+import type { QueryRun } from '../schedule/query-run.ts';
+import type { StatementRecord } from '../workload/running.ts';
+import { MAX_PLANS } from './bounds.ts';
+import { buildProfile, type Outcome } from './build-profile.ts';
+import type { QueryProfile } from './document.ts';
+import { PhaseClock } from './phase-clock.ts';
+
+/** Holds on to what a statement does, and makes a profile of it only when one is asked for. */
+export class Recorder {
+  readonly clock = new PhaseClock();
+  private runs: QueryRun[] = [];
+  private omittedRuns = 0;
+  private isFinal = !PROFILING;
+  private final: QueryProfile | undefined;
+
+  get hasPlans(): boolean {
+    return this.runs.length > 0 || (this.final?.plans.length ?? 0) > 0;
+  }
+
+  /** Of too many, the first and the latest are kept. */
+  add(run: QueryRun): void {
+    if (this.isFinal) return;
+    if (this.runs.length === MAX_PLANS) {
+      this.runs.pop();
+      this.omittedRuns++;
+    }
+    this.runs.push(run);
+  }
+
+  /** For EXPLAIN, which tells of its subject while it is itself still running. */
+  snapshot(record: StatementRecord, outcome?: Outcome): QueryProfile {
+    const { clock, runs, omittedRuns } = this;
+    return buildProfile({ record, clock, runs, omittedRuns, outcome });
+  }
+
+  /** It never throws. Once the statement has ended, the first call lets go of its plans. */
+  profile(record: StatementRecord): QueryProfile | undefined {
+    if (this.isFinal) return this.final;
+    let profile: QueryProfile | undefined;
+    try {
+      profile = this.snapshot(record);
+    } catch (error) {
+      log.warn(`a profile could not be made: ${error}`, { queryId: record.id });
+    }
+    if (record.endMs !== undefined) [this.isFinal, this.final, this.runs] = [true, profile, []];
+    return profile;
+  }
+}
