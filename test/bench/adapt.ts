@@ -8,8 +8,8 @@ import {
   surprisingTables,
   veryFew,
 } from '../harness/surprising.ts';
+import type { BenchOptions } from './options.ts';
 import { median, table, target } from './report.ts';
-import type { BenchOptions } from './tpch.ts';
 
 const ROWS = 4_000_000;
 const MIN_SPEED_UP = 1.5;

@@ -1,8 +1,8 @@
 import { startCluster } from '../harness/cluster.ts';
 import { psql } from '../harness/postgres-clients.ts';
 import { startPostgres } from '../harness/postgres-server.ts';
+import type { BenchOptions } from './options.ts';
 import { median, table } from './report.ts';
-import type { BenchOptions } from './tpch.ts';
 
 const TABLES = 1000;
 const COLUMNS = Array.from({ length: 19 }, (_, at) => `c${at} varchar(20)`).join(', ');

@@ -5,8 +5,8 @@ import { type Oracle, openOracle } from '../harness/duckdb.ts';
 import { quoteText } from '../harness/lake.ts';
 import { loadTpch, type Tpch } from '../tpch/data.ts';
 import { type Shoal, startShoal, THREADS } from './engines.ts';
+import type { BenchOptions } from './options.ts';
 import { median, table, target } from './report.ts';
-import type { BenchOptions } from './tpch.ts';
 
 const FOLDER = resolve('.cache/csv');
 const MB = 1e6;

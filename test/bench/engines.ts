@@ -2,7 +2,6 @@ import { textRows } from '../../leader/client/rows.ts';
 import type { QueryStatistics } from '../../leader/session/session.ts';
 import { type ClusterOptions, startCluster } from '../harness/cluster.ts';
 import type { Row } from '../harness/compare.ts';
-import { openOracle } from '../harness/duckdb.ts';
 import type { Tpc } from '../tpc/data.ts';
 
 export const THREADS = 2;
@@ -15,11 +14,12 @@ export interface ShoalRun {
 
 export type Shoal = Awaited<ReturnType<typeof startShoal>>;
 
-// Each engine's clock stops when the client holds the whole result in that engine's columnar form.
-
-/** With views of a benchmark's files, or else empty. */
-export async function startShoal(tpc?: Tpc, shape: ClusterOptions = { nodes: 1, slices: THREADS }) {
-  const env = { SHOAL_CHECK_PLANS: undefined };
+/** With views of a benchmark's files, or else empty. The clock stops at the last Arrow batch. */
+export async function startShoal(
+  tpc?: Pick<Tpc, 'definitions'>,
+  shape: ClusterOptions = { nodes: 1, slices: THREADS },
+) {
+  const env = { ...shape.env, SHOAL_CHECK_PLANS: undefined };
   const cluster = await startCluster({ ...shape, env });
   const connection = await cluster.connect();
 
@@ -36,18 +36,4 @@ export async function startShoal(tpc?: Tpc, shape: ClusterOptions = { nodes: 1, 
 
   for (const view of tpc?.definitions('VIEW') ?? []) await run(view);
   return { run, pid: cluster.pid, stop: cluster.stop };
-}
-
-/** DuckDB on views of the Parquet files, or on its own tables in memory. */
-export async function startDuckDb(tpc: Tpc, kind: 'VIEW' | 'TABLE') {
-  const database = await openOracle({ threads: `${THREADS}` });
-  for (const definition of tpc.definitions(kind)) await database.run(definition);
-  return {
-    async time(sql: string): Promise<number> {
-      const start = performance.now();
-      await database.run(sql);
-      return performance.now() - start;
-    },
-    stop: database.close,
-  };
 }

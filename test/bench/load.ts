@@ -6,8 +6,8 @@ import { tempDir } from '../harness/temp.ts';
 import { loadTpch } from '../tpch/data.ts';
 import { type LoadedTable, tpchTables } from '../tpch/warehouse.ts';
 import { type Shoal, startShoal, THREADS } from './engines.ts';
+import type { BenchOptions } from './options.ts';
 import { median, table, target } from './report.ts';
-import type { BenchOptions } from './tpch.ts';
 
 const UPSERTS = 100;
 /** A scan is short, so it is timed more often than a query. */

@@ -1,30 +1,43 @@
 import { InvalidArgumentError, Option, program } from 'commander';
 import { parseByteSize } from '../../shared/memory/byte-size.ts';
-import * as tpcds from '../tpcds/data.ts';
-import * as tpch from '../tpch/data.ts';
 import { benchAdapt } from './adapt.ts';
 import { benchCatalog } from './catalog.ts';
 import { benchCsv } from './csv.ts';
 import { benchLoad } from './load.ts';
 import { benchMemory } from './memory.ts';
 import { benchNeedle } from './needle/needle.ts';
+import type { BenchOptions } from './options.ts';
 import { benchPlanning } from './planning.ts';
 import { benchS3 } from './s3.ts';
+import { QUERY_COUNTS } from './speed/data/datasets.ts';
+import { benchEvents, benchParquet, benchUncached } from './speed/on-files.ts';
+import { benchTpcds, benchTpch, benchWeblog } from './speed/on-tables.ts';
+import { benchNodes, benchPinned, benchSlices } from './speed/scaling.ts';
 import { benchSpill, type SpillOptions } from './spill.ts';
-import { benchTpcds } from './tpcds.ts';
-import { type BenchOptions, benchTpch } from './tpch.ts';
-import { benchUncached } from './uncached.ts';
 import { benchEstimates } from './workload/estimates.ts';
 import { benchSharing } from './workload/sharing.ts';
 import { benchSoak } from './workload/soak.ts';
 
-/** Each gives its report. */
-const SUITES: Record<string, (options: BenchOptions & SpillOptions) => Promise<string>> = {
+/** These time second runs after fresh starts, by the loop of speed/race.ts. */
+const RACES = {
   tpch: benchTpch,
   tpcds: benchTpcds,
+  weblog: benchWeblog,
+  parquet: benchParquet,
+  uncached: benchUncached,
+  events: benchEvents,
+  slices: benchSlices,
+  pinned: benchPinned,
+  nodes: benchNodes,
+};
+
+const AT_SCALE_10 = ['slices', 'pinned', 'memory'];
+
+/** Each gives its report. */
+const SUITES: Record<string, (options: BenchOptions & SpillOptions) => Promise<string>> = {
+  ...RACES,
   planning: benchPlanning,
   catalog: benchCatalog,
-  uncached: benchUncached,
   csv: benchCsv,
   s3: benchS3,
   load: benchLoad,
@@ -43,6 +56,7 @@ const numberThat = (holds: (value: number) => boolean, rule: string) => (text: s
 };
 const atLeast = (least: number) =>
   numberThat((value) => Number.isInteger(value) && value >= least, `${least} or more`);
+const counts = (list: string) => list.split(',').map(atLeast(1));
 const scaleFactor = numberThat((value) => value > 0, 'above 0');
 const byteSize = (text: string) => {
   const bytes = parseByteSize(text);
@@ -58,27 +72,31 @@ const options = program
   )
   .option(
     '--scale <factor>',
-    'the TPC-H or TPC-DS scale factor; 10 for the memory suite',
+    `the size of the data (default: 1; 10 for ${AT_SCALE_10.join(', ')})`,
     scaleFactor,
-    1,
   )
-  .option('--queries <list>', 'such as 1,6,18 (default: all)', (list) =>
-    list.split(',').map(atLeast(1)),
-  )
-  .option('--starts <count>', 'fresh starts to take the median over', atLeast(1), 3)
-  .option('--runs <count>', 'runs of each query after each start', atLeast(3), 5)
+  .option('--queries <list>', 'such as 1,6,18 (default: all)', counts)
+  .option('--starts <count>', 'fresh starts to take the median over (default: 5, or 3)', atLeast(1))
+  .option('--runs <count>', 'runs of each query after each start (default: 2, or 5)', atLeast(2))
+  .option('--headline', 'leave out the engines that only stand beside the headline')
+  .option('--other-literals', "give TPC-H's parameters other values")
+  .option('--reload', "load Shoal's tables again")
+  .option('--chart <file>', "write the headline's ratio for each query as SVG")
+  .option('--nodes <list>', "the sizes of the nodes suite's clusters", counts, [2, 4, 8, 16])
   .option('--state-size <size>', "what each of the spill suite's queries holds", byteSize, 5e9)
   .option('--memory-limit <size>', "that of the spill suite's node", byteSize, 1e9)
   .option('--minutes <count>', 'how long the soak lasts', scaleFactor, 10)
   .parse()
   .opts<BenchOptions & SpillOptions & { suite: string }>();
 
-if (options.suite === 'memory' && program.getOptionValueSource('scale') === 'default') {
-  program.setOptionValue('scale', 10);
-}
-const { QUERY_NUMBERS } = options.suite === 'tpcds' ? tpcds : tpch;
-if (options.queries?.some((number) => !QUERY_NUMBERS.includes(number))) {
-  program.error(`error: the queries are numbered from 1 to ${QUERY_NUMBERS.length}`);
+const defaults = {
+  scale: AT_SCALE_10.includes(options.suite) ? 10 : 1,
+  ...(options.suite in RACES ? { starts: 5, runs: 2 } : { starts: 3, runs: 5 }),
+};
+
+const lastQuery = QUERY_COUNTS[options.suite] ?? QUERY_COUNTS.tpch;
+if (options.queries?.some((number) => number > lastQuery)) {
+  program.error(`error: the queries are numbered from 1 to ${lastQuery}`);
 }
 
-console.log(`\n${await SUITES[options.suite](options)}`);
+console.log(`\n${await SUITES[options.suite]({ ...defaults, ...options })}`);

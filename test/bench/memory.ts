@@ -1,8 +1,8 @@
 import { peakResidentBytes } from '../harness/memory.ts';
 import { loadTpch, QUERY_NUMBERS, type Tpch } from '../tpch/data.ts';
 import { startShoal } from './engines.ts';
+import type { BenchOptions } from './options.ts';
 import { table, target } from './report.ts';
-import type { BenchOptions } from './tpch.ts';
 import { type CheckedQuery, checkedQueries } from './workload.ts';
 
 const LIMITS = ['1GB', '8GB'];

@@ -4,8 +4,8 @@ import { quoteText } from '../harness/lake.ts';
 import { tempDir } from '../harness/temp.ts';
 import { wideJoins } from '../plans/wide-joins.ts';
 import { startShoal } from './engines.ts';
+import type { BenchOptions } from './options.ts';
 import { median, table, target } from './report.ts';
-import type { BenchOptions } from './tpch.ts';
 
 const MAX_SECONDS = 1;
 

@@ -1,4 +1,5 @@
 import { type Check, checkFor } from '../harness/answer.ts';
+import type { Row } from '../harness/compare.ts';
 import { openOracle } from '../harness/duckdb.ts';
 import type { Tpch } from '../tpch/data.ts';
 import { withOtherLiterals } from '../tpch/variants.ts';
@@ -14,12 +15,21 @@ export interface BenchQuery extends CheckedQuery {
   readonly variant: CheckedQuery;
 }
 
+export function verify({ name, check }: CheckedQuery, rows: readonly Row[], engine: string): void {
+  const difference = check(rows);
+  if (difference) throw new Error(`Wrong answer to ${name} from ${engine}: ${difference}`);
+}
+
 /** The right answers come from a DuckDB of their own, so that finding them warms no timed one. */
-async function withAnswers(tpch: Tpch, texts: readonly Omit<CheckedQuery, 'check'>[]) {
+export async function withAnswers(
+  data: Pick<Tpch, 'definitions'>,
+  texts: readonly Omit<CheckedQuery, 'check'>[],
+  checkOf = checkFor,
+) {
   const oracle = await openOracle();
-  for (const view of tpch.definitions('VIEW')) await oracle.run(view);
+  for (const view of data.definitions('VIEW')) await oracle.run(view);
   const queries: CheckedQuery[] = [];
-  for (const text of texts) queries.push({ ...text, check: await checkFor(oracle, text.sql) });
+  for (const text of texts) queries.push({ ...text, check: await checkOf(oracle, text.sql) });
   oracle.close();
   return queries;
 }

@@ -6,7 +6,7 @@ import {
 } from '@duckdb/node-api';
 import type { Expected, Row } from './compare.ts';
 
-const DIALECT = `
+export const DIALECT = `
   SET integer_division = true;
   SET default_null_order = 'nulls_last_on_asc_first_on_desc';
   SET timezone = 'UTC'`;

@@ -19,10 +19,13 @@ export function nodesOf(leader: number): number[] {
   return [...residentMemory(leader).keys()].filter((pid) => pid !== leader && isNode(pid));
 }
 
-/** The most that each of them has had resident. */
+/** The most that a process has had resident. It needs Linux. */
+export function peakBytesOf(pid: number): number {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  return Number(/^VmHWM:\s*(\d+) kB/m.exec(status)?.[1]) * 1024;
+}
+
+/** That of each of a leader's nodes. */
 export function peakResidentBytes(leader: number): number[] {
-  return nodesOf(leader).map((pid) => {
-    const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-    return Number(/^VmHWM:\s*(\d+) kB/m.exec(status)?.[1]) * 1024;
-  });
+  return nodesOf(leader).map(peakBytesOf);
 }

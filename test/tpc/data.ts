@@ -9,7 +9,7 @@ type Benchmark = 'tpch' | 'tpcds';
 
 export interface Tpc {
   /** Statements that define each table over its Parquet file, in Shoal or in DuckDB. */
-  definitions(kind: 'VIEW' | 'TABLE'): string[];
+  definitions(kind: 'VIEW' | 'TABLE', layoutOf?: (table: string) => string): string[];
   /** Its Parquet file, to stand between single quotes. */
   fileOf(table: string): string;
   query(number: number): string;
@@ -24,8 +24,10 @@ export function loadTpc(benchmark: Benchmark, scale: number): Tpc {
   const fileOf = (table: string) => join(tables, `${table}.parquet`).replaceAll("'", "''");
   return {
     fileOf,
-    definitions: (kind) =>
-      names.map((table) => `CREATE ${kind} ${table} AS SELECT * FROM '${fileOf(table)}'`),
+    definitions: (kind, layoutOf = () => '') =>
+      names.map(
+        (table) => `CREATE ${kind} ${table} ${layoutOf(table)} AS SELECT * FROM '${fileOf(table)}'`,
+      ),
     query: (number) =>
       fs.readFileSync(join(queries, `q${String(number).padStart(2, '0')}.sql`), 'utf8'),
   };

@@ -1,7 +1,7 @@
 import { loadTpch, QUERY_NUMBERS } from '../../tpch/data.ts';
 import { startShoal } from '../engines.ts';
+import type { BenchOptions } from '../options.ts';
 import { table, target } from '../report.ts';
-import type { BenchOptions } from '../tpch.ts';
 import { prepareQueries } from '../workload.ts';
 
 const MAX_MEMORY_ERROR = 3;
