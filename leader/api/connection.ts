@@ -23,10 +23,12 @@ export function apiConnection(client: Connection, afterClose = async () => {}): 
         for (const row of rowsOf(batch, columns)) rows.push(row as T);
       }
       const { rowsAffected } = result;
+      const profile = result.profile?.();
       return {
         columns: columns.map(({ name, type }) => ({ name, type: typeName(type) })),
         rows,
         ...(rowsAffected !== undefined && { rowsAffected }),
+        ...(profile !== undefined && { profile }),
       };
     } catch (error) {
       signal?.throwIfAborted();

@@ -65,6 +65,8 @@ export interface Result<T = Row> {
   readonly rows: T[];
   /** Of a statement that writes rows. */
   readonly rowsAffected?: number;
+  /** After `PRAGMA enable_profiling`: the query's profile, as a tree or as JSON. */
+  readonly profile?: string;
 }
 
 export interface Column {

@@ -17,3 +17,10 @@ export async function print(text: string): Promise<void> {
 export async function printAll(chunks: AsyncIterable<string>): Promise<void> {
   for await (const chunk of chunks) await print(chunk);
 }
+
+/** On standard error, so that the rows can still go to a file or a program. */
+export async function printProfile(profile: string | undefined): Promise<void> {
+  if (profile === undefined) return;
+  const text = process.stderr.isTTY ? forTerminal(profile) : profile;
+  await new Promise((resolve) => process.stderr.write(`${text}\n`, resolve));
+}

@@ -2,7 +2,7 @@ import { splitStatements } from '../sql/split.ts';
 import { exitOnSignals } from './exit.ts';
 import type { FormatName } from './formats/formats.ts';
 import { inFile, readText } from './input.ts';
-import { printAll } from './output.ts';
+import { printAll, printProfile } from './output.ts';
 import { openTarget, type Target } from './target.ts';
 
 interface SqlOptions {
@@ -21,7 +21,9 @@ export async function runSql(target: Target, options: SqlOptions): Promise<void>
 
   async function run(script: string): Promise<void> {
     for (const sql of splitStatements(script)) {
-      await printAll(formatOutcome(await connection.query(sql), options.format));
+      const result = await connection.query(sql);
+      await printAll(formatOutcome(result, options.format));
+      await printProfile(result.profile?.());
     }
   }
 

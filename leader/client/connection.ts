@@ -36,6 +36,8 @@ export interface QueryResult {
   readonly rowsAffected?: number;
   /** Known once `batches` has ended. */
   statistics(): QueryStatistics;
+  /** Likewise, if `enable_profiling` is set. */
+  profile?(): string | undefined;
 }
 
 export type { ConnectOptions };
@@ -119,7 +121,10 @@ export class Connection {
     });
 
     const reader = new IpcReader();
-    const messages = this.#messages(call, signal);
+    let profile: string | undefined;
+    const messages = this.#messages(call, signal, (text) => {
+      profile = text;
+    });
     reader.read(defined((await messages.next()).value, 'schema'));
     const { fields } = reader.schema;
     const columns = columnsOf(fields).map((column, at) => {
@@ -132,6 +137,7 @@ export class Connection {
       columns,
       rowsAffected: affected === undefined ? undefined : Number(affected),
       batches: batchesOf(messages, reader),
+      profile: () => profile,
       statistics: () =>
         JSON.parse(defined(trailers?.get(STATISTICS_TRAILER)[0], 'statistics yet').toString()),
     };
@@ -175,10 +181,15 @@ export class Connection {
 
   async *#messages(
     call: grpc.ClientReadableStream<flight.FlightData>,
-    signal?: AbortSignal,
+    signal: AbortSignal | undefined,
+    onProfile: (text: string) => void,
   ): Messages {
     try {
-      yield* receive(call, signal);
+      for await (const message of receive(call, signal)) {
+        if (message.appMetadata.length > 0)
+          onProfile(new TextDecoder().decode(message.appMetadata));
+        else yield message;
+      }
     } catch (error) {
       throw signal?.aborted || this.#closed
         ? canceled()

@@ -15,10 +15,6 @@ export class Recorder {
   private isFinal = !PROFILING;
   private final: QueryProfile | undefined;
 
-  get hasPlans(): boolean {
-    return this.runs.length > 0 || (this.final?.plans.length ?? 0) > 0;
-  }
-
   /** Of too many, the first and the latest are kept. */
   add(run: QueryRun): void {
     if (this.isFinal) return;

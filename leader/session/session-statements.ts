@@ -247,8 +247,9 @@ export class SessionStatements {
 
   private copyStdin(statement: CopyFrom, request: Request): Promise<StatementResult> {
     const { transactions } = this.session;
-    const { client, signal } = request;
+    const { client, signal, running } = request;
     return copyStdin(statement, {
+      clock: running?.recorder.clock,
       client,
       signal,
       store: this.services.database.store,

@@ -46,6 +46,8 @@ export interface StatementResult {
   readonly copied?: { readonly columnCount: number; readonly hasHeader: boolean };
   /** Stops `statement_timeout` while the client wants no rows. Gives the way to start it afresh. */
   suspend?(): () => void;
+  /** What `enable_profiling` asks to be shown, once `batches` has ended. */
+  shownProfile?(): string | undefined;
   /** Complete once `batches` has ended. */
   statistics(): QueryStatistics;
 }

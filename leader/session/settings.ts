@@ -7,6 +7,7 @@ import { RETENTION_MS } from '../catalog/catalog-log.ts';
 import { DEFAULT_SCHEMA } from '../catalog/objects.ts';
 import { RULE_NAMES } from '../optimize/optimize.ts';
 import { MAX_RANGE_JOIN_BINS } from '../optimize/rules/bin-range-joins.ts';
+import { enableProfiling } from '../profile/show-profile.ts';
 import type { Name } from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import { wordSet } from '../sql/keywords.ts';
@@ -78,6 +79,7 @@ export const SETTINGS = {
   searchPath,
   timeZone,
   disabledOptimizers,
+  enableProfiling,
   adaptivePlans: toggle('enable_adaptive_plans', 'Plan again between streams, by what they saw'),
   codeCache: toggle('enable_code_cache', 'Reuse compiled segments'),
   columnCache: toggle('enable_external_file_cache', 'Keep decoded columns on the compute nodes'),

@@ -6,6 +6,7 @@ import {
   type TransactionOwner,
   type TransactionStatus,
 } from '../catalog/session-transactions.ts';
+import { showingProfile } from '../profile/show-profile.ts';
 import { withCaret } from '../sql/errors.ts';
 import { parse } from '../sql/parser.ts';
 import type { StatementContext } from '../statements/context.ts';
@@ -115,7 +116,8 @@ export class SqlSession implements Session {
       return inZone(zone, () => this.statements.run(request, sql));
     });
     result.catch(fail);
-    return running.follow(result, fail);
+    const format = this.settings.get(SETTINGS.enableProfiling);
+    return running.follow(result, fail).then((done) => showingProfile(done, running, format));
   }
 
   inspect<T>(work: (context: StatementContext) => Promise<T>, signal: AbortSignal): Promise<T> {

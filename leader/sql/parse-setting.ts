@@ -11,10 +11,11 @@ const SPELT_OUT = new Map([
   ['schema', 'search_path'],
 ]);
 
-/** SET, RESET, SHOW or DISCARD. Undefined if the statement is of another kind. */
+/** SET, RESET, SHOW, DISCARD or a PRAGMA of profiling. Undefined if the statement is of another kind. */
 export function parseSetting(parser: Parser): SessionStatement | undefined {
   if (parser.accept('set')) return parseSet(parser);
   if (parser.accept('discard')) return parseDiscard(parser);
+  if (parser.at('pragma')) return parsePragma(parser);
   const kind = parser.acceptOneOf('show', 'reset');
   if (!kind) return undefined;
   if (parser.accept('all')) return { kind };
@@ -46,6 +47,10 @@ function parseSet(parser: Parser): SettingStatement {
   if (parser.accept('default') || (speltOut && parser.accept('local'))) {
     return isLocal ? { kind: 'set', name, isLocal } : { kind: 'reset', name };
   }
+  return { kind: 'set', name, value: parseValue(parser), isLocal };
+}
+
+function parseValue(parser: Parser): Name {
   const { offset } = parser;
   const parts = parser.commaList(() => {
     const sign = parser.acceptOneOf('-') ?? '';
@@ -55,7 +60,20 @@ function parseSet(parser: Parser): SettingStatement {
     }
     return sign + parser.take().text;
   });
-  return { kind: 'set', name, value: { text: parts.join(','), offset }, isLocal };
+  return { text: parts.join(','), offset };
+}
+
+/** DuckDB's ways to set `enable_profiling`. */
+function parsePragma(parser: Parser): SettingStatement | undefined {
+  const verb = /^(enable|disable)_profil(?:e|ing)$/.exec(parser.keyword(1))?.[1];
+  if (!verb) return undefined;
+  parser.take();
+  const { offset } = parser.take();
+  let value: Name = { text: verb === 'enable' ? 'query_tree' : 'off', offset };
+  if (verb === 'enable' && parser.accept('=')) value = parseValue(parser);
+  else if (verb === 'enable' && parser.at('('))
+    value = parser.parenthesized(() => parseValue(parser));
+  return { kind: 'set', name: { text: 'enable_profiling', offset }, value, isLocal: false };
 }
 
 function parseSetModes(parser: Parser, isLocal: boolean): SettingStatement {

@@ -5,7 +5,7 @@ import { Lexer } from '../../sql/lexer.ts';
 import { splitStatements } from '../../sql/split.ts';
 import { atExit, reportError } from '../exit.ts';
 import { type FormatName, formatOutcome } from '../formats/formats.ts';
-import { print } from '../output.ts';
+import { print, printProfile } from '../output.ts';
 import { isCommand, isQuit, promptLoop } from '../prompt.ts';
 import { interpret, type Switches } from './commands.ts';
 import { Completer } from './completer.ts';
@@ -70,6 +70,8 @@ export class Shell {
         hideProgress();
         await print(text);
       }
+      hideProgress();
+      await printProfile(result.profile?.());
     } finally {
       hideProgress();
     }

@@ -1,4 +1,6 @@
 import { isNested } from '../../../shared/types/sql-type.ts';
+import { classOf } from '../../../shared/types/value-class.ts';
+import { vectorOf } from '../../../shared/vectors/datums.ts';
 import { sliceBatch } from '../../../shared/vectors/slice.ts';
 import type { Batch } from '../../../shared/vectors/vector.ts';
 import { schemaOf } from '../../flight/arrow-types.ts';
@@ -20,6 +22,14 @@ export async function* resultMessages(result: StatementResult): AsyncIterable<Ip
       yield batchMessage(data, rows);
     }
   }
+  const profile = result.shownProfile?.();
+  if (profile) yield profileMessage(profile, columns);
+}
+
+/** Clients refuse a trailer of this size, and not all can read metadata that comes without a batch. */
+function profileMessage(profile: string, columns: readonly ResultColumn[]): IpcMessage {
+  const none = columns.map(({ type }) => toArrow(vectorOf([], classOf(type)), type, 0));
+  return { ...batchMessage(none, 0), appMetadata: Buffer.from(profile) };
 }
 
 function* messageSized(batch: Batch, columns: readonly ResultColumn[]): Iterable<Batch> {

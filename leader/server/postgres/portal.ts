@@ -66,8 +66,10 @@ export class Portal {
     });
     this.resume = sent === limit ? result.suspend?.() : undefined;
     if (sent === limit) return undefined;
+    const profile = this.isComplete ? undefined : result.shownProfile?.();
     this.isComplete = true;
     if (copied) out.message('c');
+    if (profile) this.backend.notify('notice', new ShoalError('successfulCompletion', profile));
     if (!COUNTED_COMMANDS.includes(command)) return command;
     const count = rowsAffected ?? sent - (copied?.hasHeader ? 1 : 0);
     return `${command}${command === 'INSERT' ? ' 0' : ''} ${count}`;

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { immutableFile } from '../../../shared/storage/storage.ts';
 import type { Upload } from '../../../shared/storage/writable.ts';
+import type { PhaseClock } from '../../profile/phase-clock.ts';
 import type { Client, StatementResult } from '../../session/session.ts';
 import type { CopyFrom } from '../../sql/ast-copy.ts';
 import { unsupported } from '../../sql/errors.ts';
@@ -23,6 +24,7 @@ interface Surroundings {
   readonly client: Client | undefined;
   readonly signal: AbortSignal;
   readonly store: TableStore;
+  readonly clock: PhaseClock | undefined;
   /** Shows the catalog, and changes nothing. */
   readonly peek: InContext;
   /** In the statement's transaction. It may run its work again, which a client could not. */
@@ -42,9 +44,15 @@ export async function copyStdin(
   const path = `${folder}/data/stdin`;
   store.temporary.add(id);
   try {
+    around.clock?.enter('client');
     const size = await save(client.copyInput(columnCount), store.storage.create(path), signal);
+    around.clock?.enter('other');
     const file = immutableFile(path, size);
-    return await around.run((context) => copyReceived(statement, file, context));
+    return await around.run(async (context) => {
+      const result = await copyReceived(statement, file, context);
+      around.clock?.enter('commit');
+      return result;
+    });
   } catch (error) {
     if (!(error instanceof ShoalError)) throw error;
     const message = error.message.replaceAll(`file "${path}"`, 'STDIN');
