@@ -5,6 +5,7 @@ import { stepsUnder } from '../distribute/streams.ts';
 import { Estimator } from '../optimize/estimate.ts';
 import { reoptimize } from '../optimize/reoptimize.ts';
 import type { Ids, Query } from '../plan/plan.ts';
+import { remembered } from '../plan/remembered.ts';
 import type { Write } from '../plan/write.ts';
 import { describeChanges, nameOfPlan } from './changes.ts';
 import { dropEmpty } from './drop-empty.ts';
@@ -47,6 +48,14 @@ export interface Adaptation {
   readonly changes: readonly string[];
 }
 
+const firstPlanOf = remembered(
+  (work: Query | Write, { nodeCount, ids, maySkip }: PlannerSetting) => ({
+    distribution: distribute(work, nodeCount, ids, maySkip),
+    lastId: ids.last,
+  }),
+  ({ nodeCount, maySkip }) => `${nodeCount} ${maySkip}`,
+);
+
 /** Distributes a query, and does so again for what is left of it when a stream has a surprise. */
 export class Planner {
   readonly adaptations: Adaptation[] = [];
@@ -62,7 +71,9 @@ export class Planner {
     private readonly work: Query | Write,
     private readonly setting: PlannerSetting,
   ) {
-    this.distribution = distribute(work, setting.nodeCount, setting.ids, setting.maySkip);
+    const { distribution, lastId } = firstPlanOf(work, setting);
+    this.distribution = distribution;
+    setting.ids.skipTo(lastId);
   }
 
   get current(): Distribution {

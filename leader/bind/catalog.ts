@@ -52,6 +52,11 @@ export interface SettingValues {
 /** All that binding one statement needs from outside, fetched beforehand. */
 export interface Catalog {
   readonly facts: StatementFacts;
+  /**
+   * The definitions and versions behind the look-ups below, which give the same as long as these are
+   * the same objects. Undefined if one of them has no version.
+   */
+  readonly inputs?: readonly object[];
   /** Undefined if there is none. Throws whatever fetching it threw. */
   relation(table: ast.NamedTable): CatalogRelation | undefined;
   /** The error for a name that is neither a relation's nor one of these common tables'. */

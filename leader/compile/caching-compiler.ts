@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { BUILD_ID } from '../../shared/build-id.ts';
 import { assert } from '../../shared/errors/assert.ts';
 import type { CacheFigures } from '../../shared/task/node-figures.ts';
+import { remembered } from '../plan/remembered.ts';
 import type { CompiledSegment, CompiledStream, CompileRequest, Compiler } from './compiler.ts';
 import { compileModule } from './esbuild.ts';
 import type { RedisCodeCache } from './redis-code-cache.ts';
@@ -68,7 +69,7 @@ export class CachingCompiler implements Compiler {
   }
 
   private findOrBuild(requests: readonly CompileRequest[], timing: Timing): Promise<Entry>[] {
-    const hashes = requests.map((request) => hashOf(request.descriptor));
+    const hashes = requests.map(hashOfRequest);
     const known = hashes.map((hash) => this.memory.get(hash));
     const missing = hashes.filter((hash, index) => !known[index] && !this.underWay.has(hash));
     const stored = this.options.redis?.read(missing);
@@ -111,6 +112,8 @@ export class CachingCompiler implements Compiler {
     return { hash, code, origin: 'compiled', compileMs, source: kept };
   }
 }
+
+const hashOfRequest = remembered(({ descriptor }: CompileRequest) => hashOf(descriptor));
 
 function hashOf(descriptor: string): string {
   return createHash('sha256').update(BUILD_ID).update(descriptor).digest('hex').slice(0, 32);

@@ -47,7 +47,7 @@ interface Rule {
   apply(plan: Plan, context: Context): Plan;
 }
 
-/** Each runs once, in this order: planning is repeated on every run of a query. */
+/** Each runs once, in this order: planning is part of every new query's time. */
 const RULES: readonly Rule[] = [
   { name: 'fold-constants', apply: foldConstants },
   { name: 'simplify-booleans', apply: simplifyBooleans },

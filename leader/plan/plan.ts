@@ -213,10 +213,19 @@ export interface Query {
 
 /** Hands out the ids of columns, shares and key filters for one statement. */
 export class Ids {
-  private last = 0;
+  #last = 0;
+
+  get last(): number {
+    return this.#last;
+  }
 
   next(): number {
-    return ++this.last;
+    return ++this.#last;
+  }
+
+  /** Goes on after the ids of a plan that an earlier statement made. */
+  skipTo(last: number): void {
+    this.#last = Math.max(this.#last, last);
   }
 
   column(name: string, type: Column['type']): Column {

@@ -72,6 +72,8 @@ export interface TableSource {
   readonly rowCount: number;
   readonly columns: readonly SourceColumn[];
   readonly distribution?: StoredDistribution;
+  /** Sources that share this object have the same rows and metadata. Without it, no plan is kept. */
+  readonly version?: object;
   /**
    * Gets the metadata that is worth reading only once the filters are known. It must end before
    * `planScan` with the same filters, and may sharpen the statistics of `columns`.

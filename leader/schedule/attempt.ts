@@ -3,12 +3,12 @@ import type { MissCause } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { combineWritten } from '../../shared/task/combine-written.ts';
 import type { BufferReport, StreamReport } from '../../shared/task/stream-report.ts';
-import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
+import type { StreamTask } from '../../shared/task/stream-task.ts';
 import type { Written } from '../../shared/task/write-spec.ts';
 import type { CompiledSegment } from '../compile/compiler.ts';
 import type { Sink } from '../distribute/segments.ts';
-import { dealSplits } from './assign-splits.ts';
-import { type PreparedSegment, type PreparedStream, prepareSegments } from './prepare-segments.ts';
+import { type DealtStream, dealStream } from './deal-stream.ts';
+import type { PreparedSegment, PreparedStream } from './prepare-segments.ts';
 import type { QueryRun } from './query-run.ts';
 
 /** Thrown where a guess has failed and been withdrawn: the stream should run again. */
@@ -23,18 +23,14 @@ export class Attempt {
   private readonly reports: readonly Promise<StreamReport>[];
   private trouble: Exclude<StreamReport, { outcome: 'done' }> | undefined;
 
-  private constructor(
-    run: QueryRun,
-    prepared: PreparedStream,
-    compiled: readonly CompiledSegment[],
-  ) {
+  private constructor(run: QueryRun, prepared: DealtStream, compiled: readonly CompiledSegment[]) {
     run.clock.enter('ship');
     this.run = run;
     this.prepared = prepared;
     this.compiled = compiled;
-    const addresses = run.nodes.map((node) => node.address);
-    const dealt = prepared.segments.map((segment, at) => deal(segment, compiled[at], addresses));
-    const tasks = run.tasks((node) => dealt.map((byNode) => byNode[node]));
+    const tasks = run.tasks((node) =>
+      prepared.tasks.map((byNode, at) => ({ ...byNode[node], codeHash: compiled[at].hash })),
+    );
     this.stream = tasks[0].stream;
     const code = new Map(compiled.map((segment) => [segment.hash, segment.code]));
     this.reports = tasks.map((task) => this.send(task, code));
@@ -48,7 +44,7 @@ export class Attempt {
     await run.admit();
     run.clock.enter('generate');
     const stages = run.staging.choose(sinks, run.state, run.account.limits);
-    const prepared = prepareSegments(sinks, run.state, stages);
+    const prepared = dealStream(sinks, run.state, stages);
     const compiled =
       sinks.length > 0 ? await run.compile(prepared.segments.map((each) => each.descriptor)) : [];
     return new Attempt(run, prepared, compiled);
@@ -132,7 +128,7 @@ export class Attempt {
     const { state, profile } = this.run;
     if (cause.kind === 'arithmetic') {
       assert(specializer.scope.mayGuess, 'wide arithmetic cannot miss');
-      state.misses.add(specializer.describe([]));
+      state.widen(specializer.describe([]));
     } else if (cause.kind === 'memory') {
       this.run.staging.refuse(cause.table);
     } else {
@@ -142,19 +138,4 @@ export class Attempt {
     state.discard([...this.prepared.sinkFacts.keys()].filter((sink) => sink.kind === 'save'));
     profile.stream.reruns++;
   }
-}
-
-/** A segment's task for each node: the same, but for the splits of a scan. */
-function deal(
-  { task, segment }: PreparedSegment,
-  { hash }: CompiledSegment,
-  nodes: readonly string[],
-): SegmentTask[] {
-  const whole = { ...task, codeHash: hash };
-  const { source } = task;
-  if (source.kind !== 'scan' || segment.source.kind !== 'scan') return nodes.map(() => whole);
-  return dealSplits(segment.source, source.scan.splits, nodes).map((splits) => ({
-    ...whole,
-    source: { ...source, scan: { ...source.scan, splits } },
-  }));
 }

@@ -45,12 +45,19 @@ async function complete(
     const first = Number(await numbering.reserve(rowsBefore(reports.length)));
     ordinals.push(run.nodes.map((_, node) => first + rowsBefore(node)));
   }
-  run.state.complete(save, { facts: withSeenRanges(facts, reports), reports, ordinals });
+  run.state.complete(save, { facts: withSeenRanges(save, facts, reports), reports, ordinals });
 }
 
-function withSeenRanges(facts: readonly Facts[], reports: readonly BufferReport[]): Facts[] {
+function withSeenRanges(
+  { input, columns }: Save,
+  facts: readonly Facts[],
+  reports: readonly BufferReport[],
+): Facts[] {
+  // Partial totals depend on which slice took which morsel, so no two runs would be specialised alike.
+  const totals = input.kind === 'aggregate' && input.phase === 'partial' ? input.calls : [];
   return facts.map((column, at) => {
-    const bounds = column.range && boundsIn(reports, at);
+    const isTotal = totals.some((total) => total.column.id === columns[at].id);
+    const bounds = column.range && !isTotal && boundsIn(reports, at);
     return bounds
       ? { ...column, seen: { min: BigInt(bounds.min), max: BigInt(bounds.max) } }
       : column;

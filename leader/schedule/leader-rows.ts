@@ -17,6 +17,7 @@ import {
 } from '../distribute/physical-plan.ts';
 import type { Stream } from '../distribute/streams.ts';
 import type { Column } from '../plan/expr.ts';
+import { remembered } from '../plan/remembered.ts';
 import { factsOfType } from '../specialize/facts.ts';
 import { fillSaves, upload } from './fill-saves.ts';
 import { gather } from './gather.ts';
@@ -27,13 +28,15 @@ import { recurse } from './recurse.ts';
 /** Many rows from the nodes are sorted there, so only those that the leader makes can reach this. */
 const MAX_SORT_BYTES = 2 ** 30;
 
+const segmentOf = remembered(leaderSegment, (output) => output.map(({ id }) => id).join());
+
 /** Runs a plan that ends on the leader. Rows are pulled, so a slow reader slows the nodes. */
 export function leaderRows(
   plan: PhysicalPlan,
   output: readonly Column[],
   run: QueryRun,
 ): AsyncIterable<Batch> {
-  const segment = leaderSegment(plan, output);
+  const segment = segmentOf(plan, output);
   return runLeaderSegment(segment, counted(segment.source, run), run);
 }
 

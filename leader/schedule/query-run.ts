@@ -9,8 +9,9 @@ import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
 import { type AdaptOptions, Planner } from '../adapt/planner.ts';
 import type { Cluster, ComputeNode } from '../cluster/compute-node.ts';
 import { generateSegment } from '../codegen/generate-segment.ts';
-import type { CompiledSegment, Compiler } from '../compile/compiler.ts';
+import type { CompiledSegment, CompileRequest, Compiler } from '../compile/compiler.ts';
 import type { Ids, Query } from '../plan/plan.ts';
+import { remembered } from '../plan/remembered.ts';
 import type { Write } from '../plan/write.ts';
 import { PhaseClock } from '../profile/phase-clock.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
@@ -56,6 +57,15 @@ export class NoNodes extends ShoalError {
 
 /** What a cluster without nodes plans for. */
 const NOMINAL_NODE = { address: '', slices: 1 };
+
+const requestFor = remembered(
+  (descriptor: Descriptor): CompileRequest => ({
+    descriptor: JSON.stringify(descriptor),
+    generate: () => generateSegment(descriptor),
+  }),
+);
+
+const estimateOf = remembered(estimateQuery, (nodes) => nodes.map((node) => node.slices).join());
 
 /** One execution of a query, on the nodes that were up when it began. */
 export class QueryRun {
@@ -110,7 +120,7 @@ export class QueryRun {
 
   /** The scans' metadata must have been fetched. */
   estimate(): QueryEstimate {
-    return estimateQuery(this.state.query, this.sizes);
+    return estimateOf(this.state.query, this.sizes);
   }
 
   /** Waits for room on the nodes, the first time that the query needs them. */
@@ -150,10 +160,7 @@ export class QueryRun {
 
   async compile(descriptors: readonly Descriptor[]): Promise<readonly CompiledSegment[]> {
     const left = this.clock.enter('compile');
-    const requests = descriptors.map((descriptor) => ({
-      descriptor: JSON.stringify(descriptor),
-      generate: () => generateSegment(descriptor),
-    }));
+    const requests = descriptors.map(requestFor);
     const compiled = await this.context.compiler.compile(requests, this.context.useCodeCache);
     this.clock.enter(left);
     this.clock.move(compiled.generateMs, 'compile', 'generate');

@@ -10,9 +10,14 @@ import type {
 } from '../distribute/physical-plan.ts';
 import { nextStream, type Stream, stepsUnder } from '../distribute/streams.ts';
 import type { TableSource } from '../plan/table-source.ts';
+import type { Descriptor } from '../specialize/descriptor.ts';
 import type { Facts } from '../specialize/facts.ts';
+import { keyOfData } from './key-of-data.ts';
 import { type Leaf, Leaves } from './leaves.ts';
 import { ArithmeticMisses } from './misses.ts';
+
+/** By any query. Each may change how a stream is specialised. */
+let guessesWithdrawn = 0;
 
 /** How far a query has come. */
 export class QueryState {
@@ -26,7 +31,8 @@ export class QueryState {
   hasSpilled = false;
   /** For each recursion under way, the rows that its last round added. */
   readonly lastRows = new Map<number, readonly Batch[]>();
-  private readonly held = new Set<Save>();
+  /** The complete saves that the nodes hold, each with its facts as text. */
+  private readonly held = new Map<Save, string>();
   private readonly distrusted = new Map<TableSource, Set<string>>();
   private readonly scans: readonly ScanNode[];
   private fetched: Promise<unknown> | undefined;
@@ -64,7 +70,7 @@ export class QueryState {
       const { hasSpilled } = this;
       const progress = { streamsRun, stillRead: planned.stillRead, reportsOf, hasSpilled };
       const { stream, stillRead } = this.planner.adapt(progress) ? cut() : planned;
-      this.discard([...this.held].filter((save) => !stillRead.has(save)));
+      this.discard([...this.held.keys()].filter((save) => !stillRead.has(save)));
       yield stream;
       if (stream.kind === 'result') return;
     }
@@ -83,11 +89,22 @@ export class QueryState {
 
   complete(save: Save, leaf: Leaf): void {
     this.leaves.set(save, leaf);
-    this.held.add(save);
+    this.held.set(save, `${save.buffer}${keyOfData(leaf.facts)}`);
+  }
+
+  /** All but the plan that specialising a query's next stream depends on. */
+  situation(): string {
+    return [guessesWithdrawn, this.slices, ...this.addresses, ...this.held.values()].join();
   }
 
   readonly factsOf = (save: Save): readonly Facts[] =>
     defined(this.leaves.get(save), 'leaf for a save').facts;
+
+  /** The segment's arithmetic has outgrown doubles. */
+  widen(descriptor: Descriptor): void {
+    this.misses.add(descriptor);
+    guessesWithdrawn++;
+  }
 
   distrust(source: TableSource, path: string): void {
     const paths = this.distrusted.get(source) ?? new Set();
@@ -95,6 +112,7 @@ export class QueryState {
     assert(!paths.has(path), 'statistics that are not used cannot be false');
     this.distrusted.set(source, paths.add(path));
     source.distrust(path);
+    guessesWithdrawn++;
   }
 
   /** Has the nodes free these with the next task. */

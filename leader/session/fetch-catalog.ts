@@ -24,6 +24,9 @@ import { firstFound, type NamedRelation, Names, wrongKind } from './names.ts';
 import type { Parameter } from './session.ts';
 import { boundRelation, parsedView } from './stored-view.ts';
 
+/** What the name of a common table finds in the catalog, as a rule. */
+const NOTHING = {};
+
 interface Sources extends SystemState {
   readonly parameters: readonly Parameter[];
   readonly statement: ast.Statement;
@@ -67,6 +70,7 @@ export async function fetchCatalog(
   ]);
   return {
     facts,
+    inputs: fetcher.inputs(),
     relation: relations,
     missing: (table, commonTables) => names.missing(table, 'table or view', commonTables),
     source: files,
@@ -84,6 +88,8 @@ class Fetcher {
   /** Equal requests share one source, so that both sides of a self-join see the same rows. */
   private readonly opening = new Map<string, Promise<TableSource>>();
   private readonly reached = new Set<ViewDefinition>();
+  /** What each reference that was fetched without failure stands for. */
+  private readonly found = new Map<ast.TableReference, readonly (object | undefined)[]>();
 
   constructor(sources: Sources, facts: StatementFacts) {
     this.sources = sources;
@@ -103,6 +109,13 @@ class Fetcher {
     }
   }
 
+  /** Once all is fetched. */
+  inputs(): object[] | undefined {
+    const references = [...this.relations.keys(), ...this.files.keys()];
+    const inputs = references.flatMap((table) => this.found.get(table) ?? [undefined]);
+    return inputs.every((input) => input !== undefined) ? inputs : undefined;
+  }
+
   private fetchDetails({ name }: ast.TableFunction): void {
     if (name.startsWith('pg_')) this.noteSystemRead();
     if (!this.details.has(name)) this.details.set(name, loadForFunction(name, this.sources));
@@ -115,7 +128,9 @@ class Fetcher {
     const request = bindFileRequest(this.binder, table);
     const reader = this.readerIn(view);
     const key = [reader.user.id, request.function, request.paths, optionsKey(request.options)];
-    return this.once(key, () => this.sources.open(request, reader));
+    const source = await this.once(key, () => this.sources.open(request, reader));
+    this.found.set(table, [source.version]);
+    return source;
   }
 
   /** A view reads with its owner's rights. */
@@ -130,7 +145,10 @@ class Fetcher {
   ): Promise<CatalogRelation | undefined> {
     const binding = view?.bindings.find(({ offset }) => offset === table.offset);
     const relation = this.resolve(table, view, binding);
-    if (!relation) return undefined;
+    if (!relation) {
+      this.found.set(table, [NOTHING]);
+      return undefined;
+    }
     if (relation.kind !== 'system' && !this.sources.isOnlyBound) {
       const reader = this.readerIn(view);
       // The other names were looked up by whoever wrote them.
@@ -146,12 +164,14 @@ class Fetcher {
       case 'table': {
         const source = await this.fetchTable(relation, table.at && this.momentMs(table.at));
         const columns = visibleColumns(relation, binding);
+        this.found.set(table, [relation, source.version]);
         return { kind: 'table', id: relation.id, schema, source, columns };
       }
       case 'system':
         return { ...relation, rows: await this.systemRows(relation, table, view) };
       case 'view': {
         const parsed = parsedView(relation);
+        this.found.set(table, [relation]);
         if (!this.reached.has(relation)) {
           this.reached.add(relation);
           this.reach(parsed.references, relation);

@@ -5,6 +5,7 @@ import type { Compiler } from '../compile/compiler.ts';
 import type { FileSources } from '../sources/file-sources.ts';
 import type { Workload } from '../workload/workload.ts';
 import type { Drain } from './drain.ts';
+import type { PlanCache } from './plan-cache.ts';
 import type { Secrets } from './secrets.ts';
 
 /** What all of a leader's sessions share. */
@@ -15,6 +16,7 @@ export interface Services {
   readonly database: Database;
   readonly secrets: Secrets;
   readonly files: FileSources;
+  readonly plans: PlanCache;
   readonly workload: Workload;
   readonly drain: Drain;
 }

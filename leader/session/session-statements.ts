@@ -273,7 +273,7 @@ export class SessionStatements {
     });
   }
 
-  /** No plan is kept, and there are no sequences. */
+  /** No plan is the session's own, and there are no sequences. */
   private async discard(target: string, { signal, client }: Request): Promise<void> {
     if (target !== 'all' && target !== 'temp') return;
     await this.session.transactions.refuseInBlock(`DISCARD ${target.toUpperCase()}`, signal);

@@ -81,7 +81,7 @@ export const SETTINGS = {
   disabledOptimizers,
   enableProfiling,
   adaptivePlans: toggle('enable_adaptive_plans', 'Plan again between streams, by what they saw'),
-  codeCache: toggle('enable_code_cache', 'Reuse compiled segments'),
+  codeCache: toggle('enable_code_cache', 'Reuse plans and compiled segments'),
   columnCache: toggle('enable_external_file_cache', 'Keep decoded columns on the compute nodes'),
   footerCache: toggle('enable_object_cache', 'Keep the footers of Parquet files'),
   dataSkipping: toggle('enable_data_skipping', 'Leave unread what cannot match a filter or a join'),

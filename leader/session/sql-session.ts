@@ -81,7 +81,7 @@ export class SqlSession implements Session {
 
   describe(sql: string, given: readonly Parameter[] = []): Promise<StatementDescription> {
     return pointingInto(sql, () => {
-      const parsed = parse(sql);
+      const parsed = this.services.plans.parse(sql);
       const length = parsed.parameterCount;
       const parameters = Array.from({ length }, (_, index) => given[index] ?? UNKNOWN_PARAMETER);
       const { signal } = new AbortController();
@@ -105,7 +105,7 @@ export class SqlSession implements Session {
     const result = pointingInto(sql, () => {
       const continues = ['open', 'failed'].includes(this.transactionStatus) || this.cursors.areOpen;
       if (!continues) this.services.drain.refuseIfBegun();
-      const parsed = parse(sql);
+      const parsed = this.services.plans.parse(sql);
       running.recorder.clock.enter('other');
       if (parameters.length > parsed.parameterCount) {
         const counts = `${parameters.length} given, ${parsed.parameterCount} in the statement`;

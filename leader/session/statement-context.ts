@@ -3,13 +3,13 @@ import { FileReaders } from '../access/file-access.ts';
 import type { Logins } from '../access/logins.ts';
 import { Rights } from '../access/rights.ts';
 import type { Acting } from '../access/session-roles.ts';
-import type { BindContext } from '../bind/binder.ts';
+import { type BindContext, bind } from '../bind/binder.ts';
 import type { SessionTransactions } from '../catalog/session-transactions.ts';
 import type { Transaction } from '../catalog/transaction.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import { optimize } from '../optimize/optimize.ts';
-import { Ids } from '../plan/plan.ts';
+import { Ids, type Query } from '../plan/plan.ts';
 import { PostgresCatalog } from '../postgres/catalog.ts';
 import type { FileSources } from '../sources/file-sources.ts';
 import type { ParsedStatement, TableReference } from '../sql/ast.ts';
@@ -19,6 +19,7 @@ import type { Workload } from '../workload/workload.ts';
 import { settingValues } from './change-setting.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
 import { Names } from './names.ts';
+import type { PlanCache } from './plan-cache.ts';
 import type { Client, Parameter } from './session.ts';
 import { SETTINGS, type Settings } from './settings.ts';
 import { viewColumns } from './view-columns.ts';
@@ -38,6 +39,7 @@ interface Surroundings {
   readonly cluster: Cluster;
   readonly compiler: Compiler;
   readonly files: FileSources;
+  readonly plans: PlanCache;
   readonly secrets: readonly Secret[];
   readonly settings: Settings;
   readonly transactions: SessionTransactions;
@@ -51,7 +53,7 @@ interface Surroundings {
 export function statementContext(request: Request, around: Surroundings): StatementContext {
   const { references, parameters, signal } = request;
   const { cluster, compiler, files, secrets, settings, transaction } = around;
-  const { acting, logins } = around;
+  const { acting, logins, plans } = around;
   const rights = new Rights(transaction.authority, acting.current);
   const sessionUser = rights.of(acting.session).user.name;
   const ids = new Ids();
@@ -63,6 +65,11 @@ export function statementContext(request: Request, around: Surroundings): Statem
   const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
   const nowMs = Date.now();
   const clock = request.running?.recorder.clock;
+  const optimizerOptions = () => {
+    const limits = cluster.nodes().map((node) => node.memoryBytes);
+    const memoryBytes = Math.min(settings.get(SETTINGS.memoryLimit), ...limits);
+    return { disabledRules, memoryBytes, rangeJoinBins: settings.get(SETTINGS.rangeJoinBins) };
+  };
   // A view may itself read the system table that lists views' columns, so that goes one level deep.
   const bindContext = async (
     wanted: readonly TableReference[],
@@ -94,6 +101,16 @@ export function statementContext(request: Request, around: Surroundings): Statem
       viewColumns: async (view) => (purpose === 'list' ? [] : viewColumns(view, inner)),
     });
     return { catalog, ids, parameters };
+  };
+  const timedBindContext = async (wanted = references, isOnlyBound = request.isOnlyBound) => {
+    clock?.enter('metadata');
+    const context = await bindContext(wanted, isOnlyBound ? 'bind' : 'run');
+    clock?.enter('bind');
+    return context;
+  };
+  const timedOptimize = (query: Query, own: Ids) => {
+    clock?.enter('optimize');
+    return optimize(query, own, optimizerOptions());
   };
   return {
     transaction,
@@ -133,18 +150,13 @@ export function statementContext(request: Request, around: Surroundings): Statem
       request.client.notify('warning', refusal);
     },
     findTable: (name, privilege) => names.table(name, privilege),
-    bindContext: async (wanted = references, isOnlyBound = request.isOnlyBound) => {
-      clock?.enter('metadata');
-      const context = await bindContext(wanted, isOnlyBound ? 'bind' : 'run');
-      clock?.enter('bind');
-      return context;
-    },
-    optimize: (query) => {
-      clock?.enter('optimize');
-      const limits = cluster.nodes().map((node) => node.memoryBytes);
-      const memoryBytes = Math.min(settings.get(SETTINGS.memoryLimit), ...limits);
-      const rangeJoinBins = settings.get(SETTINGS.rangeJoinBins);
-      return optimize(query, ids, { disabledRules, memoryBytes, rangeJoinBins });
+    bindContext: timedBindContext,
+    optimize: (query) => timedOptimize(query, ids),
+    async plan(syntax) {
+      const context = await timedBindContext();
+      const make = (given: BindContext) => timedOptimize(bind(syntax, given).query, given.ids);
+      if (!settings.get(SETTINGS.codeCache)) return make(context);
+      return plans.plan(syntax, context, optimizerOptions(), make);
     },
   };
 }

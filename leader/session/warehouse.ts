@@ -16,6 +16,7 @@ import { DEFAULT_QUEUE_LIMIT } from '../workload/admission.ts';
 import { Workload } from '../workload/workload.ts';
 import { Drain } from './drain.ts';
 import { secretIn } from './environment-secret.ts';
+import { PlanCache } from './plan-cache.ts';
 import { Seal } from './seal.ts';
 import { Secrets } from './secrets.ts';
 import type { Services } from './services.ts';
@@ -81,6 +82,7 @@ export class Warehouse {
       database: { log, store, locks: new Locks() },
       secrets: new Secrets(secretIn(process.env), place.secret, seal),
       files: new FileSources(),
+      plans: new PlanCache(),
       workload,
       drain: new Drain(workload),
     };

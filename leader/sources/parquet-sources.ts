@@ -39,6 +39,7 @@ export class ParquetSources {
     return {
       name: nameOf(request),
       rowCount: table.rowCount,
+      version: table,
       get columns() {
         return table.columns;
       },

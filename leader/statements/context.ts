@@ -12,7 +12,7 @@ import type { ExecutionContext } from '../schedule/query-run.ts';
 import type { Names } from '../session/names.ts';
 import type { Client, Parameter } from '../session/session.ts';
 import type { FileSources } from '../sources/file-sources.ts';
-import type { ObjectName, TableReference } from '../sql/ast.ts';
+import type { ObjectName, Query as QuerySyntax, TableReference } from '../sql/ast.ts';
 
 /** What one run of one statement has to work with. If it throws, its changes are undone. */
 export interface StatementContext {
@@ -39,4 +39,6 @@ export interface StatementContext {
   bindContext(references?: readonly TableReference[], isOnlyBound?: boolean): Promise<BindContext>;
   /** By the session's settings. */
   optimize(query: Query): Query;
+  /** Binds and optimises, or gives the plan of an earlier run that found the same tables. */
+  plan(syntax: QuerySyntax): Promise<Query>;
 }

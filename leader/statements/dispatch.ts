@@ -33,7 +33,7 @@ export async function runStatement(
 ): Promise<StatementResult> {
   switch (statement.kind) {
     case 'query':
-      return execute(await plan(statement, context), context.execution);
+      return execute(await context.plan(statement), context.execution);
     case 'explain':
       return explainStatement(statement, context);
     case 'describe':
@@ -116,7 +116,7 @@ async function explainStatement(
 ): Promise<StatementResult> {
   switch (statement.kind) {
     case 'query':
-      return explain(await plan(statement, context), mode, context.execution);
+      return explain(await context.plan(statement), mode, context.execution);
     case 'createTableAs':
       return createTableAs(statement, context, mode);
     case 'insert':
@@ -127,10 +127,6 @@ async function explainStatement(
     default:
       throw unsupported('EXPLAIN of a statement that has no plan', offset);
   }
-}
-
-async function plan(syntax: ast.Query, context: StatementContext) {
-  return context.optimize(bind(syntax, await context.bindContext()).query);
 }
 
 async function withoutRows(work: Promise<void> | void): Promise<StatementResult> {

@@ -94,6 +94,7 @@ export function warehouseSource(
     rowCount: state.files.rowCount,
     columns: rowIds ? [...columns, ...rowIdColumns(contents)] : columns,
     distribution,
+    version: rowIds ? undefined : state.files,
     planScan: (request) => planFileScan(state.files, { origins, keyFields: [] }, request),
     distrust(path) {
       state.files = state.files.distrust(path);

@@ -1,0 +1,75 @@
+import { isDeepStrictEqual } from 'node:util';
+import { assert } from '../../shared/errors/assert.ts';
+import type { SegmentTask } from '../../shared/task/stream-task.ts';
+import type { Sink, Stages } from '../distribute/segments.ts';
+import { dealSplits } from './assign-splits.ts';
+import { type PreparedSegment, type PreparedStream, prepareSegments } from './prepare-segments.ts';
+import type { QueryState } from './query-state.ts';
+
+const MAX_KEPT_SPLITS = 2048;
+const CHECKS_HITS = process.env.SHOAL_CHECK_PLANS === '1';
+
+export interface DealtStream extends PreparedStream {
+  /** By segment, then by node. */
+  readonly tasks: readonly (readonly Omit<SegmentTask, 'codeHash'>[])[];
+}
+
+interface Kept {
+  readonly sinks: readonly Sink[];
+  readonly situation: string;
+  readonly stream: DealtStream;
+}
+
+/** By their first sink, so they last as long as their plan is kept. */
+const kept = new WeakMap<Sink, Kept>();
+
+/** Specialises a stream and deals it to the nodes, unless that was done in the same situation. */
+export function dealStream(sinks: readonly Sink[], state: QueryState, stages: Stages): DealtStream {
+  // Passes follow the memory of the moment, and a write's tasks the rows that it has counted.
+  if (sinks.length === 0 || stages.size > 0 || state.query.root.kind === 'writes') {
+    return dealAnew(sinks, state, stages);
+  }
+  const situation = state.situation();
+  const known = kept.get(sinks[0]);
+  if (known?.situation === situation && areSame(known.sinks, sinks)) {
+    if (CHECKS_HITS) checkHit(known.stream, dealAnew(sinks, state, stages));
+    return known.stream;
+  }
+  const stream = dealAnew(sinks, state, stages);
+  if (countSplits(stream) <= MAX_KEPT_SPLITS) kept.set(sinks[0], { sinks, situation, stream });
+  return stream;
+}
+
+function dealAnew(sinks: readonly Sink[], state: QueryState, stages: Stages): DealtStream {
+  const prepared = prepareSegments(sinks, state, stages);
+  return { ...prepared, tasks: prepared.segments.map((each) => deal(each, state.addresses)) };
+}
+
+/** A segment's task for each node: the same, but for the splits of a scan. */
+function deal({ task, segment }: PreparedSegment, nodes: readonly string[]) {
+  const { source } = task;
+  if (source.kind !== 'scan' || segment.source.kind !== 'scan') return nodes.map(() => task);
+  return dealSplits(segment.source, source.scan.splits, nodes).map((splits) => ({
+    ...task,
+    source: { ...source, scan: { ...source.scan, splits } },
+  }));
+}
+
+function areSame(some: readonly Sink[], others: readonly Sink[]): boolean {
+  return some.length === others.length && some.every((sink, at) => sink === others[at]);
+}
+
+function countSplits({ tasks }: DealtStream): number {
+  return tasks
+    .flat()
+    .reduce((sum, { source }) => sum + (source.kind === 'scan' ? source.scan.splits.length : 0), 0);
+}
+
+function checkHit(known: DealtStream, fresh: DealtStream): void {
+  const contents = ({ tasks, segments }: DealtStream) => [
+    tasks,
+    segments.map((it) => it.descriptor),
+  ];
+  const isSame = isDeepStrictEqual(contents(known), contents(fresh));
+  assert(isSame, 'a kept stream is the one that would be made now');
+}
