@@ -88,6 +88,7 @@ export class SliceThread {
     const entry = createRequire(import.meta.url).resolve('#slice');
     const worker = new Worker(entry, {
       workerData: {
+        index: this.index,
         pool: this.pool.handle,
         spill: this.spill.handle,
         otherBytes: this.room.otherBytes,

@@ -2,6 +2,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { defined } from '../../shared/errors/assert.ts';
 import { GarbageWatch } from '../../shared/memory/garbage-watch.ts';
 import { Pool } from '../../shared/memory/pool.ts';
+import { enterSlabs } from '../../shared/wasm/sites.ts';
 import { SpillSpace } from '../spill/spill-space.ts';
 import { type FromSlice, RECLAIM } from './protocol.ts';
 import { Slice } from './slice.ts';
@@ -9,6 +10,7 @@ import { Slice } from './slice.ts';
 const port = defined(parentPort, 'node for this slice');
 const post = (message: FromSlice) => port.postMessage(message);
 const pool = new Pool(workerData.pool);
+enterSlabs(pool.handle.slabs, workerData.index);
 const answer = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
 
 // The one time that a slice waits: the other choice is to fail a query while caches hold the pool.

@@ -10,14 +10,14 @@ import {
 import { type Code, js, list, rt } from './fragments/code.ts';
 import { Module } from './fragments/module.ts';
 import { aggregate } from './operators/aggregate.ts';
-import { filter } from './operators/filter.ts';
+import { filter, filterSource } from './operators/filter.ts';
 import type { StepContext } from './operators/operator.ts';
 import { probe } from './operators/probe.ts';
 import { project } from './operators/project.ts';
 import { unnest } from './operators/unnest.ts';
 import { Driver } from './tuples/driver.ts';
 import { materialize } from './tuples/materialize.ts';
-import type { BatchColumn, Frame, Rows } from './tuples/rows.ts';
+import type { BatchColumn, Columns, Frame, Rows } from './tuples/rows.ts';
 
 /** Generates a `SegmentModule`: kernels that loop over a batch, and generators that drive them. */
 export function generateSegment(descriptor: Descriptor): string {
@@ -26,37 +26,44 @@ export function generateSegment(descriptor: Descriptor): string {
   const push = new Driver(module);
   const endings = { morsel: new Driver(module), input: new Driver(module) };
   const lastUse = lastUses(descriptor);
-  const counters: Code[][] = [];
+  const first = descriptor.steps.at(0);
+  const produced = descriptor.steps.map(() => setup.variable('produced', 0));
+  const counters = produced.map((rows) => [js`RowsProduced: ${rows}`]);
 
   function generateFrom(index: number, driver: Driver, rows: Rows): void {
     const step = descriptor.steps.at(index);
-    if (!step) {
-      yieldSelection(driver, rows, descriptor.output);
-      return;
-    }
-    const produced = setup.variable('produced', 0);
-    counters.push([js`RowsProduced: ${produced}`]);
-    generateStep(step, rows, {
+    if (step) generateStep(step, rows, contextOf(index, driver));
+    else yieldSelection(driver, rows, descriptor.output);
+  }
+
+  function contextOf(index: number, driver: Driver): StepContext {
+    return {
       driver,
       isNeeded: (slot) => (lastUse.get(slot) ?? -1) > index,
       consume(next, output) {
-        if (index === 0 && step.kind === 'filter') divertToSieve(next, output);
-        next.run(js`${produced} += ${output.count}`);
+        if (index === 0 && first?.kind === 'filter') divertToSieve(next, output);
+        next.run(js`${produced[index]} += ${output.count}`);
         generateFrom(index + 1, next, output);
       },
       atEndOf: (unit, statement) => endings[unit].run(statement),
       report: (more) => counters[index].push(js`...${more}`),
-    });
+    };
   }
 
-  push.forEachBatch(js`start`, js`end`, (first, count) => {
-    const frame: Frame = { kind: 'run', first };
-    const columns = descriptor.source.map((shape, slot): [Slot, BatchColumn] => [
-      slot,
-      { ...shape, vector: js`source[${slot}]`, written: false, frame },
-    ]);
-    generateFrom(0, push, { count, columns: new Map(columns) });
-  });
+  const sourceIn = (frame: Frame): Columns =>
+    new Map(
+      descriptor.source.map((shape, slot): [Slot, BatchColumn] => [
+        slot,
+        { ...shape, vector: js`source[${slot}]`, written: false, frame },
+      ]),
+    );
+  const isMasked =
+    first?.kind === 'filter' && filterSource(first, sourceIn({ kind: 'run' }), contextOf(0, push));
+  if (!isMasked) {
+    push.forEachBatch(js`start`, js`end`, (start, count) => {
+      generateFrom(0, push, { count, columns: sourceIn({ kind: 'run', first: start }) });
+    });
+  }
 
   const name = module.names.fresh(`${DRIVER_PREFIX}Rows`);
   setup.nest(js`function* ${name}({ columns: source }, start, end, sieve)`, () =>

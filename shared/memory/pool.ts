@@ -1,19 +1,10 @@
 import { ShoalError } from '../errors/shoal-error.ts';
 import type { Allocator, ArrayType } from './allocator.ts';
+import { createSlab, pagedBytes, type Slab, WASM_PAGE_BYTES } from './annex.ts';
 import { MemoryBudget } from './budget.ts';
 import { Ledger, NO_ACCOUNT } from './ledger.ts';
 import { accountOf, PAGE_BYTES, PageTable } from './page-table.ts';
 
-interface Slab {
-  readonly buffer: ArrayBuffer;
-}
-
-// TypeScript declares WebAssembly only together with the DOM.
-declare const WebAssembly: {
-  Memory: new (limits: { initial: number; maximum: number; shared: true }) => Slab;
-};
-
-const WASM_PAGE_BYTES = 64 * 1024;
 const SLAB_BYTES = 2 ** 30;
 const SLAB_PAGES = SLAB_BYTES / PAGE_BYTES;
 /** Arrays up to this size share pages. */
@@ -53,10 +44,9 @@ export class Pool {
   /** Only address space is taken: a page costs nothing until it is touched. */
   static create(bytes: number): Pool {
     const total = Math.ceil(bytes / WASM_PAGE_BYTES) * WASM_PAGE_BYTES;
-    const slabs = Array.from({ length: Math.ceil(total / SLAB_BYTES) }, (_, index) => {
-      const size = Math.min(total - index * SLAB_BYTES, SLAB_BYTES) / WASM_PAGE_BYTES;
-      return new WebAssembly.Memory({ initial: size, maximum: size, shared: true });
-    });
+    const slabs = Array.from({ length: Math.ceil(total / SLAB_BYTES) }, (_, index) =>
+      createSlab(Math.min(total - index * SLAB_BYTES, SLAB_BYTES), index),
+    );
     const pageTable = new SharedArrayBuffer(PageTable.bytesFor(total / PAGE_BYTES));
     return new Pool({
       slabs,
@@ -133,7 +123,7 @@ export class Pool {
   private claimFrom(from: number, count: number, owner: number): Block | undefined {
     for (const [index, slab] of this.slabs.entries()) {
       const first = index * SLAB_PAGES;
-      const end = first + slab.byteLength / PAGE_BYTES;
+      const end = first + pagedBytes(slab) / PAGE_BYTES;
       const page = this.pages.claim(count, owner, Math.max(from, first), end);
       if (page === undefined) continue;
       return { page, slab, offset: (page - first) * PAGE_BYTES, usedBytes: 0, arrays: 0 };

@@ -14,6 +14,10 @@ export interface Kernel {
 const HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const SECTIONS = { type: 1, import: 2, function: 3, export: 7, code: 10 };
 const END = 0x0b;
+/** Of an imported memory of any size. A shared one must state a greatest. */
+const LIMITS = { private: [0, 0], shared: [3, 0, ...unsigned(1 << 16)] };
+
+export type Sharing = keyof typeof LIMITS;
 
 function localAt(index: number): Local {
   const get = [0x20, index];
@@ -54,7 +58,7 @@ const text = (name: string) => list([...Buffer.from(name)]);
 const section = (id: number, items: number[][]) => [id, ...list(list(items))];
 
 /** A module that exports the kernels by name, and imports `kernels.memory`. */
-export function assemble(kernels: Readonly<Record<string, Kernel>>): Uint8Array {
+export function assemble(kernels: Readonly<Record<string, Kernel>>, sharing: Sharing): Uint8Array {
   const all = Object.values(kernels);
   const typeOf = ({ parameters }: Kernel) => [0x60, ...list(Array(parameters).fill(I32)), 1, I32];
   const codeOf = ({ locals, body }: Kernel) =>
@@ -64,7 +68,7 @@ export function assemble(kernels: Readonly<Record<string, Kernel>>): Uint8Array 
   return Uint8Array.from([
     ...HEADER,
     ...section(SECTIONS.type, all.map(typeOf)),
-    ...section(SECTIONS.import, [[...text('kernels'), ...text('memory'), 2, 0, 0]]),
+    ...section(SECTIONS.import, [[...text('kernels'), ...text('memory'), 2, ...LIMITS[sharing]]]),
     ...section(SECTIONS.function, functions),
     ...section(SECTIONS.export, exports),
     ...section(SECTIONS.code, all.map(codeOf)),

@@ -15,6 +15,7 @@ export const I64 = 0x7e;
 export const V128 = 0x7b;
 const SIMD = 0xfd;
 const NO_RESULT = 0x40;
+const ELSE = 0x05;
 
 export function unsigned(value: number): number[] {
   return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...unsigned(value >>> 7)];
@@ -53,7 +54,9 @@ const simd = (opcode: number) => [SIMD, ...unsigned(opcode)];
 export const i32 = {
   load: load(0x28),
   load8: load(0x2d),
+  load8Signed: load(0x2c),
   load16: load(0x2f),
+  load16Signed: load(0x2e),
   store: store(0x36),
   store8: store(0x3a),
   store16: store(0x3b),
@@ -105,6 +108,8 @@ export const f64 = { load: load(0x2b) };
 export const v128 = {
   load: load(...simd(0x00)),
   store: store(...simd(0x0b)),
+  constant: (bytes: readonly number[]): Code => [...simd(0x0c), ...bytes],
+  and: binary(...simd(0x4e)),
   or: binary(...simd(0x50)),
   xor: binary(...simd(0x51)),
   anyTrue: unary(...simd(0x53)),
@@ -117,16 +122,46 @@ export const v128 = {
   ],
 };
 
+// Lanes are signed, unless a name says otherwise.
+
 export const i8x16 = {
   splat: unary(...simd(0x0f)),
+  /** For each byte of the second operand, that byte of the first. */
+  swizzle: binary(...simd(0x0e)),
   eq: binary(...simd(0x23)),
+  lt: binary(...simd(0x25)),
+  narrow: binary(...simd(0x65)),
+  shrUnsigned: binary(...simd(0x6d)),
+  sub: binary(...simd(0x71)),
+  minUnsigned: binary(...simd(0x77)),
   /** The top bit of each byte. */
   bitmask: unary(...simd(0x64)),
 };
 
-/** Signed. */
+export const i16x8 = {
+  splat: unary(...simd(0x10)),
+  eq: binary(...simd(0x2d)),
+  lt: binary(...simd(0x2f)),
+  narrow: binary(...simd(0x85)),
+  sub: binary(...simd(0x91)),
+  minUnsigned: binary(...simd(0x97)),
+};
+
+export const f64x2 = {
+  loadSplat: load(...simd(0x0a)),
+  le: binary(...simd(0x4b)),
+  bitmask: unary(...simd(0xc4)),
+};
+
 export const i32x4 = {
+  /** Widens four unsigned halves. */
+  load16: load(...simd(0x04)),
   splat: unary(...simd(0x11)),
+  eq: binary(...simd(0x37)),
+  lt: binary(...simd(0x39)),
+  add: binary(...simd(0xae)),
+  sub: binary(...simd(0xb1)),
+  minUnsigned: binary(...simd(0xb7)),
   shr: binary(...simd(0xac)),
   min: binary(...simd(0xb6)),
   max: binary(...simd(0xb8)),
@@ -155,6 +190,10 @@ function structure(opcode: number, label: Label, body: readonly Code[]): Code {
 
 export function when(condition: Code, ...body: Code[]): Code {
   return [...condition, ...structure(0x04, { name: 'when' }, body)];
+}
+
+export function either(condition: Code, ifTrue: Code[], ifFalse: Code[]): Code {
+  return when(condition, ...ifTrue, [ELSE], ...ifFalse);
 }
 
 /** Runs the body, which is given a way to leave it if a condition holds. */

@@ -6,7 +6,7 @@ import { type Code, type Hole, js, list, Names, type Word } from './code.ts';
  * constants as arguments, so its machine code serves every later run.
  */
 export class Kernel extends Block {
-  private readonly module: Module;
+  readonly module: Module;
   private readonly parameters = new Map<string, { name: Code; argument: Code }>();
 
   constructor(module: Module) {

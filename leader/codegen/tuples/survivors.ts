@@ -1,3 +1,4 @@
+import { assert } from '../../../shared/errors/assert.ts';
 import type { Slot } from '../../specialize/descriptor.ts';
 import { type Code, js } from '../fragments/code.ts';
 import type { Driver } from './driver.ts';
@@ -19,6 +20,25 @@ export class Survivors {
         this.frames.set(column.frame, frame);
         return [slot, { ...column, frame }];
       }),
+    );
+  }
+
+  /** The columns, for a kernel that is not called if `keepsAll`. All its frames are indexed. */
+  unless(keepsAll: Code, driver: Driver): Columns {
+    const chosen = new Map<Frame, Frame>();
+    for (const [from, to] of this.frames) {
+      assert(from.kind === 'indexed', 'rows that may be passed on as they are have indexes');
+      const indexes = driver.constant(
+        'selected',
+        js`${keepsAll} ? ${from.indexes} : ${to.indexes}`,
+      );
+      chosen.set(to, { kind: 'indexed', indexes });
+    }
+    return new Map(
+      [...this.columns].map(([slot, column]) => [
+        slot,
+        { ...column, frame: chosen.get(column.frame) ?? column.frame },
+      ]),
     );
   }
 

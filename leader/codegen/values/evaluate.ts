@@ -1,6 +1,7 @@
+import { JUDGED, VALID } from '../../../shared/runtime/compiled/memos.ts';
 import type { Slot, Term, TermOf } from '../../specialize/descriptor.ts';
 import { type Code, js, rt } from '../fragments/code.ts';
-import type { Kernel } from '../fragments/module.ts';
+import type { Kernel, Module } from '../fragments/module.ts';
 import { callFunction } from './call.ts';
 import { compareValues } from './compare.ts';
 import { loadConstant } from './constants.ts';
@@ -124,6 +125,10 @@ function firstValid(term: TermOf<'coalesce'>, row: Row): Value {
   return result;
 }
 
+export function entryMemoOf(term: Term, { setup }: Module): Code {
+  return setup.remember(term, () => setup.constant('memo', js`new ${rt.EntryMemo}(memory)`));
+}
+
 /** An entry is judged when a live row first uses it, so an unused entry raises no error. */
 function oncePerEntry(term: TermOf<'perEntry'>, row: Row): Value {
   const { code } = row;
@@ -131,7 +136,7 @@ function oncePerEntry(term: TermOf<'perEntry'>, row: Row): Value {
   const { ref, index } = row.locate(term.slot);
   if (ref.written) return evaluate(predicate, row);
 
-  const memo = code.setup('memo', js`new ${rt.EntryMemo}(memory)`);
+  const memo = entryMemoOf(term, code.module);
   const outcomes = code.parameter('outcomes', js`${memo}.outcomesFor(${ref.vector})`);
   const valid = loadValid(code, ref, index);
   const entry = entryOf(code, ref, index);
@@ -139,11 +144,10 @@ function oncePerEntry(term: TermOf<'perEntry'>, row: Row): Value {
   const nullEntry = valid && code.parameter('entries', js`${ref.vector}.offsets.length - 1`);
   const at =
     valid && nullEntry ? code.constant('entry', js`${valid} ? ${entry} : ${nullEntry}`) : entry;
-  // The bits of an outcome: 4 is judged, 2 is valid, 1 is true.
   const outcome = code.variable('outcome', js`${outcomes}[${at}]`);
   code.when(js`${outcome} === 0`, () => {
     const value = evaluate(predicate, row);
-    code.assign(outcome, js`4 | (${validBit(value)} << 1) | ${isTrue(value)}`);
+    code.assign(outcome, js`${JUDGED} | (${validBit(value)} * ${VALID}) | ${isTrue(value)}`);
     code.assign(js`${outcomes}[${at}]`, outcome);
   });
   return booleanValue(js`${outcome} & 1`, term.nullable ? js`(${outcome} >> 1) & 1` : undefined);

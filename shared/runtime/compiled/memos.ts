@@ -6,6 +6,11 @@ const MAX_NUMBER_CODES = 1 << 20;
 // Dictionaries change with each morsel, and the memo is then wiped.
 const MAX_TEXT_CODES = 1 << 14;
 
+/** The bits of an outcome. */
+export const TRUE = 1;
+export const VALID = 2;
+export const JUDGED = 4;
+
 /** A predicate's outcome for each entry of a text vector, and for NULL; zero until a row asks. */
 export class EntryMemo {
   private outcomes: Uint8Array = new Uint8Array(0);

@@ -1,5 +1,6 @@
 import { bytesOfDatum } from '../../types/datum.ts';
 import * as hash from '../../vectors/hash.ts';
+import { RowMask } from '../masks/row-mask.ts';
 import * as scalar from '../scalar/index.ts';
 import * as checks from './checks.ts';
 import { CollectedLists } from './collected-lists.ts';
@@ -8,7 +9,7 @@ import * as compare from './compare.ts';
 import * as groupTable from './group-table.ts';
 import { mayHaveKeyHash } from './key-hashes.ts';
 import * as limbs from './limbs.ts';
-import * as memos from './memos.ts';
+import { EntryMemo, GroupMemo } from './memos.ts';
 import * as sets from './sets.ts';
 import * as textExtremes from './text-extremes.ts';
 import * as wideSums from './wide-sums.ts';
@@ -28,7 +29,9 @@ export const RUNTIME = {
   ...groupTable,
   mayHaveKeyHash,
   ...limbs,
-  ...memos,
+  EntryMemo,
+  GroupMemo,
+  RowMask,
   ...sets,
   ...textExtremes,
   ...wideSums,

@@ -1,5 +1,6 @@
 import { bytesOfDatum, type Datum } from '../../types/datum.ts';
 import { hashText } from '../../vectors/hash.ts';
+import type { BitSet } from '../masks/row-mask.ts';
 import { equalText } from './compare.ts';
 import { highLimb, lowLimb } from './limbs.ts';
 
@@ -46,6 +47,16 @@ export class NarrowSet {
     const index = value - this.min;
     return index >= 0 && index < this.dense.length ? this.dense[index | 0] : 0;
   }
+}
+
+/** Undefined if the list is empty, or its values are far apart. */
+export function bitSetOf(list: readonly bigint[]): BitSet | undefined {
+  const values = Float64Array.from(list, Number).sort();
+  const [min, max] = [values[0], values[values.length - 1]];
+  if (!(max - min + 1 < MAX_DENSE_SPAN)) return undefined;
+  const bits = new Int32Array(((max - min + 1) >>> 5) + 1);
+  for (const value of values) bits[(value - min) >>> 5] |= 1 << (value - min);
+  return { bits, min, max };
 }
 
 export class Int64Set {
