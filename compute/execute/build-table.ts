@@ -1,9 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { Loan } from '../../shared/memory/loan.ts';
 import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
 import { planJoinTable, type TableInput } from '../../shared/runtime/build/plan-join-table.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
+import { Turns } from '../../shared/runtime/turns.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { TableSpec } from '../../shared/task/stream-task.ts';
 import { ALL_BUCKETS, type Chunk, chunkOf } from '../../shared/vectors/chunk.ts';
@@ -14,8 +14,6 @@ import type { StreamContext } from './stream-context.ts';
 
 /** A build that costs less than this many rows is done before a slice could hear of it. */
 const MAX_INLINE_COST = 16_384;
-/** The node's main thread reads spilled rows for this long, and then sees to its other work. */
-const READ_TURN_MS = 4;
 
 export interface TableSource extends Omit<TableInput, 'rows'> {
   readonly rows: SavedShare;
@@ -56,13 +54,10 @@ export async function runBuild<T>(plan: () => Build<T>, context: StreamContext):
 async function load(share: SavedShare, memory: Allocator, signal: AbortSignal): Promise<RowSet> {
   signal.throwIfAborted();
   const chunks: Chunk[] = [];
-  let turnEnds = performance.now() + READ_TURN_MS;
+  const turns = new Turns(() => signal.throwIfAborted());
   for (const chunk of chunksOf(share, memory)) {
     chunks.push(chunk);
-    if (performance.now() < turnEnds) continue;
-    await nextTurn();
-    signal.throwIfAborted();
-    turnEnds = performance.now() + READ_TURN_MS;
+    if (turns.isOver) await turns.next();
   }
   return { chunks, buckets: 'chunks' in share ? share.buckets : ALL_BUCKETS };
 }

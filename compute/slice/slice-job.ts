@@ -1,5 +1,6 @@
 import { Miss } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { Stopped, stoppableBy } from '../../shared/errors/stop-check.ts';
 import { processClock } from '../../shared/task/timers.ts';
 import type { JobControl } from './job-control.ts';
 import type { MoreMorsels, Morsel, Outcome } from './protocol.ts';
@@ -31,7 +32,7 @@ export class SliceJob {
     let outcome: Outcome;
     try {
       const started = performance.now();
-      const pause = this.workUntil(started + turnMs);
+      const pause = stoppableBy(this.control, () => this.workUntil(started + turnMs));
       this.activeMs += performance.now() - started;
       if (pause) return pause;
       const times = { startedAt: this.startedAt, endedAt: processClock(), activeMs: this.activeMs };
@@ -48,11 +49,15 @@ export class SliceJob {
   }
 
   private workUntil(deadline: number): 'ready' | 'wait' | undefined {
-    while (!this.control.isStopped()) {
-      const step = this.steps.next();
-      if (step.done) return undefined;
-      if (step.value === 'wait') return 'wait';
-      if (performance.now() >= deadline) return 'ready';
+    try {
+      while (!this.control.isStopped()) {
+        const step = this.steps.next();
+        if (step.done) return undefined;
+        if (step.value === 'wait') return 'wait';
+        if (performance.now() >= deadline) return 'ready';
+      }
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
     }
     return undefined;
   }

@@ -23,24 +23,34 @@ export function* aggregated(
 ): Pausing<Vector> {
   if (call.value === undefined) return yield* counts(null, frames, partitions);
   const given = partitions.batch.columns[call.value];
-  const value = call.distinct ? yield* withoutRepeats(call.value, partitions) : given;
+  const value = call.distinct
+    ? { ...given, validity: yield* firstOfEachValue(call.distinctBy ?? call.value, partitions) }
+    : given;
   switch (call.name) {
     case 'count':
       return yield* counts(value.validity, frames, partitions);
     case 'sum':
+    case 'bit_and':
+    case 'bit_or':
+    case 'bit_xor':
       return yield* sums(call, value, frames, partitions);
     case 'min':
     case 'max':
       return yield* extremes(value, call.name === 'max', frames, partitions);
     case 'first':
-      return yield* valuesAt(value, { fromEnd: false, ignoreNulls: true }, frames, partitions);
+    case 'last': {
+      const place = { fromEnd: call.name === 'last', ignoreNulls: true };
+      return yield* valuesAt(value, place, frames, partitions);
+    }
     case 'collect':
       return yield* lists(call, value, frames, partitions);
   }
 }
 
-/** NULL where the partition has had the value before: DISTINCT, for frames that start with it. */
-function* withoutRepeats(column: number, partitions: Partitions): Pausing<Vector> {
+/** 0 for NULL, and where the partition has had the value before: DISTINCT, for frames that start with it. */
+function* firstOfEachValue(column: number, partitions: Partitions): Pausing<Uint8Array> {
+  const known = partitions.firstOfEachValue.get(column);
+  if (known) return known;
   const { batch, rows, starts, memory } = partitions;
   const value = batch.columns[column];
   const { order } = yield* windowOrder(batch, { partitionBy: [column], orderBy: [] }, memory);
@@ -56,7 +66,8 @@ function* withoutRepeats(column: number, partitions: Partitions): Pausing<Vector
   });
   freeKeys(keys, memory);
   memory.free(order);
-  return { ...value, validity };
+  partitions.firstOfEachValue.set(column, validity);
+  return validity;
 }
 
 function* counts(

@@ -1,9 +1,8 @@
 import { compareRows } from '../../shared/runtime/sort/compare-rows.ts';
 import { freeKeys, keysInSteps, type NormalKey } from '../../shared/runtime/sort/normalize.ts';
-import { inSteps, type Pausing } from '../../shared/runtime/steps.ts';
+import { convertInSteps, inSteps, type Pausing } from '../../shared/runtime/steps.ts';
 import type { Frame, FrameBound } from '../../shared/task/window-spec.ts';
 import { widerClass } from '../../shared/types/value-class.ts';
-import { convertVector } from '../../shared/vectors/convert.ts';
 import type { Vector } from '../../shared/vectors/vector.ts';
 import type { Partitions, Spans } from './partitions.ts';
 
@@ -53,10 +52,10 @@ function* boundsByValue(
   const { batch, rows, memory, order } = partitions;
   const [key, edge] = [batch.columns[bound.key], batch.columns[bound.edge]];
   const common = widerClass(key.class, edge.class);
-  const keysOf = (vector: Vector) => {
-    const columns = [convertVector(vector, rows, common, memory)];
-    return keysInSteps({ rows, columns }, [{ ...order.orderBy[0], column: 0 }], memory);
-  };
+  function* keysOf(vector: Vector) {
+    const columns = [yield* convertInSteps(vector, rows, common, memory)];
+    return yield* keysInSteps({ rows, columns }, [{ ...order.orderBy[0], column: 0 }], memory);
+  }
   const [keys, edges] = [yield* keysOf(key), yield* keysOf(edge)];
   const bounds = partitions.integers();
   yield* inSteps(rows, (from, to) => {

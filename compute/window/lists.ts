@@ -1,6 +1,8 @@
 import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { checkStopped } from '../../shared/errors/stop-check.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
+import { copyInPieces } from '../../shared/memory/copy-bytes.ts';
 import { inSteps, type Pausing } from '../../shared/runtime/steps.ts';
 import { END, OPEN } from '../../shared/types/nested-tags.ts';
 import { NestedWriter } from '../../shared/types/nested-writer.ts';
@@ -51,7 +53,8 @@ export function* listsOf(
       if (validity[row] === 0) continue;
       const stretch = items.bytes.subarray(itemStarts[starts[row]], itemStarts[ends[row]]);
       bytes[offsets[row]] = OPEN;
-      bytes.set(stretch, offsets[row] + 1);
+      checkStopped();
+      copyInPieces(stretch, bytes, offsets[row] + 1);
       bytes[offsets[row + 1] - 1] = END;
     }
   });

@@ -71,6 +71,8 @@ export class Partitions implements Spans {
   readonly rows: number;
   readonly starts: Int32Array;
   readonly ends: Int32Array;
+  /** By column, what the calls with DISTINCT have found. */
+  readonly firstOfEachValue = new Map<number, Uint8Array>();
   private groups: PeerGroups | undefined;
 
   static *of(batch: Batch, order: WindowOrder, memory: Allocator): Pausing<Partitions> {

@@ -5,22 +5,25 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import {
   appendInSteps,
+  convertInSteps,
   copyInSteps,
   inSteps,
   type Pausing,
   rowNumbersInSteps,
 } from '../../shared/runtime/steps.ts';
 import type { CallSpec } from '../../shared/task/window-spec.ts';
+import { isWide } from '../../shared/types/value-class.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
-import { convertVector } from '../../shared/vectors/convert.ts';
 import type { Validity, ValueArray, Vector } from '../../shared/vectors/vector.ts';
 import type { Partitions, Spans } from './partitions.ts';
 
 export const NO_ROW = -1;
 
 /** A number for each row. Those beyond 2^53 are rounded. */
-export function numbersOf(vector: Vector, rows: number, memory: Allocator): ValueArray {
-  const narrow = vector.class === 'float64' ? vector : convertVector(vector, rows, 'int53', memory);
+export function* numbersOf(vector: Vector, rows: number, memory: Allocator): Pausing<ValueArray> {
+  const narrow = isWide(vector.class)
+    ? yield* convertInSteps(vector, rows, 'int53', memory)
+    : vector;
   assert(narrow.class !== 'text', 'a vector of numbers');
   return narrow.values;
 }
@@ -72,7 +75,7 @@ export function* shifted(
   const { batch, rows, starts, ends, memory } = partitions;
   const [value, distance] = [batch.columns[call.value], batch.columns[call.distance]];
   const { before, listed } = yield* countedRows(value, call.ignoreNulls, partitions);
-  const distances = numbersOf(distance, rows, memory);
+  const distances = yield* numbersOf(distance, rows, memory);
   const direction = call.name === 'lag' ? -1 : 1;
   const picked = partitions.integers();
   yield* inSteps(rows, (from, to) => {
@@ -90,7 +93,7 @@ export function* shifted(
   both.expect(2 * rows);
   const all = yield* rowNumbersInSteps(rows, memory);
   for (const vector of [value, batch.columns[call.otherwise]]) {
-    const columns = [convertVector(vector, rows, call.class, memory)];
+    const columns = [yield* convertInSteps(vector, rows, call.class, memory)];
     yield* appendInSteps(both, { rows, columns }, all);
   }
   const result = yield* pick(both.view().columns[0], picked, partitions);
@@ -120,9 +123,10 @@ export function* valuesAt(
 ): Pausing<Vector> {
   const { rows } = partitions;
   const { before, listed } = yield* countedRows(value, ignoreNulls, partitions);
-  const wanted = places && numbersOf(places, rows, partitions.memory);
-  const picked = partitions.integers().fill(NO_ROW);
+  const wanted = places && (yield* numbersOf(places, rows, partitions.memory));
+  const picked = partitions.integers();
   yield* inSteps(rows, (from, to) => {
+    picked.fill(NO_ROW, from, to);
     for (let row = from; row < to; row++) {
       if (places?.validity?.[row] === 0) continue;
       const place = wanted ? checkedPlace(wanted[row]) : 1;

@@ -67,7 +67,7 @@ export function* cumulativeShares(partitions: Partitions): Pausing<Vector> {
 export function* tiles(counts: Vector, partitions: Partitions): Pausing<Vector> {
   const { rows, starts, ends, memory } = partitions;
   const { validity } = counts;
-  const wanted = numbersOf(counts, rows, memory);
+  const wanted = yield* numbersOf(counts, rows, memory);
   const values = partitions.integers();
   yield* inSteps(rows, (from, to) => {
     for (let row = from; row < to; row++) {

@@ -2,10 +2,11 @@ import { assert } from '../../shared/errors/assert.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { failOutOfRange, missExactness } from '../../shared/runtime/compiled/checks.ts';
 import { loadInt128, storeInt128 } from '../../shared/runtime/compiled/limbs.ts';
-import { inSteps, type Pausing, STEP_ROWS } from '../../shared/runtime/steps.ts';
+import { convertInSteps, inSteps, type Pausing, STEP_ROWS } from '../../shared/runtime/steps.ts';
 import type { CallSpec } from '../../shared/task/window-spec.ts';
 import { rangeOfType } from '../../shared/types/range.ts';
 import { isNarrow } from '../../shared/types/value-class.ts';
+import { allocateValues } from '../../shared/vectors/allocate.ts';
 import { convertVector } from '../../shared/vectors/convert.ts';
 import {
   type FixedVector,
@@ -22,6 +23,14 @@ export const MAX_EXACT_PREFIX = 2 ** 52;
 
 export const ADDITION: Monoid = { identity: 0, combine: (left, right) => left + right };
 
+/** Each works on one limb. */
+export const BIT_FOLDS: Partial<Record<CallSpec['name'], Monoid>> = {
+  bit_and: { identity: -1, combine: (left, right) => left & right },
+  bit_or: { identity: 0, combine: (left, right) => left | right },
+  bit_xor: { identity: 0, combine: (left, right) => left ^ right },
+};
+
+/** Also the folds of bits. */
 export function* sums(
   call: CallSpec,
   value: Vector,
@@ -43,19 +52,29 @@ export function* sums(
 function* totalsOf(call: CallSpec, value: FixedVector, frames: Spans, partitions: Partitions) {
   if (call.class === 'int53') return yield* guessedSums(value, frames, partitions);
   if (call.class === 'int128') return yield* wideSums(call, value, frames, partitions);
+  const { rows, memory } = partitions;
+  const wide = yield* convertInSteps(value, rows, call.class, memory);
+  assert(wide.class !== 'text', 'a sum of numbers');
+  return yield* foldedParts(wide, BIT_FOLDS[call.name] ?? ADDITION, frames, partitions);
+}
+
+/** Each part of the values apart, such as an interval's days. */
+function* foldedParts(value: FixedVector, monoid: Monoid, frames: Spans, partitions: Partitions) {
   const parts = LAYOUTS[value.class].stride;
-  const totals = partitions.memory.allocate(Float64Array, partitions.rows * parts);
+  const totals = allocateValues(value.class, partitions.rows, partitions.memory);
   const leaves = partitions.doubles();
   for (let part = 0; part < parts; part++) {
     yield* inSteps(leaves.length, (from, to) => {
       for (let row = from; row < to; row++) {
-        leaves[row] = value.validity?.[row] === 0 ? 0 : value.values[row * parts + part];
+        leaves[row] =
+          value.validity?.[row] === 0 ? monoid.identity : value.values[row * parts + part];
       }
     });
-    const folded = yield* foldFrames(leaves, ADDITION, frames, partitions);
+    const folded = yield* foldFrames(leaves, monoid, frames, partitions);
     yield* inSteps(leaves.length, (from, to) => {
       for (let row = from; row < to; row++) totals[row * parts + part] = folded[row];
     });
+    partitions.memory.free(folded);
   }
   return totals;
 }
@@ -91,7 +110,9 @@ function* wideSums(
 ): Pausing<ValueArray> {
   const allowed = rangeOfType(type);
   assert(allowed, 'an exact sum');
-  const addendAt = addends(value, rows, memory);
+  const wide = isNarrow(value.class) ? value : yield* convertInSteps(value, rows, 'int128', memory);
+  assert(wide.class !== 'text', 'a sum of numbers');
+  const addendAt = addends(wide, rows, memory);
   const totals = memory.allocate(Int32Array, rows * 4);
   let [start, end, total, row] = [0, 0, 0n, 0];
   // One frame may be the whole partition, so a step is so many moves, not so many rows.

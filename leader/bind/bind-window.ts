@@ -36,8 +36,6 @@ interface BoundWindow {
   readonly frame: Frame;
 }
 
-const PRIMITIVES = ['count', 'sum', 'min', 'max', 'first', 'collect'] as const;
-
 export function bindWindowCall(
   binder: Binder,
   call: ast.Call,
@@ -167,17 +165,22 @@ function aggregateOver(
 ): Expr {
   const isWhole = frame.start.by === 'unbounded' && frame.end.by === 'unbounded';
   let collectsOnce = false;
-  const finished = bindAggregate(use, (primitive, args, type, distinct = use.distinct) => {
-    const name = PRIMITIVES.find((each) => each === primitive);
-    assert(name, `${primitive} has no window form`);
+  const finished = bindAggregate(use, (name, args, type, distinct = use.distinct) => {
+    assert(name !== 'sum_of_counts' && name !== 'concat_lists', `${name} has no window form`);
     // Every primitive skips NULL, so a row that fails the filter gives it one.
-    const value = filter ? onlyIf(filter, args.at(0) ?? TRUE) : args.at(0);
+    const given = filter
+      ? (args.length > 0 ? args : [TRUE]).map((arg) => onlyIf(filter, arg))
+      : args;
+    const [value, distinctBy] = given.map((arg) => windows.operand(arg));
     const once = isWhole && name === 'collect';
     collectsOnce ||= once;
-    const operand = value && { value: windows.operand(value) };
+    const operands = {
+      ...(given.length > 0 && { value }),
+      ...(given.length > 1 && { distinctBy }),
+    };
     return windows.define(
       arrangement,
-      { name, ...operand, distinct, frame, ...(once && { once }) },
+      { name, ...operands, distinct, frame, ...(once && { once }) },
       type,
     );
   });

@@ -23,10 +23,10 @@ export interface GroupingSets {
   readonly masks: readonly { readonly column: Column; readonly keys: readonly ColumnId[] }[];
 }
 
-/** Rows that hold every key, and the calls that aggregate them, each of one column. */
+/** Rows that hold every key, and the calls that aggregate their columns. */
 interface Source {
   readonly plan: Plan;
-  readonly calls: readonly (Omit<AggregateCall, 'args'> & { readonly arg: Column })[];
+  readonly calls: readonly (Omit<AggregateCall, 'args'> & { readonly args: readonly Column[] })[];
 }
 
 /**
@@ -38,14 +38,15 @@ export function aggregateBySets(binder: Binder, finest: Aggregate, grouping: Gro
   const { ids } = binder;
   const { sets, results, masks } = grouping;
   const copy = ({ name, type }: Column) => ids.column(name, type);
+  // Lists are no smaller than their rows, and a percentile can be found from rows without a list.
   const merges = ({ name, distinct }: AggregateCall) =>
-    !distinct || aggregateProperties(name).ignoresDuplicates;
+    name !== 'collect' && (!distinct || aggregateProperties(name).ignoresDuplicates);
   const isMergeable = finest.calls.every(merges);
   if (isMergeable && isLongChain(sets) && !isCorrelated(finest) && !readsLastRows(finest)) {
     return rollUpInSteps(binder, finest, grouping);
   }
   const source = (isMergeable ? partialResults : rawArguments)(binder, finest);
-  const args = [...new Set(source.calls.map(({ arg }) => arg))];
+  const args = [...new Set(source.calls.flatMap((call) => call.args))];
 
   const labels = [ids.column('set', INTEGER), ...masks.map(({ column }) => column)];
   const labelRows = sets.map((set, index) => [
@@ -87,9 +88,9 @@ export function aggregateBySets(binder: Binder, finest: Aggregate, grouping: Gro
     kind: 'aggregate',
     input: projectAndAppend(binder, pairs, row, seeds, columns),
     keys: groups.map(passThrough),
-    calls: source.calls.map(({ arg, ...call }) => ({
+    calls: source.calls.map((call) => ({
       ...call,
-      args: [columnRef(columns[groups.length + args.indexOf(arg)])],
+      args: call.args.map((arg) => columnRef(columns[groups.length + args.indexOf(arg)])),
     })),
   };
 }
@@ -180,17 +181,17 @@ function partialResults(binder: Binder, finest: Aggregate): Source {
     column,
     name: aggregateProperties(name).merge,
     distinct: false,
-    arg: partials[index].column,
+    args: [partials[index].column],
   }));
   return { plan: binder.draws.hoist({ ...finest, calls: partials }), calls };
 }
 
-/** For DISTINCT, whose partial results cannot be merged. */
+/** For calls whose partial results are not to be merged. */
 function rawArguments(binder: Binder, { input, keys, calls }: Aggregate): Source {
   const args = new Projections(binder.ids, () => false);
-  const overColumns = calls.map(({ args: [value = TRUE], filter, ...call }) => {
-    const expr = filter ? onlyIf(filter, value) : value;
-    return { ...call, arg: args.find(expr) ?? args.add(expr, 'operand') };
+  const overColumns = calls.map(({ args: [value = TRUE, ...rest], filter, ...call }) => {
+    const exprs = [value, ...rest].map((arg) => (filter ? onlyIf(filter, arg) : arg));
+    return { ...call, args: exprs.map((expr) => args.find(expr) ?? args.add(expr, 'operand')) };
   });
   const plan = binder.draws.hoist({ kind: 'project', input, items: [...keys, ...args.items] });
   return { plan, calls: overColumns };

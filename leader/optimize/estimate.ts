@@ -106,7 +106,7 @@ export class Estimator {
     for (const input of inputsOf(plan)) this.findDefinitions(input);
   }
 
-  private definition(id: number): Plan {
+  definition(id: number): Plan {
     return defined(this.definitions.get(id), `share ${id}`);
   }
 

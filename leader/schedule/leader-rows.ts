@@ -2,7 +2,7 @@ import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { Sorter } from '../../shared/runtime/sort/sorter.ts';
-import { atOnce } from '../../shared/runtime/steps.ts';
+import type { Turns } from '../../shared/runtime/turns.ts';
 import { classOf } from '../../shared/types/value-class.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
@@ -52,6 +52,7 @@ export function runSaves(
 async function* counted(source: LeaderSource, run: QueryRun): AsyncGenerator<Batch> {
   run.profile.count(source, { RowsProduced: 0 });
   for await (const batch of sourceRows(source, run)) {
+    if (run.turns.isOver) await run.turns.next();
     run.checkCanceled();
     run.profile.count(source, { RowsProduced: batch.rows });
     yield batch;
@@ -71,7 +72,7 @@ async function* sourceRows(source: LeaderSource, run: QueryRun): AsyncGenerator<
         source.limit,
       );
     case 'sort':
-      return yield* sorted(source, leaderRows(source.input, source.columns, run));
+      return yield* sorted(source, leaderRows(source.input, source.columns, run), run.turns);
     case 'recursive': {
       const anchor = leaderRows(source.anchor, source.columns, run);
       return yield* recurse(source, anchor, () => roundRows(source, run), run);
@@ -118,7 +119,11 @@ async function* limited(
   }
 }
 
-async function* sorted({ columns, order, limit }: SortNode, input: AsyncIterable<Batch>) {
+async function* sorted(
+  { columns, order, limit }: SortNode,
+  input: AsyncIterable<Batch>,
+  turns: Turns,
+) {
   const shapes = columns.map((column) => factsOfType(column.type));
   const sorter = new Sorter(shapes, sortKeysOf(order, columns), limit, HEAP);
   for await (const batch of input) {
@@ -126,7 +131,7 @@ async function* sorted({ columns, order, limit }: SortNode, input: AsyncIterable
     for (let first = 0; first < batch.rows; first += BATCH_ROWS) {
       sorter.append(selectRows(wide, rowRange(first, Math.min(first + BATCH_ROWS, batch.rows))));
     }
-    atOnce(sorter.trim());
+    await turns.run(sorter.trim());
     if (sorter.bytes > MAX_SORT_BYTES) {
       const message =
         'out of memory: the leader would have to sort more than 1 GiB of its own rows';
@@ -135,5 +140,8 @@ async function* sorted({ columns, order, limit }: SortNode, input: AsyncIterable
       });
     }
   }
-  yield* sorter.finish();
+  for (const batch of sorter.finishInSteps()) {
+    if (batch) yield batch;
+    else if (turns.isOver) await turns.next();
+  }
 }

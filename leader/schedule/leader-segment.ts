@@ -103,13 +103,14 @@ export async function* runLeaderSegment(
     slice.endMs = performance.now();
     slice.activeMs += slice.endMs - start;
   };
-  function* collect(work: Resumable): Generator<Batch> {
+  async function* collect(work: Resumable): AsyncGenerator<Batch> {
     let start = performance.now();
     for (const selection of work) {
       if (selection) output.append(selection);
-      if (output.rows < OUTPUT_ROWS) continue;
+      if (output.rows < OUTPUT_ROWS && !run.turns.isOver) continue;
       charge(start);
-      yield output.take();
+      if (output.rows >= OUTPUT_ROWS) yield output.take();
+      if (run.turns.isOver) await run.turns.next();
       start = performance.now();
     }
     charge(start);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { Turns } from '../../shared/runtime/turns.ts';
 import type { Confinement } from '../../shared/storage/fence.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
 import type { BadRow } from '../../shared/task/bad-row.ts';
@@ -73,6 +74,8 @@ export class QueryRun {
   readonly profile = new Profile();
   /** Its statement's. */
   readonly clock: PhaseClock;
+  /** For the work that the leader does itself. */
+  readonly turns = new Turns(() => this.checkCanceled());
   readonly state: QueryState;
   readonly staging: Staging;
   readonly signal: AbortSignal;

@@ -1,3 +1,4 @@
+import type { BitFold } from '../../shared/task/window-spec.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
 import type { Shape, ValueClass } from '../../shared/types/value-class.ts';
 import type { CompiledType } from '../functions/definition.ts';
@@ -84,7 +85,16 @@ export interface ProbeStep {
  * bits; `plainSum` adds floats, intervals or counts; `collect` joins lists.
  */
 export type AccumulatorKind =
-  'count' | 'plainSum' | 'guessedSum' | 'wideSum' | 'min' | 'max' | 'first' | 'collect';
+  | 'count'
+  | 'plainSum'
+  | 'guessedSum'
+  | 'wideSum'
+  | 'min'
+  | 'max'
+  | 'first'
+  | 'last'
+  | BitFold
+  | 'collect';
 
 export interface Accumulator extends Shape {
   readonly kind: AccumulatorKind;

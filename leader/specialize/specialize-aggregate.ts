@@ -13,6 +13,7 @@ import { aggregateProperties } from '../functions/aggregates.ts';
 import { singletonOf } from '../functions/scalar/constructors.ts';
 import type { AggregateCall } from '../plan/plan.ts';
 import type { Accumulator, AggregateStep, GroupKey } from './descriptor.ts';
+import { factsOfType } from './facts.ts';
 import type { Scope } from './scope.ts';
 import type { Specialized } from './specialize-call.ts';
 
@@ -70,7 +71,12 @@ function chooseAccumulator(call: AggregateCall, node: AggregateNode, scope: Scop
     case 'min':
     case 'max':
     case 'first':
+    case 'last':
       return { kind: name, class: input.class, nullable: true, range, input, filter };
+    case 'bit_and':
+    case 'bit_or':
+    case 'bit_xor':
+      return { ...factsOfType(call.column.type), kind: name, input, filter };
     case 'collect':
     case 'concat_lists':
       return { kind: 'collect', class: 'text', nullable: true, input, filter };

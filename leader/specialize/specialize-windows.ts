@@ -74,6 +74,9 @@ function factsOfCall(
     case 'lag':
     case 'lead':
       return { ...unionFacts([facts[call.value], facts[call.otherwise]]), nullable: true };
+    case 'bit_and':
+    case 'bit_or':
+    case 'bit_xor':
     case 'collect':
       return factsOfType(call.type);
     case 'sum': {

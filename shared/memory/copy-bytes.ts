@@ -1,3 +1,5 @@
+import { checkStopped } from '../errors/stop-check.ts';
+
 /** The same memory, as bytes. */
 export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer {
   return Buffer.from(buffer, byteOffset, byteLength);
@@ -15,4 +17,32 @@ export function copyBytes(source: ArrayBufferView, target: ArrayBufferView, byte
   }
   // This is a plain memcpy. On shared memory `set` goes word by word, or byte by byte if unaligned.
   bytesOf(target).fill(bytes, byteOffset, byteOffset + bytes.length);
+}
+
+/** A few milliseconds' work, even on pages that have yet to be touched. */
+const PIECE_BYTES = 4 << 20;
+
+/** `copyBytes` for an array of any size. */
+export function copyInPieces(
+  source: ArrayBufferView,
+  target: ArrayBufferView,
+  byteOffset = 0,
+): void {
+  for (let at = 0; at < source.byteLength; at += PIECE_BYTES) {
+    if (at > 0) checkStopped();
+    const length = Math.min(PIECE_BYTES, source.byteLength - at);
+    copyBytes(
+      new Uint8Array(source.buffer, source.byteOffset + at, length),
+      target,
+      byteOffset + at,
+    );
+  }
+}
+
+export function zeroInPieces(array: ArrayBufferView, byteOffset: number): void {
+  const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+  for (let at = byteOffset; at < bytes.length; at += PIECE_BYTES) {
+    if (at > byteOffset) checkStopped();
+    bytes.fill(0, at, at + PIECE_BYTES);
+  }
 }

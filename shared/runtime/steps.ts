@@ -1,5 +1,9 @@
+import { checkStopped } from '../errors/stop-check.ts';
 import type { Allocator } from '../memory/allocator.ts';
+import type { ValueClass } from '../types/value-class.ts';
+import { allocateValues } from '../vectors/allocate.ts';
 import { BatchBuilder } from '../vectors/batch-builder.ts';
+import { convertRows } from '../vectors/convert.ts';
 import { copyRows, selectRows } from '../vectors/select.ts';
 import type { Batch, Vector } from '../vectors/vector.ts';
 
@@ -17,7 +21,10 @@ export function* inSteps(rows: number, work: (from: number, to: number) => void)
 }
 
 export function atOnce<Result>(steps: Pausing<Result>): Result {
-  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+  for (let step = steps.next(); ; step = steps.next()) {
+    if (step.done) return step.value;
+    checkStopped();
+  }
 }
 
 export function* rowNumbersInSteps(rows: number, memory: Allocator): Pausing<Int32Array> {
@@ -39,6 +46,20 @@ export function* copyInSteps(batch: Batch, indexes: Int32Array, memory: Allocato
   builder.expect(indexes.length, textBytes);
   yield* appendInSteps(builder, batch, indexes);
   return builder.take();
+}
+
+/** `convertVector`, with pauses. */
+export function* convertInSteps(
+  vector: Vector,
+  rows: number,
+  target: ValueClass,
+  memory: Allocator,
+): Pausing<Vector> {
+  if (vector.class === target || vector.class === 'text' || target === 'text') return vector;
+  const values = allocateValues(target, rows, memory);
+  const converted = { class: target, validity: vector.validity, values };
+  yield* inSteps(rows, (from, to) => convertRows(vector, converted, from, to));
+  return converted;
 }
 
 export function appendInSteps(builder: BatchBuilder, batch: Batch, indexes: Int32Array): Pausing {

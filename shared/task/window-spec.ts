@@ -22,6 +22,8 @@ export interface Frame {
   readonly end: FrameBound;
 }
 
+export type BitFold = 'bit_and' | 'bit_or' | 'bit_xor';
+
 /** One window function. What can be said in terms of these, such as `avg`, is. */
 export type WindowCall =
   /** A BIGINT, but the last two a DOUBLE. */
@@ -48,9 +50,11 @@ export type WindowCall =
    * `count` without a value counts rows.
    */
   | {
-      readonly name: 'count' | 'sum' | 'min' | 'max' | 'first' | 'collect';
+      readonly name: 'count' | 'sum' | 'min' | 'max' | 'first' | 'last' | BitFold | 'collect';
       readonly value?: Operand;
       readonly distinct: boolean;
+      /** Tells which rows repeat, if the value does not. It is NULL in the same rows. */
+      readonly distinctBy?: Operand;
       readonly frame: Frame;
       /** For a `collect` of whole partitions: only the first row of each gets the list. */
       readonly once?: true;
@@ -92,7 +96,7 @@ export function mapWindowOperands<Call extends WindowCall>(
   return { ...call, ...Object.fromEntries(operands), ...(frame && { frame }) };
 }
 
-const OPERANDS = ['value', 'buckets', 'distance', 'otherwise', 'place'] as const;
+const OPERANDS = ['value', 'distinctBy', 'buckets', 'distance', 'otherwise', 'place'] as const;
 
 export function windowOperands(call: WindowCall): Operand[] {
   const operands: Operand[] = [];

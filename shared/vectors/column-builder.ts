@@ -1,7 +1,7 @@
 import { assert } from '../errors/assert.ts';
 import { ShoalError } from '../errors/shoal-error.ts';
 import type { Allocator, ArrayType } from '../memory/allocator.ts';
-import { copyBytes } from '../memory/copy-bytes.ts';
+import { copyBytes, copyInPieces } from '../memory/copy-bytes.ts';
 import type { ValueClass } from '../types/value-class.ts';
 import { GATHER_VALUES, gatherOffsets, gatherText, gatherValidity } from './gather.ts';
 import {
@@ -32,7 +32,7 @@ class Growing<T extends ValueArray | Uint8Array> {
     const capacity = Math.max(length, old ? old.length * 2 : this.expected);
     this.array = this.memory.allocate(this.type, capacity);
     if (old) {
-      this.array.set(old);
+      copyInPieces(old, this.array);
       this.memory.free(old);
     }
     return this.array;

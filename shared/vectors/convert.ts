@@ -35,16 +35,30 @@ export function convertVector(
   memory = HEAP,
 ): Vector {
   if (vector.class === target || vector.class === 'text' || target === 'text') return vector;
-  const { stride } = LAYOUTS[target];
-  const values = allocateValues(target, rows, memory);
-  if (isWide(target)) {
-    for (let at = 0; at < values.length; at++) {
-      values[at] = limbAt(vector, Math.floor(at / stride), at % stride);
+  const converted = {
+    class: target,
+    validity: vector.validity,
+    values: allocateValues(target, rows, memory),
+  };
+  convertRows(vector, converted, 0, rows);
+  return converted;
+}
+
+export function convertRows(
+  source: FixedVector,
+  target: FixedVector,
+  from: number,
+  to: number,
+): void {
+  const { values } = target;
+  const { stride } = LAYOUTS[target.class];
+  if (isWide(target.class)) {
+    for (let at = from * stride; at < to * stride; at++) {
+      values[at] = limbAt(source, Math.floor(at / stride), at % stride);
     }
-  } else if (isWide(vector.class)) {
-    for (let row = 0; row < rows; row++) values[row] = numberAt(vector, row);
+  } else if (isWide(source.class)) {
+    for (let row = from; row < to; row++) values[row] = numberAt(source, row);
   } else {
-    values.set(vector.values.subarray(0, rows));
+    values.set(source.values.subarray(from, to), from);
   }
-  return { class: target, validity: vector.validity, values };
 }

@@ -71,6 +71,12 @@ function callOf(random: Random, key: string, isTotal: boolean): string {
     () => framed(`${random.pick(['min', 'max'])}(${value()})`),
     () => framed(`sum(${number()}) FILTER (WHERE step > 60)`),
     () => framed(`median(${random.pick(['small', 'rare'])})`),
+    () =>
+      framed(
+        `bit_${random.pick(['and', 'or', 'xor'])}(${random.pick(['small', 'rare', 'id * -3000000019'])})`,
+      ),
+    () => isTotal && framed(`last(${value()})`),
+    () => `round(var_pop(DISTINCT ${random.pick(['small', 'rare::DOUBLE'])}) OVER w * 64)`,
     () => `${random.pick(['count', 'sum'])}(DISTINCT ${number()}) OVER w`,
     () => `${random.pick(['median(small)', 'max(word)', 'count(DISTINCT word)'])} OVER p`,
     () => isTotal && `${random.pick(['row_number()', `ntile(${random.between(1, 300)})`])} OVER w`,

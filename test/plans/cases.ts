@@ -206,6 +206,7 @@ export const CASES = {
   'rank-percentiles': {
     fires: {
       'a median': `SELECT t_id, median(s_price) FROM 'sales', 'cities' GROUP BY t_id`,
+      'a window': `SELECT median(s_price) OVER (PARTITION BY t_id) FROM 'sales', 'cities'`,
       'a mode in HAVING': `SELECT count(*) FROM 'sales', 'cities' HAVING mode(s_count) > 1`,
     },
     holds: {

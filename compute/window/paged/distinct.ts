@@ -13,11 +13,19 @@ import { flagsOf, type PagedColumn, type PagedPartition, type Pass } from './par
 const PLACE = { class: 'int32' } as const;
 const BY_FIRST_COLUMN = { order: [ascending(0)] };
 
-/** The column, but NULL where the partition has had the value before. */
-export function* withoutRepeats(value: number, partition: PagedPartition): Pass<PagedColumn> {
+/** The column, but NULL where the partition has had the value of `distinctBy` before. */
+export function* withoutRepeats(
+  value: number,
+  distinctBy: number,
+  partition: PagedPartition,
+): Pass<PagedColumn> {
   const column = partition.column(value);
-  const byValue = yield* sortByValue(value, partition);
-  const validity = yield* flagPlaces(yield* firstPlaces(byValue, partition), partition);
+  let validity = partition.firstOfEachValue.get(distinctBy);
+  if (!validity) {
+    const byValue = yield* sortByValue(distinctBy, partition);
+    validity = yield* flagPlaces(yield* firstPlaces(byValue, partition), partition);
+    partition.firstOfEachValue.set(distinctBy, validity);
+  }
   return (...part) => ({ ...column(...part), validity: flagsOf(validity, ...part) });
 }
 

@@ -3,6 +3,7 @@
 // and the few pages where its frames start and end.
 
 import { Loan } from '../../../shared/memory/loan.ts';
+import { atOnce } from '../../../shared/runtime/steps.ts';
 import type { CallSpec, WindowSpec } from '../../../shared/task/window-spec.ts';
 import type { Batch, Validity } from '../../../shared/vectors/vector.ts';
 import type { Tape } from '../../sort/tape.ts';
@@ -69,7 +70,7 @@ function* prepare(call: CallSpec, framer: Framer, partition: PagedPartition): Pa
     case 'ntile':
       return (block) => {
         const { validity } = block.columns[call.buckets];
-        const counts = numbersOf(block.columns[call.buckets], block.rows, block.memory);
+        const counts = atOnce(numbersOf(block.columns[call.buckets], block.rows, block.memory));
         const tile = (row: number) =>
           validity?.[row] === 0 ? 0 : tileOf(block.first + row, rows, counts[row]);
         return integers(block, tile, validity);
@@ -92,7 +93,7 @@ function* aggregated(
   framesOf: Evaluator<Frames>,
   partition: PagedPartition,
 ): Pass<Evaluator> {
-  const { name, value, distinct } = call;
+  const { name, value, distinct, distinctBy } = call;
   if (value === undefined) return counts(yield* RunningTotal.ofValues(partition), framesOf);
   // Repeats change none of these three.
   if (name === 'min' || name === 'max') {
@@ -101,9 +102,19 @@ function* aggregated(
   if (name === 'first') {
     return yield* valuesAt({ value, fromEnd: false, ignoreNulls: true }, framesOf, partition);
   }
-  const column = distinct ? yield* withoutRepeats(value, partition) : partition.column(value);
+  const column = distinct
+    ? yield* withoutRepeats(value, distinctBy ?? value, partition)
+    : partition.column(value);
   if (name === 'count') return counts(yield* RunningTotal.ofValues(partition, column), framesOf);
-  return yield* (name === 'sum' ? sums : lists)(call, column, framesOf, partition);
+  if (name === 'last') {
+    return yield* valuesAt(
+      { value, fromEnd: true, ignoreNulls: true },
+      framesOf,
+      partition,
+      column,
+    );
+  }
+  return yield* (name === 'collect' ? lists : sums)(call, column, framesOf, partition);
 }
 
 function counts(counted: RunningTotal, framesOf: Evaluator<Frames>): Evaluator {

@@ -1,5 +1,6 @@
 import { defined } from '../../../shared/errors/assert.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { checkStopped } from '../../../shared/errors/stop-check.ts';
 import { formatByteSize } from '../../../shared/memory/byte-size.ts';
 import { Loan } from '../../../shared/memory/loan.ts';
 import { atOnce } from '../../../shared/runtime/steps.ts';
@@ -39,6 +40,7 @@ export function* lists(
     const to = frames.ends.reduce((most, place) => Math.max(most, place));
     const values = new BatchBuilder([columns[defined(value, 'value to collect')]], memory);
     for (let page = intervalOf(pageStarts, from); pageStarts[page] < to; page++) {
+      checkStopped();
       const start = Math.max(from - pageStarts[page], 0);
       const count = Math.min(to, pageStarts[page + 1]) - pageStarts[page] - start;
       const read = { rows: count, columns: [column(page, scratch, start, start + count)] };

@@ -1,5 +1,6 @@
 import { assert } from '../../../shared/errors/assert.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { checkStopped } from '../../../shared/errors/stop-check.ts';
 import type { Allocator } from '../../../shared/memory/allocator.ts';
 import { Loan } from '../../../shared/memory/loan.ts';
 import { ascending } from '../../../shared/runtime/sort/normalize.ts';
@@ -36,6 +37,8 @@ export class PagedPartition {
   readonly starts: readonly number[];
   /** For what is known of each page. It lasts as long as the partition. */
   readonly memory: Loan;
+  /** By column, the flags that the calls with DISTINCT have written. */
+  readonly firstOfEachValue = new Map<number, Tape>();
   private readonly files: SpilledChunk[];
 
   constructor(
@@ -142,6 +145,7 @@ export function byInterval(
     const page = intervalOf(starts, values[order[from]]);
     if (page === starts.length - 1) break;
     while (to < order.length && values[order[to]] < starts[page + 1]) to++;
+    checkStopped();
     if (page >= 0) visit(page, order.subarray(from, to), memory);
     memory.clear();
   }

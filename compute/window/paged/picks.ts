@@ -1,5 +1,7 @@
 // Window functions whose result is the value of another row.
 
+import { checkStopped } from '../../../shared/errors/stop-check.ts';
+import { atOnce } from '../../../shared/runtime/steps.ts';
 import type { CallSpec } from '../../../shared/task/window-spec.ts';
 import { BatchBuilder } from '../../../shared/vectors/batch-builder.ts';
 import { convertVector } from '../../../shared/vectors/convert.ts';
@@ -41,6 +43,7 @@ export function fetch(
         wanted[at] = rowAt(at) - start;
         picked[indexes[at]] = found.rows + at - from;
       }
+      checkStopped();
       const read = column(page, scratch, start, end);
       const vector = convertVector(read, end - start, otherwise.class, scratch);
       found.append(selectRows({ rows: end - start, columns: [vector] }, wanted.subarray(from, to)));
@@ -65,7 +68,7 @@ export function* shifted(
   return (block) => {
     const { first, rows, columns, memory } = block;
     const distance = columns[call.distance];
-    const distances = numbersOf(distance, rows, memory);
+    const distances = atOnce(numbersOf(distance, rows, memory));
     const stepOf = (row: number) => distances[row] * direction;
     const from = forRows(block, (row) => first + row + (stepOf(row) > 0 ? 1 : 0));
     const before = counted.before(from, memory);
@@ -96,8 +99,8 @@ export function* valuesAt(
   { value, place, fromEnd, ignoreNulls }: Place,
   framesOf: Evaluator<Frames>,
   partition: PagedPartition,
+  column = partition.column(value),
 ): Pass<Evaluator> {
-  const column = partition.column(value);
   const counted = yield* RunningTotal.ofValues(partition, ignoreNulls ? column : undefined);
   return (block) => {
     const { rows, columns, memory } = block;
@@ -105,7 +108,7 @@ export function* valuesAt(
     const firsts = counted.before(frames.starts, memory);
     const ends = counted.before(frames.ends, memory);
     const given = place === undefined ? undefined : columns[place];
-    const wanted = given && numbersOf(given, rows, memory);
+    const wanted = given && atOnce(numbersOf(given, rows, memory));
     const counts = forRows(block, (row) => {
       if (given?.validity?.[row] === 0) return NO_ROW;
       const nth = wanted ? checkedPlace(wanted[row]) : 1;

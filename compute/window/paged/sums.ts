@@ -4,9 +4,16 @@ import { failOutOfRange } from '../../../shared/runtime/compiled/checks.ts';
 import { storeInt128 } from '../../../shared/runtime/compiled/limbs.ts';
 import type { CallSpec } from '../../../shared/task/window-spec.ts';
 import { rangeOfType } from '../../../shared/types/range.ts';
-import { type FixedVector, LAYOUTS, type ValueArray } from '../../../shared/vectors/vector.ts';
-import { SegmentTree } from '../fold.ts';
-import { ADDITION, addends } from '../sums.ts';
+import { allocateValues } from '../../../shared/vectors/allocate.ts';
+import { convertVector } from '../../../shared/vectors/convert.ts';
+import {
+  type FixedClass,
+  type FixedVector,
+  LAYOUTS,
+  type ValueArray,
+} from '../../../shared/vectors/vector.ts';
+import { type Monoid, SegmentTree } from '../fold.ts';
+import { ADDITION, addends, BIT_FOLDS } from '../sums.ts';
 import { foldInParts, type PagedFold } from './fold.ts';
 import type { Frames } from './frames.ts';
 import type { Block, Evaluator, PagedColumn, PagedPartition, Pass } from './partition.ts';
@@ -15,6 +22,7 @@ import { RunningTotal } from './running-total.ts';
 type Totals = (frames: Frames, block: Block) => ValueArray;
 type Numbers = (page: number, memory: Allocator) => FixedVector;
 
+/** Also the folds of bits. */
 export function* sums(
   call: CallSpec,
   column: PagedColumn,
@@ -23,8 +31,10 @@ export function* sums(
 ): Pass<Evaluator> {
   const { class: valueClass } = call;
   assert(valueClass !== 'text', 'a sum of numbers');
+  const bits = BIT_FOLDS[call.name];
   const numbers: Numbers = (page, memory) => {
-    const vector = column(page, memory);
+    const read = column(page, memory);
+    const vector = bits ? convertVector(read, partition.rowsOf(page), valueClass, memory) : read;
     assert(vector.class !== 'text', 'a sum of numbers');
     return vector;
   };
@@ -32,7 +42,7 @@ export function* sums(
   let totalsOf: Totals;
   if (valueClass === 'int53') totalsOf = yield* guessedSums(numbers, partition);
   else if (valueClass === 'int128') totalsOf = yield* wideSums(call, numbers, partition);
-  else totalsOf = yield* floatSums(LAYOUTS[valueClass].stride, numbers, partition);
+  else totalsOf = yield* foldedParts(valueClass, bits ?? ADDITION, numbers, partition);
   return (block) => {
     const frames = framesOf(block);
     const counts = inFrames(counted, frames, block);
@@ -50,13 +60,13 @@ export function inFrames(total: RunningTotal, frames: Frames, { rows, memory }: 
   return results;
 }
 
-/** One of the parts of each value, such as an interval's days, with 0 for NULL. */
-function partOf(vector: FixedVector, part: number, memory: Allocator): Float64Array {
+/** One of the parts of each value, such as an interval's days, with `ifNull` for NULL. */
+function partOf(vector: FixedVector, part: number, memory: Allocator, ifNull = 0): Float64Array {
   const { values, validity } = vector;
   const { stride } = LAYOUTS[vector.class];
   const leaves = memory.allocate(Float64Array, values.length / stride);
   for (let row = 0; row < leaves.length; row++) {
-    leaves[row] = validity?.[row] === 0 ? 0 : values[row * stride + part];
+    leaves[row] = validity?.[row] === 0 ? ifNull : values[row * stride + part];
   }
   return leaves;
 }
@@ -104,26 +114,33 @@ function* wideSums({ type }: CallSpec, numbers: Numbers, partition: PagedPartiti
 }
 
 /** Nothing is subtracted, so floats do not drift. */
-function* floatSums(parts: number, numbers: Numbers, partition: PagedPartition): Pass<Totals> {
+function* foldedParts(
+  valueClass: FixedClass,
+  monoid: Monoid,
+  numbers: Numbers,
+  partition: PagedPartition,
+): Pass<Totals> {
+  const { stride: parts } = LAYOUTS[valueClass];
+  const { identity, combine } = monoid;
   const folds: PagedFold[] = [];
   for (let part = 0; part < parts; part++) {
     const leavesOf = (page: number, memory: Allocator) =>
-      partOf(numbers(page, memory), part, memory);
+      partOf(numbers(page, memory), part, memory, identity);
     const ofPages = yield* partition.eachPage((page, memory) =>
-      leavesOf(page, memory).reduce(ADDITION.combine),
+      leavesOf(page, memory).reduce(combine),
     );
     folds.push({
-      identity: ADDITION.identity,
-      ofPage: (page, memory) => SegmentTree.of(leavesOf(page, memory), ADDITION, memory),
-      overPages: SegmentTree.of(Float64Array.from(ofPages), ADDITION, partition.memory),
+      identity,
+      ofPage: (page, memory) => SegmentTree.of(leavesOf(page, memory), monoid, memory),
+      overPages: SegmentTree.of(Float64Array.from(ofPages), monoid, partition.memory),
     });
   }
   return (frames, block) => {
-    const totals = block.memory.allocate(Float64Array, block.rows * parts);
+    const totals = allocateValues(valueClass, block.rows, block.memory);
     for (const [part, fold] of folds.entries()) {
       const [heads, middles, tails] = foldInParts(fold, frames, partition, block);
       for (let row = 0; row < block.rows; row++) {
-        totals[row * parts + part] = heads[row] + middles[row] + tails[row];
+        totals[row * parts + part] = combine(combine(heads[row], middles[row]), tails[row]);
       }
     }
     return totals;

@@ -6,7 +6,7 @@ import type { Kernel } from '../fragments/module.ts';
 import { checkExact } from '../values/call.ts';
 import { less } from '../values/compare.ts';
 import { typeLiteral } from '../values/constants.ts';
-import type { Scalar } from '../values/scalar.ts';
+import { convert, type Scalar } from '../values/scalar.ts';
 import { loadValue, storeValid, storeValue, type VectorRef } from '../values/storage.ts';
 import { validBit } from '../values/value.ts';
 import { newColumn } from './group-table.ts';
@@ -82,6 +82,29 @@ function extreme(sign: -1 | 0 | 1): AccumulatorCode {
   };
 }
 
+const last: AccumulatorCode = {
+  ...extreme(0),
+  add(code, state, group, value) {
+    if (state.class !== 'text') storeValue(code, state, group, value);
+    else code.run(js`${code.share(state.vector)}.replace(${group}, ${list(value.parts)})`);
+  },
+};
+
+/** Limb by limb. */
+function bitwise(combine: (left: Code, right: Code) => Code): AccumulatorCode {
+  return {
+    create: newColumn,
+    add(code, state, group, value) {
+      const before = loadValue(code, state, group);
+      const parts = convert(value, state.class).parts.map(
+        (part, at) => js`${validBit(before)} === 0 ? ${part} : ${combine(before.parts[at], part)}`,
+      );
+      storeValue(code, state, group, { class: state.class, parts });
+    },
+    settles: () => false,
+  };
+}
+
 const collect: AccumulatorCode = {
   create: () => js`new ${rt.CollectedLists}(memory, room)`,
   add(code, state, group, { parts }) {
@@ -102,5 +125,9 @@ export const ACCUMULATORS: Readonly<Record<AccumulatorKind, AccumulatorCode>> = 
   min: extreme(-1),
   max: extreme(1),
   first: extreme(0),
+  last,
+  bit_and: bitwise((a, b) => js`${a} & ${b}`),
+  bit_or: bitwise((a, b) => js`${a} | ${b}`),
+  bit_xor: bitwise((a, b) => js`${a} ^ ${b}`),
   collect,
 };

@@ -26,6 +26,7 @@ export interface AggregateUse {
 /**
  * Registers one call with the binder, of a group or a window, and gives its column. It has at most
  * one argument, skips NULL, and takes the use's FILTER and, unless told otherwise, its DISTINCT.
+ * With DISTINCT a second may follow, of which the first is a function: it tells which rows repeat.
  */
 export type Define = (
   name: AggregateName,

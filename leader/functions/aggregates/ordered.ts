@@ -13,7 +13,7 @@ import type { Heading } from '../overloads.ts';
 import { bindCall } from '../registry.ts';
 import { listOf, listType, rowOf } from '../scalar/constructors.ts';
 import { LAST_FIELDS, SORT_KEY } from '../scalar/finishers.ts';
-import { elementAt, lastField } from '../scalar/subscript.ts';
+import { lastField } from '../scalar/subscript.ts';
 import {
   type AggregateFunction,
   type AggregateUse,
@@ -162,8 +162,7 @@ export const ORDERED: readonly AggregateFunction[] = [
     { name: 'last', usage: 'last(x [ORDER BY ...])', summary: "The last row's value." },
     (value, define, { orderBy }) => {
       const row = keyedRow(orderBy, value);
-      if (orderBy.length > 0) return lastField(define('max', [row], row.type));
-      return lastField(elementAt(collect(row, define), -1));
+      return lastField(define(orderBy.length > 0 ? 'max' : 'last', [row], row.type));
     },
   ),
   atExtreme(

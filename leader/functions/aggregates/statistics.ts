@@ -19,9 +19,9 @@ import { callOf, onlyIf } from '../build-call.ts';
 import { adoptType, castTo } from '../coerce.ts';
 import type { Heading } from '../overloads.ts';
 import { bindCall } from '../registry.ts';
-import { COMOMENT, DIGIT, LIST_MOMENT } from '../scalar/comoments.ts';
+import { COMOMENT, DIGIT } from '../scalar/comoments.ts';
 import { isExactNumeric } from '../type-rules.ts';
-import { type AggregateFunction, collect, type Define, ifPresent, unary } from './definition.ts';
+import { type AggregateFunction, type Define, ifPresent, unary } from './definition.ts';
 import { average, sum } from './totals.ts';
 
 /** Products of so many digits leave a DECIMAL(38) room for 10^8 of the largest. */
@@ -78,10 +78,9 @@ function spread(heading: Heading, formula: Spread): AggregateFunction {
     const x = adoptType(arg, DOUBLE);
     if (!isNumeric(x.type)) return undefined;
     // Different values may have equal squares, which DISTINCT must not drop.
-    const moment = distinct
-      ? callOf(LIST_MOMENT, [castTo(collect(x, define), { kind: 'list', element: DOUBLE })], DOUBLE)
-      : comoment(x, x, define);
-    return formula(moment, castTo(define('count', [x], BIGINT), DOUBLE));
+    const once: Define = (name, args, type) => define(name, [...args, x], type);
+    const over = distinct ? once : define;
+    return formula(comoment(x, x, over), castTo(over('count', [x], BIGINT), DOUBLE));
   });
 }
 

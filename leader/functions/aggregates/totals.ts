@@ -1,3 +1,4 @@
+import type { BitFold } from '../../../shared/task/window-spec.ts';
 import {
   BIGINT,
   BOOLEAN,
@@ -11,11 +12,10 @@ import {
 } from '../../../shared/types/sql-type.ts';
 import { TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
-import { callOf, onlyIf } from '../build-call.ts';
+import { onlyIf } from '../build-call.ts';
 import { adoptType, castTo, coerceTo } from '../coerce.ts';
 import { bindCall } from '../registry.ts';
-import { FOLDS } from '../scalar/finishers.ts';
-import { type AggregateFunction, collect, type Define, unary } from './definition.ts';
+import { type AggregateFunction, type Define, unary } from './definition.ts';
 
 function typeOfSum(type: SqlType): SqlType | undefined {
   if (type.kind === 'smallint' || type.kind === 'integer') return BIGINT;
@@ -39,11 +39,10 @@ export function average(arg: Expr, define: Define): Expr | undefined {
   return bindCall('/', [dividend, castTo(define('count', [arg], BIGINT), DOUBLE)]);
 }
 
-function bitwise(name: keyof typeof FOLDS, summary: string): AggregateFunction {
+function bitwise(name: BitFold, summary: string): AggregateFunction {
   return unary({ name, usage: `${name}(x)`, summary }, (arg, define) => {
     const value = adoptType(arg, BIGINT);
-    if (!isInteger(value.type)) return undefined;
-    return callOf(FOLDS[name], [collect(value, define)], value.type);
+    return isInteger(value.type) ? define(name, [value], value.type) : undefined;
   });
 }
 

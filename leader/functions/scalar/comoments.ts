@@ -31,13 +31,4 @@ export const COMOMENT: ScalarFunction = {
   },
 };
 
-export const LIST_MOMENT: ScalarFunction = {
-  name: 'list_moment',
-  usage: 'list_moment(doubles)',
-  summary: 'The sum of squared deviations.',
-  canFail: true,
-  bind: () => undefined,
-  emit: calling(rt.listMoment),
-};
-
-export const COMOMENTS = [DIGIT, COMOMENT, LIST_MOMENT];
+export const COMOMENTS = [DIGIT, COMOMENT];

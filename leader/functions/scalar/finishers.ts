@@ -1,8 +1,7 @@
 // Internal functions that make an aggregate's result from the list that it collected.
 
-import { rangeOfType } from '../../../shared/types/range.ts';
 import { type Code, js, rt } from '../../codegen/fragments/code.ts';
-import { asNumber, asText, bigintScalar, textScalar } from '../../codegen/values/scalar.ts';
+import { asNumber, textScalar } from '../../codegen/values/scalar.ts';
 import type { ScalarFunction } from '../definition.ts';
 import { emptyWriter, writeItemOrNull, writingItems } from '../nested-emitters.ts';
 
@@ -37,29 +36,6 @@ export const COMMONEST = ofList(
   rt.commonestItem,
 );
 
-function fold(name: string, combine: Code): ScalarFunction {
-  return {
-    name,
-    usage: `${name}(integers)`,
-    summary: 'Combines the bits of a list that is not empty.',
-    canFail: false,
-    bind: () => undefined,
-    range: (_, result) => rangeOfType(result),
-    emit({ code, args: [values] }) {
-      const { bytes, start } = asText(values);
-      return bigintScalar(
-        js`${rt.foldIntegers}(${bytes}, ${start}, ${code.once('fold', combine)})`,
-      );
-    },
-  };
-}
-
-export const FOLDS = {
-  bit_and: fold('list_bit_and', js`(a, b) => a & b`),
-  bit_or: fold('list_bit_or', js`(a, b) => a | b`),
-  bit_xor: fold('list_bit_xor', js`(a, b) => a ^ b`),
-};
-
 export const SORT_KEY: ScalarFunction = {
   name: 'sort_key',
   usage: 'sort_key(x, descending, nulls_first)',
@@ -75,11 +51,4 @@ export const SORT_KEY: ScalarFunction = {
   },
 };
 
-export const FINISHERS = [
-  LAST_FIELDS,
-  INTERPOLATED,
-  PICKED,
-  COMMONEST,
-  ...Object.values(FOLDS),
-  SORT_KEY,
-];
+export const FINISHERS = [LAST_FIELDS, INTERPOLATED, PICKED, COMMONEST, SORT_KEY];

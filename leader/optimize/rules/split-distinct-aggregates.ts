@@ -2,11 +2,11 @@ import { aggregateProperties } from '../../functions/aggregates.ts';
 import { columnRef } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { exprKey } from '../../plan/expr-key.ts';
-import type { Aggregate, AggregateCall, Ids, Plan, Projection } from '../../plan/plan.ts';
-import { substitute } from '../../plan/walk-expr.ts';
+import type { Aggregate, AggregateCall, Ids, Plan } from '../../plan/plan.ts';
+import { columnsUsed, substitute } from '../../plan/walk-expr.ts';
 import { outputOf } from '../../plan/walk-plan.ts';
 import { caseWhen, extend, join, newItem, readShare, renaming } from '../build-plan.ts';
-import { bottomUp } from '../rewrite.ts';
+import { bottomUp, rewriteOperands } from '../rewrite.ts';
 
 /**
  * `f(DISTINCT x)` is `f(x)` over the distinct pairs of group and `x`, which an aggregation below
@@ -19,7 +19,9 @@ export function splitDistinctAggregates(plan: Plan, ids: Ids): Plan {
     const families = new Map<string, AggregateCall[]>();
     for (const call of node.calls) {
       const distinct = call.distinct && !aggregateProperties(call.name).ignoresDuplicates;
-      const family = distinct ? [call.filter ?? [], call.args].flat().map(exprKey).join() : '';
+      const family = distinct
+        ? [call.filter ?? [], call.args.slice(-1)].flat().map(exprKey).join()
+        : '';
       families.set(family, [...(families.get(family) ?? []), { ...call, distinct }]);
     }
     const [first, ...others] = families.values();
@@ -33,19 +35,32 @@ function deduplicate(plan: Aggregate, ids: Ids): Plan {
   const [{ distinct, args, filter }] = plan.calls;
   if (!distinct) return plan;
   const groups = plan.keys.map(({ column, expr }) => newItem(column.name, expr, ids));
-  const values = args.map((arg) => newItem('value', filter ? caseWhen(filter, arg) : arg, ids));
+  const keyOf = (arg: Expr) => newItem('value', filter ? caseWhen(filter, arg) : arg, ids);
+  const distinctBy = args[args.length - 1];
+  const values = [keyOf(distinctBy)];
   const passed = filter ? [newItem('passed', filter, ids)] : [];
-  const read = (items: Projection[]) => items.map(({ column }) => columnRef(column));
+  const [{ column: shared }] = values;
+  const overShared = (expr: Expr): Expr =>
+    exprKey(expr) === exprKey(distinctBy) ? columnRef(shared) : rewriteOperands(expr, overShared);
+  const argumentOf = ({ args: [arg] }: AggregateCall) => {
+    const above = overShared(arg);
+    if ([...columnsUsed([above])].every((id) => id === shared.id)) return above;
+    // An earlier rule has hidden that it is a function of the value. As a key, it parts no rows.
+    const item = keyOf(arg);
+    values.push(item);
+    return columnRef(item.column);
+  };
+  const calls = plan.calls.map((call) => ({
+    ...call,
+    distinct: false,
+    args: [argumentOf(call)],
+    filter: filter && columnRef(passed[0].column),
+  }));
   return {
     kind: 'aggregate',
     input: { ...plan, keys: [...groups, ...values, ...passed], calls: [] },
     keys: plan.keys.map(({ column }, at) => ({ column, expr: columnRef(groups[at].column) })),
-    calls: plan.calls.map((call) => ({
-      ...call,
-      distinct: false,
-      args: read(values),
-      filter: read(passed).at(0),
-    })),
+    calls,
   };
 }
 

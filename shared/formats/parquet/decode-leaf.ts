@@ -1,4 +1,5 @@
 import type { CompressionCodec } from 'hyparquet';
+import { checkStopped } from '../../errors/stop-check.ts';
 import type { Allocator } from '../../memory/allocator.ts';
 import { addCounters, type Counters } from '../../task/stream-report.ts';
 import type { SqlType } from '../../types/sql-type.ts';
@@ -55,6 +56,7 @@ export class LeafDecoder {
 
   /** Its bytes last until the next page is opened. */
   open(page: Page): OpenPage {
+    checkStopped();
     const start = performance.now();
     const opened = openPage(page, this.codec, this.leaf.levels);
     addCounters(this.context.counters, {

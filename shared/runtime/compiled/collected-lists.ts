@@ -1,6 +1,8 @@
 import { ShoalError } from '../../errors/shoal-error.ts';
+import { checkStopped, STOP_CHECK_MASK } from '../../errors/stop-check.ts';
 import type { Allocator } from '../../memory/allocator.ts';
 import { formatByteSize } from '../../memory/byte-size.ts';
+import { copyInPieces } from '../../memory/copy-bytes.ts';
 import { END, OPEN } from '../../types/nested-tags.ts';
 import type { GroupRoom } from '../segment.ts';
 import { grown, NO_BYTES, TextColumn } from './columns.ts';
@@ -8,10 +10,16 @@ import { grown, NO_BYTES, TextColumn } from './columns.ts';
 const MAX_COLLECTED_MIB = 512;
 /** The values are held twice by the time that they are a list, and once more by the sink. */
 const LIST_SHARE = 1 / 3;
+const MAX_LOOPED_BYTES = 256;
 
 /** The most that one aggregate may collect on a slice, in a query of that memory limit. */
 export function maxListBytes(limitBytes: number): number {
   return Math.min(Math.floor(limitBytes * LIST_SHARE), MAX_COLLECTED_MIB << 20);
+}
+
+function copyRun(source: Uint8Array, start: number, end: number, target: Uint8Array, to: number) {
+  if (end - start > MAX_LOOPED_BYTES) copyInPieces(source.subarray(start, end), target, to);
+  else for (let from = start; from < end; ) target[to++] = source[from++];
 }
 
 /**
@@ -56,7 +64,7 @@ export class CollectedLists extends TextColumn {
     const size = end - start - 2;
     if (this.logBytes + size > this.log.length) this.growLog(this.logBytes + size);
     const { log, validity } = this;
-    for (let from = start + 1, to = this.logBytes; from < end - 1; ) log[to++] = list[from++];
+    copyRun(list, start + 1, end - 1, log, this.logBytes);
     this.logBytes += size;
     this.sizes[group] += size;
     if (validity) validity[group] = 1;
@@ -75,9 +83,12 @@ export class CollectedLists extends TextColumn {
       cursors[group] = offsets[group] + 1;
     }
     for (let run = 0, from = 0; run < 2 * this.runCount; run += 2) {
-      let to = cursors[runs[run]];
-      while (from < runs[run + 1]) bytes[to++] = log[from++];
-      cursors[runs[run]] = to;
+      if ((run & STOP_CHECK_MASK) === 0) checkStopped();
+      const group = runs[run];
+      const end = runs[run + 1];
+      copyRun(log, from, end, bytes, cursors[group]);
+      cursors[group] += end - from;
+      from = end;
     }
   }
 

@@ -1,5 +1,6 @@
 import { ShoalError } from '../../errors/shoal-error.ts';
 import type { Allocator } from '../../memory/allocator.ts';
+import { copyInPieces, zeroInPieces } from '../../memory/copy-bytes.ts';
 import type { ValueClass } from '../../types/value-class.ts';
 import {
   BATCH_ROWS,
@@ -41,8 +42,8 @@ export function grown<T extends ValueArray | Uint8Array>(
 ): T {
   const type = array.constructor as Parameters<typeof memory.allocate<T>>[0];
   const longer = memory.allocate(type, length);
-  longer.set(array);
-  longer.fill(0, array.length);
+  copyInPieces(array, longer);
+  zeroInPieces(longer, array.byteLength);
   if (array.length > 0) memory.free(array);
   return longer;
 }

@@ -40,6 +40,12 @@ export class TextExtremes extends TextColumn {
       const order = orderText(bytes, start, end, this.candidates, places[at], places[at + 1]);
       if (order * this.sign <= 0) return;
     }
+    this.replace(group, bytes, start, end);
+  }
+
+  replace(group: number, bytes: Uint8Array, start: number, end: number): void {
+    const { places, validity } = this;
+    const at = group * 3;
     const length = end - start;
     if (places[at] + length > places[at + 2]) this.move(at, length);
     const shift = places[at] - start;

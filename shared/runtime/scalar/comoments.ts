@@ -4,8 +4,6 @@
 // round, only if the values differ by more than a factor of two, and then little cancels.
 
 import { decimalToDouble } from '../../types/decimal.ts';
-import { readFloat, skipItem } from '../../types/nested-reader.ts';
-import { END } from '../../types/nested-tags.ts';
 import { failFloatOverflow } from './failures.ts';
 
 const DIGIT_BITS = 22;
@@ -86,17 +84,4 @@ export function digitComoment(count: number, sums: readonly number[]): number {
   const half = (exponent + excess) >> 1;
   const mean = Number(whole >> BigInt(excess)) / count;
   return mean * 2 ** half * 2 ** (exponent + excess - half);
-}
-
-/** The sum of the squared deviations of a list of doubles. */
-export function listMoment(bytes: Uint8Array, start: number): number {
-  const values = Array<number>(VALUE_PLACES).fill(0);
-  const squares = Array<number>(PRODUCT_PLACES).fill(0);
-  let count = 0;
-  for (let at = start + 1; bytes[at] !== END; at = skipItem(bytes, at), count++) {
-    const value = readFloat(bytes, at);
-    for (const place of values.keys()) values[place] += valueDigit(place, value);
-    for (const place of squares.keys()) squares[place] += productDigit(place, value, value);
-  }
-  return Math.max(digitComoment(count, [...values, ...values, ...squares]), 0);
 }

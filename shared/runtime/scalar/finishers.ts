@@ -23,18 +23,6 @@ export function lastFields(out: NestedWriter, bytes: Uint8Array, start: number):
   }
 }
 
-export function foldIntegers(
-  bytes: Uint8Array,
-  start: number,
-  combine: (a: bigint, b: bigint) => bigint,
-): bigint {
-  let result = readBigInt(bytes, start + 1);
-  for (let at = skipItem(bytes, start + 1); bytes[at] !== END; at = skipItem(bytes, at)) {
-    result = combine(result, readBigInt(bytes, at));
-  }
-  return result;
-}
-
 export function commonestItem(
   out: NestedWriter,
   bytes: Uint8Array,

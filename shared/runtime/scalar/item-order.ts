@@ -1,3 +1,4 @@
+import { checkStopped, STOP_CHECK_MASK } from '../../errors/stop-check.ts';
 import { skipItem } from '../../types/nested-reader.ts';
 import { END, NULL } from '../../types/nested-tags.ts';
 import type { NestedWriter } from '../../types/nested-writer.ts';
@@ -8,6 +9,38 @@ const MIN_WORD_SORT = 24;
 
 /** Ranks whose items agree in their first `depth` bytes. */
 type Run = readonly [from: number, to: number, depth: number];
+
+/** A native sort cannot be stopped, so it gets no more keys than this. */
+const MAX_NATIVE_SORT = 1 << 18;
+
+/** Quicksort, down to parts for the native sort. `words` are the halves of the keys, which all differ. */
+function sortKeys(keys: BigUint64Array, words: Uint32Array, from: number, to: number): void {
+  while (to - from > MAX_NATIVE_SORT) {
+    const middle = partition(words, from, to);
+    sortKeys(keys, words, from, middle);
+    from = middle;
+  }
+  checkStopped();
+  keys.subarray(from, to).sort();
+}
+
+/** Moves the keys below a random one to the front, and gives where they end. */
+function partition(words: Uint32Array, from: number, to: number): number {
+  const pivot = from + Math.floor(Math.random() * (to - from));
+  const [pivotLow, pivotHigh] = words.subarray(2 * pivot);
+  let middle = from;
+  for (let at = from; at < to; at++) {
+    if ((at & STOP_CHECK_MASK) === 0) checkStopped();
+    const low = words[2 * at];
+    const high = words[2 * at + 1];
+    if (high > pivotHigh || (high === pivotHigh && low >= pivotLow)) continue;
+    words[2 * at] = words[2 * middle];
+    words[2 * at + 1] = words[2 * middle + 1];
+    words[2 * middle] = low;
+    words[2 * middle++ + 1] = high;
+  }
+  return middle;
+}
 
 /** The items of a list in ascending order, NULLs last. Equal items keep their order. */
 export class SortedItems {
@@ -23,7 +56,7 @@ export class SortedItems {
   ) {
     this.starts = [start + 1];
     for (let at = start + 1; bytes[at] !== END; this.starts.push(at)) {
-      this.indexes.push(this.indexes.length);
+      if ((this.indexes.push(this.indexes.length) & STOP_CHECK_MASK) === 0) checkStopped();
       at = skipItem(bytes, at);
     }
     this.count = this.indexes.length;
@@ -41,10 +74,12 @@ export class SortedItems {
 
   /** Whether the item is the same as the one ranked before it. */
   repeats(rank: number): boolean {
+    if ((rank & STOP_CHECK_MASK) === 0) checkStopped();
     return rank > 0 && this.compare(this.indexes[rank - 1], this.indexes[rank], 0) === 0;
   }
 
   write(out: NestedWriter, rank: number): void {
+    if ((rank & STOP_CHECK_MASK) === 0) checkStopped();
     const index = this.indexes[rank];
     out.writeEncoded(this.bytes, this.starts[index], this.starts[index + 1]);
   }
@@ -57,12 +92,14 @@ export class SortedItems {
     const runs: Run[] = [[0, this.count, 0]];
     for (let run = runs.pop(); run; run = runs.pop()) {
       const [from, to, depth] = run;
-      if (this.fillKeys(words, run)) keys.subarray(from, to).sort();
+      checkStopped();
+      if (this.fillKeys(words, run)) sortKeys(keys, words, from, to);
       for (let rank = from; rank < to; rank++) indexes[rank] = words[2 * rank];
       const deeper = depth + WORD_BYTES;
       for (let first = from, end = from; first < to; first = end) {
         while (end < to && words[2 * end + 1] === words[2 * first + 1]) end++;
         if (starts[indexes[first]] + deeper >= starts[indexes[first] + 1]) continue;
+        if ((first & ~STOP_CHECK_MASK) !== (end & ~STOP_CHECK_MASK)) checkStopped();
         if (end - first < MIN_WORD_SORT) this.insertionSort(first, end, deeper);
         else runs.push([first, end, deeper]);
       }
@@ -74,6 +111,7 @@ export class SortedItems {
     const { bytes, indexes, starts } = this;
     let isUnsorted = false;
     for (let rank = from; rank < to; rank++) {
+      if ((rank & STOP_CHECK_MASK) === 0) checkStopped();
       const index = indexes[rank];
       const start = starts[index] + depth;
       let word = 0;

@@ -87,8 +87,13 @@ export class Sorter {
 
   /** The rows in order. The batches come from the sorter's memory, and are the caller's to keep. */
   *finish(): Iterable<Batch> {
+    for (const batch of this.finishInSteps()) if (batch) yield batch;
+  }
+
+  /** `finish`, with pauses. */
+  *finishInSteps(): Iterable<Batch | undefined> {
     const batch = this.held.view();
-    const order = sortedOrder(batch, this.keys, this.memory);
+    const order = yield* orderInSteps(batch, this.keys, this.memory);
     const rows = Math.min(batch.rows, this.limit ?? Infinity);
     for (let start = 0; start < rows; start += OUTPUT_ROWS) {
       const end = Math.min(start + OUTPUT_ROWS, rows);

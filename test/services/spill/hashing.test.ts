@@ -155,6 +155,23 @@ describe('an aggregation larger than memory', () => {
       'bytes spilled',
     ));
 
+  // As one list, the values of each would pass the limit of 4 MiB.
+  const WIDE = '(SELECT i, (i * 7 % 499979) << 42 AS x FROM range(500000) t(i)) g';
+  test.each([
+    `SELECT i < 0, bit_and(-x - 5), bit_or(x), bit_xor(x), bit_xor(DISTINCT (i % 6)::SMALLINT) FROM ${WIDE} GROUP BY 1`,
+    `SELECT i < 0, var_pop(DISTINCT x) FROM ${WIDE} GROUP BY 1`,
+    'SELECT k = 14, length(last(s)), last(k > 0) IS NULL FROM hot GROUP BY 1',
+    `SELECT k = 14, median(s), stddev(DISTINCT (id % 99 - 50)::INT) FILTER (WHERE id % 3 > 0)
+     FROM hot GROUP BY ROLLUP (1)`,
+    'SELECT id < 0, median(s) FROM hot WHERE id % 90000 = id AND id % 80000 = id AND id % 70000 = id GROUP BY 1',
+    'SELECT id < 0, median(s) FROM (SELECT * FROM hot ORDER BY id LIMIT 39000) h GROUP BY 1',
+    `SELECT DISTINCT median(s) OVER w, quantile_cont(id, 0.25) FILTER (WHERE id % 7 = 1) OVER w
+     FROM hot WINDOW w AS (PARTITION BY k = 14)`,
+  ])('one group of any size: %s', async (sql) => {
+    const [check, rows] = await Promise.all([checkFor(oracle, sql), cluster.rows(sql)]);
+    expect(check(rows)).toBeUndefined();
+  });
+
   test('the values of one group must fit', async () => {
     const failure = await failureOf(cluster.rows('SELECT k, length(list(s)) FROM hot GROUP BY k'));
     expect(failure).toMatchObject({ sqlState: '53200' });

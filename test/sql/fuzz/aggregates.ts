@@ -66,6 +66,11 @@ export function randomAggregate(
       const median = call('median', cast(term, 'double').sql);
       return type === 'double' && place.collects && { sql: median, type, max: term.max };
     },
+    () => {
+      const term = input.of(type, 1);
+      const sql = call(`bit_${random.pick(['and', 'or', 'xor'])}`, term.sql);
+      return INTEGERS.includes(type) && { sql, type, max: 2 * term.max + 2 };
+    },
     // Doubles add whole numbers this small exactly.
     () => type === 'double' && sum(cast(input.of('smallint', 1), type)),
   ]);
