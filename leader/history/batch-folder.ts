@@ -40,9 +40,12 @@ export class BatchFolder {
     private readonly onFault: (message: string) => void,
   ) {}
 
-  /** One call at a time. What a failure leaves unwritten goes with the next. */
-  async append(statements: readonly PackedStatement[]): Promise<void> {
+  add(statements: readonly PackedStatement[]): void {
     this.unwritten = newestWithin([...this.unwritten, ...statements], this.limits);
+  }
+
+  /** One call at a time. What a failure leaves unwritten goes with the next. */
+  async writeAdded(): Promise<void> {
     let hasNewBatch = false;
     while (this.unwritten.length > 0) {
       if (this.isFull(this.open.statements)) this.open = newBatch();
@@ -50,7 +53,7 @@ export class BatchFolder {
       const grown = [...before.statements];
       for (const statement of this.unwritten) if (!this.isFull(grown)) grown.push(statement);
       this.open = await this.write(before.id, grown);
-      this.unwritten.splice(0, grown.length - before.statements.length);
+      this.unwritten = this.unwritten.filter((statement) => !grown.includes(statement));
       if (before.path) await this.remove([before.path]);
       else hasNewBatch = true;
     }

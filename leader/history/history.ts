@@ -39,7 +39,9 @@ export class History {
   private readonly fresh: StatementRecord[] = [];
   /** This leader's own, whether or not they could be written. */
   private packed: PackedStatement[] = [];
-  private readonly flushes = new Turns();
+  /** Apart, so that a store that stalls does not keep records, and their plans, in memory. */
+  private readonly packing = new Turns();
+  private readonly writing = new Turns();
   private timer: NodeJS.Timeout | undefined;
   private isFailing = false;
 
@@ -87,24 +89,24 @@ export class History {
   }
 
   /** Resolves when what has ended so far is written, or has failed to be. */
-  flush(): Promise<void> {
+  async flush(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    return this.flushes.take(async () => {
-      try {
-        const statements = await this.packFresh();
+    try {
+      await this.packing.take(() => this.packFresh());
+      await this.writing.take(async () => {
         await this.stored?.ids.replenish();
-        await this.stored?.folder.append(statements);
-        this.isFailing = false;
-      } catch (error) {
-        const { message } = ShoalError.from(error);
-        if (!this.isFailing) this.onFault(`cannot write the query history: ${message}`);
-        this.isFailing = true;
-      }
-    });
+        await this.stored?.folder.writeAdded();
+      });
+      this.isFailing = false;
+    } catch (error) {
+      const { message } = ShoalError.from(error);
+      if (!this.isFailing) this.onFault(`cannot write the query history: ${message}`);
+      this.isFailing = true;
+    }
   }
 
-  private async packFresh(): Promise<PackedStatement[]> {
+  private async packFresh(): Promise<void> {
     const statements = [];
     let turnEndMs = performance.now() + TURN_MS;
     for (let left = this.fresh.length; left > 0; left--) {
@@ -118,7 +120,7 @@ export class History {
       turnEndMs = performance.now() + TURN_MS;
     }
     this.packed = newestWithin(this.packed, this.limits);
-    return statements;
+    this.stored?.folder.add(statements);
   }
 }
 

@@ -11,6 +11,8 @@ function step(name, ...paths) {
   if (!fs.existsSync(`${folder}/plan`)) return;
   const { at, matching = '', error, kill } = JSON.parse(fs.readFileSync(`${folder}/plan`, 'utf8'));
   const line = [name, ...paths].join(' ');
+  // The query history is written at moments of its own, and is no step of a statement.
+  if (line.includes('/catalog/history') && !matching.includes('history')) return;
   if (!new RegExp(matching).test(line)) return;
   fs.appendFileSync(`${folder}/steps`, `${line}\n`);
   const count = fs.readFileSync(`${folder}/steps`, 'utf8').split('\n').length - 1;

@@ -94,7 +94,7 @@ test("a node with a copy of the leader's folder is refused, with the fix", async
   expect(refusal).toContain("does not see the leader's --data");
   expect(refusal).toContain(`start it with --data ${data}`);
   expect(await joinNode(leader.address, ['--data', data])).toMatch(/^ready/);
-  expect(readdirSync(`${data}/catalog`)).toEqual(['log']);
+  expect(readdirSync(`${data}/catalog`)).toEqual(['history', 'log']);
 });
 
 test('a warehouse on S3 needs one command, and keeps its cluster secret at home', async () => {

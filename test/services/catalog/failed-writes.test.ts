@@ -65,6 +65,9 @@ describe('in a folder', () => {
   });
 });
 
+/** It is written at moments of its own. */
+const isOfHistory = (url: string) => url.includes('/catalog/history/');
+
 describe('on S3', () => {
   let minio: Minio;
   let proxy: TestProxy;
@@ -92,7 +95,7 @@ describe('on S3', () => {
       for (let at = 1, writes = 1; writes >= at - 1; at++) {
         writes = 0;
         proxy.fault = ({ method, url }) => {
-          if (method === 'GET' || ++writes !== at) return undefined;
+          if (method === 'GET' || isOfHistory(url) || ++writes !== at) return undefined;
           if (url.includes('/catalog/log/')) entriesHit++;
           return fault;
         };
