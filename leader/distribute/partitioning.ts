@@ -21,9 +21,13 @@ export interface Partitioning {
 export const ANYWHERE: Partitioning = { keys: [] };
 
 /** Iceberg hashes all integers as 64 bits, and a decimal by its unscaled digits. */
+export function bucketFamily(type: SqlType): string {
+  if (type.kind === 'decimal') return `decimal of scale ${type.scale}`;
+  return isInteger(type) ? 'integer' : type.kind;
+}
+
 function bucketsAlike(a: SqlType, b: SqlType): boolean {
-  if (a.kind === 'decimal') return b.kind === 'decimal' && a.scale === b.scale;
-  return isInteger(a) ? isInteger(b) : a.kind === b.kind;
+  return bucketFamily(a) === bucketFamily(b);
 }
 
 type Bucketed = Pick<Partitioning, 'distkey'>;

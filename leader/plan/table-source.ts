@@ -4,6 +4,7 @@ import type { Datum } from '../../shared/types/datum.ts';
 import type { Range } from '../../shared/types/range.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
 import type { SortKey } from '../../shared/vectors/vector.ts';
+import type { TableLayout } from '../profile/document.ts';
 import type { ColumnId, Expr } from './expr.ts';
 
 /** Over the whole table, before pruning. They may be false: no result may depend on them. */
@@ -74,6 +75,10 @@ export interface TableSource {
   readonly distribution?: StoredDistribution;
   /** Sources that share this object have the same rows and metadata. Without it, no plan is kept. */
   readonly version?: object;
+  /** These three are for profiles alone, and mean what they do in `ScanFacts`. */
+  meanFileBytes?(): number | undefined;
+  layout?(): TableLayout;
+  from?(): string | undefined;
   /**
    * Gets the metadata that is worth reading only once the filters are known. It must end before
    * `planScan` with the same filters, and may sharpen the statistics of `columns`.

@@ -23,6 +23,11 @@ export function keptLine(line: string): string {
   return kept.includes("'") && mayHoldSecret(kept) ? withoutStrings(kept) : kept;
 }
 
+/** Whether a name can be kept whole, as it must be if a statement is to be made of it. */
+export function isKept(name: string): boolean {
+  return keptLine(name) === name;
+}
+
 export function withoutStrings(line: string): string {
   return line.replace(QUOTED, "'…'");
 }

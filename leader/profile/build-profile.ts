@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { advise } from '../advice/advise.ts';
 import type { QueryRun } from '../schedule/query-run.ts';
 import type { StatementRecord } from '../workload/running.ts';
 import { keptLine, MAX_ITEMS, MAX_NODES, Room, rounded, withoutStrings } from './bounds.ts';
@@ -51,7 +52,7 @@ export function buildProfile({
     spilledBytes: record.spilledBytes,
     planKey: keyOf(plans),
     plans,
-    advice: [],
+    advice: advise({ queryId: record.id, status, plans }),
     omitted: Object.keys(room.omitted).length > 0 ? room.omitted : undefined,
   };
 }
@@ -74,6 +75,7 @@ function planProfile(run: QueryRun, list: StepList, room: Room, isPlanned: boole
       reasons: lines(reasons),
       changes: lines(changes),
     })),
+    isAdaptive: run.context.adapt !== undefined,
     segmentsCompiled,
     segmentsReused,
     memory: run.memory,

@@ -60,10 +60,17 @@ export interface PlanProfile {
   readonly streams: readonly StreamProfile[];
   readonly segments: readonly SegmentProfile[];
   readonly adaptations: readonly AdaptationProfile[];
+  /** Whether `enable_adaptive_plans` was on. */
+  readonly isAdaptive: boolean;
   readonly segmentsCompiled: number;
   readonly segmentsReused: number;
   /** Of each node. Absent if the plan never needed them. */
-  readonly memory?: { readonly grantBytes: number; readonly limitBytes: number };
+  readonly memory?: {
+    readonly grantBytes: number;
+    readonly limitBytes: number;
+    /** The limit without `memory_limit`. */
+    readonly nodeBytes: number;
+  };
   /** The fault that ended this run, after which the next entry ran the plan again. */
   readonly fault?: string;
 }
@@ -119,6 +126,11 @@ export interface TableName {
 export interface ColumnOrigin {
   readonly step: number;
   readonly column: string;
+  /** DISTKEYs of one family share their buckets. Absent for a type that has none. */
+  readonly bucketFamily?: string;
+  /** Estimates, where the statistics have them. NULL counts as a value for the share. */
+  readonly distinctValues?: number;
+  readonly commonestShare?: number;
 }
 
 export interface KeyProfile {
@@ -132,6 +144,31 @@ export interface TableLayout {
   readonly distStyle: 'even' | 'key' | 'all';
   readonly distKey?: string;
   readonly sortKey: readonly string[];
+  /** With a DISTKEY: the share of the rows that its fullest bucket has. */
+  readonly fullestBucketShare?: number;
+  /** The statements that wrote its data files. */
+  readonly writes: number;
+  /** The rows that its statistics describe, which include those deleted since ANALYZE. */
+  readonly analyzedRows: number;
+}
+
+/** The tests of one column that bounds can judge. */
+export interface SkippableFilter {
+  readonly column: string;
+  readonly estimatedShare: number;
+  /** How many separate runs of a sorted column they may keep. */
+  readonly runs: number;
+  /** Whether the scan has no other tests, but for join filters. */
+  readonly isWholeFilter: boolean;
+}
+
+export interface JoinFilter {
+  readonly column: string;
+  /** The id of the join whose keys the column is held against. */
+  readonly join?: number;
+  /** Whether files keep bounds of its type. */
+  readonly hasBounds: boolean;
+  readonly distinctValues?: number;
 }
 
 export interface ScanFacts {
@@ -139,14 +176,18 @@ export interface ScanFacts {
   readonly source: string;
   /** Before any filter. For CSV and JSON it is an estimate. */
   readonly sourceRows: number;
-  /** Absent for files, and for tables that others keep. */
+  readonly meanFileBytes?: number;
+  /** Absent for files, for tables that others keep, and for a table's past. */
   readonly layout?: TableLayout;
+  /** For files: SQL that reads them in FROM, unless that is very long or holds a credential. */
+  readonly from?: string;
   readonly columnsRead: number;
   readonly columnsTotal: number;
   /** The columns that the filter above it tests. */
   readonly filterColumns: readonly string[];
-  /** The columns that are held against the keys of a join, with that join's id. */
-  readonly joinFilters: readonly { readonly column: string; readonly join?: number }[];
+  /** The most selective first. */
+  readonly skippable: readonly SkippableFilter[];
+  readonly joinFilters: readonly JoinFilter[];
 }
 
 export interface JoinFacts {
@@ -159,6 +200,8 @@ export interface JoinFacts {
   readonly build: number;
   /** None for a nested loop. */
   readonly keys: readonly { readonly probe: KeyProfile; readonly build: KeyProfile }[];
+  /** For a nested loop that `range_join_bins` would hash: the side whose values lie in the other's ranges. */
+  readonly rangePoints?: 'probe' | 'build';
 }
 
 export interface ExchangeFacts {

@@ -1,9 +1,19 @@
-import type { JoinNode, Save, ScanNode } from '../distribute/physical-plan.ts';
+import {
+  type JoinNode,
+  originOf,
+  type PhysicalPlan,
+  type Save,
+} from '../distribute/physical-plan.ts';
 import type { NameOf } from '../explain/describe-step.ts';
+import { asNumber } from '../optimize/estimate/column-estimate.ts';
+import { rangeCondition } from '../optimize/range-condition.ts';
+import type { ColumnId } from '../plan/expr.ts';
 import { printExpr } from '../plan/print-expr.ts';
 import type { QueryRun } from '../schedule/query-run.ts';
 import { keptLine, MAX_ITEMS } from './bounds.ts';
-import type { ExchangeFacts, JoinFacts, ScanFacts, StepProfile } from './document.ts';
+import type { ExchangeFacts, JoinFacts, StepProfile } from './document.ts';
+import { columnOrigin, storedColumn } from './lineage.ts';
+import { scanFacts } from './scan-facts.ts';
 import type { ListedStep, StepList } from './step-list.ts';
 
 interface Around {
@@ -22,7 +32,7 @@ export function stepFacts(
   const { step } = entry;
   switch (step.kind) {
     case 'scan':
-      return { scan: scanFacts(step) };
+      return { scan: scanFacts(step, (filter) => joinPublishing(filter, around)) };
     case 'join':
       return { join: joinFacts(step, entry, around) };
     case 'read':
@@ -36,36 +46,50 @@ export function stepFacts(
   }
 }
 
-function scanFacts({ source, columns }: ScanNode): ScanFacts {
-  return {
-    source: keptLine(source.name),
-    sourceRows: source.rowCount,
-    columnsRead: columns.length,
-    columnsTotal: source.columns.length,
-    filterColumns: [],
-    joinFilters: [],
-  };
+function joinPublishing(filter: number, { list, run }: Around): number | undefined {
+  const save = run.state.query.publishedKeys.get(filter)?.save;
+  const builds = ({ step }: ListedStep) =>
+    save && step.kind === 'join' && originOf(step.build) === originOf(save);
+  return list.entries.find(builds)?.id;
 }
 
-function joinFacts(join: JoinNode, { inputs }: ListedStep, { nameOf }: Around): JoinFacts {
+function keyProfile(text: string, from: PhysicalPlan, id: ColumnId | undefined, list: StepList) {
+  return { text: keptLine(text), origin: columnOrigin(storedColumn(from, id), list) };
+}
+
+function joinFacts(join: JoinNode, { inputs }: ListedStep, { list, nameOf }: Around): JoinFacts {
   return {
     type: join.type,
     distribution: join.distribution,
     probe: inputs[0],
     build: inputs[1],
-    keys: join.keys.slice(0, MAX_ITEMS).map(({ probe, build }) => ({
-      probe: { text: keptLine(printExpr(probe, nameOf)) },
-      build: { text: keptLine(nameOf(build)) },
-    })),
+    keys: join.keys.slice(0, MAX_ITEMS).map(({ probe, build }) => {
+      const id = probe.kind === 'column' ? probe.id : undefined;
+      return {
+        probe: keyProfile(printExpr(probe, nameOf), join.input, id, list),
+        build: keyProfile(nameOf(build), join.build.input, build, list),
+      };
+    }),
+    rangePoints: join.keys.length === 0 ? rangePoints(join) : undefined,
   };
 }
 
+function rangePoints(join: JoinNode): JoinFacts['rangePoints'] {
+  const isBuilt = (id: ColumnId) => join.build.columns.some((column) => column.id === id);
+  const range = rangeCondition(join, (id) => (isBuilt(id) ? 'right' : 'left'));
+  const { min, max } = storedColumn(join, range?.column.id)?.column.statistics ?? {};
+  const hasSpan = (asNumber(min) ?? Infinity) < (asNumber(max) ?? -Infinity);
+  if (!range || !hasSpan) return undefined;
+  return range.pointSide === 'left' ? 'probe' : 'build';
+}
+
 function exchangeFacts(save: Save, { repeats }: ListedStep, around: Around): ExchangeFacts {
-  const { run, nameOf } = around;
+  const { list, run, nameOf } = around;
   const reports = run.state.leaves.get(save)?.reports;
+  const keys = save.routing?.by === 'distkey' ? [save.routing.column] : save.partitionBy;
   return {
     kind: EXCHANGE_KINDS[save.part],
-    keys: save.partitionBy.slice(0, MAX_ITEMS).map((id) => ({ text: keptLine(nameOf(id)) })),
+    keys: keys.slice(0, MAX_ITEMS).map((id) => keyProfile(nameOf(id), save.input, id, list)),
     rows: reports?.reduce((sum, { rows }) => sum + rows, 0),
     bytes: reports && Math.round(reports.reduce((sum, { bytes }) => sum + bytes, 0)),
     repeats: repeats?.id,

@@ -146,11 +146,11 @@ export class QueryRun {
   }
 
   /** What it was granted on each node, and the most that it may hold there. */
-  get memory(): { grantBytes: number; limitBytes: number } | undefined {
+  get memory(): { grantBytes: number; limitBytes: number; nodeBytes: number } | undefined {
     if (!this.admitted) return undefined;
     const { grantBytes, memoryBytes = Infinity } = this.admitted.limits;
-    const pools = this.members.map((node) => node.memoryBytes);
-    return { grantBytes, limitBytes: Math.min(memoryBytes, ...pools) };
+    const nodeBytes = Math.min(...this.members.map((node) => node.memoryBytes));
+    return { grantBytes, limitBytes: Math.min(memoryBytes, nodeBytes), nodeBytes };
   }
 
   reportBadRows(rows: readonly BadRow[]): void {

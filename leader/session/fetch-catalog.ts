@@ -6,6 +6,7 @@ import { Binder } from '../bind/binder.ts';
 import type { Catalog, CatalogRelation, StatementFacts } from '../bind/catalog.ts';
 import { constantValue, isConstant } from '../bind/constant.ts';
 import { bindFileRequest, type FileRequest, readsFiles } from '../bind/file-request.ts';
+import { printFileRequest } from '../bind/print-file-request.ts';
 import { emptyScope } from '../bind/scope.ts';
 import type { TableDefinition, ViewBinding, ViewDefinition } from '../catalog/objects.ts';
 import { castTo } from '../functions/coerce.ts';
@@ -129,6 +130,7 @@ class Fetcher {
     const reader = this.readerIn(view);
     const key = [reader.user.id, request.function, request.paths, optionsKey(request.options)];
     const source = await this.once(key, () => this.sources.open(request, reader));
+    source.from = () => printFileRequest(request);
     this.found.set(table, [source.version]);
     return source;
   }
@@ -215,7 +217,9 @@ class Fetcher {
     const { transaction } = this.sources;
     return this.once([table.id, atMs], async () => {
       const contents = await transaction.contents(table, atMs);
-      return warehouseSource(table, contents, { bucketCount: transaction.bucketCount });
+      const source = warehouseSource(table, contents, { bucketCount: transaction.bucketCount });
+      // The past keeps its files, whatever the table's layout is now.
+      return atMs === undefined ? source : { ...source, layout: undefined };
     });
   }
 

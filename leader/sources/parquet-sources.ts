@@ -14,6 +14,7 @@ import { mapBounded } from './map-bounded.ts';
 import { listFiles, nameOf, type OpenRequest } from './open-request.ts';
 import { ParquetTable, type TableFile } from './parquet-table.ts';
 import { parseReadOptions } from './read-options.ts';
+import { meanSize } from './table-statistics.ts';
 
 const PARALLEL_READS = 64;
 /** Each query sends these to the nodes. Past it, a node fetches a footer again, and keeps it. */
@@ -43,6 +44,7 @@ export class ParquetSources {
       get columns() {
         return table.columns;
       },
+      meanFileBytes: () => meanSize(table.files),
       planScan: (scan) => table.planScan(scan),
       distrust: (path) => {
         table = this.distrust(table, path);

@@ -150,3 +150,7 @@ export function partitionStatistics(
     meanBytes: lengths.length > 0 ? sum(lengths) / lengths.length : undefined,
   };
 }
+
+export function meanSize(files: readonly { readonly size: number }[]): number {
+  return Math.round(files.reduce((sum, { size }) => sum + size, 0) / Math.max(files.length, 1));
+}

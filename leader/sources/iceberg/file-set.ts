@@ -11,6 +11,7 @@ import { isSmallObject } from '../../../shared/storage/open-file.ts';
 import { immutableFile, type StoredFile } from '../../../shared/storage/storage.ts';
 import type { Datum } from '../../../shared/types/datum.ts';
 import type { ColumnStatistics } from '../../plan/table-source.ts';
+import { meanSize } from '../table-statistics.ts';
 import { fieldStatistics, partitioning } from './field-statistics.ts';
 import { fileZone, measuredZone } from './file-zone.ts';
 import { deleteMatcher } from './match-deletes.ts';
@@ -58,6 +59,7 @@ export class FileSet {
   readonly storedRows: number;
   /** An estimate, since a row may be deleted twice and a key may match any number of rows. */
   readonly rowCount: number;
+  readonly meanFileBytes: number;
   /** By bucket, or -1 for NULL. What files share is sent to a node once. */
   private readonly partitions = new Map<number | undefined, LiveFile['partition']>();
   private readonly fields = new WeakMap<Field, FieldZones>();
@@ -86,6 +88,7 @@ export class FileSet {
       return this.describe(file, index, sets.get(set.id));
     });
     this.rowCount = Math.max(this.storedRows - sumRows(applied), Math.min(this.storedRows, 1));
+    this.meanFileBytes = meanSize(files.filter(isData));
   }
 
   /** Itself, unless the statistics of one of its files have proved false since it was made. */

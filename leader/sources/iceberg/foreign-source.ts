@@ -53,6 +53,10 @@ export class ForeignSource implements TableSource {
     return isSelective ? tallyOf(parts.manifests).rows : (this.files?.rowCount ?? 0);
   }
 
+  meanFileBytes(): number | undefined {
+    return this.files?.meanFileBytes;
+  }
+
   fetch(request: ScanFilters): Promise<void> {
     // One at a time, since each adds to what the one before has read.
     this.reading = this.reading.then(async () => {

@@ -10,9 +10,11 @@ import type {
   StoredDistribution,
   TableSource,
 } from '../../plan/table-source.ts';
+import type { TableLayout } from '../../profile/document.ts';
 import type { TableContents } from '../../tables/table-change.ts';
 import { FileSet } from './file-set.ts';
 import { planFileScan } from './plan-scan.ts';
+import { tableLayout } from './table-layout.ts';
 
 /** What is derived from one state of a table under one definition. */
 interface Prepared {
@@ -21,6 +23,7 @@ interface Prepared {
   readonly fields: readonly Field[];
   readonly estimates: Map<Field, ColumnStatistics>;
   files: FileSet;
+  layout?: TableLayout;
 }
 
 const prepared = new WeakMap<TableContents, Prepared>();
@@ -95,6 +98,8 @@ export function warehouseSource(
     columns: rowIds ? [...columns, ...rowIdColumns(contents)] : columns,
     distribution,
     version: rowIds ? undefined : state.files,
+    meanFileBytes: () => state.files.meanFileBytes,
+    layout: () => (state.layout ??= tableLayout(table, state.files, sketch)),
     planScan: (request) => planFileScan(state.files, { origins, keyFields: [] }, request),
     distrust(path) {
       state.files = state.files.distrust(path);

@@ -13,6 +13,7 @@ import { TYPE_TABLES } from './pg-catalog/types.ts';
 import { PG_TABLE_DEF } from './pg-table-def.ts';
 import { STATEMENT_TABLES } from './statement-tables.ts';
 import { STEP_TABLES } from './step-tables.ts';
+import { STL_ALERT_EVENT_LOG } from './stl-alert-event-log.ts';
 import { STL_LOAD_ERRORS } from './stl-load-errors.ts';
 import { SVV_ALL_SCHEMAS } from './svv-all-schemas.ts';
 import { SVV_COLUMNS } from './svv-columns.ts';
@@ -23,6 +24,7 @@ import type { SystemTable } from './system-table.ts';
 
 export const SYSTEM_TABLES: readonly SystemTable[] = [
   PG_TABLE_DEF,
+  STL_ALERT_EVENT_LOG,
   STL_LOAD_ERRORS,
   SVV_ALL_SCHEMAS,
   SVV_COLUMNS,

@@ -14,7 +14,7 @@ import type { PartitionColumn } from '../hive-partitions.ts';
 import { partitionFilter } from '../partition-filter.ts';
 import { pathColumns } from '../path-columns.ts';
 import type { ReadOptions } from '../read-options.ts';
-import { partitionStatistics } from '../table-statistics.ts';
+import { meanSize, partitionStatistics } from '../table-statistics.ts';
 import { hasOpaquePart, toPredicate } from '../to-predicate.ts';
 import type { FileShape, SampledColumn } from './sampler.ts';
 
@@ -63,6 +63,10 @@ export class TextTable implements TableSource {
 
   get columns(): readonly SourceColumn[] {
     return this.described;
+  }
+
+  meanFileBytes(): number {
+    return meanSize(this.members);
   }
 
   distrust(path: string): void {
