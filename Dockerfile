@@ -18,7 +18,7 @@ ENV SHOAL_HOST=0.0.0.0 SHOAL_PORT=50051
 # The image's user "node", by number, so that an orchestrator can tell that it is not root.
 USER 1000:1000
 WORKDIR /data
-EXPOSE 50051 5439
+EXPOSE 50051 5439 8439
 HEALTHCHECK --interval=10s --timeout=10s --start-period=60s CMD ["shoal", "health"]
 ENTRYPOINT ["shoal"]
 CMD ["serve", "--data", "/data"]

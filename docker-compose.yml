@@ -19,11 +19,12 @@ x-cluster: &cluster
 services:
   leader:
     <<: *shoal
-    command: [serve, --nodes, "0", --pg-port, "5439", --redis, "redis://redis:6379"]
+    command: [serve, --nodes, "0", --pg-port, "5439", --http-port, "8439", --redis, "redis://redis:6379"]
     environment:
       <<: *cluster
       SHOAL_ADMIN_PASSWORD: ${SHOAL_ADMIN_PASSWORD:?set it to the password for the user admin}
       SHOAL_REDIS_PASSWORD: &redis-password ${SHOAL_REDIS_PASSWORD:?set it to a long random text}
+      SHOAL_HTTP_ALLOW_HOST: ${SHOAL_HTTP_ALLOW_HOST:-leader}
       # Passed on only if they are set. Nodes get them from the leader.
       AWS_ACCESS_KEY_ID:
       AWS_SECRET_ACCESS_KEY:
@@ -33,6 +34,7 @@ services:
     ports:
       - ${SHOAL_PUBLISH_HOST:-127.0.0.1}:50051:50051
       - ${SHOAL_PUBLISH_HOST:-127.0.0.1}:5439:5439
+      - ${SHOAL_PUBLISH_HOST:-127.0.0.1}:8439:8439
     depends_on:
       redis: { condition: service_healthy }
 

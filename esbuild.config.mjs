@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
+import { bundleConsole } from './leader/console/bundle.mjs';
 
 function generateMessages(protoFile) {
   const name = basename(protoFile, '.proto');
@@ -51,3 +52,4 @@ for (const { path, text } of outputFiles) {
 }
 copyFileSync('leader/api/declarations.ts', 'dist/leader/api/main.d.ts');
 writeFileSync('dist/build.json', JSON.stringify({ id: buildId() }));
+await bundleConsole();

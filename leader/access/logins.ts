@@ -72,6 +72,13 @@ export class Logins {
     throw new ShoalError('invalidAuthorization', 'this server needs a user name and a password');
   }
 
+  /** For HTTP's Basic scheme, whose credentials are `user:password` in Base64. */
+  async withBasic(credentials: string | undefined): Promise<Login> {
+    if (credentials === undefined) return this.anonymous();
+    const [user, ...password] = Buffer.from(credentials, 'base64').toString().split(':');
+    return (await this.attempt(user)).withPassword(password.join(':'));
+  }
+
   async attempt(user: string): Promise<LoginAttempt> {
     await this.log.refresh(CATALOG_AGE_MS);
     const catalog = viewOf(this.log.known);

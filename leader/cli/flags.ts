@@ -41,6 +41,14 @@ export function seconds(least: number): (text: string) => number {
   };
 }
 
+/** Commas part them, and the flag may be repeated. */
+export function hostNames(text: string, earlier: readonly string[] = []): string[] {
+  const names = text.split(',').map((name) => name.trim());
+  const isHost = (name: string) => !/[/\\@?#*]/.test(name) && URL.canParse(`http://${name}`);
+  if (names.every(isHost)) return [...earlier, ...names];
+  throw new InvalidArgumentError('Each must be like shoal.example or shoal.example:8443.');
+}
+
 export function drainFlag(): Option {
   const description = 'how long queries get to finish after SIGTERM (default: 20)';
   return flag('--drain-timeout <seconds>', description).argParser(seconds(0));

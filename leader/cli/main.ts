@@ -10,6 +10,7 @@ import {
   drainFlag,
   flag,
   historyOf,
+  hostNames,
   listenFlags,
   logFlags,
   logOptionsOf,
@@ -24,6 +25,7 @@ import {
 const DEFAULT_DATA = './shoal-data';
 const DEFAULT_PORT = 50051;
 const DEFAULT_PG_PORT = 5439;
+const DEFAULT_HTTP_PORT = 8439;
 
 // Each command loads its own code, so that none waits for modules that it does not use.
 const program = new Command('shoal')
@@ -53,6 +55,12 @@ addFlags(program.command('serve').description('start a leader and its local comp
   flag('--pg-port <port>', 'the port for PostgreSQL clients; 0 picks a free one')
     .argParser(wholeNumber(0, 65_535))
     .default(DEFAULT_PG_PORT),
+  flag('--http-port <port>', 'the port of the console and of /metrics; 0 picks a free one')
+    .argParser(wholeNumber(0, 65_535))
+    .default(DEFAULT_HTTP_PORT),
+  flag('--http-allow-host <names>', "other names that it answers to, such as a proxy's").argParser(
+    hostNames,
+  ),
   flag('--max-connections <n>', 'connections at once, on all its ports (default: 1000)').argParser(
     wholeNumber(1, 1_000_000),
   ),
@@ -70,6 +78,7 @@ addFlags(program.command('serve').description('start a leader and its local comp
     ...options,
     ...nodeOptionsOf(command),
     isPgPortGiven: command.getOptionValueSource('pgPort') !== 'default',
+    isHttpPortGiven: command.getOptionValueSource('httpPort') !== 'default',
     dataDir: data,
     redisUrl: redis,
     heartbeatTimeoutMs: options.heartbeatTimeout,

@@ -17,6 +17,7 @@ import { OwnNode } from '../cluster/own-node.ts';
 import { leaderSecret, randomSecret, secretFromEnvironment } from '../cluster/secret.ts';
 import type { HistoryOptions } from '../history/history.ts';
 import type { WorkloadOptions } from '../session/warehouse.ts';
+import type { HttpPort } from './http/listener.ts';
 import type { PostgresPort } from './postgres/listener.ts';
 import type { LeaderServices } from './services.ts';
 
@@ -29,6 +30,8 @@ export interface LeaderOptions extends NodeOptions, TlsFiles {
   readonly port: number;
   /** Without one, it does not speak PostgreSQL's protocol. */
   readonly postgres?: PostgresPort;
+  /** Without one, it has no console, metrics or HTTP health checks. */
+  readonly http?: HttpPort;
   /** Without one, the warehouse is in a temporary folder that goes when the leader does. */
   readonly dataDir?: string;
   /** The host at which other nodes reach its own. */
@@ -49,6 +52,7 @@ export interface Leader {
   /** Where clients and nodes dial it. */
   readonly address: string;
   readonly postgresAddress?: string;
+  readonly consoleUrl?: string;
   /** Refuses new statements, and gives those that have begun time to end. `close` comes next. */
   drain(): Promise<void>;
   close(): Promise<void>;
@@ -92,7 +96,9 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
       history: options.history,
       isLasting: lastingRoot !== undefined,
       postgres: options.postgres,
+      http: options.http,
       host,
+      advertise,
       port,
       root,
       secret,
@@ -102,14 +108,14 @@ export async function startLeader(options: LeaderOptions): Promise<Leader> {
       warn,
       onLost,
     });
-    const { address, postgresAddress, drain } = services;
+    const { address, postgresAddress, consoleUrl, drain } = services;
     await Promise.all(nodes.map((node) => node.join(dialledAddress(address))));
     isServing = true;
     const leave = () => {
       isServing = false;
       return drain(drainTimeoutMs);
     };
-    return { address, postgresAddress, drain: leave, close };
+    return { address, postgresAddress, consoleUrl, drain: leave, close };
   } catch (error) {
     await close();
     throw error;

@@ -13,6 +13,7 @@ import { RedisCodeCache } from '../compile/redis-code-cache.ts';
 import type { HistoryOptions } from '../history/history.ts';
 import { dataPlace, Warehouse, type WorkloadOptions } from '../session/warehouse.ts';
 import { addFlightService } from './flight/service.ts';
+import { HttpListener, type HttpPort } from './http/listener.ts';
 import { PostgresListener, type PostgresPort } from './postgres/listener.ts';
 
 /** For sessions to clear up. To be cut short harms nothing, so a stalled store is not waited for. */
@@ -24,6 +25,8 @@ export interface ServiceOptions {
   readonly host: string;
   readonly port: number;
   readonly postgres?: PostgresPort;
+  readonly http?: HttpPort;
+  readonly advertise?: string;
   /** Of --data. */
   readonly root: string;
   readonly isLasting: boolean;
@@ -43,11 +46,12 @@ export interface ServiceOptions {
 export interface LeaderServices {
   readonly address: string;
   readonly postgresAddress?: string;
+  readonly consoleUrl?: string;
   drain(timeoutMs: number): Promise<void>;
   close(): Promise<void>;
 }
 
-/** The leader without its child nodes: the warehouse, and the port for Flight and nodes, and PostgreSQL's. */
+/** The leader without its child nodes: the warehouse, and the ports for Flight, PostgreSQL and HTTP. */
 export async function startServices(options: ServiceOptions): Promise<LeaderServices> {
   const { host, redisUrl, warn } = options;
   const signer = new Signer(options.secret);
@@ -91,8 +95,12 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
     const postgres =
       options.postgres &&
       new PostgresListener({ ...options.postgres, warehouse, connections, tls: options.tls });
+    const http =
+      options.http && new HttpListener({ ...options, ...options.http, warehouse, connections });
     closeWarehouse = async () => {
-      const closed = Promise.all([flight.close(), postgres?.close()]).then(() => warehouse.close());
+      const closed = Promise.all([flight.close(), postgres?.close(), http?.close()]).then(() =>
+        warehouse.close(),
+      );
       await Promise.race([closed, sleep(CLOSE_GRACE_MS, undefined, { ref: false })]);
     };
     const drain = async (timeoutMs: number) => {
@@ -101,11 +109,16 @@ export async function startServices(options: ServiceOptions): Promise<LeaderServ
       await warehouse.drain(deadline);
       // The last rows may still be on their way, and the server waits for the nodes' calls too.
       cluster.close();
-      const sent = [new Promise((done) => server.tryShutdown(done)), postgres?.empty()];
+      const sent = [
+        new Promise((done) => server.tryShutdown(done)),
+        postgres?.empty(),
+        http?.empty(),
+      ];
       await Promise.race([Promise.all(sent), expiry]);
     };
     const address = formatAddress(host, await listen(server, host, options.port));
-    return { address, postgresAddress: await postgres?.listen(host), drain, close };
+    const postgresAddress = await postgres?.listen(host);
+    return { address, postgresAddress, consoleUrl: await http?.listen(), drain, close };
   } catch (error) {
     await close();
     throw error;

@@ -42,7 +42,7 @@ export async function fetchAll(
 /** Starts a real `shoal serve` on a free port. `query` and `rows` share one session. */
 export async function startCluster({ nodes, slices, args = [], env, cwd }: ClusterOptions) {
   const shape = ['--nodes', `${nodes}`, '--slices', `${slices}`];
-  const ports = ['--port', '0', '--pg-port', '0'];
+  const ports = ['--port', '0', '--pg-port', '0', '--http-port', '0'];
   const child = spawnShoal(['serve', ...shape, ...ports, '--data', tempDir(), ...args], {
     env,
     cwd,
@@ -75,6 +75,7 @@ export async function startCluster({ nodes, slices, args = [], env, cwd }: Clust
   return {
     address,
     pgPort: Number(/ postgres=\S+:(\d+)\s/.exec(output)?.[1]),
+    consoleUrl: String(/ console=(\S+)/.exec(output)?.[1]),
     pid: Number(child.pid),
     /** Gives the status and the signal. */
     exited,

@@ -99,11 +99,8 @@ export class Sessions {
     await Promise.all(this.#closing.values());
   }
 
-  async #logIn({ metadata }: Caller): Promise<Login> {
-    const basic = /^Basic (.*)$/i.exec(metadata.get('authorization').join());
-    if (!basic) return this.#logins.anonymous();
-    const [user, ...password] = Buffer.from(basic[1], 'base64').toString().split(':');
-    return (await this.#logins.attempt(user)).withPassword(password.join(':'));
+  #logIn({ metadata }: Caller): Promise<Login> {
+    return this.#logins.withBasic(/^Basic (.*)$/i.exec(metadata.get('authorization').join())?.[1]);
   }
 
   #peerOf(caller: Caller): Peer {

@@ -50,6 +50,9 @@ describe('the package', () => {
     expect(files.filter((file) => !/^dist\/.*\.js(\.map)?$/.test(file)).sort()).toEqual([
       'README.md',
       'dist/build.json',
+      'dist/console/console.css',
+      'dist/console/icon.svg',
+      'dist/console/licenses.txt',
       'dist/leader/api/main.d.ts',
       'package.json',
     ]);
@@ -108,6 +111,7 @@ describe('the compose file', () => {
     expect(leader.ports).toMatchObject([
       { host_ip: '127.0.0.1', target: 50051 },
       { host_ip: '127.0.0.1', target: 5439 },
+      { host_ip: '127.0.0.1', target: 8439 },
     ]);
     expect([compute.ports, compute.container_name, redis.ports]).toEqual([
       undefined,

@@ -1,0 +1,142 @@
+import {
+  Controls,
+  type Edge,
+  Handle,
+  MiniMap,
+  type Node,
+  type NodeProps,
+  Panel,
+  Position,
+  ReactFlow,
+} from '@xyflow/react';
+import { useMemo, useState } from 'react';
+import type { StepProfile } from '../../profile/document.ts';
+import { percent, shortCount } from '../format.ts';
+import { queryLink } from '../route.ts';
+import { BOX, placesOf, type Shape, shapeOf } from './plan-layout.ts';
+import { isFarOut, type ProfileIndex, type Segment } from './profile-index.ts';
+import { useCamera } from './use-camera.ts';
+
+/** A plan of more steps gets a map. */
+const SMALL_PLAN = 14;
+
+type Box = Node<{
+  step: StepProfile;
+  segment?: Segment;
+  link: string;
+  marks: string;
+  hasAdvice: boolean;
+}>;
+
+const NODE_TYPES = { step: StepBox };
+
+export function PlanGraph({ index, chosen }: { index: ProfileIndex; chosen?: number }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const shape = shapeOf(
+    index,
+    ({ id }) => showsAll || id === chosen || index.adviceOn(id).length > 0,
+  );
+  // A running query's figures change every second, and its shape seldom.
+  const shapeText = JSON.stringify(shape);
+  const places = useMemo(() => placesOf(JSON.parse(shapeText)), [shapeText]);
+  const fused = chosen === undefined ? [] : (index.segmentsOf(chosen)[0]?.steps ?? []);
+  const nodes = [...places].flatMap(([id, position]): Box[] => {
+    const step = index.steps.get(id);
+    if (!step) return [];
+    const data = {
+      step,
+      segment: index.segmentsOf(id)[0],
+      link: queryLink(index.profile.queryId, 'plan', id),
+      marks: id === chosen ? 'chosen' : fused.includes(id) ? 'fused' : '',
+      hasAdvice: index.adviceOn(id).length > 0,
+    };
+    return [{ id: `${id}`, type: 'step', position, data, ...BOX }];
+  });
+  const busiest = index.busiestFirst[0]?.steps.filter((id) => places.has(id)) ?? [];
+  const { ref, onInit } = useCamera(places, chosen, busiest[0]);
+  return (
+    <ReactFlow
+      ref={ref}
+      onInit={onInit}
+      nodes={nodes}
+      edges={edgesOf(shape, index)}
+      nodeTypes={NODE_TYPES}
+      nodesDraggable={false}
+      nodesConnectable={false}
+      nodesFocusable={false}
+      edgesFocusable={false}
+      minZoom={0.05}
+      maxZoom={1.5}
+      panOnScroll
+      onPaneClick={() => location.assign(queryLink(index.profile.queryId, 'plan'))}
+    >
+      <Panel position="top-left">
+        <label>
+          <input type="checkbox" checked={showsAll} onChange={() => setShowsAll(!showsAll)} /> Every
+          step
+        </label>
+      </Panel>
+      <Controls showInteractive={false} />
+      {nodes.length > SMALL_PLAN && (
+        <MiniMap<Box> pannable zoomable nodeClassName={({ data }) => heatOf(data.segment)} />
+      )}
+    </ReactFlow>
+  );
+}
+
+/** The more rows, the thicker. */
+function edgesOf(shape: Shape, { steps }: ProfileIndex): Edge[] {
+  return shape.flatMap(([id, inputs]) =>
+    inputs.map((input, at) => ({
+      id: `${id} ${at}`,
+      source: `${input}`,
+      target: `${id}`,
+      selectable: false,
+      style: { strokeWidth: 1 + 0.7 * Math.log10(1 + (steps.get(input)?.actualRows ?? 0)) },
+    })),
+  );
+}
+
+function heatOf(segment?: Segment): string {
+  const share = segment?.share ?? 0;
+  return share >= 0.25 ? 'hot' : share >= 0.08 ? 'warm' : '';
+}
+
+function StepBox({ data: { step, segment, link, marks, hasAdvice } }: NodeProps<Box>) {
+  const { label, details, actualRows, estimatedRows } = step;
+  return (
+    <a className={`step ${heatOf(segment)} ${marks}`} href={link} draggable={false}>
+      <Handle type="source" position={Position.Top} />
+      <span className="line">
+        <b className="name" title={label}>
+          {label}
+        </b>
+        {hasAdvice && (
+          <span className="alert" title="There is advice on this step">
+            !
+          </span>
+        )}
+      </span>
+      <span className="name muted" title={details.join('\n')}>
+        {details[0]}
+      </span>
+      <span className="line">
+        <span>
+          {actualRows === undefined ? '–' : shortCount(actualRows)}{' '}
+          {actualRows === 1 ? 'row' : 'rows'}
+        </span>
+        {estimatedRows !== undefined && (
+          <span className={isFarOut(step) ? 'far-out' : 'muted'}>
+            est. {shortCount(estimatedRows)}
+          </span>
+        )}
+        {segment && (
+          <span className="last share" title={`${segment.name}'s share of the slices' time`}>
+            S{segment.id} {percent(Math.round(segment.share * 100), 100)}
+          </span>
+        )}
+      </span>
+      <Handle type="target" position={Position.Bottom} />
+    </a>
+  );
+}
