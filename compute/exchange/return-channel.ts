@@ -22,6 +22,9 @@ export class ReturnChannel {
   private readonly queue: Delivery[] = [];
   private readonly runs: Run[] = [];
   private readonly limit: number;
+  private readonly messages = this.encode();
+  /** What `readFirst` had no room for. */
+  private declined: Promise<IteratorResult<ExchangeMessage, void>> | undefined;
   private rowsQueued = 0;
   private closed = false;
   private wakeReader = () => {};
@@ -75,11 +78,40 @@ export class ReturnChannel {
     this.settle();
   }
 
+  /**
+   * Passes on the first messages as they come, as far as they fit in `bytes`. Tells whether any are
+   * left, or an error is, for `read`.
+   */
+  async readFirst(bytes: number, take: (message: ExchangeMessage) => void): Promise<boolean> {
+    for (let room = bytes; ; ) {
+      const next = this.messages.next();
+      const step = await next.catch(() => undefined);
+      if (step?.done) return false;
+      room -= step ? step.value.batch.length : Infinity;
+      if (step && room >= 0) take(step.value);
+      else {
+        this.declined = next;
+        return true;
+      }
+    }
+  }
+
   async *read(signal: AbortSignal): AsyncIterable<ExchangeMessage> {
     const close = () => this.close();
     signal.addEventListener('abort', close);
     try {
       signal.throwIfAborted();
+      const first = await this.declined;
+      if (first && !first.done) yield first.value;
+      yield* this.messages;
+    } finally {
+      signal.removeEventListener('abort', close);
+      this.close();
+    }
+  }
+
+  private async *encode(): AsyncGenerator<ExchangeMessage, void> {
+    try {
       let rowsLeft = this.limit;
       for await (const { batch, morsel } of this.deliveries()) {
         const rows = Math.min(batch.rows, rowsLeft);
@@ -92,7 +124,6 @@ export class ReturnChannel {
         if (this.closed || rowsLeft === 0) break;
       }
     } finally {
-      signal.removeEventListener('abort', close);
       this.close();
     }
   }

@@ -1,6 +1,10 @@
 import { EventEmitter, once } from 'node:events';
 import { type GarbageWatch, WATCH_MS } from '../../shared/memory/garbage-watch.ts';
-import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
+import {
+  type ExchangeMessage,
+  type FetchRequest,
+  FIRST_ROWS_BYTES,
+} from '../../shared/task/exchange.ts';
 import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
 import { sendChunks } from '../exchange/buffer-transfer.ts';
@@ -39,6 +43,12 @@ export class NodeExecutor implements Executor {
     this.news.emit(topicOf(task.query), 'started');
     const timer = setInterval(() => onProgress?.(stream.progress()), PROGRESS_MS);
     return stream.report.finally(() => clearInterval(timer));
+  }
+
+  async firstRows(task: StreamTask, take: (message: ExchangeMessage) => void): Promise<boolean> {
+    const [channel] =
+      this.queries.get(task.query)?.streams.get(task.stream)?.channels.values() ?? [];
+    return channel?.readFirst(FIRST_ROWS_BYTES, take) ?? false;
   }
 
   stop(query: string, stream: number): void {

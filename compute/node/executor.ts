@@ -21,6 +21,11 @@ export interface Executor {
     code: ReadonlyMap<string, string>,
     onProgress?: (progress: StreamProgress) => void,
   ): Promise<StreamReport>;
+  /**
+   * Passes on the first rows that a stream returns, if it returns any, and tells whether `serve` has
+   * more. Call it at once after `run`. Never rejects.
+   */
+  firstRows(task: StreamTask, take: (message: ExchangeMessage) => void): Promise<boolean>;
   /** Ends a stream early, if it still runs. The query's buffers stay. */
   stop(query: string, stream: number): void;
   /** Stops the query and frees all that it holds, once every slice has let go. */

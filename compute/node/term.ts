@@ -3,6 +3,7 @@ import type { Command } from '../../shared/rpc/cluster-protocol.ts';
 import { nodeLost, type Peers } from '../../shared/rpc/peers.ts';
 import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
 import type { NodeFigures } from '../../shared/task/node-figures.ts';
+import type { StreamTask } from '../../shared/task/stream-task.ts';
 import { CodeStore } from './code-store.ts';
 import type { Executor } from './executor.ts';
 import type { LeaderLink } from './leader-link.ts';
@@ -102,13 +103,27 @@ export class Term {
     log.debug('stream began', about);
     this.queries.add(task.query);
     const modules = this.codeStore.modulesFor(task, code);
-    node.executor
-      .run(task, modules, (progress) => link.send({ kind: 'progress', id, progress }))
-      .then((report) => {
-        link.send({ kind: 'report', id, report });
-        const elapsedMs = Math.round(performance.now() - startMs);
-        log.info('stream ended', { ...about, outcome: report.outcome, elapsedMs });
-      });
+    const ended = node.executor.run(task, modules, (progress) =>
+      link.send({ kind: 'progress', id, progress }),
+    );
+    Promise.all([ended, this.sendFirstRows(id, task)]).then(([report, unsent]) => {
+      const rows = unsent.length > 0 ? { messages: unsent.splice(0) } : undefined;
+      link.send({ kind: 'report', id, report, rows });
+      const elapsedMs = Math.round(performance.now() - startMs);
+      log.info('stream ended', { ...about, outcome: report.outcome, elapsedMs });
+    });
+  }
+
+  /** Rows wait for the end of the event loop's turn. Gives those that do, for the report to take. */
+  private async sendFirstRows(id: number, task: StreamTask): Promise<ExchangeMessage[]> {
+    const unsent: ExchangeMessage[] = [];
+    const send = (hasMore: boolean) =>
+      this.link.send({ kind: 'rows', id, rows: { messages: unsent.splice(0), hasMore } });
+    const hasMore = await this.node.executor.firstRows(task, (message) => {
+      if (unsent.push(message) === 1) setImmediate(() => unsent.length > 0 && send(false));
+    });
+    if (hasMore) send(true);
+    return unsent;
   }
 
   private figures(): NodeFigures {

@@ -1,4 +1,4 @@
-import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
+import type { ExchangeMessage, FetchRequest, FirstRows } from '../../shared/task/exchange.ts';
 import type { NodeFigures } from '../../shared/task/node-figures.ts';
 import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
@@ -15,6 +15,7 @@ export interface ComputeNode {
     task: StreamTask,
     code: ReadonlyMap<string, string>,
     onProgress: (progress: StreamProgress) => void,
+    onRows: (rows: FirstRows) => void,
   ): Promise<StreamReport>;
   fetch(request: FetchRequest, signal: AbortSignal): AsyncIterable<ExchangeMessage>;
   stop(query: string, stream: number): void;

@@ -3,7 +3,7 @@ import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Command, DataSight, NodeEvent } from '../../shared/rpc/cluster-protocol.ts';
 import { nodeLost, type Peers } from '../../shared/rpc/peers.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
-import type { ExchangeMessage, FetchRequest } from '../../shared/task/exchange.ts';
+import type { ExchangeMessage, FetchRequest, FirstRows } from '../../shared/task/exchange.ts';
 import type { NodeFigures } from '../../shared/task/node-figures.ts';
 import type { StreamProgress, StreamReport } from '../../shared/task/stream-report.ts';
 import type { StreamTask } from '../../shared/task/stream-task.ts';
@@ -13,6 +13,7 @@ import { ShippedCode } from './shipped-code.ts';
 
 interface Question {
   onProgress?(progress: StreamProgress): void;
+  onRows?(rows: FirstRows): void;
   resolve(answer: NodeEvent): void;
   reject(error: ShoalError): void;
 }
@@ -49,10 +50,14 @@ export class RemoteNode implements ComputeNode {
     task: StreamTask,
     modules: ReadonlyMap<string, string>,
     onProgress: Question['onProgress'],
+    onRows: Question['onRows'],
   ): Promise<StreamReport> {
     this.queries.add(task.query);
     const code = this.shipped.deltaFor(modules);
-    const answer = await this.ask({ kind: 'run', id: this.nextId++, task, code }, onProgress);
+    const answer = await this.ask(
+      { kind: 'run', id: this.nextId++, task, code },
+      { onProgress, onRows },
+    );
     assert(answer.kind === 'report', 'a run is answered by a report');
     return answer.report;
   }
@@ -111,6 +116,8 @@ export class RemoteNode implements ComputeNode {
       this.dismissIfDrained();
       return;
     }
+    if ('rows' in event && event.rows) this.questions.get(event.id)?.onRows?.(event.rows);
+    if (event.kind === 'rows') return;
     this.questions.get(event.id)?.resolve(event);
     this.questions.delete(event.id);
   }
@@ -128,12 +135,12 @@ export class RemoteNode implements ComputeNode {
 
   private ask(
     command: Command & { id: number },
-    onProgress?: Question['onProgress'],
+    listeners?: Pick<Question, 'onProgress' | 'onRows'>,
   ): Promise<NodeEvent> {
     return new Promise((resolve, reject) => {
       this.throwIfLost();
       this.link.send(command);
-      this.questions.set(command.id, { resolve, reject, onProgress });
+      this.questions.set(command.id, { resolve, reject, ...listeners });
     });
   }
 

@@ -10,6 +10,7 @@ import type { Sink } from '../distribute/segments.ts';
 import { type DealtStream, dealStream } from './deal-stream.ts';
 import type { PreparedSegment, PreparedStream } from './prepare-segments.ts';
 import type { QueryRun } from './query-run.ts';
+import { ReturnedRows } from './returned-rows.ts';
 
 /** Thrown where a guess has failed and been withdrawn: the stream should run again. */
 export class Rerun extends Error {}
@@ -18,6 +19,8 @@ export class Rerun extends Error {}
 export class Attempt {
   readonly prepared: PreparedStream;
   readonly stream: number;
+  /** By node. */
+  readonly returned: readonly ReturnedRows[];
   private readonly run: QueryRun;
   private readonly compiled: readonly CompiledSegment[];
   private readonly reports: readonly Promise<StreamReport>[];
@@ -33,6 +36,7 @@ export class Attempt {
     );
     this.stream = tasks[0].stream;
     const code = new Map(compiled.map((segment) => [segment.hash, segment.code]));
+    this.returned = tasks.map(() => new ReturnedRows());
     this.reports = tasks.map((task) => this.send(task, code));
     run.clock.enter('execute');
     void this.addToProfile();
@@ -90,11 +94,13 @@ export class Attempt {
 
   private async send(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport> {
     const meter = this.run.account.meter(this.run.profile.streams.length - 1, task.self);
+    const returned = this.returned[task.self];
     const report = await this.run.nodes[task.self]
-      .run(task, code, meter.progress)
+      .run(task, code, meter.progress, returned.add)
       .catch(
         (error): StreamReport => ({ outcome: 'failed', error: ShoalError.from(error).toData() }),
       );
+    returned.end();
     meter.report(report);
     if (report.outcome !== 'done' && !this.trouble) {
       this.trouble = report;

@@ -1,6 +1,6 @@
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { mergeRuns } from '../../shared/runtime/sort/merge.ts';
-import { NO_MORSEL } from '../../shared/task/exchange.ts';
+import { type ExchangeMessage, NO_MORSEL } from '../../shared/task/exchange.ts';
 import { decodeBatch } from '../../shared/vectors/ipc.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
@@ -18,6 +18,9 @@ interface MorselRows {
 
 /** A node's rows ended because some node failed or missed; `Attempt.finish` tells which. */
 class CutShort extends Error {}
+
+/** Made once: an abort without a reason builds a stack trace each time. */
+const HUNG_UP = new Error('the leader wants no more rows');
 
 /**
  * Runs the segments under a gather and gives their rows as they come. After a miss it runs them
@@ -57,23 +60,32 @@ async function* tryGather(node: GatherNode, run: QueryRun, passedOn: Map<string,
     throw error;
   } finally {
     run.signal.removeEventListener('abort', onCancel);
-    hangUp.abort();
+    hangUp.abort(HUNG_UP);
     if (readerLeft) await attempt.abandon();
   }
   await attempt.finish();
 }
 
 async function* rowsOfNode(at: number, attempt: Attempt, run: QueryRun, signal: AbortSignal) {
-  const request = {
-    kind: 'return',
-    query: run.id,
-    stream: attempt.stream,
-    channel: RETURN_CHANNEL,
-  } as const;
-  for await (const { morsel, batch } of run.nodes[at].fetch(request, signal)) {
-    yield { morsel, batch: decodeBatch(batch, HEAP) };
+  const returned = attempt.returned[at];
+  for (let message = await returned.next(); message; message = await returned.next()) {
+    yield decoded(message);
+  }
+  if (returned.hasMore) {
+    const { id: query, nodes } = run;
+    const request = {
+      kind: 'return',
+      query,
+      stream: attempt.stream,
+      channel: RETURN_CHANNEL,
+    } as const;
+    for await (const message of nodes[at].fetch(request, signal)) yield decoded(message);
   }
   if (!(await attempt.isWellAfter(at))) throw new CutShort();
+}
+
+function decoded({ morsel, batch }: ExchangeMessage): MorselRows {
+  return { morsel, batch: decodeBatch(batch, HEAP) };
 }
 
 /** While the leader waits for rows the nodes execute, and while it has some it merges. */

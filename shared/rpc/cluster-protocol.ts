@@ -1,5 +1,6 @@
 import { shoal } from '../../proto/generated/cluster.js';
 import type { Secret } from '../storage/secret.ts';
+import type { FirstRows } from '../task/exchange.ts';
 import type { NodeFigures } from '../task/node-figures.ts';
 import type { StreamProgress, StreamReport } from '../task/stream-report.ts';
 import type { StreamTask } from '../task/stream-task.ts';
@@ -71,4 +72,10 @@ export type NodeEvent =
   | { readonly kind: 'dataRead'; readonly id: number; readonly sight: DataSight }
   | { readonly kind: 'measured'; readonly id: number; readonly figures: NodeFigures }
   | { readonly kind: 'progress'; readonly id: number; readonly progress: StreamProgress }
-  | { readonly kind: 'report'; readonly id: number; readonly report: StreamReport };
+  | { readonly kind: 'rows'; readonly id: number; readonly rows: FirstRows }
+  | {
+      readonly kind: 'report';
+      readonly id: number;
+      readonly report: StreamReport;
+      readonly rows?: FirstRows;
+    };

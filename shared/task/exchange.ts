@@ -34,6 +34,16 @@ export interface ExchangeMessage {
   readonly morsel: string;
 }
 
+/** Within HTTP/2's first window, so that these rows never hold up the control stream. */
+export const FIRST_ROWS_BYTES = 48 << 10;
+
+/** The first output of a `return` sink comes unasked, on the control stream: most results are small. */
+export interface FirstRows {
+  readonly messages: readonly ExchangeMessage[];
+  /** No more will come this way, and the rest must be fetched. */
+  readonly hasMore?: boolean;
+}
+
 /** Pulls with back-pressure. A lost peer throws `connectionFailure`; nothing ends short. */
 export type Fetch = (
   address: string,
