@@ -19,6 +19,7 @@ import type { ReturnChannel } from '../exchange/return-channel.ts';
 import type { JoinKeys } from '../scan/join-keys.ts';
 import type { Scan } from '../scan/scan.ts';
 import type { Morsel, Progress } from '../slice/protocol.ts';
+import { spoolTo } from '../spill/spool.ts';
 import { FileUploads } from '../write/file-uploads.ts';
 import type { Job, SliceResult } from './job.ts';
 import { shareTaken } from './job-share.ts';
@@ -273,7 +274,7 @@ export class SegmentRun {
     source: Extract<SourceSpec, { kind: 'scan' }>,
     joinKeys: readonly JoinKeys[],
   ): Promise<void> {
-    const { node, task, budget, slices } = this.setting.context;
+    const { node, task, budget, slices, scratchOwner } = this.setting.context;
     const { threads } = task.limits;
     try {
       const scan = node.scanner.open({
@@ -287,6 +288,7 @@ export class SegmentRun {
           signal: this.reads.signal,
           counters: this.sourceCounters,
           threads,
+          spool: spoolTo(node.spill.of(scratchOwner)),
         },
         slices,
         threads,

@@ -1,5 +1,5 @@
 import { type DecodeContext, decodeChunk } from '../../shared/formats/parquet/decode-chunk.ts';
-import { Workspace } from '../../shared/formats/parquet/workspace.ts';
+import { maxPageBytes, Workspace } from '../../shared/formats/parquet/workspace.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import type { ScanColumn, ScanSpec } from '../../shared/task/scan-spec.ts';
@@ -44,7 +44,11 @@ export function decodeMorsel(
 ): { batch: Batch; receipt: ScanReceipt } {
   if (morsel.text) return decodeTextMorsel(spec.columns, morsel.text, pool, scratch);
   const { rows } = morsel;
-  const context = { memory: scratch, workspace: new Workspace(scratch), counters: {} };
+  const context = {
+    memory: scratch,
+    workspace: new Workspace(scratch, maxPageBytes(pool.handle.bytes)),
+    counters: {},
+  };
   const kept: (KeptColumn | undefined)[] = [];
   const copies: Pick<KeptColumn, 'address' | 'bytes'>[] = [];
 

@@ -1,6 +1,5 @@
-// Reads delete files, and the keys of data files, on the main thread and into the heap.
+// Reads delete files, and the keys of data files, on the main thread.
 
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import {
@@ -15,45 +14,61 @@ import { readFooter } from '../../shared/formats/parquet/read-footer.ts';
 import type { ReadableField } from '../../shared/formats/parquet/schema.ts';
 import type { TableReading } from '../../shared/formats/parquet/table-spec.ts';
 import { Workspace } from '../../shared/formats/parquet/workspace.ts';
-import { HEAP } from '../../shared/memory/allocator.ts';
+import type { Allocator } from '../../shared/memory/allocator.ts';
 import { bytesOf } from '../../shared/memory/copy-bytes.ts';
+import { Loan } from '../../shared/memory/loan.ts';
+import { inSteps, type Pausing } from '../../shared/runtime/steps.ts';
+import type { Turns } from '../../shared/runtime/turns.ts';
 import type { OpenFile } from '../../shared/storage/open-file.ts';
 import { BIGINT, VARCHAR } from '../../shared/types/sql-type.ts';
 import { classOf } from '../../shared/types/value-class.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
 import type { TextVector, Vector } from '../../shared/vectors/vector.ts';
+import { DeletedPositions } from './deleted-positions.ts';
+import { KeySet, type RowKey } from './key-set.ts';
 
 const POSITION_FIELDS: readonly Field[] = [
   { id: DELETED_PATH_ID, name: 'file_path', type: VARCHAR, required: true, children: [] },
   { id: DELETED_POSITION_ID, name: 'pos', type: BIGINT, required: true, children: [] },
 ];
-const TURN_ROWS = 1 << 15;
 
-/** By the path of a data file, the deleted positions in ascending order. */
-export type DeletedPositions = ReadonlyMap<string, Float64Array>;
+/** Where deletes are read. Nothing here settles while a read may yet write to its memory. */
+export interface Desk {
+  readonly memory: Allocator;
+  readonly maxPageBytes: number;
+  readonly turns: Turns;
+}
 
-/** Equal for rows whose key columns are equal, a NULL to a NULL. */
-export type RowKey = string | null;
+/** `Promise.all`, but a failure waits for the others. */
+export async function allOf<T>(work: readonly (T | Promise<T>)[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
 
-export async function readColumn(
+/** Reads a column's chunk, and gives the function that decodes it. */
+export async function fetchColumn(
   file: OpenFile,
   { rows, chunks }: RowGroup,
   field: ReadableField,
   { name, type }: Field,
-): Promise<Vector> {
+  { memory, maxPageBytes }: Desk,
+): Promise<() => Vector> {
   const { offset, bytes, codec, leaves } = chunks[field.leaf];
-  const into = new Uint8Array(bytes);
+  const into = memory.allocate(Uint8Array, bytes);
   await file.read([{ offset, into }]);
-  return decodeChunk(
-    { path: file.path, field, codec, leaves, rows, parts: [into] },
-    { name, type, shape: { class: classOf(type), nullable: true } },
-    { memory: HEAP, workspace: new Workspace(HEAP), counters: {} },
-  ).vector;
+  return () =>
+    decodeChunk(
+      { path: file.path, field, codec, leaves, rows, parts: [into] },
+      { name, type, shape: { class: classOf(type), nullable: true } },
+      { memory, workspace: new Workspace(memory, maxPageBytes), counters: {} },
+    ).vector;
 }
 
+/** Each is good until the next is asked for. */
 async function* readBatches(
   file: OpenFile,
   fields: readonly Field[],
+  desk: Desk,
   mapping?: TableReading['nameMapping'],
 ) {
   const footer = await readFooter(file);
@@ -63,47 +78,56 @@ async function* readBatches(
     const message = `delete file "${file.path}" lacks the column "${field.name}"`;
     throw new ShoalError('dataCorrupted', message);
   });
+  const memory = new Loan(desk.memory);
   for (const group of footer.rowGroups) {
-    const columns = fields.map((field, at) => readColumn(file, group, stored[at], field));
-    yield { rows: group.rows, columns: await Promise.all(columns) };
-    await nextTurn();
+    const fetched = await allOf(
+      fields.map((field, at) => fetchColumn(file, group, stored[at], field, { ...desk, memory })),
+    );
+    yield { rows: group.rows, columns: fetched.map((decode) => decode()) };
+    memory.clear();
+    if (desk.turns.isOver) await desk.turns.next();
   }
 }
 
 /** The runs of rows that have one text. */
-function* runsOf({ bytes, offsets, codes }: TextVector, rows: number) {
+function* runsOf({ bytes, offsets, codes }: TextVector, from: number, to: number) {
   const text = bytesOf(bytes);
   const entryAt = (row: number) => (codes ? codes[row] : row);
   const areEqual = (a: number, b: number) =>
     a === b || text.compare(text, offsets[a], offsets[a + 1], offsets[b], offsets[b + 1]) === 0;
-  for (let start = 0, end = 0; start < rows; start = end) {
+  for (let start = from, end = from; start < to; start = end) {
     const entry = entryAt(start);
-    while (end < rows && areEqual(entry, entryAt(end))) end++;
+    while (end < to && areEqual(entry, entryAt(end))) end++;
     yield { text: text.toString('utf8', offsets[entry], offsets[entry + 1]), start, end };
   }
 }
 
-export async function readPositions(file: OpenFile): Promise<DeletedPositions> {
-  const lists = new Map<string, number[]>();
-  for await (const { rows, columns } of readBatches(file, POSITION_FIELDS)) {
+export async function readPositions(file: OpenFile, desk: Desk): Promise<DeletedPositions> {
+  const deleted = new DeletedPositions(desk.memory);
+  for await (const { rows, columns } of readBatches(file, POSITION_FIELDS, desk)) {
     const [paths, positions] = columns;
     assert(paths.class === 'text' && positions.class === 'int64', 'a path and a position');
     if (paths.validity || positions.validity) {
       throw new ShoalError('dataCorrupted', `delete file "${file.path}" has a NULL position`);
     }
     const limbs = positions.values;
-    for (const { text, start, end } of runsOf(paths, rows)) {
-      const list = lists.get(text) ?? [];
-      lists.set(text, list);
-      for (let row = start; row < end; row++) {
-        list.push((limbs[2 * row] >>> 0) + limbs[2 * row + 1] * 2 ** 32);
+    const take = (from: number, to: number) => {
+      const lists = new Map<string, number[]>();
+      for (const { text, start, end } of runsOf(paths, from, to)) {
+        const list = lists.get(text) ?? [];
+        lists.set(text, list);
+        for (let row = start; row < end; row++) {
+          list.push((limbs[2 * row] >>> 0) + limbs[2 * row + 1] * 2 ** 32);
+        }
       }
-    }
+      for (const [path, list] of lists) deleted.add(path, list);
+    };
+    await desk.turns.run(inSteps(rows, take));
   }
-  return new Map([...lists].map(([path, list]) => [path, Float64Array.from(list).sort()]));
+  return deleted;
 }
 
-function keyAt(vector: Vector, row: number): RowKey {
+function partAt(vector: Vector, row: number): string | null {
   if (vector.validity?.[row] === 0) return null;
   if (vector.class === 'text') {
     const { bytes, offsets, codes } = vector;
@@ -114,27 +138,30 @@ function keyAt(vector: Vector, row: number): RowKey {
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
-/** Lets other work run now and then, since a row group may have millions of rows. */
-export async function forEachKey(
+export function forEachKey(
   columns: readonly Vector[],
   rows: number,
   visit: (key: RowKey, row: number) => void,
-): Promise<void> {
-  for (let row = 0; row < rows; row++) {
-    const parts = columns.map((vector) => keyAt(vector, row));
-    visit(parts.length === 1 ? parts[0] : JSON.stringify(parts), row);
-    if ((row + 1) % TURN_ROWS === 0) await nextTurn();
-  }
+): Pausing {
+  return inSteps(rows, (from, to) => {
+    for (let row = from; row < to; row++) {
+      const parts = columns.map((vector) => partAt(vector, row));
+      if (parts.length > 1) visit(JSON.stringify(parts), row);
+      else visit(parts[0] === null ? '' : `=${parts[0]}`, row);
+    }
+  });
 }
 
 export async function readKeys(
   file: OpenFile,
   fields: readonly Field[],
   { nameMapping }: TableReading,
-): Promise<Set<RowKey>> {
-  const keys = new Set<RowKey>();
-  for await (const { rows, columns } of readBatches(file, fields, nameMapping)) {
-    await forEachKey(columns, rows, (key) => keys.add(key));
+  desk: Desk,
+): Promise<KeySet> {
+  const keys = new KeySet(desk.memory);
+  for await (const { rows, columns } of readBatches(file, fields, desk, nameMapping)) {
+    await desk.turns.run(keys.reserve(rows));
+    await desk.turns.run(forEachKey(columns, rows, (key) => keys.add(key)));
   }
   return keys;
 }

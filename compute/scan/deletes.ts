@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Field } from '../../shared/formats/iceberg/model.ts';
 import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
@@ -8,7 +7,7 @@ import {
   deleteSetOf,
   type TableReading,
 } from '../../shared/formats/parquet/table-spec.ts';
-import { HEAP } from '../../shared/memory/allocator.ts';
+import { Loan } from '../../shared/memory/loan.ts';
 import { fullBitmap, rangesOfBitmap } from '../../shared/pruning/bitmap-ranges.ts';
 import {
   isSmallObject,
@@ -19,75 +18,39 @@ import {
 import { type Access, versionKey } from '../../shared/storage/storage.ts';
 import { typeName } from '../../shared/types/sql-type.ts';
 import { classOf } from '../../shared/types/value-class.ts';
+import { type DeleteCache, Memo } from './delete-cache.ts';
 import {
-  type DeletedPositions,
+  allOf,
+  type Desk,
+  fetchColumn,
   forEachKey,
-  type RowKey,
-  readColumn,
   readKeys,
   readPositions,
 } from './delete-files.ts';
+import type { DeletedPositions } from './deleted-positions.ts';
 import { sourceOfField } from './file-columns.ts';
 import { constantVector } from './generated-vectors.ts';
+import { KeySet, type RowKey } from './key-set.ts';
 import { type RowGroup, rowsKeyOf } from './row-group.ts';
 import { withTrueSize } from './true-size.ts';
 
 const FILES_AT_ONCE = 32;
-/** About what the heap spends on an entry of a map or set. */
-const ENTRY_BYTES = 128;
+const BYTES_AT_ONCE = 8 << 20;
+/** The keys of smaller files are united, so that a row is looked up once for them all. */
+const MIN_APART_BYTES = 1 << 20;
 
-/** What has been made of delete files. They never change, so it stays true. */
-export class DeleteCache {
-  readonly positions: LRUCache<string, DeletedPositions>;
-  readonly keys: LRUCache<string, ReadonlySet<RowKey>>;
-  readonly liveRows: LRUCache<string, RowRanges>;
-
-  /** `scale` is the share of its full size that it may take. */
-  constructor(scale: number) {
-    const mib = (count: number) => Math.ceil(count * scale * 2 ** 20);
-    this.positions = new LRUCache({
-      maxSize: mib(128),
-      sizeCalculation: (lists) =>
-        [...lists.values()].reduce(
-          (sum, list) => sum + 4 * ENTRY_BYTES + list.byteLength,
-          ENTRY_BYTES,
-        ),
-    });
-    this.keys = new LRUCache({
-      maxSize: mib(128),
-      sizeCalculation: ({ size }) => (size + 1) * ENTRY_BYTES,
-    });
-    this.liveRows = new LRUCache({
-      maxSize: mib(64),
-      sizeCalculation: ({ byteLength }) => 4 * ENTRY_BYTES + byteLength,
-    });
+/** Those that may be read at the same time. */
+function* inLots(files: readonly DeleteFile[]): Generator<DeleteFile[]> {
+  let lot: DeleteFile[] = [];
+  let bytes = 0;
+  for (const file of files) {
+    lot.push(file);
+    bytes += file.size;
+    if (lot.length < FILES_AT_ONCE && bytes < BYTES_AT_ONCE) continue;
+    yield lot;
+    [lot, bytes] = [[], 0];
   }
-}
-
-/** Makes each thing once for a scan. Scans share only results, since either may be cancelled. */
-class Memo<T extends object> {
-  private readonly own = new Map<string, Promise<T>>();
-
-  constructor(private readonly shelf: LRUCache<string, T> | undefined) {}
-
-  get(key: string, make: () => Promise<T>): T | Promise<T> {
-    const known = this.shelf?.get(key) ?? this.own.get(key);
-    if (known) return known;
-    const making = make().then((made) => {
-      if (this.shelf?.set(key, made).has(key)) this.own.delete(key);
-      return made;
-    });
-    this.own.set(key, making);
-    return making;
-  }
-}
-
-async function mapFiles<T>(files: readonly DeleteFile[], read: (it: DeleteFile) => T | Promise<T>) {
-  const results: T[] = [];
-  for (let at = 0; at < files.length; at += FILES_AT_ONCE) {
-    results.push(...(await Promise.all(files.slice(at, at + FILES_AT_ONCE).map(read))));
-  }
-  return results;
+  yield lot;
 }
 
 /** The field with that id, inside whatever structs lead to it, which lose their other fields. */
@@ -102,28 +65,21 @@ function pathTo(id: number, fields: readonly Field[]): Field | undefined {
   return undefined;
 }
 
-function firstAtLeast(ascending: Float64Array, bound: number): number {
-  let low = 0;
-  for (let high = ascending.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (ascending[middle] < bound) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 /** Applies a table's position and equality deletes to the row groups of one scan. */
 export class Deletes {
   private readonly positions: Memo<DeletedPositions>;
-  private readonly keys: Memo<ReadonlySet<RowKey>>;
+  private readonly keys: Memo<KeySet>;
+  /** One row group at a time has its keys decoded. */
+  private lookingUp: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly table: TableReading,
     private readonly access: Access,
     private readonly cache: DeleteCache | undefined,
+    private readonly desk: Desk,
   ) {
-    this.positions = new Memo(cache?.positions);
-    this.keys = new Memo(cache?.keys);
+    this.positions = new Memo(cache?.positions, desk);
+    this.keys = new Memo(cache?.keys, desk);
   }
 
   async liveRows(group: RowGroup, { id, files }: DeleteSet): Promise<RowRanges> {
@@ -162,12 +118,12 @@ export class Deletes {
     const { firstRow, rows } = footer.rowGroups[split.rowGroup];
     const path = split.file.member?.recordedPath ?? split.file.path;
     const read = (file: DeleteFile) =>
-      this.positions.get(versionKey(file), () => this.read(file, readPositions));
-    for (const lists of await mapFiles(files, read)) {
-      const list = lists.get(path);
-      if (!list) continue;
-      const end = firstAtLeast(list, firstRow + rows);
-      for (let at = firstAtLeast(list, firstRow); at < end; at++) strike(list[at] - firstRow);
+      this.positions.get(versionKey(file), (desk) =>
+        this.read(file, (opened) => readPositions(opened, desk)),
+      );
+    for (const lot of inLots(files)) {
+      for (const deleted of await allOf(lot.map(read)))
+        deleted.forEachIn(path, firstRow, rows, strike);
     }
   }
 
@@ -183,27 +139,48 @@ export class Deletes {
       const message = `delete file "${files[0].path}" matches rows by field ${id}, which its table never had`;
       throw new ShoalError('dataCorrupted', message);
     });
-    const columns = fields.map((field) => {
-      const source = sourceOfField(field, split.file, footer, this.table);
-      return source.kind === 'stored'
-        ? readColumn(file, footer.rowGroups[split.rowGroup], source.field, field)
-        : constantVector(source.value, classOf(field.type), rows, HEAP);
+    const memory = new Loan(this.desk.memory);
+    const fetching = allOf(
+      fields.map(async (field) => {
+        const source = sourceOfField(field, split.file, footer, this.table);
+        return source.kind === 'stored'
+          ? fetchColumn(file, footer.rowGroups[split.rowGroup], source.field, field, {
+              ...this.desk,
+              memory,
+            })
+          : () => constantVector(source.value, classOf(field.type), rows, memory);
+      }),
+    );
+    const reading = this.keysOf(files, fields);
+    await allOf<unknown>([fetching, reading]);
+    const [fetched, sets] = [await fetching, await reading];
+    const lookUp = (key: RowKey, row: number) => sets.some((set) => set.has(key)) && strike(row);
+    this.lookingUp = this.lookingUp.then(async () => {
+      const columns = fetched.map((decode) => decode());
+      await this.desk.turns.run(forEachKey(columns, rows, lookUp));
+      memory.clear();
     });
-    const [deleted, ...vectors] = await Promise.all([this.keysOf(files, fields), ...columns]);
-    await forEachKey(vectors, rows, (key, row) => deleted.has(key) && strike(row));
+    await this.lookingUp;
   }
 
-  private keysOf(files: readonly DeleteFile[], fields: readonly Field[]) {
+  private async keysOf(files: readonly DeleteFile[], fields: readonly Field[]): Promise<KeySet[]> {
     const form = fields.map(({ id, type }) => `${id} ${typeName(type)}`).join();
     const read = (file: DeleteFile) =>
-      this.keys.get(`${form} ${versionKey(file)}`, () =>
-        this.read(file, (opened) => readKeys(opened, fields, this.table)),
+      this.keys.get(`${form} ${versionKey(file)}`, (desk) =>
+        this.read(file, (opened) => readKeys(opened, fields, this.table, desk)),
       );
-    if (files.length === 1) return read(files[0]);
-    return this.keys.get(`${form} ${deleteSetOf(files).id}`, async () => {
-      const all = new Set<RowKey>();
-      for (const keys of await mapFiles(files, read)) for (const key of keys) all.add(key);
+    const small = files.filter(({ size }) => size < MIN_APART_BYTES);
+    const unite = async ({ memory, turns }: Desk) => {
+      const all = new KeySet(memory);
+      for (const lot of inLots(small)) {
+        for (const keys of await allOf(lot.map(read))) await turns.run(all.addAll(keys));
+      }
       return all;
-    });
+    };
+    const unites = small.length > 1;
+    const sets = unites ? [await this.keys.get(`${form} ${deleteSetOf(small).id}`, unite)] : [];
+    const apart = unites ? files.filter(({ size }) => size >= MIN_APART_BYTES) : files;
+    for (const lot of inLots(apart)) sets.push(...(await allOf(lot.map(read))));
+    return sets;
   }
 }

@@ -12,7 +12,7 @@ import {
   parseColumnIndex,
   parseOffsetIndex,
 } from '../../shared/formats/parquet/page-index.ts';
-import { Workspace } from '../../shared/formats/parquet/workspace.ts';
+import { USUAL_PAGE_BYTES, Workspace } from '../../shared/formats/parquet/workspace.ts';
 import { HEAP } from '../../shared/memory/allocator.ts';
 import type { PageZones } from '../../shared/pruning/page-ranges.ts';
 import { listedMembers } from '../../shared/pruning/sorted-values.ts';
@@ -67,7 +67,7 @@ function parseDictionary(bytes: Uint8Array, path: string, { column, field, chunk
   const decoded = decodeDictionary(
     { path, field, codec: chunk.codec, parts: [bytes] },
     { name, type, shape: { class: classOf(type), nullable: false } },
-    { memory: HEAP, workspace: new Workspace(HEAP), counters: {} },
+    { memory: HEAP, workspace: new Workspace(HEAP, USUAL_PAGE_BYTES), counters: {} },
   );
   if (!decoded) return undefined;
   const { rows, vector } = decoded;

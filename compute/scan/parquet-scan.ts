@@ -6,7 +6,7 @@ import type { Pool } from '../../shared/memory/pool.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { ColumnCache } from './column-cache.ts';
-import type { DeleteCache } from './deletes.ts';
+import type { DeleteCache } from './delete-cache.ts';
 import type { GuideCache } from './guide-reader.ts';
 import { ReadAhead, readAheadLimits } from './read-ahead.ts';
 import { RowGroupLoader } from './row-group-loader.ts';

@@ -4,6 +4,7 @@ import type {
   ParquetSplit,
   UnopenedSplit,
 } from '../../shared/formats/parquet/scan-spec.ts';
+import { maxPageBytes } from '../../shared/formats/parquet/workspace.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import { zoneCounter } from '../../shared/pruning/key-range.ts';
 import {
@@ -13,9 +14,11 @@ import {
   type Predicate,
   undecided,
 } from '../../shared/pruning/predicate.ts';
+import { Turns } from '../../shared/runtime/turns.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { ColumnCache } from './column-cache.ts';
-import { type DeleteCache, Deletes } from './deletes.ts';
+import type { DeleteCache } from './delete-cache.ts';
+import { Deletes } from './deletes.ts';
 import { columnKeys, type FileColumns } from './file-columns.ts';
 import type { GuideCache } from './guide-reader.ts';
 import { LoadGate } from './load-gate.ts';
@@ -59,13 +62,20 @@ export class RowGroupLoader {
     const { columns, table } = spec;
     const keys = columnKeys(spec);
     const guides = useFooterCache ? node.guides : undefined;
-    const deletes = table && new Deletes(table, access, useFooterCache ? node.deletes : undefined);
+    const buffers = node.pool.scopeIn(request.budget);
+    const deletes =
+      table &&
+      new Deletes(table, access, useFooterCache ? node.deletes : undefined, {
+        memory: buffers,
+        maxPageBytes: maxPageBytes(node.pool.handle.bytes),
+        turns: new Turns(() => access.signal.throwIfAborted()),
+      });
     this.filter = new ScanFilter(request);
     this.store = {
       columns,
       keys,
       pool: node.pool,
-      buffers: node.pool.scopeIn(request.budget),
+      buffers,
       cache: request.useColumnCache ? node.columns : undefined,
       // Who asks for rows' ids is about to delete some, and so to outdate any copy of the live ones.
       keepsCopies: !table?.origins.includes('position'),

@@ -6,7 +6,7 @@ import { isTextScan } from '../../shared/formats/text/scan-spec.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import type { Caches } from '../../shared/task/node-figures.ts';
 import { ColumnCache } from './column-cache.ts';
-import { DeleteCache } from './deletes.ts';
+import { DeleteCache } from './delete-cache.ts';
 import { GuideCache } from './guide-reader.ts';
 import { ParquetScan, type ScanResources } from './parquet-scan.ts';
 import type { Scan, ScanRequest } from './scan.ts';

@@ -25,6 +25,11 @@ export interface RangeRead {
   readonly into: Uint8Array;
 }
 
+/** Takes in a whole file, and gives the way to read parts of it. */
+export type Spool = (
+  pieces: AsyncIterable<Uint8Array>,
+) => Promise<(ranges: readonly RangeRead[]) => void>;
+
 /** On whose behalf files are read. */
 export interface Access {
   readonly secrets: readonly Secret[];
@@ -36,6 +41,8 @@ export interface Access {
   readonly counters: Counters;
   /** SET threads. Many raise the requests that one host gets at once. */
   readonly threads?: number;
+  /** For the files of servers that ignore ranges. Without it they are held on the heap. */
+  readonly spool?: Spool;
 }
 
 /** A place that holds files. Every failure is a `ShoalError` that names the file. */

@@ -68,6 +68,20 @@ test.each([
   expect(seen.length).toBeLessThan(8);
 });
 
+test('a node keeps the file of a server without ranges on disk, not in memory', async () => {
+  // Up to 4 MiB would come with the reply that tells the file's size.
+  const wide = 'SELECT n, hash(n) AS h, hash(-n) AS g FROM range(300000) t(n)';
+  site = { body: await fileOf(wide), ranges: 'none' };
+  const totals = 'SELECT sum(n), sum(h % 99), sum(g % 99) FROM';
+  expect(await rows(`/* spooled */ ${totals} '${newUrl()}'`)).toEqual(
+    await oracle.rows(`${totals} (${wide})`),
+  );
+  const [[spilled]] = await rows(
+    "SELECT spilled_bytes FROM sys_query_history WHERE query_text LIKE '/* spooled */%'",
+  );
+  expect(Number(spilled)).toBeGreaterThanOrEqual(site.body.length);
+});
+
 test('reads CSV, whatever follows the name', async () => {
   site = { body: await fileOf(LARGE, 'file.csv'), ranges: 'none', headers: {} };
   expect(await rows(sum(`'${newUrl('csv')}?format=.json'`))).toEqual(SUM);

@@ -127,6 +127,11 @@ test.each([
     'on the leader',
     'WITH RECURSIVE r(n) AS (SELECT 1::BIGINT UNION ALL SELECT n + 1 FROM r) SELECT max(n) FROM r',
   ],
+  [
+    'in one step of the leader',
+    `SELECT max(a + b + c) FROM (SELECT [${Array.from({ length: 3000 }, (_, at) => at)}] AS l) s,
+       unnest(l) x(a), unnest(l) y(b), unnest(l) z(c)`,
+  ],
 ])('statement_timeout stops work %s, and fails its transaction', async (_, sql) => {
   const run = await session('BEGIN', `SET statement_timeout = '300ms'`);
   const error = await failureOf(run(sql));

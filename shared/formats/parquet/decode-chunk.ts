@@ -2,6 +2,7 @@ import type { CompressionCodec } from 'hyparquet';
 import { defined } from '../../errors/assert.ts';
 import { Miss } from '../../errors/miss.ts';
 import { ShoalError } from '../../errors/shoal-error.ts';
+import { formatByteSize } from '../../memory/byte-size.ts';
 import type { ScanColumn } from '../../task/scan-spec.ts';
 import { containsRange, type Range, rangeOfType } from '../../types/range.ts';
 import { typeName } from '../../types/sql-type.ts';
@@ -17,6 +18,7 @@ import { countRows, RangeCursor, type RowRanges } from './row-ranges.ts';
 import type { FlatField, ReadableField } from './schema.ts';
 import type { DecodedChunk } from './value-decoder.ts';
 import { isStoredAs, Unrepresentable } from './widening.ts';
+import { PageTooLarge } from './workspace.ts';
 
 export type { DecodeContext };
 
@@ -89,6 +91,13 @@ export function bearsOut(column: ScanColumn, hasNulls: boolean, extent: Range | 
   return (column.shape.nullable || !hasNulls) && (!extent || admits(column, extent));
 }
 
+function tooLarge({ bytes, limitBytes }: PageTooLarge, path: string, { name }: ScanColumn) {
+  const message = `out of memory: column "${name}" of "${path}" has a page of ${formatByteSize(bytes)}, and this node opens at most ${formatByteSize(limitBytes)}`;
+  return new ShoalError('outOfMemory', message, {
+    hint: 'Start the nodes with a higher --memory-limit, or write the file with smaller pages or row groups.',
+  });
+}
+
 /** Runs `decode`, and holds its values to the column's shape. */
 function checked(
   { path, field, codec }: Pick<EncodedChunk, 'path' | 'field' | 'codec'>,
@@ -112,6 +121,7 @@ function checked(
       if (bearsOut(column, decoded.vector.validity !== null, decoded.extent)) return decoded;
       throw new Miss({ kind: 'statistics', path });
     } catch (error) {
+      if (error instanceof PageTooLarge) throw tooLarge(error, path, column);
       if (!(error instanceof Unrepresentable)) throw error;
       const message = `column "${column.name}" of "${path}" has a value that ${typeName(column.type)}, its type among these files, cannot hold exactly`;
       throw new ShoalError('numericValueOutOfRange', message);

@@ -57,6 +57,7 @@ export class LeafDecoder {
   /** Its bytes last until the next page is opened. */
   open(page: Page): OpenPage {
     checkStopped();
+    this.context.workspace.admitPage(page.size);
     const start = performance.now();
     const opened = openPage(page, this.codec, this.leaf.levels);
     addCounters(this.context.counters, {

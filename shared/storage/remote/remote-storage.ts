@@ -5,6 +5,7 @@ import {
   type Access,
   type ListedFile,
   type RangeRead,
+  type Spool,
   type Storage,
   type StoredFile,
   versionKey,
@@ -33,6 +34,11 @@ function scatter(bytes: Uint8Array, start: number, ranges: readonly RangeRead[])
   }
 }
 
+const onHeap: Spool = async (pieces) => {
+  const bytes = await buffer(pieces);
+  return (ranges) => scatter(bytes, 0, ranges);
+};
+
 /** Fills what it can from the file's known tail, and gives what is left to read. */
 function beforeTail({ path, size, tail }: StoredFile, ranges: readonly RangeRead[]) {
   if (ranges.some(({ offset, into }) => !(offset >= 0 && offset + into.length <= size))) {
@@ -50,7 +56,7 @@ function beforeTail({ path, size, tail }: StoredFile, ranges: readonly RangeRead
 export class RemoteStorage implements Storage {
   private readonly batches = new Map<string, Batch>();
   /** The files of servers that ignore ranges. */
-  private readonly wholes = new Map<string, Promise<Uint8Array>>();
+  private readonly wholes = new Map<string, ReturnType<Spool>>();
 
   constructor(
     private readonly origin: Promise<Origin>,
@@ -66,7 +72,7 @@ export class RemoteStorage implements Storage {
     const missing = beforeTail(file, ranges);
     if (missing.length === 0) return;
     if (decodeVersion(file.version).ignoresRanges) {
-      return scatter(await this.whole(file), 0, missing);
+      return (await this.whole(file))(missing);
     }
     const { calls, sent } = this.batchFor(file);
     const call = calls.push(missing) - 1;
@@ -109,12 +115,13 @@ export class RemoteStorage implements Storage {
     }
   }
 
-  private whole(file: StoredFile): Promise<Uint8Array> {
+  private whole(file: StoredFile): ReturnType<Spool> {
     if (file.size > MAX_WHOLE_MIB * 2 ** 20) {
       const message = `"${file.path}" is over ${MAX_WHOLE_MIB} MiB, and its server sends no ranges`;
       throw new ShoalError('programLimitExceeded', message, { hint: 'Download the file first.' });
     }
-    const whole = this.wholes.get(versionKey(file)) ?? buffer(this.stream(file));
+    const { spool = onHeap } = this.access;
+    const whole = this.wholes.get(versionKey(file)) ?? spool(this.stream(file));
     this.wholes.set(versionKey(file), whole);
     return whole;
   }

@@ -12,7 +12,7 @@ import { BIGINT, DOUBLE, INTEGER, VARCHAR } from '../../../shared/types/sql-type
 import { classOf } from '../../../shared/types/value-class.ts';
 import { vectorOf } from '../../../shared/vectors/datums.ts';
 import { tempDir } from '../../harness/temp.ts';
-import { open, TestNode, write } from './in-process-scan.ts';
+import { MIB, open, TestNode, write } from './in-process-scan.ts';
 
 const node = new TestNode();
 
@@ -49,7 +49,7 @@ async function byDuckDb(query, options = '') {
   return source.planScan({ columns: [], filters: [] }).spec.splits[0].file;
 }
 
-function scan(file, origins, { deletes, partition = [], share, ...table } = {}) {
+function scan(file, origins, { deletes, partition = [], share, request, ...table } = {}) {
   const columns = origins.map((origin) => {
     const { name = origin, type = BIGINT } = origin;
     return { name, type, shape: { class: classOf(type), nullable: true } };
@@ -57,12 +57,15 @@ function scan(file, origins, { deletes, partition = [], share, ...table } = {}) 
   const member = { index: 7, rows: 0, partition, deletes: deletes && deleteSetOf(deletes) };
   const scanned = { ...file, partition: new Map(), trusted: true, member };
   const splits = [{ id: file.path, weight: 1, file: scanned, share }];
-  return node.read({
-    format: 'parquet',
-    columns,
-    splits,
-    table: { origins, keyFields: [], ...table },
-  });
+  return node.read(
+    {
+      format: 'parquet',
+      columns,
+      splits,
+      table: { origins, keyFields: [], ...table },
+    },
+    request,
+  );
 }
 
 const rowsOf = async (...args) =>
@@ -185,6 +188,30 @@ describe('deletes', () => {
     ['a promoted column', [byKey([field(1, 'old', BIGINT)], [[2n]])], '0125'],
   ])('match rows by %s', async (_, deletes, expected) => {
     expect(await left(deletes)).toBe(expected);
+  });
+
+  test.each([
+    ['keys', 'SELECT (i + 2)::INT AS k', 'FIELD_IDS {k: 1}', { equalityIds: [1] }],
+    [
+      'positions',
+      `SELECT '${data.path}' AS file_path, 150002 - i + (i < 149998)::INT AS pos`,
+      `FIELD_IDS {file_path: ${DELETED_PATH_ID}, pos: ${DELETED_POSITION_ID}}`,
+      {},
+    ],
+  ])('%s that no cache holds are in the memory of the query', async (_, select, ids, kind) => {
+    const file = await byDuckDb(
+      `${select} FROM range(150000) t(i)`,
+      `${ids}, ROW_GROUP_SIZE 10240`,
+    );
+    const budget = node.pool.openBudget();
+    const request = { budget, useFooterCache: false };
+    const read = () =>
+      rowsOf(data, ['position'], { deletes: [{ ...file, ...kind }], keyFields, request });
+    expect((await read()).join('')).toBe('0125');
+    budget.setLimits(0, MIB, 0);
+    await expect(read()).rejects.toMatchObject({ sqlState: '53200' });
+    expect(budget.usedBytes).toBe(0);
+    budget.close();
   });
 
   test('match rows by a field of a struct', async () => {

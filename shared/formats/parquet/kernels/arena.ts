@@ -1,5 +1,6 @@
 import { copyBytes } from '../../../memory/copy-bytes.ts';
 import { instancesOf } from '../../../wasm/instantiate.ts';
+import { USUAL_PAGE_BYTES } from '../workspace.ts';
 import { snappyTable, unsnappy } from './snappy.ts';
 import { expandRuns, joinRanges, joinValues, narrow } from './values.ts';
 
@@ -17,7 +18,7 @@ const instantiate = instancesOf(() => ({
 }));
 
 /** Only what is touched costs memory. A larger page gets an arena of its own. */
-const USUAL_BYTES = 64 * 2 ** 20;
+const USUAL_BYTES = 2 * USUAL_PAGE_BYTES;
 /** Kernels move whole vectors, and so run over the ends of arrays. */
 const SLACK_BYTES = 128;
 const TABLE = snappyTable();
