@@ -108,8 +108,11 @@ export class History {
 
   private async packFresh(): Promise<void> {
     const statements = [];
+    const count = this.fresh.length;
+    const expected = this.fresh.flatMap((record) => record.expected());
+    if (expected.length > 0) await unlessSlow(Promise.all(expected), FLUSH_MS);
     let turnEndMs = performance.now() + TURN_MS;
-    for (let left = this.fresh.length; left > 0; left--) {
+    for (let left = count; left > 0; left--) {
       const record = this.fresh.shift();
       if (!record) break;
       const statement = pack(fromRecord(record));

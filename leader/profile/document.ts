@@ -48,7 +48,7 @@ export interface QueryProfile {
   /** One for each plan that the statement ran, and for each rerun after a fault. */
   readonly plans: readonly PlanProfile[];
   readonly advice: readonly Advice[];
-  /** How many of each were left out to bound the size. Ids may then name a step that is not listed. */
+  /** How many of each were left out to bound the size. A fact may then name a step that is not listed. */
   readonly omitted?: Readonly<Partial<Record<'plans' | 'steps' | 'streams' | 'segments', number>>>;
 }
 

@@ -31,7 +31,12 @@ export class Recorder {
     return buildProfile({ record, clock, runs, omittedRuns, outcome });
   }
 
-  /** It never throws. Once the statement has ended, the first call lets go of its plans. */
+  /** The reports that are still to come: a statement that is cancelled ends before its streams. */
+  expected(): Promise<unknown>[] {
+    return this.runs.flatMap(({ profile }) => [...profile.expected]);
+  }
+
+  /** It never throws. Once there is no more to learn, it lets go of the plans. */
   profile(record: StatementRecord): QueryProfile | undefined {
     if (this.isFinal) return this.final;
     let profile: QueryProfile | undefined;
@@ -40,7 +45,9 @@ export class Recorder {
     } catch (error) {
       log.warn(`a profile could not be made: ${error}`, { queryId: record.id });
     }
-    if (record.endMs !== undefined) [this.isFinal, this.final, this.runs] = [true, profile, []];
+    if (record.endMs !== undefined && this.expected().length === 0) {
+      [this.isFinal, this.final, this.runs] = [true, profile, []];
+    }
     return profile;
   }
 }

@@ -25,6 +25,7 @@ export function stepProfiles(
 ): StepProfile[] {
   const nameOf = namesIn(run.work);
   const around = { list, run, nameOf };
+  const lastId = entries.at(-1)?.id ?? 0;
   return entries.map((entry) => {
     const { id, step, inputs } = entry;
     const { title, details } = describeStep(step, nameOf);
@@ -33,7 +34,7 @@ export function stepProfiles(
     const rowsByNode = run.profile.rowsByNode(step);
     return {
       id,
-      inputs,
+      inputs: inputs.filter((input) => input <= lastId),
       kind: step.kind === 'read' || step.kind === 'save' ? 'exchange' : step.kind,
       label: keep(title),
       details: details.map(keep),

@@ -39,7 +39,7 @@ export class Attempt {
     this.returned = tasks.map(() => new ReturnedRows());
     this.reports = tasks.map((task) => this.send(task, code));
     run.clock.enter('execute');
-    void this.addToProfile();
+    run.profile.expect(this.addToProfile());
   }
 
   static async start(run: QueryRun, sinks: readonly Sink[]): Promise<Attempt> {
@@ -66,7 +66,7 @@ export class Attempt {
 
   /** Waits for every node. Throws the first error, or `Rerun`. */
   async finish(): Promise<BufferReport[]> {
-    const reports = await this.run.clock.during('execute', () => Promise.all(this.reports));
+    const reports = await this.allReports();
     const { trouble } = this;
     this.run.checkCanceled();
     if (trouble?.outcome === 'failed') throw ShoalError.fromData(trouble.error);
@@ -89,7 +89,14 @@ export class Attempt {
   /** Ends a stream whose reader has all the rows it wants. What else the nodes met is moot. */
   async abandon(): Promise<void> {
     this.stop();
-    this.record(await this.run.clock.during('execute', () => Promise.all(this.reports)));
+    this.record(await this.allReports());
+  }
+
+  private async allReports(): Promise<StreamReport[]> {
+    this.run.clock.enter('execute');
+    const reports = await Promise.all(this.reports);
+    this.run.clock.enter('merge');
+    return reports;
   }
 
   private async send(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport> {

@@ -40,6 +40,7 @@ async function* fillTargets(run: QueryRun): AsyncGenerator<Written> {
       if (isFault(error)) await Promise.all(sinks.map(({ target }) => removeStrays(target, run)));
       throw error;
     }
+    run.clock.enter('commit');
     await publishFiles(files, run);
     for (const [at, { target }] of sinks.entries()) yield withSomeFile(written[at], target, run);
     return;

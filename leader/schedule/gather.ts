@@ -45,7 +45,7 @@ async function* tryGather(node: GatherNode, run: QueryRun, passedOn: Map<string,
   const onCancel = () => hangUp.abort();
   run.signal.addEventListener('abort', onCancel);
   const runs = run.nodes.map((_, at) => rowsOfNode(at, attempt, run, hangUp.signal));
-  const awaited = (rows: AsyncIterable<MorselRows>) => fromNodes(rows, run.clock);
+  const awaited = timingWaits(run.clock);
   let readerLeft = true;
   try {
     // A merge gives no row until every node has sorted all of its own, and so cannot miss.
@@ -88,14 +88,22 @@ function decoded({ morsel, batch }: ExchangeMessage): MorselRows {
   return { morsel, batch: decodeBatch(batch, HEAP) };
 }
 
-/** While the leader waits for rows the nodes execute, and while it has some it merges. */
-async function* fromNodes(rows: AsyncIterable<MorselRows>, clock: PhaseClock) {
-  for await (const each of rows) {
-    clock.enter('merge');
-    yield each;
-    clock.enter('execute');
-  }
-  clock.enter('merge');
+/** The statement executes while the leader waits for any of these inputs, and else it merges. */
+function timingWaits(clock: PhaseClock) {
+  let waits = 0;
+  const addWaits = (count: number) => {
+    waits += count;
+    clock.enter(waits > 0 ? 'execute' : 'merge');
+  };
+  return async function* (rows: AsyncIterable<MorselRows>) {
+    addWaits(1);
+    for await (const each of rows) {
+      addWaits(-1);
+      yield each;
+      addWaits(1);
+    }
+    addWaits(-1);
+  };
 }
 
 async function* batchesOf(rows: AsyncIterable<MorselRows>): AsyncGenerator<Batch> {

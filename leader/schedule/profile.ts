@@ -56,6 +56,8 @@ export class Profile {
   readonly streams: StreamRun[] = [];
   /** What ended this run, if the plan then ran again. */
   fault: string | undefined;
+  /** For each stream that the nodes have yet to report on. They do so even after a cancel. */
+  readonly expected = new Set<Promise<unknown>>();
   private readonly counters = new Map<Step, Counters>();
   private readonly byNode = new Map<Step, number[]>();
   /** By where a segment starts, and then by where it ends. */
@@ -93,6 +95,12 @@ export class Profile {
     this.totals.segmentsReused += segments.length - compiled;
     this.totals.generateMs += generateMs;
     this.totals.compileMs += compileMs;
+  }
+
+  expect(reported: Promise<void>): void {
+    const forget = () => this.expected.delete(settled);
+    const settled: Promise<unknown> = reported.then(forget, forget);
+    this.expected.add(settled);
   }
 
   ran(segment: SegmentReports | SegmentRun): void {

@@ -5,7 +5,8 @@ const FIRST_WORDS = /^\s*\w+\s+\w+/;
 
 /** What the history keeps of a statement: its start, and nothing that may be a credential. */
 export function keptSql(sql: string): string {
-  const start = sql.slice(0, MAX_CHARACTERS);
+  // A statement of a script comes with blanks in the place of those before it.
+  const start = sql.trimStart().slice(0, MAX_CHARACTERS);
   return copy(
     mayHoldSecret(start) ? `${FIRST_WORDS.exec(start)?.[0] ?? ''} …` : concealUrls(start),
   );

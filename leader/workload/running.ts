@@ -54,6 +54,8 @@ export interface StatementRecord {
   error?: string;
   /** So far, if it is running. Undefined if none could be made. */
   profile(): QueryProfile | undefined;
+  /** The reports of nodes that its profile still lacks. */
+  expected(): Promise<unknown>[];
 }
 
 /** A statement from its arrival to its last row: it can be stopped, and counts what it uses. */
@@ -84,6 +86,7 @@ export class RunningStatement {
       queuedMs: 0,
       spilledBytes: 0,
       profile: () => this.recorder.profile(this.record),
+      expected: () => this.recorder.expected(),
     };
     if (signal.aborted) this.controller.abort(signal.reason);
     signal.addEventListener('abort', this.onClientGone);

@@ -1,4 +1,5 @@
 import { isLogged, log } from '../../shared/log/log.ts';
+import { PROFILING } from '../../shared/task/profiling.ts';
 import type { Rights } from '../access/rights.ts';
 import type { RoleId } from '../catalog/access-objects.ts';
 import type { TransactionStatus } from '../catalog/session-transactions.ts';
@@ -80,7 +81,7 @@ export class Workload {
       if (isQuery(record.type) && !record.readsSystem) session.lastQueryId = id;
     }
     this.totals.add(record);
-    this.history.add(record);
+    if (PROFILING) this.history.add(record);
     if (isLogged('info')) logEnd(record);
   }
 }

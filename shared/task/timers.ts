@@ -1,16 +1,14 @@
+import { PROFILING } from './profiling.ts';
 import type { Counters } from './stream-report.ts';
-
-/** The benchmark of profiling's cost compares with processes in which it is off. */
-export const IS_PROFILING = process.env.SHOAL_PROFILING !== 'off';
 
 /** For `addTime`. */
 export function startTimer(): number {
-  return IS_PROFILING ? performance.now() : 0;
+  return PROFILING ? performance.now() : 0;
 }
 
 /** Adds the milliseconds since `started` to a counter. */
 export function addTime(counters: Counters, name: string, started: number): void {
-  if (IS_PROFILING) counters[name] = (counters[name] ?? 0) + performance.now() - started;
+  if (PROFILING) counters[name] = (counters[name] ?? 0) + performance.now() - started;
 }
 
 /** Milliseconds on a clock that all the threads of a process share. */

@@ -8,6 +8,7 @@ import { benchMemory } from './memory.ts';
 import { benchNeedle } from './needle/needle.ts';
 import type { BenchOptions } from './options.ts';
 import { benchPlanning } from './planning.ts';
+import { benchProfiling } from './profiling.ts';
 import { benchS3 } from './s3.ts';
 import { QUERY_COUNTS } from './speed/data/datasets.ts';
 import { benchEvents, benchParquet, benchUncached } from './speed/on-files.ts';
@@ -37,6 +38,7 @@ const AT_SCALE_10 = ['slices', 'pinned', 'memory'];
 const SUITES: Record<string, (options: BenchOptions & SpillOptions) => Promise<string>> = {
   ...RACES,
   planning: benchPlanning,
+  profiling: benchProfiling,
   catalog: benchCatalog,
   csv: benchCsv,
   s3: benchS3,

@@ -39,6 +39,7 @@ export async function copyFrom(
   context: StatementContext,
 ): Promise<StatementResult> {
   const options = new CopyOptions(statement);
+  context.execution.statement?.recorder.clock.enter('metadata');
   const load = { ...targetOf(statement, options, context), ...(await findInput(options, context)) };
   return runLoad(load, textOf(options, load.files[0]?.path ?? load.path));
 }

@@ -23,7 +23,7 @@ function metered(engine: Engine, read: () => Figures | Promise<Figures>): Engine
 }
 
 /** The scheduler counts nanoseconds, where `stat` has only hundredths of a second. */
-function cpuMsOf(pid: number): number {
+export function cpuMsOf(pid: number): number {
   const nanoseconds = (thread: string) =>
     Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8'), 10);
   return sum(readdirSync(`/proc/${pid}/task`).map(nanoseconds)) / 1e6;
