@@ -89,7 +89,7 @@ export class RunAccount {
       if (node === 0) record.progress = Math.max(record.progress, this.shareAt(stream, share));
     };
     const report = (report: StreamReport) => {
-      if (report.outcome !== 'done') return;
+      if (report.outcome === 'missed' || !report.segments || !report.memory) return;
       const { segments } = report;
       const { peakBytes, spilledBytes } = report.memory;
       for (const ms of segments.flatMap(({ sliceMs }) => sliceMs)) {
@@ -99,7 +99,8 @@ export class RunAccount {
       record.spilledBytes += spilledBytes - (spilled[node] ?? 0);
       spilled[node] = spilledBytes;
       const scanBytes = segments.reduce((sum, { source }) => sum + scannedBytes(source), 0);
-      progress({ scanBytes, share: 1 });
+      // A scan_limit that is passed here must not hide why the stream failed.
+      if (report.outcome === 'done') progress({ scanBytes, share: 1 });
     };
     return { progress, report };
   }

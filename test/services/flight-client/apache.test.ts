@@ -367,5 +367,6 @@ test('pyarrow', async () => {
     'many batches are loaded',
     'tables are listed',
     'it goes on after errors',
+    'profiles come as metadata',
   ]);
 });

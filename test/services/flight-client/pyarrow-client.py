@@ -2,6 +2,7 @@
 
 import datetime as dt
 import decimal
+import json
 import re
 import sys
 import uuid
@@ -137,3 +138,18 @@ same(failure(lambda: put(ingestion("never"), not_text)), "22021")
 same(failure(lambda: query("FROM never")), "42P01")
 same(query("SELECT 1 AS n").to_pylist(), [{"n": 1}])
 print("it goes on after errors")
+
+session = flight.FlightCallOptions(headers=[client.authenticate_basic_token("admin", "")])
+
+
+def chunks(sql):
+    info = client.get_flight_info(command("CommandStatementQuery", field(1, sql.encode())), session)
+    return list(client.do_get(info.endpoints[0].ticket, session))
+
+
+chunks("PRAGMA enable_profiling = 'json'")
+for sql in ['FROM "Every type"', "INSERT INTO many VALUES (1, 'one')"]:
+    last = chunks(sql)[-1]
+    last.data.validate(full=True)
+    same([last.data.num_rows, json.loads(last.app_metadata.to_pybytes())["sql"]], [0, sql])
+print("profiles come as metadata")
