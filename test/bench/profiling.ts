@@ -33,8 +33,9 @@ async function runRound(engine: Engine, queries: readonly CheckedQuery[]): Promi
 }
 
 async function checkSwitch(engine: Engine, isOn: boolean): Promise<void> {
-  const { rows } = await engine.run('SELECT count(*) FROM svl_query_summary WHERE rows > 0');
-  if (Number(rows[0][0]) > 0 !== isOn) throw new Error(`Profiling is not ${isOn ? 'on' : 'off'}`);
+  const { rows } = await engine.run('EXPLAIN ANALYZE SELECT max(r_name) FROM region');
+  if (rows.join().includes('actual rows') !== isOn)
+    throw new Error(`Profiling is not ${isOn ? 'on' : 'off'}`);
 }
 
 /** A pair's CPU time is read once both have settled, so it has the work that a query leaves for later. */
