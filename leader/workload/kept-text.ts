@@ -12,6 +12,11 @@ export function keptSql(sql: string): string {
   );
 }
 
+/** Whether the kept text may lack its end, so that to run it again could do something else. */
+export function mayBeCut(kept: string): boolean {
+  return kept.length >= MAX_CHARACTERS || kept.endsWith('…');
+}
+
 /** The lines after the first quote the statement. */
 export function keptError({ message }: Error): string {
   return copy(message.split('\n', 1)[0].slice(0, MAX_CHARACTERS));

@@ -68,7 +68,9 @@ export class SqlEditor {
   append(text: string): void {
     const { state } = this.view;
     const before = state.doc.toString().trimEnd();
-    const gap = before === '' ? '' : `${before.endsWith(';') ? '' : ';'}\n\n`;
+    // A comment would swallow a semicolon on its line.
+    const end = before.endsWith(';') ? '' : /--.*$/.test(before) ? '\n;' : ';';
+    const gap = before === '' ? '' : `${end}\n\n`;
     const insert = state.toText(gap + text);
     this.view.dispatch({
       changes: { from: before.length, to: state.doc.length, insert },

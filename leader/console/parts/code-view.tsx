@@ -30,12 +30,17 @@ export function basics(label: string) {
   ];
 }
 
-const LANGUAGES = { SQL: [PostgreSQL, EditorView.lineWrapping], JavaScript: javascript() };
+const LANGUAGES = { SQL: PostgreSQL, JavaScript: javascript() };
 
 export function CodeView({ text, language }: { text: string; language: keyof typeof LANGUAGES }) {
   const parent = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const extensions = [basics(language), LANGUAGES[language], EditorState.readOnly.of(true)];
+    const extensions = [
+      basics(language),
+      LANGUAGES[language],
+      EditorState.readOnly.of(true),
+      EditorView.lineWrapping,
+    ];
     const view = new EditorView({ doc: text, extensions, parent: parent.current ?? undefined });
     return () => view.destroy();
   }, [text, language]);

@@ -11,7 +11,7 @@ import {
 } from '@xyflow/react';
 import { useMemo, useState } from 'react';
 import type { StepProfile } from '../../profile/document.ts';
-import { percent, shortCount } from '../format.ts';
+import { shortCount } from '../format.ts';
 import { queryLink } from '../route.ts';
 import { BOX, placesOf, type Shape, shapeOf } from './plan-layout.ts';
 import { isFarOut, type ProfileIndex, type Segment } from './profile-index.ts';
@@ -132,7 +132,7 @@ function StepBox({ data: { step, segment, link, marks, hasAdvice } }: NodeProps<
         )}
         {segment && (
           <span className="last share" title={`${segment.name}'s share of the slices' time`}>
-            S{segment.id} {percent(Math.round(segment.share * 100), 100)}
+            S{segment.id} · {segment.share < 0.01 ? '<1' : Math.round(segment.share * 100)}%
           </span>
         )}
       </span>

@@ -41,10 +41,11 @@ function Overview({ index }: { index: ProfileIndex }) {
           href={queryLink(queryId, 'plan', steps[0] ?? '')}
           title={label}
         >
-          <span className="line">
+          <span className="line busiest">
             <b>{name}</b>
             <Bar part={share} whole={1} />
-            {duration(activeMs)} <span className="muted">{percent(share, 1)}</span>
+            <span className="number">{duration(activeMs)}</span>
+            <span className="number muted">{percent(share, 1)}</span>
           </span>
           <span className="name muted">{label}</span>
         </a>
@@ -56,7 +57,11 @@ function Overview({ index }: { index: ProfileIndex }) {
       {changes.map((text) => (
         <p key={text}>{text}</p>
       ))}
-      <p className="muted">Choose a step to see its counters.</p>
+      <h3>Reading the plan</h3>
+      <p className="muted">
+        Rows flow upwards, and a join builds its right input. The steps of a segment run as one
+        loop, so a box shows its segment's share of the time. Choose a step for its counters.
+      </p>
     </>
   );
 }

@@ -45,8 +45,10 @@ export class ProfileIndex {
   }
 }
 
-export function isFarOut({ estimatedRows, actualRows }: StepProfile): boolean {
+export function isFarOut({ kind, estimatedRows, actualRows }: StepProfile): boolean {
   if (estimatedRows === undefined || actualRows === undefined) return false;
+  // A scan's estimate does not count on skipping.
+  if (kind === 'scan' && actualRows < estimatedRows) return false;
   const [less, more] = [Math.min(estimatedRows, actualRows), Math.max(estimatedRows, actualRows)];
   return more >= FAR_OUT.rows && more >= less * FAR_OUT.factor;
 }

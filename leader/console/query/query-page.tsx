@@ -71,12 +71,15 @@ export function QueryPage({ id, route }: { id: string; route: readonly string[] 
       {index && tab === 'scans' && <ScansTab index={index} />}
       {index && tab === 'code' && <CodeTab index={index} chosen={chosen} />}
       {tab === 'runs' && <RunsTab id={query.id} chosen={chosen} />}
+      {tab === 'sql' && detail.isCut && (
+        <p className="notices">The history keeps only the start of this statement.</p>
+      )}
       {tab === 'sql' && <CodeView text={query.sql} language="SQL" />}
     </main>
   );
 }
 
-function Summary({ query, profile }: QueryDetail) {
+function Summary({ query, isCut, profile }: QueryDetail) {
   return (
     <header className="summary">
       <div className="toolbar">
@@ -89,7 +92,7 @@ function Summary({ query, profile }: QueryDetail) {
           {query.sql}
         </a>
         {!query.hasEnded && <CancelButton id={query.id} />}
-        <button type="button" onClick={() => openInEditor(query.sql)}>
+        <button type="button" disabled={isCut} onClick={() => openInEditor(query.sql)}>
           Open in editor
         </button>
       </div>

@@ -14,14 +14,18 @@ export function ScansTab({ index }: { index: ProfileIndex }) {
   return (
     <div className="page scrolls">
       {scans.map((step) => (
-        <Scan key={step.id} step={step} link={queryLink(index.profile.queryId, 'plan', step.id)} />
+        <Scan key={step.id} step={step} index={index} />
       ))}
     </div>
   );
 }
 
-function Scan({ step, link }: { step: StepProfile; link: string }) {
-  const { label, details, counters, scan } = step;
+function Scan({ step, index }: { step: StepProfile; index: ProfileIndex }) {
+  const { id, label, counters, scan } = step;
+  const filter = [...index.steps.values()].find(
+    ({ kind, inputs }) => kind === 'filter' && inputs[0] === id,
+  );
+  const { details } = filter ?? step;
   const funnel = scanFunnel(step);
   const readOf = (name: string) => {
     const [read, total] = [counters[`${name}Read`], counters[`${name}Total`]];
@@ -32,7 +36,7 @@ function Scan({ step, link }: { step: StepProfile; link: string }) {
     <section className="card scan" aria-label={label}>
       <div className="toolbar">
         <h2 className="name">
-          <a href={link}>{label}</a>
+          <a href={queryLink(index.profile.queryId, 'plan', id)}>{label}</a>
         </h2>
         <span className="name muted" title={details.join('\n')}>
           {details.join(' · ')}

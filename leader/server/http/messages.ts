@@ -79,6 +79,8 @@ export interface QueryList {
 
 export interface QueryDetail {
   readonly query: ListedQuery;
+  /** Whether the history has only the start of its SQL. */
+  readonly isCut: boolean;
   readonly profile?: QueryProfile;
   /** The runs of the same plan that succeeded, and this one, oldest first. */
   readonly runs: readonly ListedQuery[];

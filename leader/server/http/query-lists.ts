@@ -4,6 +4,7 @@ import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import type { Rights } from '../../access/rights.ts';
 import type { KnownStatement } from '../../history/known-statement.ts';
 import type { StatementContext } from '../../statements/context.ts';
+import { mayBeCut } from '../../workload/kept-text.ts';
 import type { Workload } from '../../workload/workload.ts';
 import type { ListedQuery, QueryDetail, QueryList } from './messages.ts';
 
@@ -41,7 +42,7 @@ export async function describeQuery(
   query: URLSearchParams,
 ): Promise<QueryDetail> {
   const statement = await findQuery(workload, rights, query);
-  const { id, digest } = statement.summary;
+  const { id, sql, digest } = statement.summary;
   const samePlan = digest?.planKey ? await workload.visibleTo(rights) : [];
   const runs = samePlan
     .filter(({ summary }) => summary.digest?.planKey === digest?.planKey)
@@ -51,7 +52,12 @@ export async function describeQuery(
     .filter(
       (run, at, { length }) => run.id === id || Math.min(at, length - 1 - at) < RUNS_AT_EACH_END,
     );
-  return { query: listed(statement, rights), profile: statement.profile(), runs };
+  return {
+    query: listed(statement, rights),
+    isCut: mayBeCut(sql),
+    profile: statement.profile(),
+    runs,
+  };
 }
 
 /** Only by way of a query that the user may see, and that ran it. */
