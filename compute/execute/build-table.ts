@@ -33,7 +33,8 @@ export async function buildTable(
     const table = await runBuild(() => planJoinTable(spec, { ...source, rows }, memory), context);
     addCounters(counters, { BuildRows: table.rows, BuildTime: performance.now() - started });
     if (spec.keys.length > 0) addCounters(counters, { BuildBuckets: table.heads.length });
-    if (table.direct && table.rows > 0) {
+    if (table.ranks.length > 0) addCounters(counters, { RankedTables: 1 });
+    else if (table.direct && table.rows > 0) {
       addCounters(counters, { DirectTables: 1, DirectSlots: table.heads.length });
     }
     return table;

@@ -17,6 +17,8 @@ export interface Operand extends Value {
   readonly type: CompiledType;
   /** A literal or parameter, which `code.once` may read: to prepare a pattern, say. */
   readonly constant: boolean;
+  /** It is read from a vector whose contents never change. */
+  readonly stored: boolean;
 }
 
 export interface CallSite {

@@ -114,6 +114,7 @@ function counterNotes(counters: Counters): string[] {
     ...(notes.length > 0 ? [notes.join(', ')] : []),
     ...(skipped.length > 0 ? [`rows skipped: ${skipped.join(', ')}`] : []),
     ...directNote(counters),
+    ...(counters.RankedTables ? ['indexed by rank: the keys are sparse'] : []),
   ];
 }
 

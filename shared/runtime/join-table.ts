@@ -12,6 +12,12 @@ export interface JoinTable {
   readonly heads: Int32Array;
   readonly next: Int32Array;
   readonly direct: boolean;
+  /**
+   * Empty, unless direct keys are sparse. Then bit `key - base` is set for each, and a key's slot
+   * is the number of bits before its own. `ranks` has those before each word.
+   */
+  readonly bits: Int32Array;
+  readonly ranks: Int32Array;
   /** The least key, or the first slot of this node's buckets. */
   readonly base: number;
   /** From 1 to 31. */

@@ -78,6 +78,7 @@ export const COUNTERS: Readonly<Record<string, CounterInfo>> = {
   BuildBuckets: sum('count', 'Slots of the hash tables'),
   LoadFactor: derived('ratio', 'BuildRows for each slot'),
   DirectTables: sum('count', 'Tables that are indexed by the key itself'),
+  RankedTables: sum('count', 'Tables that are indexed by the rank of a sparse key'),
   DirectSlots: sum('count', 'Slots of those tables'),
   ProbeRows: sum('rows', 'Rows that were looked up'),
   LeftChildRows: sum('rows', 'Rows that a nested loop paired with the build side'),

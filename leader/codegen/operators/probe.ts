@@ -5,9 +5,9 @@ import { type Code, js, rt } from '../fragments/code.ts';
 import type { Kernel } from '../fragments/module.ts';
 import { chainsOf, PAIRS_PER_CALL, tableColumns, tableOf } from '../structures/join-table.ts';
 import { asRows, materialize } from '../tuples/materialize.ts';
-import { columnAt, type Frame, type Rows, rowAt } from '../tuples/rows.ts';
+import { columnAt, type Frame, forEachRow, type Rows, rowAt } from '../tuples/rows.ts';
 import { Survivors } from '../tuples/survivors.ts';
-import { evaluate } from '../values/evaluate.ts';
+import { evaluate, type Row } from '../values/evaluate.ts';
 import { storeValue } from '../values/storage.ts';
 import { booleanValue, isTrue } from '../values/value.ts';
 import type { StepContext } from './operator.ts';
@@ -72,7 +72,12 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
   const chains = chainsOf(step);
   const keyTerms = step.keys.map((key) => key.probe);
   const keys = asRows(input, materialize(driver, input, keyTerms));
-  const candidates = chains.lookUp(driver, keys, afterChain !== 'never');
+  const directHead = step.condition || before || flagsTable ? undefined : chains.directHead;
+  const table = tableOf(step);
+  const isOneToOne =
+    directHead &&
+    driver.constant('isOneToOne', js`${table}.direct && ${stopsAtFirst || js`${table}.unique`}`);
+  const candidates = chains.lookUp(driver, keys, afterChain !== 'never', isOneToOne);
 
   const tableFrame: Frame = { kind: 'run' };
   const paired = new Map([...input.columns, ...tableColumns(step, tableFrame)]);
@@ -131,11 +136,26 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
     });
   }
 
+  /** Where a row's first match is all that it has, or needs, there is no chain to walk. */
+  function joinAtOnce(code: Kernel, headOf: (keys: Row) => Code, cursor: Code): Code {
+    const emitted = code.variable('emitted', 0);
+    code.assign(js`${code.share(cursor)}[0]`, 1);
+    forEachRow(code, keys, (row, position) => {
+      const head = headOf(row);
+      const found = code.constant('found', js`+(${head} !== 0)`);
+      survivors.put(rowAt(code, paired, position, new Map([[tableFrame, head]])), emitted);
+      if (marks) storeValue(code, marks, emitted, booleanValue(found));
+      const unmatched = onMatch === 'stop' ? js`${found} ^ 1` : 1;
+      code.run(js`${emitted} += ${{ never: found, unmatched, always: 1 }[afterChain]}`);
+    });
+    return emitted;
+  }
+
   const saved = driver.module.setup.constant('cursor', js`new Int32Array(3)`);
   driver.assign(js`${saved}[0]`, 0);
   driver.assign(js`${saved}[1]`, UNSTARTED);
   driver.nest(js`while (${saved}[0] < ${candidates.count})`, () => {
-    const count = driver.count('join', (code) => {
+    const walk = driver.module.kernel('join', (code) => {
       const cursor = new Cursor(code, saved);
       const budget = code.variable('budget', PAIRS_PER_CALL);
       const end = code.parameter('count', candidates.count);
@@ -148,6 +168,13 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
       cursor.save();
       return cursor.emitted;
     });
+    const atOnce =
+      directHead &&
+      driver.module.kernel('joinAtOnce', (code) => joinAtOnce(code, directHead, saved));
+    const count = driver.constant(
+      'count',
+      isOneToOne && atOnce ? js`${isOneToOne} ? ${atOnce} : ${walk}` : walk,
+    );
     driver.when(js`${count} > 0`, () => context.consume(driver, { count, columns }));
     driver.when(js`${saved}[0] < ${candidates.count}`, () => driver.run(js`yield`));
   });

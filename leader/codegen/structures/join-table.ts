@@ -1,6 +1,6 @@
 import { BATCH_ROWS } from '../../../shared/vectors/vector.ts';
 import type { ProbeStep } from '../../specialize/descriptor.ts';
-import { type Code, js } from '../fragments/code.ts';
+import { type Code, js, rt } from '../fragments/code.ts';
 import type { Kernel } from '../fragments/module.ts';
 import type { Driver } from '../tuples/driver.ts';
 import {
@@ -28,8 +28,10 @@ export interface Candidates {
 
 /** The build side of a join, as chains of rows. Row 0 ends a chain. */
 export interface Chains {
-  /** `keepAll` keeps the rows without a chain too. */
-  lookUp(driver: Driver, keys: Rows, keepAll: boolean): Candidates;
+  /** `keepAll` keeps the rows without a chain too. It does no work if `unless` holds. */
+  lookUp(driver: Driver, keys: Rows, keepAll: boolean, unless?: Code): Candidates;
+  /** For a table that is `direct`: the first row that has the keys, or 0. */
+  readonly directHead?: (keys: Row) => Code;
   next(code: Kernel, match: Code): Code;
   /** Runs `body` if a row of a chain has the probe's keys. */
   whenKeysMatch(keys: Row, pair: Row, body: () => void): void;
@@ -73,34 +75,57 @@ function hashChains(step: ProbeStep): Chains {
   const table = tableOf(step);
   const isDirect = (code: Kernel) => js`${code.parameter('direct', js`+${table}.direct`)} === 1`;
 
-  function headOf(row: Row): Code {
+  function headAt(code: Kernel, place: Code, head: Code): void {
+    const heads = code.parameter('heads', js`${table}.heads`);
+    const slot = code.constant('slot', js`${place} - ${code.parameter('base', js`${table}.base`)}`);
+    code.when(js`${slot} >= 0 && ${slot} < ${heads}.length`, () => {
+      code.assign(head, js`${heads}[${slot} | 0]`);
+    });
+  }
+
+  function rankedHeadAt(code: Kernel, key: Code, head: Code): void {
+    const bits = code.parameter('bits', js`${table}.bits`);
+    const bit = code.constant('bit', js`${key} - ${code.parameter('base', js`${table}.base`)}`);
+    const span = code.parameter('span', js`${table}.bits.length * 32`);
+    code.when(js`${bit} >= 0 && ${bit} < ${span}`, () => {
+      const word = code.constant('word', js`${bits}[${bit} >>> 5]`);
+      code.when(js`(${word} >>> ${bit}) & 1`, () => {
+        const before = js`${code.parameter('ranks', js`${table}.ranks`)}[${bit} >>> 5]`;
+        const rank = js`${before} + ${rt.countOnes}(${word} & ~(-1 << ${bit}))`;
+        code.assign(head, js`${code.parameter('heads', js`${table}.heads`)}[${rank}]`);
+      });
+    });
+  }
+
+  function headOf(row: Row, knownDirect = false): Code {
     const { code } = row;
     const keys = step.keys.map((_, index) => row.load(index));
-    const heads = code.parameter('heads', js`${table}.heads`);
-    const hashed = js`${hashKeys(keys)} >>> ${code.parameter('shift', js`${table}.shift`)}`;
     const head = code.variable('head', 0);
+    const byHash = () =>
+      headAt(code, js`${hashKeys(keys)} >>> ${code.parameter('shift', js`${table}.shift`)}`, head);
+    const byKey = () =>
+      code.when(
+        js`${code.parameter('ranked', js`+(${table}.ranks.length > 0)`)} === 1`,
+        () => rankedHeadAt(code, asNumber(keys[0]), head),
+        () => headAt(code, asNumber(keys[0]), head),
+      );
     const mustBeValid = keys.filter((_, index) => !step.keys[index].nullsMatch);
     whenValid(code, mustBeValid, () => {
-      const place = step.mayIndexDirectly
-        ? js`${isDirect(code)} ? ${asNumber(keys[0])} : ${hashed}`
-        : hashed;
-      const slot = code.constant(
-        'slot',
-        js`${place} - ${code.parameter('base', js`${table}.base`)}`,
-      );
-      code.when(js`${slot} >= 0 && ${slot} < ${heads}.length`, () => {
-        code.assign(head, js`${heads}[${slot} | 0]`);
-      });
+      if (knownDirect) byKey();
+      else if (step.mayIndexDirectly) code.when(isDirect(code), byKey, byHash);
+      else byHash();
     });
     return head;
   }
 
   return {
+    directHead: step.mayIndexDirectly ? (keys) => headOf(keys, true) : undefined,
+
     // A pass of its own, free of dependent loads, so that its cache misses overlap.
-    lookUp(driver, keys, keepAll) {
+    lookUp(driver, keys, keepAll, unless) {
       const positions = driver.indexes('candidates');
       const heads = driver.indexes('heads');
-      const count = driver.count('lookUp', (code) => {
+      const call = driver.module.kernel('lookUp', (code) => {
         const found = code.variable('found', 0);
         forEachRow(code, keys, (row, position) => {
           const head = headOf(row);
@@ -111,7 +136,7 @@ function hashChains(step: ProbeStep): Chains {
         return found;
       });
       return {
-        count,
+        count: driver.constant('count', unless ? js`${unless} ? 1 : ${call}` : call),
         position: (code, candidate) => js`${code.share(positions)}[${candidate}]`,
         firstMatch: (code, candidate) => js`${code.share(heads)}[${candidate}]`,
       };

@@ -9,6 +9,8 @@ import { typeLiteral } from './constants.ts';
 import { convert, type Scalar } from './scalar.ts';
 import { allValid, anyValid, assignValue, declareValue, pin, type Value } from './value.ts';
 
+type Operand = Value & { readonly stored: boolean };
+
 export function checkExact(code: Kernel, value: Code): void {
   code.when(js`Math.abs(${value}) > ${Number.MAX_SAFE_INTEGER}`, () => {
     code.run(js`${rt.missExactness}()`);
@@ -29,7 +31,7 @@ function checkOverflow(
   });
 }
 
-function callOnScalars(code: Kernel, term: TermOf<'call'>, values: readonly Value[]): Value {
+function callOnScalars(code: Kernel, term: TermOf<'call'>, values: readonly Operand[]): Value {
   const args = values.map((value, index) => ({
     ...value,
     type: term.argTypes[index],
@@ -46,7 +48,7 @@ function callOnScalars(code: Kernel, term: TermOf<'call'>, values: readonly Valu
 }
 
 /** A function's code runs only if its result is not NULL. */
-export function callFunction(code: Kernel, term: TermOf<'call'>, args: readonly Value[]): Value {
+export function callFunction(code: Kernel, term: TermOf<'call'>, args: readonly Operand[]): Value {
   const valid = definitionOf(term.name).skipsNulls ? anyValid(args) : allValid(args);
   if (!valid) return callOnScalars(code, term, args);
   const result = declareValue(code, term);

@@ -46,7 +46,10 @@ function evaluateParts(term: Term, row: Row): Value {
       return callFunction(
         code,
         term,
-        term.args.map((arg) => evaluate(arg, row)),
+        term.args.map((arg) => ({
+          ...evaluate(arg, row),
+          stored: arg.op === 'column' && !row.locate(arg.slot).ref.written,
+        })),
       );
     case 'compare':
       return compareValues(term.test, operand(term.args), operand(term.args, 1));

@@ -49,7 +49,8 @@ function emitLike({ code, args }: CallSite): Scalar {
   const [text, pattern] = args;
   if (!pattern.constant) return truthScalar(js`${rt.matchesLike}(${spread(args)})`);
   const prepared = code.once('pattern', js`new ${rt.LikePattern}(${spread([pattern])})`);
-  return truthScalar(js`${prepared}.matches(${spread([text])})`);
+  const test = text.stored ? js`${prepared}.matchesStored` : js`${prepared}.matches`;
+  return truthScalar(js`${test}(${spread([text])})`);
 }
 
 const like = overloaded(

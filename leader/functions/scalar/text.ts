@@ -249,7 +249,13 @@ const containsText = overloaded(
     {
       takes: [VARCHAR, VARCHAR],
       gives: BOOLEAN,
-      emit: ({ args }) => truthScalar(js`${rt.findText}(${spread(args)}) >= 0`),
+      emit({ code, args }) {
+        const [text, part] = args;
+        const isFound = js`${rt.findText}(${spread(args)}) >= 0`;
+        if (!text.stored || !part.constant) return truthScalar(isFound);
+        const ahead = code.once('ahead', js`new ${rt.LookAhead}(${spread([part])})`);
+        return truthScalar(js`!${ahead}.isAbsent(${spread([text])}) && ${isFound}`);
+      },
     },
   ],
 );

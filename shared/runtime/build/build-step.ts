@@ -1,10 +1,15 @@
 import { type FilterStep, setKeyBits } from './key-filter.ts';
 import { type LinkStep, linkRows } from './link-rows.ts';
 import { type LoadStep, loadRows } from './load-rows.ts';
+import { type RankStep, rankKeys } from './rank-keys.ts';
 
 /** A piece of the work of building a join table or a key filter. Plain data: any thread can do it. */
 export type BuildStep =
-  { readonly kind: 'clear'; readonly words: Int32Array } | LoadStep | LinkStep | FilterStep;
+  | { readonly kind: 'clear'; readonly words: Int32Array }
+  | LoadStep
+  | LinkStep
+  | FilterStep
+  | RankStep;
 
 /** A structure whose memory is laid out, and the work that will fill it. */
 export interface Build<T> {
@@ -28,6 +33,8 @@ export function* runBuildStep(step: BuildStep): Generator<undefined, void, void>
       return yield* linkRows(step);
     case 'filter':
       return yield* setKeyBits(step);
+    case 'rank':
+      return yield* rankKeys(step);
   }
 }
 

@@ -1,9 +1,12 @@
 import { BLOCK_ROWS } from '../../vectors/blocks.ts';
 import { sliceVector } from '../../vectors/slice.ts';
+import { countOnes } from '../compiled/count-ones.ts';
 import { type Addressing, type KeyColumn, keySlots, NO_SLOT } from './key-slots.ts';
 
 export interface Chains extends Addressing {
   readonly keys: readonly KeyColumn[];
+  readonly bits: Int32Array;
+  readonly ranks: Int32Array;
   readonly heads: Int32Array;
   readonly next: Int32Array;
   /** One word, set to 1 if any chain gets a second row. */
@@ -27,8 +30,16 @@ export function* linkRows({ chains, start, end }: LinkStep): Generator<undefined
       nullsMatch,
     }));
     const slots = keySlots(keys, to - from, chains);
+    if (chains.ranks.length > 0) toRanks(slots, to - from, chains.bits, chains.ranks);
     if (linkBlock(slots, from, to, chains.heads, chains.next)) chains.collided[0] = 1;
     yield;
+  }
+}
+
+function toRanks(slots: Int32Array, rows: number, bits: Int32Array, ranks: Int32Array): void {
+  for (let row = 0; row < rows; row++) {
+    const bit = slots[row];
+    if (bit !== NO_SLOT) slots[row] = ranks[bit >>> 5] + countOnes(bits[bit >>> 5] & ~(-1 << bit));
   }
 }
 

@@ -13,6 +13,7 @@ import {
   splitByBuckets,
   splitByRows,
 } from '../../vectors/row-set.ts';
+import { sliceVector } from '../../vectors/slice.ts';
 import { LAYOUTS, type Vector } from '../../vectors/vector.ts';
 import type { JoinTable } from '../join-table.ts';
 import type { Build } from './build-step.ts';
@@ -20,13 +21,17 @@ import { clearSteps, WORDS_PER_ROW } from './clear-words.ts';
 import type { Addressing } from './key-slots.ts';
 import type { Chains, LinkStep } from './link-rows.ts';
 import { type LoadStep, textBytes } from './load-rows.ts';
+import type { RankStep } from './rank-keys.ts';
 
 /** The slots that a step of this many rows writes stay in a core's cache. */
 const STEP_ROWS = 32_768;
 const MIN_SLOTS_PER_ROW = 2;
 /** Keys index the table directly if they span no more than this, or than so many for each row. */
 const SMALL_SPAN = 1 << 18;
-const MAX_SPAN_PER_ROW = 16;
+const MAX_SPAN_PER_ROW = 4;
+/** Sparser keys are ranked, at two bits for each value of their span. */
+const MAX_RANKED_SPAN_PER_ROW = 256;
+const VALUES_PER_RANKED_SLOT = 16;
 const MAX_SPAN = 1 << 27;
 
 export interface TableInput {
@@ -41,7 +46,11 @@ export interface TableInput {
   readonly spareBytes?: number;
 }
 
-type Slots = Addressing & { readonly count: number };
+interface Slots extends Addressing {
+  readonly count: number;
+  /** Of the bits of ranked keys. */
+  readonly words?: number;
+}
 
 /**
  * Lays out a join table. If the rows are partitioned on the keys, different buckets never share a
@@ -66,11 +75,13 @@ export function planJoinTable(
   const collided = memory.allocate(Int32Array, 1).fill(0);
   const matched = memory.allocate(Int8Array, spec.tracksMatches ? rows + 1 : 0).fill(0);
   const keys = spec.keys.map(({ column, nullsMatch }) => ({ vector: columns[column], nullsMatch }));
-  const chains = { keys, heads, next, collided, direct, base, shift };
+  const [bits, ranks] = [0, 1].map(() => memory.allocate(Int32Array, slots.words ?? 0));
+  const chains = { keys, bits, ranks, heads, next, collided, direct, base, shift };
   const starts = runs ? loads.map(({ firstRow }) => firstRow) : [1];
+  const ranking = slots.words ? [rankStep(chains, input.rows, keyColumns[0])] : [];
   return {
-    phases: [[...loads, ...clearSteps(heads)], linkSteps(chains, starts, rows + 1)],
-    cost: rows + heads.length / WORDS_PER_ROW,
+    phases: [[...ranking, ...loads, ...clearSteps(heads)], linkSteps(chains, starts, rows + 1)],
+    cost: rows + (heads.length + 2 * ranks.length) / WORDS_PER_ROW,
     result: () => {
       const unique = keys.length > 0 && collided[0] === 0;
       return {
@@ -79,6 +90,8 @@ export function planJoinTable(
         heads,
         next,
         direct,
+        bits,
+        ranks,
         base,
         shift,
         unique,
@@ -98,8 +111,21 @@ function directSlots(spec: TableSpec, input: TableInput, rows: number): Slots | 
   const count = max - min + 1;
   const affordable = rows * 2 * MIN_SLOTS_PER_ROW + (input.spareBytes ?? Infinity) / 4;
   const span = Math.min(rows * MAX_SPAN_PER_ROW, affordable, MAX_SPAN);
-  const dense = count <= Math.max(SMALL_SPAN, span);
-  return dense ? { direct: true, base: min, shift: 1, count } : undefined;
+  const addressing = { direct: true, base: min, shift: 1 };
+  if (count <= Math.max(SMALL_SPAN, span)) return { ...addressing, count };
+  const spare = (affordable - rows) * VALUES_PER_RANKED_SLOT;
+  const isRanked = count <= Math.min(rows * MAX_RANKED_SPAN_PER_ROW, spare, MAX_SPAN);
+  return isRanked ? { ...addressing, count: rows, words: (count >>> 5) + 1 } : undefined;
+}
+
+/** It reads the saved rows, and so need not wait for the table's copy of them. */
+function rankStep({ bits, ranks, base }: Chains, set: RowSet, column: number): RankStep {
+  const batches = piecesOf(set).map(({ batch, start, end }) => ({
+    rows: end - start,
+    columns: [sliceVector(batch.columns[column], start, end)],
+  }));
+  const [hashes, keys] = [new Int32Array(0), new Float64Array(1)];
+  return { kind: 'rank', batches, bits, ranks, hashes, keys, direct: true, base, shift: 1 };
 }
 
 /** Only the buckets that have rows get slots, so a node's share of a table is no more crowded. */

@@ -6,6 +6,7 @@ import * as checks from './checks.ts';
 import { CollectedLists } from './collected-lists.ts';
 import * as columns from './columns.ts';
 import * as compare from './compare.ts';
+import { countOnes } from './count-ones.ts';
 import * as groupTable from './group-table.ts';
 import { mayHaveKeyHash } from './key-hashes.ts';
 import * as limbs from './limbs.ts';
@@ -26,6 +27,7 @@ export const RUNTIME = {
   CollectedLists,
   ...columns,
   ...compare,
+  countOnes,
   ...groupTable,
   mayHaveKeyHash,
   ...limbs,

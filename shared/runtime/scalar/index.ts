@@ -25,6 +25,7 @@ export * from './for-nested.ts';
 export * from './for-times.ts';
 export * from './integers.ts';
 export * from './like.ts';
+export * from './look-ahead.ts';
 export { parseNumberTemplate } from './number-template.ts';
 export * from './number-to-char.ts';
 export * from './quoting.ts';

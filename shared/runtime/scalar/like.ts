@@ -1,4 +1,5 @@
 import { ShoalError } from '../../errors/shoal-error.ts';
+import { LookAhead, MIN_TELLING_BYTES } from './look-ahead.ts';
 import { holdsAt, Needle } from './needle.ts';
 import type { TextBuffer } from './text-buffer.ts';
 import { startsWith } from './text-search.ts';
@@ -90,6 +91,7 @@ export class LikePattern {
   private readonly prefix: Uint8Array;
   private readonly needles: readonly Needle[];
   private readonly suffix: Uint8Array;
+  private readonly ahead: LookAhead | undefined;
 
   constructor(bytes: Uint8Array, start: number, end: number) {
     this.pattern = bytes.slice(start, end);
@@ -98,6 +100,13 @@ export class LikePattern {
     this.prefix = pieces.shift() ?? new Uint8Array(0);
     this.suffix = pieces.pop() ?? new Uint8Array(0);
     this.needles = pieces.filter((piece) => piece.length > 0).map((piece) => new Needle(piece));
+    const telling = pieces.find((piece) => piece.length >= MIN_TELLING_BYTES);
+    this.ahead = telling && new LookAhead(telling, 0, telling.length);
+  }
+
+  /** For the rows of a column whose bytes stay as they are. */
+  matchesStored(text: Uint8Array, start: number, end: number): boolean {
+    return !this.ahead?.isAbsent(text, start, end) && this.matches(text, start, end);
   }
 
   matches(text: Uint8Array, start: number, end: number): boolean {

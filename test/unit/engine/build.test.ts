@@ -32,8 +32,17 @@ function planOf(table, { partitionBy = [], buckets = [0, 256], chunkRows, ...opt
   return planJoinTable(spec, { rows, partitionBy, crowding: 1 }, DIRTY);
 }
 
-function chainOf({ heads, next, direct, base, shift }, key) {
-  const slot = (direct ? Number(key[0]) : hashOf(key) >>> shift) - base;
+function rankAmong({ bits, ranks }, bit) {
+  const set = [...(bits[bit >> 5] >>> 0).toString(2)].reverse();
+  return set[bit & 31] === '1'
+    ? ranks[bit >> 5] + set.slice(0, bit & 31).filter(Number).length
+    : -1;
+}
+
+function chainOf(table, key) {
+  const { heads, next, direct, base, shift } = table;
+  const place = (direct ? Number(key[0]) : hashOf(key) >>> shift) - base;
+  const slot = table.ranks.length > 0 ? rankAmong(table, place) : place;
   const chain = [];
   for (let row = heads[slot] ?? 0; row !== 0; row = next[row]) chain.push(row);
   return chain;
@@ -75,6 +84,7 @@ test('a join table holds its rows, each in the chain of its key', () => {
 
 test.each([
   { name: 'dense', step: 3n, direct: true },
+  { name: 'ranked', step: 100n, direct: true },
   { name: 'sparse', step: 1000n, direct: false },
 ])('$name keys are linked by runs of buckets, in any order', ({ step, direct }) => {
   const rows = Array.from({ length: 70_000 }, (_, at) => [BigInt(at - 9) * step, `${at}`]);
@@ -85,7 +95,7 @@ test.each([
   const stored = rowsOf({ rows: built.rows + 1, columns: built.columns });
   const isFound = (row) => chainOf(built, [row[0]]).some((at) => stored[at][1] === row[1]);
   expect(plan.phases[1].length).toBe(3);
-  expect(built.direct).toBe(direct);
+  expect([built.direct, built.ranks.length > 0]).toEqual([direct, step === 100n]);
   expect(rows.every(isFound)).toBe(true);
 });
 

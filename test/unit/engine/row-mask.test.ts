@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { HEAP } from '../../../shared/memory/allocator.ts';
 import { createSlab } from '../../../shared/memory/annex.ts';
 import { JUDGED, TRUE, VALID } from '../../../shared/runtime/compiled/memos.ts';
@@ -11,7 +11,7 @@ import { enterSlabs } from '../../../shared/wasm/sites.ts';
 const SEED = { seed: 9, numRuns: 150 };
 const LIMITS = { int8: 2 ** 7, int16: 2 ** 15, int32: 2 ** 31, int53: 2 ** 53 - 1 };
 const slabs = [0, 1].map((number) => createSlab(8 << 20, number));
-enterSlabs(slabs, 3);
+beforeAll(() => enterSlabs(slabs, 3));
 
 /** Each array goes to one of two slabs or to the heap, as the next of `homes` says. */
 function scattered(homes) {
