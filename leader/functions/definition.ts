@@ -47,6 +47,8 @@ export interface ScalarFunction {
   readonly canFail: boolean | ((args: readonly SqlType[], result: SqlType) => boolean);
   /** Whether literals among these arguments rule out every error, as a divisor of 2 does. */
   isSafeOn?(args: readonly Expr[], result: SqlType): boolean;
+  /** For estimates: how many characters it keeps, if it gives the start of its first argument. */
+  prefixLength?(args: readonly Expr[]): number | undefined;
   readonly volatile?: boolean;
   /** Whether it is NULL only if all arguments are. Then `emit` must heed each one's `valid`. */
   readonly skipsNulls?: boolean;

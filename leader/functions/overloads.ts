@@ -37,7 +37,14 @@ export type Overload = Implementation | Rewrite;
 
 export type Heading = Pick<
   ScalarFunction,
-  'name' | 'aliases' | 'usage' | 'summary' | 'volatile' | 'givesNull' | 'skipsNulls'
+  | 'name'
+  | 'aliases'
+  | 'usage'
+  | 'summary'
+  | 'volatile'
+  | 'givesNull'
+  | 'skipsNulls'
+  | 'prefixLength'
 >;
 
 /** A function whose calls go to the first overload that takes their arguments. */

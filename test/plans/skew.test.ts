@@ -81,3 +81,18 @@ test.each([
       .at(-1),
   ).toBe(`Scan ${built}`);
 });
+
+test.each([
+  [`substring(phone, 1, 2) IN ('13', '31', '23', '29', '30')`, 200],
+  [`left(phone, 4) = '20-5'`, 4],
+  [`substring(phone, 2, 2) = '3-'`, 5],
+])('a prefix is one of those between the bounds: %s', (test, rows) => {
+  const statistics = { min: '10-000', max: '34-999', nullCount: 0 };
+  const columns = [{ name: 'phone', type: VARCHAR, statistics }];
+  const { query } = bindOver(`FROM 't' WHERE ${test}`, (name) => ({
+    name,
+    rowCount: 1000,
+    columns,
+  }));
+  expect(new Estimator(query.plan).rows(query.plan)).toBeCloseTo(rows);
+});

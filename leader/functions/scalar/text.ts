@@ -74,11 +74,17 @@ function emitSubstring({ code, args }: CallSite): Scalar {
   return textScalar({ bytes, start: from, end: to });
 }
 
+function writtenNumber(arg: Expr | undefined): number | undefined {
+  return arg?.kind === 'literal' && arg.value !== null ? Number(arg.value) : undefined;
+}
+
 const byPosition = overloaded(
   {
     name: 'substring',
     usage: 'substring(text FROM start FOR count)',
     summary: 'The characters from position `start`, counted from 1. Without `count`, all the rest.',
+    prefixLength: ([, start, count]) =>
+      writtenNumber(start) === 1 ? writtenNumber(count) : undefined,
   },
   [
     { takes: [VARCHAR, 'whole'], gives: VARCHAR, emit: emitSubstring },
@@ -131,6 +137,7 @@ const left = cutting(
     name: 'left',
     usage: 'left(text, n)',
     summary: 'The first `n` characters; if `n` is negative, all but the last `-n`.',
+    prefixLength: ([, count]) => writtenNumber(count),
   },
   'end',
   rt.offsetFromLeft,

@@ -1,8 +1,10 @@
 import { isBytes, type SqlType } from '../../../shared/types/sql-type.ts';
+import { definitionOf } from '../../functions/registry.ts';
 import type { ColumnId, Expr } from '../../plan/expr.ts';
 import type { Scan } from '../../plan/plan.ts';
 import type { ColumnStatistics } from '../../plan/table-source.ts';
 import { columnsOf } from '../scope.ts';
+import { prefixCount } from './prefix-count.ts';
 
 export interface ColumnEstimate {
   /** The distinct values in the rows at hand. */
@@ -13,6 +15,7 @@ export interface ColumnEstimate {
   readonly counted: boolean;
   readonly min?: number;
   readonly max?: number;
+  readonly textBounds?: readonly [least: string, greatest: string];
   /** Values that many of the table's rows hold. */
   readonly commonValues?: ColumnStatistics['commonValues'];
   readonly nullFraction: number;
@@ -68,6 +71,7 @@ export function scannedColumn(scan: Scan, field: number): ColumnEstimate {
     counted: distinctCount !== undefined || span === rows || span <= rows / 2,
     min: asNumber(min),
     max: asNumber(max),
+    textBounds: typeof min === 'string' && typeof max === 'string' ? [min, max] : undefined,
     commonValues,
     nullFraction: nullCount === undefined ? UNKNOWN_NULL_FRACTION : Math.min(1, nullCount / rows),
     bytes: meanBytes === undefined ? bytesOf(type) : meanBytes + 4,
@@ -89,7 +93,16 @@ export function estimateExpr(expr: Expr, lookup: ColumnLookup): ColumnEstimate {
     return { ...column, min: undefined, max: undefined, commonValues: undefined };
   }
   const combinations = columnsOf(expr).reduce((count, id) => count * lookup(id).distinct, 1);
-  return unknownColumn(expr.type, Math.min(combinations, Number.MAX_SAFE_INTEGER));
+  const prefixes = prefixesOf(expr, lookup) ?? Infinity;
+  const values = Math.min(combinations, prefixes, Number.MAX_SAFE_INTEGER);
+  return unknownColumn(expr.type, values);
+}
+
+function prefixesOf(expr: Expr, lookup: ColumnLookup): number | undefined {
+  if (expr.kind !== 'call' || expr.args[0]?.kind !== 'column') return undefined;
+  const length = definitionOf(expr.name).prefixLength?.(expr.args) ?? 0;
+  const { textBounds } = lookup(expr.args[0].id);
+  return textBounds && length > 0 ? prefixCount(textBounds, length) : undefined;
 }
 
 /** The column once its `before` rows have become `after`, by a choice that ignores its values. */
