@@ -11,6 +11,8 @@ import {
   NO_MORSEL,
 } from '../../shared/task/exchange.ts';
 import { BUCKETS } from '../../shared/task/routing.ts';
+import { startTimer } from '../../shared/task/timers.ts';
+import { countedMessage } from '../../shared/task/transfer.ts';
 import { ALL_BUCKETS, bucketStart, type Chunk, chunkOf } from '../../shared/vectors/chunk.ts';
 import { decodeBatch, encodeBatch } from '../../shared/vectors/ipc.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
@@ -30,10 +32,11 @@ export function* sendChunks(
   for (let at = 0; at < chunks.length; at++) {
     const end = bucketStart(chunks[at], endBucket);
     for (let row = bucketStart(chunks[at], firstBucket); row < end; ) {
+      const started = startTimer();
       // The chunk is looked up for each message, since it may have been spilled meanwhile.
       const { batch, rows } = encodeNext(chunks[at], row, end, request, buffer.memory);
       row += rows;
-      yield { batch, morsel: NO_MORSEL };
+      yield countedMessage({ batch, morsel: NO_MORSEL }, started);
       if (buffer.isReleased) throw new ShoalError('queryCanceled', 'the query has ended');
     }
   }

@@ -3,6 +3,8 @@ import { Loan } from '../../shared/memory/loan.ts';
 import type { Scope } from '../../shared/memory/pool.ts';
 import { type ExchangeMessage, MESSAGE_BYTES, NO_MORSEL } from '../../shared/task/exchange.ts';
 import type { SinkSpec } from '../../shared/task/stream-task.ts';
+import { startTimer } from '../../shared/task/timers.ts';
+import { countedMessage } from '../../shared/task/transfer.ts';
 import { encodeBatch } from '../../shared/vectors/ipc.ts';
 import { copyRows } from '../../shared/vectors/select.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
@@ -117,7 +119,10 @@ export class ReturnChannel {
         const rows = Math.min(batch.rows, rowsLeft);
         if (this.closed) break;
         for (const [start, end] of splitBySize(batch, 0, rows, MESSAGE_BYTES)) {
-          yield { batch: encodeBatch(batch, start, end), morsel };
+          const started = startTimer();
+          const message = { batch: encodeBatch(batch, start, end), morsel };
+          // The counters are those of a sort's last merge.
+          yield countedMessage(message, started, this.space.counters);
           if (this.closed) break;
         }
         rowsLeft -= rows;

@@ -126,7 +126,11 @@ export class Job {
     this.active.delete(slice);
     if (outcome.kind === 'done') this.results.push({ ...outcome, slice: slice.index });
     else if (outcome.kind === 'missed') this.fail(new Miss(outcome.cause));
-    else this.fail(ShoalError.fromData(outcome.error));
+    else {
+      const { times, result } = outcome;
+      if (times) this.results.push({ slice: slice.index, times, result });
+      this.fail(ShoalError.fromData(outcome.error));
+    }
     this.settle();
   }
 

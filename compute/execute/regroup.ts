@@ -41,8 +41,8 @@ export async function copyRows(
   } as const;
   for (const { result } of await context.runJob(work, rowMorsels(share, context.placement))) {
     into.add(result?.sink.chunks ?? []);
-    const { SpilledBytes = 0, SpilledRows = 0 } = result?.sink.counters ?? {};
-    if (SpilledRows > 0) addCounters(counters, { SpilledBytes, SpilledRows });
+    const { SpilledBytes = 0, SpilledRows = 0, BlocksCreated = 0 } = result?.sink.counters ?? {};
+    if (SpilledRows > 0) addCounters(counters, { SpilledBytes, SpilledRows, BlocksCreated });
   }
   return { chunks: into.chunks, buckets: ALL_BUCKETS };
 }

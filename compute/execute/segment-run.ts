@@ -1,6 +1,7 @@
 import { defined } from '../../shared/errors/assert.ts';
 import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
 import { combineWritten } from '../../shared/task/combine-written.ts';
+import { packFilesRead } from '../../shared/task/files-read.ts';
 import {
   addCounters,
   type Counters,
@@ -14,6 +15,7 @@ import type {
   SegmentTask,
   SourceSpec,
 } from '../../shared/task/stream-task.ts';
+import { addTime, startTimer } from '../../shared/task/timers.ts';
 import type { Written } from '../../shared/task/write-spec.ts';
 import type { ReturnChannel } from '../exchange/return-channel.ts';
 import type { JoinKeys } from '../scan/join-keys.ts';
@@ -32,7 +34,14 @@ import {
   rowMorsels,
   tableRows,
 } from './saved-morsels.ts';
-import { sliceReports } from './segment-report.ts';
+import {
+  budgetCounters,
+  closeFunnel,
+  keyFilterCounters,
+  peakOfJob,
+  sliceReports,
+  sumResults,
+} from './segment-report.ts';
 import type { StreamContext } from './stream-context.ts';
 import type { StreamInputs } from './stream-inputs.ts';
 
@@ -53,7 +62,10 @@ export class SegmentRun {
   private job: Job | undefined;
   private scan: Scan | undefined;
   private readonly reads = new AbortController();
-  private files: SegmentReport['files'];
+  private isWhole = false;
+  private peakBytes = 0;
+  private keyFilters: readonly Counters[] = [];
+  private filesRead: SegmentReport['filesRead'];
   private badRows: SegmentReport['badRows'];
   private readonly results: SliceResult[] = [];
   /** The batches that the leader has still to take. */
@@ -99,20 +111,25 @@ export class SegmentRun {
     ]);
     if (channel?.wantsRows === false) return;
     const filters = joinKeys.map(({ filter }) => filter);
+    this.keyFilters = filters.map(keyFilterCounters);
     if (inPasses) return this.runPasses(source.read, inPasses, tables, filters);
     const job = this.startJob(
       tables,
       filters,
       Math.min(context.slices, morsels.length || Infinity),
     );
+    const started = startTimer();
     if (source.kind === 'scan') void this.feed(job, source, joinKeys);
     else job.add(morsels, true);
-    await this.collect(job);
-    if (this.scan) {
+    await this.collect(job, tables);
+    this.isWhole = !job.isStopped;
+    if (this.scan && source.kind === 'scan') {
       this.reads.abort(SCAN_ENDED);
       await this.scan.close();
       addCounters(sourceCounters, this.scan.counters());
-      this.files = this.scan.filesRead?.();
+      addTime(sourceCounters, 'ScanWallTime', started);
+      this.filesRead =
+        this.scan.filesRead && packFilesRead(source.scan.splits, this.scan.filesRead);
       this.badRows = this.scan.badRows?.();
       this.scan = undefined;
     }
@@ -137,40 +154,29 @@ export class SegmentRun {
   }
 
   report(): SegmentReport {
-    const sliceMs = this.setting.context.node.slices.map(() => 0);
-    const source = { ...this.sourceCounters, RowsRead: 0 };
-    const steps: Counters[] = [];
-    const windows: Counters[] = [];
-    const sink: Counters = {};
-    for (const { slice, times, result } of this.results) {
-      sliceMs[slice] += times.activeMs;
-      if (!result) continue;
-      source.RowsRead += result.rowsRead;
-      for (const [at, step] of result.steps.entries())
-        steps[at] = addCounters(steps[at] ?? {}, step);
-      for (const [at, window] of result.windows.entries())
-        windows[at] = addCounters(windows[at] ?? {}, window);
-      addCounters(sink, result.sink.counters);
-    }
-    const { files, badRows, tableCounters: tables } = this;
-    const written = this.written();
-    if (written && this.uploads) {
-      sink.FilesWritten = written.files.length;
-      sink.BytesWritten = written.files.reduce((sum, file) => sum + file.size, 0);
-    }
+    const { node, task, budget, receivedAt } = this.setting.context;
+    const { results, isWhole, filesRead, badRows, keyFilters, tableCounters: tables } = this;
+    const sliceMs = node.slices.map(() => 0);
+    for (const { slice, times } of results) sliceMs[slice] += times.activeMs;
+    const sums = sumResults(results);
+    addCounters(sums.source, this.sourceCounters);
+    if (this.task.source.kind === 'scan') closeFunnel(sums.source, sums.steps.at(0), isWhole);
+    addCounters(sums.sink, this.uploads?.counters() ?? {});
+    addCounters(sums.counters, {
+      PeakMemoryUsage: this.peakBytes,
+      ...budgetCounters(budget, task.limits.grantBytes),
+    });
     return {
       segment: this.task.id,
       sliceMs,
-      slices: sliceReports(this.results, this.setting.context.receivedAt),
-      counters: { Active: sliceMs.reduce((sum, ms) => sum + ms, 0) },
-      source,
-      files,
+      slices: sliceReports(results, receivedAt),
+      ...sums,
+      isWhole,
+      filesRead,
       badRows,
-      windows,
-      steps,
+      keyFilters,
       tables,
-      sink,
-      written,
+      written: this.written(),
     };
   }
 
@@ -203,16 +209,18 @@ export class SegmentRun {
       if (channel?.wantsRows === false) return;
       const job = this.startJob([pass.table, ...tables], filters, context.slices);
       job.add(pass.morsels, true);
-      await this.collect(job);
+      await this.collect(job, [pass.table, ...tables]);
       context.signal.throwIfAborted();
     }
+    this.isWhole = true;
     if (spec.ownsSource) context.buffer(read.buffer).release();
   }
 
-  private async collect(job: Job): Promise<void> {
+  private async collect(job: Job, tables: readonly JoinTable[]): Promise<void> {
     const results = await job.ended;
     this.job = undefined;
     this.results.push(...results);
+    this.peakBytes = Math.max(this.peakBytes, peakOfJob(tables, results));
     this.deliver(results);
     await this.uploads?.settled();
   }
@@ -277,6 +285,7 @@ export class SegmentRun {
     const { node, task, budget, slices, scratchOwner } = this.setting.context;
     const { threads } = task.limits;
     try {
+      const started = startTimer();
       const scan = node.scanner.open({
         spec: source.scan,
         keyed: source.keyed.map(({ column, filter }) => ({ column, keys: joinKeys[filter] })),
@@ -296,6 +305,7 @@ export class SegmentRun {
         scans: task.segments.filter((segment) => segment.source.kind === 'scan').length,
       });
       this.scan = scan;
+      addTime(this.sourceCounters, 'ReaderInitTime', started);
       for (let sealed = false; !sealed && !job.isStopped; ) {
         const ready = await scan.next();
         sealed = ready === undefined;

@@ -5,6 +5,7 @@ import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import { bucketsOfNode, overlap } from '../../shared/task/routing.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { BufferRead, KeyFilterSpec, TableSpec } from '../../shared/task/stream-task.ts';
+import { countArrivals } from '../../shared/task/transfer.ts';
 import { ALL_BUCKETS } from '../../shared/vectors/chunk.ts';
 import { type BufferRequest, receiveChunk } from '../exchange/buffer-transfer.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
@@ -138,15 +139,16 @@ export class StreamInputs {
     const request = { kind: 'buffer', query: task.query, buffer: buffer.id, ...wanted } as const;
     const parts = task.nodes.map(async (address, position) => {
       if (position === task.self) {
-        const { columns } = wanted;
-        return buffer.chunks.map((own) => (columns ? projectChunk(own, columns) : own));
+        const { columns, buckets = ALL_BUCKETS } = wanted;
+        const chunks = buffer.chunks.map((own) => (columns ? projectChunk(own, columns) : own));
+        addCounters(counters, { LocalBytesSent: bytesIn({ chunks, buckets }) });
+        return chunks;
       }
       const chunks: SavedChunk[] = [];
-      for await (const message of node.fetch(address, request, signal)) {
+      for await (const message of countArrivals(node.fetch(address, request, signal), counters)) {
         // Once the stream has stopped, the buffer's memory may be gone.
         signal.throwIfAborted();
         chunks.push(buffer.receive((memory) => receiveChunk(message, request, memory), counters));
-        addCounters(counters, { BytesReceived: message.batch.length });
       }
       signal.throwIfAborted();
       return chunks;

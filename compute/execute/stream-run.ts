@@ -70,7 +70,11 @@ export class StreamRun {
     if (this.context.signal.aborted) {
       await Promise.all(this.segments.map((segment) => segment.discardFiles()));
     }
-    const report = this.failure ?? this.summarize();
+    const { failure } = this;
+    const report =
+      failure?.outcome === 'failed'
+        ? { ...failure, ...this.counted() }
+        : (failure ?? this.summarize());
     this.ended = true;
     this.segments = [];
     return report;
@@ -124,16 +128,19 @@ export class StreamRun {
   }
 
   private summarize(): StreamReport {
-    const { node, budget } = this.context;
     const saves = new Map<BufferId, SaveSinkSpec>();
     for (const { sink } of this.context.task.segments) {
       const isKept = sink.kind === 'save' && !this.context.buffer(sink.buffer).isReleased;
       if (isKept) saves.set(sink.buffer, sink);
     }
+    const buffers = [...saves].map(([id, sink]) => this.context.buffer(id).report(sink));
+    return { outcome: 'done', buffers, ...this.counted() };
+  }
+
+  private counted() {
+    const { node, budget } = this.context;
     return {
-      outcome: 'done',
       segments: this.segments.map((segment) => segment.report()),
-      buffers: [...saves].map(([id, sink]) => this.context.buffer(id).report(sink)),
       memory: {
         peakBytes: budget.peakBytes,
         spilledBytes: node.spill.writtenBytes(budget.account),

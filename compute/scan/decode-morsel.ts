@@ -29,10 +29,12 @@ function decodeInput(
   const encoded = { ...chunk, parts: parts.map((part) => arrayAt(Uint8Array, part, pool)) };
   if (owner === undefined) return decodeChunk(encoded, column, context);
   const memory = new MeteredAllocator(pool.scope(owner));
+  const pagesBefore = context.counters.TotalPagesNum ?? 0;
   const { vector, extent } = decodeChunk(encoded, column, { ...context, memory });
   const address = addressOfVector(vector, pool);
   const hasNulls = vector.validity !== null;
-  return { vector, kept: { address, bytes: memory.heldBytes, hasNulls, extent } };
+  const pages = (context.counters.TotalPagesNum ?? 0) - pagesBefore;
+  return { vector, kept: { address, bytes: memory.heldBytes, hasNulls, extent, pages } };
 }
 
 /** Makes a morsel's batch, on a slice. It lasts until `scratch` is freed or the receipt is given. */

@@ -66,7 +66,7 @@ export class ParquetScan implements Scan {
     return this.loader.counters();
   }
 
-  filesRead(): ReadonlyMap<string, boolean> {
-    return this.loader.files;
+  get filesRead(): ReadonlySet<string> {
+    return this.loader.filesRead;
   }
 }

@@ -105,14 +105,15 @@ export class RowGroupColumns {
 
   /** What came from the cache, and the stored bytes that it stands for. */
   cacheCounters(group: RowGroup): Counters {
-    const counters = { CachedColumnChunks: 0, CachedBytes: 0 };
+    const counters = { CachedColumnChunks: 0, CachedBytes: 0, CachedPagesNum: 0 };
     for (const [index, held] of this.held.entries()) {
       if (!held?.pinned) continue;
       const share = held.covers ? countRows(held.covers) / this.rows : 1;
       counters.CachedColumnChunks++;
+      counters.CachedPagesNum += held.pinned.pages ?? 0;
       counters.CachedBytes += Math.round(group.stored(index).chunk.bytes * share);
     }
-    return counters;
+    return this.store.cache ? counters : {};
   }
 
   missing(): number[] {
@@ -186,8 +187,11 @@ export class RowGroupColumns {
       }
       const copy = copies?.[index];
       if (!copy || !held?.copy) continue;
-      const { hasNulls, extent } = defined(held.pinned ?? held.decoded?.column, 'copied column');
-      held.copy.column = { ...copy, hasNulls, extent };
+      const { hasNulls, extent, pages } = defined(
+        held.pinned ?? held.decoded?.column,
+        'copied column',
+      );
+      held.copy.column = { ...copy, hasNulls, extent, pages };
     }
   }
 

@@ -7,6 +7,7 @@ import { isSmallObject } from '../../shared/storage/open-file.ts';
 import type { RangeRead } from '../../shared/storage/storage.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
+import { addTime, startTimer } from '../../shared/task/timers.ts';
 import {
   bytesToRead,
   type ChunkRead,
@@ -68,6 +69,7 @@ export class RowGroupLoad {
   private readonly guides: GuideReader;
   private readonly wanted: WantedRows;
   private keyRange: KeyRange | undefined;
+  private isSieved = false;
 
   constructor(
     private readonly group: RowGroup,
@@ -93,10 +95,7 @@ export class RowGroupLoad {
       const unasked = shortlists ? undecided(filter.learnt(), group.zoneOf) : predicate;
       await this.surveyOf(unasked).narrow(wanted);
     }
-    if (wanted.count === 0) {
-      addCounters(setting.counters, { NumSegmentFiltered: 1 });
-      return undefined;
-    }
+    if (wanted.count === 0) return undefined;
     this.wasRead = true;
     this.keyRange = keyRangeIn(group, predicate);
     addCounters(setting.counters, { RawRowsRead: wanted.count });
@@ -195,7 +194,8 @@ export class RowGroupLoad {
       addCounters(wanted.counters, { RawRowsRead: wanted.count - count });
       this.keyRange = undefined;
     }
-    if (survivors) wanted.keepOnly(rowsOf(survivors), 'RowsVectorPredFiltered');
+    if (survivors) wanted.keepOnly(rowsOf(survivors), 'RowsLazySkipped');
+    this.isSieved = survivors !== undefined;
   }
 
   private async isWorthSieving(stakes: Stakes): Promise<boolean> {
@@ -229,20 +229,29 @@ export class RowGroupLoad {
     if (reads.length === 0) return;
     const ranges: RangeRead[] = [];
     await gate.allocate(() => ranges.push(...columns.allocate(reads, outliveMorsel)));
-    const start = performance.now();
+    const started = startTimer();
     await this.group.file.read(ranges);
-    const IOTimer = performance.now() - start;
-    addCounters(counters, { CompressedBytesRead: bytesToRead(reads), IOTimer });
+    addTime(counters, 'IOTimer', started);
+    addCounters(counters, {
+      CompressedBytesRead: bytesToRead(reads),
+      BlockSeekCount: ranges.length,
+    });
     for (const { skippedPages } of reads) {
       if (skippedPages) addCounters(counters, { SkippedPagesNum: skippedPages });
     }
   }
 
   private morsel(tested?: readonly number[]): ScanMorsel {
-    const { group, keyRange } = this;
+    const { group, keyRange, isSieved } = this;
     const inputs = this.columns.inputs(this.wanted.ranges, tested);
     const canSearch = !tested || (keyRange && tested.includes(keyRange.column));
-    return { id: group.split.id, wantsReceipt: true, ...inputs, ...(canSearch && { keyRange }) };
+    return {
+      id: group.split.id,
+      wantsReceipt: true,
+      isSieved,
+      ...inputs,
+      ...(canSearch && { keyRange }),
+    };
   }
 }
 

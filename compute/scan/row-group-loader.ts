@@ -41,8 +41,7 @@ interface LoaderResources {
 
 /** Turns row groups into morsels, or skips them: at once if they are cached, else by a load. */
 export class RowGroupLoader {
-  /** By path, whether any of a file's row groups was read. */
-  readonly files = new Map<string, boolean>();
+  readonly filesRead = new Set<string>();
   private readonly buckets = new Set<number>();
   private readonly filter: ScanFilter;
   private readonly store: ColumnStore;
@@ -88,7 +87,7 @@ export class RowGroupLoader {
       shortlists: deletes && new Shortlists(this.filter.known, keys, deletes, guides?.shortlists),
       odds: { lookups: new Odds(), pages: new Odds(), sieve: new Odds() },
       passRate: this.filter.passRate(),
-      counters: {},
+      counters: { NumSegmentTotal: 0, NumSegmentFiltered: 0 },
     };
   }
 
@@ -98,7 +97,7 @@ export class RowGroupLoader {
     if (!spec.table || (keyed.length === 0 && !hints.top)) return false;
     const predicate = isKnown ? this.filter.atAGlance(false) : this.filter.learnt();
     const skipped = skipTableFile(split, predicate, spec);
-    if (skipped) this.count(split, false, skipped);
+    if (skipped) addCounters(this.setting.counters, skipped);
     return skipped !== undefined;
   }
 
@@ -174,7 +173,8 @@ export class RowGroupLoader {
   private async load(group: RowGroup, columns: RowGroupColumns, open: Predicate): Promise<void> {
     const load = new RowGroupLoad(group, columns, this.setting);
     const morsel = await load.run(open);
-    this.count(group.split, load.wasRead, columns.cacheCounters(group));
+    const counters = load.wasRead ? columns.cacheCounters(group) : { NumSegmentFiltered: 1 };
+    this.count(group.split, load.wasRead, counters);
     if (morsel) this.queue.offer(morsel);
     else this.finish(group.split.id);
   }
@@ -190,9 +190,9 @@ export class RowGroupLoader {
     if (this.loading.delete(id)) this.setting.gate.leave(id);
   }
 
-  private count(split: ParquetSplit | UnopenedSplit, wasRead: boolean, counters: Counters): void {
-    const { file, bucket } = split;
-    if (!this.files.get(file.path)) this.files.set(file.path, wasRead);
+  private count({ file, bucket }: ParquetSplit, wasRead: boolean, counters: Counters): void {
+    this.setting.counters.NumSegmentTotal++;
+    if (wasRead) this.filesRead.add(file.path);
     if (wasRead && bucket !== undefined) this.buckets.add(bucket);
     addCounters(this.setting.counters, counters);
   }

@@ -12,7 +12,7 @@ import {
 } from '../../shared/pruning/predicate.ts';
 import { allRows } from '../../shared/pruning/range-sets.ts';
 import type { Members } from '../../shared/pruning/zone.ts';
-import { addCounters } from '../../shared/task/stream-report.ts';
+import { addTime, startTimer } from '../../shared/task/timers.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
 import { MOST_OF_A_PART } from './chunk-reads.ts';
 import type { GuideReader } from './guide-reader.ts';
@@ -141,10 +141,10 @@ export class RowGroupSurvey {
     const questions = this.questions.filter(hasBitmaps);
     if (questions.length === 0) return;
     const indexes = await byColumn(questions, (question) => guides.bitmapIndex(question));
-    const start = performance.now();
+    const started = startTimer();
     const ranges = rangesByBitmaps(this.predicate, this.group.rows, (at) => indexes.get(at));
     wanted.keepOnly(ranges, 'RowsBitmapIndexFiltered');
-    addCounters(guides.counters, { BitmapIndexFilterTimer: performance.now() - start });
+    addTime(guides.counters, 'BitmapIndexFilterTimer', started);
   }
 
   /** If Bloom filters or dictionaries rule out the row group, the counter that its rows go to. */

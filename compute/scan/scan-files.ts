@@ -5,7 +5,9 @@ import {
   type ParquetScanSpec,
   type ParquetSplit,
   rowGroupSplits,
+  rowsInShare,
   type ScannedFile,
+  SHARE_SHORTFALL,
   type UnopenedSplit,
 } from '../../shared/formats/parquet/scan-spec.ts';
 import {
@@ -15,6 +17,7 @@ import {
   openWhole,
 } from '../../shared/storage/open-file.ts';
 import { addCounters } from '../../shared/task/stream-report.ts';
+import { addTime, startTimer } from '../../shared/task/timers.ts';
 import { checkColumns } from './check-columns.ts';
 import { type FileColumns, fileColumns } from './file-columns.ts';
 import type { ReadAhead } from './read-ahead.ts';
@@ -134,12 +137,18 @@ export class ScanFiles {
       }
       entry.bytes = whole ? file.size : FOOTER_BYTES;
       this.hold(entry.bytes);
+      const started = startTimer();
       const footer = withTrueSize(file, access, (measured) => {
         entry.file = measured;
         entry.opened = open(measured, access);
         return this.cache?.load(entry.opened) ?? readFooter(entry.opened);
       });
-      queue.track(footer.then((arrived) => this.accept(entry, arrived)));
+      queue.track(
+        footer.then((arrived) => {
+          addTime(access.counters, 'ReaderInitTime', started);
+          this.accept(entry, arrived);
+        }),
+      );
     }
   }
 
@@ -149,14 +158,23 @@ export class ScanFiles {
   }
 
   private accept(entry: Entry, footer: Footer): void {
-    const { spec, access } = this.request;
+    const { spec } = this.request;
     const { file, unopened } = entry;
     if (unopened && !spec.table) checkColumns(spec.columns, file, footer);
     entry.contents = fileColumns(spec, file, footer);
     if (!unopened) return;
     entry.splits = rowGroupSplits({ ...unopened, file }, footer);
     for (const split of entry.splits) this.loader.expect(split, entry.contents);
-    const { length } = entry.splits;
-    addCounters(access.counters, { RowGroupsRead: length, RowGroupsTotal: length });
+    if (unopened.rowGroups === undefined) this.countOpened(unopened, entry.splits);
+  }
+
+  /** What the leader could not know of a file. */
+  private countOpened({ file, share }: UnopenedSplit, splits: readonly ParquetSplit[]): void {
+    const { counters } = this.request.access;
+    const rows = splits.reduce((sum, { weight }) => sum + weight, 0);
+    addCounters(counters, { RowGroupsTotal: splits.length });
+    if (!file.member) addCounters(counters, { RowsTotal: rows });
+    else if (share)
+      addCounters(counters, { [SHARE_SHORTFALL]: rowsInShare(file.member, share) - rows });
   }
 }

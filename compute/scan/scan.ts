@@ -75,6 +75,8 @@ export interface ScanMorsel {
   readonly keyRange?: KeyRange;
   /** Set if only the segment's filter is to run, to find the rows that pass it. */
   readonly sieve?: Mesh;
+  /** Whether a sieve has judged all its rows already. */
+  readonly isSieved?: boolean;
   /** A part of a CSV or JSON file, which stands for `rows` and `columns`. */
   readonly text?: TextInput;
 }
@@ -91,6 +93,8 @@ export interface KeptColumn {
   readonly hasNulls: boolean;
   /** True bounds on the values of an exact type. */
   readonly extent: Range | undefined;
+  /** How many Parquet pages it was decoded from. */
+  readonly pages?: number;
 }
 
 export interface ScanReceipt {
@@ -120,8 +124,8 @@ export interface Scan {
   /** Call when no slice touches the scan any more, also after a failure. */
   close(): Promise<void>;
   counters(): Counters;
-  /** By path, whether any of a file was read. Left out by readers that skip no files. */
-  filesRead?(): ReadonlyMap<string, boolean>;
+  /** The paths of the files of which anything was read. Left out by readers that have none. */
+  readonly filesRead?: ReadonlySet<string>;
   /** What a load left out. If they are too many, or one is fatal, the scan has ended early. */
   badRows?(): readonly BadRow[];
 }

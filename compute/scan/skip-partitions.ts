@@ -10,6 +10,7 @@ import { ScanFilter } from './scan-filter.ts';
 interface FileSplit extends Split {
   readonly file: StoredFile;
   readonly rowGroup?: number;
+  readonly rowGroups?: number;
 }
 
 type FileScanSpec = ScanSpec & { readonly splits: readonly FileSplit[] };
@@ -25,7 +26,6 @@ export function skipPartitions<Spec extends FileScanSpec>(
 ): Scan {
   const { spec, keyed } = request;
   const filter = new ScanFilter(request);
-  const files = new Map<string, boolean>();
   const counters: Counters = {};
   const all: readonly (Spec['splits'][number] & FileSplit)[] = spec.splits;
   const splits = all.filter((split) => {
@@ -35,13 +35,15 @@ export function skipPartitions<Spec extends FileScanSpec>(
       return value === undefined ? UNKNOWN_ZONE : zoneOfValue(value);
     };
     if (mayMatch(filter.inFull(), zoneOf)) return true;
-    files.set(split.file.path, false);
-    if (split.rowGroup !== undefined) {
-      addCounters(counters, { NumSegmentFiltered: 1, RowsStatsFiltered: split.weight });
+    // Of a file that nobody has opened, the weight is a guess.
+    const groups = split.rowGroup === undefined ? split.rowGroups : 1;
+    if (groups !== undefined) {
+      const rowGroups = { NumSegmentTotal: groups, NumSegmentFiltered: groups };
+      addCounters(counters, { ...rowGroups, RowsStatsFiltered: split.weight });
     }
     return false;
   });
-  if (files.size === 0) return open(request);
+  if (splits.length === all.length) return open(request);
 
   const scan = open({ ...request, spec: { ...spec, splits } });
   return {
@@ -49,6 +51,6 @@ export function skipPartitions<Spec extends FileScanSpec>(
     done: (morsel, receipt) => scan.done(morsel, receipt),
     close: () => scan.close(),
     counters: () => addCounters(scan.counters(), counters),
-    filesRead: () => new Map([...files, ...(scan.filesRead?.() ?? [])]),
+    filesRead: scan.filesRead,
   };
 }

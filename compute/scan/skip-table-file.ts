@@ -1,5 +1,9 @@
 import { partitionZone } from '../../shared/formats/iceberg/partition-zone.ts';
-import type { ParquetScanSpec, UnopenedSplit } from '../../shared/formats/parquet/scan-spec.ts';
+import {
+  type ParquetScanSpec,
+  rowsInShare,
+  type UnopenedSplit,
+} from '../../shared/formats/parquet/scan-spec.ts';
 import { columnOfField } from '../../shared/formats/parquet/table-spec.ts';
 import { zoneCounter } from '../../shared/pruning/key-range.ts';
 import { mayMatch, type Predicate } from '../../shared/pruning/predicate.ts';
@@ -14,7 +18,7 @@ export function skipTableFile(
 ): Counters | undefined {
   const { member, trusted } = file;
   if (!table || !member) return undefined;
-  const rows = Math.min(share?.end ?? Infinity, member.rows) - (share?.start ?? 0);
+  const rows = rowsInShare(member, share);
   const zoneOf = (column: number) => (trusted && member.zones?.[column]) || UNKNOWN_ZONE;
   if (!mayMatch(predicate, zoneOf)) {
     return { [zoneCounter(predicate, zoneOf, columnOfField(table.origins, member.sortKey))]: rows };

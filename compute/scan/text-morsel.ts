@@ -60,6 +60,6 @@ export function decodeTextMorsel(
     return vector;
   });
   const badRecords = decoded.badRecords?.map((bad) => ({ ...bad, at: input.offset + bad.at }));
-  const receipt = { kept, counters: { RawRowsRead: rows }, badRecords };
+  const receipt = { kept, counters: {}, badRecords };
   return { batch: { rows, columns: vectors }, receipt };
 }

@@ -18,6 +18,7 @@ import type { Pool, Scope } from '../../shared/memory/pool.ts';
 import { isRemote, storageFor } from '../../shared/storage/storage-for.ts';
 import type { BadRecord, BadRow } from '../../shared/task/bad-row.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
+import { addTime, startTimer } from '../../shared/task/timers.ts';
 import { addressOf, plainRowsAt } from './addresses.ts';
 import type { CachedColumn, ColumnCache, ColumnKey } from './column-cache.ts';
 import { ReadAhead, readAheadLimits } from './read-ahead.ts';
@@ -30,6 +31,8 @@ interface Stream {
   readonly input: PieceReader;
   readonly parts: AsyncGenerator<Part, undefined>;
   next: number;
+  /** How much of its text has been cut into parts. */
+  bytes: number;
 }
 
 /** A morsel, from the start of its reads to its receipt. */
@@ -54,6 +57,7 @@ function bytesOf({ file, part }: TextSplit): number {
 
 /** Reads CSV and JSON files ahead of the slices, in parts. It decodes nothing itself. */
 export class TextScan implements Scan {
+  readonly filesRead = new Set<string>();
   private readonly pool: Pool;
   private readonly cache: ColumnCache;
   private readonly queue: ReadAhead;
@@ -196,12 +200,13 @@ export class TextScan implements Scan {
     const name = this.request.spec.columns[index].shape.class;
     const rows = plainRowsAt(name, hit.address);
     if (rows > 0) this.queue.offer({ id: split.id, wantsReceipt: false, rows, columns });
-    this.countHits(columns);
-    addCounters(this.totals, { RawRowsRead: rows });
+    this.countRead(split, columns);
     return true;
   }
 
-  private countHits(columns: readonly { readonly kind: string }[]): void {
+  private countRead({ file }: TextSplit, columns: readonly { readonly kind: string }[]): void {
+    this.filesRead.add(file.path);
+    if (!this.request.useColumnCache) return;
     const count = columns.filter(({ kind }) => kind === 'cached').length;
     addCounters(this.totals, { CachedColumnChunks: count });
   }
@@ -214,7 +219,7 @@ export class TextScan implements Scan {
         : input,
     );
     const load = { split, rank: this.started++, columns };
-    this.countHits(columns);
+    this.countRead(split, columns);
     this.loads.set(id, load);
     this.queue.admit(id, bytesOf(split));
     return load;
@@ -246,7 +251,10 @@ export class TextScan implements Scan {
     const length = isLast ? file.size - offset : splitBytes + windowBytes(file.layout);
     load.bytes = this.buffers.allocate(Uint8Array, length + PADDING);
     const into = load.bytes.subarray(0, length);
+    const started = startTimer();
     if (length > 0) await storageFor(file.path, this.request.access).read(file, [{ offset, into }]);
+    addTime(this.totals, 'IOTimer', started);
+    addCounters(this.totals, { UncompressedBytesRead: isLast ? length : splitBytes });
     const startsAt = part === 0 ? 'file' : 'mark';
     this.offer(id, load, load.bytes, {
       offset,
@@ -264,7 +272,7 @@ export class TextScan implements Scan {
     const { file } = split;
     const input = new PieceReader(this.textOf(file));
     const parts = cutParts(input, syntaxOf(file.layout, []), file.layout, file.parts);
-    const stream = { split, input, parts, next: 0 };
+    const stream = { split, input, parts, next: 0, bytes: 0 };
     this.streams.add(stream);
     return stream;
   }
@@ -273,12 +281,16 @@ export class TextScan implements Scan {
   private async cutPart(stream: Stream): Promise<void> {
     const id = `${stream.split.id}.${stream.next++}`;
     const load = this.admit(id, stream.split);
+    const started = startTimer();
     try {
       const { offset, passage } = defined(
         (await stream.parts.next()).value,
         'part before the last',
       );
       const { length, isLast } = passage;
+      addTime(this.totals, 'IOTimer', started);
+      addCounters(this.totals, { UncompressedBytesRead: offset + length - stream.bytes });
+      stream.bytes = offset + length;
       load.bytes = this.buffers.allocate(Uint8Array, length + PADDING);
       copyBytes(passage.bytes.subarray(0, length), load.bytes);
       const startsAt = offset === 0 ? 'file' : 'boundary';

@@ -3,6 +3,7 @@
 
 import type { MissCause } from '../../shared/errors/miss.ts';
 import type { ErrorData } from '../../shared/errors/shoal-error.ts';
+import type { PoolMeter } from '../../shared/memory/pool.ts';
 import type { TopKey } from '../../shared/pruning/top-bound.ts';
 import type { BuildStep } from '../../shared/runtime/build/build-step.ts';
 import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
@@ -92,10 +93,16 @@ export interface SinkResult {
 
 export interface SegmentResult {
   readonly rowsRead: number;
+  /** If the source is a scan: its time on this slice, and the rows that its filter dropped. */
+  readonly scan?: Counters;
+  readonly memory: Pick<PoolMeter, 'peakBytes' | 'takenBytes'>;
   readonly windows: readonly Counters[];
   readonly steps: readonly Counters[];
   readonly sink: SinkResult;
 }
+
+/** What a job that does not run is waiting for: its turn, a morsel, or room for its output. */
+export type Pause = 'slice' | 'input' | 'output';
 
 /** How a slice spent its time on a job. Moments are by `processClock`. */
 export interface SliceTimes {
@@ -103,12 +110,20 @@ export interface SliceTimes {
   readonly startedAt?: number;
   readonly endedAt: number;
   readonly activeMs: number;
+  readonly spillReadMs: number;
+  readonly pausedMs: Readonly<Record<Pause, number>>;
 }
 
 export type Outcome =
   | { readonly kind: 'done'; readonly times: SliceTimes; readonly result?: SegmentResult }
   | { readonly kind: 'missed'; readonly cause: MissCause }
-  | { readonly kind: 'failed'; readonly error: ErrorData };
+  | {
+      readonly kind: 'failed';
+      readonly error: ErrorData;
+      /** What it had counted, unless the slice itself was lost. */
+      readonly times?: SliceTimes;
+      readonly result?: SegmentResult;
+    };
 
 export type FromSlice =
   | { readonly kind: 'ready' }

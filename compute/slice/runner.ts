@@ -11,6 +11,8 @@ export interface Runner {
   /** After the last morsel, unless the job was stopped. */
   finish?(): Steps;
   result?(): SegmentResult;
+  /** After a failure, in place of `result`: its counters, less the sink's. */
+  counted?(): SegmentResult;
   /** Called last, whatever the outcome. */
   close?(): void;
 }

@@ -26,7 +26,7 @@ export class SaveSink implements Sink {
   private readonly staged: BatchBuilder;
   private readonly top: EarlyTop | undefined;
   private readonly chunks: SavedChunk[] = [];
-  private readonly counters: Counters = { NumSentRows: 0, BytesSent: 0 };
+  private readonly counters: Counters = { NumSentRows: 0, SavedBytes: 0 };
   private residentBytes = 0;
   private chunkRows = FORCE_SPILL ? 2 : CHUNK_ROWS;
   private chunkBytes: number;
@@ -64,7 +64,7 @@ export class SaveSink implements Sink {
   private flush(): void {
     const { staged, counters } = this;
     counters.NumSentRows += staged.rows;
-    counters.BytesSent += staged.bytes;
+    counters.SavedBytes += staged.bytes;
     const stays = this.context.budget.keepSaved(staged.bytes, this.residentBytes);
     this.chunks.push(stays ? this.keep() : this.spill());
     staged.reset();

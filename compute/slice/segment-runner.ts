@@ -1,12 +1,13 @@
 import { assert, defined } from '../../shared/errors/assert.ts';
 import { countRows, type RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
-import type { Pool, Scope } from '../../shared/memory/pool.ts';
+import { type Pool, PoolMeter, type Scope } from '../../shared/memory/pool.ts';
 import { searchKeyRange } from '../../shared/pruning/key-range.ts';
 import { allRows, intersect, RangeBuilder } from '../../shared/pruning/range-sets.ts';
 import type { Resumable, SegmentInstance, SegmentModule } from '../../shared/runtime/segment.ts';
 import { NO_MORSEL } from '../../shared/task/exchange.ts';
 import type { ScanColumn } from '../../shared/task/scan-spec.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
+import { addTime, startTimer, timed } from '../../shared/task/timers.ts';
 import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
@@ -21,6 +22,7 @@ import { runWindows } from '../window/run-windows.ts';
 import type { JobControl } from './job-control.ts';
 import type { Morsel, Progress, SavedMorsel, SegmentResult, SegmentWork } from './protocol.ts';
 import type { Runner, Steps } from './runner.ts';
+import { ScanCounts } from './scan-counts.ts';
 import type { Sink } from './sink.ts';
 import { openSink } from './sinks.ts';
 
@@ -37,6 +39,11 @@ function rowsInKeyRange({ keyRange }: ScanMorsel, batch: Batch, columns: readonl
   return searchKeyRange(predicate, batch.columns[column], batch.rows, columns[column].type);
 }
 
+function decodeTimerOf({ sieve, isSieved }: ScanMorsel): string {
+  if (sieve) return 'PredColumnReadTime';
+  return isSieved ? 'LazyReadTime' : 'OutputColumnTime';
+}
+
 function piecesIn(batch: Batch, runs: RowRanges): Piece[] {
   return Array.from({ length: runs.length / 2 }, (_, run) => {
     return { batch, start: runs[2 * run], end: runs[2 * run + 1] };
@@ -49,6 +56,8 @@ export class SegmentRunner implements Runner {
   private readonly morselScratch: Scope;
   private readonly instance: SegmentInstance;
   private readonly sink: Sink;
+  private readonly meter = new PoolMeter();
+  private readonly scanCounts: ScanCounts;
   private rowsRead = 0;
   private readonly windows: readonly Counters[];
 
@@ -60,10 +69,11 @@ export class SegmentRunner implements Runner {
     const { pool, control, report } = context;
     const { constants, tables, keyFilters, room } = work;
     this.windows = work.windows?.map(() => ({ RowsProduced: 0 })) ?? [];
-    this.scratch = pool.scope(work.scratchOwner);
-    this.morselScratch = pool.scope(work.scratchOwner);
+    this.scratch = pool.scope(work.scratchOwner, this.meter);
+    this.morselScratch = pool.scope(work.scratchOwner, this.meter);
     this.instance = module.open({ constants, tables, keyFilters, room, memory: this.scratch });
-    const memory = pool.scope(work.sinkOwner);
+    this.scanCounts = new ScanCounts(this.instance);
+    const memory = pool.scope(work.sinkOwner, this.meter);
     this.sink = openSink(work.sink, {
       memory,
       scratch: this.scratch,
@@ -91,8 +101,14 @@ export class SegmentRunner implements Runner {
   }
 
   result(): SegmentResult {
-    const { rowsRead, windows } = this;
-    return { rowsRead, windows, steps: this.instance.counters(), sink: this.sink.result() };
+    return { ...this.counted(), sink: this.sink.result() };
+  }
+
+  counted(): SegmentResult {
+    const { rowsRead, windows, meter: memory } = this;
+    const scan = this.work.scan && this.scanCounts.counters();
+    const steps = this.instance.counters();
+    return { rowsRead, scan, memory, windows, steps, sink: { counters: {} } };
   }
 
   close(): void {
@@ -121,13 +137,25 @@ export class SegmentRunner implements Runner {
   private *scan(morsel: ScanMorsel, index: number): Steps {
     const { pool, report } = this.context;
     const spec = defined(this.work.scan, 'scan for a morsel');
+    const { scanCounts: counts } = this;
+    const started = startTimer();
     const { batch, receipt } = decodeMorsel(spec, morsel, pool, this.morselScratch);
+    addTime(counts.timers, decodeTimerOf(morsel), started);
     const inKeyRange = rowsInKeyRange(morsel, batch, spec.columns);
     const given = morsel.runs ?? allRows(batch.rows);
     const pieces = piecesIn(batch, inKeyRange ? intersect(given, inKeyRange) : given);
     let sieved: Pick<ScanReceipt, 'survivors' | 'inKeyRange'> = {};
-    if (morsel.sieve) sieved = { inKeyRange, survivors: yield* this.sieve(pieces, morsel.sieve) };
-    else {
+    if (morsel.sieve) {
+      counts.startSieve();
+      const survivors = yield* timed(
+        this.sieve(pieces, morsel.sieve),
+        counts.timers,
+        'VectorPredEvalTime',
+      );
+      if (survivors) counts.keepSieve();
+      sieved = { inKeyRange, survivors };
+    } else {
+      counts.startPass(morsel.isSieved === true);
       yield* this.push(morsel.id, pieces, rowsIn(pieces));
       const outside = pieces.reduce(
         (rows, { start, end }) => rows - (end - start),

@@ -44,12 +44,11 @@ function writeSink(spec: WriteSinkSpec, context: SinkContext): Sink {
 /** Batches are posted as copies, so the main thread can hold them as long as the leader needs. */
 function returnSink({ shapes, limit = Infinity }: ReturnSpec, context: SinkContext): Sink {
   const staged = new BatchBuilder(shapes, HEAP);
-  const counters = { NumSentRows: 0, BytesSent: 0 };
+  const counters = { NumSentRows: 0 };
   let name = '';
   const flush = () => {
     if (staged.rows === 0) return;
     counters.NumSentRows += staged.rows;
-    counters.BytesSent += staged.bytes;
     const bytes = staged.bytes + BATCH_OVERHEAD_BYTES;
     const batch = staged.view();
     context.control.addOutput(bytes);

@@ -2,8 +2,9 @@ import { Miss } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { Stopped, stoppableBy } from '../../shared/errors/stop-check.ts';
 import { processClock } from '../../shared/task/timers.ts';
+import { spillReads } from '../spill/spilled-chunk.ts';
 import type { JobControl } from './job-control.ts';
-import type { MoreMorsels, Morsel, Outcome } from './protocol.ts';
+import type { MoreMorsels, Morsel, Outcome, Pause, SliceTimes } from './protocol.ts';
 import type { Runner, Steps } from './runner.ts';
 
 /** One slice's part in a job: it claims morsels until there are none, a turn at a time. */
@@ -11,7 +12,11 @@ export class SliceJob {
   private readonly morsels: Morsel[] = [];
   private sealed = false;
   private activeMs = 0;
+  private spillReadMs = 0;
   private startedAt: number | undefined;
+  private readonly pausedMs = { slice: 0, input: 0, output: 0 };
+  private pause: Pause = 'slice';
+  private pausedAt = performance.now();
   /** Opened with the first morsel that this slice wins. */
   private runner: Runner | undefined;
   private readonly steps = this.drain();
@@ -31,21 +36,45 @@ export class SliceJob {
   takeTurn(turnMs: number): 'ready' | 'wait' | Outcome {
     let outcome: Outcome;
     try {
-      const started = performance.now();
-      const pause = stoppableBy(this.control, () => this.workUntil(started + turnMs));
-      this.activeMs += performance.now() - started;
+      const pause = this.timedTurn(turnMs);
       if (pause) return pause;
-      const times = { startedAt: this.startedAt, endedAt: processClock(), activeMs: this.activeMs };
-      outcome = { kind: 'done', times, result: this.runner?.result?.() };
+      outcome = { kind: 'done', times: this.times(), result: this.runner?.result?.() };
     } catch (error) {
       this.control.stop();
       outcome =
         error instanceof Miss
           ? { kind: 'missed', cause: error.cause }
-          : { kind: 'failed', error: ShoalError.from(error).toData() };
+          : {
+              kind: 'failed',
+              error: ShoalError.from(error).toData(),
+              times: this.times(),
+              result: this.runner?.counted?.(),
+            };
     }
     this.runner?.close?.();
     return outcome;
+  }
+
+  private timedTurn(turnMs: number): 'ready' | 'wait' | undefined {
+    const started = performance.now();
+    const readBefore = spillReads.ms;
+    this.pausedMs[this.pause] += started - this.pausedAt;
+    // A runner waits for nothing else.
+    this.pause = 'output';
+    try {
+      const state = stoppableBy(this.control, () => this.workUntil(started + turnMs));
+      if (state === 'ready') this.pause = 'slice';
+      return state;
+    } finally {
+      this.pausedAt = performance.now();
+      this.activeMs += this.pausedAt - started;
+      this.spillReadMs += spillReads.ms - readBefore;
+    }
+  }
+
+  private times(): SliceTimes {
+    const { startedAt, activeMs, spillReadMs, pausedMs } = this;
+    return { startedAt, endedAt: processClock(), activeMs, spillReadMs, pausedMs };
   }
 
   private workUntil(deadline: number): 'ready' | 'wait' | undefined {
@@ -73,6 +102,7 @@ export class SliceJob {
       } else if (this.sealed) {
         return yield* this.runner?.finish?.() ?? [];
       } else {
+        this.pause = 'input';
         yield 'wait';
       }
     }

@@ -20,7 +20,7 @@ export interface SpillHandle {
 
 /** One thread's way to spill for one of the pool's owners. Its calls block, and any may throw. */
 export interface Spill {
-  /** The batch's memory is not kept. Adds `SpilledBytes` and `SpilledRows` to the counters. */
+  /** The batch's memory is not kept. The counters get the file, its bytes and its rows. */
   write(rows: Batch | Chunk, counters?: Counters): SpilledChunk;
   /** Removes a file early, whichever thread wrote it. The rest go with their owner, or their query. */
   free(chunk: SpilledChunk): void;
@@ -63,8 +63,12 @@ export class SpillSpace {
       write: (rows, counters) => {
         const whole = 'batch' in rows ? rows : { batch: rows, bucketStarts: null, bounds: [] };
         const chunk = this.write(owner, whole);
-        if (counters)
-          addCounters(counters, { SpilledBytes: chunk.fileBytes, SpilledRows: chunk.rows });
+        const spilled = {
+          SpilledBytes: chunk.fileBytes,
+          SpilledRows: chunk.rows,
+          BlocksCreated: 1,
+        };
+        if (counters) addCounters(counters, spilled);
         return chunk;
       },
       free: (chunk) => this.remove(chunk.path, accountOf(chunk.owner), chunk.fileBytes),

@@ -4,6 +4,7 @@
 import { closeSync, openSync, readSync, writeSync } from 'node:fs';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { type Allocator, HEAP } from '../../shared/memory/allocator.ts';
+import { addTime, startTimer } from '../../shared/task/timers.ts';
 import type { ValueClass } from '../../shared/types/value-class.ts';
 import { allocateValues } from '../../shared/vectors/allocate.ts';
 import type { Chunk } from '../../shared/vectors/chunk.ts';
@@ -203,10 +204,14 @@ class ColumnReader {
   }
 }
 
+/** Of this thread, since it started. */
+export const spillReads = { ms: 0 };
+
 function forEachFile(
   pieces: readonly SpilledPiece[],
   visit: (file: number, piece: SpilledPiece, at: number) => void,
 ): void {
+  const started = startTimer();
   for (const [at, piece] of pieces.entries()) {
     let file: number | undefined;
     try {
@@ -219,6 +224,7 @@ function forEachFile(
       if (file !== undefined) closeSync(file);
     }
   }
+  addTime(spillReads, 'ms', started);
 }
 
 function readFully(

@@ -1,5 +1,6 @@
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import type { Pausing } from '../../shared/runtime/steps.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { CallSpec, WindowSpec } from '../../shared/task/window-spec.ts';
 import type { Batch, Vector } from '../../shared/vectors/vector.ts';
 import { aggregated } from './aggregates.ts';
@@ -36,8 +37,14 @@ function callBytes(call: CallSpec, rows: number): number {
 }
 
 /** Adds a column for each call to whole partitions in the window's order. */
-export function* evaluate(batch: Batch, window: WindowSpec, memory: Allocator): Pausing<Batch> {
+export function* evaluate(
+  batch: Batch,
+  window: WindowSpec,
+  memory: Allocator,
+  counters: Counters,
+): Pausing<Batch> {
   const partitions = yield* Partitions.of(batch, window, memory);
+  addCounters(counters, { WindowPartitions: partitions.count });
   const columns = [...batch.columns];
   for (const call of window.calls) {
     columns.push(yield* columnOf(call, partitions));

@@ -73,6 +73,7 @@ export class Partitions implements Spans {
   readonly ends: Int32Array;
   /** By column, what the calls with DISTINCT have found. */
   readonly firstOfEachValue = new Map<number, Uint8Array>();
+  count = 0;
   private groups: PeerGroups | undefined;
 
   static *of(batch: Batch, order: WindowOrder, memory: Allocator): Pausing<Partitions> {
@@ -82,6 +83,7 @@ export class Partitions implements Spans {
     yield* inSteps(rows, (from, to) => {
       for (let row = from, start = from > 0 ? starts[from - 1] : 0; row < to; row++) {
         if (compareRows(keys, start, keys, row) !== 0) start = row;
+        if (start === row) partitions.count++;
         starts[row] = start;
       }
     });

@@ -4,7 +4,7 @@ import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
-import { splitBySize } from '../../shared/vectors/size.ts';
+import { batchBytes, splitBySize } from '../../shared/vectors/size.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import { BATCH_ROWS } from '../../shared/vectors/vector.ts';
 import { Headroom, pageBytes, type Workspace } from '../sort/workspace.ts';
@@ -54,13 +54,14 @@ function* inMemory(
   let batch = held.view();
   for (const [at, window] of windows.entries()) {
     if (!window.isSorted) {
+      addCounters(counters[at], { SortDataSize: batchBytes(batch), InitialRunsCreated: 1 });
       const { order, rows } = yield* windowOrder(batch, window, memory);
       batch = yield* copyInSteps(batch, order.subarray(0, rows), memory);
       memory.free(order);
       held.free();
       yield;
     }
-    batch = yield* evaluate(batch, window, memory);
+    batch = yield* evaluate(batch, window, memory, counters[at]);
     addCounters(counters[at], { RowsProduced: batch.rows });
   }
   yield batch;

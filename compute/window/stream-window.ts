@@ -4,6 +4,7 @@
 import { Loan } from '../../shared/memory/loan.ts';
 import { ascending } from '../../shared/runtime/sort/normalize.ts';
 import { type Ordered, OUTPUT_ROWS } from '../../shared/runtime/sort/sorter.ts';
+import { addCounters } from '../../shared/task/stream-report.ts';
 import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
@@ -123,8 +124,9 @@ class OpenPartitions {
 
   *close(): Batches {
     const { held, tape, window, space } = this;
+    if (tape) addCounters(space.counters, { WindowPartitions: 1 });
     if (tape) yield* evaluatePaged(tape.finish(), window, space);
-    else if (held) yield yield* evaluate(held.view(), window, this.memory);
+    else if (held) yield yield* evaluate(held.view(), window, this.memory, space.counters);
     this.tape = undefined;
     this.forget();
   }

@@ -88,11 +88,12 @@ export class DeletesSink implements Sink {
   }
 
   *endGroup(): Steps {
+    const place = { group: this.group, folders: '', part: 0 };
     let file: OpenFile | undefined;
     for (const batch of this.rowGroups()) {
       yield;
       if (!batch) continue;
-      file ??= new OpenFile(LAYOUT, { group: this.group, folders: '', part: 0 }, this.context);
+      file ??= new OpenFile(LAYOUT, place, this.context, this.counters);
       this.rows += batch.rows;
       yield* file.write(batch);
     }

@@ -4,6 +4,8 @@ import type { Access } from '../../shared/storage/storage.ts';
 import type { Upload } from '../../shared/storage/writable.ts';
 import { writableStorageFor } from '../../shared/storage/writable-for.ts';
 import { numberedPath } from '../../shared/task/numbered-path.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
+import { addTime, startTimer } from '../../shared/task/timers.ts';
 import type { Destination, WrittenFile } from '../../shared/task/write-spec.ts';
 import type { FilePart } from './file-part.ts';
 
@@ -18,6 +20,7 @@ interface Underway {
 /** Stores the files that the slices of one segment encode. Slices never wait for storage. */
 export class FileUploads {
   readonly files: WrittenFile[] = [];
+  private readonly timers: Counters = {};
   private readonly underway = new Map<string, Underway>();
 
   /**
@@ -35,21 +38,16 @@ export class FileUploads {
   add(part: FilePart): Promise<void> {
     const file = this.underway.get(part.id) ?? this.begin(part);
     file.stored = file.stored.then(async () => {
-      const { path, upload } = file;
-      await upload.append([part.bytes]);
-      file.size += part.bytes.length;
-      if (!part.end) return;
-      const written = { path, size: file.size, group: part.place.group, ...part.end };
-      if ('folder' in this.to) {
-        await upload.finish();
-        this.underway.delete(part.id);
-        this.files.push(written);
-      } else {
-        // Another run of the query would use the same name, so it is the leader's to give.
-        this.files.push({ ...written, draft: await upload.suspend() });
-      }
+      const started = startTimer();
+      await this.store(file, part);
+      addTime(this.timers, 'ResultSendTime', started);
     });
     return file.stored;
+  }
+
+  counters(): Counters {
+    const BytesWritten = this.files.reduce((sum, file) => sum + file.size, 0);
+    return { FilesWritten: this.files.length, BytesWritten, ...this.timers };
   }
 
   async settled(): Promise<void> {
@@ -62,6 +60,22 @@ export class FileUploads {
     await Promise.all([...this.underway.values()].map((file) => file.upload.abort()));
     const named = this.files.splice(0).filter(({ draft }) => !draft);
     await removeQuietly(named, this.access.secrets);
+  }
+
+  private async store(file: Underway, part: FilePart): Promise<void> {
+    const { path, upload } = file;
+    await upload.append([part.bytes]);
+    file.size += part.bytes.length;
+    if (!part.end) return;
+    const written = { path, size: file.size, group: part.place.group, ...part.end };
+    if ('folder' in this.to) {
+      await upload.finish();
+      this.underway.delete(part.id);
+      this.files.push(written);
+    } else {
+      // Another run of the query would use the same name, so it is the leader's to give.
+      this.files.push({ ...written, draft: await upload.suspend() });
+    }
   }
 
   private begin(part: FilePart): Underway {

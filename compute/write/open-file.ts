@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { FileEncoder } from '../../shared/formats/file-encoder.ts';
 import { openEncoder } from '../../shared/formats/open-encoder.ts';
 import type { FileLayout } from '../../shared/task/file-format.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
+import { addTime, startTimer, timed } from '../../shared/task/timers.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { Steps } from '../slice/runner.ts';
 import type { SinkContext } from '../slice/sink.ts';
@@ -21,12 +23,13 @@ export class OpenFile {
     layout: FileLayout,
     private readonly place: FilePlace,
     private readonly context: SinkContext,
+    private readonly counters: Counters,
   ) {
     this.encoder = openEncoder(layout);
   }
 
   *write(batch: Batch): Steps {
-    const steps = this.encoder.encode(batch);
+    const steps = timed(this.encoder.encode(batch), this.counters, 'TupleConvertTime');
     let step = steps.next();
     for (; !step.done; step = steps.next()) yield;
     this.rows += batch.rows;
@@ -34,7 +37,9 @@ export class OpenFile {
   }
 
   *close(): Steps {
+    const started = startTimer();
     const { pieces, metrics } = this.encoder.finish();
+    addTime(this.counters, 'TupleConvertTime', started);
     yield* this.send(pieces, { rows: this.rows, metrics });
   }
 

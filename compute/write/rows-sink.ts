@@ -156,7 +156,7 @@ export class RowsSink implements Sink {
     if (this.staged.rows === 0) return;
     const batch = this.staged.view();
     this.sketcher?.add(batch);
-    this.file ??= new OpenFile(this.output.layout, this.place, this.context);
+    this.file ??= new OpenFile(this.output.layout, this.place, this.context, this.counters);
     const before = this.file.size;
     yield* this.file.write(batch);
     this.staged.reset();

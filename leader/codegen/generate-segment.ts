@@ -29,11 +29,23 @@ export function generateSegment(descriptor: Descriptor): string {
   const first = descriptor.steps.at(0);
   const produced = descriptor.steps.map(() => setup.variable('produced', 0));
   const counters = produced.map((rows) => [js`RowsProduced: ${rows}`]);
+  const dropped = first?.kind === 'filter' ? setup.variable('dropped', 0) : undefined;
 
   function generateFrom(index: number, driver: Driver, rows: Rows): void {
     const step = descriptor.steps.at(index);
-    if (step) generateStep(step, rows, contextOf(index, driver));
-    else yieldSelection(driver, rows, descriptor.output);
+    if (!step) {
+      yieldSelection(driver, rows, descriptor.output);
+      return;
+    }
+    const intake = intakeOf(step);
+    if (intake) {
+      const taken = setup.variable('taken', 0);
+      driver.run(js`${taken} += ${rows.count}`);
+      counters[index].push(js`${intake}: ${taken}`);
+    }
+    if (step.kind === 'aggregate' && step.keys.length > 0)
+      counters[index].push(js`Groups: ${produced[index]}`);
+    generateStep(step, rows, contextOf(index, driver));
   }
 
   function contextOf(index: number, driver: Driver): StepContext {
@@ -47,6 +59,9 @@ export function generateSegment(descriptor: Descriptor): string {
       },
       atEndOf: (unit, statement) => endings[unit].run(statement),
       report: (more) => counters[index].push(js`...${more}`),
+      countDropped(rows) {
+        if (index === 0 && dropped) driver.run(js`${dropped} += ${rows}`);
+      },
     };
   }
 
@@ -72,7 +87,11 @@ export function generateSegment(descriptor: Descriptor): string {
   setup.nest(js`function* endMorsel()`, () => setup.include(endings.morsel));
   setup.nest(js`function* finish()`, () => setup.include(endings.input));
   const report = list(counters.map((fields) => js`{ ${list(fields)} }`));
-  setup.run(js`return { push: ${name}, endMorsel, finish, counters: () => [${report}] }`);
+  const counts = list([
+    js`counters: () => [${report}]`,
+    js`dropped: () => ${dropped ?? js`undefined`}`,
+  ]);
+  setup.run(js`return { push: ${name}, endMorsel, finish, ${counts} }`);
   return module.source();
 }
 
@@ -94,6 +113,12 @@ function generateStep(step: Step, rows: Rows, context: StepContext): void {
       aggregate(step, rows, context);
       return;
   }
+}
+
+/** The counter of the rows that go into a step, if it has one. */
+function intakeOf(step: Step): Code | undefined {
+  if (step.kind === 'probe') return step.keys.length > 0 ? js`ProbeRows` : js`LeftChildRows`;
+  return step.kind === 'aggregate' ? js`InputRows` : undefined;
 }
 
 /** Lets a scan run the filter alone, to learn which rows of its other columns it has to read. */

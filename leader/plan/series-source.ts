@@ -27,7 +27,7 @@ export function seriesSource(
       const parts = [...cutSeries({ start, step, rows: count }, splitRows)];
       const splits = parts.map((part, index) => ({ ...part, id: `${index}`, weight: part.rows }));
       const spec: SeriesScanSpec = { format: 'series', columns, splits };
-      return { spec, counters: {}, bytes: 0 };
+      return { spec, counters: { RowsTotal: count }, bytes: 0 };
     },
     distrust() {},
   };

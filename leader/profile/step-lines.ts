@@ -16,7 +16,7 @@ const SKIPPED_ROWS = new Map([
   ['RowsDictFiltered', 'dictionaries'],
   ['RowsBitmapIndexFiltered', 'bitmap indexes'],
   ['RowsDelFiltered', 'deletes'],
-  ['RowsVectorPredFiltered', 'filter columns'],
+  ['RowsLazySkipped', 'filter columns'],
 ]);
 
 /** The stages that RowsConditionsFiltered sums up. */
@@ -56,7 +56,10 @@ export function stepLines(steps: readonly StepProfile[], isVerbose = false): str
     lines.push(`${margin}${step.label}${isRepeat ? ', as above' : ''}${rowsNote(step)}${id}`);
     const notes = [
       ...step.details,
-      ...counterNotes(step.counters),
+      // Every result comes to the leader: only what moves between nodes is worth a note.
+      ...counterNotes(
+        step.kind === 'gather' ? { ...step.counters, BytesReceived: 0 } : step.counters,
+      ),
       ...funnelNote(step),
       ...spreadNote(step, isVerbose),
       ...(isVerbose ? counterLines(step.counters) : tableNotes(step.counters)),

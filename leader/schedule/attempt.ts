@@ -39,7 +39,7 @@ export class Attempt {
     this.returned = tasks.map(() => new ReturnedRows());
     this.reports = tasks.map((task) => this.send(task, code));
     run.clock.enter('execute');
-    run.profile.expect(this.addToProfile());
+    run.profile.expect(this.addToProfile(prepared));
   }
 
   static async start(run: QueryRun, sinks: readonly Sink[]): Promise<Attempt> {
@@ -117,7 +117,7 @@ export class Attempt {
   }
 
   /** However the stream ends, and whether or not anyone waits for it. A rerun counts for a miss. */
-  private async addToProfile(): Promise<void> {
+  private async addToProfile({ tasks }: DealtStream): Promise<void> {
     const { profile } = this.run;
     const [stream, sentAt] = [profile.streams.length - 1, performance.now()];
     const all = await Promise.all(this.reports);
@@ -125,7 +125,7 @@ export class Attempt {
     const byNode = all.map((report) => (report.outcome === 'missed' ? undefined : report.segments));
     for (const [at, prepared] of this.prepared.segments.entries()) {
       const reports = byNode.map((segments) => segments?.find(({ segment }) => segment === at));
-      profile.ran({ prepared, code: this.compiled[at], stream, sentAt, reports });
+      profile.ran({ prepared, code: this.compiled[at], stream, sentAt, tasks: tasks[at], reports });
     }
   }
 

@@ -1,6 +1,8 @@
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { mergeRuns } from '../../shared/runtime/sort/merge.ts';
 import { type ExchangeMessage, NO_MORSEL } from '../../shared/task/exchange.ts';
+import type { Counters } from '../../shared/task/stream-report.ts';
+import { countArrivals } from '../../shared/task/transfer.ts';
 import { decodeBatch } from '../../shared/vectors/ipc.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
@@ -44,7 +46,10 @@ async function* tryGather(node: GatherNode, run: QueryRun, passedOn: Map<string,
   // A fetch that reaches a node after the query's release would wait for its stream for ever.
   const onCancel = () => hangUp.abort();
   run.signal.addEventListener('abort', onCancel);
-  const runs = run.nodes.map((_, at) => rowsOfNode(at, attempt, run, hangUp.signal));
+  const counters: Counters = {};
+  const runs = run.nodes.map((_, at) =>
+    decoded(countArrivals(messagesOf(at, attempt, run, hangUp.signal), counters)),
+  );
   const awaited = timingWaits(run.clock);
   let readerLeft = true;
   try {
@@ -61,15 +66,16 @@ async function* tryGather(node: GatherNode, run: QueryRun, passedOn: Map<string,
   } finally {
     run.signal.removeEventListener('abort', onCancel);
     hangUp.abort(HUNG_UP);
+    run.profile.count(node, counters);
     if (readerLeft) await attempt.abandon();
   }
   await attempt.finish();
 }
 
-async function* rowsOfNode(at: number, attempt: Attempt, run: QueryRun, signal: AbortSignal) {
+async function* messagesOf(at: number, attempt: Attempt, run: QueryRun, signal: AbortSignal) {
   const returned = attempt.returned[at];
   for (let message = await returned.next(); message; message = await returned.next()) {
-    yield decoded(message);
+    yield message;
   }
   if (returned.hasMore) {
     const { id: query, nodes } = run;
@@ -79,13 +85,13 @@ async function* rowsOfNode(at: number, attempt: Attempt, run: QueryRun, signal: 
       stream: attempt.stream,
       channel: RETURN_CHANNEL,
     } as const;
-    for await (const message of nodes[at].fetch(request, signal)) yield decoded(message);
+    yield* nodes[at].fetch(request, signal);
   }
   if (!(await attempt.isWellAfter(at))) throw new CutShort();
 }
 
-function decoded({ morsel, batch }: ExchangeMessage): MorselRows {
-  return { morsel, batch: decodeBatch(batch, HEAP) };
+async function* decoded(messages: AsyncIterable<ExchangeMessage>): AsyncGenerator<MorselRows> {
+  for await (const { morsel, batch } of messages) yield { morsel, batch: decodeBatch(batch, HEAP) };
 }
 
 /** The statement executes while the leader waits for any of these inputs, and else it merges. */

@@ -2,7 +2,6 @@ import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { HEAP } from '../../shared/memory/allocator.ts';
 import { Sorter } from '../../shared/runtime/sort/sorter.ts';
-import type { Turns } from '../../shared/runtime/turns.ts';
 import { classOf } from '../../shared/types/value-class.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
@@ -72,7 +71,7 @@ async function* sourceRows(source: LeaderSource, run: QueryRun): AsyncGenerator<
         source.limit,
       );
     case 'sort':
-      return yield* sorted(source, leaderRows(source.input, source.columns, run), run.turns);
+      return yield* sorted(source, leaderRows(source.input, source.columns, run), run);
     case 'recursive': {
       const anchor = leaderRows(source.anchor, source.columns, run);
       return yield* recurse(source, anchor, () => roundRows(source, run), run);
@@ -119,11 +118,9 @@ async function* limited(
   }
 }
 
-async function* sorted(
-  { columns, order, limit }: SortNode,
-  input: AsyncIterable<Batch>,
-  turns: Turns,
-) {
+async function* sorted(node: SortNode, input: AsyncIterable<Batch>, run: QueryRun) {
+  const { columns, order, limit } = node;
+  const { turns } = run;
   const shapes = columns.map((column) => factsOfType(column.type));
   const sorter = new Sorter(shapes, sortKeysOf(order, columns), limit, HEAP);
   for await (const batch of input) {
@@ -140,6 +137,7 @@ async function* sorted(
       });
     }
   }
+  run.profile.count(node, { SortDataSize: sorter.bytes, InitialRunsCreated: 1 });
   for (const batch of sorter.finishInSteps()) {
     if (batch) yield batch;
     else if (turns.isOver) await turns.next();

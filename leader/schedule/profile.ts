@@ -1,11 +1,11 @@
 import { PROFILING } from '../../shared/task/profiling.ts';
-import { addCounters, type Counters, type SegmentReport } from '../../shared/task/stream-report.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { CompiledSegment, CompiledStream } from '../compile/compiler.ts';
-import { type PhysicalPlan, type Save, unstack } from '../distribute/physical-plan.ts';
+import type { PhysicalPlan, Save } from '../distribute/physical-plan.ts';
 import type { Segment, SegmentStep, Sink } from '../distribute/segments.ts';
 import type { SliceProfile } from '../profile/document.ts';
 import type { QueryStatistics } from '../session/session.ts';
-import type { PreparedSegment } from './prepare-segments.ts';
+import { type ReportedSegment, StepCounts } from './step-counts.ts';
 
 type Step = PhysicalPlan | Sink;
 
@@ -41,14 +41,11 @@ export interface SegmentRuns extends Pick<SegmentRun, 'segment' | 'stream' | 'co
 }
 
 /** What the nodes said of one segment. */
-export interface SegmentReports {
-  readonly prepared: PreparedSegment;
+export interface SegmentReports extends ReportedSegment {
   readonly code: CompiledSegment;
   readonly stream: number;
   /** When the nodes were sent its task. */
   readonly sentAt: number;
-  /** By node. One that was lost has none. */
-  readonly reports: readonly (SegmentReport | undefined)[];
 }
 
 /** What one run of a plan did. Reports are added up only when someone reads the sums. */
@@ -58,8 +55,7 @@ export class Profile {
   fault: string | undefined;
   /** For each stream that the nodes have yet to report on. They do so even after a cancel. */
   readonly expected = new Set<Promise<unknown>>();
-  private readonly counters = new Map<Step, Counters>();
-  private readonly byNode = new Map<Step, number[]>();
+  private readonly steps = new StepCounts();
   /** By where a segment starts, and then by where it ends. */
   private readonly bySource = new Map<Step, Map<Sink | undefined, SegmentRuns>>();
   private readonly ranSegments: SegmentRuns[] = [];
@@ -85,8 +81,7 @@ export class Profile {
   }
 
   count(step: Step | undefined, counters: Counters): void {
-    if (!step || !PROFILING) return;
-    this.counters.set(step, addCounters(this.counters.get(step) ?? {}, counters));
+    if (PROFILING) this.steps.count(step, counters);
   }
 
   compiled({ segments, generateMs, compileMs }: CompiledStream): void {
@@ -108,12 +103,12 @@ export class Profile {
   }
 
   countersOf(step: Step): Counters | undefined {
-    return this.summed().counters.get(step);
+    return this.summed().steps.counters.get(step);
   }
 
   /** What each node's scan gave, or an exchange brought to its buckets' nodes or spread instead. */
   rowsByNode(step: Step): readonly number[] | undefined {
-    return this.summed().byNode.get(step);
+    return this.summed().steps.rowsByNode.get(step);
   }
 
   segments(): readonly SegmentRuns[] {
@@ -137,52 +132,12 @@ export class Profile {
   private addUp(): void {
     try {
       for (const each of this.waiting.splice(0)) {
-        if ('prepared' in each) this.countSteps(each);
+        if ('prepared' in each) this.steps.add(each);
         this.addRun('prepared' in each ? runOf(each) : each);
       }
     } catch (error) {
       this.failure = { error };
     }
-  }
-
-  private countSteps({ prepared, reports }: SegmentReports): void {
-    const { segment, specializer, pruning } = prepared;
-    const from = segment.source.kind === 'tableRows' ? undefined : segment.source;
-    const { read: source, windows } =
-      from?.kind === 'window' ? unstack(from) : { read: from, windows: [] };
-    const given = reports.filter((report) => report !== undefined);
-    this.count(source, afterSkipping(pruning, given));
-    for (const report of given) {
-      this.count(source, { ...report.source, RowsProduced: report.source.RowsRead ?? 0 });
-      this.count(segment.sink, report.sink);
-      for (const [at, window] of windows.entries())
-        this.count(window, report.windows[at] ?? { RowsProduced: 0 });
-      for (const [at, step] of report.steps.entries()) this.count(specializer.counted[at], step);
-      for (const [at, table] of report.tables.entries()) this.count(specializer.joins[at], table);
-    }
-    if (source && (source.kind === 'scan' || isSplit(source.save))) {
-      this.countByNode(source, reports, (report) => report.source.RowsRead);
-    }
-    for (const [at, { build }] of specializer.joins.entries()) {
-      if (isSplit(build)) this.countByNode(build, reports, ({ tables }) => tables[at]?.BuildRows);
-    }
-    // A stage is not in the plan, so its join answers for it.
-    const staged = segment.stage?.isNew ? this.counters.get(segment.stage.read.save) : undefined;
-    if (staged?.SpilledBytes)
-      this.count(segment.stage?.join, { SpilledBytes: staged.SpilledBytes });
-  }
-
-  private countByNode(
-    step: Step,
-    reports: SegmentReports['reports'],
-    rowsOf: (report: SegmentReport) => number | undefined,
-  ): void {
-    if (reports.length < 2) return;
-    const before = this.byNode.get(step) ?? [];
-    this.byNode.set(
-      step,
-      reports.map((report, node) => ((report && rowsOf(report)) ?? 0) + (before[node] ?? 0)),
-    );
   }
 
   private addRun(run: SegmentRun): void {
@@ -214,10 +169,6 @@ export class Profile {
   }
 }
 
-function isSplit({ part, within }: Save): boolean {
-  return part === 'buckets' || within !== undefined;
-}
-
 /** The nodes count time from when they got the task, which is taken to be when it was sent. */
 function runOf({ prepared, code, stream, sentAt, reports }: SegmentReports): SegmentRun {
   const counters = {};
@@ -245,14 +196,4 @@ function runOf({ prepared, code, stream, sentAt, reports }: SegmentReports): Seg
 
 function joined(earlier: SliceProfile, { endMs, activeMs, rows }: SliceProfile): SliceProfile {
   return { ...earlier, endMs, activeMs: earlier.activeMs + activeMs, rows: earlier.rows + rows };
-}
-
-/** What the leader's pruning kept, less what the nodes then skipped. Nodes may share a file. */
-function afterSkipping(pruning: Counters, reports: readonly SegmentReport[]): Counters {
-  const files = reports.flatMap((report) => [...(report.files ?? [])]);
-  if (files.length === 0) return pruning;
-  const skipped = new Set(files.map(([path]) => path));
-  for (const [path, wasRead] of files) if (wasRead) skipped.delete(path);
-  const rowGroups = reports.reduce((sum, { source }) => sum + (source.NumSegmentFiltered ?? 0), 0);
-  return addCounters({ FilesRead: -skipped.size, RowGroupsRead: -rowGroups }, pruning);
 }

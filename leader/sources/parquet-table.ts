@@ -164,6 +164,7 @@ export class ParquetTable {
       FilesTotal: 0,
       RowGroupsRead: 0,
       RowGroupsTotal: 0,
+      RowsTotal: 0,
       RowsStatsFiltered: 0,
     };
     const parts = this.members.flatMap((member): Part[] => {
@@ -173,17 +174,18 @@ export class ParquetTable {
       counters.FilesTotal++;
       counters.RowGroupsTotal += member.rowGroups.length;
       const kept = wanted ? candidates.reduce((rows, { weight }) => rows + weight, 0) : 0;
-      if (member.footer) counters.RowsStatsFiltered += member.whole.weight - kept;
+      if (member.footer) {
+        counters.RowsTotal += member.whole.weight;
+        counters.RowsStatsFiltered += member.whole.weight - kept;
+      }
       if (!wanted) return [];
       counters.FilesRead++;
       counters.RowGroupsRead += member.footer ? candidates.length : 0;
       // Each node that had a part of a small object would fetch all of it.
       const staysWhole = kept === member.whole.weight && isSmallObject(file);
-      return [
-        staysWhole
-          ? { footer: undefined, splits: [member.whole] }
-          : { footer: member.footer, splits: candidates },
-      ];
+      if (!staysWhole) return [{ footer: member.footer, splits: candidates }];
+      const rowGroups = member.footer?.rowGroups.length;
+      return [{ footer: undefined, splits: [{ ...member.whole, rowGroups }] }];
     });
     const ordered = top ? orderForTop(parts, top, columns[top.column]) : parts;
     const splits = ordered.flatMap((part) => part.splits);

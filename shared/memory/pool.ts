@@ -30,6 +30,20 @@ export interface Scope extends Allocator {
   release(): void;
 }
 
+/** Follows the pages that some scopes of one thread take and free. */
+export class PoolMeter {
+  peakBytes = 0;
+  takenBytes = 0;
+  private heldBytes = 0;
+
+  /** `bytes` is negative for a block that is freed. */
+  count(bytes: number): void {
+    this.heldBytes += bytes;
+    this.takenBytes += Math.max(bytes, 0);
+    this.peakBytes = Math.max(this.peakBytes, this.heldBytes);
+  }
+}
+
 /**
  * A node's memory: fixed shared slabs, handed out in runs of pages and returned explicitly. The
  * garbage collector cannot do this job, since it does not feel the weight of shared memory.
@@ -63,8 +77,8 @@ export class Pool {
   }
 
   /** Without an owner, makes one that no thread has used, and that no query pays for. */
-  scope(owner = this.pages.newOwner(NO_ACCOUNT)): Scope {
-    return new PoolScope(owner, this.pages, (bytes) => this.claim(bytes, owner));
+  scope(owner = this.pages.newOwner(NO_ACCOUNT), meter?: PoolMeter): Scope {
+    return new PoolScope(owner, this.pages, (bytes) => this.claim(bytes, owner), meter);
   }
 
   /** A scope of a new owner, whose pages are charged to the budget on every thread. */
@@ -126,7 +140,8 @@ export class Pool {
       const end = first + pagedBytes(slab) / PAGE_BYTES;
       const page = this.pages.claim(count, owner, Math.max(from, first), end);
       if (page === undefined) continue;
-      return { page, slab, offset: (page - first) * PAGE_BYTES, usedBytes: 0, arrays: 0 };
+      const offset = (page - first) * PAGE_BYTES;
+      return { page, slab, offset, bytes: count * PAGE_BYTES, usedBytes: 0, arrays: 0 };
     }
     return undefined;
   }
@@ -150,6 +165,7 @@ interface Block {
   readonly page: number;
   readonly slab: ArrayBuffer;
   readonly offset: number;
+  readonly bytes: number;
   usedBytes: number;
   arrays: number;
 }
@@ -163,6 +179,7 @@ class PoolScope implements Scope {
     readonly owner: number,
     private readonly pages: PageTable,
     private readonly claim: (bytes: number) => Block,
+    private readonly meter: PoolMeter | undefined,
   ) {}
 
   allocate<T extends ArrayBufferView>(type: ArrayType<T>, length: number): T {
@@ -170,7 +187,7 @@ class PoolScope implements Scope {
     const block = bytes > SMALL_BYTES ? this.claim(bytes) : this.sharedBlock(bytes);
     const array = new type(block.slab, block.offset + block.usedBytes, length);
     block.usedBytes += bytes;
-    block.arrays++;
+    if (block.arrays++ === 0) this.meter?.count(block.bytes);
     this.blocks.set(array, block);
     return array;
   }
@@ -181,6 +198,7 @@ class PoolScope implements Scope {
     this.blocks.delete(array);
     if (--block.arrays > 0) return;
     if (block === this.shared) this.shared = undefined;
+    this.meter?.count(-block.bytes);
     this.pages.free(block.page, this.owner);
   }
 

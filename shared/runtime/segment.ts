@@ -45,6 +45,8 @@ export interface SegmentInstance {
   finish(): Resumable;
   /** For each compiled step, in order. */
   counters(): Counters[];
+  /** If the first step is a filter: the rows that it has dropped, in sieves too. */
+  dropped?(): number | undefined;
 }
 
 export interface SegmentModule {

@@ -93,6 +93,10 @@ export const COUNTERS: Readonly<Record<string, CounterInfo>> = {
   Groups: sum('rows', 'Groups that were made: a partial step may make one several times'),
   PartialReduction: derived('ratio', 'InputRows for each group that a partial step passed on'),
   HashBuckets: sum('count', "Slots of the slices' group tables"),
+  CodeTables: sum(
+    'count',
+    "Group tables in which rows find their group by its keys' codes, unhashed",
+  ),
   HTResize: sum('count', 'Times that a group table grew'),
   PartitionsCreated: sum('count', 'Runs of buckets that were each merged by one slice'),
   PartitionsSplit: sum('count', 'Buckets that were too large for memory, and were cut finer'),
@@ -106,7 +110,7 @@ export const COUNTERS: Readonly<Record<string, CounterInfo>> = {
   NumSentRows: sum('rows', 'Rows that the sink took'),
   SavedBytes: sum('bytes', 'Their size, as kept for later streams'),
   BytesSent: sum('bytes', 'Arrow messages to other nodes, or to the leader'),
-  LocalBytesSent: sum('bytes', 'Rows that were read on the node that saved them, without a copy'),
+  LocalBytesSent: sum('bytes', 'Rows of an exchange between nodes that stayed on their own'),
   SerializeBatchTime: sum('ms', 'Encoding those messages'),
   SendersBlockedTotalTimer: sum('ms', 'Slices were paused, because their output was not taken'),
   BytesReceived: sum('bytes', 'Arrow messages from nodes'),
@@ -125,7 +129,7 @@ export const COUNTERS: Readonly<Record<string, CounterInfo>> = {
 
   Active: sum('ms', 'Slices ran the segment'),
   SliceWaitTime: sum('ms', 'The segment was ready to run, and waited for a slice'),
-  PeakMemoryUsage: max('bytes', "The peaks of the segment's slices together, on the fullest node"),
+  PeakMemoryUsage: max('bytes', "Its join tables and its slices' peaks, on the fullest node"),
   MemoryLimit: max('bytes', 'The most that the query may hold on a node'),
   CumulativeAllocationBytes: sum('bytes', "All that the segment's slices took from the pool"),
   PeakReservation: max('bytes', "The query's peak so far in the pool of the fullest node"),

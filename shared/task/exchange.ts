@@ -1,3 +1,4 @@
+import type { Counters } from './stream-report.ts';
 import type { BufferId } from './stream-task.ts';
 
 /** What a peer or the leader pulls from a node's exchange port. */
@@ -32,6 +33,8 @@ export interface ExchangeMessage {
    * the same name and its rows the same order, so the leader can drop what it has passed on.
    */
   readonly morsel: string;
+  /** What the sender has counted since its last message. */
+  readonly sent: Counters;
 }
 
 /** Within HTTP/2's first window, so that these rows never hold up the control stream. */

@@ -50,8 +50,12 @@ export interface SegmentReport {
   readonly counters: Counters;
   /** Always has `RowsRead`. */
   readonly source: Counters;
-  /** For each file that a scan came to, by path: whether this node read any of its rows. */
-  readonly files?: ReadonlyMap<string, boolean>;
+  /** False if it was stopped or failed before the end of its source. */
+  readonly isWhole: boolean;
+  /** A bit for each split of a scan of files: whether this node read any of that file's rows. */
+  readonly filesRead?: Uint8Array;
+  /** For each of the task's key filters. */
+  readonly keyFilters: readonly Counters[];
   /** The rows that a load left out. */
   readonly badRows?: readonly BadRow[];
   /** For each compiled step, in order. Each has `RowsProduced`. */

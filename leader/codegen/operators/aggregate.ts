@@ -39,7 +39,7 @@ export function aggregate(step: AggregateStep, input: Rows, context: StepContext
 
   const drain = driver.module.names.fresh(`${DRIVER_PREFIX}Groups`);
   const passOn = js`yield* ${drain}()`;
-  if (step.keys.length > 0) context.report(js`${table.name}.counters()`);
+  if (step.keys.length > 0) for (const counters of table.counters()) context.report(counters);
   if (step.keys.length > 0 && step.phase === 'partial') {
     driver.when(js`${table.name}.isFull(room)`, () => driver.run(passOn));
   }

@@ -54,7 +54,8 @@ export function filterSource(step: FilterStep, source: Columns, context: StepCon
   const size = driver.variable('size', hasEntries ? BATCH_ROWS : MASK_ROWS);
   const first = driver.variable('first', js`start`);
   driver.nest(js`for (; ${first} < end; ${first} += ${size}, ${size} = ${MASK_ROWS})`, () => {
-    driver.run(js`${mask}.begin(${first}, Math.min(${size}, end - ${first}))`);
+    const rows = driver.constant('rows', js`Math.min(${size}, end - ${first})`);
+    driver.run(js`${mask}.begin(${first}, ${rows})`);
     const passes: Pass[] = step.predicates.map((predicate) => ({ predicate }));
     const exact = new Set<Pass>();
     for (const at of inOrderOfCost(step.predicates)) {
@@ -70,6 +71,7 @@ export function filterSource(step: FilterStep, source: Columns, context: StepCon
       if (before) tally(predicate, js`${before} - ${mask}.kept`);
     }
     driver.run(js`${mask}.listRows()`);
+    context.countDropped(js`${rows} - ${mask}.kept`);
     driver.when(js`${mask}.kept === 0`, () => driver.run(js`yield`));
     driver.forEachBatch(0, js`${mask}.kept`, (from, count) => {
       const indexes = driver.constant('selected', js`${mask}.rows.subarray(${from})`);
@@ -117,5 +119,6 @@ function runPasses(passes: readonly Pass[], input: Rows, context: StepContext, t
     tally(predicate, js`${rows.count} - ${count}`);
     return { count, columns: isDone ? survivors.unless(isDone, driver) : survivors.columns };
   }, input);
+  context.countDropped(js`${input.count} - ${output.count}`);
   driver.when(js`${output.count} > 0`, () => context.consume(driver, output));
 }

@@ -14,4 +14,6 @@ export interface StepContext {
   atEndOf(unit: 'morsel' | 'input', statement: Code): void;
   /** Adds an object of counters to the step's profile. */
   report(counters: Code): void;
+  /** Counts rows that a filter has dropped, for the funnel of the scan below it. */
+  countDropped(rows: Code): void;
 }

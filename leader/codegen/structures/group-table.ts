@@ -55,6 +55,11 @@ export class GroupTable {
     if (this.memo) driver.run(js`${this.memo}.forget()`);
   }
 
+  counters(): Code[] {
+    const own = js`${this.name}.counters(${this.step.phase !== 'partial'})`;
+    return this.memo ? [own, js`${this.memo}.counters()`] : [own];
+  }
+
   private hasFewValues(keys: Rows): boolean {
     return (
       this.step.phase === 'partial' &&

@@ -82,6 +82,7 @@ export class ForeignSource implements TableSource {
       ManifestsRead: read.size,
       ManifestsTotal: manifests.length,
       FilesTotal: unread.files,
+      RowsTotal: unread.rows,
       RowsStatsFiltered: unread.rows,
     });
     return { spec, counters };

@@ -101,11 +101,13 @@ export function planFileScan(files: FileSet, table: TableReading, request: ScanR
   const counters = {
     FilesRead: kept.length,
     FilesTotal: files.data.length,
+    RowsTotal: 0,
     RowsKeyRangeFiltered: 0,
     RowsStatsFiltered: 0,
   };
   const isKept = new Set(kept);
   for (const [at, { member }] of files.data.map(({ scanned }) => scanned).entries()) {
+    counters.RowsTotal += member.rows;
     if (isKept.has(at)) continue;
     const sortKey = columnOfField(origins, member.sortKey);
     counters[zoneCounter(predicate, (it) => zoneOf('measured', it, at), sortKey)] += member.rows;

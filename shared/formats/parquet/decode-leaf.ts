@@ -2,6 +2,7 @@ import type { CompressionCodec } from 'hyparquet';
 import { checkStopped } from '../../errors/stop-check.ts';
 import type { Allocator } from '../../memory/allocator.ts';
 import { addCounters, type Counters } from '../../task/stream-report.ts';
+import { addTime, startTimer } from '../../task/timers.ts';
 import type { SqlType } from '../../types/sql-type.ts';
 import type { ValueClass } from '../../types/value-class.ts';
 import { FixedDecoder } from './fixed-decoder.ts';
@@ -58,13 +59,11 @@ export class LeafDecoder {
   open(page: Page): OpenPage {
     checkStopped();
     this.context.workspace.admitPage(page.size);
-    const start = performance.now();
+    const started = startTimer();
     const opened = openPage(page, this.codec, this.leaf.levels);
-    addCounters(this.context.counters, {
-      TotalPagesNum: 1,
-      UncompressedBytesRead: page.size,
-      DecompressorTimer: performance.now() - start,
-    });
+    const { counters } = this.context;
+    addTime(counters, 'DecompressorTimer', started);
+    addCounters(counters, { TotalPagesNum: 1, UncompressedBytesRead: page.size });
     return opened;
   }
 

@@ -25,9 +25,22 @@ export interface ParquetSplit extends Split {
 export interface UnopenedSplit extends Split {
   readonly file: ScannedFile;
   readonly rowGroup?: undefined;
+  /** Set if the leader has seen its footer after all, and counted it: how many row groups it has. */
+  readonly rowGroups?: number;
   /** Lets nodes share a large file: the split has the row groups that begin among these rows. */
   readonly share?: { readonly start: number; readonly end: number };
 }
+
+/** The rows that a split of a table's file stands for, until the file is opened. */
+export function rowsInShare({ rows }: TableMember, share: UnopenedSplit['share']): number {
+  return Math.min(share?.end ?? Infinity, rows) - (share?.start ?? 0);
+}
+
+/**
+ * Counts how many fewer rows the opened shares had. It comes to zero over a whole file, so what is
+ * left lay in shares that were skipped.
+ */
+export const SHARE_SHORTFALL = 'ShareShortfall';
 
 export function rowGroupSplits(split: UnopenedSplit, footer: Footer): ParquetSplit[] {
   const { id, file, bucket, share } = split;

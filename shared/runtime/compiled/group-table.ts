@@ -63,8 +63,10 @@ export class GroupTable {
     this.clearings++;
   }
 
-  counters(): Counters {
-    return { HashBuckets: this.slots.length, HTResize: this.resizes };
+  /** A table that makes whole groups is cleared after each partition of its input. */
+  counters(makesWholeGroups: boolean): Counters {
+    const counters = { HashBuckets: this.slots.length, HTResize: this.resizes };
+    return makesWholeGroups ? { ...counters, PartitionsCreated: this.clearings } : counters;
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Allocator } from '../../memory/allocator.ts';
+import type { Counters } from '../../task/stream-report.ts';
 import { BATCH_ROWS, type TextVector } from '../../vectors/vector.ts';
 import { grown } from './columns.ts';
 
@@ -52,6 +53,10 @@ export class GroupMemo {
     this.codes = memory.allocate(Int32Array, BATCH_ROWS);
     this.numberCodes = numberCodes;
     this.memory = memory;
+  }
+
+  counters(): Counters {
+    return this.known.length > 0 ? { CodeTables: 1 } : {};
   }
 
   /** Whether the codes are few enough, with these as the text keys. */

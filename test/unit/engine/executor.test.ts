@@ -40,7 +40,7 @@ test('a scan reaches the leader, with its counters', async () => {
     {
       source: { RowsRead: 300_000 },
       steps: [{ RowsProduced: 300_000 }],
-      sink: { NumSentRows: 300_000, BytesSent: 1_200_000 },
+      sink: { NumSentRows: 300_000 },
     },
   ]);
 });

@@ -120,7 +120,7 @@ describe('a partitioned table', async () => {
   test('compares months as numbers', () => {
     const scan = plan(source, (_, month) => is('>=', 7n)(month));
     expect(new Set(monthsOf(scan))).toEqual(new Set([7n, 8n, 9n, 10n, 11n, 12n]));
-    expect(scan.counters).toEqual({
+    expect(scan.counters).toMatchObject({
       FilesRead: 6,
       FilesTotal: 13,
       RowGroupsRead: 6,

@@ -25,6 +25,9 @@ describe('the column cache', () => {
       RawRowsRead: 20480,
       CachedColumnChunks: 20,
       CachedBytes: expect.any(Number),
+      CachedPagesNum: expect.any(Number),
+      NumSegmentTotal: 10,
+      NumSegmentFiltered: 0,
     });
     const morsels = await node.open(spec).next();
     expect(morsels.map((morsel) => morsel.wantsReceipt)).toEqual(Array(10).fill(false));
