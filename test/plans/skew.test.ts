@@ -84,7 +84,7 @@ test.each([
 
 test.each([
   [`substring(phone, 1, 2) IN ('13', '31', '23', '29', '30')`, 200],
-  [`left(phone, 4) = '20-5'`, 4],
+  [`left(phone, 1) = '2'`, 1000 / 3],
   [`substring(phone, 2, 2) = '3-'`, 5],
 ])('a prefix is one of those between the bounds: %s', (test, rows) => {
   const statistics = { min: '10-000', max: '34-999', nullCount: 0 };
