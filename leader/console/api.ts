@@ -8,7 +8,7 @@ const TOKEN = 'shoal.token';
 /** Fires `change` when the tab gains or loses its session. */
 export const account = new EventTarget();
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(readonly failure: Failure) {
     super(failure.message);
   }
@@ -23,7 +23,11 @@ export function currentToken(): string | null {
   return sessionStorage.getItem(TOKEN);
 }
 
-function setToken(token?: string): void {
+/** Whether the leader, and not the user, ended the last session. */
+export let wasSessionLost = false;
+
+function setToken(token?: string, isLost = false): void {
+  wasSessionLost = isLost;
   if (token) sessionStorage.setItem(TOKEN, token);
   else sessionStorage.removeItem(TOKEN);
   account.dispatchEvent(new Event('change'));
@@ -37,7 +41,8 @@ async function call(name: string, query: Query, init: RequestInit): Promise<Resp
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
   const response = await fetch(`api/${name}?${search}`, { ...init, headers });
   if (response.ok) return response;
-  if (response.status === 401 && token !== null && token === currentToken()) setToken();
+  if (response.status === 401 && token !== null && token === currentToken())
+    setToken(undefined, true);
   throw new Refusal(await response.json());
 }
 
@@ -62,8 +67,9 @@ export async function signIn(user = '', password = ''): Promise<void> {
 }
 
 export async function signOut(): Promise<void> {
-  await tell('sign-out').catch(() => {});
+  const told = tell('sign-out');
   setToken();
+  await told.catch(() => {});
 }
 
 export async function* run(sql: string): AsyncIterable<RunEvent> {

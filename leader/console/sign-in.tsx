@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { Failure } from '../server/http/messages.ts';
-import { failureOf, signIn } from './api.ts';
+import { failureOf, signIn, wasSessionLost } from './api.ts';
 import { Problem } from './parts/problem.tsx';
 
 export function SignIn() {
@@ -21,6 +21,7 @@ export function SignIn() {
       <h1 className="brand">
         <img src="icon.svg" alt="" /> Shoal
       </h1>
+      {wasSessionLost && <p>Your session has ended, and any open transaction was rolled back.</p>}
       <label>
         User
         <input name="user" autoComplete="username" autoCapitalize="off" required />

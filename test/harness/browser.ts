@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { type Browser, chromium } from 'playwright-core';
 
-/** No name resolves but those under `.test`, so neither a page nor Chromium reaches another machine. */
-const RESOLVER_RULES = 'MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
+/** No name resolves but one, so neither a page nor Chromium reaches another machine. */
+const RESOLVER_RULES = 'MAP rebound.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
 
 /** The Chromium on the PATH, or the one that SHOAL_CHROMIUM names. */
 export function startBrowser(): Promise<Browser> {

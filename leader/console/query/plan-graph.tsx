@@ -122,8 +122,9 @@ function StepBox({ data: { step, segment, link, marks, hasAdvice } }: NodeProps<
       </span>
       <span className="line">
         <span>
-          {actualRows === undefined ? '–' : shortCount(actualRows)}{' '}
-          {actualRows === 1 ? 'row' : 'rows'}
+          {actualRows === undefined
+            ? 'no count'
+            : `${shortCount(actualRows)} ${actualRows === 1 ? 'row' : 'rows'}`}
         </span>
         {estimatedRows !== undefined && (
           <span className={isFarOut(step) ? 'far-out' : 'muted'}>

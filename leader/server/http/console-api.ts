@@ -38,6 +38,7 @@ export class ConsoleApi {
     const route = `${exchange.request.method} ${name}`;
     if (route === 'POST sign-in') return exchange.sendJson({ token: await this.signIn(exchange) });
     const tab = this.tabs.find(exchange.credentials('bearer'));
+    exchange.loggedIn();
     if (route === 'POST run') return this.run(tab, exchange);
     exchange.sendJson((await this.act(route, tab, exchange)) ?? {});
   }

@@ -35,10 +35,12 @@ export class Exchange {
   readonly query: URLSearchParams;
   /** Aborts when the answer is over, as it is when the client goes away. */
   readonly signal: AbortSignal;
+  private isLoggedIn = false;
 
   constructor(
     readonly request: IncomingMessage,
     private readonly response: ServerResponse,
+    private readonly onLoggedIn: () => void,
   ) {
     const [path, ...query] = (request.url ?? '').split('?');
     this.path = path;
@@ -47,6 +49,12 @@ export class Exchange {
     this.signal = controller.signal;
     if (response.destroyed) controller.abort(CLIENT_GONE);
     response.once('close', () => controller.abort(CLIENT_GONE));
+  }
+
+  /** Only then may its connection stay, so that a stranger cannot keep one. */
+  loggedIn(): void {
+    this.isLoggedIn = true;
+    this.onLoggedIn();
   }
 
   /** What follows that scheme in the Authorization header. */
@@ -105,6 +113,7 @@ export class Exchange {
 
   private begin(status: number, type: string, headers: OutgoingHttpHeaders): void {
     const typed = { 'content-type': `${type}; charset=utf-8` };
+    if (!this.isLoggedIn) this.response.setHeader('connection', 'close');
     this.response.writeHead(status, { ...ALWAYS, ...typed, ...headers });
   }
 }

@@ -36,7 +36,8 @@ export interface HttpOptions extends HttpPort {
 /** The port of the console, the metrics and the health checks. */
 export class HttpListener {
   private readonly server: Server;
-  private readonly sockets = new Set<Socket>();
+  /** By their two ends, since under TLS a request has another socket than was accepted. */
+  private readonly open = new Map<string, { socket: Socket; loggedIn(): void }>();
   private readonly answering = new Set<Promise<unknown>>();
   /** Loaded for the first request, so that a leader starts no later for having it. */
   private site: Promise<Site> | undefined;
@@ -44,7 +45,7 @@ export class HttpListener {
   constructor(private readonly options: HttpOptions) {
     const settings = { ...SOCKET_OPTIONS, requestTimeout: REQUEST_TIMEOUT_MS };
     this.server = options.tls
-      ? createSecureServer({ ...settings, ...options.tls, handshakeTimeout: REQUEST_TIMEOUT_MS })
+      ? createSecureServer({ ...settings, ...options.tls })
       : createServer(settings);
     this.server.on('connection', (socket) => this.accept(socket));
     this.server.on('request', (request, response) => this.answer(request, response));
@@ -76,29 +77,33 @@ export class HttpListener {
   /** Resolves once every session has rolled back. */
   async close(): Promise<void> {
     this.server.close();
-    for (const socket of this.sockets) socket.destroy();
+    for (const { socket } of this.open.values()) socket.destroy();
     await (await this.site)?.close();
   }
 
   private accept(socket: Socket): void {
     const place = this.options.connections.admit(socket);
     if (!place) return void socket.destroy();
-    // Requests log in, not connections, and the server's own timeouts end those that stall.
-    place.loggedIn();
-    this.sockets.add(socket);
-    socket.once('close', () => this.sockets.delete(socket));
+    const ends = endsOf(socket);
+    this.open.set(ends, { socket, ...place });
+    socket.once('close', () => this.open.delete(ends));
   }
 
   private answer(request: IncomingMessage, response: ServerResponse): void {
     const sent = new Promise((done) => response.once('close', done));
     this.answering.add(sent);
     void sent.then(() => this.answering.delete(sent));
+    const loggedIn = () => this.open.get(endsOf(request.socket))?.loggedIn();
     this.site ??= import('./site.ts').then(({ Site }) => new Site(this.options));
     this.site
-      .then((site) => site.answer(request, response))
+      .then((site) => site.answer(request, response, loggedIn))
       .catch((err) => {
         log.error('internal error', { err });
         response.destroy();
       });
   }
+}
+
+function endsOf({ localAddress, remoteAddress, remotePort }: Socket): string {
+  return `${localAddress} ${remoteAddress} ${remotePort}`;
 }

@@ -19,8 +19,12 @@ export class Site {
     this.api = new ConsoleApi(options.warehouse);
   }
 
-  async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const exchange = new Exchange(request, response);
+  async answer(
+    request: IncomingMessage,
+    response: ServerResponse,
+    onLoggedIn: () => void,
+  ): Promise<void> {
+    const exchange = new Exchange(request, response, onLoggedIn);
     await this.route(exchange).catch((error) => exchange.fail(error));
   }
 

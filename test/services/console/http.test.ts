@@ -177,6 +177,18 @@ describe('logins', () => {
     }
   });
 
+  test('a user who is dropped can see nothing more, and a stranger keeps no connection', async () => {
+    await admin.run(`CREATE USER gone PASSWORD '${PASSWORD}'`);
+    const gone = await signIn('gone');
+    expect(await gone.get('nodes')).toMatchObject({
+      status: 200,
+      headers: { connection: 'keep-alive' },
+    });
+    await admin.run('DROP USER gone');
+    expect((await gone.get('nodes')).json).toMatchObject({ sqlState: '28000' });
+    expect((await ask('/healthz')).headers.connection).toBe('close');
+  });
+
   test('a page that is left frees its place and rolls back, unless it comes back', async () => {
     const [solo, ann, reloaded] = await Promise.all(['solo', 'ann', 'ann'].map(signIn));
     expect((await trySignIn('solo')).json.sqlState).toBe('53300');

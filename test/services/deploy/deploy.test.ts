@@ -181,6 +181,11 @@ describe("the compose file's cluster, a network namespace for each host", () => 
     const stranger = await client.exec(['redis-cli', '-e', '-h', 'redis', 'ping']);
     expect(stranger.stdout + stranger.stderr).toMatch('NOAUTH');
 
+    const fetched = `for (const path of ['readyz', '', 'console.js', 'metrics'])
+      console.log((await fetch('http://leader:8439/' + path)).status)`;
+    const web = await client.exec(['node', '--input-type=module', '-e', fetched]);
+    expect(web.stdout).toBe('200\n200\n200\n401\n');
+
     const psql = client.start(
       ['psql', '-XAt', 'host=leader port=5439 user=admin dbname=dev'],
       LOGIN,
