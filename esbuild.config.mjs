@@ -1,6 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import { build } from 'esbuild';
@@ -31,25 +38,70 @@ function buildId() {
 mkdirSync('proto/generated', { recursive: true });
 globSync('proto/*.proto').forEach(generateMessages);
 
-const { outputFiles } = await build({
-  entryPoints: globSync('{leader,compute}/*/main.ts'),
-  outbase: '.',
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  packages: 'external',
-  platform: 'node',
-  format: 'esm',
-  target: 'node20.19',
-  sourcemap: true,
-  write: false,
-});
-for (const { path, text } of outputFiles) {
-  mkdirSync(dirname(path), { recursive: true });
-  // Bundling turns each top-level const into a var, which V8 then loads and checks in hot loops.
-  writeFileSync(path, text.replace(/^var (?=[A-Z][A-Z\d_]* = )/gm, 'const '));
+const API = 'leader/api/main.ts';
+
+/** Every start loads these. As their hundreds of files, they took a third of its time. */
+const BUNDLED =
+  /^(@grpc\/grpc-js|apache-arrow|commander|hyparquet|hyparquet-writer|lru-cache|protobufjs)$/;
+
+/** Bundling turns each top-level const into a var, which V8 then loads and checks in hot loops. */
+function withConstants(bundle) {
+  const modules = bundle.split(/^(?=\/\/ \S+\.[cm]?[jt]s$)/m);
+  const isOurs = (module) => !/^.*node_modules/.test(module);
+  const restore = (module) => module.replace(/^var (?=[A-Z][A-Z\d_]* = )/gm, 'const ');
+  return modules.map((module) => (isOurs(module) ? restore(module) : module)).join('');
 }
+
+/** Gives the paths of the files that went in. */
+async function bundle(options) {
+  const { outputFiles, metafile } = await build({
+    outbase: '.',
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20.19',
+    sourcemap: true,
+    metafile: true,
+    write: false,
+    ...options,
+  });
+  for (const { path, text } of outputFiles) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, withConstants(text));
+  }
+  return Object.keys(metafile.inputs);
+}
+
+function licensesOf(inputs) {
+  const folders = new Set(
+    inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+  );
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`));
+    const files = readdirSync(folder).filter((file) => /^(LICEN[CS]E|NOTICE)/i.test(file));
+    const texts = files.map((file) => readFileSync(`${folder}/${file}`, 'utf8'));
+    return [`${name} ${version} (${license})`, ...texts].join('\n\n');
+  });
+  return notices.join(`\n${'='.repeat(80)}\n`);
+}
+
+const { dependencies } = JSON.parse(readFileSync('package.json'));
+const [inputs] = await Promise.all([
+  bundle({
+    entryPoints: globSync('{leader,compute}/*/main.ts', { ignore: API }),
+    external: Object.keys(dependencies).filter((name) => !BUNDLED.test(name)),
+    // For the CommonJS packages to load Node's own modules with.
+    banner: {
+      js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
+    },
+  }),
+  // A program must get record batches of the same apache-arrow that it imports itself.
+  bundle({ entryPoints: [API], packages: 'external' }),
+]);
+writeFileSync('dist/LICENSES.txt', licensesOf(inputs));
 copyFileSync('leader/api/declarations.ts', 'dist/leader/api/main.d.ts');
 writeFileSync('dist/build.json', JSON.stringify({ id: buildId() }));
 await bundleConsole();
