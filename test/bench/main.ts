@@ -101,4 +101,7 @@ if (options.queries?.some((number) => number > lastQuery)) {
   program.error(`error: the queries are numbered from 1 to ${lastQuery}`);
 }
 
+// So that the exit handlers stop the engines and remove what is half made.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+
 console.log(`\n${await SUITES[options.suite]({ ...defaults, ...options })}`);

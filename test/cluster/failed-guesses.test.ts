@@ -6,6 +6,7 @@ import { checkFor } from '../harness/answer.ts';
 import { SHAPES, startCluster, type TestCluster } from '../harness/cluster.ts';
 import { type Oracle, openOracle } from '../harness/duckdb.ts';
 import { falsifyStatistics, type Statistics } from '../harness/false-statistics.ts';
+import { isSampled } from '../harness/sample.ts';
 import { tempDir } from '../harness/temp.ts';
 
 /** Far more than the buffers between a slice and a client hold, so early rows have left. */
@@ -48,6 +49,10 @@ describe.each(SHAPES)('on $nodes x $slices', (shape) => {
   });
   afterAll(() => cluster?.stop());
 
+  /** In a sample, the shapes take turns at the tests that stream many rows. */
+  const streaming = (index: number) =>
+    test.runIf(isSampled(index, SHAPES.length, SHAPES.indexOf(shape)));
+
   /** Reads `(id, value)` rows, and checks that no id is doubled and each has its value. */
   async function countStreamed(sql: string, ids: number, expectedAt: (id: number) => bigint) {
     const connection = await cluster.connect();
@@ -89,12 +94,12 @@ describe.each(SHAPES)('on $nodes x $slices', (shape) => {
       }
     });
 
-    test('loses and doubles no row when rows have already left', async () => {
+    streaming(0)('loses and doubles no row when rows have already left', async () => {
       const sql = `SELECT id, n FROM '${lyingFile(MANY)}'`;
       expect(await countStreamed(sql, MANY, (id) => valueAt(id, MANY))).toBe(MANY);
     });
 
-    test('does so under a join and a LIMIT too', async () => {
+    streaming(1)('does so under a join and a LIMIT too', async () => {
       const sql = `SELECT id, n + step FROM '${lyingFile(MANY)}'
         JOIN (VALUES (0, 10), (1, 20)) AS steps(parity, step) ON id % 2 = parity LIMIT ${MANY - 1}`;
       const expectedAt = (id: number) => valueAt(id, MANY) + (id % 2 === 0 ? 10n : 20n);
@@ -116,13 +121,13 @@ describe.each(SHAPES)('on $nodes x $slices', (shape) => {
   });
 
   describe('arithmetic that outgrows doubles late in a stream', () => {
-    test('loses and doubles no row', async () => {
+    streaming(1)('loses and doubles no row', async () => {
       // Only the last tenth of the products are past 2^53.
       const sql = `SELECT id, id::BIGINT * id * 4943 + 1 FROM '${honest.get(MANY)}'`;
       expect(await countStreamed(sql, MANY, (id) => BigInt(id) ** 2n * 4943n + 1n)).toBe(MANY);
     });
 
-    test('does so in the middle of a morsel that a join multiplies', async () => {
+    streaming(0)('does so in the middle of a morsel that a join multiplies', async () => {
       const sql = `SELECT id, id * id * 4943 + 1 FROM (SELECT l.i * 1000 + r.i AS id
         FROM generate_series(0::BIGINT, 1499) AS l(i), generate_series(0, 999) AS r(i)) AS pairs`;
       expect(await countStreamed(sql, MANY, (id) => BigInt(id) ** 2n * 4943n + 1n)).toBe(MANY);

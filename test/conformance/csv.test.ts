@@ -7,6 +7,7 @@ import { startCluster, type TestCluster } from '../harness/cluster.ts';
 import { findDifference } from '../harness/compare.ts';
 import { type Oracle, openOracle } from '../harness/duckdb.ts';
 import { quoteName, quoteText } from '../harness/lake.ts';
+import { sample } from '../harness/sample.ts';
 
 if (!process.env.SHOAL_CORPUS) throw new Error('SHOAL_CORPUS must name the folder of the corpus');
 const FOLDER = join(process.env.SHOAL_CORPUS, 'csv');
@@ -32,12 +33,12 @@ test.each(CASES)('%s%s', async (name, options) => {
   const columns = await typesBy(oracle);
   expect(await typesBy(cluster)).toEqual(columns);
 
-  const filters = ['true'];
+  const filters = [];
   for (const column of columns.map(([each]) => quoteName(each))) {
     const [[middle]] = await oracle.rows(`SELECT quantile_disc(${column}, 0.5) FROM ${call})`);
     filters.push(`${column} >= ${quoteText(middle)}`, `${column} IS NULL`);
   }
-  for (const filter of filters) {
+  for (const filter of ['true', ...sample(filters, 5)]) {
     const expected = await oracle.query(`FROM ${call}) WHERE ${filter}`);
     for (const [skipping, parts] of [
       [true, ''],

@@ -7,13 +7,14 @@ import { startCluster, type TestCluster } from '../harness/cluster.ts';
 import { findDifference } from '../harness/compare.ts';
 import { type Oracle, openOracle } from '../harness/duckdb.ts';
 import { quoteName, quoteText } from '../harness/lake.ts';
+import { IS_FULL } from '../harness/sample.ts';
 import { tempDir } from '../harness/temp.ts';
 
 if (!process.env.SHOAL_CORPUS) throw new Error('SHOAL_CORPUS must name the folder of the corpus');
 const FOLDER = join(process.env.SHOAL_CORPUS, 'parquet');
 const FILES = readdirSync(FOLDER).filter((name) => name.endsWith('.parquet'));
 /** Of a file's filters, about so many are tried, evenly spread. */
-const FILTERS_PER_FILE = 8;
+const FILTERS_PER_FILE = IS_FULL ? 8 : 3;
 
 const SPLIT_TYPES = ['float16', 'float', 'double', 'int32', 'int64', 'flba5', 'decimal'];
 const twins = (type) => `${type}_plain, ${type}_plain AS ${type}_byte_stream_split`;
@@ -92,7 +93,7 @@ test.each(FILES)('%s', async (name) => {
   const tried = filters.filter((_, index) => (index + Math.floor(index / step)) % step === 0);
   for (const filter of ['true', ...tried]) {
     const expected = await oracle.query(`SELECT ${list} FROM expected WHERE ${filter}`);
-    for (const skipping of [true, false]) {
+    for (const skipping of IS_FULL ? [true, false] : [true]) {
       await cluster.rows(`SET enable_data_skipping = ${skipping}`);
       const rows = await cluster.rows(`SELECT * FROM ${file} WHERE ${filter}`);
       expect(

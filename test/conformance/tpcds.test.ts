@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { SHAPES, startCluster, type TestCluster } from '../harness/cluster.ts';
+import { isSampled } from '../harness/sample.ts';
 import { expectedAnswers } from '../tpcds/answers.ts';
 import { loadTpcds, QUERY_NUMBERS } from '../tpcds/data.ts';
 
@@ -21,9 +22,9 @@ describe.each(SHAPES)(`TPC-DS at scale ${scale} on $nodes x $slices`, (shape) =>
   });
   afterAll(() => cluster?.stop());
 
-  // At the small scale, as in CI, three nodes take a third of the queries.
-  const takesAll = scale >= 1 || shape.nodes === 1;
-  test.each(QUERY_NUMBERS.filter((number) => takesAll || number % 3 === 1))(
+  // In a sample, three nodes take a third of the queries and one node the rest.
+  const turns = shape.nodes === 1 ? [1, 2] : [0];
+  test.each(QUERY_NUMBERS.filter((number) => turns.some((turn) => isSampled(number, 3, turn))))(
     'query %i',
     async (number) => {
       const rows = await cluster.rows(tpcds.query(number));

@@ -4,12 +4,13 @@ import { type Check, checkFor } from '../harness/answer.ts';
 import { startCluster, type TestCluster } from '../harness/cluster.ts';
 import { type Oracle, openOracle } from '../harness/duckdb.ts';
 import { KEYS, type Minio, startMinio } from '../harness/minio.ts';
+import { sample } from '../harness/sample.ts';
 import { tempDir } from '../harness/temp.ts';
 import { loadTpch, QUERY_NUMBERS } from '../tpch/data.ts';
 import { type LoadedTable, tpchTables } from '../tpch/warehouse.ts';
 
 const LOAD_TIMEOUT_MS = 900_000;
-const scale = Number(process.env.SHOAL_TPCH_SCALE ?? 0.1);
+const scale = Number(process.env.SHOAL_TPCH_SCALE ?? 0.02);
 const tpch = loadTpch(scale);
 let oracle: Oracle;
 let minio: Minio;
@@ -32,11 +33,16 @@ afterAll(async () => {
 });
 
 const PLACES = [
-  { place: 'a folder', data: tempDir(), source: ({ tbl }) => tbl },
-  { place: 'MinIO', data: 's3://tpch/warehouse', source: ({ name }) => `s3://tpch/input/${name}/` },
+  { place: 'a folder', data: tempDir(), source: ({ tbl }) => tbl, turn: 0 },
+  {
+    place: 'MinIO',
+    data: 's3://tpch/warehouse',
+    source: ({ name }) => `s3://tpch/input/${name}/`,
+    turn: 1,
+  },
 ];
 
-describe.each(PLACES)(`TPC-H at scale ${scale}, loaded on $place`, ({ data, source }) => {
+describe.each(PLACES)(`TPC-H at scale ${scale}, loaded on $place`, ({ data, source, turn }) => {
   let cluster: TestCluster;
 
   // It is loaded by two nodes, and read by three after a restart.
@@ -64,7 +70,7 @@ describe.each(PLACES)(`TPC-H at scale ${scale}, loaded on $place`, ({ data, sour
   }, LOAD_TIMEOUT_MS);
   afterAll(() => cluster?.stop());
 
-  test.each(QUERY_NUMBERS)('query %i', async (number) => {
+  test.each(sample(QUERY_NUMBERS, 2, turn))('query %i', async (number) => {
     const sql = tpch.query(number);
     const check = checks.get(number) ?? (await checkFor(oracle, sql));
     checks.set(number, check);

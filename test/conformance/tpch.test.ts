@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { checkFor } from '../harness/answer.ts';
 import { SHAPES, startCluster, type TestCluster } from '../harness/cluster.ts';
 import { type Oracle, openOracle } from '../harness/duckdb.ts';
+import { sample } from '../harness/sample.ts';
 import { loadTpch, QUERY_NUMBERS } from '../tpch/data.ts';
 import { withOtherLiterals } from '../tpch/variants.ts';
 
@@ -25,7 +26,8 @@ describe.each(SHAPES)(`TPC-H at scale ${scale} on $nodes x $slices`, (shape) => 
   });
   afterAll(() => cluster?.stop());
 
-  test.each(QUERY_NUMBERS)('query %i, cold and then cached with other literals', async (number) => {
+  const numbers = sample(QUERY_NUMBERS, SHAPES.length, SHAPES.indexOf(shape));
+  test.each(numbers)('query %i, cold and then cached with other literals', async (number) => {
     const original = tpch.query(number);
     for (const sql of [original, withOtherLiterals(number, original)]) {
       const check = await checkFor(oracle, sql);

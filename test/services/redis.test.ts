@@ -112,10 +112,11 @@ test.each([
   const segments = await compiledByNewLeader();
   const redis = openRedis();
   const keys = await redis.keys('*');
-  const damaged = damage(await redis.mgetBuffer(keys));
+  const values = await redis.mgetBuffer(keys);
+  const damaged = damage(values);
   await redis.mset(new Map(keys.map((key, index) => [key, damaged[index]])));
   expect(await compiledByNewLeader()).toBe(segments);
-  expect(await compiledByNewLeader()).toBe(0);
+  expect(await redis.mgetBuffer(keys)).toEqual(values);
 });
 
 test('enable_code_cache = false neither writes to Redis nor reads from it', async () => {

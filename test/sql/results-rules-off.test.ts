@@ -1,6 +1,6 @@
 import { RULE_NAMES } from '../../leader/optimize/optimize.ts';
 import { testResults } from './test-results.ts';
 
-testResults({ nodes: 2, slices: 2, env: { SHOAL_SIMD_FILTERS: 'off' } }, [
-  `SET disabled_optimizers = '${RULE_NAMES.join()}'`,
-]);
+const settings = [`SET disabled_optimizers = '${RULE_NAMES.join()}'`];
+const env = { SHOAL_SIMD_FILTERS: 'off' };
+testResults({ nodes: 2, slices: 2, env }, { settings, parts: 4, turn: 1 });

@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { checkFor } from '../../harness/answer.ts';
 import { startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { type Oracle, openOracle } from '../../harness/duckdb.ts';
+import { sample } from '../../harness/sample.ts';
 import { Random } from '../../sql/fuzz/random.ts';
 import { ROWS, writeEvents } from './events.ts';
 import { condition, filterQuery, joinQuery, NAMES, topQuery } from './random-queries.ts';
@@ -61,7 +62,7 @@ function change(random: Random): string {
   ]);
 }
 
-test.each(SEEDS)(
+test.each(sample(SEEDS, 2))(
   'a table with keys, indexes and deletes gives right answers: seed %i',
   async (seed) => {
     const random = new Random('tables', seed);

@@ -11,7 +11,7 @@ import { type QueryRecord, readRecords, render } from './records.ts';
 if (!process.env.SHOAL_CORPUS) throw new Error('SHOAL_CORPUS must name the folder of the corpus');
 const FOLDER = join(process.env.SHOAL_CORPUS, 'sqllogictest');
 
-const CHOICE = process.env.SHOAL_SQLLOGICTEST ?? '0.01';
+const CHOICE = process.env.SHOAL_SQLLOGICTEST ?? '0.005';
 const SEED = process.env.SHOAL_FUZZ_SEED ?? 1;
 const CONNECTIONS = 4;
 const TIMEOUT_MS = 2 * 60 * 60 * 1000;

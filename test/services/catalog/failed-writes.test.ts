@@ -5,6 +5,7 @@ import { diskFaults } from '../../harness/disk-faults.ts';
 import { Ledger, STEPS } from '../../harness/ledger.ts';
 import { type Minio, s3Environment, startMinio } from '../../harness/minio.ts';
 import { startProxy, type TestProxy } from '../../harness/proxy.ts';
+import { sample } from '../../harness/sample.ts';
 import { tempDir } from '../../harness/temp.ts';
 
 async function start(data: string, env) {
@@ -21,8 +22,9 @@ describe('in a folder', () => {
     const [data, faults] = [tempDir(), diskFaults()];
     const { cluster, connection } = await start(data, faults.env);
     const ledger = await Ledger.create(connection);
+    await ledger.run(connection, STEPS.transfer);
     const seen = new Set<string>();
-    for (const step of steps) {
+    for (const step of sample(steps, 2, 1)) {
       for (let at = 1, taken = 1; taken >= at - 1; at++) {
         faults.arm({ at, error: fault });
         const error = await ledger.run(connection, step);
@@ -82,16 +84,19 @@ describe('on S3', () => {
   });
 
   test.each([
-    ['is refused', { status: 507 }, ['53100']],
-    ['is reset', 'reset', []],
-    ['loses its reply', 'lost', []],
-  ] as const)('each write %s in turn', async (name, fault, errors) => {
+    ['is refused', { status: 507 }, ['53100'], 0],
+    ['is reset', 'reset', [], 1],
+    ['loses its reply', 'lost', [], 1],
+  ] as const)('each write %s in turn', async (name, fault, errors, turn) => {
     const data = `s3://shed/${name}`;
     const { cluster, connection } = await start(data, s3Environment(proxy.port));
     const ledger = await Ledger.create(connection);
+    // So that each step has rows to change.
+    await ledger.run(connection, STEPS.transfer);
     const seen = new Set<string>();
     let entriesHit = 0;
-    for (const step of [STEPS.transfer, STEPS.revise]) {
+    const steps = sample([STEPS.transfer, STEPS.revise], 2, turn);
+    for (const step of steps) {
       for (let at = 1, writes = 1; writes >= at - 1; at++) {
         writes = 0;
         proxy.fault = ({ method, url }) => {
@@ -105,7 +110,7 @@ describe('on S3', () => {
         await ledger.check(connection, `write ${at}`);
       }
     }
-    expect(entriesHit).toBeGreaterThanOrEqual(2);
+    expect(entriesHit).toBeGreaterThanOrEqual(steps.length);
     expect([...seen]).toEqual(errors);
     await cluster.stop();
     await ledger.check((await start(data, s3Environment(minio.port))).connection, 'restarted');

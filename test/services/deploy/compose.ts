@@ -50,6 +50,9 @@ export class Project {
     const main = container.start([...entrypoint, ...(service.command ?? cmd)]);
     const check = () => container.exec(service.healthcheck?.test.slice(1) ?? healthcheck);
     async function untilHealthy() {
+      // A check is a process of its own, so none is spent on one that has not yet said that it is ready.
+      const hasSpoken = () => main.child.exitCode !== null || main.output.stdout !== '';
+      await vi.waitUntil(hasSpoken, { timeout: 60_000 });
       const isOver = async () => main.child.exitCode !== null || (await check()).status === 0;
       await vi.waitUntil(isOver, { timeout: 60_000, interval: 300 });
       if (main.child.exitCode !== null) throw new Error(`${name} ended: ${main.output.stderr}`);

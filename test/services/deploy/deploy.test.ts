@@ -6,6 +6,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { makeCertificates } from '../../harness/certificates.ts';
 import { KEYS } from '../../harness/minio.ts';
 import { until } from '../../harness/processes.ts';
+import { sample } from '../../harness/sample.ts';
 import { tempDir } from '../../harness/temp.ts';
 import { Project, resolveCompose } from './compose.ts';
 import type { Container } from './container.ts';
@@ -44,11 +45,12 @@ beforeAll(async () => {
 }, 600_000);
 
 describe('the package', () => {
-  test('holds the built code, its types and the README, and nothing else', async () => {
+  test('holds the built code, its types, the licences and the README, and nothing else', async () => {
     const { stdout } = await run('tar', ['-tzf', join(installs['npm pack'], 'shoal.tgz')]);
     const files = stdout.trim().replaceAll('package/', '').split('\n');
     expect(files.filter((file) => !/^dist\/.*\.js(\.map)?$/.test(file)).sort()).toEqual([
       'README.md',
+      'dist/LICENSES.txt',
       'dist/build.json',
       'dist/console/console.css',
       'dist/console/icon.svg',
@@ -71,10 +73,10 @@ describe('the package', () => {
   });
 
   describe.each([
-    [20, 'node20'],
-    [24, 'node24'],
-  ])('on Node %i', (major, conda) => {
-    test.each(Object.keys(installs))(
+    [20, 'node20', 1],
+    [24, 'node24', 0],
+  ])('on Node %i', (major, conda, turn) => {
+    test.each(sample(Object.keys(installs), 2, turn))(
       "from %s, runs the demo and the README's example",
       SLOW,
       async (source) => {

@@ -17,5 +17,9 @@ export function userEnvironment(): NodeJS.ProcessEnv {
   const isOwn = (name: string) =>
     /^(SHOAL_|GIT_|npm_config_local_prefix|NODE_(ENV|PATH))/.test(name);
   const inherited = Object.entries(process.env).filter(([name]) => !isOwn(name));
-  return { ...Object.fromEntries(inherited), npm_config_prefer_offline: 'true' };
+  return {
+    ...Object.fromEntries(inherited),
+    npm_config_prefer_offline: 'true',
+    npm_config_audit: 'false',
+  };
 }

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { EAGER, SHAPES, startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { findDifference } from '../../harness/compare.ts';
 import { type Oracle, openOracle } from '../../harness/duckdb.ts';
+import { sample } from '../../harness/sample.ts';
 import { Random } from '../fuzz/random.ts';
 import { COLUMNS, LAYOUTS, randomChange } from './statements.ts';
 
@@ -76,7 +77,7 @@ describe.concurrent.each(SHAPES)('$nodes x $slices', (shape) => {
   afterAll(() => cluster?.stop());
 
   const cases = seeds.flatMap((seed) => LAYOUTS.map((layout, at) => ({ seed, layout, at })));
-  test.sequential.each(cases)(
+  test.sequential.each(sample(cases, SHAPES.length, SHAPES.indexOf(shape)))(
     '$layout matches DuckDB, seed $seed',
     async ({ seed, layout, at }) => {
       const random = new Random(seed, layout, shape.nodes);
