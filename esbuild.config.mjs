@@ -1,17 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
+import { licensesOf } from './esbuild.licenses.mjs';
 import { bundleConsole } from './leader/console/bundle.mjs';
 
 function generateMessages(protoFile) {
@@ -75,19 +69,6 @@ async function bundle(options) {
   return Object.keys(metafile.inputs);
 }
 
-function licensesOf(inputs) {
-  const folders = new Set(
-    inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
-  );
-  const notices = [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`));
-    const files = readdirSync(folder).filter((file) => /^(LICEN[CS]E|NOTICE)/i.test(file));
-    const texts = files.map((file) => readFileSync(`${folder}/${file}`, 'utf8'));
-    return [`${name} ${version} (${license})`, ...texts].join('\n\n');
-  });
-  return notices.join(`\n${'='.repeat(80)}\n`);
-}
-
 const { dependencies } = JSON.parse(readFileSync('package.json'));
 const [inputs] = await Promise.all([
   bundle({
@@ -101,7 +82,7 @@ const [inputs] = await Promise.all([
   // A program must get record batches of the same apache-arrow that it imports itself.
   bundle({ entryPoints: [API], packages: 'external' }),
 ]);
-writeFileSync('dist/LICENSES.txt', licensesOf(inputs));
+writeFileSync('dist/licenses.txt', licensesOf(inputs));
 copyFileSync('leader/api/declarations.ts', 'dist/leader/api/main.d.ts');
 writeFileSync('dist/build.json', JSON.stringify({ id: buildId() }));
 await bundleConsole();

@@ -3,11 +3,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
-import { globSync } from 'tinyglobby';
+import { licensesOf, PACKAGE } from '../../esbuild.licenses.mjs';
 
 const OUT = 'dist/console';
 const STAMP = `${OUT}/inputs.json`;
-const PACKAGE = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 
 function hashOf(files) {
   const hash = createHash('sha256');
@@ -19,18 +18,6 @@ function isFresh() {
   if (!existsSync(STAMP)) return false;
   const { files, hash } = JSON.parse(readFileSync(STAMP, 'utf8'));
   return hash === hashOf(files);
-}
-
-/** The libraries' licences ask that their notices go with each copy. */
-function licensesOf(inputs) {
-  const folders = new Set(inputs.flatMap((input) => PACKAGE.exec(input) ?? []));
-  const notices = [...folders].sort().map((cwd) => {
-    const { name, version, license } = JSON.parse(readFileSync(`${cwd}/package.json`, 'utf8'));
-    const files = globSync('licen[cs]e*', { cwd, absolute: true, caseSensitiveMatch: false });
-    const texts = files.map((file) => readFileSync(file, 'utf8'));
-    return [`== ${name} ${version} (${license})`, ...texts].join('\n\n');
-  });
-  return notices.join('\n');
 }
 
 export async function bundleConsole() {

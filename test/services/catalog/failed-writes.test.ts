@@ -5,7 +5,7 @@ import { diskFaults } from '../../harness/disk-faults.ts';
 import { Ledger, STEPS } from '../../harness/ledger.ts';
 import { type Minio, s3Environment, startMinio } from '../../harness/minio.ts';
 import { startProxy, type TestProxy } from '../../harness/proxy.ts';
-import { sample } from '../../harness/sample.ts';
+import { IS_FULL, sample } from '../../harness/sample.ts';
 import { tempDir } from '../../harness/temp.ts';
 
 async function start(data: string, env) {
@@ -16,15 +16,14 @@ async function start(data: string, env) {
 
 describe('in a folder', () => {
   test.each([
-    ['ENOSPC', '53100', [STEPS.transfer, STEPS.revise]],
+    ['ENOSPC', '53100', IS_FULL ? [STEPS.transfer, STEPS.revise] : [STEPS.transfer]],
     ['EIO', '58030', [STEPS.swap, STEPS.vacuum]],
   ] as const)('each step of writing meets %s in turn', async (fault, sqlState, steps) => {
     const [data, faults] = [tempDir(), diskFaults()];
     const { cluster, connection } = await start(data, faults.env);
     const ledger = await Ledger.create(connection);
-    await ledger.run(connection, STEPS.transfer);
     const seen = new Set<string>();
-    for (const step of sample(steps, 2, 1)) {
+    for (const step of steps) {
       for (let at = 1, taken = 1; taken >= at - 1; at++) {
         faults.arm({ at, error: fault });
         const error = await ledger.run(connection, step);

@@ -50,12 +50,12 @@ describe('the package', () => {
     const files = stdout.trim().replaceAll('package/', '').split('\n');
     expect(files.filter((file) => !/^dist\/.*\.js(\.map)?$/.test(file)).sort()).toEqual([
       'README.md',
-      'dist/LICENSES.txt',
       'dist/build.json',
       'dist/console/console.css',
       'dist/console/icon.svg',
       'dist/console/licenses.txt',
       'dist/leader/api/main.d.ts',
+      'dist/licenses.txt',
       'package.json',
     ]);
   });
