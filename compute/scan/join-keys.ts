@@ -10,6 +10,9 @@ import { readDatum } from '../../shared/vectors/datums.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
 import { BATCH_ROWS, type Batch } from '../../shared/vectors/vector.ts';
 
+/** The range of text and wide keys is found on the node's main thread, without a pause. */
+const MAX_RANGED_KEYS = 1_000_000;
+
 /** The keys of a join's build side: a filter for rows, and predicates for what holds rows. */
 export class JoinKeys {
   private ascending: SortedValues | undefined;
@@ -36,7 +39,7 @@ export class JoinKeys {
       this.ascending ??= this.first(keys, type, false);
       return { kind: 'in', term: { column }, values: this.ascending };
     }
-    if (keys === 0 || Number.isFinite(min)) return this.atAGlance(column);
+    if (keys === 0 || keys > MAX_RANGED_KEYS || Number.isFinite(min)) return this.atAGlance(column);
     const extreme = (descending: boolean) => valueAt(this.first(1, type, descending), 0);
     this.extremes ??= [extreme(false), extreme(true)];
     return within(column, ...this.extremes);

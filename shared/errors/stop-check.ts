@@ -32,3 +32,8 @@ export function stoppableBy<T>(flag: StopFlag, work: () => T): T {
 export function checkStopped(): void {
   if (current?.isStopped()) throw new Stopped();
 }
+
+/** For a loop that moves through an array by uneven steps. */
+export function checkStoppedBetween(from: number, to: number): void {
+  if ((from ^ to) > STOP_CHECK_MASK) checkStopped();
+}

@@ -67,6 +67,7 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
   const { driver } = context;
   const { onMatch, afterChain, flagsTable } = BEHAVIOURS[step.type];
   const stopsAtFirst = onMatch === 'emitOnce' || onMatch === 'stop';
+  const onlyFlags = onMatch === 'nothing' && !step.condition;
   const slot = step.matchedBefore;
   const before = slot === undefined ? undefined : { slot, ...columnAt(input.columns, slot) };
   const chains = chainsOf(step);
@@ -102,11 +103,21 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
       if (marks) storeValue(code, marks, emitted, booleanValue(found));
       code.run(js`${emitted}++`);
     };
+    const flagOf = (row: Code) =>
+      js`${code.parameter('matched', js`${tableOf(step)}.matched`)}[${row}]`;
+    // A key's first row waits in `found` and is flagged last. Its flag thus tells that all are, even
+    // after a walk that was stopped, and a frequent key is walked once.
+    const flagKeyOnce = () => {
+      code.when(js`${found} !== 0`, () => code.assign(flagOf(match), 1));
+      code.when(js`${found} === 0`, () => {
+        code.when(js`${flagOf(match)} !== 0`, () => code.run(js`break`));
+        code.assign(found, match);
+      });
+    };
     const onPair = () => {
       if (step.type === 'single') code.when(found, () => code.run(js`${rt.failSecondRow}()`));
       code.assign(found, 1);
-      if (flagsTable)
-        code.assign(js`${code.parameter('matched', js`${tableOf(step)}.matched`)}[${match}]`, 1);
+      if (flagsTable) code.assign(flagOf(match), 1);
       if (onMatch === 'emit' || onMatch === 'emitOnce') emit();
       if (stopsAtFirst) {
         code.assign(match, 0);
@@ -123,9 +134,11 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
       pauseIf(js`${emitted} === ${BATCH_ROWS} || --${budget} === 0`);
       chains.whenKeysMatch(rowAt(code, keys.columns, position), pair, () => {
         if (step.condition) code.when(isTrue(evaluate(step.condition, pair)), onPair);
+        else if (onlyFlags) flagKeyOnce();
         else onPair();
       });
     });
+    if (onlyFlags) code.when(js`${found} !== 0`, () => code.assign(flagOf(found), 1));
     if (before) storeValue(code, before, pair.indexIn(before.frame), booleanValue(found));
     if (afterChain === 'never') return;
     const isDue = afterChain === 'always' ? js`true` : js`${found} === 0`;

@@ -1,6 +1,7 @@
 // From the list that an aggregate collected, which is not empty and has no NULL, to its result.
 
 import { ShoalError } from '../../errors/shoal-error.ts';
+import { checkStoppedBetween } from '../../errors/stop-check.ts';
 import { divideRounded } from '../../types/decimal.ts';
 import { readBigInt, readFloat, readInterval, skipItem } from '../../types/nested-reader.ts';
 import { END, FLOAT, NULL, OPEN } from '../../types/nested-tags.ts';
@@ -17,8 +18,10 @@ export function orientKey(key: NestedWriter, descending: number, nullsFirst: num
 
 export function lastFields(out: NestedWriter, bytes: Uint8Array, start: number): void {
   for (let at = start + 1; bytes[at] !== END; at++) {
+    const row = at;
     let field = ++at;
     for (; bytes[at] !== END; at = skipItem(bytes, at)) field = at;
+    checkStoppedBetween(row, at + 1);
     out.writeEncoded(bytes, field, at);
   }
 }

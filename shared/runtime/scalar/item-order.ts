@@ -1,4 +1,4 @@
-import { checkStopped, STOP_CHECK_MASK } from '../../errors/stop-check.ts';
+import { checkStopped, checkStoppedBetween, STOP_CHECK_MASK } from '../../errors/stop-check.ts';
 import { skipItem } from '../../types/nested-reader.ts';
 import { END, NULL } from '../../types/nested-tags.ts';
 import type { NestedWriter } from '../../types/nested-writer.ts';
@@ -99,7 +99,7 @@ export class SortedItems {
       for (let first = from, end = from; first < to; first = end) {
         while (end < to && words[2 * end + 1] === words[2 * first + 1]) end++;
         if (starts[indexes[first]] + deeper >= starts[indexes[first] + 1]) continue;
-        if ((first & ~STOP_CHECK_MASK) !== (end & ~STOP_CHECK_MASK)) checkStopped();
+        checkStoppedBetween(first, end);
         if (end - first < MIN_WORD_SORT) this.insertionSort(first, end, deeper);
         else runs.push([first, end, deeper]);
       }

@@ -1,6 +1,7 @@
 // Functions of lists and maps. Those that take a writer write the items of their result.
 
 import { ShoalError } from '../../errors/shoal-error.ts';
+import { checkStopped, checkStoppedBetween } from '../../errors/stop-check.ts';
 import { countItems, readBytes, skipItem } from '../../types/nested-reader.ts';
 import { END, NULL } from '../../types/nested-tags.ts';
 import type { NestedWriter } from '../../types/nested-writer.ts';
@@ -9,6 +10,7 @@ import type { TextBuffer } from './text-buffer.ts';
 
 function copyOne(out: NestedWriter, bytes: Uint8Array, at: number): number {
   const end = skipItem(bytes, at);
+  checkStoppedBetween(at, end);
   out.writeEncoded(bytes, at, end);
   return end;
 }
@@ -66,6 +68,7 @@ export function distinctItems(out: NestedWriter, bytes: Uint8Array, start: numbe
 export function flattenList(out: NestedWriter, bytes: Uint8Array, start: number): void {
   for (let at = start + 1; bytes[at] !== END; ) {
     const end = skipItem(bytes, at);
+    checkStoppedBetween(at, end);
     if (bytes[at] !== NULL) out.writeEncoded(bytes, at + 1, end - 1);
     at = end;
   }
@@ -97,6 +100,7 @@ export function removeItems(
   unwantedStart: number,
 ): void {
   for (let at = start + 1; bytes[at] !== END; ) {
+    checkStopped();
     const isUnwanted = positionOfItem(unwanted, unwantedStart, bytes, at) > 0;
     at = isUnwanted ? skipItem(bytes, at) : copyOne(out, bytes, at);
   }
@@ -111,6 +115,7 @@ export function holdsItems(
   needsAll: boolean,
 ): boolean {
   for (let at = from + 1; wanted[at] !== END; at = skipItem(wanted, at)) {
+    checkStopped();
     const isHeld = wanted[at] !== NULL && positionOfItem(bytes, start, wanted, at) > 0;
     if (isHeld !== needsAll) return isHeld;
   }
@@ -130,6 +135,7 @@ export function joinList(
   let isFirst = true;
   for (let at = start + 1, end = at; bytes[at] !== END; at = end) {
     end = skipItem(bytes, at);
+    checkStoppedBetween(at, end);
     if (bytes[at] === NULL && !forNull) continue;
     if (!isFirst) out.append(separator, separatorStart, separatorEnd);
     isFirst = false;

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { hashInt32 } from '../../../shared/vectors/hash.ts';
 import { checkFor } from '../../harness/answer.ts';
 import { AUDITED, leaksIn } from '../../harness/audit.ts';
-import { startCluster, type TestCluster } from '../../harness/cluster.ts';
+import { fetchAll, startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { analyze } from '../../harness/counters.ts';
 import { type Oracle, openOracle } from '../../harness/duckdb.ts';
 import { failureOf } from '../../harness/failure.ts';
@@ -132,6 +132,22 @@ describe('a join larger than memory', () => {
     expect([[`${rows}`]]).toEqual(await oracle.rows(`SELECT count(*) FROM (${sql})`));
   });
 });
+
+test.each(['EXISTS', 'NOT EXISTS'])(
+  '%s walks the rows of a frequent key once, if they are built',
+  async (form) => {
+    const session = await cluster.connect();
+    const sql = `SELECT count(*), sum(i) FROM range(100000) l(i)
+    WHERE ${form} (SELECT 1 FROM range(1000000) r(j) WHERE greatest(j, 999000) - 999000 = greatest(i, 90000) - 90000)`;
+    expect((await fetchAll(session, `EXPLAIN ${sql}`)).rows.join()).toMatch(/right (semi|anti)/i);
+    // Pair by pair, it would take 10^11 steps.
+    const [first, last] = form === 'EXISTS' ? [0, 90_999] : [91_000, 99_999];
+    const rows = last - first + 1;
+    expect((await fetchAll(session, sql)).rows).toEqual([
+      [`${rows}`, `${(rows * (first + last)) / 2}`],
+    ]);
+  },
+);
 
 describe('an aggregation larger than memory', () => {
   test.each([

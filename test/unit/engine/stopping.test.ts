@@ -1,13 +1,17 @@
 import { expect, test } from 'vitest';
+import { JoinKeys } from '../../../compute/scan/join-keys.ts';
 import { JobControl } from '../../../compute/slice/job-control.ts';
 import { SliceJob } from '../../../compute/slice/slice-job.ts';
 import { Stopped, stoppableBy } from '../../../shared/errors/stop-check.ts';
 import { HEAP } from '../../../shared/memory/allocator.ts';
+import { OPAQUE } from '../../../shared/pruning/predicate.ts';
 import { grown } from '../../../shared/runtime/compiled/columns.ts';
 import { SortedItems } from '../../../shared/runtime/scalar/item-order.ts';
+import { reverseList } from '../../../shared/runtime/scalar/lists.ts';
 import { atOnce, convertInSteps, inSteps } from '../../../shared/runtime/steps.ts';
 import { packNested } from '../../../shared/types/nested-datums.ts';
 import { readBigInt } from '../../../shared/types/nested-reader.ts';
+import { NestedWriter } from '../../../shared/types/nested-writer.ts';
 import { BIGINT } from '../../../shared/types/sql-type.ts';
 
 const COUNT = 300_007;
@@ -17,6 +21,7 @@ const list = packNested(shuffled, { kind: 'list', element: BIGINT });
 
 test.each([
   ['the sort of one list', () => new SortedItems(list, 0)],
+  ['a walk through one list', () => reverseList(new NestedWriter(), list, 0)],
   ['the growth of a large array', () => grown(new Int32Array(3 << 20), 6 << 20, HEAP)],
   ['steps that are taken at once', () => atOnce(inSteps(COUNT, () => {}))],
 ])('%s is abandoned in its middle', (_, work) => {
@@ -36,6 +41,13 @@ test("a window's column is converted with pauses", () => {
     convertInSteps({ class: 'int32', validity: null, values }, COUNT, 'int64', HEAP);
   expect([...convert()].length).toBeGreaterThan(5);
   expect([...atOnce(convert()).values.slice(-2)]).toEqual([values.at(-1), -1]);
+});
+
+test("a node's main thread does not search millions of join keys for their range", () => {
+  const rows = 1_000_001;
+  const columns = [{ class: 'int64', validity: null, values: new Int32Array(2 * rows) }];
+  const keys = new JoinKeys({ keys: rows, min: -Infinity, max: Infinity }, [{ rows, columns }]);
+  expect(keys.inFull(0, BIGINT, 1000)).toBe(OPAQUE);
 });
 
 test('a job that is stopped within a kernel ends without a failure of its own', () => {
