@@ -3,9 +3,9 @@ import { VARCHAR } from '../../shared/types/sql-type.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { Query } from '../plan/plan.ts';
+import { wholeOutline } from '../profile/outline.ts';
 import { executionLine, profileLines } from '../profile/profile-lines.ts';
 import { stepLines } from '../profile/step-lines.ts';
-import { StepList } from '../profile/step-list.ts';
 import { stepProfiles } from '../profile/steps.ts';
 import { resultRows } from '../schedule/execute.ts';
 import type { ExecutionContext, QueryRun } from '../schedule/query-run.ts';
@@ -77,10 +77,7 @@ export async function plannedLines(run: QueryRun, mode: ExplainMode): Promise<st
     return estimateLines(run.estimate(), run.sizes, run.context.pricing);
   if (mode.kind !== 'plan') return segmentLines(run.state, mode.kind === 'code');
   if (mode.format === 'json') return [JSON.stringify(profileOf(run.context, mode, 0))];
-  // Nobody keeps this text, so it has the whole plan, however large.
-  const list = new StepList(run);
-  const steps = stepProfiles(list.entries, list, run, { isPlanned: true, keep: (line) => line });
-  return stepLines(steps, mode.isVerbose);
+  return stepLines(stepProfiles(wholeOutline(run), run, true), mode.isVerbose);
 }
 
 function profileOf({ statement }: ExecutionContext, { kind }: ExplainMode, rows: number) {

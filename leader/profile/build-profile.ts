@@ -1,12 +1,11 @@
-import { createHash } from 'node:crypto';
 import { advise } from '../advice/advise.ts';
 import type { QueryRun } from '../schedule/query-run.ts';
 import type { StatementRecord } from '../workload/running.ts';
-import { keptLine, MAX_ITEMS, MAX_NODES, Room, rounded, withoutStrings } from './bounds.ts';
+import { keptLine, MAX_ITEMS, MAX_NODES, Room, rounded } from './bounds.ts';
 import { PHASES, type Phase, type PlanProfile, type QueryProfile } from './document.ts';
+import { hashOf, type Outline, outlineOf } from './outline.ts';
 import type { PhaseClock } from './phase-clock.ts';
 import { segmentProfiles, streamProfiles } from './segments.ts';
-import { StepList } from './step-list.ts';
 import { stepProfiles } from './steps.ts';
 
 export type Outcome = Pick<QueryProfile, 'status' | 'rows'>;
@@ -18,6 +17,11 @@ interface Recorded {
   readonly omittedRuns: number;
   /** In place of the record's. */
   readonly outcome?: Outcome;
+}
+
+interface Outlined {
+  readonly run: QueryRun;
+  readonly outline: Outline;
 }
 
 export function buildProfile({
@@ -33,11 +37,12 @@ export function buildProfile({
   const room = new Room();
   if (omittedRuns > 0) room.omitted.plans = omittedRuns;
   let nextId = 0;
-  const plans = runs.map((run) => {
-    const list = new StepList(run, nextId);
-    nextId += list.entries.length;
-    return planProfile(run, list, room, status === 'planned');
+  const outlined = runs.map((run) => {
+    const outline = outlineOf(run, nextId);
+    nextId += outline.list.entries.length;
+    return { run, outline };
   });
+  const plans = outlined.map((each) => planProfile(each, room, status === 'planned'));
   return {
     version: 1,
     queryId: record.id,
@@ -50,7 +55,7 @@ export function buildProfile({
     rows,
     peakMemoryBytes: record.actual.peakBytes,
     spilledBytes: record.spilledBytes,
-    planKey: keyOf(plans),
+    planKey: keyOf(outlined),
     plans,
     advice: advise({ queryId: record.id, status, plans }),
     omitted: Object.keys(room.omitted).length > 0 ? room.omitted : undefined,
@@ -61,15 +66,16 @@ function outcomeOf({ status, actual: { rows } }: StatementRecord): Outcome {
   return { status: status === 'planning' || status === 'queued' ? 'running' : status, rows };
 }
 
-function planProfile(run: QueryRun, list: StepList, room: Room, isPlanned: boolean): PlanProfile {
+function planProfile({ run, outline }: Outlined, room: Room, isPlanned: boolean): PlanProfile {
   const { profile, sizes, state } = run;
   const { segmentsCompiled, segmentsReused } = profile.statistics();
+  const listed = room.take('steps', outline.list.entries).length;
   const lines = (all: readonly string[]) => all.slice(0, MAX_ITEMS).map(keptLine);
   return {
     nodes: sizes.slice(0, MAX_NODES).map(({ address, slices }) => ({ address, slices })),
-    steps: stepProfiles(room.take('steps', list.entries), list, run, { isPlanned, keep: keptLine }),
+    steps: stepProfiles(outline.steps.slice(0, listed), run, isPlanned),
     streams: streamProfiles(run, room),
-    segments: segmentProfiles(run, list, room),
+    segments: segmentProfiles(run, outline.list, room),
     adaptations: state.planner.adaptations.map(({ afterStream, reasons, changes }) => ({
       afterStream,
       reasons: lines(reasons),
@@ -83,15 +89,7 @@ function planProfile(run: QueryRun, list: StepList, room: Room, isPlanned: boole
   };
 }
 
-function keyOf(plans: readonly PlanProfile[]): string | undefined {
-  if (plans.length === 0) return undefined;
-  const lines = plans
-    .filter(({ fault }) => !fault)
-    .flatMap(({ steps }) => steps)
-    .map(({ label, details, scan }) => `${scan ? label : masked(label)} ${masked(details.join())}`);
-  return createHash('sha1').update(lines.join('\n')).digest('hex').slice(0, 16);
-}
-
-function masked(text: string): string {
-  return withoutStrings(text).replace(/-?\b\d[\d.]*/g, '?');
+function keyOf(runs: readonly Outlined[]): string | undefined {
+  const keys = runs.filter(({ run }) => !run.profile.fault).map(({ outline }) => outline.key);
+  return keys.length > 1 ? hashOf(keys) : keys.at(0);
 }

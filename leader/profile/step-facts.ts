@@ -24,7 +24,7 @@ interface Around {
 
 const EXCHANGE_KINDS = { local: 'local', all: 'broadcast', buckets: 'distribute' } as const;
 
-/** What programs want to know of a step, and should not have to read from its label. */
+/** What programs want to know of a step, and should not have to read from its label. No run changes it. */
 export function stepFacts(
   entry: ListedStep,
   around: Around,
@@ -84,14 +84,11 @@ function rangePoints(join: JoinNode): JoinFacts['rangePoints'] {
 }
 
 function exchangeFacts(save: Save, { repeats }: ListedStep, around: Around): ExchangeFacts {
-  const { list, run, nameOf } = around;
-  const reports = run.state.leaves.get(save)?.reports;
+  const { list, nameOf } = around;
   const keys = save.routing?.by === 'distkey' ? [save.routing.column] : save.partitionBy;
   return {
     kind: EXCHANGE_KINDS[save.part],
     keys: keys.slice(0, MAX_ITEMS).map((id) => keyProfile(nameOf(id), save.input, id, list)),
-    rows: reports?.reduce((sum, { rows }) => sum + rows, 0),
-    bytes: reports && Math.round(reports.reduce((sum, { bytes }) => sum + bytes, 0)),
     repeats: repeats?.id,
   };
 }

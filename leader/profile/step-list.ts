@@ -29,6 +29,7 @@ export class StepList {
     private readonly firstId = 0,
   ) {
     this.add(state.query.root);
+    if (state.planner.adaptations.length === 0) return;
     // A plan that has adapted may do without rows that were saved for the one before.
     for (const save of profile.saves().reverse()) if (!this.firstReads.has(save)) this.add(save);
   }

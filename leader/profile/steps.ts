@@ -1,51 +1,50 @@
 import { withDerived } from '../../shared/task/counter-names.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import { originOf } from '../distribute/physical-plan.ts';
-import { namesIn } from '../explain/column-names.ts';
-import { describeStep } from '../explain/describe-step.ts';
+import type { Leaf } from '../schedule/leaves.ts';
 import { planScan } from '../schedule/prepare-segments.ts';
 import type { Profile } from '../schedule/profile.ts';
 import type { QueryRun } from '../schedule/query-run.ts';
 import { MAX_NODES, rounded } from './bounds.ts';
-import type { ProfileCounters, StepProfile } from './document.ts';
-import { stepFacts } from './step-facts.ts';
-import type { ListedStep, Step, StepList } from './step-list.ts';
+import type { ExchangeFacts, ProfileCounters, StepProfile } from './document.ts';
+import type { StepOutline } from './outline.ts';
+import { type ListedStep, type Step, saveOf } from './step-list.ts';
 
-interface Manner {
-  /** The plan is not run, so a scan tells what the leader's pruning would leave. */
-  readonly isPlanned: boolean;
-  keep(line: string): string;
-}
-
+/** If the plan is only planned, a scan tells what the leader's pruning would leave. */
 export function stepProfiles(
-  entries: readonly ListedStep[],
-  list: StepList,
-  run: QueryRun,
-  { isPlanned, keep }: Manner,
+  outline: readonly StepOutline[],
+  { profile, state }: QueryRun,
+  isPlanned: boolean,
 ): StepProfile[] {
-  const nameOf = namesIn(run.work);
-  const around = { list, run, nameOf };
-  const lastId = entries.at(-1)?.id ?? 0;
-  return entries.map((entry) => {
+  const lastId = outline.at(-1)?.entry.id ?? 0;
+  return outline.map(({ entry, head, facts }) => {
     const { id, step, inputs } = entry;
-    const { title, details } = describeStep(step, nameOf);
     const counters =
-      isPlanned && step.kind === 'scan' ? planScan(step).counters : countersOf(entry, run.profile);
-    const rowsByNode = run.profile.rowsByNode(step);
+      isPlanned && step.kind === 'scan' ? planScan(step).counters : countersOf(entry, profile);
+    const rowsByNode = profile.rowsByNode(step);
+    const save = saveOf(step);
     return {
       id,
       inputs: inputs.filter((input) => input <= lastId),
-      kind: step.kind === 'read' || step.kind === 'save' ? 'exchange' : step.kind,
-      label: keep(title),
-      details: details.map(keep),
-      site: 'site' in step ? step.site : 'nodes',
-      estimatedRows: 'rows' in step ? Math.round(step.rows) : undefined,
+      ...head,
       actualRows: actualRows(step, counters),
       counters: shownCounters(counters ?? {}),
       rowsByNode: rowsByNode && rowsByNode.length <= MAX_NODES ? rowsByNode : undefined,
-      ...stepFacts(entry, around),
+      ...facts,
+      exchange: facts.exchange && {
+        ...facts.exchange,
+        ...savedSize(save && state.leaves.get(save)),
+      },
     };
   });
+}
+
+function savedSize(leaf: Leaf | undefined): Pick<ExchangeFacts, 'rows' | 'bytes'> {
+  if (!leaf?.reports) return {};
+  return {
+    rows: leaf.reports.reduce((sum, { rows }) => sum + rows, 0),
+    bytes: Math.round(leaf.reports.reduce((sum, { bytes }) => sum + bytes, 0)),
+  };
 }
 
 export function shownCounters(totals: Counters): ProfileCounters {

@@ -64,10 +64,12 @@ test('COPY has one, out and in', async () => {
   }
 });
 
-test('a failed query has one', async () => {
+test('a failed query keeps what its nodes had counted', async () => {
   await failureOf(rows('SELECT sum(10 / (n - 3000000)) FROM range(9000000) t(n)'));
   const profile = last.profile();
   expect(profile).toMatchObject({ status: 'failed', error: 'division by zero' });
+  expect(stepOf(profile, 'scan').actualRows).toBeGreaterThan(0);
+  expect(stepOf(profile, 'scan').actualRows).toBeLessThan(9_000_000);
 });
 
 test('so does a cancelled one, even if its profile is read before they have said', async () => {
