@@ -23,6 +23,7 @@ export interface NodeParts {
 export class Term {
   private readonly codeStore = new CodeStore();
   private readonly queries = new Set<string>();
+  private lastNodes: StreamTask['nodes'] = [];
   private isOver = false;
 
   constructor(
@@ -96,7 +97,9 @@ export class Term {
     this.node.peers.close();
   }
 
-  private run({ id, task, code }: Command & { kind: 'run' }): void {
+  private run({ id, task: given, nodes = this.lastNodes, code }: Command & { kind: 'run' }): void {
+    this.lastNodes = nodes;
+    const task = { ...given, nodes };
     const { link, node } = this;
     const about = { queryId: task.queryId, node: node.address, stream: task.stream };
     const startMs = performance.now();

@@ -5,6 +5,7 @@ import type { FlatField } from '../../shared/formats/parquet/schema.ts';
 import { isStoredAs, widenZone } from '../../shared/formats/parquet/widening.ts';
 import { UNKNOWN_ZONE, type Zone, zoneOfValue } from '../../shared/pruning/zone.ts';
 import type { OpenFile } from '../../shared/storage/open-file.ts';
+import { versionKey } from '../../shared/storage/storage.ts';
 import type { ScanColumn } from '../../shared/task/scan-spec.ts';
 import { isBinary, type SqlType } from '../../shared/types/sql-type.ts';
 import type { ColumnSource, FileColumns } from './file-columns.ts';
@@ -93,6 +94,6 @@ export class RowGroup {
 }
 
 /** Names a row group's rows in the caches. */
-export function rowsKeyOf({ id, file }: ParquetSplit): string {
-  return `${file.version} ${id}`;
+export function rowsKeyOf({ file, rowGroup }: ParquetSplit): string {
+  return `${rowGroup} ${versionKey(file)}`;
 }

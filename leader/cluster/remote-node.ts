@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { assert } from '../../shared/errors/assert.ts';
 import type { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Command, DataSight, NodeEvent } from '../../shared/rpc/cluster-protocol.ts';
@@ -29,6 +30,7 @@ export class RemoteNode implements ComputeNode {
   private readonly queries = new Set<string>();
   /** It finishes the queries that it has, and gets no others. */
   isDraining = false;
+  private lastNodes: StreamTask['nodes'] = [];
   private nextId = 0;
   private lossReason?: string;
 
@@ -47,15 +49,17 @@ export class RemoteNode implements ComputeNode {
   }
 
   async run(
-    task: StreamTask,
+    { nodes, ...task }: StreamTask,
     modules: ReadonlyMap<string, string>,
     onProgress: Question['onProgress'],
     onRows: Question['onRows'],
   ): Promise<StreamReport> {
     this.queries.add(task.query);
+    const isNew = !isDeepStrictEqual(nodes, this.lastNodes);
+    this.lastNodes = nodes;
     const code = this.shipped.deltaFor(modules);
     const answer = await this.ask(
-      { kind: 'run', id: this.nextId++, task, code },
+      { kind: 'run', id: this.nextId++, task, nodes: isNew ? nodes : undefined, code },
       { onProgress, onRows },
     );
     assert(answer.kind === 'report', 'a run is answered by a report');

@@ -1,17 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { assert } from '../../shared/errors/assert.ts';
-import type { SegmentTask } from '../../shared/task/stream-task.ts';
 import type { Sink, Stages } from '../distribute/segments.ts';
 import { dealSplits } from './assign-splits.ts';
 import { type PreparedSegment, type PreparedStream, prepareSegments } from './prepare-segments.ts';
 import type { QueryState } from './query-state.ts';
+import { withoutFooters, withSharesJoined } from './trim-splits.ts';
 
 const MAX_KEPT_SPLITS = 2048;
 const CHECKS_HITS = process.env.SHOAL_CHECK_PLANS === '1';
 
+type Task = PreparedSegment['task'];
+
 export interface DealtStream extends PreparedStream {
   /** By segment, then by node. */
-  readonly tasks: readonly (readonly Omit<SegmentTask, 'codeHash'>[])[];
+  readonly tasks: readonly (readonly Task[])[];
 }
 
 interface Kept {
@@ -32,11 +34,13 @@ export function dealStream(sinks: readonly Sink[], state: QueryState, stages: St
   const situation = state.situation();
   const known = kept.get(sinks[0]);
   if (known?.situation === situation && areSame(known.sinks, sinks)) {
-    if (CHECKS_HITS) checkHit(known.stream, dealAnew(sinks, state, stages));
+    if (CHECKS_HITS) checkHit(known.stream, forLaterRuns(dealAnew(sinks, state, stages)));
     return known.stream;
   }
   const stream = dealAnew(sinks, state, stages);
-  if (countSplits(stream) <= MAX_KEPT_SPLITS) kept.set(sinks[0], { sinks, situation, stream });
+  if (countSplits(stream) <= MAX_KEPT_SPLITS) {
+    kept.set(sinks[0], { sinks, situation, stream: forLaterRuns(stream) });
+  }
   return stream;
 }
 
@@ -51,8 +55,16 @@ function deal({ task, segment }: PreparedSegment, nodes: readonly string[]) {
   if (source.kind !== 'scan' || segment.source.kind !== 'scan') return nodes.map(() => task);
   return dealSplits(segment.source, source.scan.splits, nodes).map((splits) => ({
     ...task,
-    source: { ...source, scan: { ...source.scan, splits } },
+    source: { ...source, scan: withSharesJoined({ ...source.scan, splits }) },
   }));
+}
+
+function forLaterRuns(stream: DealtStream): DealtStream {
+  const trimmed = ({ source, ...task }: Task): Task => ({
+    ...task,
+    source: source.kind === 'scan' ? { ...source, scan: withoutFooters(source.scan) } : source,
+  });
+  return { ...stream, tasks: stream.tasks.map((byNode) => byNode.map(trimmed)) };
 }
 
 function areSame(some: readonly Sink[], others: readonly Sink[]): boolean {

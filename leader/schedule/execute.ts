@@ -1,5 +1,6 @@
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { Query } from '../plan/plan.ts';
+import { remembered } from '../plan/remembered.ts';
 import type { StatementResult } from '../session/session.ts';
 import { leaderRows, runSaves } from './leader-rows.ts';
 import type { ExecutionContext, QueryRun } from './query-run.ts';
@@ -7,10 +8,14 @@ import { Reruns } from './reruns.ts';
 
 export type { ExecutionContext };
 
+const columnsOf = remembered(({ output }: Query) =>
+  output.map(({ name, type }) => ({ name, type })),
+);
+
 export function execute(query: Query, context: ExecutionContext): StatementResult {
   const runs = new Reruns(query, context);
   return {
-    columns: query.output.map(({ name, type }) => ({ name, type })),
+    columns: columnsOf(query),
     batches: runs.stream(resultRows),
     statistics: () => runs.run.profile.statistics(),
   };

@@ -180,7 +180,7 @@ export class QueryRun {
   tasks(segmentsOf: (node: number) => readonly SegmentTask[]): StreamTask[] {
     this.checkCanceled();
     const { settings, secrets } = this.context;
-    const nodes = this.nodes.map((node) => node.address);
+    const nodes = this.state.addresses;
     const stream = this.streamsSent++;
     const common = {
       query: this.id,

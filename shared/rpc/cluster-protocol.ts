@@ -58,7 +58,9 @@ export type Command =
   | {
       readonly kind: 'run';
       readonly id: number;
-      readonly task: StreamTask;
+      readonly task: Omit<StreamTask, 'nodes'>;
+      /** Absent if they are those of the last task, or else n nodes would cost n² a stream. */
+      readonly nodes?: StreamTask['nodes'];
       readonly code: CodeDelta;
     }
   | { readonly kind: 'stop'; readonly query: string; readonly stream: number }

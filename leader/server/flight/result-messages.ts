@@ -6,16 +6,21 @@ import type { Batch } from '../../../shared/vectors/vector.ts';
 import { schemaOf } from '../../flight/arrow-types.ts';
 import { batchMessage, type IpcMessage, schemaMessage } from '../../flight/flight-data.ts';
 import { textLength, toArrow } from '../../flight/to-arrow.ts';
+import { remembered } from '../../plan/remembered.ts';
 import type { ResultColumn, StatementResult } from '../../session/session.ts';
 
 /** Well under the 4 MiB that gRPC clients accept by default. Only a single row can pass it. */
 const MESSAGE_BYTES = 1 << 20;
 const WIDEST_VALUE_BYTES = 16;
 
+const schemaMessageOf = remembered((columns: readonly ResultColumn[]) =>
+  schemaMessage(schemaOf(columns)),
+);
+
 /** The schema, exactly once, and then the rows as they are pulled. */
 export async function* resultMessages(result: StatementResult): AsyncIterable<IpcMessage> {
   const { columns } = result;
-  yield schemaMessage(schemaOf(columns));
+  yield schemaMessageOf(columns);
   for await (const batch of result.batches) {
     for (const { rows, columns: vectors } of messageSized(batch, columns)) {
       const data = columns.map(({ type }, index) => toArrow(vectors[index], type, rows));

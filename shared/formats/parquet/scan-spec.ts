@@ -55,7 +55,7 @@ export function rowGroupSplits(split: UnopenedSplit, footer: Footer): ParquetSpl
 export interface ParquetScanSpec extends ScanSpec {
   readonly format: 'parquet';
   readonly splits: readonly (ParquetSplit | UnopenedSplit)[];
-  /** Set for an Iceberg table. Its splits are unopened, and their ids hold their files' paths. */
+  /** Set for an Iceberg table. Its splits are unopened. */
   readonly table?: TableReading;
 }
 
