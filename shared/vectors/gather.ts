@@ -1,7 +1,8 @@
 // Kernels that copy the rows named by `indexes` to consecutive rows of a target, from row `at`.
 // The loops look alike on purpose: V8 specialises a function to the array kinds that it has seen,
 // and one loop shared by all kinds runs six times slower. The commonest are unrolled, which saves
-// two fifths of their time, since V8 reloads each array's address and length on every turn.
+// two fifths of their time, since V8 reloads each array's address and length on every turn. The odd
+// rows go first: code that V8 optimises within a loop can fall out at the next one on every call.
 
 import type { TextVector, ValueArray } from './vector.ts';
 
@@ -28,46 +29,46 @@ export const gatherValidity: Kernel<Uint8Array> = (from, indexes, rows, to, at) 
 
 const gatherInt8: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
   let k = 0;
-  for (; k + 4 <= rows; k += 4) {
+  for (; k < (rows & 3); k++) to[at + k] = from[indexes[k]];
+  for (; k < rows; k += 4) {
     to[at + k] = from[indexes[k]];
     to[at + k + 1] = from[indexes[k + 1]];
     to[at + k + 2] = from[indexes[k + 2]];
     to[at + k + 3] = from[indexes[k + 3]];
   }
-  for (; k < rows; k++) to[at + k] = from[indexes[k]];
 };
 
 const gatherInt16: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
   let k = 0;
-  for (; k + 4 <= rows; k += 4) {
+  for (; k < (rows & 3); k++) to[at + k] = from[indexes[k]];
+  for (; k < rows; k += 4) {
     to[at + k] = from[indexes[k]];
     to[at + k + 1] = from[indexes[k + 1]];
     to[at + k + 2] = from[indexes[k + 2]];
     to[at + k + 3] = from[indexes[k + 3]];
   }
-  for (; k < rows; k++) to[at + k] = from[indexes[k]];
 };
 
 const gatherInt32: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
   let k = 0;
-  for (; k + 4 <= rows; k += 4) {
+  for (; k < (rows & 3); k++) to[at + k] = from[indexes[k]];
+  for (; k < rows; k += 4) {
     to[at + k] = from[indexes[k]];
     to[at + k + 1] = from[indexes[k + 1]];
     to[at + k + 2] = from[indexes[k + 2]];
     to[at + k + 3] = from[indexes[k + 3]];
   }
-  for (; k < rows; k++) to[at + k] = from[indexes[k]];
 };
 
 const gatherFloat64: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
   let k = 0;
-  for (; k + 4 <= rows; k += 4) {
+  for (; k < (rows & 3); k++) to[at + k] = from[indexes[k]];
+  for (; k < rows; k += 4) {
     to[at + k] = from[indexes[k]];
     to[at + k + 1] = from[indexes[k + 1]];
     to[at + k + 2] = from[indexes[k + 2]];
     to[at + k + 3] = from[indexes[k + 3]];
   }
-  for (; k < rows; k++) to[at + k] = from[indexes[k]];
 };
 
 const gatherInt64: Kernel<ValueArray> = (from, indexes, rows, to, at) => {
