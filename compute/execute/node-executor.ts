@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { type GarbageWatch, WATCH_MS } from '../../shared/memory/garbage-watch.ts';
+import type { GarbageWatch } from '../../shared/memory/garbage-watch.ts';
 import {
   type ExchangeMessage,
   type FetchRequest,
@@ -38,7 +38,7 @@ export class NodeExecutor implements Executor {
   ): Promise<StreamReport> {
     const query = this.queries.get(task.query) ?? new QueryState(this.node, () => this.borrowed());
     this.queries.set(task.query, query);
-    this.watch ??= setInterval(() => this.watchGarbage(), WATCH_MS).unref();
+    this.watch ??= this.watchGarbage();
     const stream = query.start(task, code);
     this.news.emit(topicOf(task.query), 'started');
     const timer = setInterval(() => onProgress?.(stream.progress()), PROGRESS_MS);
@@ -101,11 +101,12 @@ export class NodeExecutor implements Executor {
     this.queriesEnding--;
   }
 
-  private watchGarbage(): void {
-    this.garbage.check();
-    if (this.queries.size > 0) return;
-    clearInterval(this.watch);
-    this.watch = undefined;
+  private watchGarbage(): NodeJS.Timeout {
+    const check = () => {
+      this.garbage.check();
+      this.watch = this.queries.size > 0 ? this.watchGarbage() : undefined;
+    };
+    return setTimeout(check, this.garbage.pauseMs).unref();
   }
 
   private borrowed(): SavedBuffer[] {

@@ -2,7 +2,11 @@ import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type { Pool } from './pool.ts';
 
-export const WATCH_MS = 10;
+/** A look at the process's size reads a file, so the further off the limit is, the rarer they are. */
+const MIN_PAUSE_MS = 5;
+const MAX_PAUSE_MS = 200;
+/** More than a node's threads make of garbage. */
+const GROWTH_BYTES_PER_MS = 4 << 20;
 /** Of the allowance. Below it, V8 collects when it sees fit. */
 const WATCHED_FROM = 0.7;
 /** How much a thread's heap and buffers may then grow before a young, and a full, collection. */
@@ -17,7 +21,7 @@ type Collect = (options?: { type: 'minor' }) => void;
  */
 export class GarbageWatch {
   private collect: Collect | undefined;
-  private checkedAt = 0;
+  private dueAt = 0;
   private leastBytes = Infinity;
   private triedYoung = false;
 
@@ -26,13 +30,20 @@ export class GarbageWatch {
     private readonly allowanceBytes: number,
   ) {}
 
+  /** How long `check` will do nothing. */
+  get pauseMs(): number {
+    return Math.max(Math.ceil(this.dueAt - performance.now()), MIN_PAUSE_MS);
+  }
+
   /** Call it often while the thread works. */
   check(): void {
     const now = performance.now();
-    if (now - this.checkedAt < WATCH_MS / 2) return;
-    this.checkedAt = now;
+    if (now < this.dueAt) return;
     const besidePool = process.memoryUsage.rss() - this.pool.touchedBytes();
-    if (besidePool < this.allowanceBytes * WATCHED_FROM) return;
+    const roomBytes = this.allowanceBytes * WATCHED_FROM - besidePool;
+    const safeMs = Math.min(roomBytes / GROWTH_BYTES_PER_MS, MAX_PAUSE_MS);
+    this.dueAt = now + Math.max(safeMs, MIN_PAUSE_MS);
+    if (roomBytes > 0) return;
     const { used_heap_size, external_memory } = getHeapStatistics();
     const held = used_heap_size + external_memory;
     this.leastBytes = Math.min(this.leastBytes, held);
