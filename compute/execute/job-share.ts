@@ -1,3 +1,4 @@
+import { countRows } from '../../shared/formats/parquet/row-ranges.ts';
 import type { SourceSpec } from '../../shared/task/stream-task.ts';
 import type { Job } from './job.ts';
 
@@ -11,7 +12,9 @@ export function shareTaken(job: Job, source: SourceSpec): number {
   for (const morsel of taken) {
     if (morsel.kind !== 'scan' || morsel.scan.sieve) continue;
     // Nobody has counted the rows of a part of a text file.
-    takenRows += morsel.scan.text ? rows / splits.length : morsel.scan.rows;
+    const { text, runs } = morsel.scan;
+    if (text) takenRows += rows / splits.length;
+    else takenRows += runs ? countRows(runs) : morsel.scan.rows;
   }
   return Math.min(takenRows / Math.max(rows, 1), 1);
 }

@@ -23,6 +23,7 @@ import type { Scan } from '../scan/scan.ts';
 import type { Morsel, Progress } from '../slice/protocol.ts';
 import { spoolTo } from '../spill/spool.ts';
 import { FileUploads } from '../write/file-uploads.ts';
+import { cutTail } from './cut-tail.ts';
 import type { Job, SliceResult } from './job.ts';
 import { shareTaken } from './job-share.ts';
 import { JoinPasses } from './join-passes.ts';
@@ -308,8 +309,12 @@ export class SegmentRun {
       addTime(this.sourceCounters, 'ReaderInitTime', started);
       for (let sealed = false; !sealed && !job.isStopped; ) {
         const ready = await scan.next();
-        sealed = ready === undefined;
-        job.add(ready?.map((morsel) => ({ kind: 'scan', scan: morsel })) ?? [], sealed);
+        sealed = ready === undefined || scan.isDrained === true;
+        const morsels = ready && sealed && source.mayCut ? cutTail(ready, slices) : (ready ?? []);
+        job.add(
+          morsels.map((morsel) => ({ kind: 'scan', scan: morsel })),
+          sealed,
+        );
       }
     } catch (error) {
       if (!job.isStopped) job.fail(error);

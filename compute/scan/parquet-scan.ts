@@ -51,6 +51,10 @@ export class ParquetScan implements Scan {
     return this.isRemote ? this.queue.next() : this.queue.next().catch(blameNode);
   }
 
+  get isDrained(): boolean {
+    return this.queue.isDrained;
+  }
+
   done(morsel: ScanMorsel, receipt: ScanReceipt): void {
     this.loader.done(morsel, receipt);
   }

@@ -62,6 +62,11 @@ export class ReadAhead {
     return this.admitted.size === 0;
   }
 
+  /** Whether `next` has given every morsel. */
+  get isDrained(): boolean {
+    return this.exhausted && this.tasks.size === 0 && this.ready.length === 0 && !this.failure;
+  }
+
   hasRoom(bytes: number): boolean {
     return this.allows(this.admitted.size, this.admittedBytes + bytes);
   }
@@ -115,7 +120,7 @@ export class ReadAhead {
     while (!this.closed) {
       if (this.failure) throw this.failure.error;
       if (this.ready.length > 0) return this.ready.splice(0);
-      if (this.exhausted && this.tasks.size === 0) break;
+      if (this.isDrained) break;
       await once(this.events, 'change');
       // All that arrives in this turn of the event loop goes to the slices in one message.
       await endOfTurn();

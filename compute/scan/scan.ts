@@ -119,6 +119,8 @@ export interface ScanReceipt {
 export interface Scan {
   /** Every morsel that is ready; undefined at the end. Waits while the read-ahead is full. */
   next(): Promise<readonly ScanMorsel[] | undefined>;
+  /** If true, `next` has given the last of them. */
+  readonly isDrained?: boolean;
   /** A slice has finished with the morsel's batch. */
   done(morsel: ScanMorsel, receipt: ScanReceipt): void;
   /** Call when no slice touches the scan any more, also after a failure. */

@@ -210,7 +210,9 @@ function sourceSpecOf(
             }
           : [],
       );
-      return { spec: { kind: 'scan', scan, keyed, hints }, pruning: counters };
+      const { sink } = segment;
+      const mayCut = !sink || (sink.kind !== 'write' && !streamsRows(sink));
+      return { spec: { kind: 'scan', scan, keyed, hints, mayCut }, pruning: counters };
     }
     case 'read': {
       const { save, wholeBuckets } = source;

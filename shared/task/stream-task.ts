@@ -30,6 +30,8 @@ export type SourceSpec =
       /** Join keys that the reader may skip data by: indexes of `keyFilters` and `scan.columns`. */
       readonly keyed: readonly { readonly filter: number; readonly column: number }[];
       readonly hints: SkipHints;
+      /** Whether its morsels may be cut finer: nothing goes by their names, or by their rows' order. */
+      readonly mayCut?: boolean;
     }
   | {
       readonly kind: 'buffer';
