@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { log } from '../../shared/log/log.ts';
 import type { WritableStorage } from '../../shared/storage/writable.ts';
@@ -14,13 +13,12 @@ import {
   unpack,
 } from './known-statement.ts';
 import { DEFAULT_LIMITS, type HistoryLimits, newestWithin } from './limits.ts';
+import { pacer } from './pacer.ts';
 import { unlessSlow } from './unless-slow.ts';
 
 /** Within `catalog/`, which no release lets a path grant or an export reach. */
 const FOLDER = 'catalog/history';
 const FLUSH_MS = 1000;
-/** How long packing may keep the leader's thread from its queries. */
-const TURN_MS = 1;
 const MAX_READ_MS = 5000;
 
 export interface HistoryOptions extends Partial<HistoryLimits> {
@@ -111,16 +109,14 @@ export class History {
     const count = this.fresh.length;
     const expected = this.fresh.flatMap((record) => record.expected());
     if (expected.length > 0) await unlessSlow(Promise.all(expected), FLUSH_MS);
-    let turnEndMs = performance.now() + TURN_MS;
+    const pause = pacer();
     for (let left = count; left > 0; left--) {
       const record = this.fresh.shift();
       if (!record) break;
       const statement = pack(fromRecord(record));
       statements.push(statement);
       this.packed.push(statement);
-      if (performance.now() < turnEndMs) continue;
-      await nextTurn();
-      turnEndMs = performance.now() + TURN_MS;
+      await pause();
     }
     this.packed = newestWithin(this.packed, this.limits);
     this.stored?.folder.add(statements);

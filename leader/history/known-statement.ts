@@ -24,6 +24,7 @@ export interface Summary {
 }
 
 interface Digest {
+  readonly totalMs: number;
   readonly planningMs: number;
   readonly compileMs: number;
   readonly executionMs: number;
@@ -80,8 +81,9 @@ export function sizeOf({ summary: { sql, error = '' }, profile = '' }: PackedSta
   return SUMMARY_BYTES + sql.length + error.length + profile.length;
 }
 
-function digestOf({ phases, plans, planKey, advice }: QueryProfile): Digest {
+function digestOf({ totalMs, phases, plans, planKey, advice }: QueryProfile): Digest {
   return {
+    totalMs,
     planningMs: phases.parse + phases.metadata + phases.bind + phases.optimize,
     compileMs: phases.generate + phases.compile,
     executionMs: phases.ship + phases.execute + phases.merge + phases.commit,

@@ -1,5 +1,7 @@
+import type { Datum } from '../../../shared/types/datum.ts';
 import { INTEGER } from '../../../shared/types/sql-type.ts';
 import type { Summary } from '../../history/known-statement.ts';
+import { pacer } from '../../history/pacer.ts';
 import type { QueryProfile } from '../../profile/document.ts';
 import {
   rowOf,
@@ -37,14 +39,17 @@ export function profileTable<Item>(
   columns: readonly SystemColumn<Profiled<Item>>[],
 ): SystemTable {
   async function rows(state: SystemState, queries?: ReadonlySet<number>) {
-    const statements = await state.workload.visibleTo(state.rights);
-    return statements.flatMap((statement) => {
+    const found: Datum[][] = [];
+    const pause = pacer();
+    for (const statement of await state.workload.visibleTo(state.rights)) {
       const { summary } = statement;
-      const profile = queries?.has(summary.id) === false ? undefined : statement.profile();
-      return profile
-        ? items(profile).map((item) => rowOf({ summary, profile, item }, columns, state))
-        : [];
-    });
+      const profile = (!queries || queries.has(summary.id)) && statement.profile();
+      if (!profile) continue;
+      for (const item of items(profile))
+        found.push(rowOf({ summary, profile, item }, columns, state));
+      await pause();
+    }
+    return found;
   }
   return { ...systemTable(name, () => [], columns), queryColumn, rows };
 }

@@ -21,7 +21,8 @@ async function summaries({ workload, rights }: SystemState): Promise<Summary[]> 
 
 const userName = ({ user }: Pick<Summary, 'user'>, { rights }: SystemState) =>
   rights.roles.get(user)?.name;
-const elapsed = ({ startMs, endMs = Date.now() }: Summary) => micros(endMs - startMs);
+const elapsed = ({ startMs, endMs = Date.now(), digest }: Summary) =>
+  micros(digest?.totalMs ?? endMs - startMs);
 
 const SYS_QUERY_HISTORY = systemTable('sys_query_history', summaries, [
   ['query_id', BIGINT, (it) => it.id],

@@ -80,6 +80,16 @@ test('the steps, slices and segments of a query add up to its data', async () =>
   ).toBe('true');
 });
 
+test('a statement far down a script keeps its text, and its time has its parts', async () => {
+  const id = await idOf(`${'\n'.repeat(5000)}SELECT 'late'`);
+  const parts = 'planning_time + queue_time + compile_time + execution_time';
+  expect(
+    await only(
+      `SELECT query_text, ${parts} BETWEEN 1 AND elapsed_time + 10 FROM sys_query_history WHERE query_id = ${id}`,
+    ),
+  ).toBe("SELECT 'late' true");
+});
+
 test('svl_compile tells a first run from a second', async () => {
   const sql = 'SELECT max(id * kind + 17) FROM sales';
   const [first, second] = [await idOf(sql), await idOf(sql)];
