@@ -288,3 +288,40 @@ test('the leader and both nodes log JSON with the id of the query', async () => 
   ]);
   expect(ended()).toContainEqual(expect.objectContaining({ name: 'node', outcome: 'done' }));
 });
+
+test('/metrics counts what statements did, under labels that hold nothing of theirs', async () => {
+  async function scrape() {
+    const text = await (await fetch(new URL('/metrics', cluster.consoleUrl))).text();
+    const samples = text.split('\n').filter((line) => /^\w/.test(line));
+    const sum = (start: string) =>
+      samples
+        .filter((line) => line.startsWith(`shoal_${start}`))
+        .reduce((total, line) => total + Number(line.split(' ')[1]), 0);
+    return { text, sum };
+  }
+  const before = await scrape();
+  await rows(JOIN);
+  await failureOf(rows('FROM absent'));
+  const after = await scrape();
+  const [[scanned]] = await cluster.rows(
+    "SELECT scanned_bytes FROM sys_query_history WHERE status = 'success' ORDER BY query_id DESC LIMIT 1",
+  );
+  const rises = {
+    'queries_total{status="success"}': 1,
+    'queries_total{status="failed"}': 1,
+    'queries_total{status="canceled"}': 0,
+    query_duration_seconds_count: 2,
+    'query_duration_seconds_bucket{le="+Inf"}': 2,
+    'query_duration_seconds_bucket{le="300"}': 2,
+    queue_duration_seconds_count: 1,
+    rows_total: 5,
+    scanned_bytes_total: Number(scanned),
+  };
+  for (const [name, rise] of Object.entries(rises))
+    expect(after.sum(name) - before.sum(name), name).toBe(rise);
+  for (const name of ['exchanged_bytes_total', 'cache_hits_total'])
+    expect(after.sum(name), name).toBeGreaterThan(before.sum(name));
+  expect([after.sum('nodes'), after.sum('slices'), after.sum('queries{')]).toEqual([2, 4, 0]);
+  expect(after.text).toContain('# TYPE shoal_query_duration_seconds histogram\n');
+  expect(after.text).not.toMatch(/sales|absent|admin/);
+});

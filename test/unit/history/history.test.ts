@@ -27,6 +27,7 @@ function ended(id: number, padding = '') {
     endMs: id,
     actual: {},
     profile: () => profile,
+    expected: () => [],
   };
 }
 
@@ -166,6 +167,7 @@ test('a store that stalls holds up neither a start nor a reader for long', async
 test('leaders that start together, and run through their blocks, never give the same id', async () => {
   const folder = tempDir();
   const sources = await Promise.all(range(1, 4).map(() => ClaimedIds.open(folder, localWritable)));
+  await Promise.all(sources.map((source) => source.replenish()));
   const given = sources.map(() => []);
   for (const _ of range(1, 25)) {
     for (const [at, source] of sources.entries())
