@@ -8,7 +8,7 @@ const MIN_GROUP_ROWS = 500_000;
 /** One slice takes a whole row group, so the others have nothing to do. */
 export const fewRowGroups: Rule = (step, run) => {
   if (!isScan(step)) return undefined;
-  const { RowGroupsRead: groups = 0, RawRowsRead: rows = 0 } = step.counters;
+  const { RowGroupsTotal: groups = 0, RawRowsRead: rows = 0 } = step.counters;
   const slices = run.plan.nodes.reduce((sum, node) => sum + node.slices, 0);
   if (groups === 0 || groups >= slices || rows / groups < MIN_GROUP_ROWS) return undefined;
   if (step.scan.columnsRead === 0) return undefined;

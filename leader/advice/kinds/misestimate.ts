@@ -15,7 +15,7 @@ export const misestimate: Rule = (step, run) => {
   const stale = scans.filter(isStale);
   if (stale.length === 0 || !isComparable(step, scans, run)) return undefined;
   // An error that comes from below is reported there.
-  const isInherited = stale.some((scan) => {
+  const isInherited = scans.some((scan) => {
     const above = run.above(scan);
     const between = above.slice(0, above.indexOf(step));
     return between.some((each) => hasFarEstimate(each) && isComparable(each, [scan], run));
@@ -25,7 +25,7 @@ export const misestimate: Rule = (step, run) => {
   const tables = [...new Set(stale.map(({ scan }) => scan.source))].join(' and ');
   return {
     event: `${label} gave ${count(actualRows)} rows, against an estimate of ${count(estimatedRows)}.`,
-    solution: `The statistics of ${tables} still count rows that were deleted or updated. Gather them again.`,
+    solution: `The statistics of ${tables} are out of date. Gather them again.`,
     fixes: stale.flatMap(({ scan: { layout } }) => (layout ? command('ANALYZE', layout) : [])),
   };
 };
@@ -46,6 +46,7 @@ function isComparable(step: StepProfile, scans: readonly ScanStep[], run: Run): 
   const above = run.above(step);
   if (above.some(({ kind }) => kind === 'recursive')) return false;
   if ((step.actualRows ?? 0) > (step.estimatedRows ?? 0)) return true;
+  if (scans.some(({ counters }) => counters.RowsNotReached > 0)) return false;
   const filtering = scans.flatMap(({ scan }) => scan.joinFilters.map(({ join }) => join));
   return !above.some(({ kind, id }) => kind === 'limit' || filtering.includes(id));
 }
