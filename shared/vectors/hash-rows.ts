@@ -7,8 +7,9 @@ import {
   hashInt64,
   hashInt128,
   hashInterval,
-  hashText,
+  hashWords,
   NULL_HASH,
+  wordsOf,
 } from './hash.ts';
 import type { FixedClass, TextVector, ValueArray, Vector } from './vector.ts';
 
@@ -66,9 +67,10 @@ function hashBlock(block: Vector, rows: number, hashes: Int32Array): void {
 }
 
 function hashTexts({ bytes, offsets, codes }: TextVector, rows: number, hashes: Int32Array): void {
+  const words = wordsOf(bytes);
   for (let row = 0; row < rows; row++) {
     const entry = codes === null ? row : codes[row];
-    hashes[row] = hashText(bytes, offsets[entry], offsets[entry + 1]);
+    hashes[row] = hashWords(words, offsets[entry], offsets[entry + 1]);
   }
 }
 

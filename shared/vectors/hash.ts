@@ -44,16 +44,41 @@ export function hashInterval(months: number, days: number, micros: number): numb
   );
 }
 
+export function wordsOf({ buffer, byteOffset, length }: Uint8Array): DataView {
+  return new DataView(buffer, byteOffset, length);
+}
+
+function mixWord(hash: number, word: number): number {
+  const mixed = Math.imul(hash ^ word, 0x9e3779b1);
+  return mixed ^ (mixed >>> 15);
+}
+
+/** By words of four bytes, of which the last may overlap the one before. */
 export function hashText(bytes: Uint8Array, start: number, end: number): number {
-  let hash = end - start;
-  let at = start;
-  for (; at + 4 <= end; at += 4) {
-    const word = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
-    hash = Math.imul(hash ^ word, 0x9e3779b1);
-    hash ^= hash >>> 15;
+  let hash = Math.imul(end - start, 0x01000193);
+  if (end - start < 4) {
+    for (let at = start; at < end; at++) hash = mixWord(hash, bytes[at]);
+    return hashInt32(hash);
   }
-  for (; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x01000193);
+  for (let next = start; next < end; next += 4) {
+    const at = Math.min(next, end - 4);
+    hash = mixWord(
+      hash,
+      bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24),
+    );
+  }
   return hashInt32(hash);
+}
+
+/** The same hash, and quicker. */
+export function hashWords(words: DataView, start: number, end: number): number {
+  let hash = Math.imul(end - start, 0x01000193);
+  if (end - start < 4) {
+    for (let at = start; at < end; at++) hash = mixWord(hash, words.getUint8(at));
+    return hashInt32(hash);
+  }
+  for (let at = start; at < end - 4; at += 4) hash = mixWord(hash, words.getInt32(at, true));
+  return hashInt32(mixWord(hash, words.getInt32(end - 4, true)));
 }
 
 export function combineHashes(hash: number, next: number): number {

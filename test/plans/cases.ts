@@ -236,8 +236,10 @@ export const CASES = {
     fires: {
       'by the key before the names': `SELECT c_name, t_name, sum(s_price), count(*) FROM 'sales', 'customers', 'cities'
         WHERE s_customer = c_id AND c_city = t_id GROUP BY c_name, t_name`,
+      'a count for each kept row': `SELECT c_id, count(s_item) FROM 'customers' LEFT JOIN 'sales' ON s_customer = c_id GROUP BY c_id`,
     },
     holds: {
+      'a padded row counts': `SELECT c_id, count(*) FROM 'customers' LEFT JOIN 'sales' ON s_customer = c_id GROUP BY c_id`,
       'narrow keys': `SELECT c_city, sum(s_price) FROM 'sales' JOIN 'customers' ON s_customer = c_id GROUP BY c_city`,
       'nothing to group the side by': `SELECT c_name, c_name || c_name, count(*) FROM 'sales', 'customers' GROUP BY ALL`,
       'a division stays behind the join': `SELECT c_name, t_name, sum(9 / s_count) FROM 'sales', 'customers', 'cities'

@@ -1,7 +1,7 @@
 import { isWide } from '../../../shared/types/value-class.ts';
 import type { Comparison } from '../../plan/expr.ts';
 import { type Code, js, list, rt } from '../fragments/code.ts';
-import { convert, type Scalar } from './scalar.ts';
+import { convert, inWords, type Scalar } from './scalar.ts';
 import { allValid, booleanValue, type Value, validBit } from './value.ts';
 
 // Tests give 0 or 1 rather than a boolean, so that they combine and count without a branch.
@@ -16,6 +16,8 @@ export function equal(left: Scalar, right: Scalar): Code {
   const [{ parts: a, class: valueClass }, { parts: b }] = inOneClass(left, right);
   switch (valueClass) {
     case 'text':
+      if (left.words && right.words)
+        return js`+${rt.equalWords}(${list([left, right].flatMap(inWords))})`;
       return js`+${rt.equalText}(${list([...a, ...b])})`;
     case 'interval':
       return js`+(${rt.orderIntervals}(${list([...a, ...b])}) === 0)`;

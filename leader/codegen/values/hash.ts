@@ -1,10 +1,11 @@
 import { NULL_HASH } from '../../../shared/vectors/hash.ts';
 import { type Code, js, list, rt } from '../fragments/code.ts';
-import type { Scalar } from './scalar.ts';
+import { inWords, type Scalar } from './scalar.ts';
 import type { Value } from './value.ts';
 
-export function hashScalar({ class: valueClass, parts }: Scalar): Code {
-  switch (valueClass) {
+export function hashScalar(scalar: Scalar): Code {
+  const { parts } = scalar;
+  switch (scalar.class) {
     case 'int8':
     case 'int16':
     case 'int32':
@@ -26,7 +27,9 @@ export function hashScalar({ class: valueClass, parts }: Scalar): Code {
     case 'interval':
       return js`${rt.hashInterval}(${list(parts)})`;
     case 'text':
-      return js`${rt.hashText}(${list(parts)})`;
+      return scalar.words
+        ? js`${rt.hashWords}(${list(inWords(scalar))})`
+        : js`${rt.hashText}(${list(parts)})`;
   }
 }
 

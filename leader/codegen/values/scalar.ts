@@ -1,4 +1,4 @@
-import { assert } from '../../../shared/errors/assert.ts';
+import { assert, defined } from '../../../shared/errors/assert.ts';
 import { isWide, type ValueClass } from '../../../shared/types/value-class.ts';
 import { type Code, js, rt } from '../fragments/code.ts';
 
@@ -9,6 +9,8 @@ import { type Code, js, rt } from '../fragments/code.ts';
 export interface Scalar {
   readonly class: ValueClass;
   readonly parts: readonly Code[];
+  /** For text that is read from a vector: gives a DataView of its bytes, to take four at a time. */
+  readonly words?: () => Code;
 }
 
 export interface TextParts {
@@ -54,6 +56,11 @@ export function asBigInt({ class: valueClass, parts }: Scalar): Code {
 export function asText({ class: valueClass, parts }: Scalar): TextParts {
   assert(valueClass === 'text', 'a text value');
   return { bytes: parts[0], start: parts[1], end: parts[2] };
+}
+
+/** The parts of text that has `words`, with those for its bytes. */
+export function inWords({ words, parts }: Scalar): Code[] {
+  return [defined(words, 'view of text')(), parts[1], parts[2]];
 }
 
 export function asInterval({ class: valueClass, parts }: Scalar): IntervalParts {

@@ -2,7 +2,7 @@ import type { Shape } from '../../../shared/types/value-class.ts';
 import { LAYOUTS } from '../../../shared/vectors/vector.ts';
 import { type Code, js, list, rt } from '../fragments/code.ts';
 import type { Kernel } from '../fragments/module.ts';
-import { convert } from './scalar.ts';
+import { convert, inWords } from './scalar.ts';
 import { type Value, validBit } from './value.ts';
 
 /** A vector, as the caller of a kernel names it. */
@@ -51,7 +51,17 @@ export function loadValid(code: Kernel, ref: VectorRef, row: Code): Code | undef
 }
 
 export function loadValue(code: Kernel, ref: VectorRef, row: Code): Value {
-  return { class: ref.class, parts: loadParts(code, ref, row), valid: loadValid(code, ref, row) };
+  const value = {
+    class: ref.class,
+    parts: loadParts(code, ref, row),
+    valid: loadValid(code, ref, row),
+  };
+  if (ref.class !== 'text') return value;
+  const words = () =>
+    ref.written
+      ? js`${code.parameter('column', ref.vector)}.words`
+      : code.parameter('words', js`${rt.wordsOf}(${ref.vector}.bytes)`);
+  return { ...value, words };
 }
 
 export function storeValid(code: Kernel, ref: VectorRef, row: Code, valid: Code): void {
@@ -61,7 +71,9 @@ export function storeValid(code: Kernel, ref: VectorRef, row: Code, valid: Code)
 export function storeValue(code: Kernel, ref: VectorRef, row: Code, value: Value): void {
   const { parts } = convert(value, ref.class);
   if (ref.class === 'text') {
-    code.run(js`${code.parameter('column', ref.vector)}.put(${row}, ${list(parts)})`);
+    const column = code.parameter('column', ref.vector);
+    if (value.words) code.run(js`${column}.putWords(${row}, ${list(inWords(value))})`);
+    else code.run(js`${column}.put(${row}, ${list(parts)})`);
   } else if (ref.class === 'int128') {
     const limbs = code.parameter('values', js`${ref.vector}.values`);
     code.run(js`${rt.storeInt128}(${limbs}, ${row}, ${parts[0]})`);

@@ -67,6 +67,7 @@ export function pin(code: Block, value: Value): Value {
   return {
     class: value.class,
     parts: value.parts.map(once),
+    words: value.words,
     valid: value.valid && once(value.valid),
   };
 }

@@ -23,19 +23,22 @@ const MIN_JOINED_FRACTION = 0.5;
  * Sales that are joined to customers and grouped by their names can first be grouped by the
  * customer's key. Rows of one side that agree on all that the join and the grouping read of them
  * find the same matches and fall into the same groups, so their partial results can stand for them.
+ * It also pays if the grouping above is about as fine: the join then runs once for each group.
  */
 export function aggregateEarly(plan: Plan, estimator: Estimator, ids: Ids): Plan {
   return topDown(plan, (node) => {
     if (node.kind !== 'aggregate' || node.input.kind !== 'join') return node;
     const join = node.input;
-    if (join.type !== 'inner' || join.conditions.length > 0) return node;
-    for (const side of SIDES) {
-      if (!canSplit(node, join, side) || !hasWideKeys(node, join, side, estimator)) continue;
+    if (join.conditions.length > 0) return node;
+    for (const side of sidesToGroup(node, join)) {
+      if (!canSplit(node, join, side)) continue;
       const early = groupSide(node, join, side, ids);
       // Without keys it would make a row of none.
       if (early.keys.length === 0) continue;
       const joined = estimator.rows(join);
+      const isGroupJoin = estimator.rows(node) * 2 >= estimator.rows(early);
       const pays =
+        (isGroupJoin || hasWideKeys(node, join, side, estimator)) &&
         joined >= estimator.rows(early) * MIN_REDUCTION &&
         joined >= estimator.rows(join[side]) * MIN_JOINED_FRACTION;
       if (!pays) continue;
@@ -44,6 +47,13 @@ export function aggregateEarly(plan: Plan, estimator: Estimator, ids: Ids): Plan
     }
     return node;
   });
+}
+
+/** Calls skip NULLs, so a row that an outer join pads adds nothing to those on a column. */
+function sidesToGroup({ calls }: Aggregate, { type }: Join): readonly Side[] {
+  if (type === 'inner') return SIDES;
+  const skipPadding = calls.every(({ args }) => args.length === 1 && args[0].kind === 'column');
+  return type === 'left' && skipPadding ? ['right'] : [];
 }
 
 /** The calls now run on rows that match nothing too, so they must be harmless. */

@@ -2,6 +2,7 @@ import { ShoalError } from '../../errors/shoal-error.ts';
 import type { Allocator } from '../../memory/allocator.ts';
 import { copyInPieces, zeroInPieces } from '../../memory/copy-bytes.ts';
 import type { ValueClass } from '../../types/value-class.ts';
+import { wordsOf } from '../../vectors/hash.ts';
 import {
   BATCH_ROWS,
   type FixedClass,
@@ -16,6 +17,7 @@ import {
 const MAX_TEXT_BYTES = 2 ** 30;
 
 export const NO_BYTES = new Uint8Array(0);
+const NO_WORDS = wordsOf(NO_BYTES);
 export const FIRST_ROWS = Int32Array.from({ length: BATCH_ROWS }, (_, row) => row);
 
 let allValid = new Uint8Array(0);
@@ -92,6 +94,7 @@ export class TextColumn implements TextVector, GrowingColumn {
   readonly codes = null;
   validity: Validity;
   bytes: Uint8Array = NO_BYTES;
+  words = NO_WORDS;
   offsets: Int32Array = new Int32Array(0);
   private readonly memory: Allocator;
 
@@ -121,11 +124,26 @@ export class TextColumn implements TextVector, GrowingColumn {
     this.offsets[row + 1] = end + shift;
   }
 
+  putWords(row: number, source: DataView, start: number, end: number): void {
+    const shift = this.offsets[row] - start;
+    if (end + shift > this.bytes.length) this.makeRoom(end + shift);
+    const { words } = this;
+    this.offsets[row + 1] = end + shift;
+    if (end - start < 4) {
+      for (let at = start; at < end; at++) words.setUint8(at + shift, source.getUint8(at));
+      return;
+    }
+    for (let at = start; at < end - 4; at += 4)
+      words.setInt32(at + shift, source.getInt32(at, true), true);
+    words.setInt32(end - 4 + shift, source.getInt32(end - 4, true), true);
+  }
+
   protected makeRoom(needed: number): void {
     if (needed > MAX_TEXT_BYTES) {
       throw new ShoalError('programLimitExceeded', 'a batch of text is larger than 1 GiB');
     }
     this.bytes = grown(this.bytes, Math.min(needed * 2 + 4096, MAX_TEXT_BYTES), this.memory);
+    this.words = wordsOf(this.bytes);
   }
 }
 

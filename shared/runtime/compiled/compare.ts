@@ -16,6 +16,27 @@ export function equalText(
   return true;
 }
 
+export function equalWords(
+  a: DataView,
+  aStart: number,
+  aEnd: number,
+  b: DataView,
+  bStart: number,
+  bEnd: number,
+): boolean {
+  const length = aEnd - aStart;
+  if (length !== bEnd - bStart) return false;
+  if (length < 4) {
+    for (let at = 0; at < length; at++)
+      if (a.getUint8(aStart + at) !== b.getUint8(bStart + at)) return false;
+    return true;
+  }
+  for (let at = 0; at < length - 4; at += 4) {
+    if (a.getInt32(aStart + at, true) !== b.getInt32(bStart + at, true)) return false;
+  }
+  return a.getInt32(aEnd - 4, true) === b.getInt32(bEnd - 4, true);
+}
+
 export function orderText(
   a: Uint8Array,
   aStart: number,

@@ -4,9 +4,12 @@ import type { Counters } from '../../task/stream-report.ts';
 import { BATCH_ROWS } from '../../vectors/vector.ts';
 import type { GroupRoom } from '../segment.ts';
 import { type GrowingColumn, grown } from './columns.ts';
+import { PreAggregation } from './pre-aggregation.ts';
 
-/** A partial aggregation passes on its groups at this many, to stay in the processor's cache. */
-const MAX_PARTIAL_GROUPS = 250_000;
+/** Past this many groups its arrays grow twofold, not fourfold. */
+const LARGE_GROUPS = 1 << 18;
+/** More slots than this are no longer in a core's own cache. */
+const CACHED_SLOTS = 1 << 16;
 /** A hash and two slots. */
 const GROUP_BYTES = 12;
 
@@ -15,17 +18,27 @@ const GROUP_BYTES = 12;
  * probing; this class makes room before each batch, so that no look-up has to.
  */
 export class GroupTable {
-  /** A slot holds a group's number plus one, or zero. At most half are taken. */
+  /** At most half are taken, each by a group's number plus one, under the top bits of its hash. */
   slots: Int32Array = new Int32Array(0);
   hashes: Int32Array = new Int32Array(0);
   groups = 0;
+  /** Of the rows that are about to be looked up. */
+  readonly batchHashes: Int32Array;
+  readonly policy = new PreAggregation();
+  /** Keeps V8 from dropping the loads of `prefetch`. */
+  protected fetched = 0;
   private readonly columns: GrowingColumn[] = [];
   private readonly memory: Allocator;
   private resizes = 0;
   private clearings = 0;
 
-  constructor(memory: Allocator) {
+  /** A partial table may pass on a group several times. Others are cleared after each partition. */
+  constructor(
+    private readonly isPartial: boolean,
+    memory: Allocator,
+  ) {
     this.memory = memory;
+    this.batchHashes = memory.allocate(Int32Array, BATCH_ROWS);
   }
 
   /** Adds a column of keys or totals, before the first `reserve`. */
@@ -38,12 +51,25 @@ export class GroupTable {
   reserve(newGroups: number): void {
     if (this.groups + newGroups <= this.hashes.length) return;
     if (this.groups > 0) this.resizes++;
-    const capacity = Math.max(this.hashes.length * 4, BATCH_ROWS * 2);
+    const capacity = Math.max(
+      this.hashes.length * (this.hashes.length < LARGE_GROUPS ? 4 : 2),
+      BATCH_ROWS * 2,
+    );
     for (const column of this.columns) column.grow(capacity);
     this.hashes = grown(this.hashes, capacity, this.memory);
     if (this.slots.length > 0) this.memory.free(this.slots);
     this.slots = this.memory.allocate(Int32Array, capacity * 2).fill(0);
-    placeGroups(this.slots, this.hashes, this.groups);
+    if (this.policy.usesTable) placeGroups(this.slots, this.hashes, this.groups);
+  }
+
+  /** Reads the batch's first slots in a loop so short that their cache misses overlap. */
+  prefetch(rows: number): void {
+    const { slots, batchHashes } = this;
+    if (slots.length <= CACHED_SLOTS) return;
+    const mask = slots.length - 1;
+    let fetched = 0;
+    for (let at = 0; at < rows; at++) fetched |= slots[batchHashes[at] & mask];
+    this.fetched = fetched;
   }
 
   /** Whether a partial aggregation should pass on its groups. */
@@ -53,20 +79,22 @@ export class GroupTable {
     for (const column of this.columns) bytes += column.bytesOf(groups);
     // Forced, it would else be full after every batch, and tests would take long.
     const leeway = FORCE_SPILL ? 4 ** this.clearings : 1;
-    return groups >= MAX_PARTIAL_GROUPS || bytes > leeway * (room?.partialBytes ?? Infinity);
+    return this.policy.isDue(groups) || bytes > leeway * (room?.partialBytes ?? Infinity);
   }
 
   clear(): void {
     for (const column of this.columns) column.clear(this.groups);
-    this.slots.fill(0);
+    if (this.policy.usesTable) this.slots.fill(0);
+    if (this.isPartial) this.policy.passedOn(this.groups);
     this.groups = 0;
     this.clearings++;
   }
 
-  /** A table that makes whole groups is cleared after each partition of its input. */
-  counters(makesWholeGroups: boolean): Counters {
+  counters(): Counters {
     const counters = { HashBuckets: this.slots.length, HTResize: this.resizes };
-    return makesWholeGroups ? { ...counters, PartitionsCreated: this.clearings } : counters;
+    if (!this.isPartial) return { ...counters, PartitionsCreated: this.clearings };
+    const { timesGivenUp } = this.policy;
+    return timesGivenUp > 0 ? { ...counters, TablesGivenUp: timesGivenUp } : counters;
   }
 }
 
@@ -75,6 +103,6 @@ function placeGroups(slots: Int32Array, hashes: Int32Array, groups: number): voi
   for (let group = 0; group < groups; group++) {
     let slot = hashes[group] & mask;
     while (slots[slot] !== 0) slot = (slot + 1) & mask;
-    slots[slot] = group + 1;
+    slots[slot] = (hashes[group] & ~mask) | (group + 1);
   }
 }

@@ -5,7 +5,7 @@ import { grown } from './columns.ts';
 
 const MAX_NUMBER_CODES = 1 << 20;
 // Dictionaries change with each morsel, and the memo is then wiped.
-const MAX_TEXT_CODES = 1 << 14;
+const MAX_TEXT_CODES = (1 << 16) + 1;
 
 /** The bits of an outcome. */
 export const TRUE = 1;
