@@ -3,7 +3,7 @@
 import { concealUrls, mayHoldSecret } from '../sql/conceal.ts';
 
 export const MAX_PLANS = 16;
-/** These are for all of a statement's plans together. The largest of TPC-DS needs under half. */
+/** These are for all of a statement's plans together. */
 export const MAX_STEPS = 1000;
 export const MAX_STREAMS = 500;
 export const MAX_SEGMENTS = 500;

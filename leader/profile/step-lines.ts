@@ -19,13 +19,16 @@ const SKIPPED_ROWS = new Map([
   ['RowsLazySkipped', 'filter columns'],
 ]);
 
-/** The stages that RowsConditionsFiltered sums up. */
-const INDEX_STAGES = [
+const TABLE_COUNTERS = [
   'RowsKeyRangeFiltered',
   'RowsStatsFiltered',
   'RowsBloomFilterFiltered',
   'RowsDictFiltered',
   'RowsBitmapIndexFiltered',
+  'RowsConditionsFiltered',
+  'RowsDelFiltered',
+  'RawRowsRead',
+  'TabletCount',
 ];
 
 const SHOWN = new Map([
@@ -53,7 +56,9 @@ export function stepLines(steps: readonly StepProfile[], isVerbose = false): str
     const isRepeat = step.exchange?.repeats !== undefined;
     const margin = depth === 0 ? '' : `${'   '.repeat(depth - 1)}-> `;
     const id = isVerbose ? `  [step ${step.id}]` : '';
-    lines.push(`${margin}${step.label}${isRepeat ? ', as above' : ''}${rowsNote(step)}${id}`);
+    const isUnread = depth === 0 && step.kind === 'exchange';
+    const remark = isRepeat ? ', as above' : isUnread ? ', which the final plan does not read' : '';
+    lines.push(`${margin}${step.label}${remark}${rowsNote(step)}${id}`);
     const notes = [
       ...step.details,
       // Every result comes to the leader: only what moves between nodes is worth a note.
@@ -131,15 +136,11 @@ function directNote({ DirectTables: nodes, DirectSlots: span }: Counters): strin
 /** A scan of a table also gives its counters by the names that other warehouses use. */
 function tableNotes(counters: Counters): string[] {
   if (!('RowsKeyRangeFiltered' in counters && 'RowsRead' in counters)) return [];
-  const { TabletCount, RawRowsRead, RowsDelFiltered, BitmapIndexFilterTimer: bitmapMs } = counters;
-  const stages = INDEX_STAGES.map((name) => [name, counters[name] ?? 0] as const);
-  const RowsConditionsFiltered = stages.reduce((sum, [, rows]) => sum + rows, 0);
-  const totals = { RowsConditionsFiltered, RowsDelFiltered, RawRowsRead, TabletCount };
-  const notes = [...stages, ...Object.entries(totals)]
-    .filter(([, count]) => count > 0)
-    .map(([name, count]) => `${name}: ${count}`);
+  const notes = TABLE_COUNTERS.filter((name) => counters[name] > 0).map(
+    (name) => `${name}: ${counters[name]}`,
+  );
   if ('RowsBitmapIndexFiltered' in counters) {
-    notes.push(`BitmapIndexFilterTimer: ${(bitmapMs ?? 0).toFixed(3)} ms`);
+    notes.push(`BitmapIndexFilterTimer: ${(counters.BitmapIndexFilterTimer ?? 0).toFixed(3)} ms`);
   }
   return notes.length > 0 ? [notes.join(', ')] : [];
 }

@@ -104,6 +104,13 @@ describe('EXPLAIN', () => {
     expect(profile.phases.commit).toBeGreaterThan(0);
   });
 
+  test('an adapted plan keeps the work that it then did without', async () => {
+    const text = await explain(`ANALYZE SELECT count(*) FROM range(10000000) t(n)
+      JOIN (SELECT id FROM facts WHERE (id + kind) % 2 = 5) f ON n = id`);
+    expect(text).toMatch(/final plan does not read.*Scan facts +\(rows=1000, actual rows=1000\)/s);
+    expect(text).toContain('Adapted after stream 0');
+  });
+
   test('a rerun after a fault is a plan of its own', async () => {
     writeFileSync(join(crashes, 'once'), '');
     const profile = await profileOf('SELECT sum(id) FROM facts');

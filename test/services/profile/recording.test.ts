@@ -21,8 +21,9 @@ let leader: Leader;
 let connection: Connection;
 let last: StatementRecord;
 
+const { begin } = Workload.prototype;
+
 beforeAll(async () => {
-  const { begin } = Workload.prototype;
   Workload.prototype.begin = function (submission) {
     const statement = begin.call(this, submission);
     last = statement.record;
@@ -34,6 +35,7 @@ beforeAll(async () => {
 });
 afterEach(() => vi.restoreAllMocks());
 afterAll(async () => {
+  Workload.prototype.begin = begin;
   await connection?.close();
   await leader?.close();
 });
