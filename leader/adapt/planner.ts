@@ -11,6 +11,7 @@ import { describeChanges, nameOfPlan } from './changes.ts';
 import { dropEmpty } from './drop-empty.ts';
 import { finishedOf, rowsOf } from './observe.ts';
 import { type Remaining, type ReportsOf, remainingPlan } from './remaining-plan.ts';
+import { type Replan, replanOnce } from './replans.ts';
 import { EAGER_THRESHOLDS, Surprises, THRESHOLDS } from './surprises.ts';
 
 /** Two plans of the same cost could otherwise take turns for ever, each saving the rows anew. */
@@ -89,20 +90,22 @@ export class Planner {
     if (reasons.length === 0) return false;
     // A reason that cannot be acted on yet is raised again after the next stream.
     if (!this.isWorthPlanning(progress)) return false;
-    const remaining = remainingPlan(this.distribution, this.finished, progress.reportsOf, ids);
-    if (!accountsFor(progress.stillRead, remaining)) return false;
+    const settings = [adapt, this.maxBuildBytes(progress)];
+    const replan = replanOnce({ ...progress, from: this.distribution, ids, settings }, () =>
+      this.replan(adapt, progress),
+    );
+    if (!replan) return false;
     for (const { save } of news) this.heard.add(save);
     if (progress.hasSpilled) this.heard.add('spill');
 
-    const next = this.replan(remaining, adapt, progress);
-    const changes = describeChanges(this.distribution, remaining.plan, next, remaining.finished);
+    const { next, finished, changes } = replan;
     if (changes.length === 0) {
       for (const each of news) this.surprises.dismiss(each);
       return false;
     }
     this.adaptations.push({ afterStream: progress.streamsRun - 1, reasons, changes });
     this.distribution = next;
-    this.finished = remaining.finished;
+    this.finished = finished;
     this.surprises.forget();
     return true;
   }
@@ -154,7 +157,17 @@ export class Planner {
     );
   }
 
-  private replan(
+  /** Undefined if no new plan could take up the work that has been done. */
+  private replan(adapt: AdaptOptions, progress: Progress): Replan | undefined {
+    const { distribution, setting } = this;
+    const remaining = remainingPlan(distribution, this.finished, progress.reportsOf, setting.ids);
+    if (!accountsFor(progress.stillRead, remaining)) return undefined;
+    const { plan, finished } = remaining;
+    const next = this.distributeRest(remaining, adapt, progress);
+    return { next, finished, changes: describeChanges(distribution, plan, next, finished) };
+  }
+
+  private distributeRest(
     remaining: Remaining,
     { disabledRules }: AdaptOptions,
     progress: Progress,

@@ -9,10 +9,10 @@ import type {
   ScanNode,
 } from '../distribute/physical-plan.ts';
 import { nextStream, type Stream, stepsUnder } from '../distribute/streams.ts';
+import { keyOfData } from '../plan/key-of-data.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
 import type { Facts } from '../specialize/facts.ts';
-import { keyOfData } from './key-of-data.ts';
 import { type Leaf, Leaves } from './leaves.ts';
 import { ArithmeticMisses } from './misses.ts';
 

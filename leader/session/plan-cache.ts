@@ -6,9 +6,9 @@ import type { Catalog } from '../bind/catalog.ts';
 import { visitPlan } from '../bind/walk-nested.ts';
 import { sessionZone } from '../functions/session-zone.ts';
 import type { OptimizeOptions } from '../optimize/optimize.ts';
+import { keyOfData } from '../plan/key-of-data.ts';
 import { Ids, type Query } from '../plan/plan.ts';
 import { printPlan } from '../plan/print-plan.ts';
-import { keyOfData } from '../schedule/key-of-data.ts';
 import type * as ast from '../sql/ast.ts';
 import { parse } from '../sql/parser.ts';
 

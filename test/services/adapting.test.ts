@@ -71,6 +71,8 @@ describe('estimates that are far out', () => {
     const sql = `${JOINED} WHERE ${veryFew('y')}`;
     const plan = await run(sql);
     expect(plan).toContain('join of x and y: DS_BCAST_INNER instead of DS_DIST_BOTH');
+    // This run is on a kept plan, and finds its adaptation made.
+    expect((await checkFor(oracle, sql))((await cluster.query(sql)).rows)).toBeUndefined();
     expect(bytesExchanged(plan)).toBeLessThan(bytesExchanged(await unadapted(sql)) / 100);
   });
 
