@@ -51,6 +51,8 @@ export class CollectedLists extends TextColumn {
   override clear(rows: number): void {
     super.clear(rows);
     this.sizes.fill(0, 0, rows);
+    this.pool.free(this.bytes);
+    this.bytes = NO_BYTES;
     this.logBytes = 0;
     this.runCount = 0;
   }
@@ -74,7 +76,8 @@ export class CollectedLists extends TextColumn {
 
   settle(groups: number): void {
     const needed = this.logBytes + 2 * groups;
-    if (needed > this.bytes.length) this.makeRoom(needed);
+    this.pool.free(this.bytes);
+    this.bytes = this.pool.allocate(Uint8Array, needed);
     const { bytes, offsets, log, runs, sizes: cursors } = this;
     for (let group = 0; group < groups; group++) {
       offsets[group + 1] = offsets[group] + this.sizes[group] + 2;
@@ -90,6 +93,9 @@ export class CollectedLists extends TextColumn {
       cursors[group] += end - from;
       from = end;
     }
+    // The steps that read the lists need the room.
+    this.pool.free(log);
+    this.log = NO_BYTES;
   }
 
   private beginRun(group: number): void {
@@ -106,7 +112,12 @@ export class CollectedLists extends TextColumn {
       throw new ShoalError('programLimitExceeded', message);
     }
     if (needed > this.maxBytes) throw this.cannotFit();
-    this.log = grown(this.log, Math.min(2 * needed + 4096, limit, this.maxBytes), this.pool);
+    // By little, since the old log and the new must both fit.
+    this.log = grown(
+      this.log,
+      Math.min(needed + (needed >> 2) + 4096, limit, this.maxBytes),
+      this.pool,
+    );
   }
 
   /** Groups are passed on or split up long before this, so one of them is to blame. */
