@@ -1,14 +1,16 @@
 import { PHASES, type QueryProfile } from '../../profile/document.ts';
 import { duration, percent, width } from '../format.ts';
 
-/** A phase with less of the total than this is in the bar, but not in its legend. */
-const LEAST_SHARE = 0.01;
+/** The bar has every phase, and its legend so many of the longest. */
+const NAMED = 6;
 
 export function Phases({ profile: { phases, totalMs } }: { profile: QueryProfile }) {
+  const present = PHASES.filter((phase) => phases[phase] > 0);
+  const longest = present.toSorted((a, b) => phases[b] - phases[a]).slice(0, NAMED);
   return (
     <section className="phases" aria-label="Phases">
       <div className="stack">
-        {PHASES.filter((phase) => phases[phase] > 0).map((phase) => (
+        {present.map((phase) => (
           <span
             key={phase}
             className={`phase ${phase}`}
@@ -18,11 +20,13 @@ export function Phases({ profile: { phases, totalMs } }: { profile: QueryProfile
         ))}
       </div>
       <ul className="legend">
-        {PHASES.filter((phase) => phases[phase] > totalMs * LEAST_SHARE).map((phase) => (
-          <li key={phase}>
-            <span className={`swatch phase ${phase}`} /> {phase} <b>{duration(phases[phase])}</b>
-          </li>
-        ))}
+        {present
+          .filter((phase) => longest.includes(phase))
+          .map((phase) => (
+            <li key={phase}>
+              <span className={`swatch phase ${phase}`} /> {phase} <b>{duration(phases[phase])}</b>
+            </li>
+          ))}
       </ul>
     </section>
   );

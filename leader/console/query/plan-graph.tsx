@@ -1,6 +1,6 @@
 import {
+  type BuiltInEdge,
   Controls,
-  type Edge,
   Handle,
   MiniMap,
   type Node,
@@ -13,7 +13,7 @@ import { useMemo, useState } from 'react';
 import type { StepProfile } from '../../profile/document.ts';
 import { shortCount } from '../format.ts';
 import { queryLink } from '../route.ts';
-import { BOX, placesOf, type Shape, shapeOf } from './plan-layout.ts';
+import { BOX, type Place, placesOf, treesOf } from './plan-layout.ts';
 import { isFarOut, type ProfileIndex, type Segment } from './profile-index.ts';
 import { useCamera } from './use-camera.ts';
 
@@ -28,19 +28,19 @@ type Box = Node<{
   hasAdvice: boolean;
 }>;
 
-const NODE_TYPES = { step: StepBox };
+const NODE_TYPES = { step: StepBox, reference: ReferenceBox };
 
 export function PlanGraph({ index, chosen }: { index: ProfileIndex; chosen?: number }) {
   const [showsAll, setShowsAll] = useState(false);
-  const shape = shapeOf(
+  const trees = treesOf(
     index,
     ({ id }) => showsAll || id === chosen || index.adviceOn(id).length > 0,
   );
   // A running query's figures change every second, and its shape seldom.
-  const shapeText = JSON.stringify(shape);
-  const places = useMemo(() => placesOf(JSON.parse(shapeText)), [shapeText]);
+  const shape = JSON.stringify(trees);
+  const places = useMemo(() => placesOf(JSON.parse(shape)), [shape]);
   const fused = chosen === undefined ? [] : (index.segmentsOf(chosen)[0]?.steps ?? []);
-  const nodes = [...places].flatMap(([id, position]): Box[] => {
+  const nodes = [...places].flatMap(([key, { step: id, x, y }]): Box[] => {
     const step = index.steps.get(id);
     if (!step) return [];
     const data = {
@@ -50,16 +50,18 @@ export function PlanGraph({ index, chosen }: { index: ProfileIndex; chosen?: num
       marks: id === chosen ? 'chosen' : fused.includes(id) ? 'fused' : '',
       hasAdvice: index.adviceOn(id).length > 0,
     };
-    return [{ id: `${id}`, type: 'step', position, data, ...BOX }];
+    return [
+      { id: key, type: key === `${id}` ? 'step' : 'reference', position: { x, y }, data, ...BOX },
+    ];
   });
-  const busiest = index.busiestFirst[0]?.steps.filter((id) => places.has(id)) ?? [];
-  const { ref, onInit } = useCamera(places, chosen, busiest[0]);
+  const busiest = index.busiestFirst[0]?.steps.filter((id) => places.has(`${id}`)) ?? [];
+  const { ref, onInit } = useCamera(places, chosen, busiest[Math.floor(busiest.length / 2)]);
   return (
     <ReactFlow
       ref={ref}
       onInit={onInit}
       nodes={nodes}
-      edges={edgesOf(shape, index)}
+      edges={edgesOf(places, index)}
       nodeTypes={NODE_TYPES}
       nodesDraggable={false}
       nodesConnectable={false}
@@ -78,23 +80,33 @@ export function PlanGraph({ index, chosen }: { index: ProfileIndex; chosen?: num
       </Panel>
       <Controls showInteractive={false} />
       {nodes.length > SMALL_PLAN && (
-        <MiniMap<Box> pannable zoomable nodeClassName={({ data }) => heatOf(data.segment)} />
+        <MiniMap<Box>
+          style={{ width: 200, height: 110 }}
+          pannable
+          zoomable
+          nodeClassName={({ data }) => heatOf(data.segment)}
+        />
       )}
     </ReactFlow>
   );
 }
 
 /** The more rows, the thicker. */
-function edgesOf(shape: Shape, { steps }: ProfileIndex): Edge[] {
-  return shape.flatMap(([id, inputs]) =>
-    inputs.map((input, at) => ({
-      id: `${id} ${at}`,
-      source: `${input}`,
-      target: `${id}`,
+function edgesOf(places: ReadonlyMap<string, Place>, { steps }: ProfileIndex): BuiltInEdge[] {
+  return [...places].flatMap(([key, { step, reader }]) => {
+    if (!reader) return [];
+    const style = { strokeWidth: 1 + 0.7 * Math.log10(1 + (steps.get(step)?.actualRows ?? 0)) };
+    const pathOptions = { offset: 0, borderRadius: 8 };
+    return {
+      id: key,
+      source: key,
+      target: reader,
+      type: 'smoothstep',
+      pathOptions,
+      style,
       selectable: false,
-      style: { strokeWidth: 1 + 0.7 * Math.log10(1 + (steps.get(input)?.actualRows ?? 0)) },
-    })),
-  );
+    };
+  });
 }
 
 function heatOf(segment?: Segment): string {
@@ -138,6 +150,17 @@ function StepBox({ data: { step, segment, link, marks, hasAdvice } }: NodeProps<
         )}
       </span>
       <Handle type="target" position={Position.Bottom} />
+    </a>
+  );
+}
+
+function ReferenceBox({ data: { step, link } }: NodeProps<Box>) {
+  return (
+    <a className="step reference" href={link} draggable={false}>
+      <Handle type="source" position={Position.Top} />
+      <span className="muted">The same rows as</span>
+      <b className="name">{step.label}</b>
+      <span className="name muted">{step.details[0]}</span>
     </a>
   );
 }

@@ -1,50 +1,67 @@
-import { Graph, layout } from '@dagrejs/dagre';
+import { hierarchy, tree } from 'd3-hierarchy';
 import type { StepProfile } from '../../profile/document.ts';
 import type { ProfileIndex } from './profile-index.ts';
 
-export const BOX = { width: 224, height: 58 };
+export const BOX = { width: 232, height: 58 };
+const GAP = { x: 16, y: 22 };
 
-/** Of a box's top left corner. */
+/**
+ * A plan is drawn as a tree. A step with several readers is under the first, and the others get a
+ * box that refers to it: lines to all of them would cross the whole plan.
+ */
+export interface Branch {
+  /** The step's id, unless the box only refers to it. */
+  readonly key: string;
+  readonly step: number;
+  readonly children: readonly Branch[];
+}
+
 export interface Place {
+  readonly step: number;
+  /** The key of the box that reads it. */
+  readonly reader?: string;
+  /** Of its top left corner. */
   readonly x: number;
   readonly y: number;
 }
-
-/** A step, and those that are drawn as its inputs. */
-export type Shape = readonly (readonly [step: number, inputs: readonly number[]])[];
 
 /** Whether it only hands its rows on, on the node where they are. */
 function isMinor({ kind, exchange, inputs }: StepProfile): boolean {
   return inputs.length === 1 && (kind === 'project' || exchange?.kind === 'local');
 }
 
-export function shapeOf(index: ProfileIndex, isShown: (minor: StepProfile) => boolean): Shape {
-  const isDrawn = (step: StepProfile) => !isMinor(step) || isShown(step);
-  const drawn = (id: number): number[] => {
-    const step = index.steps.get(id);
+export function treesOf(
+  { steps }: ProfileIndex,
+  isShown: (minor: StepProfile) => boolean,
+): Branch[] {
+  const drawn = new Set<number>();
+  let references = 0;
+  function grow(id: number): Branch[] {
+    const step = steps.get(id);
     if (!step) return [];
-    return isDrawn(step) ? [id] : drawn(step.inputs[0]);
-  };
-  return [...index.steps.values()]
-    .filter(isDrawn)
-    .map(({ id, inputs }) => [id, inputs.flatMap(drawn)]);
+    if (isMinor(step) && !isShown(step)) return grow(step.inputs[0]);
+    if (drawn.has(id)) return [{ key: `reference ${references++}`, step: id, children: [] }];
+    drawn.add(id);
+    return [{ key: `${id}`, step: id, children: step.inputs.flatMap(grow) }];
+  }
+  const read = new Set([...steps.values()].flatMap(({ inputs }) => inputs));
+  return [...steps.keys()].filter((id) => !read.has(id)).flatMap(grow);
 }
 
-/** The result is at the top, and the side of a join that probes is on the left. */
-export function placesOf(shape: Shape): Map<number, Place> {
-  const graph = new Graph().setGraph({ nodesep: 20, ranksep: 22 });
-  // Names that are numbers would lose their order among an object's keys.
-  const name = (id: number) => `step ${id}`;
-  for (const [id] of shape) graph.setNode(name(id), { ...BOX });
-  for (const [id, inputs] of shape) {
-    for (const input of inputs) graph.setEdge(name(id), name(input), {});
-  }
-  // The order in which a tree is walked has no crossings to remove.
-  layout(graph, { disableOptimalOrderHeuristic: true });
+/** By key. The result is at the top, and the side of a join that probes is on the left. */
+export function placesOf(trees: readonly Branch[]): Map<string, Place> {
+  const [across, down] = [BOX.width + GAP.x, BOX.height + GAP.y];
+  const layout = tree<Branch>()
+    .nodeSize([across, down])
+    .separation(() => 1);
+  const [, ...boxes] = layout(
+    hierarchy<Branch>({ key: '', step: -1, children: trees }),
+  ).descendants();
+  const left = Math.min(...boxes.map(({ x }) => x));
   return new Map(
-    shape.map(([id]) => {
-      const { x, y } = graph.node(name(id));
-      return [id, { x: x - BOX.width / 2, y: y - BOX.height / 2 }];
-    }),
+    boxes.map(({ data: { key, step }, parent, x, y }) => [
+      key,
+      { step, reader: parent?.data.key, x: x - left, y: y - down },
+    ]),
   );
 }

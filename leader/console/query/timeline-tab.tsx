@@ -1,10 +1,12 @@
-import { Fragment, useState } from 'react';
+import { useState } from 'react';
 import type { SliceProfile, StreamProfile } from '../../profile/document.ts';
 import { count, counted, duration, width } from '../format.ts';
 import { queryLink } from '../route.ts';
 import { CODE_ORIGINS, type ProfileIndex, type Segment } from './profile-index.ts';
 
 const MOST_TICKS = 8;
+/** With more segments than fit a screen, those with less of the time are folded away at first. */
+const CROWDED = { segments: 16, share: 0.01 };
 
 /** The part of the statement's time that is drawn. */
 interface Span {
@@ -36,7 +38,7 @@ function ticksOf({ startMs, endMs }: Span): number[] {
 }
 
 export function TimelineTab({ index }: { index: ProfileIndex }) {
-  const { plans, queryId } = index.profile;
+  const { plans } = index.profile;
   const spans = plans.flatMap(({ streams }) => streams.map(spanOf));
   if (spans.length === 0) return <p className="empty">No stream has run.</p>;
   const whole = {
@@ -70,29 +72,56 @@ export function TimelineTab({ index }: { index: ProfileIndex }) {
       </div>
       {plans.map(({ streams }, plan) =>
         streams.map((stream) => (
-          <Fragment key={`${plan} ${stream.id}`}>
-            <div className="row stream">
-              <span>
-                <b>Stream {stream.id}</b>
-                {plans.length > 1 && ` of plan ${plan}`}{' '}
-                <span className="muted">{duration(stream.elapsedMs)}</span>
-                {stream.reruns > 0 && (
-                  <span className="far-out"> {counted(stream.reruns, 'rerun')}</span>
-                )}
-              </span>
-              <span className="track">
-                <span className="span" style={placed(spanOf(stream), whole)} />
-              </span>
-            </div>
-            {index.segmentsByPlan[plan]
-              .filter((segment) => segment.stream === stream.id)
-              .map((segment) => (
-                <SegmentRows key={segment.at} segment={segment} whole={whole} queryId={queryId} />
-              ))}
-          </Fragment>
+          <StreamRows
+            key={`${plan} ${stream.id}`}
+            index={index}
+            plan={plan}
+            stream={stream}
+            whole={whole}
+          />
         )),
       )}
     </section>
+  );
+}
+
+interface StreamProps {
+  readonly index: ProfileIndex;
+  readonly plan: number;
+  readonly stream: StreamProfile;
+  readonly whole: Span;
+}
+
+function StreamRows({ index, plan, stream, whole }: StreamProps) {
+  const { plans, queryId } = index.profile;
+  const [isUnfolded, setUnfolded] = useState(false);
+  const segments = index.segmentsByPlan[plan].filter((segment) => segment.stream === stream.id);
+  const showsAll = isUnfolded || index.segments.length <= CROWDED.segments;
+  const shown = segments.filter(({ share }) => showsAll || share >= CROWDED.share);
+  return (
+    <>
+      <div className="row stream">
+        <span className="line">
+          <b>
+            Stream {stream.id}
+            {plans.length > 1 && ` of plan ${plan}`}
+          </b>
+          <span className="muted">{duration(stream.elapsedMs)}</span>
+          {stream.reruns > 0 && <span className="far-out">{counted(stream.reruns, 'rerun')}</span>}
+          {shown.length < segments.length && (
+            <button type="button" className="quiet" onClick={() => setUnfolded(true)}>
+              Show {counted(segments.length - shown.length, 'short segment')}
+            </button>
+          )}
+        </span>
+        <span className="track">
+          <span className="span" style={placed(spanOf(stream), whole)} />
+        </span>
+      </div>
+      {shown.map((segment) => (
+        <SegmentRows key={segment.at} segment={segment} whole={whole} queryId={queryId} />
+      ))}
+    </>
   );
 }
 

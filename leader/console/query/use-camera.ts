@@ -7,7 +7,7 @@ const READABLE_ZOOM = 0.75;
 const PARTIAL_ZOOM = 0.85;
 const MARGIN = 14;
 
-type Places = ReadonlyMap<number, Place>;
+type Places = ReadonlyMap<string, Place>;
 
 /** Shows the whole plan if it is then readable. Else it shows the chosen step, or `fallback`. */
 export function useCamera(places: Places, chosen?: number, fallback?: number) {
@@ -15,11 +15,11 @@ export function useCamera(places: Places, chosen?: number, fallback?: number) {
   const [flow, onInit] = useState<Pick<ReactFlowInstance, 'getViewport' | 'setViewport'>>();
 
   const frame = useEffectEvent((all: Places) => {
-    const focus = all.get(chosen ?? fallback ?? -1) ?? [...all.values()][0];
+    const focus = all.get(`${chosen ?? fallback}`) ?? [...all.values()][0];
     if (ref.current) void flow?.setViewport(framing(all, focus, ref.current));
   });
   const reveal = useEffectEvent((id: number) => {
-    const place = places.get(id);
+    const place = places.get(`${id}`);
     if (!place || !flow || !ref.current) return;
     if (!isReadable(place, flow.getViewport(), ref.current)) frame(places);
   });
