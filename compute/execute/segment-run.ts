@@ -155,10 +155,8 @@ export class SegmentRun {
   }
 
   report(): SegmentReport {
-    const { node, task, budget, receivedAt } = this.setting.context;
+    const { task, budget, receivedAt } = this.setting.context;
     const { results, isWhole, filesRead, badRows, keyFilters, tableCounters: tables } = this;
-    const sliceMs = node.slices.map(() => 0);
-    for (const { slice, times } of results) sliceMs[slice] += times.activeMs;
     const sums = sumResults(results);
     addCounters(sums.source, this.sourceCounters);
     if (this.task.source.kind === 'scan') closeFunnel(sums.source, sums.steps.at(0), isWhole);
@@ -169,7 +167,6 @@ export class SegmentRun {
     });
     return {
       segment: this.task.id,
-      sliceMs,
       slices: sliceReports(results, receivedAt),
       ...sums,
       isWhole,
@@ -308,7 +305,10 @@ export class SegmentRun {
       this.scan = scan;
       addTime(this.sourceCounters, 'ReaderInitTime', started);
       for (let sealed = false; !sealed && !job.isStopped; ) {
+        const asked = startTimer();
         const ready = await scan.next();
+        // Slices count their own waits, but none is engaged before there is a morsel.
+        if (job.morsels.length === 0) addTime(this.sourceCounters, 'IOWaitTime', asked);
         sealed = ready === undefined || scan.isDrained === true;
         const morsels = ready && sealed && source.mayCut ? cutTail(ready, slices) : (ready ?? []);
         job.add(

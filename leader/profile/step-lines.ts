@@ -67,7 +67,7 @@ export function stepLines(steps: readonly StepProfile[], isVerbose = false): str
       ),
       ...funnelNote(step),
       ...spreadNote(step, isVerbose),
-      ...(isVerbose ? counterLines(step.counters) : tableNotes(step.counters)),
+      ...(isVerbose ? counterLines(step.counters) : tableNotes(step)),
     ];
     for (const line of notes) {
       lines.push(`${' '.repeat(margin.length + 2)}${line}`);
@@ -134,8 +134,10 @@ function directNote({ DirectTables: nodes, DirectSlots: span }: Counters): strin
 }
 
 /** A scan of a table also gives its counters by the names that other warehouses use. */
-function tableNotes(counters: Counters): string[] {
-  if (!('RowsKeyRangeFiltered' in counters && 'RowsRead' in counters)) return [];
+function tableNotes({ scan, counters }: StepProfile): string[] {
+  const isTable =
+    scan?.layout || 'ManifestsTotal' in counters || 'RowsKeyRangeFiltered' in counters;
+  if (!isTable || !('RowsRead' in counters)) return [];
   const notes = TABLE_COUNTERS.filter((name) => counters[name] > 0).map(
     (name) => `${name}: ${counters[name]}`,
   );

@@ -92,9 +92,7 @@ export class RunAccount {
       if (report.outcome === 'missed' || !report.segments || !report.memory) return;
       const { segments } = report;
       const { peakBytes, spilledBytes } = report.memory;
-      for (const ms of segments.flatMap(({ sliceMs }) => sliceMs)) {
-        record.actual.sliceSeconds += ms / 1000;
-      }
+      for (const { counters } of segments) record.actual.sliceSeconds += counters.Active / 1000;
       record.actual.peakBytes = Math.max(record.actual.peakBytes, peakBytes);
       record.spilledBytes += spilledBytes - (spilled[node] ?? 0);
       spilled[node] = spilledBytes;

@@ -42,11 +42,9 @@ export interface SliceReport {
 
 export interface SegmentReport {
   readonly segment: number;
-  /** The time that each slice spent running the segment. */
-  readonly sliceMs: readonly number[];
   /** The slices that took a morsel. */
   readonly slices: readonly SliceReport[];
-  /** Of the segment as a whole: its time and memory. */
+  /** Of the segment as a whole: its time and memory. Always has `Active`. */
   readonly counters: Counters;
   /** Always has `RowsRead`. */
   readonly source: Counters;

@@ -9,6 +9,7 @@ import { zoneCounter } from '../../../shared/pruning/key-range.ts';
 import { mayMatch, type Predicate } from '../../../shared/pruning/predicate.ts';
 import { mostPromisingFirst } from '../../../shared/pruning/top-bound.ts';
 import { UNKNOWN_ZONE, type Zone } from '../../../shared/pruning/zone.ts';
+import type { Counters } from '../../../shared/task/stream-report.ts';
 import type { Datum } from '../../../shared/types/datum.ts';
 import type { ScanFilters, ScanPlan, ScanRequest } from '../../plan/table-source.ts';
 import { columnsUsed } from '../../plan/walk-expr.ts';
@@ -98,18 +99,18 @@ export function planFileScan(files: FileSet, table: TableReading, request: ScanR
     splits,
     table: { ...table, origins },
   };
-  const counters = {
+  const counters: Counters = {
     FilesRead: kept.length,
     FilesTotal: files.data.length,
     RowsTotal: 0,
-    RowsKeyRangeFiltered: 0,
     RowsStatsFiltered: 0,
   };
   const isKept = new Set(kept);
   for (const [at, { member }] of files.data.map(({ scanned }) => scanned).entries()) {
     counters.RowsTotal += member.rows;
-    if (isKept.has(at)) continue;
     const sortKey = columnOfField(origins, member.sortKey);
+    if (sortKey !== undefined) counters.RowsKeyRangeFiltered ??= 0;
+    if (isKept.has(at)) continue;
     counters[zoneCounter(predicate, (it) => zoneOf('measured', it, at), sortKey)] += member.rows;
   }
   return { spec, counters };

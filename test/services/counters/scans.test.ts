@@ -118,6 +118,25 @@ describe('a row is counted by the first stage that drops it:', () => {
       expect(scan[timer], timer).toBeGreaterThan(0);
   });
 
+  test('a Top-N bound rules out row groups that are yet to be read', async () => {
+    await rows('SET read_ahead_depth = 0');
+    const scan = await scanOf(`SELECT note FROM ${files} ORDER BY id LIMIT 3`);
+    await rows('RESET read_ahead_depth');
+    // Each node must read one before it has a bound.
+    expect(scan.RowsStatsFiltered).toBeGreaterThanOrEqual(ROWS - 3 * GROUP_ROWS);
+    expect(scan.RowGroupsRead).toBeLessThanOrEqual(3);
+  });
+
+  test("a table's file that nodes share counts once", async () => {
+    const where = join(tempDir(), 'one.parquet');
+    await rows(`COPY (SELECT i FROM generate_series(1, 300000) t(i)) TO '${where}'`);
+    await rows(`CREATE TABLE large DISTSTYLE EVEN SORTKEY (i) AS SELECT * FROM '${where}'`);
+    const scan = await scanOf('SELECT sum(i) FROM large WHERE i > 10');
+    expect(funnelOf(scan)).toEqual({ RowsKeyRangeFiltered: 10, RowsReturned: 299_990 });
+    expect(scan.FilesRead).toBe(scan.FilesTotal);
+    expect(scan.RowGroupsTotal).toBeGreaterThan(scan.FilesTotal);
+  });
+
   test('a LIMIT leaves rows that nothing has judged', async () => {
     const scan = await scanOf('SELECT i FROM generate_series(1, 1000000000) t(i) LIMIT 5');
     expect(scan.RowsTotal).toBe(1e9);
@@ -205,6 +224,14 @@ describe('through a counting proxy', async () => {
     expect(seen.ReadRequests).toBeGreaterThan(0);
     expect(scan).toMatchObject({ ...seen, ...known, FilesRead: 1 });
     expect(scan).not.toHaveProperty('CachedColumnChunks');
+  });
+
+  test('the timers include the time that the storage took', async () => {
+    proxy.delayMs = 30;
+    const scan = await scanOf(`SELECT sum(a) FROM '${proxy.url}/large.parquet'`);
+    proxy.delayMs = 0;
+    for (const timer of ['IOTimer', 'IOWaitTime', 'ScanWallTime'])
+      expect(scan[timer], timer).toBeGreaterThan(25);
   });
 
   test('cache hits are counted apart', async () => {
