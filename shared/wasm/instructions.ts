@@ -126,6 +126,15 @@ export const v128 = {
 
 export const i8x16 = {
   splat: unary(...simd(0x0f)),
+  /** The vector with one lane replaced by the byte at an address. */
+  loadLane: (address: Code, vector: Code, lane: number): Code => [
+    ...address,
+    ...vector,
+    ...simd(0x54),
+    0,
+    0,
+    lane,
+  ],
   /** For each byte of the second operand, that byte of the first. */
   swizzle: binary(...simd(0x0e)),
   eq: binary(...simd(0x23)),
@@ -139,6 +148,8 @@ export const i8x16 = {
 };
 
 export const i16x8 = {
+  /** Widens eight bytes. */
+  load8: load(...simd(0x01)),
   splat: unary(...simd(0x10)),
   eq: binary(...simd(0x2d)),
   lt: binary(...simd(0x2f)),
@@ -154,8 +165,10 @@ export const f64x2 = {
 };
 
 export const i32x4 = {
-  /** Widens four unsigned halves. */
-  load16: load(...simd(0x04)),
+  /** Widens four halves. */
+  load16: load(...simd(0x03)),
+  widenLow: unary(...simd(0xa7)),
+  lane: (vector: Code, lane: number): Code => [...vector, ...simd(0x1b), lane],
   splat: unary(...simd(0x11)),
   eq: binary(...simd(0x37)),
   lt: binary(...simd(0x39)),

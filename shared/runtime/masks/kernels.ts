@@ -23,7 +23,7 @@ export const WORD_ROWS = 32;
 /** A set of up to this many bits fits a register. */
 export const SMALL_SET_BITS = 128;
 /** With fewer rows left in a word, it is quicker to visit those alone. */
-const DENSE_ROWS = 10;
+const DENSE_ROWS = 4;
 const LANES = { 1: i8x16, 2: i16x8, 4: i32x4 };
 type Size = keyof typeof LANES;
 
@@ -114,28 +114,84 @@ function less(size: Size): Kernel {
   });
 }
 
+const POWERS = v128.constant(upTo(16).map((lane) => (1 << (lane & 7)) & 0xff));
+
+/** A bit for each of sixteen bytes: the one that the low three bits of its place pick. */
+function bitsAt(bytes: Code, places: Code, wanted: Local): Code {
+  return [
+    ...wanted.set(i8x16.swizzle(POWERS, v128.and(places, i8x16.splat(7)))),
+    ...i8x16.bitmask(i8x16.eq(v128.and(bytes, wanted), wanted)),
+  ];
+}
+
+const LOADS = {
+  1: { one: i32.load8Signed, four: (at: Code, by: number) => i32x4.widenLow(i16x8.load8(at, by)) },
+  2: { one: i32.load16Signed, four: i32x4.load16 },
+  4: { one: i32.load, four: v128.load },
+};
+
 /** Keeps the values whose bit `value - min` is set. Bit `span` is clear, and stands for all beyond. */
-function inSet(size: Size, load: (address: Code, offset?: number) => Code): Kernel {
+function inSet(size: Size): Kernel {
+  const { one, four } = LOADS[size];
   return kernel((declare, mask, words, values, bits, min, span) => {
-    const [bit, rest, row, passes] = [declare(), declare(), declare(), declare()];
-    const has = (value: Code): Code => [
-      ...bit.set(i32.sub(value, min)),
-      ...bit.set(select(i32.lt(bit, span), bit, span)),
-      ...i32.and(i32.shr(i32.load(i32.add(bits, i32.shl(i32.shr(bit, 5), 2))), bit), 1),
-    ];
-    const testAll = upTo(WORD_ROWS).map((at) =>
-      passes.set(i32.or(passes, i32.shl(has(load(values, at * size)), at))),
+    const [bit, rest, row, passes, low] = upTo(5).map(() => declare());
+    const [mins, spans, bytes, places, wanted, ...quads] = upTo(13).map(() => declare(V128));
+    const loadQuads = quads.map((quad, at) =>
+      quad.set(i32x4.minUnsigned(i32x4.sub(four(values, 4 * at * size), mins), spans)),
     );
+    const inBytes = (group: number, change: (quad: Local) => Code) =>
+      asBytes(4, group, (offset) => change(quads[offset / 16]));
+
+    const gathered = joined(2, 16, (group) => [
+      ...quads
+        .slice(4 * group, 4 * group + 4)
+        .flatMap((quad, at) => [
+          ...places.set(i32x4.add(i32x4.shr(quad, 3), i32x4.splat(bits))),
+          ...upTo(4).flatMap((lane) =>
+            bytes.set(i8x16.loadLane(i32x4.lane(places, lane), bytes, 4 * at + lane)),
+          ),
+        ]),
+      ...bitsAt(
+        bytes,
+        inBytes(group, (quad) => v128.and(quad, i32x4.splat(7))),
+        wanted,
+      ),
+    ]);
+
+    // Sorted keys lie so close together that one load has the bits of all.
+    const fromLow = (quad: Code) => i32x4.sub(quad, i32x4.splat(low));
+    const areApart = v128.anyTrue(i32x4.shr(quads.map(fromLow).reduce(v128.or), 7));
+    const nearby = joined(2, 16, (group) => {
+      const window = v128.load(i32.add(bits, i32.shr(low, 3)));
+      const picked = i8x16.swizzle(window, i8x16.shrUnsigned(places, 3));
+      return [...places.set(inBytes(group, fromLow)), ...bitsAt(picked, places, wanted)];
+    });
+    const testAll = [
+      ...loadQuads,
+      low.set(i32.and(i32x4.lane(quads[0], 0), -8)),
+      either(areApart, [passes.set(gathered)], [passes.set(nearby)]),
+    ];
+
     const testRest = repeatWhile(rest, () => [
       row.set(i32.trailingZeros(rest)),
-      passes.set(i32.or(passes, i32.shl(has(load(i32.add(values, i32.mul(row, size)))), row))),
+      bit.set(i32.sub(one(i32.add(values, i32.mul(row, size))), min)),
+      bit.set(select(i32.lt(bit, span), bit, span)),
+      bit.set(i32.shr(i32.load(i32.add(bits, i32.shl(i32.shr(bit, 5), 2))), bit)),
+      passes.set(i32.or(passes, i32.shl(i32.and(bit, 1), row))),
       rest.set(i32.and(rest, i32.sub(rest, 1))),
     ]);
-    return eachWord(declare, { mask, words, size }, [values], (word) => [
-      passes.set(0),
-      either(i32.ge(i32.countOnes(word), DENSE_ROWS), testAll, [rest.set(word), testRest]),
-      word.set(i32.and(word, passes)),
-    ]);
+    return [
+      mins.set(i32x4.splat(min)),
+      spans.set(i32x4.splat(span)),
+      ...eachWord(declare, { mask, words, size }, [values], (word) => [
+        either(i32.ge(i32.countOnes(word), DENSE_ROWS), testAll, [
+          passes.set(0),
+          rest.set(word),
+          testRest,
+        ]),
+        word.set(i32.and(word, passes)),
+      ]),
+    ];
   });
 }
 
@@ -143,21 +199,17 @@ function inSet(size: Size, load: (address: Code, offset?: number) => Code): Kern
 function inSmallSet(size: Size): Kernel {
   const lanes = LANES[size];
   return kernel((declare, mask, words, values, bits, min, span) => {
-    const [set, mins, spans, powers, places, wanted] = upTo(6).map(() => declare(V128));
+    const [set, mins, spans, places, wanted] = upTo(5).map(() => declare(V128));
     const placesAt = (at: number) =>
       lanes.minUnsigned(lanes.sub(v128.load(values, at), mins), spans);
     const passes = joined(2, 16, (group) => [
       ...places.set(asBytes(size, group, placesAt)),
-      ...wanted.set(i8x16.swizzle(powers, v128.and(places, i8x16.splat(7)))),
-      ...i8x16.bitmask(
-        i8x16.eq(v128.and(i8x16.swizzle(set, i8x16.shrUnsigned(places, 3)), wanted), wanted),
-      ),
+      ...bitsAt(i8x16.swizzle(set, i8x16.shrUnsigned(places, 3)), places, wanted),
     ]);
     return [
       set.set(v128.load(bits)),
       mins.set(lanes.splat(min)),
       spans.set(lanes.splat(span)),
-      powers.set(v128.constant(upTo(16).map((lane) => (1 << lane) & 0xff))),
       ...eachWord(declare, { mask, words, size }, [values], (word) => [
         word.set(i32.and(word, passes)),
       ]),
@@ -203,9 +255,9 @@ export const maskKernels = () => ({
   less8: less(1),
   less16: less(2),
   less32: less(4),
-  inSet8: inSet(1, i32.load8Signed),
-  inSet16: inSet(2, i32.load16Signed),
-  inSet32: inSet(4, i32.load),
+  inSet8: inSet(1),
+  inSet16: inSet(2),
+  inSet32: inSet(4),
   inSmallSet8: inSmallSet(1),
   inSmallSet16: inSmallSet(2),
   inSmallSet32: inSmallSet(4),
