@@ -21,8 +21,8 @@ const LEAST_BATCH_BYTES = 200;
 /** The last three are the steps of a commit: nodes store files, the leader metadata, then its log. */
 export type Moment = 'scan' | 'exchange' | 'merge' | 'files' | 'metadata' | 'log';
 
-/** `node` is the one whose rows are asked for, or are on their way. */
-type Watcher = (moment: Moment, node?: RigNode) => Promise<void> | void;
+/** `node` is the one whose rows are asked for, or are on their way, perhaps on its control stream. */
+type Watcher = (moment: Moment, node?: RigNode, isOnControl?: boolean) => Promise<void> | void;
 
 /** As `v8.serialize` spells a short string. */
 const says = (chunk: Buffer, word: string) =>
@@ -78,6 +78,7 @@ export class RigNode {
       this.admissions++;
     }
     if (isReply && says(chunk, 'run')) this.rig.hasSentTask = true;
+    if (!isReply && says(chunk, 'morsel')) return this.rig.watch?.('merge', this, true);
     // In its hello, the address is followed by a byte that is no digit.
     const port = Number(/(?:127\.0\.0\.2|\[::1\]):(\d+)/.exec(chunk.toString('latin1'))?.[1]);
     if (isReply || !port || this.exchange) return;

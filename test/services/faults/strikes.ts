@@ -12,6 +12,8 @@ export interface Scene {
   readonly rig: Rig;
   readonly moment: Moment;
   readonly node: RigNode;
+  /** Whether the node's rows are on its control stream, and so may need no other connection. */
+  readonly isOnControl?: boolean;
   readonly random: Random;
 }
 
@@ -75,14 +77,15 @@ function freeze({ rig, moment, node, random }: Scene): Blow {
   };
 }
 
-function cut({ rig, moment, node, random }: Scene): Blow {
-  const [link, how] = random.pick([
+function cut({ rig, moment, node, isOnControl, random }: Scene): Blow {
+  const cuts = [
     ['control', 'reset'],
     ['control', 'silence'],
     ['exchange', 'reset'],
     ['exchange', 'silence'],
     ['exchange', needsNode(moment) ? 'refuse' : 'reset'],
-  ]);
+  ];
+  const [link, how] = random.pick(cuts.filter(([link]) => !isOnControl || link === 'control'));
   const [dropped, rejoined] = [dropping(rig, node), rejoining(node)];
   const losesPlace = link === 'control' || how === 'refuse';
   node[link][how]();

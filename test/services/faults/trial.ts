@@ -76,12 +76,14 @@ export async function runTrial(rig: Rig, oracle: Oracle, plan: Plan) {
   let isSprung = false;
   let hasEnded = false;
   rig.hasSentTask = false;
-  rig.watch = async (seen, holder) => {
-    if (seen !== moment || isSprung) return;
+  rig.watch = async (seen, holder, isOnControl) => {
+    // To hold a control stream while others' rows flow would pass for a fault of its own.
+    if (seen !== moment || isSprung || (statement.streams && isOnControl)) return;
     isSprung = true;
     // This node's rows wait, while another's reach the client.
     if (statement.streams && moment === 'merge') await until('rows come', () => rows.length > 0);
-    blow = STRIKES[plan.kind]({ rig, moment, node: holder ?? random.pick(rig.nodes), random });
+    const node = holder ?? random.pick(rig.nodes);
+    blow = STRIKES[plan.kind]({ rig, moment, node, isOnControl, random });
     // Let go at once, these rows might be the last that the statement needs of the node.
     if (holder && blow.isFatal) await until('the run has failed', () => hasEnded || reruns() > 0);
   };
