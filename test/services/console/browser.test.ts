@@ -224,6 +224,9 @@ test('Cancel stops a query and the rest of its script, from the editor or the li
   await write(`${endless('in_editor')}; DROP TABLE boats`);
   await start();
   await untilStatus('in_editor', 'running');
+  await link(/^Watch query/).click();
+  await shows(page.locator('.query-page'), /running.*Aggregate/s);
+  await link('Editor').click();
   await button('Cancel').click();
   await shows(region('Results'), /^Canceled/);
   await untilStatus('in_editor', 'canceled');

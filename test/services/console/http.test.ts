@@ -292,6 +292,10 @@ describe('scripts', () => {
     });
   });
 
+  test.each(['COPY shown FROM STDIN', 'COPY shown TO STDOUT'])('cannot %s', async (sql) => {
+    expect((await admin.run(sql)).error.sqlState).toBe('0A000');
+  });
+
   test('have their results cut at the limits, and the query stopped', async () => {
     const count = async (sql: string) => {
       const { rows, cutBy } = (await admin.run(sql)).result;

@@ -375,7 +375,7 @@ describe('a server with a password and TLS', () => {
   });
 });
 
-test('a --pg-port that is taken is an error, and the default one is done without', async () => {
+test('a --pg-port that is taken is an error, and default ports that are taken are done without', async () => {
   const taken = createServer().listen(0, '127.0.0.1');
   await once(taken, 'listening');
   const serve = () => ['serve', '--nodes', '0', '--port', '0', '--data', tempDir()];
