@@ -137,6 +137,7 @@ export class StreamInputs {
   ): Promise<SavedChunk[]> {
     const { task, node, signal } = this.context;
     const request = { kind: 'buffer', query: task.query, buffer: buffer.id, ...wanted } as const;
+    const holders = task.holders?.get(buffer.id);
     const parts = task.nodes.map(async (address, position) => {
       if (position === task.self) {
         const { columns, buckets = ALL_BUCKETS } = wanted;
@@ -145,6 +146,7 @@ export class StreamInputs {
         return chunks;
       }
       const chunks: SavedChunk[] = [];
+      if (holders !== undefined && ((holders >> BigInt(position)) & 1n) === 0n) return chunks;
       for await (const message of countArrivals(node.fetch(address, request, signal), counters)) {
         // Once the stream has stopped, the buffer's memory may be gone.
         signal.throwIfAborted();

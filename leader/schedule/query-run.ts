@@ -188,6 +188,7 @@ export class QueryRun {
       stream,
       nodes,
       release: this.state.takeReleases(),
+      holders: nodes.length > 1 ? this.state.holders() : undefined,
       settings,
       limits: this.account.limits,
       secrets,

@@ -1,4 +1,6 @@
 import { assert, defined } from '../../shared/errors/assert.ts';
+import type { BufferReport } from '../../shared/task/stream-report.ts';
+import type { BufferId } from '../../shared/task/stream-task.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import type { Planner } from '../adapt/planner.ts';
 import type { ComputeNode } from '../cluster/compute-node.ts';
@@ -90,6 +92,21 @@ export class QueryState {
   complete(save: Save, leaf: Leaf): void {
     this.leaves.set(save, leaf);
     this.held.set(save, `${save.buffer}${keyOfData(leaf.facts)}`);
+  }
+
+  /** For each complete save, a bit for each node that has rows of it. */
+  holders(): Map<BufferId, bigint> {
+    const holders = new Map<BufferId, bigint>();
+    for (const save of this.held.keys()) {
+      const { reports } = this.leaves.get(save) ?? {};
+      const bitOf = ({ rows }: BufferReport, node: number) => (rows > 0 ? 1n << BigInt(node) : 0n);
+      if (reports)
+        holders.set(
+          save.buffer,
+          reports.map(bitOf).reduce((all, bit) => all | bit, 0n),
+        );
+    }
+    return holders;
   }
 
   /** All but the plan that specialising a query's next stream depends on. */

@@ -159,6 +159,8 @@ export interface StreamTask {
   readonly uploads: readonly { readonly buffer: BufferId; readonly batches: Uint8Array[] }[];
   /** Buffers to free first, with their tables and filters: read for the last time, or void. */
   readonly release: readonly BufferId[];
+  /** A bit for each node that has rows of a buffer. The others need not be asked for any. */
+  readonly holders?: ReadonlyMap<BufferId, bigint>;
   readonly settings: ScanSettings;
   readonly limits: QueryLimits;
   readonly secrets: readonly Secret[];

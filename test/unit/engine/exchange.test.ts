@@ -28,11 +28,11 @@ const executors = await Promise.all(
 );
 
 /** Runs one stream on every node. */
-function run(segmentsOf) {
+function run(segmentsOf, rest = {}) {
   stream++;
   return Promise.all(
     executors.map((executor, self) =>
-      runTask(executor, taskOf('q', stream, segmentsOf(self), { nodes, self })),
+      runTask(executor, taskOf('q', stream, segmentsOf(self), { nodes, self, ...rest })),
     ),
   );
 }
@@ -79,6 +79,14 @@ test("a key filter has every node's keys, also when a node wrote none", async ()
     segment('keyFilter', series(0, 99), returned(), { keyFilters }),
   ]);
   expect(results.map(({ values }) => values.join())).toEqual(nodes.map(() => '0,2,10,12'));
+});
+
+test('only the nodes that have rows are asked for them', async () => {
+  await run((self) => (self === 1 ? [segment('copy', series(0, 5), save(1))] : []));
+  const holders = new Map([[1, 0b010n]]);
+  const results = await run(() => [segment('copy', saved(1, 'all'), returned())], { holders });
+  expect(results.map(({ values }) => sortedText(values))).toEqual(nodes.map(() => '0,1,2,3,4'));
+  expect(fetch.mock.calls.map(([address]) => address)).toEqual(['1', '1']);
 });
 
 test('a lost peer fails the streams that read from it', async () => {
