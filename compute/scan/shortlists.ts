@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { serialize } from 'node:v8';
+import type { Footer } from '../../shared/formats/parquet/footer.ts';
 import type { ParquetSplit } from '../../shared/formats/parquet/scan-spec.ts';
 import { ALWAYS, type Predicate, testsIn, undecided } from '../../shared/pruning/predicate.ts';
 import type { Deletes } from './deletes.ts';
@@ -8,13 +9,26 @@ import { type RowGroup, rowsKeyOf } from './row-group.ts';
 import { hasFineGuides, type RowGroupSurvey } from './row-group-survey.ts';
 import { type Shortlist, WantedRows } from './wanted-rows.ts';
 
+interface Place {
+  readonly split: ParquetSplit;
+  readonly footer: Footer;
+}
+
+/** Whether the table asked for these rows to be sorted or indexed. */
+function isTuned({ split, footer }: Place): boolean {
+  if (split.file.member?.sortKey !== undefined) return true;
+  const { chunks } = footer.rowGroups[split.rowGroup];
+  return chunks.some(({ guides }) => guides.bloomFilter ?? guides.bitmapIndex);
+}
+
 /**
- * Asks a table's indexes and deletes which rows of a row group a query's own filter may want, whether
- * or not its columns are cached. A repeat of the query finds their verdicts waiting.
+ * Asks a table's deletes and declared indexes which rows of a row group a query's own filter may want,
+ * whether or not its columns are cached. A repeat of the query finds their verdicts waiting. Without
+ * a sort key or an index, only the deletes are asked: nothing that is kept depends on a filter.
  */
 export class Shortlists {
-  /** Empty if no index can judge the filter. */
-  private readonly filterKey: string;
+  private readonly tested: readonly string[];
+  private filterKey: string | undefined;
 
   constructor(
     private readonly filter: Predicate,
@@ -22,23 +36,28 @@ export class Shortlists {
     private readonly deletes: Deletes,
     private readonly shelf: GuideCache['shortlists'] | undefined,
   ) {
-    const tested = testsIn(filter).map(({ term }) => columnKeys[term.column]);
-    this.filterKey = tested.length > 0 ? hash('sha1', serialize([filter, tested]), 'base64') : '';
+    this.tested = testsIn(filter).map(({ term }) => columnKeys[term.column]);
   }
 
-  known(split: ParquetSplit): Shortlist | undefined {
-    const isPossible = this.filterKey !== '' || split.file.member?.deletes;
-    return isPossible ? this.shelf?.get(this.keyOf(split)) : undefined;
+  /** Whether this row group's shortlist takes the filter into account. */
+  judges(place: Place): boolean {
+    return this.tested.length > 0 && place.split.file.trusted && isTuned(place);
+  }
+
+  known(place: Place): Shortlist | undefined {
+    const key = this.keyOf(place);
+    return key === undefined ? undefined : this.shelf?.get(key);
   }
 
   /** False if it is plain that every row would be listed. */
   mayNarrow(group: RowGroup): boolean {
-    return Boolean(group.split.file.member?.deletes) || hasFineGuides(group, this.openIn(group));
+    if (group.split.file.member?.deletes) return true;
+    return this.judges(group) && hasFineGuides(group, undecided(this.filter, group.zoneOf));
   }
 
   async make(group: RowGroup, surveyOf: (open: Predicate) => RowGroupSurvey): Promise<Shortlist> {
     const wanted = new WantedRows(group.rows, {});
-    const open = this.openIn(group);
+    const open = this.judges(group) ? undecided(this.filter, group.zoneOf) : ALWAYS;
     if (open !== ALWAYS) {
       const survey = surveyOf(open);
       await survey.narrow(wanted);
@@ -48,16 +67,16 @@ export class Shortlists {
     if (deletes && wanted.count > 0) {
       wanted.keepOnly(await this.deletes.liveRows(group, deletes), 'RowsDelFiltered');
     }
-    if (this.filterKey !== '' || deletes) this.shelf?.set(this.keyOf(group.split), wanted);
+    const key = this.keyOf(group);
+    if (key !== undefined) this.shelf?.set(key, wanted);
     return wanted;
   }
 
-  private openIn(group: RowGroup): Predicate {
-    return this.filterKey === '' ? ALWAYS : undecided(this.filter, group.zoneOf);
-  }
-
-  private keyOf(split: ParquetSplit): string {
-    const { trusted, member } = split.file;
-    return `${trusted ? this.filterKey : ''} ${member?.deletes?.id} ${rowsKeyOf(split)}`;
+  /** Undefined if there is nothing to ask. */
+  private keyOf(place: Place): string | undefined {
+    const deletes = place.split.file.member?.deletes;
+    if (!this.judges(place)) return deletes && ` ${deletes.id} ${rowsKeyOf(place.split)}`;
+    this.filterKey ??= hash('sha1', serialize([this.filter, this.tested]), 'base64');
+    return `${this.filterKey} ${deletes?.id} ${rowsKeyOf(place.split)}`;
   }
 }
