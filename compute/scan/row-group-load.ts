@@ -92,7 +92,9 @@ export class RowGroupLoad {
     }
     const mayNarrow = predicate !== ALWAYS && wanted.count > 0 && columns.missing().length > 0;
     if (mayNarrow) {
-      const unasked = shortlists?.judges(group) ? undecided(filter.learnt(), group.zoneOf) : predicate;
+      const unasked = shortlists?.judges(group)
+        ? undecided(filter.learnt(), group.zoneOf)
+        : predicate;
       await this.surveyOf(unasked).narrow(wanted);
     }
     if (wanted.count === 0) return undefined;

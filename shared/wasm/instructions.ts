@@ -61,6 +61,7 @@ export const i32 = {
   store8: store(0x3a),
   store16: store(0x3b),
   eq: binary(0x46),
+  ltSigned: binary(0x48),
   lt: binary(0x49),
   gt: binary(0x4b),
   ge: binary(0x4f),
@@ -107,11 +108,21 @@ export const f64 = { load: load(0x2b) };
 
 export const v128 = {
   load: load(...simd(0x00)),
+  /** Eight bytes, twice over. */
+  loadTwice: load(...simd(0x0a)),
   store: store(...simd(0x0b)),
   constant: (bytes: readonly number[]): Code => [...simd(0x0c), ...bytes],
   and: binary(...simd(0x4e)),
+  andNot: binary(...simd(0x4f)),
   or: binary(...simd(0x50)),
   xor: binary(...simd(0x51)),
+  /** Bit by bit. */
+  select: (mask: Code, ifSet: Code, ifClear: Code): Code => [
+    ...ifSet,
+    ...ifClear,
+    ...mask,
+    ...simd(0x52),
+  ],
   anyTrue: unary(...simd(0x53)),
   /** Picks 16 of the operands' 32 bytes. */
   shuffle: (a: Code, b: Code, bytes: readonly number[]): Code => [
@@ -141,6 +152,7 @@ export const i8x16 = {
   lt: binary(...simd(0x25)),
   narrow: binary(...simd(0x65)),
   shrUnsigned: binary(...simd(0x6d)),
+  add: binary(...simd(0x6e)),
   sub: binary(...simd(0x71)),
   minUnsigned: binary(...simd(0x77)),
   /** The top bit of each byte. */
@@ -154,6 +166,7 @@ export const i16x8 = {
   eq: binary(...simd(0x2d)),
   lt: binary(...simd(0x2f)),
   narrow: binary(...simd(0x85)),
+  shr: binary(...simd(0x8c)),
   sub: binary(...simd(0x91)),
   minUnsigned: binary(...simd(0x97)),
 };
@@ -224,4 +237,10 @@ export function repeatWhile(condition: Code, body: (next: Code) => Code[]): Code
   const label = { name: 'repeat' };
   const next = [0x0c, { target: label }];
   return structure(0x03, label, [when(condition, ...body(next), next)]);
+}
+
+/** Runs the body until it leaves an `attempt` around this. */
+export function repeat(...body: Code[]): Code {
+  const label = { name: 'repeat' };
+  return structure(0x03, label, [...body, [0x0c, { target: label }]]);
 }

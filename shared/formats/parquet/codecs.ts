@@ -7,6 +7,7 @@ import { bytesOf } from '../../memory/copy-bytes.ts';
 import { viewOf } from '../data-view.ts';
 import { expectValid, faultOf } from './corruption.ts';
 import { Arena } from './kernels/arena.ts';
+import { OVERRUN_BYTES } from './kernels/snappy.ts';
 import { zstdBounds } from './zstd-bounds.ts';
 
 /** `size` is what the page header promises. */
@@ -36,7 +37,7 @@ function unsnappy(input: Uint8Array, size: number): Uint8Array {
   const reader = { view: viewOf(input), offset: 0 };
   const announced = readVarInt(reader);
   expectValid(announced === size && size <= input.length * SNAPPY_MAX_RATIO, 'a wrong size');
-  const arena = Arena.for(input, size);
+  const arena = Arena.for(input, size + OVERRUN_BYTES);
   const from = arena.hold(input);
   const to = arena.reserve(size);
   const filled = arena.kernels.unsnappy(from + reader.offset, from + input.length, to, to + size);

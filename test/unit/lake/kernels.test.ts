@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { compressSync } from 'snappy';
+import { compressSync, uncompressSync } from 'snappy';
 import { expect, test } from 'vitest';
 import { decompress } from '../../../shared/formats/parquet/codecs.ts';
 import {
@@ -25,6 +25,29 @@ test('Snappy undoes the reference compressor, for patterns of every period and l
     fc.property(fc.array(run, { minLength: 1 }), (runs) => {
       const plain = Buffer.concat([...runs, ...runs.toReversed()]);
       expect(unsnappy(compressSync(plain), plain.length).equals(plain)).toBe(true);
+    }),
+  );
+});
+
+test('Snappy agrees with the reference on many blocks of short elements, whole or damaged', () => {
+  const outcome = (expand) => {
+    try {
+      return expand().toString('latin1');
+    } catch {
+      return 'refused';
+    }
+  };
+  const numbers = fc.array(fc.bigInt(0n, 300n), { minLength: 1000, maxLength: 1500 });
+  check(
+    fc.property(numbers, fc.nat(), fc.nat(255), (values, place, damage) => {
+      const plain = Buffer.from(BigInt64Array.from(values).buffer);
+      const stored = compressSync(plain);
+      expect(unsnappy(stored, plain.length).equals(plain)).toBe(true);
+      // The first two bytes are the size.
+      stored[2 + (place % (stored.length - 2))] = damage;
+      expect(outcome(() => unsnappy(stored, plain.length))).toBe(
+        outcome(() => uncompressSync(stored)),
+      );
     }),
   );
 });

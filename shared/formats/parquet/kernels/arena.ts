@@ -1,7 +1,7 @@
 import { copyBytes } from '../../../memory/copy-bytes.ts';
 import { instancesOf } from '../../../wasm/instantiate.ts';
 import { USUAL_PAGE_BYTES } from '../workspace.ts';
-import { snappyTable, unsnappy } from './snappy.ts';
+import { SURVEY_BYTES, unsnappy } from './snappy.ts';
 import { expandRuns, joinRanges, joinValues, narrow } from './values.ts';
 
 const instantiate = instancesOf(() => ({
@@ -21,7 +21,6 @@ const instantiate = instancesOf(() => ({
 const USUAL_BYTES = 2 * USUAL_PAGE_BYTES;
 /** Kernels move whole vectors, and so run over the ends of arrays. */
 const SLACK_BYTES = 128;
-const TABLE = snappyTable();
 
 let usual: Arena | undefined;
 
@@ -32,23 +31,22 @@ let usual: Arena | undefined;
 export class Arena {
   readonly kernels: ReturnType<typeof instantiate>['kernels'];
   readonly buffer: ArrayBuffer;
-  private top = TABLE.byteLength;
+  private top = SURVEY_BYTES;
 
   /** Ends the life of all that the last page left here. */
   static turnPage(): void {
-    if (usual) usual.top = TABLE.byteLength;
+    if (usual) usual.top = SURVEY_BYTES;
   }
 
   /** An arena that can take `input`, and a few arrays of `bytes` in all. */
   static for(input: ArrayBufferView, bytes: number): Arena {
     usual ??= new Arena(USUAL_BYTES);
     const needed = input.byteLength + bytes + 8 * SLACK_BYTES;
-    return usual.top + needed <= USUAL_BYTES ? usual : new Arena(TABLE.byteLength + needed);
+    return usual.top + needed <= USUAL_BYTES ? usual : new Arena(SURVEY_BYTES + needed);
   }
 
   private constructor(bytes: number) {
     ({ kernels: this.kernels, buffer: this.buffer } = instantiate(bytes));
-    new Int32Array(this.buffer).set(TABLE);
   }
 
   /** The address of so many free bytes. */
