@@ -1,8 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { startExecutor } from '../../../compute/execute/start-executor.ts';
+import { HEAP } from '../../../shared/memory/allocator.ts';
 import { vectorOf } from '../../../shared/vectors/datums.ts';
-import { encodeBatch } from '../../../shared/vectors/ipc.ts';
+import { decodeBatch, encodeBatch } from '../../../shared/vectors/ipc.ts';
 import {
   CODE,
   countFrom,
@@ -32,6 +33,21 @@ afterEach(async () => {
 });
 
 afterAll(() => executor.close());
+
+test.each([
+  [0, false],
+  [1000, false],
+  [50_000, true],
+])('the first of %i rows come unasked, and a fetch gives the rest', async (rows, isCut) => {
+  const given = task([segment('copy', series(0, rows), returned())]);
+  const messages = [];
+  const ended = executor.run(given, CODE);
+  expect(await executor.firstRows(given, (message) => messages.push(message))).toBe(isCut);
+  if (isCut) for await (const message of fetchReturn(executor, given)) messages.push(message);
+  const values = messages.flatMap(({ batch }) => [...decodeBatch(batch, HEAP).columns[0].values]);
+  expect(sortedText(values)).toBe(countFrom(0, rows).join());
+  expect(await ended).toMatchObject({ outcome: 'done' });
+});
 
 test('a scan reaches the leader, with its counters', async () => {
   const { report, values } = await run([segment('copy', series(5, 300_000), returned())]);
