@@ -4,13 +4,15 @@
 // two fifths of their time, since V8 reloads each array's address and length on every turn. The odd
 // rows go first: code that V8 optimises within a loop can fall out at the next one on every call.
 
+import { copyTexts, MAX_SPANS } from './spans.ts';
 import type { TextVector, ValueArray } from './vector.ts';
 
 type Kernel<T> = (from: T, indexes: Int32Array, rows: number, to: T, at: number) => void;
 
-// From these sizes, a native copy repays its call.
-const MIN_NATIVE_BYTES = 256;
+/** From this size, a native copy repays its call. */
 const MIN_NATIVE_ROWS = 64;
+
+const spans = new Int32Array(2 * MAX_SPANS);
 
 /** Whether the indexes count up by one, so that a native copy can stand for a gather. */
 export function isConsecutive(indexes: Int32Array, rows: number): boolean {
@@ -134,24 +136,13 @@ export function gatherText(
   to: Uint8Array,
   byteOffset: number,
 ): void {
-  const source = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const target = new DataView(to.buffer, to.byteOffset, to.length);
-  const lastSourceWord = bytes.length - 4;
-  const lastTargetWord = to.length - 4;
-  let out = byteOffset;
-  for (let k = 0; k < rows; k++) {
-    const entry = codes === null ? indexes[k] : codes[indexes[k]];
-    const start = offsets[entry];
-    const length = offsets[entry + 1] - start;
-    if (length >= MIN_NATIVE_BYTES) {
-      to.set(bytes.subarray(start, start + length), out);
-    } else if (start + length <= lastSourceWord && out + length <= lastTargetWord) {
-      for (let i = 0; i < length; i += 4) {
-        target.setInt32(out + i, source.getInt32(start + i, true), true);
-      }
-    } else {
-      for (let i = 0; i < length; i++) to[out + i] = bytes[start + i];
+  for (let first = 0, out = byteOffset; first < rows; first += MAX_SPANS) {
+    const count = Math.min(MAX_SPANS, rows - first);
+    for (let k = 0; k < count; k++) {
+      const entry = codes === null ? indexes[first + k] : codes[indexes[first + k]];
+      spans[2 * k] = offsets[entry];
+      spans[2 * k + 1] = offsets[entry + 1];
     }
-    out += length;
+    out = copyTexts({ bytes, spans }, count, to, out);
   }
 }

@@ -7,10 +7,9 @@ import {
   hashInt64,
   hashInt128,
   hashInterval,
-  hashWords,
   NULL_HASH,
-  wordsOf,
 } from './hash.ts';
+import { hashTexts } from './spans.ts';
 import type { FixedClass, TextVector, ValueArray, Vector } from './vector.ts';
 
 type Kernel = (values: ValueArray, rows: number, hashes: Int32Array) => void;
@@ -48,6 +47,7 @@ const KERNELS: Readonly<Record<FixedClass, Kernel>> = {
 };
 
 const keyHashes = new Int32Array(BLOCK_ROWS);
+const spans = new Int32Array(2 * BLOCK_ROWS);
 
 /** Gives each row the hash that compiled code gives its keys. There is at least one key. */
 export function hashRows(keys: readonly Vector[], rows: number, hashes: Int32Array): void {
@@ -61,17 +61,22 @@ export function hashRows(keys: readonly Vector[], rows: number, hashes: Int32Arr
 }
 
 function hashBlock(block: Vector, rows: number, hashes: Int32Array): void {
-  if (block.class === 'text') hashTexts(block, rows, hashes);
+  if (block.class === 'text') hashEntries(block, rows, hashes);
   else KERNELS[block.class](block.values, rows, hashes);
   if (block.validity) hashNulls(block.validity, rows, hashes);
 }
 
-function hashTexts({ bytes, offsets, codes }: TextVector, rows: number, hashes: Int32Array): void {
-  const words = wordsOf(bytes);
+function hashEntries(
+  { bytes, offsets, codes }: TextVector,
+  rows: number,
+  hashes: Int32Array,
+): void {
   for (let row = 0; row < rows; row++) {
     const entry = codes === null ? row : codes[row];
-    hashes[row] = hashWords(words, offsets[entry], offsets[entry + 1]);
+    spans[2 * row] = offsets[entry];
+    spans[2 * row + 1] = offsets[entry + 1];
   }
+  hashTexts({ bytes, spans }, rows, hashes);
 }
 
 function hashNulls(validity: Uint8Array, rows: number, hashes: Int32Array): void {

@@ -6,11 +6,15 @@ import { intervalDays, intervalRest } from '../types/interval.ts';
 
 export const NULL_HASH = 0x2f0b4c47;
 
+export const WORD_FACTOR = 0x9e3779b1 | 0;
+/** Text at least this long is hashed in four lanes. */
+export const HASH_BLOCK_BYTES = 16;
+
 const float = new Float64Array(1);
 const floatBits = new Int32Array(float.buffer);
 
 export function hashInt32(value: number): number {
-  let hash = Math.imul(value ^ (value >>> 16), 0x9e3779b1);
+  let hash = Math.imul(value ^ (value >>> 16), WORD_FACTOR);
   hash = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b);
   return hash ^ (hash >>> 16);
 }
@@ -49,23 +53,31 @@ export function wordsOf({ buffer, byteOffset, length }: Uint8Array): DataView {
 }
 
 function mixWord(hash: number, word: number): number {
-  const mixed = Math.imul(hash ^ word, 0x9e3779b1);
+  const mixed = Math.imul(hash ^ word, WORD_FACTOR);
   return mixed ^ (mixed >>> 15);
 }
 
-/** By words of four bytes, of which the last may overlap the one before. */
+function wordAt(bytes: Uint8Array, at: number): number {
+  return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+}
+
+/** By bytes, words or blocks, as its length allows. The last may overlap the one before. */
 export function hashText(bytes: Uint8Array, start: number, end: number): number {
   let hash = Math.imul(end - start, 0x01000193);
   if (end - start < 4) {
     for (let at = start; at < end; at++) hash = mixWord(hash, bytes[at]);
-    return hashInt32(hash);
-  }
-  for (let next = start; next < end; next += 4) {
-    const at = Math.min(next, end - 4);
-    hash = mixWord(
-      hash,
-      bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24),
-    );
+  } else if (end - start < HASH_BLOCK_BYTES) {
+    for (let at = start; at < end; at += 4)
+      hash = mixWord(hash, wordAt(bytes, Math.min(at, end - 4)));
+  } else {
+    const seed = hash;
+    for (let offset = 0; offset < HASH_BLOCK_BYTES; offset += 4) {
+      let lane = seed;
+      for (let at = start; at < end; at += HASH_BLOCK_BYTES) {
+        lane = mixWord(lane, wordAt(bytes, Math.min(at, end - HASH_BLOCK_BYTES) + offset));
+      }
+      hash = mixWord(hash, lane);
+    }
   }
   return hashInt32(hash);
 }
@@ -73,12 +85,28 @@ export function hashText(bytes: Uint8Array, start: number, end: number): number 
 /** The same hash, and quicker. */
 export function hashWords(words: DataView, start: number, end: number): number {
   let hash = Math.imul(end - start, 0x01000193);
+  if (end - start >= HASH_BLOCK_BYTES) return hashBlocks(hash, words, start, end);
   if (end - start < 4) {
     for (let at = start; at < end; at++) hash = mixWord(hash, words.getUint8(at));
     return hashInt32(hash);
   }
   for (let at = start; at < end - 4; at += 4) hash = mixWord(hash, words.getInt32(at, true));
   return hashInt32(mixWord(hash, words.getInt32(end - 4, true)));
+}
+
+function hashBlocks(seed: number, words: DataView, start: number, end: number): number {
+  let a = seed;
+  let b = seed;
+  let c = seed;
+  let d = seed;
+  for (let next = start; next < end; next += HASH_BLOCK_BYTES) {
+    const at = Math.min(next, end - HASH_BLOCK_BYTES);
+    a = mixWord(a, words.getInt32(at, true));
+    b = mixWord(b, words.getInt32(at + 4, true));
+    c = mixWord(c, words.getInt32(at + 8, true));
+    d = mixWord(d, words.getInt32(at + 12, true));
+  }
+  return hashInt32(mixWord(mixWord(mixWord(mixWord(seed, a), b), c), d));
 }
 
 export function combineHashes(hash: number, next: number): number {

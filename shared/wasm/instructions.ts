@@ -188,7 +188,9 @@ export const i32x4 = {
   add: binary(...simd(0xae)),
   sub: binary(...simd(0xb1)),
   minUnsigned: binary(...simd(0xb7)),
+  mul: binary(...simd(0xb5)),
   shr: binary(...simd(0xac)),
+  shrUnsigned: binary(...simd(0xad)),
   min: binary(...simd(0xb6)),
   max: binary(...simd(0xb8)),
 };

@@ -3,13 +3,11 @@ import type { AggregateStep, GroupKey } from '../../specialize/descriptor.ts';
 import { type Code, js, list, rt, word } from '../fragments/code.ts';
 import type { Kernel } from '../fragments/module.ts';
 import type { Driver } from '../tuples/driver.ts';
-import { columnAt, forEachRow, type Rows, rowAt } from '../tuples/rows.ts';
-import { notDistinct } from '../values/compare.ts';
+import { columnAt, forEachRow, type Rows } from '../tuples/rows.ts';
 import { constantAt } from '../values/constants.ts';
 import type { Row } from '../values/evaluate.ts';
-import { hashKeys } from '../values/hash.ts';
-import { entryOf, loadValid, loadValue, storeValue, type VectorRef } from '../values/storage.ts';
-import type { Value } from '../values/value.ts';
+import { entryOf, loadValid, type VectorRef } from '../values/storage.ts';
+import { GroupLookUp } from './group-look-up.ts';
 
 export function newColumn({ class: valueClass, nullable }: Shape): Code {
   if (valueClass === 'text') return js`new ${rt.TextColumn}(${nullable}, memory)`;
@@ -75,109 +73,10 @@ export class GroupTable {
   }
 
   private lookUp(keys: Rows, groupOf: Code, positions: Code, count: Code): void {
-    const { driver, name } = this;
-    const forEachKey = (code: Kernel, body: (row: Row, at: Code, position: Code) => void) =>
-      code.forRange('at', { end: code.parameter('count', count) }, (at) => {
-        const position = code.constant(
-          'position',
-          js`${code.parameter('positions', positions)}[${at}]`,
-        );
-        body(rowAt(code, keys.columns, position), at, position);
-      });
-    const numberGroups = (
-      hint: 'findGroups' | 'cutRuns',
-      find: (row: Row, at: Code, size: Code) => Code,
-    ) => {
-      const call = driver.module.kernel(hint, (code) => {
-        const size = code.variable('size', code.parameter('groups', js`${name}.groups`));
-        forEachKey(code, (row, at, position) => {
-          code.assign(js`${code.share(groupOf)}[${position}]`, find(row, at, size));
-        });
-        return size;
-      });
-      driver.assign(js`${name}.groups`, call);
-    };
-    const inTable = () => {
-      const repeats = driver.count('hashKeys', (code) => {
-        const [previous, repeats] = [code.variable('previous', 0), code.variable('repeats', 0)];
-        forEachKey(code, (row, at) => {
-          const hash = code.constant('hash', hashKeys(this.keysOf(row)));
-          code.assign(js`${code.parameter('hashes', js`${name}.batchHashes`)}[${at}]`, hash);
-          code.run(js`${repeats} += +(${hash} === ${previous})`);
-          code.assign(previous, hash);
-        });
-        return repeats;
-      });
-      driver.run(js`${name}.policy.runs += ${keys.count} - ${repeats}`);
-      driver.run(js`${name}.prefetch(${count})`);
-      numberGroups('findGroups', (row, at, size) => this.findOrAdd(row, at, size));
-    };
-    const inRuns = () => numberGroups('cutRuns', (row, _, size) => this.lastOrNext(row, size));
-
-    driver.run(js`${name}.reserve(${count})`);
-    if (this.step.phase === 'partial') driver.when(js`${name}.policy.usesTable`, inTable, inRuns);
-    else inTable();
-  }
-
-  private keysOf(row: Row): Value[] {
-    return this.keyColumns.map((_, index) => row.load(index));
-  }
-
-  private store(code: Kernel, keys: readonly Value[], group: Code): void {
-    for (const [index, column] of this.keyColumns.entries()) {
-      storeValue(code, column, group, keys[index]);
-    }
-  }
-
-  private unlessSame(code: Kernel, keys: readonly Value[], group: Code, leave: Code): void {
-    for (const [index, column] of this.keyColumns.entries()) {
-      const same = notDistinct(keys[index], loadValue(code, column, group));
-      code.when(js`${same} === 0`, () => code.run(leave));
-    }
-  }
-
-  private findOrAdd(row: Row, at: Code, size: Code): Code {
-    const { code } = row;
-    const keys = this.keysOf(row);
-    const slots = code.parameter('slots', js`${this.name}.slots`);
-    const mask = code.parameter('mask', js`${this.name}.slots.length - 1`);
-    const hash = code.constant(
-      'hash',
-      js`${code.parameter('hashes', js`${this.name}.batchHashes`)}[${at}]`,
-    );
-    const slot = code.variable('slot', js`${hash} & ${mask}`);
-    const group = code.variable('group', 0);
-    code.nest(js`for (; ; ${slot} = (${slot} + 1) & ${mask})`, () => {
-      const entry = code.constant('entry', js`${slots}[${slot}]`);
-      code.when(js`${entry} === 0`, () => {
-        code.assign(group, js`${size}++`);
-        code.assign(js`${slots}[${slot}]`, js`(${hash} & ~${mask}) | ${size}`);
-        code.assign(js`${code.parameter('kept', js`${this.name}.hashes`)}[${group}]`, hash);
-        this.store(code, keys, group);
-        code.run(js`break`);
-      });
-      code.when(js`(${entry} ^ ${hash}) & ~${mask}`, () => code.run(js`continue`));
-      code.assign(group, js`(${entry} & ${mask}) - 1`);
-      this.unlessSame(code, keys, group, js`continue`);
-      code.run(js`break`);
-    });
-    return group;
-  }
-
-  /** The last group if the row has its keys, and else a new one. */
-  private lastOrNext(row: Row, size: Code): Code {
-    const { code } = row;
-    const keys = this.keysOf(row);
-    code.breakable((isPlaced) => {
-      code.breakable((isNew) => {
-        code.when(js`${size} === 0`, () => code.run(isNew));
-        this.unlessSame(code, keys, code.constant('last', js`${size} - 1`), isNew);
-        code.run(isPlaced);
-      });
-      this.store(code, keys, size);
-      code.run(js`${size}++`);
-    });
-    return js`${size} - 1`;
+    const { driver, name, keyColumns } = this;
+    const isPartial = this.step.phase === 'partial';
+    const table = { name, keyColumns, isPartial };
+    new GroupLookUp(driver, table, keys, groupOf).assign({ positions, count });
   }
 
   /** Looks up only the rows whose combination of codes has not been seen. */

@@ -33,10 +33,12 @@ export function hashScalar(scalar: Scalar): Code {
   }
 }
 
-export function hashKeys(keys: readonly Value[]): Code {
+/** `known` gives the hashes of some keys' values, by their place. */
+export function hashKeys(keys: readonly Value[], known?: ReadonlyMap<number, Code>): Code {
   return keys
-    .map((key) =>
-      key.valid ? js`${key.valid} ? ${hashScalar(key)} : ${NULL_HASH}` : hashScalar(key),
-    )
+    .map((key, index) => {
+      const hash = known?.get(index) ?? hashScalar(key);
+      return key.valid ? js`${key.valid} ? ${hash} : ${NULL_HASH}` : hash;
+    })
     .reduce((hash, next) => js`${rt.combineHashes}(${hash}, ${next})`);
 }

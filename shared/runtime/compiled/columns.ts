@@ -3,6 +3,7 @@ import type { Allocator } from '../../memory/allocator.ts';
 import { copyInPieces, zeroInPieces } from '../../memory/copy-bytes.ts';
 import type { ValueClass } from '../../types/value-class.ts';
 import { wordsOf } from '../../vectors/hash.ts';
+import { copyTexts, type Texts } from '../../vectors/spans.ts';
 import {
   BATCH_ROWS,
   type FixedClass,
@@ -138,11 +139,27 @@ export class TextColumn implements TextVector, GrowingColumn {
     words.setInt32(end - 4 + shift, source.getInt32(end - 4, true), true);
   }
 
+  putAll(firstRow: number, texts: Texts, count: number): void {
+    const { offsets } = this;
+    const { spans } = texts;
+    let end = offsets[firstRow];
+    for (let k = 0; k < count; k++) {
+      end += spans[2 * k + 1] - spans[2 * k];
+      offsets[firstRow + k + 1] = end;
+    }
+    if (end > this.bytes.length) this.makeRoom(end);
+    copyTexts(texts, count, this.bytes, offsets[firstRow]);
+  }
+
   protected makeRoom(needed: number): void {
     if (needed > MAX_TEXT_BYTES) {
       throw new ShoalError('programLimitExceeded', 'a batch of text is larger than 1 GiB');
     }
-    this.bytes = grown(this.bytes, Math.min(needed * 2 + 4096, MAX_TEXT_BYTES), this.memory);
+    const { bytes, memory } = this;
+    // Unlike `grown`, this leaves the spare pages untouched.
+    this.bytes = memory.allocate(Uint8Array, Math.min(needed * 2 + 4096, MAX_TEXT_BYTES));
+    copyInPieces(bytes, this.bytes);
+    if (bytes.length > 0) memory.free(bytes);
     this.words = wordsOf(this.bytes);
   }
 }

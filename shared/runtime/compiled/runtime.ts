@@ -13,6 +13,7 @@ import * as limbs from './limbs.ts';
 import { EntryMemo, GroupMemo } from './memos.ts';
 import * as sets from './sets.ts';
 import * as textExtremes from './text-extremes.ts';
+import * as textKeys from './text-keys.ts';
 import * as wideSums from './wide-sums.ts';
 
 /**
@@ -36,6 +37,7 @@ export const RUNTIME = {
   RowMask,
   ...sets,
   ...textExtremes,
+  ...textKeys,
   ...wideSums,
 };
 

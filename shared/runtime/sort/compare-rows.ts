@@ -43,26 +43,6 @@ export function leadOf(key: NormalKey, row: number): number {
   return lead * key.direction;
 }
 
-/** Lists the rows that sort before the first row of `bound`, and gives their count. */
-export function findRowsBefore(
-  keys: readonly NormalKey[],
-  bound: readonly NormalKey[],
-  found: Int32Array,
-): number {
-  const { words, width, text, validity, direction } = keys[0];
-  // Nearly every row loses on its first word, which is far quicker to test than the whole key.
-  const byFirstWord = text === null && bound[0].validity?.[0] !== 0;
-  const flip = direction >> 1;
-  const lastWord = byFirstWord ? bound[0].words[0] ^ flip : 0x7fffffff;
-  let count = 0;
-  for (let row = 0; row < found.length; row++) {
-    if ((words[row * width] ^ flip) > lastWord && (validity === null || validity[row] === 1))
-      continue;
-    if (compareRows(keys, row, bound, 0) < 0) found[count++] = row;
-  }
-  return count;
-}
-
 function compareWords(a: Int32Array, i: number, b: Int32Array, j: number, width: number): number {
   for (let word = 0; word < width; word++) {
     if (a[i + word] !== b[j + word]) return a[i + word] < b[j + word] ? -1 : 1;

@@ -3,10 +3,11 @@ import type { Shape } from '../../types/value-class.ts';
 import { BatchBuilder } from '../../vectors/batch-builder.ts';
 import { GATHER_VALUES } from '../../vectors/gather.ts';
 import { copyRows } from '../../vectors/select.ts';
+import { MAX_SPANS } from '../../vectors/spans.ts';
 import type { Batch, Selection, SortKey } from '../../vectors/vector.ts';
 import { appendInSteps, atOnce, type Pausing, rowNumbersInSteps, STEP_ROWS } from '../steps.ts';
-import { findRowsBefore } from './compare-rows.ts';
-import { freeKeys, keysInSteps, keysOf, type NormalKey, normalizeKeys } from './normalize.ts';
+import { findContenders } from './contenders.ts';
+import { freeKeys, keysInSteps } from './normalize.ts';
 import { radixSortSteps } from './radix-sort.ts';
 
 export const OUTPUT_ROWS = 16_384;
@@ -39,8 +40,7 @@ function* orderInSteps(
 /** A stable sort. With a limit it is a Top-N, which holds about twice that many rows at most. */
 export class Sorter {
   private held: BatchBuilder;
-  /** The keys of the last row within the limit so far. A row must sort before it to matter. */
-  private bound: readonly NormalKey[] | undefined;
+  /** The last row within the limit so far. A row must sort before it to matter. */
   private last: Batch | undefined;
 
   constructor(
@@ -62,9 +62,9 @@ export class Sorter {
   }
 
   append(selection: Selection): void {
-    const { limit, bound } = this;
+    const { limit, last } = this;
     if (limit === 0) return;
-    const wanted = bound ? this.rowsBefore(bound, selection) : selection;
+    const wanted = last ? this.rowsBefore(last, selection) : selection;
     if (wanted.rows > 0) this.held.append(wanted);
     if (limit !== undefined && limit <= STEP_ROWS && this.hasSurplus(limit)) {
       atOnce(this.dropSurplus(limit));
@@ -121,7 +121,6 @@ export class Sorter {
 
   private tighten(batch: Batch, row: number): void {
     this.last = copyRows(batch, Int32Array.of(row), HEAP);
-    this.bound = keysOf(this.last, this.keys, HEAP);
   }
 
   private hasSurplus(limit: number): boolean {
@@ -140,17 +139,16 @@ export class Sorter {
     this.held = kept;
   }
 
-  private rowsBefore(bound: readonly NormalKey[], selection: Selection): Selection {
-    const keys = normalizeKeys(selection, this.keys, this.memory);
-    const positions = this.memory.allocate(Int32Array, selection.rows);
-    const rows = findRowsBefore(keys, bound, positions);
+  private rowsBefore(bound: Batch, selection: Selection): Selection {
+    if (selection.rows > MAX_SPANS) return selection;
+    const places = findContenders(selection, this.keys, bound);
+    const rows = places.length;
+    if (rows === 0) return { rows, columns: [] };
     const columns = selection.columns.map(({ vector, indexes }) => {
       const kept = new Int32Array(rows);
-      GATHER_VALUES.int32(indexes, positions, rows, kept, 0);
+      GATHER_VALUES.int32(indexes, places, rows, kept, 0);
       return { vector, indexes: kept };
     });
-    this.memory.free(positions);
-    freeKeys(keys, this.memory);
     return { rows, columns };
   }
 }

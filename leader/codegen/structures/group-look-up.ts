@@ -1,0 +1,237 @@
+import { type Code, js, list, rt } from '../fragments/code.ts';
+import type { Kernel } from '../fragments/module.ts';
+import type { Driver } from '../tuples/driver.ts';
+import { columnAt, type Rows, rowAt } from '../tuples/rows.ts';
+import { notDistinct } from '../values/compare.ts';
+import type { Row } from '../values/evaluate.ts';
+import { hashKeys } from '../values/hash.ts';
+import { loadValid, loadValue, storeValid, storeValue, type VectorRef } from '../values/storage.ts';
+import { type Value, validBit } from '../values/value.ts';
+
+interface Table {
+  readonly name: Code;
+  readonly keyColumns: readonly VectorRef[];
+  readonly isPartial: boolean;
+}
+
+/** Some of a batch's rows. */
+interface Wanted {
+  readonly positions: Code;
+  readonly count: Code;
+}
+
+/** A row that is being looked up. */
+interface Seeker {
+  readonly code: Kernel;
+  readonly keys: readonly Value[];
+  readonly hash: () => Code;
+  /** Whether its hash stands for its text, which is stored and checked afterwards. */
+  readonly guesses: boolean;
+}
+
+/** Generates the code that finds or adds the groups of a batch's rows, and notes them in `groupOf`. */
+export class GroupLookUp {
+  /** The `TextKey` of each key that is text, by its place. */
+  private readonly texts = new Map<number, Code>();
+
+  constructor(
+    private readonly driver: Driver,
+    private readonly table: Table,
+    private readonly keys: Rows,
+    private readonly groupOf: Code,
+  ) {
+    for (const [index, column] of table.keyColumns.entries()) {
+      if (column.class !== 'text') continue;
+      const text = js`new ${rt.TextKey}(${column.vector}, memory)`;
+      this.texts.set(index, driver.module.setup.constant('textKey', text));
+    }
+  }
+
+  assign(wanted: Wanted): void {
+    const { driver, texts, groupOf } = this;
+    const { name } = this.table;
+    driver.run(js`${name}.reserve(${wanted.count})`);
+    if (texts.size === 0) {
+      const inTable = () => {
+        this.hash(wanted);
+        this.findInTable(wanted, false);
+      };
+      this.either(inTable, () => this.cutRuns(wanted, false));
+      return;
+    }
+    const find = (rows: Wanted, guesses: boolean) =>
+      this.either(
+        () => this.findInTable(rows, guesses),
+        () => this.cutRuns(rows, guesses),
+      );
+    const guesses = driver.module.setup.constant(
+      'guesses',
+      js`new ${rt.TextGuesses}(${name}, [${list([...texts.values()])}], memory)`,
+    );
+    this.hashTexts(wanted);
+    this.hash(wanted);
+    const before = driver.constant('before', js`${name}.groups`);
+    find(wanted, true);
+    const count = driver.constant(
+      'mistakes',
+      js`${guesses}.settle(${before}, ${wanted.positions}, ${wanted.count}, ${groupOf})`,
+    );
+    driver.when(js`${count} > 0`, () => find({ positions: js`${guesses}.mistaken`, count }, false));
+  }
+
+  private either(inTable: () => void, inRuns: () => void): void {
+    const { name, isPartial } = this.table;
+    if (isPartial) this.driver.when(js`${name}.policy.usesTable`, inTable, inRuns);
+    else inTable();
+  }
+
+  private forEachKey(
+    code: Kernel,
+    { positions, count }: Wanted,
+    body: (row: Row, at: Code, position: Code) => void,
+  ): void {
+    code.forRange('at', { end: code.parameter('count', count) }, (at) => {
+      const position = code.constant(
+        'position',
+        js`${code.parameter('positions', positions)}[${at}]`,
+      );
+      body(rowAt(code, this.keys.columns, position), at, position);
+    });
+  }
+
+  private keysOf(row: Row): Value[] {
+    return this.table.keyColumns.map((_, index) => row.load(index));
+  }
+
+  private hashTexts(wanted: Wanted): void {
+    const { driver, texts } = this;
+    driver.call('locateText', (code) => {
+      this.forEachKey(code, wanted, (row, at) => {
+        for (const [index, text] of texts) {
+          const spans = code.parameter('spans', js`${text}.spans`);
+          const { parts, valid } = row.load(index);
+          const [, start, end] = parts;
+          code.assign(js`${spans}[2 * ${at}]`, start);
+          code.assign(js`${spans}[2 * ${at} + 1]`, valid ? js`${valid} ? ${end} : ${start}` : end);
+        }
+      });
+    });
+    for (const [index, text] of texts) {
+      const { vector } = columnAt(this.keys.columns, index);
+      driver.run(js`${text}.hash(${vector}.bytes, ${wanted.count})`);
+    }
+  }
+
+  private hash(wanted: Wanted): void {
+    const { driver } = this;
+    const { name } = this.table;
+    const repeats = driver.count('hashKeys', (code) => {
+      const [previous, repeats] = [code.variable('previous', 0), code.variable('repeats', 0)];
+      this.forEachKey(code, wanted, (row, at) => {
+        const known = new Map<number, Code>();
+        for (const [index, text] of this.texts) {
+          known.set(index, js`${code.parameter('textHashes', js`${text}.hashes`)}[${at}]`);
+        }
+        const hash = code.constant('hash', hashKeys(this.keysOf(row), known));
+        code.assign(js`${code.parameter('hashes', js`${name}.batchHashes`)}[${at}]`, hash);
+        code.run(js`${repeats} += +(${hash} === ${previous})`);
+        code.assign(previous, hash);
+      });
+      return repeats;
+    });
+    driver.run(js`${name}.policy.runs += ${this.keys.count} - ${repeats}`);
+  }
+
+  private findInTable(wanted: Wanted, guesses: boolean): void {
+    this.driver.run(js`${this.table.name}.prefetch(${wanted.count})`);
+    this.numberGroups('findGroups', wanted, guesses, (row, size) => this.findOrAdd(row, size));
+  }
+
+  private cutRuns(wanted: Wanted, guesses: boolean): void {
+    this.numberGroups('cutRuns', wanted, guesses, (row, size) => this.lastOrNext(row, size));
+  }
+
+  private numberGroups(
+    hint: 'findGroups' | 'cutRuns',
+    wanted: Wanted,
+    guesses: boolean,
+    find: (seeker: Seeker, size: Code) => Code,
+  ): void {
+    const { name } = this.table;
+    const call = this.driver.module.kernel(hint, (code) => {
+      const size = code.variable('size', code.parameter('groups', js`${name}.groups`));
+      this.forEachKey(code, wanted, (row, at, position) => {
+        const hash = () => js`${code.parameter('hashes', js`${name}.batchHashes`)}[${at}]`;
+        const group = find({ code, keys: this.keysOf(row), hash, guesses }, size);
+        code.assign(js`${code.share(this.groupOf)}[${position}]`, group);
+      });
+      return size;
+    });
+    this.driver.assign(js`${name}.groups`, call);
+  }
+
+  private hashOfGroup(code: Kernel, group: Code): Code {
+    return js`${code.parameter('kept', js`${this.table.name}.hashes`)}[${group}]`;
+  }
+
+  private store({ code, keys, guesses }: Seeker, group: Code): void {
+    for (const [index, column] of this.table.keyColumns.entries()) {
+      if (guesses && this.texts.has(index)) storeValid(code, column, group, validBit(keys[index]));
+      else storeValue(code, column, group, keys[index]);
+    }
+  }
+
+  private unlessSame({ code, keys, hash, guesses }: Seeker, group: Code, leave: Code): void {
+    const unless = (same: Code) => code.when(js`!${same}`, () => code.run(leave));
+    if (guesses) unless(js`${this.hashOfGroup(code, group)} === ${hash()}`);
+    for (const [index, column] of this.table.keyColumns.entries()) {
+      if (!guesses || !this.texts.has(index)) {
+        unless(notDistinct(keys[index], loadValue(code, column, group)));
+        continue;
+      }
+      const valid = loadValid(code, column, group);
+      if (valid) unless(js`${valid} === ${validBit(keys[index])}`);
+    }
+  }
+
+  private findOrAdd(seeker: Seeker, size: Code): Code {
+    const { code } = seeker;
+    const { name } = this.table;
+    const slots = code.parameter('slots', js`${name}.slots`);
+    const mask = code.parameter('mask', js`${name}.slots.length - 1`);
+    const hash = code.constant('hash', seeker.hash());
+    const slot = code.variable('slot', js`${hash} & ${mask}`);
+    const group = code.variable('group', 0);
+    code.nest(js`for (; ; ${slot} = (${slot} + 1) & ${mask})`, () => {
+      const entry = code.constant('entry', js`${slots}[${slot}]`);
+      code.when(js`${entry} === 0`, () => {
+        code.assign(group, js`${size}++`);
+        code.assign(js`${slots}[${slot}]`, js`(${hash} & ~${mask}) | ${size}`);
+        code.assign(this.hashOfGroup(code, group), hash);
+        this.store(seeker, group);
+        code.run(js`break`);
+      });
+      code.when(js`(${entry} ^ ${hash}) & ~${mask}`, () => code.run(js`continue`));
+      code.assign(group, js`(${entry} & ${mask}) - 1`);
+      this.unlessSame(seeker, group, js`continue`);
+      code.run(js`break`);
+    });
+    return group;
+  }
+
+  /** The last group if the row has its keys, and else a new one. */
+  private lastOrNext(seeker: Seeker, size: Code): Code {
+    const { code } = seeker;
+    code.breakable((isPlaced) => {
+      code.breakable((isNew) => {
+        code.when(js`${size} === 0`, () => code.run(isNew));
+        this.unlessSame(seeker, code.constant('last', js`${size} - 1`), isNew);
+        code.run(isPlaced);
+      });
+      if (seeker.guesses) code.assign(this.hashOfGroup(code, size), seeker.hash());
+      this.store(seeker, size);
+      code.run(js`${size}++`);
+    });
+    return js`${size} - 1`;
+  }
+}
