@@ -1,3 +1,4 @@
+import { spanBytes } from '../../shared/runtime/build/table-size.ts';
 import type { ComputeNode } from '../cluster/compute-node.ts';
 import {
   type DistributedQuery,
@@ -129,10 +130,17 @@ class CostModel {
       case 'scan':
         this.addScan(plan, cost);
         break;
+      case 'filter':
+        for (const test of plan.conjuncts) {
+          if (test.kind === 'keyFilter') cost.memoryBytes += sizes.filterBytes(test.filter);
+        }
+        break;
       case 'join': {
         const { input, columns, part, everywhere } = plan.build;
         const built = sizes.rows(input) / (part === 'all' || everywhere ? 1 : nodes);
         cost.memoryBytes += built * (sizes.rowBytes(input, columns) + INDEX_BYTES);
+        if (plan.keys.length === 1)
+          cost.memoryBytes += spanBytes(built, sizes.span(input, plan.keys[0].build));
         cost.nanos += built * nodes * NANOS.build + sizes.rows(plan) * NANOS.step;
         cost.nanos += rowsIn * (plan.keys.length > 0 ? NANOS.probe : built * NANOS.pair);
         break;

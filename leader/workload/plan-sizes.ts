@@ -1,4 +1,5 @@
 import { defined } from '../../shared/errors/assert.ts';
+import { suitsBitmap } from '../../shared/runtime/build/table-size.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
 import { classOf, type ValueClass } from '../../shared/types/value-class.ts';
 import {
@@ -25,9 +26,13 @@ const CLASS_BYTES: Readonly<Record<ValueClass, number>> = {
   text: 20,
 };
 
+const HASHED_FILTER_BYTES = 3;
+
 interface StoredColumn {
   readonly bytes: number;
   readonly distinct: number;
+  /** Of whole numbers, from the least to the greatest. */
+  readonly span: number;
 }
 
 /** By key filter, the share of rows that it passes. */
@@ -58,6 +63,19 @@ export class PlanSizes {
       (sum, { id, type }) => sum + (this.stored.get(id)?.bytes ?? bytesOfType(type)),
       0,
     );
+  }
+
+  /** Of a column that `plan` gives. Infinite if it is computed, or no whole number. */
+  span(plan: PhysicalPlan, column: ColumnId): number {
+    this.passesOf(plan);
+    return this.stored.get(column)?.span ?? Infinity;
+  }
+
+  /** Of the bits that a key filter is tested by. */
+  filterBytes(filter: number): number {
+    const { save, column } = this.publisherOf(filter);
+    const [keys, span] = [this.rows(save.input), this.span(save.input, column)];
+    return suitsBitmap(keys, span) ? span / 8 : keys * HASHED_FILTER_BYTES;
   }
 
   /** Of the key filters below the plan whose joins are above it. */
@@ -112,11 +130,16 @@ export class PlanSizes {
 
   private noteScan(scan: ScanNode): void {
     for (const { id, field, type } of scan.columns) {
-      const { class: valueClass } = factsOfStatistics(type, scan.source.columns[field].statistics);
-      const { bytes, distinct } = scannedColumn(scan, field);
+      const { class: valueClass, range } = factsOfStatistics(
+        type,
+        scan.source.columns[field].statistics,
+      );
+      const { bytes, distinct, min, max } = scannedColumn(scan, field);
+      const isBounded = range && min !== undefined && max !== undefined;
       this.stored.set(id, {
         bytes: valueClass === 'text' ? bytes : CLASS_BYTES[valueClass],
         distinct,
+        span: isBounded ? max - min + 1 : Infinity,
       });
     }
   }

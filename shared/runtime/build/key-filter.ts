@@ -12,14 +12,11 @@ import type { KeyFilter } from '../join-table.ts';
 import type { Build } from './build-step.ts';
 import { clearSteps, WORDS_PER_ROW } from './clear-words.ts';
 import { type Addressing, keySlots, NO_SLOT } from './key-slots.ts';
+import { suitsBitmap } from './table-size.ts';
 
 const HASH_BITS_PER_KEY = 16;
 const MIN_HASH_WIDTH = 12;
 const MAX_HASH_WIDTH = 30;
-/** A bitmap is exact and needs no hash, so it may be sparse, as long as it is quick to clear. */
-const SMALL_BITMAP_BITS = 2 ** 24;
-const MAX_BITMAP_BITS = 2 ** 27;
-const MAX_BITMAP_BITS_PER_KEY = 1024;
 
 const UNBOUNDED = { min: -Infinity, max: Infinity };
 const EMPTY = { min: 1, max: 0 };
@@ -63,8 +60,7 @@ export function layOutKeyFilter(
 ) {
   const { min, max } = !valueClass || isNarrow(valueClass) ? (bounds ?? EMPTY) : UNBOUNDED;
   const span = max - min + 1;
-  const sparsest = Math.max(SMALL_BITMAP_BITS, rows * MAX_BITMAP_BITS_PER_KEY);
-  const direct = mayIndexDirectly && span <= Math.min(sparsest, MAX_BITMAP_BITS, 8 * maxBytes);
+  const direct = mayIndexDirectly && suitsBitmap(rows, span) && span <= 8 * maxBytes;
   const idealWidth = Math.ceil(Math.log2(rows * HASH_BITS_PER_KEY));
   const widest = Math.min(Math.floor(Math.log2(8 * maxBytes)), MAX_HASH_WIDTH);
   const width = Math.max(Math.min(idealWidth, widest), MIN_HASH_WIDTH);

@@ -22,17 +22,11 @@ import type { Addressing } from './key-slots.ts';
 import type { Chains, LinkStep } from './link-rows.ts';
 import { type LoadStep, textBytes } from './load-rows.ts';
 import type { RankStep } from './rank-keys.ts';
+import { indexingOf } from './table-size.ts';
 
 /** The slots that a step of this many rows writes stay in a core's cache. */
 const STEP_ROWS = 32_768;
 const MIN_SLOTS_PER_ROW = 2;
-/** Keys index the table directly if they span no more than this, or than so many for each row. */
-const SMALL_SPAN = 1 << 18;
-const MAX_SPAN_PER_ROW = 4;
-/** Sparser keys are ranked, at two bits for each value of their span. */
-const MAX_RANKED_SPAN_PER_ROW = 256;
-const VALUES_PER_RANKED_SLOT = 16;
-const MAX_SPAN = 1 << 27;
 
 export interface TableInput {
   readonly rows: RowSet;
@@ -110,12 +104,15 @@ function directSlots(spec: TableSpec, input: TableInput, rows: number): Slots | 
   const { min, max } = boundsOfColumn(input.rows.chunks, column) ?? { min: 0, max: 0 };
   const count = max - min + 1;
   const affordable = rows * 2 * MIN_SLOTS_PER_ROW + (input.spareBytes ?? Infinity) / 4;
-  const span = Math.min(rows * MAX_SPAN_PER_ROW, affordable, MAX_SPAN);
   const addressing = { direct: true, base: min, shift: 1 };
-  if (count <= Math.max(SMALL_SPAN, span)) return { ...addressing, count };
-  const spare = (affordable - rows) * VALUES_PER_RANKED_SLOT;
-  const isRanked = count <= Math.min(rows * MAX_RANKED_SPAN_PER_ROW, spare, MAX_SPAN);
-  return isRanked ? { ...addressing, count: rows, words: (count >>> 5) + 1 } : undefined;
+  switch (indexingOf(rows, count, affordable)) {
+    case 'byKey':
+      return { ...addressing, count };
+    case 'byRank':
+      return { ...addressing, count: rows, words: (count >>> 5) + 1 };
+    case 'byHash':
+      return undefined;
+  }
 }
 
 /** It reads the saved rows, and so need not wait for the table's copy of them. */
