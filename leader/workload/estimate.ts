@@ -1,4 +1,5 @@
 import { spanBytes } from '../../shared/runtime/build/table-size.ts';
+import { groupsHeld } from '../../shared/runtime/compiled/pre-aggregation.ts';
 import type { ComputeNode } from '../cluster/compute-node.ts';
 import {
   type DistributedQuery,
@@ -27,11 +28,13 @@ const NANOS = {
 const INDEX_BYTES = 12;
 /** Tables and runs double as they grow, so on average a third of their room is empty. */
 const GROWTH = 1.5;
-/** A slice's arrays for the batch in hand: for a stream, and for each join or grouping in it. */
+/** A slice's arrays for the batch in hand: for a stream, and for each grouping in it. */
 const SLICE_BYTES = 250_000;
 /** A slice collects this many rows before it saves them. */
 const STAGED_ROWS = 65_536;
 const MORSEL_ROWS = 122_880;
+/** A slice merges about this many at a time. */
+const MERGED_GROUPS = 32_768;
 
 export interface QueryEstimate {
   readonly rows: number;
@@ -125,7 +128,6 @@ class CostModel {
     for (const input of inputs) this.addPlan(input, cost);
     const rowsIn = sum(inputs.map((input) => sizes.rows(input)));
     cost.nanos += rowsIn * NANOS.step;
-    if ('keys' in plan && plan.keys.length > 0) cost.memoryBytes += this.slices * SLICE_BYTES;
     switch (plan.kind) {
       case 'scan':
         this.addScan(plan, cost);
@@ -148,7 +150,12 @@ class CostModel {
       case 'aggregate': {
         cost.nanos += rowsIn * (plan.keys.length > 0 ? NANOS.group : NANOS.step);
         const columns = [...plan.keys, ...plan.calls].map(({ column }) => column);
-        const groups = Math.min(sizes.rows(plan), MORSEL_ROWS) * this.slices;
+        const held =
+          plan.phase === 'partial'
+            ? groupsHeld(rowsIn / nodes, sizes.rows(plan))
+            : Math.min(sizes.rows(plan), MERGED_GROUPS);
+        const groups = Math.min(held * this.slices, rowsIn / nodes);
+        if (plan.keys.length > 0) cost.memoryBytes += this.slices * SLICE_BYTES;
         cost.memoryBytes += groups * (sizes.rowBytes(plan, columns) + INDEX_BYTES) * GROWTH;
         break;
       }

@@ -23,7 +23,7 @@ const MIN_JOINED_FRACTION = 0.5;
  * Sales that are joined to customers and grouped by their names can first be grouped by the
  * customer's key. Rows of one side that agree on all that the join and the grouping read of them
  * find the same matches and fall into the same groups, so their partial results can stand for them.
- * It also pays if the grouping above is about as fine: the join then runs once for each group.
+ * It also pays below a left join, which no key filter thins, if the grouping above is about as fine.
  */
 export function aggregateEarly(plan: Plan, estimator: Estimator, ids: Ids): Plan {
   return topDown(plan, (node) => {
@@ -36,7 +36,7 @@ export function aggregateEarly(plan: Plan, estimator: Estimator, ids: Ids): Plan
       // Without keys it would make a row of none.
       if (early.keys.length === 0) continue;
       const joined = estimator.rows(join);
-      const isGroupJoin = estimator.rows(node) * 2 >= estimator.rows(early);
+      const isGroupJoin = join.type === 'left' && estimator.rows(node) * 2 >= estimator.rows(early);
       const pays =
         (isGroupJoin || hasWideKeys(node, join, side, estimator)) &&
         joined >= estimator.rows(early) * MIN_REDUCTION &&

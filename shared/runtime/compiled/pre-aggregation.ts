@@ -26,6 +26,12 @@ interface Stretch {
 
 const START: Stretch = { groups: 0, runs: 0, meanGroups: 0, newShare: 1 };
 
+/** About the most groups that a slice holds, if so many rows have so many keys between them. */
+export function groupsHeld(rows: number, keys: number): number {
+  const mayRepeat = keys <= MAX_GROUPS && keys <= rows / 2;
+  return Math.min(rows, keys, mayRepeat ? MAX_GROUPS : TRIAL_GROUPS);
+}
+
 /**
  * Decides how large a partial aggregation's table gets. It grows if it will soon hold all the keys,
  * and stays small if it can only catch the frequent ones. If there are none, the slice only merges
