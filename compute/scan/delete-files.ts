@@ -48,12 +48,13 @@ export async function allOf<T>(work: readonly (T | Promise<T>)[]): Promise<T[]> 
 /** Reads a column's chunk, and gives the function that decodes it. */
 export async function fetchColumn(
   file: OpenFile,
-  { rows, chunks }: RowGroup,
+  group: RowGroup,
   field: ReadableField,
   { name, type }: Field,
   { memory, maxPageBytes }: Desk,
 ): Promise<() => Vector> {
-  const { offset, bytes, codec, leaves } = chunks[field.leaf];
+  const { rows } = group;
+  const { offset, bytes, codec, leaves } = group.chunkOf(field);
   const into = memory.allocate(Uint8Array, bytes);
   await file.read([{ offset, into }]);
   return () =>

@@ -104,8 +104,7 @@ export class RowGroupLoader {
   /** Pins a row group's cached columns ahead of its turn, or the scan's own misses would evict them. */
   expect(split: ParquetSplit, contents?: FileColumns): void {
     const columns = new RowGroupColumns(split, this.store, contents);
-    const shortlist =
-      contents && this.setting.shortlists?.known({ split, footer: contents.footer });
+    const shortlist = contents && this.setting.shortlists?.known({ split, ...contents });
     if (shortlist) columns.narrowTo(shortlist);
     this.columns.set(split.id, columns);
   }

@@ -36,8 +36,8 @@ export class RowGroup {
   readonly rows: number;
   /** The column that its rows ascend by. */
   readonly sortKey: number | undefined;
-  private readonly sources: readonly ColumnSource[];
-  private readonly chunks: readonly Chunk[];
+  readonly sources: readonly ColumnSource[];
+  private readonly described: Footer['rowGroups'][number];
 
   constructor(
     { split, contents, file }: RowGroupVisit,
@@ -48,7 +48,8 @@ export class RowGroup {
     this.footer = contents.footer;
     this.sources = contents.sources;
     this.sortKey = contents.sortKey;
-    ({ rows: this.rows, chunks: this.chunks } = this.footer.rowGroups[split.rowGroup]);
+    this.described = this.footer.rowGroups[split.rowGroup];
+    this.rows = this.described.rows;
   }
 
   readonly zoneOf = (index: number): Zone => {
@@ -64,13 +65,13 @@ export class RowGroup {
     const source = this.sources[index];
     if (source.kind !== 'stored' || source.field.kind !== 'flat') return undefined;
     const { field } = source;
-    return { column: this.columns[index], field, chunk: this.chunks[field.leaf] };
+    return { column: this.columns[index], field, chunk: this.described.chunkOf(field) };
   }
 
   stored(index: number) {
     const source = this.sources[index];
     assert(source.kind === 'stored', 'only what is stored is read');
-    return { field: source.field, chunk: this.chunks[source.field.leaf] };
+    return { field: source.field, chunk: this.described.chunkOf(source.field) };
   }
 
   /** A column whose guides can be believed, and speak of values as the table has them. */
@@ -83,7 +84,7 @@ export class RowGroup {
   neighbourOf({ field }: FlatColumn): Chunk | undefined {
     const { rowGroups } = this.footer;
     const { rowGroup } = this.split;
-    return (rowGroups[rowGroup + 1] ?? rowGroups[rowGroup - 1])?.chunks[field.leaf];
+    return (rowGroups[rowGroup + 1] ?? rowGroups[rowGroup - 1])?.chunkOf(field);
   }
 
   private trusted(index: number): FlatColumn | undefined {

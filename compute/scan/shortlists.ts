@@ -1,7 +1,5 @@
 import { hash } from 'node:crypto';
 import { serialize } from 'node:v8';
-import type { Footer } from '../../shared/formats/parquet/footer.ts';
-import type { ParquetSplit } from '../../shared/formats/parquet/scan-spec.ts';
 import { ALWAYS, type Predicate, testsIn, undecided } from '../../shared/pruning/predicate.ts';
 import type { Deletes } from './deletes.ts';
 import type { GuideCache } from './guide-reader.ts';
@@ -9,16 +7,17 @@ import { type RowGroup, rowsKeyOf } from './row-group.ts';
 import { hasFineGuides, type RowGroupSurvey } from './row-group-survey.ts';
 import { type Shortlist, WantedRows } from './wanted-rows.ts';
 
-interface Place {
-  readonly split: ParquetSplit;
-  readonly footer: Footer;
-}
+type Place = Pick<RowGroup, 'split' | 'footer' | 'sources'>;
 
-/** Whether the table asked for these rows to be sorted or indexed. */
-function isTuned({ split, footer }: Place): boolean {
+/** Whether the table asked for these rows to be sorted, or for an index on one of the columns. */
+function isTuned({ split, footer, sources }: Place, columns: readonly number[]): boolean {
   if (split.file.member?.sortKey !== undefined) return true;
-  const { chunks } = footer.rowGroups[split.rowGroup];
-  return chunks.some(({ guides }) => guides.bloomFilter ?? guides.bitmapIndex);
+  return columns.some((column) => {
+    const source = sources[column];
+    if (source.kind !== 'stored') return false;
+    const { guides } = footer.rowGroups[split.rowGroup].chunkOf(source.field);
+    return guides.bloomFilter ?? guides.bitmapIndex;
+  });
 }
 
 /**
@@ -27,21 +26,21 @@ function isTuned({ split, footer }: Place): boolean {
  * a sort key or an index, only the deletes are asked: nothing that is kept depends on a filter.
  */
 export class Shortlists {
-  private readonly tested: readonly string[];
+  private readonly tested: readonly number[];
   private filterKey: string | undefined;
 
   constructor(
     private readonly filter: Predicate,
-    columnKeys: readonly string[],
+    private readonly columnKeys: readonly string[],
     private readonly deletes: Deletes,
     private readonly shelf: GuideCache['shortlists'] | undefined,
   ) {
-    this.tested = testsIn(filter).map(({ term }) => columnKeys[term.column]);
+    this.tested = testsIn(filter).map(({ term }) => term.column);
   }
 
   /** Whether this row group's shortlist takes the filter into account. */
   judges(place: Place): boolean {
-    return this.tested.length > 0 && place.split.file.trusted && isTuned(place);
+    return this.tested.length > 0 && place.split.file.trusted && isTuned(place, this.tested);
   }
 
   known(place: Place): Shortlist | undefined {
@@ -76,7 +75,11 @@ export class Shortlists {
   private keyOf(place: Place): string | undefined {
     const deletes = place.split.file.member?.deletes;
     if (!this.judges(place)) return deletes && ` ${deletes.id} ${rowsKeyOf(place.split)}`;
-    this.filterKey ??= hash('sha1', serialize([this.filter, this.tested]), 'base64');
+    this.filterKey ??= hash(
+      'sha1',
+      serialize([this.filter, this.tested.map((at) => this.columnKeys[at])]),
+      'base64',
+    );
     return `${this.filterKey} ${deletes?.id} ${rowsKeyOf(place.split)}`;
   }
 }

@@ -13,7 +13,12 @@ import { isSmallObject } from '../../shared/storage/open-file.ts';
 import type { ListedFile } from '../../shared/storage/storage.ts';
 import type { ScanColumn } from '../../shared/task/scan-spec.ts';
 import type { SortKey } from '../../shared/vectors/vector.ts';
-import type { ScanPlan, ScanRequest, SourceColumn } from '../plan/table-source.ts';
+import type {
+  ColumnStatistics,
+  ScanPlan,
+  ScanRequest,
+  SourceColumn,
+} from '../plan/table-source.ts';
 import type { PartitionColumn } from './hive-partitions.ts';
 import { partitionFilter } from './partition-filter.ts';
 import { pathColumns } from './path-columns.ts';
@@ -194,20 +199,34 @@ export class ParquetTable {
   }
 
   private describe(column: UnifiedColumn | PartitionColumn): SourceColumn {
-    const { files, sample } = this;
     const { name, type } = column;
     if ('values' in column) {
       return { name, type, statistics: partitionStatistics(column.values, this.rows) };
     }
     if (column.fault) return { name, type, statistics: {} };
+    let statistics: ColumnStatistics | undefined;
+    const summarise = () => this.summarise(column);
+    return {
+      name,
+      type,
+      // Only the columns that a query uses have their chunks parsed.
+      get statistics() {
+        statistics ??= summarise();
+        return statistics;
+      },
+    };
+  }
+
+  private summarise({ name, type }: UnifiedColumn): ColumnStatistics {
+    const { files, sample } = this;
     const parts = sample.flatMap(({ footer }) => partsOf(footer, name, type));
     if (sample.length === files.length) {
       const trusted = files.every((file) => file.trusted);
-      return { name, type, statistics: storedStatistics(parts, trusted) };
+      return storedStatistics(parts, trusted);
     }
     const { distinctCount: seen, ...sizes } = storedStatistics(parts, false);
     const share = (seen ?? 0) / sample.reduce((sum, file) => sum + rowsIn(file), 0);
     const distinctCount = share > KEY_LIKE_SHARE ? Math.round(share * this.rowCount) : seen;
-    return { name, type, statistics: { distinctCount, ...sizes } };
+    return { distinctCount, ...sizes };
   }
 }

@@ -26,13 +26,14 @@ const USUAL_TEXT_BYTES = 16;
 /** Also where the file lacks the column: all those rows are NULL. */
 export function partsOf(footer: Footer, name: string, type: SqlType): ColumnPart[] {
   const field = findTypedField(footer, name);
-  return footer.rowGroups.map(({ rows, chunks }) => {
+  return footer.rowGroups.map((group) => {
+    const { rows } = group;
     if (!field || field.kind === 'unsupported') {
       const statistics: ChunkStatistics = { ...zoneOfValue(null), nullCount: rows };
       const chunk = { bytes: 0, uncompressedBytes: 0, dictionaryBytes: 0, statistics };
       return { type, width: 0, rows, chunk };
     }
-    const stored = chunks[field.leaf];
+    const stored = group.chunkOf(field);
     const statistics = widenZone(stored.statistics, field.type, type);
     const chunk = statistics === stored.statistics ? stored : { ...stored, statistics };
     return { type, width: field.kind === 'flat' ? field.width : 0, rows, chunk };

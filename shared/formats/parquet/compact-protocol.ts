@@ -24,23 +24,78 @@ const SAFE_VARINT_BYTES = 7;
 /** Parquet's structures have no higher field numbers. */
 const FIELD_NAMES = Array.from({ length: 32 }, (_, id) => `field_${id}`);
 
+// These make no objects, and give the offset after what they pass over. Past the end, a byte is
+// undefined and ends each loop.
+
+function skipVarint(bytes: Uint8Array, start: number): number {
+  let at = start;
+  while (bytes[at] >= 0x80) at++;
+  return at + 1;
+}
+
+/** A size, which the bytes must be able to fill. */
+function sizeAt(bytes: Uint8Array, start: number): number {
+  let size = 0;
+  for (let at = skipVarint(bytes, start) - 1; at >= start; at--)
+    size = size * 128 + (bytes[at] & 0x7f);
+  expectValid(size <= bytes.length - start, 'malformed data');
+  return size;
+}
+
+function skipValue(bytes: Uint8Array, at: number, type: number, depth: number): number {
+  if (type >= TYPES.i16 && type <= TYPES.i64) return skipVarint(bytes, at);
+  if (type === TYPES.binary) return skipVarint(bytes, at) + sizeAt(bytes, at);
+  if (type === TYPES.double) return at + 8;
+  if (type >= TYPES.true && type <= TYPES.byte) return at + 1;
+  expectValid(depth < MAX_DEPTH, 'malformed data');
+  if (type === TYPES.struct) return skipFields(bytes, at, depth);
+  expectValid(type === TYPES.list, 'malformed data');
+  const head = bytes[at];
+  const isLong = head >> 4 === LONG_LIST;
+  let next = isLong ? skipVarint(bytes, at + 1) : at + 1;
+  for (let left = isLong ? sizeAt(bytes, at + 1) : head >> 4; left > 0; left--) {
+    next = skipValue(bytes, next, head & 0xf, depth + 1);
+  }
+  return next;
+}
+
+function skipFields(bytes: Uint8Array, start: number, depth: number): number {
+  let at = start;
+  for (let head = bytes[at++]; head > TYPES.stop; head = bytes[at++]) {
+    const type = head & 0xf;
+    if (head >> 4 === 0) at = skipVarint(bytes, at);
+    // A field's type holds a boolean's value.
+    if (type !== TYPES.true && type !== TYPES.false) at = skipValue(bytes, at, type, depth + 1);
+  }
+  expectValid(at <= bytes.length, 'malformed data');
+  return at;
+}
+
 export class CompactReader {
-  offset = 0;
+  constructor(
+    private readonly bytes: Uint8Array,
+    public offset = 0,
+  ) {}
 
-  constructor(private readonly bytes: Uint8Array) {}
-
-  /** Field 1 becomes `field_1`. An i64 is a bigint, and a binary is a view of the input. */
-  struct(depth = 0): object {
+  /**
+   * Field 1 becomes `field_1`. An i64 is a bigint, and a binary is a view of the input. The structures
+   * that the field numbers of `deferred` lead to are passed over, and their offsets stand for them.
+   */
+  struct(depth = 0, deferred?: readonly number[]): object {
     const fields: Record<string, unknown> = {};
     for (let id = 0, head = this.byte(); head !== TYPES.stop; head = this.byte()) {
       id = head >> 4 ? id + (head >> 4) : this.integer();
-      const value = this.value(head & 0xf, depth + 1);
+      const value = this.value(
+        head & 0xf,
+        depth + 1,
+        id === deferred?.[0] ? deferred.slice(1) : undefined,
+      );
       if (id >= 0 && id < FIELD_NAMES.length) fields[FIELD_NAMES[id]] = value;
     }
     return fields;
   }
 
-  private value(type: number, depth: number): unknown {
+  private value(type: number, depth: number, deferred?: readonly number[]): unknown {
     expectValid(depth < MAX_DEPTH, 'malformed data');
     switch (type) {
       case TYPES.true:
@@ -58,20 +113,26 @@ export class CompactReader {
       case TYPES.binary:
         return this.take(this.varint());
       case TYPES.list:
-        return this.list(depth);
+        return this.list(depth, deferred);
       default:
         expectValid(type === TYPES.struct, 'malformed data');
-        return this.struct(depth);
+        return deferred?.length === 0 ? this.defer(depth) : this.struct(depth, deferred);
     }
   }
 
-  private list(depth: number): unknown[] {
+  private defer(depth: number): number {
+    const start = this.offset;
+    this.offset = skipFields(this.bytes, start, depth);
+    return start;
+  }
+
+  private list(depth: number, deferred?: readonly number[]): unknown[] {
     const head = this.byte();
     const type = head & 0xf;
     const isBoolean = type === TYPES.true || type === TYPES.false;
     const items = [];
     for (let left = head >> 4 === LONG_LIST ? this.varint() : head >> 4; left > 0; left--) {
-      items.push(isBoolean ? this.byte() === TYPES.true : this.value(type, depth + 1));
+      items.push(isBoolean ? this.byte() === TYPES.true : this.value(type, depth + 1, deferred));
     }
     return items;
   }

@@ -9,8 +9,9 @@ import { type FetchedFooter, readFooter } from './read-footer.ts';
 const CHUNK_BYTES = 300;
 export const MAX_CACHED_CHUNKS = 500_000;
 
-export function countChunks({ fields, rowGroups }: Footer): number {
-  return fields.size * (rowGroups.length + 1);
+/** As if all were parsed. The bytes that they are parsed from count as more. */
+export function countChunks({ fields, rowGroups, storedBytes }: Footer): number {
+  return fields.size * (rowGroups.length + 1) + Math.floor(storedBytes / CHUNK_BYTES);
 }
 
 /** Parsed footers by file version. An old version is never asked for again, and ages out. */

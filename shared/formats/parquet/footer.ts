@@ -1,12 +1,21 @@
 import type { CompressionCodec } from 'hyparquet';
 import { CompressionCodecs } from 'hyparquet/src/constants.js';
+import { defined } from '../../errors/assert.ts';
 import { UNKNOWN_ZONE } from '../../pruning/zone.ts';
 import { bitmapDirectory } from './bitmap-index.ts';
 import { type ChunkGuides, locateGuides, NO_GUIDES } from './chunk-guides.ts';
-import { expectValid } from './corruption.ts';
-import { type Field, type Leaf, parseSchema } from './schema.ts';
+import { CompactReader } from './compact-protocol.ts';
+import { blameFile, expectValid } from './corruption.ts';
+import { type Field, type Leaf, parseSchema, type ReadableField } from './schema.ts';
 import { type ChunkStatistics, parseStatistics } from './statistics.ts';
-import { parseThrift, type ThriftChunk, type ThriftFooter } from './thrift.ts';
+import {
+  parseThrift,
+  parseThriftFooter,
+  type ThriftChunk,
+  type ThriftColumn,
+  type ThriftFooter,
+  type ThriftRowGroup,
+} from './thrift.ts';
 
 /** The pages of one column in one row group. */
 export interface Chunk {
@@ -35,8 +44,8 @@ export interface RowGroup {
   /** Its place among the rows of the file. */
   readonly firstRow: number;
   readonly rows: number;
-  /** By the `leaf` of each field that can be read. */
-  readonly chunks: readonly Chunk[];
+  /** It is parsed when first asked for, and so may prove corrupt only then. */
+  chunkOf(field: ReadableField): Chunk;
 }
 
 export interface Footer {
@@ -45,6 +54,7 @@ export interface Footer {
   readonly fieldsById: ReadonlyMap<number, Field>;
   /** Those that have rows. */
   readonly rowGroups: readonly RowGroup[];
+  readonly storedBytes: number;
 }
 
 export const MAGIC = 'PAR1';
@@ -101,45 +111,92 @@ function spanLeaves(raws: readonly ThriftChunk[], dataEnd: number): Chunk {
   };
 }
 
-function digest(raw: ThriftFooter, dataEnd: number): Footer {
-  const { field_2: schema, field_4: groups, field_7: orders } = raw;
-  const fields = parseSchema(schema);
+/** What the row groups of one footer share. */
+interface ChunkSource {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+  readonly dataEnd: number;
+  readonly fieldsByLeaf: ReadonlyMap<number, ReadableField>;
+  readonly orders: ThriftFooter['field_7'];
+  readonly bitmapIndexOf: ReturnType<typeof bitmapDirectory>;
+}
+
+class StoredRowGroup implements RowGroup {
+  private readonly chunks = new Map<number, Chunk>();
+
+  constructor(
+    readonly firstRow: number,
+    readonly rows: number,
+    private readonly ordinal: number,
+    private readonly offsets: ThriftRowGroup['field_1'],
+    private readonly source: ChunkSource,
+  ) {}
+
+  chunkOf({ leaf }: ReadableField): Chunk {
+    const known = this.chunks.get(leaf);
+    if (known) return known;
+    // As the file has it: a table may see a field retyped, or without some of its leaves.
+    const field = defined(this.source.fieldsByLeaf.get(leaf), 'field of the file');
+    const chunk = blameFile(this.source.path, 'the footer', () => this.parseChunk(field));
+    this.chunks.set(leaf, chunk);
+    return chunk;
+  }
+
+  private parseChunk(field: ReadableField): Chunk {
+    const { bytes, dataEnd, orders, bitmapIndexOf } = this.source;
+    const parseLeaf = ({ leaf }: Leaf) => {
+      const offset = this.offsets[leaf];
+      const column = Number.isInteger(offset)
+        ? parseThrift<ThriftColumn>(new CompactReader(bytes, offset))
+        : {};
+      expectValid(column.field_3, `no metadata for column "${field.name}"`);
+      return { column, chunk: column.field_3 };
+    };
+    if (field.kind === 'nested') {
+      return spanLeaves(
+        field.leaves.map((leaf) => parseLeaf(leaf).chunk),
+        dataEnd,
+      );
+    }
+    const { column, chunk } = parseLeaf(field);
+    const order = orders?.[field.leaf];
+    const knownOrder = !order || Boolean(order.field_1 ?? order.field_2);
+    const statistics = parseStatistics(chunk.field_12 ?? {}, field, this.rows, knownOrder);
+    const bitmapIndex = bitmapIndexOf(this.ordinal, field.leaf);
+    const guides = locateGuides(column, chunk, bitmapIndex, dataEnd, knownOrder);
+    return locateChunk(chunk, dataEnd, statistics, guides);
+  }
+}
+
+/** `start` is the footer's place in the file at `path`. */
+export function parseFooter(bytes: Uint8Array, start: number, path: string): Footer {
+  const raw = parseThriftFooter(bytes);
+  const fields = parseSchema(raw.field_2);
   const readable = fields.filter((field) => field.kind !== 'unsupported');
+  const source = {
+    path,
+    // A copy, or the footer would keep all that was read with it.
+    bytes: new Uint8Array(bytes),
+    dataEnd: start,
+    fieldsByLeaf: new Map(readable.map((field) => [field.leaf, field])),
+    orders: raw.field_7,
+    bitmapIndexOf: bitmapDirectory(raw.field_5),
+  };
   const rowGroups: RowGroup[] = [];
-  const bitmapIndexOf = bitmapDirectory(raw.field_5);
   let firstRow = 0;
-  for (const [ordinal, { field_1: columns, field_3: rowCount }] of groups.entries()) {
+  for (const [ordinal, { field_1: offsets, field_3: rowCount }] of raw.field_4.entries()) {
     const rows = Number(rowCount);
     expectValid(Number.isSafeInteger(rows) && rows >= 0, 'an impossible row count');
     if (rows === 0) continue;
-    const chunks: Chunk[] = [];
-    for (const field of readable) {
-      const chunkOf = ({ leaf }: Leaf) => {
-        const chunk = columns[leaf]?.field_3;
-        expectValid(chunk, `no metadata for column "${field.name}"`);
-        return chunk;
-      };
-      if (field.kind === 'nested') {
-        chunks[field.leaf] = spanLeaves(field.leaves.map(chunkOf), dataEnd);
-        continue;
-      }
-      const chunk = chunkOf(field);
-      const order = orders?.[field.leaf];
-      const knownOrder = !order || Boolean(order.field_1 ?? order.field_2);
-      const statistics = parseStatistics(chunk.field_12 ?? {}, field, rows, knownOrder);
-      const bitmapIndex = bitmapIndexOf(ordinal, field.leaf);
-      const guides = locateGuides(columns[field.leaf], chunk, bitmapIndex, dataEnd, knownOrder);
-      chunks[field.leaf] = locateChunk(chunk, dataEnd, statistics, guides);
-    }
-    rowGroups.push({ firstRow, rows, chunks });
+    rowGroups.push(new StoredRowGroup(firstRow, rows, ordinal, offsets, source));
     firstRow += rows;
   }
   const fieldsById = new Map<number, Field>();
   for (const field of fields) if (field.id !== undefined) fieldsById.set(field.id, field);
-  return { fields: new Map(fields.map((field) => [field.name, field])), fieldsById, rowGroups };
-}
-
-/** `start` is the footer's place in its file. */
-export function parseFooter(bytes: Uint8Array, start: number): Footer {
-  return digest(parseThrift<ThriftFooter>(bytes), start);
+  return {
+    fields: new Map(fields.map((field) => [field.name, field])),
+    fieldsById,
+    rowGroups,
+    storedBytes: bytes.length,
+  };
 }

@@ -55,6 +55,8 @@ export async function readFooter(file: OpenFile): Promise<FetchedFooter> {
     missing > 0
       ? Buffer.concat([await readRange(file, start, missing), tail])
       : tail.subarray(-missing);
-  const footer = blameFile(path, 'the footer', () => parseFooter(bytes.subarray(0, length), start));
+  const footer = blameFile(path, 'the footer', () =>
+    parseFooter(bytes.subarray(0, length), start, path),
+  );
   return isRemote(path) ? { ...footer, tail: new Uint8Array(bytes) } : footer;
 }

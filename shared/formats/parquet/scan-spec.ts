@@ -80,5 +80,5 @@ export function zoneIn(
   if (value !== undefined) return zoneOfValue(value);
   const field = findField(footer, name);
   if (!file.trusted || field?.kind !== 'flat') return UNKNOWN_ZONE;
-  return widenZone(footer.rowGroups[rowGroup].chunks[field.leaf].statistics, field.type, type);
+  return widenZone(footer.rowGroups[rowGroup].chunkOf(field).statistics, field.type, type);
 }

@@ -52,8 +52,8 @@ export interface ThriftTemporalType {
 }
 
 export interface ThriftRowGroup {
-  /** A chunk for each leaf. */
-  readonly field_1: readonly ThriftColumn[];
+  /** For each leaf, where in the footer its `ThriftColumn` lies. */
+  readonly field_1: readonly number[];
   /** Rows. */
   readonly field_3: bigint;
 }
@@ -150,4 +150,9 @@ export interface ThriftColumnIndex {
 /** The structure that the bytes begin with, or that a reader is at. */
 export function parseThrift<Struct extends object>(input: Uint8Array | CompactReader): Struct {
   return (input instanceof CompactReader ? input : new CompactReader(input)).struct() as Struct;
+}
+
+/** Most of a footer describes chunks that a query does not read, so those are left for later. */
+export function parseThriftFooter(bytes: Uint8Array): ThriftFooter {
+  return new CompactReader(bytes).struct(0, [4, 1]) as ThriftFooter;
 }

@@ -38,12 +38,12 @@ describe('part of a chunk', () => {
   const path = writeSmallPages();
   const file = readFileSync(path);
   const start = file.length - 8 - file.readUInt32LE(file.length - 8);
-  const { fields, rowGroups } = parseFooter(file.subarray(start, -8), start);
-  const [{ rows, chunks }] = rowGroups;
+  const { fields, rowGroups } = parseFooter(file.subarray(start, -8), start, path);
+  const [{ rows }] = rowGroups;
 
   function decode(decoder, name, keep) {
     const field = fields.get(name);
-    const { offset, bytes, codec, leaves } = chunks[field.leaf];
+    const { offset, bytes, codec, leaves } = rowGroups[0].chunkOf(field);
     const parts = [file.subarray(offset, offset + bytes)];
     const column = {
       name,
