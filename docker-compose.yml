@@ -19,7 +19,8 @@ x-cluster: &cluster
 services:
   leader:
     <<: *shoal
-    command: [serve, --nodes, "0", --pg-port, "5439", --http-port, "8439", --redis, "redis://redis:6379"]
+    command:
+      [serve, --nodes, "0", --pg-port, "5439", --http-port, "8439", --redis, "redis://redis:6379"]
     environment:
       <<: *cluster
       SHOAL_ADMIN_PASSWORD: ${SHOAL_ADMIN_PASSWORD:?set it to the password for the user admin}
