@@ -23,10 +23,7 @@ const TEXT = [{ name: 't', type: VARCHAR }];
 const textBatch = (values) => ({ rows: values.length, columns: [vectorOf(values, 'text')] });
 const result = (columns, batches) => ({ columns, batches, statistics: () => STATISTICS });
 
-const OPEN_LOGINS = {
-  anonymous: () => ADMIN_LOGIN,
-  attempt: async () => ({ withPassword: async () => ADMIN_LOGIN }),
-};
+const OPEN_LOGINS = { anonymous: () => ADMIN_LOGIN, withBasic: async () => ADMIN_LOGIN };
 
 let script: (session: object, signal: AbortSignal) => object;
 let address = '';
