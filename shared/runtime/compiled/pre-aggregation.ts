@@ -25,11 +25,13 @@ interface Stretch {
 }
 
 const START: Stretch = { groups: 0, runs: 0, meanGroups: 0, newShare: 1 };
+/** An estimate cannot tell sorted keys, which need no table, from scattered ones, which fill it. */
+const HEDGED_GROUPS = 350_000;
 
 /** About the most groups that a slice holds, if so many rows have so many keys between them. */
 export function groupsHeld(rows: number, keys: number): number {
   const mayRepeat = keys <= MAX_GROUPS && keys <= rows / 2;
-  return Math.min(rows, keys, mayRepeat ? MAX_GROUPS : TRIAL_GROUPS);
+  return Math.min(rows, keys, mayRepeat ? HEDGED_GROUPS : TRIAL_GROUPS);
 }
 
 /**
