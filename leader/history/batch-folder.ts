@@ -12,8 +12,8 @@ import { type HistoryLimits, newestWithin } from './limits.ts';
 const BATCH_STATEMENTS = 100;
 const BATCH_BYTES = 256 * 1024;
 const READS_AT_ONCE = 32;
-/** When its last statement ended, which batch it is, and how many it holds. */
-const FILE_NAME = /\/\d{15}-([\da-f]{16})-(\d+)\.json$/;
+/** When its last statement ended, which batch it is, how many it holds, and its leader's limits. */
+const FILE_NAME = /\/\d{15}-([\da-f]{16})-(\d+)-(\d+)-(\d+)\.json$/;
 /** What a leader that was killed in a write leaves in a folder. */
 const DRAFT_NAME = /\/\.[\da-f]+\.tmp$/;
 const DRAFT_LIFE_MS = 3_600_000;
@@ -22,6 +22,14 @@ interface Batch {
   readonly id: string;
   readonly statements: readonly PackedStatement[];
   readonly path?: string;
+}
+
+interface BatchFile {
+  readonly path: string;
+  readonly size: number;
+  readonly count: number;
+  /** Of the leader that wrote it. */
+  readonly limits: HistoryLimits;
 }
 
 const newBatch = (): Batch => ({ id: randomBytes(8).toString('hex'), statements: [] });
@@ -57,7 +65,7 @@ export class BatchFolder {
       if (before.path) await this.remove([before.path]);
       else hasNewBatch = true;
     }
-    if (hasNewBatch) await this.remove((await this.survey()).surplus);
+    if (hasNewBatch) await this.prune();
   }
 
   /** Fetches the files that it has not read before. */
@@ -81,10 +89,20 @@ export class BatchFolder {
   private async write(id: string, statements: readonly PackedStatement[]): Promise<Batch> {
     const endMs = `${statements.at(-1)?.summary.endMs}`.padStart(15, '0');
     const count = `${statements.length}`.padStart(3, '0');
-    const path = `${this.folder}/${endMs}-${id}-${count}.json`;
+    const limits = `${this.limits.statements}-${this.limits.bytes}`;
+    const path = `${this.folder}/${endMs}-${id}-${count}-${limits}.json`;
     await this.storage.put(path, encodeBatch(statements));
     this.contents.set(path, statements);
     return { id, statements, path };
+  }
+
+  /** By the widest limits in the folder, so that no leader cuts short another's longer history. */
+  private async prune(): Promise<void> {
+    const { files, leavings } = await this.survey();
+    const widest = (limit: keyof HistoryLimits) =>
+      files.reduce((most, { limits }) => Math.max(most, limits[limit]), this.limits[limit]);
+    const needed = countNeeded(files, { statements: widest('statements'), bytes: widest('bytes') });
+    await this.remove([...leavings, ...files.slice(needed).map(({ path }) => path)]);
   }
 
   private remove(paths: readonly string[]): Promise<void> {
@@ -94,8 +112,8 @@ export class BatchFolder {
 
   /** Says whether all that it listed was still there. */
   private async readKept(): Promise<boolean> {
-    const { kept } = await this.survey();
-    const unread = kept.filter((path) => !this.contents.has(path));
+    const { wanted } = await this.survey();
+    const unread = [...wanted].filter((path) => !this.contents.has(path));
     const found = await mapBounded(unread, READS_AT_ONCE, (path) => this.read(path));
     return found.every(Boolean);
   }
@@ -113,28 +131,34 @@ export class BatchFolder {
     return true;
   }
 
-  /** Parts the files that the limits need from the rest, and forgets what it read of those. */
-  private async survey(): Promise<{ kept: string[]; surplus: string[] }> {
+  /** Lists the batches, newest first, and forgets what it read of those that it no longer wants. */
+  private async survey() {
     const known = [...this.contents.keys()];
     const entries: StoredEntry[] = [];
     for await (const entry of this.storage.walk(this.folder)) entries.push(entry);
-    const newest = new Map<string, string>();
-    const surplus: string[] = [];
-    let { statements, bytes } = this.limits;
+    const batches = new Map<string, BatchFile>();
+    const leavings: string[] = [];
     for (const { path, size, modifiedMs } of entries.reverse()) {
-      const name = FILE_NAME.exec(path);
-      if (!name) {
-        if (DRAFT_NAME.test(path) && modifiedMs < Date.now() - DRAFT_LIFE_MS) surplus.push(path);
-      } else if (newest.has(name[1]) || statements <= 0 || bytes <= 0) {
-        surplus.push(path);
-      } else {
-        newest.set(name[1], path);
-        statements -= Number(name[2]);
-        bytes -= size;
-      }
+      const [, id, ...numbers] = FILE_NAME.exec(path) ?? [];
+      const [count, statements, bytes] = numbers.map(Number);
+      if (!id) {
+        if (DRAFT_NAME.test(path) && modifiedMs < Date.now() - DRAFT_LIFE_MS) leavings.push(path);
+      } else if (batches.has(id)) leavings.push(path);
+      else batches.set(id, { path, size, count, limits: { statements, bytes } });
     }
-    const kept = new Set(newest.values());
-    for (const path of known) if (!kept.has(path)) this.contents.delete(path);
-    return { kept: [...kept], surplus };
+    const files = [...batches.values()];
+    const wanted = new Set(files.slice(0, countNeeded(files, this.limits)).map(({ path }) => path));
+    for (const path of known) if (!wanted.has(path)) this.contents.delete(path);
+    return { files, wanted, leavings };
   }
+}
+
+/** How many of the first files it takes to reach either limit. */
+function countNeeded(files: readonly BatchFile[], { statements, bytes }: HistoryLimits): number {
+  let needed = 0;
+  for (; needed < files.length && statements > 0 && bytes > 0; needed++) {
+    statements -= files[needed].count;
+    bytes -= files[needed].size;
+  }
+  return needed;
 }

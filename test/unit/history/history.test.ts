@@ -82,6 +82,21 @@ test('two leaders see the newest of both, and the folder stays within the count'
   expect(await idsIn(await open(root))).toEqual(range(91, 100));
 });
 
+test('a leader with lower limits leaves a longer history whole, until that has rolled over', async () => {
+  const root = tempDir();
+  const server = await open(root, { statements: 6 });
+  for (const id of range(1, 3)) await record(server, [id]);
+  const visit = async (id: number) => {
+    const visitor = await open(root, { statements: 1, bytes: 2000 });
+    await record(visitor, [id]);
+    expect(await idsIn(visitor)).toEqual([id]);
+  };
+  for (const id of range(4, 6)) await visit(id);
+  expect(await idsIn(await open(root, { statements: 6 }))).toEqual(range(1, 6));
+  for (const id of range(7, 10)) await visit(id);
+  expect(filesOf(root)).toHaveLength(1);
+});
+
 test('the bytes are bounded too, in memory and in the folder', async () => {
   const root = tempDir();
   const history = await open(root, { bytes: 500_000 });
