@@ -1,4 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { log } from '../../shared/log/log.ts';
 import { formatByteSize } from '../../shared/memory/byte-size.ts';
 import type { RoleId } from '../catalog/access-objects.ts';
 import type { QueryProfile } from '../profile/document.ts';
@@ -197,8 +198,17 @@ export class RunningStatement {
     const isUnknown =
       error instanceof ShoalError && error.condition === 'transactionResolutionUnknown';
     const cause = isUnknown ? error : (this.stoppedBy ?? error);
-    this.end(this.signal.aborted ? 'canceled' : 'failed', cause);
-    return cause;
+    if (this.signal.aborted) {
+      this.end('canceled', cause);
+      return cause;
+    }
+    // Only here is a bug's query known. As a ShoalError, it is not logged again by the protocol.
+    const failure = ShoalError.from(cause);
+    if (failure.condition === 'internalError') {
+      log.error('internal error', { queryId: this.record.id, err: cause });
+    }
+    this.end('failed', failure);
+    return failure;
   }
 
   private enter(status: Status): void {
