@@ -19,7 +19,7 @@ export function mayBeCut(kept: string): boolean {
 
 /** The lines after the first quote the statement. */
 export function keptError({ message }: Error): string {
-  return copy(message.split('\n', 1)[0].slice(0, MAX_CHARACTERS));
+  return copy(concealUrls(message.split('\n', 1)[0].slice(0, MAX_CHARACTERS)));
 }
 
 /** A slice of a string would keep all of it alive. */
