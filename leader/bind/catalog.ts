@@ -38,6 +38,7 @@ export interface StatementFacts {
   readonly sessionUser: string;
   readonly sessionId: number;
   readonly lastQueryId?: number;
+  readonly lastCopyId?: number;
   readonly postgres: PostgresCatalog;
   readonly settings: SettingValues;
 }

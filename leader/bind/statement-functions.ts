@@ -39,6 +39,7 @@ export const STATEMENT_FUNCTIONS = new Map<string, (facts: StatementFacts) => Ex
   ['session_user', ({ sessionUser }) => literal(sessionUser, types.VARCHAR)],
   ['pg_backend_pid', ({ sessionId }) => literal(BigInt(sessionId), types.INTEGER)],
   ['pg_last_query_id', ({ lastQueryId = -1 }) => literal(BigInt(lastQueryId), types.INTEGER)],
+  ['pg_last_copy_id', ({ lastCopyId = -1 }) => literal(BigInt(lastCopyId), types.INTEGER)],
   ['pg_is_in_recovery', () => FALSE],
   ['version', () => literal(`PostgreSQL ${POSTGRES_VERSION} on Shoal ${VERSION}`, types.VARCHAR)],
   ['current_catalog', () => literal(DATABASE, types.VARCHAR)],

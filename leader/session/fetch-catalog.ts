@@ -52,13 +52,15 @@ export async function fetchCatalog(
   sources: Sources,
 ): Promise<Catalog> {
   const { names, nowMs, rights, sessionUser } = sources;
+  const session = sources.workload.sessions.get(sources.sessionId);
   const facts = {
     nowMs,
     currentSchema: names.currentSchema(),
     currentUser: rights.user.name,
     sessionUser,
     sessionId: sources.sessionId,
-    lastQueryId: sources.workload.sessions.get(sources.sessionId)?.lastQueryId,
+    lastQueryId: session?.lastQueryId,
+    lastCopyId: session?.lastCopyId,
     postgres: sources.postgres,
     settings: sources.settingValues,
   };

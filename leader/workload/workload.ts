@@ -21,6 +21,7 @@ export interface SessionActivity {
   last?: Pick<StatementRecord, 'id' | 'sql' | 'startMs'>;
   /** For `pg_last_query_id()`. */
   lastQueryId?: number;
+  lastCopyId?: number;
 }
 
 /** A leader's sessions and their statements: those that wait or run, and the last that ended. */
@@ -79,6 +80,7 @@ export class Workload {
     if (session) {
       session.last = { id, sql, startMs };
       if (isQuery(record.type) && !record.readsSystem) session.lastQueryId = id;
+      if (record.type === 'COPY') session.lastCopyId = id;
     }
     this.totals.add(record);
     if (PROFILING) this.history.add(record);

@@ -2,6 +2,7 @@
 
 import {
   BIGINT,
+  BOOLEAN,
   DOUBLE,
   INTEGER,
   TIMESTAMP,
@@ -55,6 +56,9 @@ const SYS_QUERY_HISTORY = systemTable('sys_query_history', summaries, [
   ['segments_compiled', INTEGER, (it) => it.digest?.segmentsCompiled],
   ['segments_reused', INTEGER, (it) => it.digest?.segmentsReused],
   ['alerts', INTEGER, (it) => it.digest?.alerts],
+  ...always(BOOLEAN, false, 'result_cache_hit'),
+  ...always(BIGINT, null, 'transaction_id'),
+  ...always(VARCHAR, null, 'query_label'),
 ]);
 
 const STV_RECENTS = systemTable('stv_recents', summaries, [

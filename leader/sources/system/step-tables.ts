@@ -44,7 +44,10 @@ function segments({ plans }: QueryProfile) {
 }
 
 function slices(profile: QueryProfile) {
-  return segments(profile).flatMap((it) => it.segment.slices.map((slice) => ({ ...it, slice })));
+  return segments(profile).flatMap((it) => {
+    const steps = it.plan.steps.filter(({ id }) => it.segment.steps.includes(id));
+    return it.segment.slices.map((slice) => ({ ...it, steps, slice }));
+  });
 }
 
 const SEQUENCE: SystemColumn<Profiled<InPlan>> = [
@@ -118,6 +121,14 @@ function meanMs({ segment }: PlacedStep): number | undefined {
   return segment?.sliceCount ? segment.activeMs / segment.sliceCount : undefined;
 }
 
+const bytesOf = (step: StepProfile) => outputBytes(step) ?? inputBytes(step);
+const hasSpilled = ({ counters }: StepProfile) => counters.SpilledBytes > 0;
+
+function perSecond(count: number | undefined, { segment }: PlacedStep): number | undefined {
+  const ms = segment?.maxSliceMs;
+  return ms && count !== undefined ? (count * 1000) / ms : undefined;
+}
+
 const SVL_QUERY_SUMMARY = profileTable('svl_query_summary', 'query', steps, [
   USERID,
   QUERY,
@@ -127,9 +138,11 @@ const SVL_QUERY_SUMMARY = profileTable('svl_query_summary', 'query', steps, [
   ['maxtime', BIGINT, ({ item }) => micros(item.segment?.maxSliceMs)],
   ['avgtime', BIGINT, ({ item }) => micros(meanMs(item))],
   ['rows', BIGINT, ({ item }) => item.step.actualRows],
-  ['bytes', BIGINT, ({ item }) => outputBytes(item.step) ?? inputBytes(item.step)],
+  ['bytes', BIGINT, ({ item }) => bytesOf(item.step)],
+  ['rate_row', DOUBLE, ({ item }) => perSecond(item.step.actualRows, item)],
+  ['rate_byte', DOUBLE, ({ item }) => perSecond(bytesOf(item.step), item)],
   ['label', VARCHAR, ({ item }) => item.step.label],
-  ['is_diskbased', VARCHAR, ({ item }) => flag(item.step.counters.SpilledBytes > 0)],
+  ['is_diskbased', VARCHAR, ({ item }) => flag(hasSpilled(item.step))],
   ['workmem', BIGINT, ({ item }) => item.plan.memory?.grantBytes],
   ['is_rrscan', VARCHAR, ({ item }) => flag(skipsRows(item.step))],
   ['rows_pre_filter', BIGINT, ({ item }) => item.step.counters.RawRowsRead],
@@ -154,6 +167,10 @@ const SVL_QUERY_REPORT = profileTable('svl_query_report', 'query', slices, [
   ['label', VARCHAR, ({ item }) => item.segment.label],
   ['node', INTEGER, ({ item }) => item.slice.node],
   ['active_time', BIGINT, ({ item }) => micros(item.slice.activeMs)],
+  ['is_diskbased', VARCHAR, ({ item }) => flag(item.steps.some(hasSpilled))],
+  ['workmem', BIGINT, ({ item }) => item.plan.memory?.grantBytes],
+  ['is_rrscan', VARCHAR, ({ item }) => flag(item.steps.some(skipsRows))],
+  ...always(BIGINT, null, 'bytes rows_pre_filter'),
   SEQUENCE,
 ]);
 
@@ -165,6 +182,7 @@ function compiling({ profile, item }: Profiled<ReturnType<typeof segments>[numbe
 
 const SVL_COMPILE = profileTable('svl_compile', 'query', segments, [
   USERID,
+  ...always(BIGINT, null, 'xid'),
   ['pid', INTEGER, ({ summary }) => summary.session],
   QUERY,
   ['segment', INTEGER, ({ item }) => item.segment.id],

@@ -2,7 +2,7 @@ import { BIGINT, decimal, INTEGER, VARCHAR } from '../../../shared/types/sql-typ
 import { DATABASE, type TableDefinition } from '../../catalog/objects.ts';
 import { sumRows, unsortedRows } from '../../tables/sortedness.ts';
 import { mapBounded } from '../map-bounded.ts';
-import { type SystemState, systemTable, tableNumber } from './system-table.ts';
+import { always, type SystemState, systemTable, tableNumber } from './system-table.ts';
 
 const TABLES_AT_ONCE = 16;
 const MEGABYTE = 1024 * 1024;
@@ -12,11 +12,11 @@ type Info = Awaited<ReturnType<typeof tableInfos>>[number];
 function tableInfos({ transaction, rights }: SystemState) {
   const tables = transaction.catalog.all('table').filter((table) => rights.has('select', table));
   return mapBounded(tables, TABLES_AT_ONCE, async (table) => {
-    const { files, metadataLocation } = await transaction.contents(table);
+    const { files, metadataLocation, sketch } = await transaction.contents(table);
     const data = files.filter(({ content }) => content === 'data');
     const deletes = files.filter(({ content }) => content !== 'data');
     const { bucketCount } = transaction;
-    return { table, files, data, deletes, metadataLocation, bucketCount };
+    return { table, files, data, deletes, metadataLocation, sketch, bucketCount };
   });
 }
 
@@ -43,6 +43,12 @@ function unsorted({ table, data }: Info): number | undefined {
   return (100 * unsortedRows(data, table.sortKey)) / Math.max(sumRows(data), 1);
 }
 
+function staleness({ data, deletes, sketch }: Info): number {
+  const rows = Math.max(sumRows(data) - sumRows(deletes), 0);
+  const analyzed = sketch?.rows ?? 0;
+  return (100 * Math.abs(rows - analyzed)) / Math.max(rows, analyzed, 1);
+}
+
 export const SVV_TABLE_INFO = systemTable('svv_table_info', tableInfos, [
   ['database', VARCHAR, () => DATABASE],
   ['schema', VARCHAR, ({ table }) => table.schema],
@@ -61,4 +67,8 @@ export const SVV_TABLE_INFO = systemTable('svv_table_info', tableInfos, [
   ['data_files', INTEGER, ({ data }) => data.length],
   ['delete_files', INTEGER, ({ deletes }) => deletes.length],
   ['metadata_location', VARCHAR, ({ metadataLocation }) => metadataLocation],
+  ['stats_off', decimal(5, 2), staleness],
+  ...always(decimal(10, 4), null, 'pct_used'),
+  ...always(BIGINT, null, 'empty'),
+  ...always(decimal(19, 2), null, 'skew_sortkey1'),
 ]);

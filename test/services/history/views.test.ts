@@ -190,6 +190,34 @@ test('svv_table_info has the size, the skew and the unsorted share', async () =>
   ).toBe('1 40.00 25.00');
 });
 
+test('stats_off rises with the rows that are deleted, until ANALYZE', async () => {
+  const off = () =>
+    only(
+      `SELECT stats_off, pct_used, empty, skew_sortkey1 FROM svv_table_info WHERE "table" = 'stale'`,
+    );
+  await rows('CREATE TABLE stale AS SELECT i FROM generate_series(1, 100) AS g(i)');
+  await rows('DELETE FROM stale WHERE i > 75');
+  expect((await off()).trim()).toBe('25.00');
+  await rows('ANALYZE stale');
+  expect((await off()).trim()).toBe('0.00');
+});
+
+test('the columns that queries for Redshift name are there', async () => {
+  const id = await idOf('SELECT sum(kind) FROM sales WHERE id = 7');
+  expect(
+    await only(`SELECT abs(rate_row * maxtime / 1e6 / rows - 1) < 0.01, rate_byte > 0
+      FROM svl_query_summary WHERE query = ${id} AND label LIKE 'Scan%'`),
+  ).toBe('true true');
+  expect(
+    await only(`SELECT max(is_rrscan), max(is_diskbased), max(workmem) > 0, count(bytes), count(rows_pre_filter)
+      FROM svl_query_report WHERE query = ${id}`),
+  ).toBe('t f true 0 0');
+  expect(
+    await only(`SELECT DISTINCT result_cache_hit, coalesce(xid, transaction_id, -1), query_label IS NULL
+      FROM sys_query_history JOIN svl_compile ON query = query_id WHERE query = ${id}`),
+  ).toBe('false -1 true');
+});
+
 test("users see only their own, and a new user not those of the name's last holder", async () => {
   writeFileSync(`${base}/bad.csv`, 'seven\n');
   const create = [
@@ -220,6 +248,10 @@ test("users see only their own, and a new user not those of the name's last hold
   expect(
     await ann('SELECT raw_line FROM stl_load_errors WHERE query = pg_last_query_id()'),
   ).toEqual(['seven']);
+  await ann('SELECT 1');
+  expect(await ann('SELECT raw_line FROM stl_load_errors WHERE query = pg_last_copy_id()')).toEqual(
+    ['seven'],
+  );
   const folder = `${data}/catalog/history/statements`;
   for (const sql of [`FROM read_csv('${folder}/*')`, `COPY kinds TO '${folder}/x.csv'`]) {
     expect((await failureOf(ann(sql))).sqlState).toBe('42501');
@@ -245,6 +277,7 @@ test('no secret reaches the views, the files or the log', async () => {
   await rows(
     "SELECT count(*) FROM sales WHERE id::text <> 'https://bob:hunter2@127.0.0.1/x?key=hunter2'",
   );
+  await failureOf(rows("SELECT 'https://127.0.0.1/x?key=hunter2'::INTEGER"));
   await rows(
     `UNLOAD ('SELECT * FROM kinds') TO '${base}/out/' ACCESS_KEY_ID 'id' SECRET_ACCESS_KEY 'hunter2'`,
   );
