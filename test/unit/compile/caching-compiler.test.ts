@@ -27,7 +27,7 @@ test('a hit neither generates nor compiles', async () => {
   const [first] = (await compiler.compile([request('a')], true)).segments;
   const again = request('a');
   expect(await compiler.compile([again], true)).toEqual({
-    segments: [{ ...first, origin: 'memory' }],
+    segments: [{ ...first, origin: 'memory', compileMs: 0 }],
     generateMs: 0,
     compileMs: 0,
   });
