@@ -8,6 +8,7 @@ import { countedMessage } from '../../shared/task/transfer.ts';
 import { encodeBatch } from '../../shared/vectors/ipc.ts';
 import { copyRows } from '../../shared/vectors/select.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
+import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import { batchesOf, merged, type Run } from '../sort/runs.ts';
 import type { Workspace } from '../sort/workspace.ts';
@@ -157,10 +158,21 @@ export class ReturnChannel {
   /** Each batch is good until the next. Undefined is a pause in long work. */
   private *sortedRows(): Generator<Batch | undefined> {
     const { runs, spec, space } = this;
-    if (runs.length <= 1) return yield* batchesOf(runs.flat(), space);
+    let skip = spec.skip ?? 0;
+    if (runs.length <= 1) {
+      for (const batch of batchesOf(runs.flat(), space)) {
+        yield skip < batch.rows ? sliceBatch(batch, skip, batch.rows) : undefined;
+        skip = Math.max(skip - batch.rows, 0);
+      }
+      return;
+    }
     const memory = new Loan(space.memory);
     for (const rows of merged(runs, spec, space)) {
-      yield rows && copyRows(rows.batch, rows.order, memory);
+      const count = rows?.order.length ?? 0;
+      yield rows && skip < count
+        ? copyRows(rows.batch, rows.order.subarray(skip), memory)
+        : undefined;
+      skip = Math.max(skip - count, 0);
       memory.clear();
     }
   }

@@ -158,13 +158,14 @@ class Distributor implements DistributionContext {
     const enough = limit === undefined ? undefined : limit + offset;
     const side = onLeader(this.place(plan.input, needed), [], enough);
     const rows = this.estimator.rows(plan);
+    const input = this.nodeCount === 1 && offset > 0 ? skipping(side.plan, offset) : side.plan;
     return {
       ...side,
       plan: {
         kind: 'limit',
         site: 'leader',
         rows,
-        input: side.plan,
+        input,
         columns: side.columns,
         limit,
         offset,
@@ -186,6 +187,11 @@ class Distributor implements DistributionContext {
       partitioning: ANYWHERE,
     };
   }
+}
+
+/** A node that has all the sorted rows need not send those before an offset. */
+function skipping(plan: PhysicalPlan, skip: number): PhysicalPlan {
+  return plan.kind === 'gather' && plan.order.length > 0 ? { ...plan, skip } : plan;
 }
 
 function storedPartitioning({ source: { distribution }, columns }: Scan): Partitioning {

@@ -184,6 +184,8 @@ interface Ordered {
 export interface GatherNode extends Placed, Ordered {
   readonly kind: 'gather';
   readonly limit?: number;
+  /** The only node drops this many first rows in order: the OFFSET of the limit above. */
+  readonly skip?: number;
 }
 
 /** Only on the leader. */

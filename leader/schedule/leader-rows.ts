@@ -67,7 +67,7 @@ async function* sourceRows(source: LeaderSource, run: QueryRun): AsyncGenerator<
     case 'limit':
       return yield* limited(
         leaderRows(source.input, source.columns, run),
-        source.offset,
+        source.offset - ((source.input.kind === 'gather' && source.input.skip) || 0),
         source.limit,
       );
     case 'sort':

@@ -20,7 +20,8 @@ export function sinkSpecOf(sink: Sink, facts: readonly Facts[], state: QueryStat
   switch (sink.kind) {
     case 'gather': {
       const order = sortKeysOf(sink.order, sink.columns);
-      return { kind: 'return', channel: RETURN_CHANNEL, shapes, order, limit: sink.limit };
+      const { limit, skip } = sink;
+      return { kind: 'return', channel: RETURN_CHANNEL, shapes, order, limit, skip };
     }
     case 'save':
       return {

@@ -125,6 +125,8 @@ export type SinkSpec =
       readonly order: readonly SortKey[];
       /** The node need send no more than this many rows: the first in order, or any. */
       readonly limit?: number;
+      /** Of those, this many first in order are dropped. */
+      readonly skip?: number;
     }
   | WriteSinkSpec
   /** The segment runs only to flag the matched rows of a join table. */

@@ -52,7 +52,7 @@ function accumulate({ accumulator, state }: Total, row: Row, group: Code): void 
   const { code } = row;
   const add = () => {
     const value = accumulator.input ? evaluate(accumulator.input, row) : booleanValue(js`1`);
-    const scalar = { class: value.class, parts: value.parts };
+    const scalar = { class: value.class, parts: value.parts, words: value.words };
     whenValid(code, [value], () => ACCUMULATORS[accumulator.kind].add(code, state, group, scalar));
   };
   if (accumulator.filter) code.when(isTrue(evaluate(accumulator.filter, row)), add);

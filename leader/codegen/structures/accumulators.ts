@@ -68,7 +68,9 @@ function extreme(sign: -1 | 0 | 1): AccumulatorCode {
       shape.class === 'text' ? js`new ${rt.TextExtremes}(${sign}, memory)` : newColumn(shape),
     add(code, state, group, value) {
       if (state.class === 'text') {
-        code.run(js`${code.share(state.vector)}.offer(${group}, ${list(value.parts)})`);
+        const [extremes, parts] = [code.share(state.vector), list(value.parts)];
+        if (value.words) code.run(js`${extremes}.offerWords(${group}, ${parts}, ${value.words()})`);
+        else code.run(js`${extremes}.offer(${group}, ${parts})`);
         return;
       }
       const best = loadValue(code, state, group);

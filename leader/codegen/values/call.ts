@@ -44,7 +44,14 @@ function callOnScalars(code: Kernel, term: TermOf<'call'>, values: readonly Oper
   if (term.overflows) checkOverflow(code, result, term.overflows);
   if (term.guessed) checkExact(code, result.parts[0]);
   const { parts } = convert(result, term.class);
-  return { class: term.class, parts, valid: definition.givesNull ? emitted.valid : undefined };
+  // A piece of an argument lies in the same bytes.
+  const words = values.find((value) => value.words && value.parts[0] === parts[0])?.words;
+  return {
+    class: term.class,
+    parts,
+    words,
+    valid: definition.givesNull ? emitted.valid : undefined,
+  };
 }
 
 /** A function's code runs only if its result is not NULL. */
@@ -52,6 +59,11 @@ export function callFunction(code: Kernel, term: TermOf<'call'>, args: readonly 
   const valid = definitionOf(term.name).skipsNulls ? anyValid(args) : allValid(args);
   if (!valid) return callOnScalars(code, term, args);
   const result = declareValue(code, term);
-  code.when(valid, () => assignValue(code, result, callOnScalars(code, term, args)));
-  return result;
+  let words: Value['words'];
+  code.when(valid, () => {
+    const value = callOnScalars(code, term, args);
+    assignValue(code, result, value);
+    words = value.words;
+  });
+  return { ...result, words };
 }

@@ -1,13 +1,20 @@
 // Cutting text at a delimiter.
 
 import { VARCHAR } from '../../../shared/types/sql-type.ts';
-import { type Code, js, rt } from '../../codegen/fragments/code.ts';
-import { asText } from '../../codegen/values/scalar.ts';
+import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
+import { asText, type Scalar, textScalar } from '../../codegen/values/scalar.ts';
 import { validBit } from '../../codegen/values/value.ts';
 import { literal } from '../../plan/build-expr.ts';
-import type { Operand, ScalarFunction } from '../definition.ts';
-import { appending, builtList, bytesDatum, spread, TEXT_LIST, textWhen } from '../emitters.ts';
+import type { CallSite, Operand, ScalarFunction } from '../definition.ts';
+import { builtList, bytesDatum, spread, TEXT_LIST, textWhen } from '../emitters.ts';
 import { overloaded } from '../overloads.ts';
+
+function emitPiece({ code, args }: CallSite): Scalar {
+  const { bytes, end } = asText(args[0]);
+  const start = code.constant('from', js`${rt.startOfPiece}(${spread(args)})`);
+  const rest = list([bytes, start, end, ...args[1].parts]);
+  return textScalar({ bytes, start, end: js`${rt.endOfPiece}(${rest})` });
+}
 
 const splitPart = overloaded(
   {
@@ -22,7 +29,7 @@ const splitPart = overloaded(
       gives: VARCHAR,
       raises: true,
       isSafeOn: ([, , position]) => position.kind === 'literal' && position.value !== 0n,
-      emit: appending(rt.appendPiece),
+      emit: emitPiece,
     },
   ],
 );

@@ -4,6 +4,7 @@ import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
 import {
   asNumber,
   asText,
+  inWords,
   numberScalar,
   type Scalar,
   textScalar,
@@ -53,7 +54,11 @@ const length = overloaded(
       takes: [VARCHAR],
       gives: BIGINT,
       range: () => COUNT_RANGE,
-      emit: calling(rt.countCharacters),
+      emit: (site) => {
+        const [text] = site.args;
+        if (!text.words) return calling(rt.countCharacters)(site);
+        return numberScalar(js`${rt.countCharactersByWords}(${list(inWords(text))})`);
+      },
     },
     countingBytes(BLOB),
     { takes: ['list'], rewrite: (args) => boundCall(LIST_LENGTH, args) },

@@ -2,7 +2,7 @@ import { aggregateProperties } from '../../functions/aggregates.ts';
 import { columnRef } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { exprKey } from '../../plan/expr-key.ts';
-import type { Aggregate, AggregateCall, Ids, Plan } from '../../plan/plan.ts';
+import type { Aggregate, AggregateCall, Ids, Plan, Scan } from '../../plan/plan.ts';
 import { columnsUsed, substitute } from '../../plan/walk-expr.ts';
 import { outputOf } from '../../plan/walk-plan.ts';
 import { caseWhen, extend, join, newItem, readShare, renaming } from '../build-plan.ts';
@@ -67,16 +67,17 @@ function deduplicate(plan: Aggregate, ids: Ids): Plan {
 function computeApart(plan: Aggregate, families: AggregateCall[][], ids: Ids): Plan {
   const groups = plan.keys.map(({ column, expr }) => newItem(column.name, expr, ids));
   const definition = extend(plan.input, groups);
-  const columns = outputOf(definition);
+  const scan = bareScanOf(plan);
+  const columns = outputOf(scan ?? definition);
   const id = ids.next();
 
   const [first, ...others] = families.map((family, index) => {
-    const input = readShare(id, columns, ids);
+    const input = scan ? withNewIds(scan, ids) : readShare(id, columns, ids);
     const toInput = renaming(columns, input.columns);
     const read = (expr: Expr) => substitute(expr, toInput);
-    const keys = plan.keys.map(({ column }, at) => ({
+    const keys = plan.keys.map(({ column, expr }, at) => ({
       column: index === 0 ? column : { ...column, id: ids.next() },
-      expr: read(columnRef(groups[at].column)),
+      expr: read(scan ? expr : columnRef(groups[at].column)),
     }));
     const calls = family.map((call) => ({
       ...call,
@@ -94,5 +95,15 @@ function computeApart(plan: Aggregate, families: AggregateCall[][], ids: Ids): P
     }));
     return { ...join('inner', left, right, []), keys };
   }, first);
-  return { kind: 'share', id, definition, body };
+  return scan ? body : { kind: 'share', id, definition, body };
+}
+
+/** Stored columns are quicker to read again than to copy, and keep their dictionaries. */
+function bareScanOf({ input, keys }: Aggregate): Scan | undefined {
+  const isBare = input.kind === 'scan' && keys.every(({ expr }) => expr.kind === 'column');
+  return isBare && input.source.version ? input : undefined;
+}
+
+function withNewIds(scan: Scan, ids: Ids): Scan {
+  return { ...scan, columns: scan.columns.map((column) => ({ ...column, id: ids.next() })) };
 }

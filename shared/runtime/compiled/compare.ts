@@ -52,3 +52,22 @@ export function orderText(
   }
   return aEnd - aStart - (bEnd - bStart);
 }
+
+export function orderWords(
+  a: DataView,
+  aStart: number,
+  aEnd: number,
+  b: DataView,
+  bStart: number,
+  bEnd: number,
+): number {
+  const length = Math.min(aEnd - aStart, bEnd - bStart);
+  let at = 0;
+  while (at + 4 <= length && a.getInt32(aStart + at, true) === b.getInt32(bStart + at, true))
+    at += 4;
+  for (; at < length; at++) {
+    const difference = a.getUint8(aStart + at) - b.getUint8(bStart + at);
+    if (difference !== 0) return difference;
+  }
+  return aEnd - aStart - (bEnd - bStart);
+}

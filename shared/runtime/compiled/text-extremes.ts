@@ -1,12 +1,14 @@
 import type { Allocator } from '../../memory/allocator.ts';
+import { wordsOf } from '../../vectors/hash.ts';
 import { grown, NO_BYTES, TextColumn } from './columns.ts';
-import { orderText } from './compare.ts';
+import { orderText, orderWords } from './compare.ts';
 
 /** The least or greatest text of each group. It reads as a vector once it is settled. */
 export class TextExtremes extends TextColumn {
   private readonly sign: number;
   private readonly pool: Allocator;
   private candidates: Uint8Array = NO_BYTES;
+  private candidateWords = wordsOf(NO_BYTES);
   private usedBytes = 0;
   /** For each group: where its candidate starts and ends, and where its room ends. */
   private places: Int32Array = new Int32Array(0);
@@ -43,6 +45,17 @@ export class TextExtremes extends TextColumn {
     this.replace(group, bytes, start, end);
   }
 
+  /** The same, and quicker. `words` is a view of `bytes`. */
+  offerWords(group: number, bytes: Uint8Array, start: number, end: number, words: DataView): void {
+    const { places, validity } = this;
+    const at = group * 3;
+    if (validity?.[group] === 1) {
+      const order = orderWords(words, start, end, this.candidateWords, places[at], places[at + 1]);
+      if (order * this.sign <= 0) return;
+    }
+    this.replace(group, bytes, start, end);
+  }
+
   replace(group: number, bytes: Uint8Array, start: number, end: number): void {
     const { places, validity } = this;
     const at = group * 3;
@@ -67,6 +80,7 @@ export class TextExtremes extends TextColumn {
     this.places[at + 2] = this.usedBytes;
     if (this.usedBytes > this.candidates.length) {
       this.candidates = grown(this.candidates, this.usedBytes * 2, this.pool);
+      this.candidateWords = wordsOf(this.candidates);
     }
   }
 }

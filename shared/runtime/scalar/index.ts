@@ -38,4 +38,4 @@ export * from './text-edits.ts';
 export * from './text-pieces.ts';
 export * from './text-search.ts';
 export * from './try-cast.ts';
-export { countCharacters, decodeText, skipForward } from './utf8.ts';
+export { countCharacters, countCharactersByWords, decodeText, skipForward } from './utf8.ts';

@@ -2,12 +2,11 @@
 
 import { ShoalError } from '../../errors/shoal-error.ts';
 import type { NestedWriter } from '../../types/nested-writer.ts';
-import type { TextBuffer } from './text-buffer.ts';
 import { findText, startsWith } from './text-search.ts';
 import { skipForward } from './utf8.ts';
 
 /** Where the piece that begins at `start` ends. An empty delimiter occurs nowhere. */
-function endOfPiece(
+export function endOfPiece(
   text: Uint8Array,
   start: number,
   end: number,
@@ -19,9 +18,8 @@ function endOfPiece(
   return found < 0 ? end : found;
 }
 
-/** `position` counts from 1, or back from -1. */
-export function appendPiece(
-  out: TextBuffer,
+/** `position` counts from 1, or back from -1. A piece that is not there starts at `end`. */
+export function startOfPiece(
   text: Uint8Array,
   start: number,
   end: number,
@@ -29,21 +27,19 @@ export function appendPiece(
   markStart: number,
   markEnd: number,
   position: number,
-): void {
+): number {
   if (position === 0)
     throw new ShoalError('invalidParameterValue', 'field position must not be zero');
   let at = start;
-  for (let count = 1; ; count++) {
+  let count = 1;
+  for (; count !== position; count++) {
     const stop = endOfPiece(text, at, end, mark, markStart, markEnd);
-    if (count === position) out.append(text, at, stop);
-    else if (stop < end) {
-      at = stop + markEnd - markStart;
-      continue;
-    } else if (position < 0 && count >= -position) {
-      appendPiece(out, text, start, end, mark, markStart, markEnd, count + 1 + position);
-    }
-    return;
+    if (stop === end) break;
+    at = stop + markEnd - markStart;
   }
+  if (count === position) return at;
+  if (position > 0 || count < -position) return end;
+  return startOfPiece(text, start, end, mark, markStart, markEnd, count + 1 + position);
 }
 
 /** Without a delimiter, each character is a piece. A piece that equals `nullText` is NULL. */

@@ -29,7 +29,8 @@ export function findText(
   const first = part[partStart];
   const last = end - (partEnd - partStart);
   for (let at = start; at <= last; at++) {
-    if (text[at] === first && startsWith(text, at, end, part, partStart, partEnd)) return at;
+    if (text[at] === first && startsWith(text, at + 1, end, part, partStart + 1, partEnd))
+      return at;
   }
   return -1;
 }

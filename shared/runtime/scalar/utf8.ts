@@ -1,3 +1,5 @@
+const ONES = 0x01010101;
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
@@ -21,6 +23,22 @@ export function isAscii(bytes: Uint8Array, start: number, end: number): boolean 
 export function countCharacters(bytes: Uint8Array, start: number, end: number): number {
   let count = end - start;
   for (let at = start; at < end; at++) if (continuesCharacter(bytes[at])) count--;
+  return count;
+}
+
+/** The same count, and quicker. */
+export function countCharactersByWords(words: DataView, start: number, end: number): number {
+  let count = end - start;
+  let at = start;
+  for (; at + 8 <= end; at += 8) {
+    const first = words.getInt32(at, true);
+    const second = words.getInt32(at + 4, true);
+    // A 1 in the place of each byte that continues a character. The product adds them up.
+    const marks =
+      (((first & ~(first << 1)) >>> 7) & ONES) + (((second & ~(second << 1)) >>> 7) & ONES);
+    count -= Math.imul(marks, ONES) >>> 24;
+  }
+  for (; at < end; at++) count -= +continuesCharacter(words.getUint8(at));
   return count;
 }
 

@@ -2,18 +2,19 @@ import type { Allocator } from '../../memory/allocator.ts';
 import { intervalDays, intervalRest } from '../../types/interval.ts';
 import type { Shape, ValueClass } from '../../types/value-class.ts';
 import { allocateValues } from '../../vectors/allocate.ts';
-import { GATHER_VALUES, gatherValidity } from '../../vectors/gather.ts';
+import { GATHER_VALUES, gatherValidity, isConsecutive } from '../../vectors/gather.ts';
 import { rowRange, selectRows } from '../../vectors/select.ts';
-import type {
-  Batch,
-  FixedClass,
-  FixedVector,
-  Selection,
-  SortKey,
-  TextVector,
-  Validity,
-  ValueArray,
-  Vector,
+import {
+  type Batch,
+  type FixedClass,
+  type FixedVector,
+  LAYOUTS,
+  type Selection,
+  type SortKey,
+  type TextVector,
+  type Validity,
+  type ValueArray,
+  type Vector,
 } from '../../vectors/vector.ts';
 import { inSteps, type Pausing } from '../steps.ts';
 
@@ -49,11 +50,17 @@ const encodeInt53: Encoder = (values, rows, words) => {
   for (let row = 0; row < rows; row++) writeInt53(values[row], words, row * 2);
 };
 
-const encodeLimbs: Encoder = (limbs, rows, words) => {
-  const width = limbs.length / rows;
-  for (let at = 0; at < limbs.length; at += width) {
-    words[at] = limbs[at + width - 1];
-    for (let word = 1; word < width; word++) words[at + word] = limbs[at + width - 1 - word] ^ SIGN;
+const encodeInt64: Encoder = (limbs, rows, words) => {
+  for (let at = 0; at < rows * 2; at += 2) {
+    words[at] = limbs[at + 1];
+    words[at + 1] = limbs[at] ^ SIGN;
+  }
+};
+
+const encodeInt128: Encoder = (limbs, rows, words) => {
+  for (let at = 0; at < rows * 4; at += 4) {
+    words[at] = limbs[at + 3];
+    for (let word = 1; word < 4; word++) words[at + word] = limbs[at + 3 - word] ^ SIGN;
   }
 };
 
@@ -87,8 +94,8 @@ const ENCODINGS: Readonly<Record<FixedClass, { width: number; encode: Encoder }>
   int16: { width: 1, encode: encodeSmallIntegers },
   int32: { width: 1, encode: encodeSmallIntegers },
   int53: { width: 2, encode: encodeInt53 },
-  int64: { width: 2, encode: encodeLimbs },
-  int128: { width: 4, encode: encodeLimbs },
+  int64: { width: 2, encode: encodeInt64 },
+  int128: { width: 4, encode: encodeInt128 },
   float64: { width: 2, encode: encodeFloat64 },
   interval: { width: 4, encode: encodeInterval },
 };
@@ -189,9 +196,15 @@ function encodeFixed(
   words: Int32Array,
   memory: Allocator,
 ): void {
+  const { encode } = ENCODINGS[vector.class];
+  if (isConsecutive(indexes, rows)) {
+    const { stride } = LAYOUTS[vector.class];
+    encode(vector.values.subarray(indexes[0] * stride, (indexes[0] + rows) * stride), rows, words);
+    return;
+  }
   const values = allocateValues(vector.class, rows, memory);
   GATHER_VALUES[vector.class](vector.values, indexes, rows, values, 0);
-  ENCODINGS[vector.class].encode(values, rows, words);
+  encode(values, rows, words);
   memory.free(values);
 }
 

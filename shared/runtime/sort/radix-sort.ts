@@ -1,11 +1,17 @@
 import type { Allocator } from '../../memory/allocator.ts';
-import { type Pausing, STEP_ROWS } from '../steps.ts';
+import { copyBytes } from '../../memory/copy-bytes.ts';
+import { inSteps, type Pausing, STEP_ROWS } from '../steps.ts';
 import { compareRows } from './compare-rows.ts';
 import type { NormalKey } from './normalize.ts';
 
 /** Fewer rows than this are sorted by insertion. */
 const MIN_RADIX_ROWS = 24;
-const MAX_DIGIT_BITS = 11;
+const MAX_DIGIT_BITS = 12;
+/** More rows than this are out of the cache, where writing to many places at once is slow. */
+const CACHED_ROWS = 1 << 18;
+const UNCACHED_DIGIT_BITS = 8;
+/** From this size, a native copy repays its call. */
+const MIN_NATIVE_ROWS = 512;
 /** The level at which a key parts its NULLs from its values. Its words are levels 0 and up. */
 const NULL_LEVEL = -1;
 /** A word of text is three bytes, then how many are left; this many means "more than three". */
@@ -28,16 +34,36 @@ export function* radixSortSteps(
   for (const array of [words, spareWords, spareOrder]) memory.free(array);
 }
 
+/** Rows that tie up to a key's word, and perhaps on that word's top digits. */
+interface Run {
+  readonly start: number;
+  readonly end: number;
+  readonly key: number;
+  readonly level: number;
+  readonly hasWords: boolean;
+}
+
+/** One pass: which bits of each word it sorts by, and a counter for each value of them. */
+interface Digits {
+  readonly counts: Int32Array;
+  readonly size: number;
+  readonly min: number;
+  readonly shift: number;
+}
+
 /**
- * Sorts by the first word of the first key, then each run of ties by the next word, and so on.
- * Later words are thus read only for the rows that need them.
+ * Sorts by the top digit of the first key's first word, then each bucket by the next digit, and
+ * each run of ties by the next word. Later words are thus read only for the rows that need them,
+ * and after a pass or two the work is within the cache.
  */
 class RadixSort {
-  /** Runs still to sort, four numbers each. Not recursion: text can share a very long prefix. */
-  private readonly pending: number[] = [];
+  /** Not recursion: text can share a very long prefix. */
+  private readonly pending: Run[] = [];
   /** Of the words of the run in hand. */
   private min = 0;
   private max = 0;
+  /** Keeps V8 from dropping the loads of `prefetch`. */
+  protected fetched = 0;
 
   constructor(
     private readonly keys: readonly NormalKey[],
@@ -51,48 +77,76 @@ class RadixSort {
 
   /** It pauses within a long run, and between short ones. */
   *steps(): Pausing {
-    const { pending } = this;
-    for (let rows = 0; pending.length > 0; ) {
-      const [start, end, key, level] = pending.splice(-4);
-      for (let at = start; at < end; at += STEP_ROWS) {
-        if (at > start) yield;
-        const to = stepEnd(at, end);
-        this.loadWords(at, to, this.keys[key], level);
-        this.findExtremes(start, at, to);
-      }
-      if (this.min < this.max) yield* this.sortByWords(start, end);
-      for (let at = start; at < end; ) {
-        if (at > start) yield;
-        at = this.scheduleTies(at, end, key, level);
-      }
-      rows += end - start;
+    let rows = 0;
+    for (let run = this.pending.pop(); run; run = this.pending.pop()) {
+      const size = run.end - run.start;
+      if (size > STEP_ROWS) yield* this.splitLong(run);
+      else this.splitShort(run);
+      rows += size;
       if (rows < STEP_ROWS) continue;
       rows = 0;
       yield;
     }
   }
 
-  private schedule(start: number, end: number, key: number, level: number): void {
-    if (key === this.keys.length) return;
-    if (end - start < MIN_RADIX_ROWS) this.insertionSort(start, end, key);
-    else this.pending.push(start, end, key, this.keys[key].validity ? level : Math.max(level, 0));
+  private splitShort(run: Run): void {
+    const { start, end } = run;
+    this.survey(run, start, end);
+    if (this.min === this.max) {
+      this.scheduleTied(run, start, end);
+      return;
+    }
+    const digits = this.digitsOf(run, sharedCounts);
+    countDigits(digits, this.words, start, end);
+    countsToPositions(digits, start);
+    this.scatter(digits, start, end);
+    this.takeSpares(start, end);
+    this.finishBuckets(run, digits);
   }
 
-  /** Does one step, and tells where the next begins. */
-  private scheduleTies(start: number, end: number, key: number, level: number): number {
-    const { words } = this;
-    const to = stepEnd(start, end);
-    let first = start;
-    for (let next = start + 1; first < to; first = next++) {
-      while (next < end && words[next] === words[first]) next++;
-      if (next - first === 1) continue;
-      if (endsKey(this.keys[key], level, words[first])) {
-        this.schedule(first, next, key + 1, NULL_LEVEL);
-      } else {
-        this.schedule(first, next, key, level + 1);
-      }
+  /** The same, with pauses. */
+  private *splitLong(run: Run): Pausing {
+    yield* inStepsOf(run, (from, to) => this.survey(run, from, to));
+    if (this.min === this.max) return this.scheduleTied(run, run.start, run.end);
+    const digits = this.digitsOf(run, new Int32Array(1 << MAX_DIGIT_BITS));
+    yield* inStepsOf(run, (from, to) => countDigits(digits, this.words, from, to));
+    countsToPositions(digits, run.start);
+    yield* inStepsOf(run, (from, to) => this.scatter(digits, from, to));
+    yield* inStepsOf(run, (from, to) => this.takeSpares(from, to));
+    this.finishBuckets(run, digits);
+  }
+
+  private schedule(start: number, end: number, key: number, from: number): void {
+    if (key === this.keys.length) return;
+    if (end - start < MIN_RADIX_ROWS) {
+      this.insertRows(start, end, key);
+      return;
     }
-    return first;
+    const level = this.keys[key].validity ? from : Math.max(from, 0);
+    this.pending.push({ start, end, key, level, hasWords: false });
+  }
+
+  /** For rows of the run that have the same word. */
+  private scheduleTied({ key, level }: Run, start: number, end: number): void {
+    if (endsKey(this.keys[key], level, this.words[start])) {
+      this.schedule(start, end, key + 1, NULL_LEVEL);
+    } else {
+      this.schedule(start, end, key, level + 1);
+    }
+  }
+
+  /** Loads some of the run's words, if need be, and finds the extremes so far. */
+  private survey({ start, key, level, hasWords }: Run, from: number, to: number): void {
+    const { words } = this;
+    if (!hasWords) this.loadWords(from, to, this.keys[key], level);
+    let min = from === start ? words[start] : this.min;
+    let max = from === start ? words[start] : this.max;
+    for (let at = from; at < to; at++) {
+      min = Math.min(min, words[at]);
+      max = Math.max(max, words[at]);
+    }
+    this.min = min;
+    this.max = max;
   }
 
   private loadWords(start: number, end: number, key: NormalKey, level: number): void {
@@ -111,57 +165,99 @@ class RadixSort {
     }
   }
 
-  private findExtremes(start: number, from: number, to: number): void {
-    const { words } = this;
-    let min = from === start ? words[start] : this.min;
-    let max = from === start ? words[start] : this.max;
-    for (let at = from; at < to; at++) {
-      min = Math.min(min, words[at]);
-      max = Math.max(max, words[at]);
-    }
-    this.min = min;
-    this.max = max;
+  /** The top bits in which the words differ: about enough to give each row a bucket. */
+  private digitsOf({ start, end }: Run, counts: Int32Array): Digits {
+    const { min, max } = this;
+    const most = end - start > CACHED_ROWS ? UNCACHED_DIGIT_BITS : MAX_DIGIT_BITS;
+    const bits = Math.min(32 - Math.clz32(end - start), most);
+    const shift = Math.max(32 - Math.clz32(max - min) - bits, 0);
+    const size = ((max - min) >>> shift) + 1;
+    return { counts: counts.fill(0, 0, size), size, min, shift };
   }
 
-  /** Least significant digit first, over just the bits in which the words differ. */
-  private *sortByWords(start: number, end: number): Pausing {
-    let { order, words, spareOrder, spareWords } = this;
-    const { min, max } = this;
-    const counts = end - start > STEP_ROWS ? new Int32Array(1 << MAX_DIGIT_BITS) : sharedCounts;
-    const bits = 32 - Math.clz32(max - min);
-    const passes = Math.ceil(bits / Math.min(32 - Math.clz32(end - start), MAX_DIGIT_BITS));
-    const digitBits = Math.ceil(bits / Math.max(passes, 1));
-    const mask = (1 << digitBits) - 1;
-    for (let shift = 0; shift < bits; shift += digitBits) {
-      const digits = { counts, min, shift, mask };
-      counts.fill(0, 0, mask + 1);
-      for (let at = start; at < end; at += STEP_ROWS) {
-        if (at > start) yield;
-        countDigits(digits, words, at, stepEnd(at, end));
-      }
-      countsToPositions(digits, start);
-      for (let at = start; at < end; at += STEP_ROWS) {
-        if (at > start) yield;
-        scatter(digits, words, order, spareWords, spareOrder, at, stepEnd(at, end));
-      }
-      [order, spareOrder, words, spareWords] = [spareOrder, order, spareWords, words];
-    }
-    if (order === this.order) return;
-    for (let at = start; at < end; at += STEP_ROWS) {
-      if (at > start) yield;
-      this.takeSpares(at, stepEnd(at, end));
+  /** Leaves each counter at its bucket's end. */
+  private scatter({ counts, min, shift }: Digits, from: number, to: number): void {
+    const { order, words, spareOrder, spareWords } = this;
+    for (let at = from; at < to; at++) {
+      const word = words[at];
+      const position = counts[(word - min) >>> shift]++;
+      spareWords[position] = word;
+      spareOrder[position] = order[at];
     }
   }
 
   private takeSpares(from: number, to: number): void {
     const { order, words, spareOrder, spareWords } = this;
+    if (to - from >= MIN_NATIVE_ROWS) {
+      copyBytes(spareOrder.subarray(from, to), order, from * order.BYTES_PER_ELEMENT);
+      copyBytes(spareWords.subarray(from, to), words, from * words.BYTES_PER_ELEMENT);
+      return;
+    }
     for (let at = from; at < to; at++) {
       order[at] = spareOrder[at];
       words[at] = spareWords[at];
     }
   }
 
-  private insertionSort(start: number, end: number, firstKey: number): void {
+  /** Large buckets wait for another pass. Each stretch of small ones between them is sorted now. */
+  private finishBuckets(run: Run, { counts, size }: Digits): void {
+    const { key, level } = run;
+    let done = run.start;
+    for (let digit = 0, start = done; digit < size; start = counts[digit++]) {
+      const end = counts[digit];
+      if (end - start < MIN_RADIX_ROWS) continue;
+      if (done < start) this.finishStretch(run, done, start);
+      this.pending.push({ start, end, key, level, hasWords: true });
+      done = end;
+    }
+    if (done < run.end) this.finishStretch(run, done, run.end);
+  }
+
+  private finishStretch(run: Run, start: number, end: number): void {
+    const { words } = this;
+    this.insertWords(start, end);
+    if (this.order.length > CACHED_ROWS) this.prefetch(start, end, run.key);
+    for (let first = start, next = start + 1; first < end; first = next++) {
+      while (next < end && words[next] === words[first]) next++;
+      if (next - first > 1) this.scheduleTied(run, first, next);
+    }
+  }
+
+  /** Reads what the tied rows will be compared by, in a loop whose cache misses overlap. */
+  private prefetch(start: number, end: number, firstKey: number): void {
+    const { keys, order, words, spareOrder: tied } = this;
+    let last = start;
+    for (let at = start; at < end; at++) {
+      const before = Math.max(at - 1, start);
+      const after = Math.min(at + 1, end - 1);
+      tied[last] = order[at];
+      last += +(words[at] === words[before]) | +(words[at] === words[after]);
+    }
+    let fetched = 0;
+    for (let key = firstKey; key < Math.min(firstKey + 2, keys.length); key++) {
+      const { words: source, width } = keys[key];
+      for (let at = start; at < last; at++) fetched |= source[tied[at] * width];
+    }
+    this.fetched = fetched;
+  }
+
+  private insertWords(start: number, end: number): void {
+    const { order, words } = this;
+    for (let next = start + 1; next < end; next++) {
+      const word = words[next];
+      if (word >= words[next - 1]) continue;
+      const row = order[next];
+      let at = next;
+      for (; at > start && word < words[at - 1]; at--) {
+        words[at] = words[at - 1];
+        order[at] = order[at - 1];
+      }
+      words[at] = word;
+      order[at] = row;
+    }
+  }
+
+  private insertRows(start: number, end: number, firstKey: number): void {
     const { keys, order } = this;
     for (let next = start + 1; next < end; next++) {
       const row = order[next];
@@ -174,48 +270,20 @@ class RadixSort {
   }
 }
 
-function stepEnd(at: number, end: number): number {
-  return Math.min(at + STEP_ROWS, end);
+function* inStepsOf({ start, end }: Run, work: (from: number, to: number) => void): Pausing {
+  yield* inSteps(end - start, (from, to) => work(start + from, start + to));
+  yield;
 }
 
-/** One pass: which bits of each word it sorts by, and a counter for each value of them. */
-interface Digits {
-  readonly counts: Int32Array;
-  readonly min: number;
-  readonly shift: number;
-  readonly mask: number;
+function countDigits({ counts, min, shift }: Digits, words: Int32Array, from: number, to: number) {
+  for (let at = from; at < to; at++) counts[(words[at] - min) >>> shift]++;
 }
 
-function countDigits(
-  { counts, min, shift, mask }: Digits,
-  words: Int32Array,
-  from: number,
-  to: number,
-) {
-  for (let at = from; at < to; at++) counts[((words[at] - min) >>> shift) & mask]++;
-}
-
-function countsToPositions({ counts, mask }: Digits, start: number): void {
-  for (let digit = 0, position = start; digit <= mask; digit++) {
+function countsToPositions({ counts, size }: Digits, start: number): void {
+  for (let digit = 0, position = start; digit < size; digit++) {
     const count = counts[digit];
     counts[digit] = position;
     position += count;
-  }
-}
-
-function scatter(
-  { counts, min, shift, mask }: Digits,
-  words: Int32Array,
-  order: Int32Array,
-  toWords: Int32Array,
-  toOrder: Int32Array,
-  from: number,
-  to: number,
-): void {
-  for (let at = from; at < to; at++) {
-    const position = counts[((words[at] - min) >>> shift) & mask]++;
-    toWords[position] = words[at];
-    toOrder[position] = order[at];
   }
 }
 
