@@ -26,12 +26,19 @@ export interface Candidates {
   firstMatch(code: Kernel, candidate: Code): Code;
 }
 
+/** A way to a row's one candidate that needs no comparison of keys. */
+export interface Shortcut {
+  /** Whether the table allows it. It may have more candidates if the `firstWillDo`. */
+  holds(firstWillDo: boolean): Code;
+  /** That row of the table, or 0. */
+  headOf(keys: Row): Code;
+}
+
 /** The build side of a join, as chains of rows. Row 0 ends a chain. */
 export interface Chains {
   /** `keepAll` keeps the rows without a chain too. It does no work if `unless` holds. */
   lookUp(driver: Driver, keys: Rows, keepAll: boolean, unless?: Code): Candidates;
-  /** For a table that is `direct`: the first row that has the keys, or 0. */
-  readonly directHead?: (keys: Row) => Code;
+  readonly shortcut?: Shortcut;
   next(code: Kernel, match: Code): Code;
   /** Runs `body` if a row of a chain has the probe's keys. */
   whenKeysMatch(keys: Row, pair: Row, body: () => void): void;
@@ -59,6 +66,10 @@ function oneChain(step: ProbeStep): Chains {
   const next = (code: Kernel, match: Code) =>
     js`${match} < ${code.parameter('rows', js`${tableOf(step)}.rows`)} ? ${match} + 1 : 0`;
   return {
+    shortcut: {
+      holds: (firstWillDo) => js`${firstWillDo} || ${tableOf(step)}.rows <= 1`,
+      headOf: ({ code }) => next(code, js`0`),
+    },
     lookUp: (_driver, keys) => ({
       count: keys.count,
       position: (_code, candidate) => candidate,
@@ -73,53 +84,13 @@ function oneChain(step: ProbeStep): Chains {
 // dense the keys are, and must not cost a compile.
 function hashChains(step: ProbeStep): Chains {
   const table = tableOf(step);
-  const isDirect = (code: Kernel) => js`${code.parameter('direct', js`+${table}.direct`)} === 1`;
-
-  function headAt(code: Kernel, place: Code, head: Code): void {
-    const heads = code.parameter('heads', js`${table}.heads`);
-    const slot = code.constant('slot', js`${place} - ${code.parameter('base', js`${table}.base`)}`);
-    code.when(js`${slot} >= 0 && ${slot} < ${heads}.length`, () => {
-      code.assign(head, js`${heads}[${slot} | 0]`);
-    });
-  }
-
-  function rankedHeadAt(code: Kernel, key: Code, head: Code): void {
-    const bits = code.parameter('bits', js`${table}.bits`);
-    const bit = code.constant('bit', js`${key} - ${code.parameter('base', js`${table}.base`)}`);
-    const span = code.parameter('span', js`${table}.bits.length * 32`);
-    code.when(js`${bit} >= 0 && ${bit} < ${span}`, () => {
-      const word = code.constant('word', js`${bits}[${bit} >>> 5]`);
-      code.when(js`(${word} >>> ${bit}) & 1`, () => {
-        const before = js`${code.parameter('ranks', js`${table}.ranks`)}[${bit} >>> 5]`;
-        const rank = js`${before} + ${rt.countOnes}(${word} & ~(-1 << ${bit}))`;
-        code.assign(head, js`${code.parameter('heads', js`${table}.heads`)}[${rank}]`);
-      });
-    });
-  }
-
-  function headOf(row: Row, knownDirect = false): Code {
-    const { code } = row;
-    const keys = step.keys.map((_, index) => row.load(index));
-    const head = code.variable('head', 0);
-    const byHash = () =>
-      headAt(code, js`${hashKeys(keys)} >>> ${code.parameter('shift', js`${table}.shift`)}`, head);
-    const byKey = () =>
-      code.when(
-        js`${code.parameter('ranked', js`+(${table}.ranks.length > 0)`)} === 1`,
-        () => rankedHeadAt(code, asNumber(keys[0]), head),
-        () => headAt(code, asNumber(keys[0]), head),
-      );
-    const mustBeValid = keys.filter((_, index) => !step.keys[index].nullsMatch);
-    whenValid(code, mustBeValid, () => {
-      if (knownDirect) byKey();
-      else if (step.mayIndexDirectly) code.when(isDirect(code), byKey, byHash);
-      else byHash();
-    });
-    return head;
-  }
+  const shortcut: Shortcut = {
+    holds: (firstWillDo) => js`${table}.direct && (${firstWillDo} || ${table}.unique)`,
+    headOf: (keys) => headOf(step, keys, true),
+  };
 
   return {
-    directHead: step.mayIndexDirectly ? (keys) => headOf(keys, true) : undefined,
+    shortcut: step.mayIndexDirectly ? shortcut : undefined,
 
     // A pass of its own, free of dependent loads, so that its cache misses overlap.
     lookUp(driver, keys, keepAll, unless) {
@@ -128,7 +99,7 @@ function hashChains(step: ProbeStep): Chains {
       const call = driver.module.kernel('lookUp', (code) => {
         const found = code.variable('found', 0);
         forEachRow(code, keys, (row, position) => {
-          const head = headOf(row);
+          const head = headOf(step, row);
           code.assign(js`${code.share(positions)}[${found}]`, position);
           code.assign(js`${code.share(heads)}[${found}]`, head);
           code.run(js`${found} += ${keepAll ? 1 : js`+(${head} !== 0)`}`);
@@ -159,10 +130,63 @@ function hashChains(step: ProbeStep): Chains {
             code.when(js`${same} === 0`, () => code.run(skip));
           }
         };
-        if (step.mayIndexDirectly) code.when(js`!${isDirect(code)}`, compare);
+        if (step.mayIndexDirectly) code.when(js`!${isDirect(code, table)}`, compare);
         else compare();
         body();
       });
     },
   };
+}
+
+function isDirect(code: Kernel, table: Code): Code {
+  return js`${code.parameter('direct', js`+${table}.direct`)} === 1`;
+}
+
+function headAt(code: Kernel, table: Code, place: Code, head: Code): void {
+  const heads = code.parameter('heads', js`${table}.heads`);
+  const slot = code.constant('slot', js`${place} - ${code.parameter('base', js`${table}.base`)}`);
+  code.when(js`${slot} >= 0 && ${slot} < ${heads}.length`, () => {
+    code.assign(head, js`${heads}[${slot} | 0]`);
+  });
+}
+
+function rankedHeadAt(code: Kernel, table: Code, key: Code, head: Code): void {
+  const bits = code.parameter('bits', js`${table}.bits`);
+  const bit = code.constant('bit', js`${key} - ${code.parameter('base', js`${table}.base`)}`);
+  const span = code.parameter('span', js`${table}.bits.length * 32`);
+  code.when(js`${bit} >= 0 && ${bit} < ${span}`, () => {
+    const word = code.constant('word', js`${bits}[${bit} >>> 5]`);
+    code.when(js`(${word} >>> ${bit}) & 1`, () => {
+      const before = js`${code.parameter('ranks', js`${table}.ranks`)}[${bit} >>> 5]`;
+      const rank = js`${before} + ${rt.countOnes}(${word} & ~(-1 << ${bit}))`;
+      code.assign(head, js`${code.parameter('heads', js`${table}.heads`)}[${rank}]`);
+    });
+  });
+}
+
+function headOf(step: ProbeStep, row: Row, knownDirect = false): Code {
+  const { code } = row;
+  const table = tableOf(step);
+  const keys = step.keys.map((_, index) => row.load(index));
+  const head = code.variable('head', 0);
+  const byHash = () =>
+    headAt(
+      code,
+      table,
+      js`${hashKeys(keys)} >>> ${code.parameter('shift', js`${table}.shift`)}`,
+      head,
+    );
+  const byKey = () =>
+    code.when(
+      js`${code.parameter('ranked', js`+(${table}.ranks.length > 0)`)} === 1`,
+      () => rankedHeadAt(code, table, asNumber(keys[0]), head),
+      () => headAt(code, table, asNumber(keys[0]), head),
+    );
+  const mustBeValid = keys.filter((_, index) => !step.keys[index].nullsMatch);
+  whenValid(code, mustBeValid, () => {
+    if (knownDirect) byKey();
+    else if (step.mayIndexDirectly) code.when(isDirect(code, table), byKey, byHash);
+    else byHash();
+  });
+  return head;
 }
