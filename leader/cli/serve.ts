@@ -3,6 +3,7 @@ import type { Leader, LeaderOptions } from '../server/leader.ts';
 import { exitOnSignals } from './exit.ts';
 import { print } from './output.ts';
 import { startOwnLeader } from './target.ts';
+import { tuneV8 } from './tune-v8.ts';
 
 interface ServeOptions extends LeaderOptions {
   readonly pgPort: number;
@@ -32,6 +33,8 @@ export async function serve(options: ServeOptions): Promise<never> {
   };
   const history = { ...options.history, onFault: log.warn };
   leader = await startOwnLeader({ ...options, history, postgres, http });
+  // Only now, since a change of flags makes V8 refuse the cached code of Node's own modules.
+  tuneV8();
   // A script may take the rest of the line for the address of the last port that it named.
   const shown = (name: string, address: string | undefined, isGiven: boolean) =>
     address && (isGiven || process.stdout.isTTY) ? ` ${name}=${address}` : '';
