@@ -56,12 +56,12 @@ export class BatchFolder {
   async writeAdded(): Promise<void> {
     let hasNewBatch = false;
     while (this.unwritten.length > 0) {
-      if (this.isFull(this.open.statements)) this.open = newBatch();
+      if (this.filled(this.open).length === this.open.statements.length) this.open = newBatch();
       const before = this.open;
-      const grown = [...before.statements];
-      for (const statement of this.unwritten) if (!this.isFull(grown)) grown.push(statement);
+      const grown = this.filled(before);
       this.open = await this.write(before.id, grown);
-      this.unwritten = this.unwritten.filter((statement) => !grown.includes(statement));
+      const written = new Set(grown);
+      this.unwritten = this.unwritten.filter((statement) => !written.has(statement));
       if (before.path) await this.remove([before.path]);
       else hasNewBatch = true;
     }
@@ -79,11 +79,13 @@ export class BatchFolder {
     return [...this.contents.values()].flat();
   }
 
-  private isFull(statements: readonly PackedStatement[]): boolean {
-    return (
-      statements.length >= Math.min(BATCH_STATEMENTS, this.limits.statements) ||
-      statements.reduce((sum, each) => sum + sizeOf(each), 0) >= BATCH_BYTES
-    );
+  /** Its statements, and as many of the unwritten as it has room for. */
+  private filled({ statements }: Batch): PackedStatement[] {
+    const all = [...statements, ...this.unwritten];
+    const most = Math.min(BATCH_STATEMENTS, this.limits.statements, all.length);
+    let count = 0;
+    for (let bytes = 0; count < most && bytes < BATCH_BYTES; count++) bytes += sizeOf(all[count]);
+    return all.slice(0, count);
   }
 
   private async write(id: string, statements: readonly PackedStatement[]): Promise<Batch> {

@@ -53,17 +53,31 @@ export function fromRecord(record: StatementRecord): KnownStatement {
   const { id, session, user, sql, type, status, error, startMs, endMs } = record;
   const { progress, queuedMs, spilledBytes, estimate } = record;
   const summary = {
-    ...{ id, session, user, sql, type, status, error, startMs, endMs },
-    ...{ progress, queuedMs, spilledBytes, estimate },
+    id,
+    session,
+    user,
+    sql,
+    type,
+    status,
+    error,
+    startMs,
+    endMs,
+    progress,
+    queuedMs,
+    spilledBytes,
+    estimate,
     actual: { ...record.actual },
     digest: profile && digestOf(profile),
   };
   return { summary, profile: () => profile };
 }
 
+/** A profile is small, so setting up zlib's usual tables would be much of the work. */
+const QUICK_DEFLATE = { level: 1, memLevel: 5, windowBits: 13, chunkSize: 4000 };
+
 export function pack(statement: KnownStatement): PackedStatement {
   const profile = statement.profile();
-  const bytes = profile && deflateRawSync(JSON.stringify(profile), { level: 1 });
+  const bytes = profile && deflateRawSync(JSON.stringify(profile), QUICK_DEFLATE);
   return { summary: statement.summary, profile: bytes?.toString('base64') };
 }
 

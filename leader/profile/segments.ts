@@ -61,7 +61,8 @@ function busiest(slices: SliceProfile[], count: number): SliceProfile[] {
   return kept.sort((a, b) => a.node - b.node || a.slice - b.slice);
 }
 
-function since(origin: number, { node, slice, rows, ...times }: SliceProfile): SliceProfile {
+function since(origin: number, times: SliceProfile): SliceProfile {
+  const { node, slice, rows } = times;
   const [startMs, endMs] = [rounded(times.startMs - origin), rounded(times.endMs - origin)];
   return { node, slice, startMs, endMs, activeMs: rounded(times.activeMs), rows };
 }

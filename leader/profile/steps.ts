@@ -26,11 +26,18 @@ export function stepProfiles(
     return {
       id,
       inputs: inputs.filter((input) => input <= lastId),
-      ...head,
+      // Field by field, since a spread is slow and gives each kind of step a shape of its own.
+      kind: head.kind,
+      label: head.label,
+      details: head.details,
+      site: head.site,
+      estimatedRows: head.estimatedRows,
       actualRows: actualRows(step, counters),
       counters: shownCounters(counters ?? {}),
       rowsByNode: rowsByNode && rowsByNode.length <= MAX_NODES ? rowsByNode : undefined,
-      ...facts,
+      scan: facts.scan,
+      join: facts.join,
+      aggregate: facts.aggregate,
       exchange: facts.exchange && {
         ...facts.exchange,
         ...savedSize(save && state.leaves.get(save)),
@@ -49,7 +56,9 @@ function savedSize(leaf: Leaf | undefined): Pick<ExchangeFacts, 'rows' | 'bytes'
 
 export function shownCounters(totals: Counters): ProfileCounters {
   const counters = withDerived(totals);
-  for (const name in counters) counters[name] = rounded(counters[name]);
+  for (const name in counters) {
+    if (!Number.isInteger(counters[name])) counters[name] = rounded(counters[name]);
+  }
   return counters;
 }
 

@@ -12,9 +12,12 @@ export function countScan(
   tasks: readonly Pick<SegmentTask, 'source'>[],
   reports: readonly (SegmentReport | undefined)[],
 ): Counters {
-  const sums = { ...pruning };
-  for (const report of reports) addCounters(sums, report?.source ?? {});
-  const { [SHARE_SHORTFALL]: shortfall = 0, ...counters } = sums;
+  // A node's are the many, and a copy costs less than adding them up.
+  const [first, ...others] = reports;
+  const counters = addCounters({ ...first?.source }, pruning);
+  for (const report of others) addCounters(counters, report?.source ?? {});
+  const shortfall = counters[SHARE_SHORTFALL] ?? 0;
+  delete counters[SHARE_SHORTFALL];
   counters.ColumnsRead = scan.columns.length;
   counters.ColumnsTotal = scan.source.columns.length;
   if (scan.filters.every(({ kind }) => kind === 'keyFilter') && !counters.RowsVectorPredFiltered)

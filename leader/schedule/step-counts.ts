@@ -22,7 +22,10 @@ export class StepCounts {
   private readonly keyFilters = new Map<BufferId, Map<number, Counters>>();
 
   count(step: Step | undefined, counters: Counters): void {
-    if (step) this.counters.set(step, addCounters(this.counters.get(step) ?? {}, counters));
+    if (!step) return;
+    const total = this.counters.get(step);
+    if (total) addCounters(total, counters);
+    else this.counters.set(step, { ...counters });
   }
 
   add(run: ReportedSegment): void {
@@ -34,8 +37,11 @@ export class StepCounts {
     if (source?.kind === 'scan') this.count(source, countScan(source, pruning, tasks, reports));
     for (const report of reports) {
       if (!report) continue;
-      const { RowsRead: RowsProduced, ...others } = report.source;
-      this.count(source, { ...(source?.kind === 'read' && others), RowsProduced });
+      if (source?.kind === 'read') {
+        const { RowsRead, ...others } = report.source;
+        this.count(source, others);
+      }
+      this.count(source, { RowsProduced: report.source.RowsRead });
       this.count(segment.sink, report.sink);
       for (const [at, window] of windows.entries())
         this.count(window, report.windows[at] ?? { RowsProduced: 0 });

@@ -10,9 +10,10 @@ export type Counters = Record<string, number>;
 
 export function addCounters(total: Counters, part: Readonly<Counters>): Counters {
   for (const name in part) {
-    const before = total[name] ?? 0;
-    const isPeak = COUNTERS[name]?.combine === 'max';
-    total[name] = isPeak ? Math.max(before, part[name]) : before + part[name];
+    const value = part[name];
+    const before = total[name];
+    if (before === undefined) total[name] = value;
+    else total[name] = COUNTERS[name]?.combine === 'max' ? Math.max(before, value) : before + value;
   }
   return total;
 }
