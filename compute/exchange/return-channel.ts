@@ -12,6 +12,7 @@ import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
 import { batchesOf, merged, type Run } from '../sort/runs.ts';
 import type { Workspace } from '../sort/workspace.ts';
+import { countingSpillReads } from '../spill/spilled-chunk.ts';
 
 interface Delivery {
   readonly batch: Batch;
@@ -147,7 +148,7 @@ export class ReturnChannel {
       }
     }
     if (this.closed) return;
-    for (const batch of this.sortedRows()) {
+    for (const batch of countingSpillReads(this.sortedRows(), this.space.counters)) {
       if (batch) yield { batch, morsel: NO_MORSEL };
       else await setImmediate();
       // The runs go when the channel closes.

@@ -4,6 +4,7 @@
 import { closeSync, openSync, readSync, writeSync } from 'node:fs';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { type Allocator, HEAP } from '../../shared/memory/allocator.ts';
+import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import { addTime, startTimer } from '../../shared/task/timers.ts';
 import type { ValueClass } from '../../shared/types/value-class.ts';
 import { allocateValues } from '../../shared/vectors/allocate.ts';
@@ -206,6 +207,17 @@ class ColumnReader {
 
 /** Of this thread, since it started. */
 export const spillReads = { ms: 0 };
+
+/** For work that no slice runs, and so no segment's counters cover. */
+export function* countingSpillReads<Item>(items: Iterable<Item>, counters: Counters) {
+  let before = spillReads.ms;
+  for (const item of items) {
+    const ms = spillReads.ms - before;
+    if (ms > 0) addCounters(counters, { TotalReadBlockTime: ms });
+    yield item;
+    before = spillReads.ms;
+  }
+}
 
 function forEachFile(
   pieces: readonly SpilledPiece[],

@@ -13,10 +13,14 @@ const MIN_KEY_VALUES = 200;
 const MAX_VALUE_SHARE = 0.05;
 
 /** The rows of an exchange that went to another node, once for each node, if they are many. */
-export function manyMoved({ exchange, counters }: StepProfile, { nodes }: Run): number | undefined {
+export function manyMoved(step: StepProfile, run: Run): number | undefined {
+  const { exchange, id } = step;
+  const { nodes } = run;
   if (!exchange || exchange.kind === 'local' || exchange.repeats !== undefined) return undefined;
   const copies = (exchange.rows ?? 0) * (nodes - 1);
   const rows = exchange.kind === 'broadcast' ? copies : copies / nodes;
+  // A join pulls the rows of its table itself.
+  const { counters } = run.above(step).find(({ join }) => join?.build === id) ?? step;
   return rows >= MIN_MOVED_ROWS || counters.BytesReceived >= MIN_MOVED_BYTES ? rows : undefined;
 }
 

@@ -22,8 +22,9 @@ export async function runSql(target: Target, options: SqlOptions): Promise<void>
   async function run(script: string): Promise<void> {
     for (const sql of splitStatements(script)) {
       const result = await connection.query(sql);
-      await printAll(formatOutcome(result, options.format));
-      await printProfile(result.profile?.());
+      await printAll(formatOutcome(result, options.format)).finally(() =>
+        printProfile(result.profile?.()),
+      );
     }
   }
 

@@ -39,7 +39,9 @@ export function profileLines(profile: QueryProfile, isVerbose = false): string[]
   ];
 }
 
-export function executionLine({ rows, totalMs }: QueryProfile): string {
+export function executionLine({ status, rows, totalMs }: QueryProfile): string {
+  if (status === 'failed' || status === 'canceled')
+    return `Execution: ${status} after ${ms(totalMs)}`;
   return `Execution: ${counted(rows, 'row')} in ${ms(totalMs)}`;
 }
 

@@ -4,6 +4,7 @@ import { Binder } from '../bind/binder.ts';
 import type { SessionTransactions } from '../catalog/session-transactions.ts';
 import type { Transaction } from '../catalog/transaction.ts';
 import { queryType } from '../history/query-type.ts';
+import { showingProfile } from '../profile/show-profile.ts';
 import type * as ast from '../sql/ast.ts';
 import type { CopyFrom } from '../sql/ast-copy.ts';
 import type { Execute, Prepare } from '../sql/ast-prepared.ts';
@@ -151,7 +152,9 @@ export class SessionStatements {
           running.record.type = queryType(statement.query);
           running.recorder.clock.enter('other');
           const inner = { ...request, signal: running.signal, running };
-          return running.follow(this.runInTransaction(statement.query, inner), () => {});
+          const work = running.follow(this.runInTransaction(statement.query, inner), () => {});
+          const format = this.session.settings.get(SETTINGS.enableProfiling);
+          return showingProfile(work, running, { format, client: request.client, isCursor: true });
         });
         return NO_RESULT;
       case 'fetch':

@@ -117,7 +117,7 @@ export class SqlSession implements Session {
     });
     result.catch(fail);
     const format = this.settings.get(SETTINGS.enableProfiling);
-    return running.follow(result, fail).then((done) => showingProfile(done, running, format));
+    return showingProfile(running.follow(result, fail), running, { format, client });
   }
 
   inspect<T>(work: (context: StatementContext) => Promise<T>, signal: AbortSignal): Promise<T> {

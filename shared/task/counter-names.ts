@@ -126,7 +126,7 @@ export const COUNTERS: Readonly<Record<string, CounterInfo>> = {
   SpilledRows: sum('rows', 'Rows that went to disk'),
   SpilledBytes: sum('bytes', 'Their size there'),
   BlocksCreated: sum('count', 'Spill files'),
-  TotalReadBlockTime: sum('ms', 'Slices read spill files'),
+  TotalReadBlockTime: sum('ms', 'Reading spill files back'),
 
   Active: sum('ms', 'Slices ran the segment'),
   SliceWaitTime: sum('ms', 'The segment was ready to run, and waited for a slice'),

@@ -47,6 +47,15 @@ test('a statement of several lines is edited, run and recalled as one', async ()
   await showsExactly(typed[0], `${typed[1]};`);
 });
 
+test('a profile follows the rows, and comes before an error', async () => {
+  terminal.type('PRAGMA enable_profiling; SELECT count(*) FROM range(5);\r');
+  await shows(/Phases \(ms\).*\nExecution: 1 row in [\d.]+ ms\nshoal>$/s);
+  terminal.type('SELECT sum(1 / n) FROM range(5) t(n);\r');
+  await shows(/Execution: failed after .*division by zero/s);
+  terminal.type('PRAGMA disable_profiling; SELECT 6 * 7;\r');
+  await shows(/42\n\(1 row\)\nshoal>$/);
+});
+
 test('a long line wraps, and leaves nothing behind when it shrinks', async () => {
   terminal.type(`SELECT ${'x'.repeat(50)}`);
   await showsExactly(`shoal> SELECT ${'x'.repeat(45)}`, 'xxxxx');

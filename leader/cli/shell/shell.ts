@@ -64,16 +64,16 @@ export class Shell {
 
   async #execute(sql: string, signal: AbortSignal, isListing: boolean): Promise<void> {
     const hideProgress = this.#canDraw ? showProgress(this.connection) : () => {};
+    let result: QueryResult | undefined;
     try {
-      const result = await this.connection.query(sql, [], signal);
+      result = await this.connection.query(sql, [], signal);
       for await (const text of this.#textOf(result, sql, isListing)) {
         hideProgress();
         await print(text);
       }
-      hideProgress();
-      await printProfile(result.profile?.());
     } finally {
       hideProgress();
+      await printProfile(result?.profile?.());
     }
   }
 

@@ -21,20 +21,26 @@ const schemaMessageOf = remembered((columns: readonly ResultColumn[]) =>
 export async function* resultMessages(result: StatementResult): AsyncIterable<IpcMessage> {
   const { columns } = result;
   yield schemaMessageOf(columns);
-  for await (const batch of result.batches) {
-    for (const { rows, columns: vectors } of messageSized(batch, columns)) {
-      const data = columns.map(({ type }, index) => toArrow(vectors[index], type, rows));
-      yield batchMessage(data, rows);
+  try {
+    for await (const batch of result.batches) {
+      for (const { rows, columns: vectors } of messageSized(batch, columns)) {
+        const data = columns.map(({ type }, index) => toArrow(vectors[index], type, rows));
+        yield batchMessage(data, rows);
+      }
     }
+  } catch (error) {
+    yield* profileMessages(result);
+    throw error;
   }
-  const profile = result.shownProfile?.();
-  if (profile) yield profileMessage(profile, columns);
+  yield* profileMessages(result);
 }
 
 /** Clients refuse a trailer of this size, and not all can read metadata that comes without a batch. */
-function profileMessage(profile: string, columns: readonly ResultColumn[]): IpcMessage {
+function profileMessages({ columns, shownProfile }: StatementResult): IpcMessage[] {
+  const profile = shownProfile?.();
+  if (!profile) return [];
   const none = columns.map(({ type }) => toArrow(vectorOf([], classOf(type)), type, 0));
-  return { ...batchMessage(none, 0), appMetadata: Buffer.from(profile) };
+  return [{ ...batchMessage(none, 0), appMetadata: Buffer.from(profile) }];
 }
 
 function* messageSized(batch: Batch, columns: readonly ResultColumn[]): Iterable<Batch> {

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { advise } from '../../../leader/advice/advise.ts';
 import { fetchAll, startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { type Oracle, openOracle } from '../../harness/duckdb.ts';
 import { tempDir } from '../../harness/temp.ts';
@@ -29,7 +30,7 @@ const scanOf = ({ plans }, source) => plans[0].steps.find(({ scan }) => scan?.so
  * Sees the query get just that advice, runs the statements as they are given, and sees it go while
  * the rows stay DuckDB's. `files` is the text in the query that a new table is to replace.
  */
-async function follow(kind, sql, { files = '' } = {}) {
+async function follow(kind, sql, { files = '', duckdb = sql } = {}) {
   const before = await profileOf(sql);
   expect(before.advice.map((each) => each.kind)).toEqual([kind]);
   const [{ statements, event }] = before.advice;
@@ -38,7 +39,7 @@ async function follow(kind, sql, { files = '' } = {}) {
   const mended = files ? sql.replace(files, /^CREATE TABLE (\w+)/.exec(statements[0])[1]) : sql;
   const after = await profileOf(mended);
   expect(after.advice).toEqual([]);
-  expect(await cluster.rows(mended)).toEqual(await oracle.rows(sql));
+  expect(await cluster.rows(mended)).toEqual(await oracle.rows(duckdb));
   return { before, after, statements, event };
 }
 
@@ -112,6 +113,25 @@ describe('rows that move', () => {
     expect(stepOf(after, 'exchange').exchange.kind).toBe('local');
   });
 
+  test('a large redistribution for a window', async () => {
+    await create('visits', 'SELECT id, shop FROM facts');
+    const { after, statements } = await follow(
+      'redistribution',
+      'SELECT sum(n) FROM (SELECT count(*) OVER (PARTITION BY shop) AS n FROM visits) w',
+    );
+    expect(statements).toEqual(['ALTER TABLE public.visits ALTER DISTKEY shop']);
+    expect(stepOf(after, 'exchange').exchange.kind).toBe('local');
+  });
+
+  test('few rows count as many if the join received 50 MB of them', async () => {
+    const profile = await profileOf('SELECT max(name) FROM facts JOIN shops USING (shop)');
+    const { counters } = stepOf(profile, 'join');
+    expect(counters.BytesReceived).toBeGreaterThan(2 * 1000 * 'shop 1'.length);
+    expect(advise(profile)).toEqual([]);
+    counters.BytesReceived = 50e6;
+    expect(advise(profile)).toMatchObject([{ kind: 'broadcast' }]);
+  });
+
   test('a DISTKEY with a common value', async () => {
     await create('lopsided', 'SELECT hot, shop FROM facts WHERE id <= 300000', 'DISTKEY (hot)');
     const { statements } = await follow('skew', 'SELECT sum(shop) FROM lopsided');
@@ -137,6 +157,9 @@ test('a spill gets a memory_limit that is enough', async () => {
   );
   expect(statements).toEqual([expect.stringMatching(/^SET memory_limit = '\d+MB'$/)]);
   expect([before.spilledBytes > 0, after.spilledBytes]).toEqual([true, 0]);
+  const readsBack = ({ plans }) =>
+    plans[0].segments.some((it) => it.counters.TotalReadBlockTime > 0);
+  expect([before, after].map(readsBack)).toEqual([true, false]);
 });
 
 describe('a nested loop', () => {
@@ -200,6 +223,21 @@ describe('scans', () => {
     expect(statements).toEqual(['ALTER TABLE pg_temp.sales ALTER SORTKEY (shop)']);
     const read = (profile) => scanOf(profile, 'pg_temp.sales').counters.RawRowsRead;
     expect(read(after)).toBeLessThan(read(before) / 10);
+  });
+
+  test("another engine's Iceberg table gets a sorted copy", async () => {
+    await create('exported', third);
+    const [[location]] = await cluster.rows(
+      `SELECT metadata_location FROM svv_table_info WHERE "table" = 'exported'`,
+    );
+    const files = `iceberg_scan('${location}')`;
+    const sql = (from) => `SELECT sum(id) FROM ${from} WHERE shop = 7`;
+    const { after, statements } = await follow('unsorted_filter', sql(files), {
+      files,
+      duckdb: sql('exported'),
+    });
+    expect(statements).toEqual([expect.stringMatching(/SORTKEY \(shop\) AS .* iceberg_scan\(/)]);
+    expect(stepOf(after, 'scan').counters.RawRowsRead).toBe(300);
   });
 
   test('one huge row group gets a copy', async () => {

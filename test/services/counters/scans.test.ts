@@ -234,6 +234,18 @@ describe('through a counting proxy', async () => {
       expect(scan[timer], timer).toBeGreaterThan(25);
   });
 
+  test('decoding is timed, and the rates follow from the wall time', async () => {
+    const scan = await scanOf(`SELECT sum(a) FROM '${proxy.url}/large.parquet'`);
+    expect(scan.ReaderInitTime).toBeGreaterThan(0);
+    expect(scan.DecompressorTimer).toBeGreaterThan(0);
+    expect(scan.OutputColumnTime).toBeGreaterThanOrEqual(scan.DecompressorTimer);
+    const seconds = scan.ScanWallTime / 1000;
+    expect((scan.RowsReturnedRate * seconds) / 200_000).toBeCloseTo(1, 2);
+    expect((scan.TotalReadThroughput * seconds) / scan.BytesRead).toBeCloseTo(1, 2);
+    const indexed = await scanOf("SELECT max(note) FROM indexed WHERE tag IN ('a', 'uncached')");
+    expect(indexed.BitmapIndexFilterTimer).toBeGreaterThan(0);
+  });
+
   test('cache hits are counted apart', async () => {
     await rows('SET enable_external_file_cache = true');
     const sql = `SELECT sum(bb) FROM '${proxy.url}/large.parquet'`;

@@ -137,6 +137,9 @@ test('a sort that spills counts its files, runs and merges', async () => {
   expect(counters.MemoryLimit / 8e6).toBeCloseTo(1, 0);
   expect(counters.PeakMemoryUsage).toBeGreaterThan(1e6);
   expect(counters.CumulativeAllocationBytes).toBeGreaterThan(8 * count);
+  expect(counters.PeakReservation).toBe(profile.peakMemoryBytes);
+  expect(counters.ReservationLimit).toBe(profile.plans[0].memory.grantBytes);
+  expect(sort.TotalReadBlockTime).toBeGreaterThan(0);
 });
 
 test("a segment's slices account for its rows and its time", async () => {

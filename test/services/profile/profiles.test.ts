@@ -174,6 +174,29 @@ describe('enable_profiling', () => {
     wire.socket.destroy();
   });
 
+  test("sends a failed, a stopped and a cursor's query's too", async () => {
+    const wire = await logIn(cluster.pgPort);
+    async function shown(sql: string) {
+      wire.send(query(sql));
+      const replies = await wire.until();
+      const notice = replies.find(({ type }) => type === 'N');
+      return [replies.map(({ type }) => type).join(''), JSON.parse(fieldsOf(notice).M)];
+    }
+    await wire.ask(query("PRAGMA enable_profiling = 'json'"));
+    const failed = { status: 'failed', error: 'division by zero' };
+    expect(await shown('SELECT sum(1 / kind) FROM facts')).toMatchObject(['TNEZ', failed]);
+    expect(await shown('DELETE FROM facts WHERE 1 / kind > 1')).toMatchObject(['NEZ', failed]);
+    expect(
+      await shown('BEGIN; DECLARE c CURSOR FOR SELECT * FROM kinds; FETCH ALL c; COMMIT'),
+    ).toMatchObject(['CCTDDDNCCZ', { status: 'success', rows: 3 }]);
+    await wire.ask(query('SET statement_timeout = 500'));
+    expect(await shown('SELECT max(n % 7) FROM range(1000000000000) t(n)')).toMatchObject([
+      'TNEZ',
+      { status: 'canceled' },
+    ]);
+    wire.socket.destroy();
+  });
+
   test('sends Flight metadata, with no rows', async () => {
     const client = new FlightClient(cluster.address);
     client.headers.set('authorization', `Basic ${btoa('admin:')}`);
@@ -202,6 +225,12 @@ describe('enable_profiling', () => {
     const { stdout, stderr } = await shoal(args);
     expect(stdout).toBe('n\n3\n');
     expect(JSON.parse(stderr).sql).toBe('SELECT count(*) AS n FROM kinds');
+  });
+
+  test('and comes before the error of a query that fails', async () => {
+    const script = 'PRAGMA enable_profiling; SELECT sum(1 / kind) FROM facts';
+    const { stderr } = await shoal(['sql', '--connect', cluster.address, '-c', script]);
+    expect(stderr).toMatch(/Scan facts.*Execution: failed after .*division by zero/s);
   });
 
   test('refuses other formats', async () => {

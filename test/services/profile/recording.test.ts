@@ -118,6 +118,31 @@ test('an ended statement lets go of its run once its profile is made', async () 
   });
 });
 
+test('a profile has limits on plans, nodes and slices', async () => {
+  const add = vi.spyOn(Recorder.prototype, 'add');
+  await rows('SELECT sum(id) FROM facts');
+  const [[run]] = add.mock.calls;
+  // As if it had run on 200 nodes of 25 slices, of which the later were the busier.
+  const sizes = Array.from({ length: 200 }, (_, at) => ({ address: `node${at}`, slices: 25 }));
+  const { slices } = run.profile.segments()[0];
+  slices.clear();
+  for (let at = 0; at < 5000; at++) {
+    const place = { node: Math.floor(at / 25), slice: at % 25 };
+    slices.set(`${at}`, { ...place, startMs: 0, endMs: at, activeMs: at, rows: 1 });
+  }
+  const recorder = new Recorder();
+  for (let plan = 0; plan < 20; plan++)
+    recorder.add(Object.create(run, { sizes: { value: sizes } }));
+  const { plans, omitted } = recorder.snapshot(last);
+  expect([plans.length, omitted]).toEqual([16, { plans: 4 }]);
+  const [{ nodes, segments }] = plans;
+  expect(nodes).toHaveLength(128);
+  const [{ slices: listed, sliceCount, activeMs }] = segments;
+  expect(listed).toHaveLength(4096 / segments.length);
+  expect(listed[0].activeMs).toBe(5000 - listed.length);
+  expect([sliceCount, activeMs]).toEqual([5000, (4999 * 5000) / 2]);
+});
+
 test.each([
   ['adding up its reports', Profile.prototype, 'addRun'],
   ['building its profile', Recorder.prototype, 'snapshot'],
