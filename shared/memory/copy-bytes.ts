@@ -39,10 +39,23 @@ export function copyInPieces(
   }
 }
 
+const ZEROS = new Uint8Array(MIN_NATIVE_BYTES);
+
+/** Zeroes an array's elements up to `end`. On shared memory, its own `fill` goes one by one. */
+export function zero(
+  array: Uint8Array | Int8Array | Int16Array | Int32Array | Float64Array,
+  end = array.length,
+): void {
+  const { buffer, byteOffset, BYTES_PER_ELEMENT } = array;
+  const bytes = Math.min(end, array.length) * BYTES_PER_ELEMENT;
+  if (bytes < MIN_NATIVE_BYTES) array.fill(0, 0, end);
+  else Buffer.from(buffer, byteOffset, bytes).fill(ZEROS);
+}
+
 export function zeroInPieces(array: ArrayBufferView, byteOffset: number): void {
   const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
   for (let at = byteOffset; at < bytes.length; at += PIECE_BYTES) {
     if (at > byteOffset) checkStopped();
-    bytes.fill(0, at, at + PIECE_BYTES);
+    zero(bytes.subarray(at, at + PIECE_BYTES));
   }
 }

@@ -97,7 +97,10 @@ export const COUNTERS: Readonly<Record<string, CounterInfo>> = {
     'count',
     "Group tables in which rows find their group by its keys' codes, unhashed",
   ),
-  TablesGivenUp: sum('count', 'Times that a slice stopped hashing, as too few keys repeated'),
+  TablesGivenUp: sum(
+    'count',
+    'Times that a slice dropped its table, as it could not hold all the keys',
+  ),
   HTResize: sum('count', 'Times that a group table grew'),
   PartitionsCreated: sum('count', 'Runs of buckets that were each merged by one slice'),
   PartitionsSplit: sum('count', 'Buckets that were too large for memory, and were cut finer'),

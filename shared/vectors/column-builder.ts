@@ -4,6 +4,7 @@ import type { Allocator, ArrayType } from '../memory/allocator.ts';
 import { copyBytes, copyInPieces } from '../memory/copy-bytes.ts';
 import type { ValueClass } from '../types/value-class.ts';
 import { GATHER_VALUES, gatherOffsets, gatherText, gatherValidity } from './gather.ts';
+import { gatherInPlace } from './gather-in-place.ts';
 import {
   type FixedClass,
   LAYOUTS,
@@ -157,14 +158,15 @@ class FixedBuilder extends ColumnBuilder {
     assert(vector.class === this.valueClass, 'a vector has the class of its shape');
     const { stride } = this;
     const target = this.values.reserve((this.rows + rows) * stride);
+    const size = stride * target.BYTES_PER_ELEMENT;
     if (consecutive) {
       const first = indexes[0] * stride;
       const source = vector.values.subarray(first, first + rows * stride);
-      copyBytes(source, target, this.rows * stride * target.BYTES_PER_ELEMENT);
-    } else {
+      copyBytes(source, target, this.rows * size);
+    } else if (!gatherInPlace(vector.values, size, { indexes, rows }, target, this.rows)) {
       GATHER_VALUES[vector.class](vector.values, indexes, rows, target, this.rows);
     }
-    return rows * stride * target.BYTES_PER_ELEMENT;
+    return rows * size;
   }
 }
 

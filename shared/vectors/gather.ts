@@ -19,8 +19,15 @@ export function isConsecutive(indexes: Int32Array, rows: number): boolean {
   if (rows < MIN_NATIVE_ROWS) return false;
   const first = indexes[0];
   if (indexes[rows - 1] !== first + rows - 1) return false;
-  for (let k = 1; k < rows; k++) {
-    if (indexes[k] !== first + k) return false;
+  for (let next = 0; next < rows; next += 4) {
+    const k = Math.min(next, rows - 4);
+    const row = (first + k) | 0;
+    const astray =
+      (indexes[k] ^ row) |
+      (indexes[k + 1] ^ (row + 1)) |
+      (indexes[k + 2] ^ (row + 2)) |
+      (indexes[k + 3] ^ (row + 3));
+    if (astray !== 0) return false;
   }
   return true;
 }

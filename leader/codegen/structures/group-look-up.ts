@@ -1,3 +1,4 @@
+import { RECENT_SLOTS } from '../../../shared/runtime/compiled/group-table.ts';
 import { type Code, js, list, rt } from '../fragments/code.ts';
 import type { Kernel } from '../fragments/module.ts';
 import type { Driver } from '../tuples/driver.ts';
@@ -29,6 +30,8 @@ interface Seeker {
   readonly guesses: boolean;
 }
 
+type Hint = 'findGroups' | 'findRecent' | 'cutRuns';
+
 /** Generates the code that finds or adds the groups of a batch's rows, and notes them in `groupOf`. */
 export class GroupLookUp {
   /** The `TextKey` of each key that is text, by its place. */
@@ -56,13 +59,13 @@ export class GroupLookUp {
         this.hash(wanted);
         this.findInTable(wanted, false);
       };
-      this.either(inTable, () => this.cutRuns(wanted, false));
+      this.either(inTable, () => this.findWithoutTable(wanted, false));
       return;
     }
     const find = (rows: Wanted, guesses: boolean) =>
       this.either(
         () => this.findInTable(rows, guesses),
-        () => this.cutRuns(rows, guesses),
+        () => this.findWithoutTable(rows, guesses),
       );
     const guesses = driver.module.setup.constant(
       'guesses',
@@ -79,9 +82,9 @@ export class GroupLookUp {
     driver.when(js`${count} > 0`, () => find({ positions: js`${guesses}.mistaken`, count }, false));
   }
 
-  private either(inTable: () => void, inRuns: () => void): void {
+  private either(inTable: () => void, without: () => void): void {
     const { name, isPartial } = this.table;
-    if (isPartial) this.driver.when(js`${name}.policy.usesTable`, inTable, inRuns);
+    if (isPartial) this.driver.when(js`${name}.policy.usesTable`, inTable, without);
     else inTable();
   }
 
@@ -91,10 +94,10 @@ export class GroupLookUp {
     body: (row: Row, at: Code, position: Code) => void,
   ): void {
     code.forRange('at', { end: code.parameter('count', count) }, (at) => {
-      const position = code.constant(
-        'position',
-        js`${code.parameter('positions', positions)}[${at}]`,
-      );
+      const position =
+        positions.text === rt.FIRST_ROWS.text
+          ? at
+          : code.constant('position', js`${code.parameter('positions', positions)}[${at}]`);
       body(rowAt(code, this.keys.columns, position), at, position);
     });
   }
@@ -147,12 +150,18 @@ export class GroupLookUp {
     this.numberGroups('findGroups', wanted, guesses, (row, size) => this.findOrAdd(row, size));
   }
 
-  private cutRuns(wanted: Wanted, guesses: boolean): void {
-    this.numberGroups('cutRuns', wanted, guesses, (row, size) => this.lastOrNext(row, size));
+  private findWithoutTable(wanted: Wanted, guesses: boolean): void {
+    const by = (hint: Hint, find: (seeker: Seeker, size: Code) => Code) => () =>
+      this.numberGroups(hint, wanted, guesses, find);
+    const inRuns = by('cutRuns', (row, size) => this.lastOrNext(row, size));
+    const inRecent = by('findRecent', (row, size) => this.recentOrNext(row, size));
+    const wereMistaken = this.texts.size > 0 && !guesses;
+    if (wereMistaken) inRuns();
+    else this.driver.when(js`${this.table.name}.policy.usesRecent`, inRecent, inRuns);
   }
 
   private numberGroups(
-    hint: 'findGroups' | 'cutRuns',
+    hint: Hint,
     wanted: Wanted,
     guesses: boolean,
     find: (seeker: Seeker, size: Code) => Code,
@@ -181,16 +190,23 @@ export class GroupLookUp {
     }
   }
 
-  private unlessSame({ code, keys, hash, guesses }: Seeker, group: Code, leave: Code): void {
-    const unless = (same: Code) => code.when(js`!${same}`, () => code.run(leave));
-    if (guesses) unless(js`${this.hashOfGroup(code, group)} === ${hash()}`);
+  /** Each gives 0 or 1 for one part of the key. Each is generated when it is asked for. */
+  private *matches({ code, keys, hash, guesses }: Seeker, group: Code): Iterable<Code> {
+    if (guesses) yield js`+(${this.hashOfGroup(code, group)} === ${hash()})`;
     for (const [index, column] of this.table.keyColumns.entries()) {
       if (!guesses || !this.texts.has(index)) {
-        unless(notDistinct(keys[index], loadValue(code, column, group)));
+        yield notDistinct(keys[index], loadValue(code, column, group));
         continue;
       }
       const valid = loadValid(code, column, group);
-      if (valid) unless(js`${valid} === ${validBit(keys[index])}`);
+      if (valid) yield js`+(${valid} === ${validBit(keys[index])})`;
+    }
+  }
+
+  private unlessSame(seeker: Seeker, group: Code, leave: Code): void {
+    const { code } = seeker;
+    for (const match of this.matches(seeker, group)) {
+      code.when(js`${match} === 0`, () => code.run(leave));
     }
   }
 
@@ -233,5 +249,24 @@ export class GroupLookUp {
       code.run(js`${size}++`);
     });
     return js`${size} - 1`;
+  }
+
+  /** No branch: the keys are stored as a new group's, which counts only if the recent one differs. */
+  private recentOrNext(seeker: Seeker, size: Code): Code {
+    const { code, keys, guesses } = seeker;
+    const hash = code.constant('hash', guesses ? seeker.hash() : hashKeys(keys));
+    const recent = code.parameter('recent', js`${this.table.name}.recent`);
+    const slot = js`${recent}[${hash} & ${RECENT_SLOTS - 1}]`;
+    const last = code.constant('last', slot);
+    const isSame = code.constant(
+      'isSame',
+      [...this.matches(seeker, last)].reduce((a, b) => js`${a} & ${b}`, js`+(${last} < ${size})`),
+    );
+    if (guesses) code.assign(this.hashOfGroup(code, size), hash);
+    this.store(seeker, size);
+    const group = code.constant('group', js`${size} ^ ((${size} ^ ${last}) & (0 - ${isSame}))`);
+    code.assign(slot, group);
+    code.assign(size, js`(${size} + (${isSame} ^ 1)) | 0`);
+    return group;
   }
 }

@@ -1,6 +1,6 @@
 import { ShoalError } from '../../errors/shoal-error.ts';
 import type { Allocator } from '../../memory/allocator.ts';
-import { copyInPieces, zeroInPieces } from '../../memory/copy-bytes.ts';
+import { copyInPieces, zero, zeroInPieces } from '../../memory/copy-bytes.ts';
 import type { ValueClass } from '../../types/value-class.ts';
 import { wordsOf } from '../../vectors/hash.ts';
 import { copyTexts, type Texts } from '../../vectors/spans.ts';
@@ -80,8 +80,8 @@ export class FixedColumn implements FixedVector, GrowingColumn {
   }
 
   clear(rows: number): void {
-    this.values.fill(0, 0, rows * LAYOUTS[this.class].stride);
-    this.validity?.fill(0, 0, rows);
+    zero(this.values, rows * LAYOUTS[this.class].stride);
+    if (this.validity) zero(this.validity, rows);
   }
 
   bytesOf(rows: number): number {
@@ -110,7 +110,7 @@ export class TextColumn implements TextVector, GrowingColumn {
   }
 
   clear(rows: number): void {
-    this.validity?.fill(0, 0, rows);
+    if (this.validity) zero(this.validity, rows);
   }
 
   bytesOf(rows: number): number {

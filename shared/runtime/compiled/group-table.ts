@@ -1,5 +1,6 @@
 import type { Allocator } from '../../memory/allocator.ts';
 import { FORCE_SPILL } from '../../memory/budget.ts';
+import { zero } from '../../memory/copy-bytes.ts';
 import type { Counters } from '../../task/stream-report.ts';
 import { BATCH_ROWS } from '../../vectors/vector.ts';
 import type { GroupRoom } from '../segment.ts';
@@ -10,6 +11,7 @@ import { PreAggregation } from './pre-aggregation.ts';
 const LARGE_GROUPS = 1 << 18;
 /** More slots than this are no longer in a core's own cache. */
 const CACHED_SLOTS = 1 << 16;
+export const RECENT_SLOTS = 1 << 15;
 /** A hash and two slots. */
 const GROUP_BYTES = 12;
 
@@ -21,6 +23,8 @@ export class GroupTable {
   /** At most half are taken, each by a group's number plus one, under the top bits of its hash. */
   slots: Int32Array = new Int32Array(0);
   hashes: Int32Array = new Int32Array(0);
+  /** Stands in for the slots: by a hash's low bits, the last group that had them, or a stale one. */
+  recent: Int32Array = new Int32Array(0);
   groups = 0;
   /** Of the rows that are about to be looked up. */
   readonly batchHashes: Int32Array;
@@ -58,7 +62,8 @@ export class GroupTable {
     for (const column of this.columns) column.grow(capacity);
     this.hashes = grown(this.hashes, capacity, this.memory);
     if (this.slots.length > 0) this.memory.free(this.slots);
-    this.slots = this.memory.allocate(Int32Array, capacity * 2).fill(0);
+    this.slots = this.memory.allocate(Int32Array, capacity * 2);
+    zero(this.slots);
     if (this.policy.usesTable) placeGroups(this.slots, this.hashes, this.groups);
   }
 
@@ -84,8 +89,11 @@ export class GroupTable {
 
   clear(): void {
     for (const column of this.columns) column.clear(this.groups);
-    if (this.policy.usesTable) this.slots.fill(0);
+    if (this.policy.usesTable) zero(this.slots);
     if (this.isPartial) this.policy.passedOn(this.groups);
+    if (this.policy.usesRecent && this.recent.length === 0) {
+      this.recent = this.memory.allocate(Int32Array, RECENT_SLOTS).fill(0);
+    }
     this.groups = 0;
     this.clearings++;
   }

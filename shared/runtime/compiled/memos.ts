@@ -1,11 +1,13 @@
 import type { Allocator } from '../../memory/allocator.ts';
+import { zero } from '../../memory/copy-bytes.ts';
 import type { Counters } from '../../task/stream-report.ts';
 import { BATCH_ROWS, type TextVector } from '../../vectors/vector.ts';
 import { grown } from './columns.ts';
 
 const MAX_NUMBER_CODES = 1 << 20;
 // Dictionaries change with each morsel, and the memo is then wiped.
-const MAX_TEXT_CODES = (1 << 16) + 1;
+const MAX_TEXT_CODES = 1 << 18;
+const MAX_PLAIN_CODES = (1 << 16) + 1;
 
 /** The bits of an outcome. */
 export const TRUE = 1;
@@ -28,7 +30,7 @@ export class EntryMemo {
       if (entries > this.outcomes.length) {
         this.outcomes = grown(this.outcomes, entries, this.memory);
       }
-      this.outcomes.fill(0, 0, entries);
+      zero(this.outcomes, entries);
       this.vector = vector;
     }
     return this.outcomes;
@@ -65,9 +67,11 @@ export class GroupMemo {
     this.vectors = vectors;
     // A vector has one more offset than entries, which leaves a code for NULL.
     const codes = vectors.reduce((count, { offsets }) => count * offsets.length, this.numberCodes);
-    this.usable = codes <= (vectors.length > 0 ? MAX_TEXT_CODES : MAX_NUMBER_CODES);
+    // Without a dictionary, only a join meets an entry twice.
+    const most = vectors.every((vector) => vector.codes) ? MAX_TEXT_CODES : MAX_PLAIN_CODES;
+    this.usable = codes <= (vectors.length > 0 ? most : MAX_NUMBER_CODES);
     if (!this.usable) return false;
-    this.known.fill(0, 0, codes);
+    zero(this.known, codes);
     if (codes > this.known.length) this.known = grown(this.known, codes, this.memory);
     return true;
   }

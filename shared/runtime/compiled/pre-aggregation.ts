@@ -7,12 +7,12 @@ const ROWS_PER_GROUP = 16;
 const MAX_GROUPS = 2_000_000;
 /** The table is judged at this size, and again each time that it has doubled. */
 const TRIAL_GROUPS = 32_768;
-/** A small table that is emptied again and again is worth having if it finds this share of the rows. */
-const MIN_FOUND_SHARE = 0.2;
-/** Runs are passed on while they are still in the processor's cache. */
-const MAX_RUNS = 16_000;
-/** The input may change its nature, so the table gets another trial after this many runs. */
-const RUNS_BETWEEN_TRIALS = 2_000_000;
+/** A table that found less of its last rows has met no frequent keys. */
+const MIN_FOUND_SHARE = 0.15;
+/** Without the table, groups are passed on while they are still in the processor's cache. */
+const MAX_RECENT_GROUPS = 28_000;
+/** The input may change its nature, so the table gets another trial after this many groups. */
+const GROUPS_BETWEEN_TRIALS = 2_000_000;
 
 /** A stretch of input in which the table about doubled. */
 interface Stretch {
@@ -35,23 +35,25 @@ export function groupsHeld(rows: number, keys: number): number {
 }
 
 /**
- * Decides how large a partial aggregation's table gets. It grows if it will soon hold all the keys,
- * and stays small if it can only catch the frequent ones. If there are none, the slice only merges
- * runs of equal keys, which is all that sorted or unique keys have to give.
+ * Decides whether a partial aggregation's table is worth its cache misses: it is if it will soon
+ * hold all the keys. If not, the slice remembers only its recent groups, which catches frequent
+ * keys. If there are none, it only merges runs, which is all that sorted or unique keys have to give.
  */
 export class PreAggregation {
   usesTable = true;
+  usesRecent = false;
   timesGivenUp = 0;
   /** Of the rows since the groups were last passed on, those that begin a run. */
   runs = 0;
   private earlierRuns = 0;
-  private runsWithoutTable = 0;
+  private groupsWithoutTable = 0;
+  private isHopeless = false;
   private last = START;
   private nextSize = TRIAL_GROUPS / 2;
 
   /** Whether to pass on the groups now. It is asked after each batch. */
   isDue(groups: number): boolean {
-    if (!this.usesTable) return groups >= MAX_RUNS;
+    if (!this.usesTable) return groups >= MAX_RECENT_GROUPS;
     // Before the next batch would make the table grow.
     if (groups + BATCH_ROWS <= this.nextSize) return false;
     const { last, runs, nextSize } = this;
@@ -60,27 +62,25 @@ export class PreAggregation {
     this.nextSize *= 2;
     if (nextSize < TRIAL_GROUPS) return false;
     const allowed = Math.max((this.earlierRuns + runs) / ROWS_PER_GROUP, CACHED_GROUPS);
-    return expectedGroups(last, this.last) > Math.min(allowed, MAX_GROUPS);
+    this.isHopeless = expectedGroups(last, this.last) > Math.min(allowed, MAX_GROUPS);
+    return this.isHopeless;
   }
 
   passedOn(groups: number): void {
+    this.earlierRuns += this.usesTable ? this.runs : groups;
     if (!this.usesTable) {
-      this.runsWithoutTable += groups;
-      this.earlierRuns += groups;
-      this.usesTable = this.runsWithoutTable >= RUNS_BETWEEN_TRIALS;
-    } else {
-      this.earlierRuns += this.runs;
-      if (this.nextSize > TRIAL_GROUPS && 1 - groups / this.runs < MIN_FOUND_SHARE) this.giveUp();
+      this.groupsWithoutTable += groups;
+      this.usesTable = this.groupsWithoutTable >= GROUPS_BETWEEN_TRIALS;
+    } else if (this.isHopeless) {
+      this.usesTable = false;
+      this.usesRecent = 1 - this.last.newShare >= MIN_FOUND_SHARE;
+      this.groupsWithoutTable = 0;
+      this.timesGivenUp++;
     }
+    this.isHopeless = false;
     this.runs = 0;
     this.last = START;
     this.nextSize = TRIAL_GROUPS / 2;
-  }
-
-  private giveUp(): void {
-    this.usesTable = false;
-    this.runsWithoutTable = 0;
-    this.timesGivenUp++;
   }
 }
 
