@@ -119,7 +119,7 @@ export class Membership implements Cluster {
       return;
     }
     this.members = [...this.members, node];
-    node.link.send({ kind: 'admit' });
+    node.link.admit();
     this.news.emit('change');
   }
 

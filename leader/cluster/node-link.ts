@@ -35,6 +35,8 @@ export class NodeLink {
   private readonly watchdog: NodeJS.Timeout;
   private listener?: LinkListener;
   private missedHeartbeats = 0;
+  /** How long the node may be silent, at its stage of joining. */
+  private limitMs = JOIN_TIMEOUT_MS;
   private isClosed = false;
 
   /** `onProved` is called if the caller turns out to be a node of this cluster and this build. */
@@ -47,7 +49,7 @@ export class NodeLink {
     const heartbeatMs = heartbeatMsOf(timeoutMs);
     // Counting ticks, not time, keeps a stall of the leader's own from being blamed on a node.
     this.watchdog = setInterval(() => {
-      const limitMs = this.listener ? timeoutMs : JOIN_TIMEOUT_MS;
+      const { limitMs } = this;
       if (this.missedHeartbeats++ * heartbeatMs >= limitMs) {
         this.close(`it was silent for ${limitMs / 1000} seconds`);
       } else if (this.listener) this.send({ kind: 'heartbeat' });
@@ -61,6 +63,12 @@ export class NodeLink {
 
   send(command: Command): void {
     if (!this.isClosed) this.call.write({ command: serialize(command) });
+  }
+
+  admit(): void {
+    this.limitMs = this.timeoutMs;
+    this.missedHeartbeats = 0;
+    this.send({ kind: 'admit' });
   }
 
   /** Tells the node the reason, if it can still hear. */
@@ -96,6 +104,8 @@ export class NodeLink {
       this.call.write({ proof, heartbeatMs: heartbeatMsOf(this.timeoutMs) });
       const size = { slices: hello.slices ?? 1, memoryBytes: hello.memoryBytes ?? 0 };
       const identity = { address, ...size, isChild: hello.child ?? false };
+      // No query waits on it yet, and it may pause to load its storage's client.
+      this.limitMs = Math.max(this.timeoutMs, JOIN_TIMEOUT_MS);
       this.listener = this.onProved(this, identity);
     }
   }

@@ -136,3 +136,20 @@ test('a silent node is dropped: its work fails, and its peers are told', async (
   expect(cluster.nodes().map((node) => node.address)).toEqual([second.address]);
   expect(await second.link.nextCommand()).toEqual({ kind: 'forget', address: first.address });
 });
+
+test('a node that is still joining may be silent for as long as a join may take', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => vi.useRealTimers());
+  const { cluster, address, first } = await leaderWithNode();
+  const [member] = cluster.nodes();
+  const second = await dialIn(address);
+  await first.answerProbe(true);
+  vi.spyOn(second.link, 'send').mockImplementation(() => {});
+  await second.link.nextCommand();
+
+  for (let tick = 0; tick <= 15; tick++) {
+    vi.advanceTimersByTime(HEARTBEAT_MS);
+    await Promise.all([member.reaches(member), first.answerProbe(true)]);
+  }
+  await expect(second.link.nextCommand()).rejects.toThrow('it was silent for 15 seconds');
+});
