@@ -98,6 +98,16 @@ test('a kept plan needs its privileges on every run', async () => {
   );
 });
 
+test('a kept plan needs its path on every run', async () => {
+  const folder = tempDir();
+  const sql = `SELECT a FROM '${folder}/x.parquet'`;
+  const grant = `CREATE USER cy PASSWORD 'correct horse'; GRANT READ ON PATH '${folder}/' TO cy`;
+  const write = `COPY (SELECT 1 AS a) TO '${folder}/x.parquet'`;
+  expect(await rowsAfter(sql, [write, `${grant}; SET ROLE cy`])).toEqual(['1', '1']);
+  const revoke = `REVOKE READ ON PATH '${folder}/' FROM cy; SET ROLE cy`;
+  await expect(rowsAfter(sql, [revoke])).rejects.toThrow(/permission denied/);
+});
+
 test('a kept plan draws random numbers anew', async () => {
   const draw = () => cluster.rows('SELECT random()');
   expect(await draw()).not.toEqual(await draw());

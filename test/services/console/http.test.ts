@@ -4,11 +4,14 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
+import { createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { makeCertificates } from '../../harness/certificates.ts';
 import { shoal } from '../../harness/cli.ts';
 import { startCluster, type TestCluster } from '../../harness/cluster.ts';
+import { startDaemon } from '../../harness/daemon.ts';
+import { freePort } from '../../harness/minio.ts';
 import { until } from '../../harness/processes.ts';
 import { tempDir } from '../../harness/temp.ts';
 
@@ -352,6 +355,20 @@ test('a port that was named and is taken is an error, and a wrong name is one to
   expect(misspelt).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('like shoal.example'),
+  });
+});
+
+test('a default port that is taken is done without, with a warning', { retry: 2 }, async () => {
+  // If another leader has it, that will do, unless it stops just now.
+  const holder = createServer().listen(8439, '127.0.0.1');
+  onTestFinished(() => void holder.close());
+  await once(holder, 'listening').catch(() => {});
+  const serve = ['serve', '--nodes', '0', '--port', `${await freePort()}`, '--pg-port', '0'];
+  const { child, ended } = await startDaemon([...serve, '--data', tempDir()]);
+  child.kill();
+  expect(await ended).toEqual({
+    status: 0,
+    stderr: expect.stringMatching(/^shoal: .*8439.*in use.* give --http-port\n$/),
   });
 });
 
