@@ -30,6 +30,16 @@ type Box = Node<{
 
 const NODE_TYPES = { step: StepBox, reference: ReferenceBox };
 
+/** Stated, since React Flow forgets what it measured at each render, and may then draw no lines. */
+const GEOMETRY = {
+  ...BOX,
+  measured: BOX,
+  handles: [
+    { type: 'source', position: Position.Top, x: BOX.width / 2 - 0.5, y: 0 },
+    { type: 'target', position: Position.Bottom, x: BOX.width / 2 - 0.5, y: BOX.height - 1 },
+  ],
+} satisfies Partial<Box>;
+
 export function PlanGraph({ index, chosen }: { index: ProfileIndex; chosen?: number }) {
   const [showsAll, setShowsAll] = useState(false);
   const trees = treesOf(
@@ -50,9 +60,8 @@ export function PlanGraph({ index, chosen }: { index: ProfileIndex; chosen?: num
       marks: id === chosen ? 'chosen' : fused.includes(id) ? 'fused' : '',
       hasAdvice: index.adviceOn(id).length > 0,
     };
-    return [
-      { id: key, type: key === `${id}` ? 'step' : 'reference', position: { x, y }, data, ...BOX },
-    ];
+    const type = key === `${id}` ? 'step' : 'reference';
+    return [{ id: key, type, position: { x, y }, data, ...GEOMETRY }];
   });
   const busiest = index.busiestFirst[0]?.steps.filter((id) => places.has(`${id}`)) ?? [];
   const { ref, onInit } = useCamera(places, chosen, busiest[Math.floor(busiest.length / 2)]);

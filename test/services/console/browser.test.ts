@@ -110,15 +110,17 @@ test("a query's page shows its plan, timeline, funnel, code and runs, and surviv
     ['boat 1', '50'],
     ['boat 3', '50'],
   ]);
+  // The lines must not depend on measurements, which a render at the wrong moment loses.
+  await page.evaluate('void (ResizeObserver.prototype.observe = () => {})');
   await link(/^Profile of query/).click();
   await shows(region('Phases'), /execute [\d.]+ m?s/);
+  const [boxes, edges] = ['.step', '.react-flow__edge'].map((kind) => region('Plan').locator(kind));
+  await expect.poll(async () => (await boxes.count()) - (await edges.count())).toBe(1);
   await region('Plan')
     .getByRole('link', { name: /^Hash Join.* 100 rows est\./ })
     .click();
   await page.reload();
   await shows(page.getByLabel('Details'), /^Hash Join.*Actual rows\s+100\s.*ProbeRows\s+100\s/s);
-  const [boxes, edges] = ['.step', '.react-flow__edge'].map((kind) => region('Plan').locator(kind));
-  await expect.poll(() => edges.count()).toBe((await boxes.count()) - 1);
 
   await link('Timeline').click();
   await region('Timeline')
