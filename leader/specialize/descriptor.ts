@@ -112,6 +112,13 @@ export interface GroupKey {
   readonly domain?: { readonly min: ConstantIndex; readonly size: ConstantIndex };
 }
 
+/** Group keys that are all columns of one join's table. */
+export interface KeyBundle {
+  readonly table: number;
+  /** The slots that they have among the groups. */
+  readonly keys: readonly Slot[];
+}
+
 /** Groups go on when the table is full (`partial`), after each morsel (`final`), or at the end. */
 export type AggregatePhase = 'partial' | 'final' | 'whole';
 
@@ -119,6 +126,7 @@ export interface AggregateStep {
   readonly kind: 'aggregate';
   readonly phase: AggregatePhase;
   readonly keys: readonly GroupKey[];
+  readonly bundles?: readonly KeyBundle[];
   readonly accumulators: readonly Accumulator[];
 }
 

@@ -14,6 +14,7 @@ import { and, columnRef, literal } from '../plan/build-expr.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type { Projection } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
+import { bundleKeys } from './bundle-keys.ts';
 import { type Descriptor, type Slot, type Step, type Term, widen } from './descriptor.ts';
 import { type Facts, PLACE_FACTS, shapeOf } from './facts.ts';
 import { Scope } from './scope.ts';
@@ -107,9 +108,12 @@ export class SegmentSpecializer {
         this.push({ kind: 'unnest', lists, ordinal }, node);
         return;
       }
-      case 'aggregate':
-        this.push(specializeAggregate(node, this.scope), node);
+      case 'aggregate': {
+        const step = specializeAggregate(node, this.scope);
+        const bundles = bundleKeys(step, node.input.rows, this.steps, this.joins);
+        this.push({ ...step, bundles }, node);
         return;
+      }
     }
   }
 

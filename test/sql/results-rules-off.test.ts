@@ -2,5 +2,5 @@ import { RULE_NAMES } from '../../leader/optimize/optimize.ts';
 import { testResults } from './test-results.ts';
 
 const settings = [`SET disabled_optimizers = '${RULE_NAMES.join()}'`];
-const env = { SHOAL_SIMD_FILTERS: 'off' };
+const env = { SHOAL_SIMD_FILTERS: 'off', SHOAL_KEY_BUNDLES: 'off' };
 testResults({ nodes: 2, slices: 2, env }, { settings, parts: 4, turn: 1 });

@@ -2,10 +2,10 @@ import { DRIVER_PREFIX } from '../../../shared/runtime/segment.ts';
 import { type Accumulator, type AggregateStep, weightOf } from '../../specialize/descriptor.ts';
 import { type Code, js } from '../fragments/code.ts';
 import { ACCUMULATORS } from '../structures/accumulators.ts';
-import { GroupTable } from '../structures/group-table.ts';
+import { GroupKeys } from '../structures/group-keys.ts';
 import { Driver } from '../tuples/driver.ts';
-import { asRows, materialize, splitByWeight } from '../tuples/materialize.ts';
-import { type BatchColumn, type Frame, forEachRow, type Rows } from '../tuples/rows.ts';
+import { splitByWeight } from '../tuples/materialize.ts';
+import { forEachRow, type Rows } from '../tuples/rows.ts';
 import { evaluate, type Row } from '../values/evaluate.ts';
 import type { VectorRef } from '../values/storage.ts';
 import { booleanValue, isTrue, whenValid } from '../values/value.ts';
@@ -18,14 +18,14 @@ interface Total {
 
 export function aggregate(step: AggregateStep, input: Rows, context: StepContext): void {
   const { driver } = context;
-  const table = new GroupTable(driver, step);
+  const keys = new GroupKeys(driver, step);
+  const { table } = keys;
   const totals = step.accumulators.map((accumulator) => ({
     accumulator,
     state: table.attach(accumulator, ACCUMULATORS[accumulator.kind].create(accumulator)),
   }));
 
-  const keyTerms = step.keys.map((key) => key.term);
-  const groupAt = table.assignGroups(asRows(input, materialize(driver, input, keyTerms)));
+  const groupAt = keys.assignGroups(input);
   const weigh = ({ accumulator }: Total) =>
     weightOf(accumulator.input) + weightOf(accumulator.filter) + 4;
   for (const some of splitByWeight(totals, weigh)) {
@@ -41,10 +41,10 @@ export function aggregate(step: AggregateStep, input: Rows, context: StepContext
   const passOn = js`yield* ${drain}()`;
   if (step.keys.length > 0) for (const counters of table.counters()) context.report(counters);
   if (step.keys.length > 0 && step.phase === 'partial') {
-    driver.when(js`${table.name}.isFull(room)`, () => driver.run(passOn));
+    driver.when(keys.isFull(), () => driver.run(passOn));
   }
   context.atEndOf(step.phase === 'final' ? 'morsel' : 'input', passOn);
-  const body = emitGroups(step, table, totals, context);
+  const body = emitGroups(keys, totals, context);
   driver.module.setup.nest(js`function* ${drain}()`, () => driver.module.setup.include(body));
 }
 
@@ -60,28 +60,20 @@ function accumulate({ accumulator, state }: Total, row: Row, group: Code): void 
 }
 
 /** The table's own columns are the next step's input: nothing is copied. */
-function emitGroups(
-  step: AggregateStep,
-  table: GroupTable,
-  totals: readonly Total[],
-  context: StepContext,
-): Driver {
+function emitGroups(keys: GroupKeys, totals: readonly Total[], context: StepContext): Driver {
   const driver = new Driver(context.driver.module);
-  const groups = js`${table.name}.groups`;
+  const groups = js`${keys.table.name}.groups`;
   for (const { accumulator, state } of totals) {
     if (ACCUMULATORS[accumulator.kind].settles(accumulator)) {
       driver.run(js`${state.vector}.settle(${groups})`);
     }
   }
   driver.forEachBatch(0, groups, (first, count) => {
-    const frame: Frame = { kind: 'run', first };
-    const columns = new Map<number, BatchColumn>();
-    for (const [index, { slot }] of step.keys.entries()) {
-      columns.set(slot, { ...table.keyColumns[index], frame });
-    }
+    const frame = { kind: 'run', first } as const;
+    const columns = keys.columnsIn(driver, frame);
     for (const { accumulator, state } of totals) columns.set(accumulator.slot, { ...state, frame });
     context.consume(driver, { count, columns });
   });
-  table.clear(driver);
+  keys.clear(driver);
   return driver;
 }

@@ -1,10 +1,8 @@
 import type { Shape } from '../../../shared/types/value-class.ts';
-import type { AggregateStep, GroupKey } from '../../specialize/descriptor.ts';
 import { type Code, js, list, rt, word } from '../fragments/code.ts';
 import type { Kernel } from '../fragments/module.ts';
 import type { Driver } from '../tuples/driver.ts';
 import { columnAt, forEachRow, type Rows } from '../tuples/rows.ts';
-import { constantAt } from '../values/constants.ts';
 import type { Row } from '../values/evaluate.ts';
 import { entryOf, loadValid, type VectorRef } from '../values/storage.ts';
 import { GroupLookUp } from './group-look-up.ts';
@@ -14,22 +12,36 @@ export function newColumn({ class: valueClass, nullable }: Shape): Code {
   return js`new ${rt.FixedColumn}(${word(valueClass)}, ${nullable}, memory)`;
 }
 
+export interface TableKey {
+  readonly shape: Shape;
+  /** For a narrow integer: its least value, and how many it can take, NULL included. */
+  readonly domain?: { readonly min: Code; readonly size: Code };
+}
+
+/** Small numbers that are equal only for rows with equal keys. */
+interface Codes {
+  /** How many there are for each combination of the entries of `texts`. */
+  readonly size: Code;
+  readonly texts: readonly Code[];
+  of(row: Row): Code;
+}
+
 /** Generates the code that numbers groups. Without keys, all rows are in group 0. */
 export class GroupTable {
   readonly name: Code;
   readonly keyColumns: readonly VectorRef[];
-  private readonly step: AggregateStep;
-  private readonly driver: Driver;
   private memo: Code | undefined;
 
-  constructor(driver: Driver, step: AggregateStep) {
-    this.driver = driver;
-    this.step = step;
+  constructor(
+    private readonly driver: Driver,
+    private readonly keys: readonly TableKey[],
+    private readonly isPartial: boolean,
+  ) {
     this.name = driver.module.setup.constant(
       'groups',
-      js`new ${rt.GroupTable}(${step.phase === 'partial'}, memory)`,
+      js`new ${rt.GroupTable}(${isPartial}, memory)`,
     );
-    this.keyColumns = step.keys.map(({ term }) => this.attach(term, newColumn(term)));
+    this.keyColumns = keys.map(({ shape }) => this.attach(shape, newColumn(shape)));
   }
 
   /** Adds a column with a row for each group. */
@@ -41,15 +53,22 @@ export class GroupTable {
   /** Finds or adds each row's group, and gives the way to read it at a position. */
   assignGroups(keys: Rows): (code: Kernel, position: Code) => Code {
     const { driver, name } = this;
-    if (this.step.keys.length === 0) {
+    if (this.keys.length === 0) {
       driver.module.setup.run(js`${name}.reserve(1)`);
       driver.module.setup.assign(js`${name}.groups`, 1);
       return () => js`0`;
     }
     const groupOf = driver.indexes('groupOf');
-    if (this.hasFewValues(keys)) this.recallOrLookUp(keys, groupOf);
+    if (this.hasFewValues(keys)) this.recallByCodes(keys, groupOf);
     else this.lookUp(keys, groupOf, rt.FIRST_ROWS, keys.count);
     return (code, position) => code.constant('group', js`${code.share(groupOf)}[${position}]`);
+  }
+
+  /** The same for keys that all lie in one set of `size` rows. It gives the array of groups. */
+  assignByRow(keys: Rows, size: Code): Code {
+    const groupOf = this.driver.indexes('groupOf');
+    this.recallOrLookUp(keys, groupOf, { size, texts: [], of: (row) => row.locate(0).index });
+    return groupOf;
   }
 
   clear(driver: Driver): void {
@@ -64,48 +83,45 @@ export class GroupTable {
 
   private hasFewValues(keys: Rows): boolean {
     return (
-      this.step.phase === 'partial' &&
-      this.step.keys.every(
+      this.isPartial &&
+      this.keys.every(
         (key, index) =>
-          key.domain || (key.term.class === 'text' && !columnAt(keys.columns, index).written),
+          key.domain || (key.shape.class === 'text' && !columnAt(keys.columns, index).written),
       )
     );
   }
 
   private lookUp(keys: Rows, groupOf: Code, positions: Code, count: Code): void {
-    const { driver, name, keyColumns } = this;
-    const isPartial = this.step.phase === 'partial';
+    const { driver, name, keyColumns, isPartial } = this;
     const table = { name, keyColumns, isPartial };
     new GroupLookUp(driver, table, keys, groupOf).assign({ positions, count });
   }
 
-  /** Looks up only the rows whose combination of codes has not been seen. */
-  private recallOrLookUp(keys: Rows, groupOf: Code): void {
-    const { driver, step } = this;
-    const sizes = step.keys.flatMap(({ domain }) =>
-      domain ? js`Number(${constantAt(domain.size)})` : [],
-    );
-    const numberCodes = sizes.reduce((a, b) => js`${a} * ${b}`, js`1`);
+  private recallByCodes(keys: Rows, groupOf: Code): void {
+    const sizes = this.keys.flatMap(({ domain }) => domain?.size ?? []);
+    const texts = [...keys.columns.values()].filter((column) => column.class === 'text');
+    this.recallOrLookUp(keys, groupOf, {
+      size: sizes.reduce((a, b) => js`${a} * ${b}`, js`1`),
+      texts: texts.map((text) => text.vector),
+      of: (row) => this.keys.reduce((sum, key, index) => addCode(sum, key, row, index), js`0`),
+    });
+  }
+
+  /** Looks up only the rows whose code has not been seen. */
+  private recallOrLookUp(keys: Rows, groupOf: Code, codes: Codes): void {
+    const { driver } = this;
     const memo = driver.module.setup.constant(
       'memo',
-      js`new ${rt.GroupMemo}(${numberCodes}, memory)`,
+      js`new ${rt.GroupMemo}(${codes.size}, memory)`,
     );
     this.memo = memo;
-    const texts = [...keys.columns.values()].filter((column) => column.class === 'text');
-    const suits = driver.constant(
-      'suits',
-      js`${memo}.suits([${list(texts.map((text) => text.vector))}])`,
-    );
+    const suits = driver.constant('suits', js`${memo}.suits([${list(codes.texts)}])`);
 
     const unknown = driver.indexes('unknown');
     const recall = driver.module.kernel('recallGroups', (code) => {
       const missing = code.variable('missing', 0);
       forEachRow(code, keys, (row, position) => {
-        const combined = step.keys.reduce(
-          (sum, key, index) => addCode(sum, key, row, index),
-          js`0`,
-        );
-        const index = code.constant('code', combined);
+        const index = code.constant('code', codes.of(row));
         const known = code.constant(
           'known',
           js`${code.parameter('known', js`${memo}.known`)}[${index}]`,
@@ -124,10 +140,10 @@ export class GroupTable {
 }
 
 /** Appends a key's code as one more digit of a mixed-radix number. NULL is the last digit. */
-function addCode(sum: Code, { domain }: GroupKey, row: Row, slot: number): Code {
+function addCode(sum: Code, { domain }: TableKey, row: Row, slot: number): Code {
   const { code } = row;
   const { ref, index } = row.locate(slot);
-  const number = (constant: number) => code.once('constant', js`Number(${constantAt(constant)})`);
+  const number = (value: Code) => code.once('constant', value);
   const radix = domain
     ? number(domain.size)
     : code.parameter('entries', js`${ref.vector}.offsets.length`);

@@ -79,12 +79,16 @@ export class GroupTable {
 
   /** Whether a partial aggregation should pass on its groups. */
   isFull(room: GroupRoom | undefined): boolean {
+    return this.policy.isDue(this.groups) || this.outgrows(room);
+  }
+
+  outgrows(room: GroupRoom | undefined): boolean {
     const { groups } = this;
     let bytes = groups * GROUP_BYTES;
     for (const column of this.columns) bytes += column.bytesOf(groups);
     // Forced, it would else be full after every batch, and tests would take long.
     const leeway = FORCE_SPILL ? 4 ** this.clearings : 1;
-    return this.policy.isDue(groups) || bytes > leeway * (room?.partialBytes ?? Infinity);
+    return bytes > leeway * (room?.partialBytes ?? Infinity);
   }
 
   clear(): void {

@@ -1,0 +1,33 @@
+import type { JoinNode } from '../distribute/physical-plan.ts';
+import type { AggregateStep, KeyBundle, Step } from './descriptor.ts';
+
+const USES_BUNDLES = process.env.SHOAL_KEY_BUNDLES !== 'off';
+
+/** A lone text from a table of at most so many rows has few enough codes as it is. */
+const MAX_CODED_ROWS = 4096;
+
+/**
+ * Finds the group keys that had better be numbered once for each row of a join's table: those that
+ * include text, where the table's rows are expected to be met more than once.
+ */
+export function bundleKeys(
+  { keys, phase }: AggregateStep,
+  rows: number,
+  before: readonly Step[],
+  joins: readonly JoinNode[],
+): KeyBundle[] {
+  if (phase !== 'partial' || !USES_BUNDLES) return [];
+  const texts = keys.filter(({ term }) => term.class === 'text');
+  return before.flatMap((step) => {
+    if (step.kind !== 'probe') return [];
+    const own = keys.filter(
+      ({ term }) => term.op === 'column' && step.columns.some(({ slot }) => slot === term.slot),
+    );
+    const built = joins[step.table].build.input.rows;
+    const pays =
+      own.some((key) => texts.includes(key)) &&
+      rows >= built &&
+      (texts.length > 1 || built > MAX_CODED_ROWS);
+    return pays ? { table: step.table, keys: own.map(({ slot }) => slot) } : [];
+  });
+}
