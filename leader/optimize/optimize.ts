@@ -13,6 +13,7 @@ import { filterShares } from './rules/filter-shares.ts';
 import { foldConstants } from './rules/fold-constants.ts';
 import { hoistCommonSubexpressions } from './rules/hoist-common-subexpressions.ts';
 import { inlineShares } from './rules/inline-shares.ts';
+import { joinScalarsEarly } from './rules/join-scalars-early.ts';
 import { limitSorts } from './rules/limit-sorts.ts';
 import { limitWindows } from './rules/limit-windows.ts';
 import { mergeProjections } from './rules/merge-projections.ts';
@@ -29,6 +30,7 @@ import { simplifyOuterJoins } from './rules/simplify-outer-joins.ts';
 import { splitDistinctAggregates } from './rules/split-distinct-aggregates.ts';
 import { unnestSubqueries } from './rules/unnest-subqueries.ts';
 import { unwrapCasts } from './rules/unwrap-casts.ts';
+import { widenOffsetKeys } from './rules/widen-offset-keys.ts';
 
 interface Context {
   readonly ids: Ids;
@@ -61,7 +63,9 @@ const RULES: readonly Rule[] = [
   { name: 'inline-shares', apply: inlineShares },
   { name: 'remove-sorts', apply: removeSorts },
   { name: 'simplify-outer-joins', apply: simplifyOuterJoins },
+  { name: 'widen-offset-keys', apply: widenOffsetKeys },
   { name: 'push-filters', apply: pushFilters },
+  { name: 'join-scalars-early', apply: (plan, { ids }) => joinScalarsEarly(plan, ids) },
   { name: 'derive-filters', apply: deriveFilters },
   { name: 'carry-constants', apply: carryConstants },
   { name: 'filter-shares', apply: filterShares },

@@ -125,6 +125,26 @@ export const CASES = {
       'so does one branch of an OR': `SELECT c_name FROM 'customers' LEFT JOIN 'cities' ON c_city = t_id WHERE t_id = 1 OR c_id = 1`,
     },
   },
+  'widen-offset-keys': {
+    fires: {
+      'the next size of a colour': `SELECT a.i_id FROM 'items' a, 'items' b WHERE a.i_colour = b.i_colour AND a.i_size = b.i_size + 1`,
+    },
+    holds: {
+      'the only link': `SELECT a.i_id FROM 'items' a, 'items' b WHERE a.i_size = b.i_size + 1`,
+      'a product': `SELECT a.i_id FROM 'items' a, 'items' b WHERE a.i_colour = b.i_colour AND a.i_size = b.i_size * 2`,
+    },
+  },
+  'join-scalars-early': {
+    fires: {
+      'a test of one table of a join': `SELECT s_item FROM 'sales', 'days'
+        WHERE s_day = d_day AND d_year = (SELECT i_size FROM 'items' WHERE i_id = 7)`,
+    },
+    holds: {
+      'no join to pass': `SELECT d_day FROM 'days' WHERE d_year = (SELECT i_size FROM 'items' WHERE i_id = 7)`,
+      'a correlated subquery': `SELECT s_item FROM 'sales', 'days'
+        WHERE s_day = d_day AND d_year = (SELECT i_size FROM 'items' WHERE i_id = s_item)`,
+    },
+  },
   'push-filters': {
     fires: {
       'into both sides, and into keys': `SELECT s_day FROM 'sales', 'items' WHERE i_id = s_item AND i_size = 1 AND s_count > i_size`,

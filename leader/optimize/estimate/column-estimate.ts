@@ -112,9 +112,14 @@ export function thinned(column: ColumnEstimate, before: number, after: number): 
   return { ...column, distinct: Math.max(1, Math.min(after, column.distinct * (1 - missed))) };
 }
 
-function usesPartOf(key: ColumnEstimate, target: ColumnEstimate): boolean {
-  if (!key.scan || !target.scan || !key.counted) return false;
-  return key.domain * SMALL_PART <= Math.min(target.domain, key.scan.source.rowCount);
+/** How many of the target's values lie in the part that the key uses, if that part is small. */
+function partUsed(key: ColumnEstimate, target: ColumnEstimate): number | undefined {
+  if (!key.scan || !target.scan || !key.counted) return undefined;
+  const most = Math.min(target.domain, key.scan.source.rowCount) / SMALL_PART;
+  if (key.domain > most) return undefined;
+  // Weekly figures use few of the days that they span, and a filter on days picks among them all.
+  const span = (key.max ?? Infinity) - (key.min ?? 0) + 1;
+  return span <= most ? Math.max(span, key.domain) : key.domain;
 }
 
 /**
@@ -125,6 +130,7 @@ function usesPartOf(key: ColumnEstimate, target: ColumnEstimate): boolean {
  */
 export function sharedDomain(a: ColumnEstimate, b: ColumnEstimate): number {
   const [smaller, larger] = a.domain < b.domain ? [a, b] : [b, a];
-  if (usesPartOf(smaller, larger) && larger.distinct <= smaller.domain) return smaller.domain;
+  const part = partUsed(smaller, larger);
+  if (part !== undefined && larger.distinct <= part) return part;
   return larger.counted || !larger.scan ? larger.domain : smaller.domain;
 }
