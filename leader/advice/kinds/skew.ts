@@ -24,6 +24,8 @@ export const skew: Rule = (step, run) => {
       fixes: [distribute(scan.layout, 'DISTSTYLE EVEN')],
     };
   }
+  // A node that was stopped early has taken few of its rows.
+  if (!run.succeeded) return undefined;
   // The parts of a join that has been spread are uneven one by one, and even together.
   if (exchange?.kind !== 'distribute' || exchange.keys.length === 0 || run.isShared(step)) {
     return undefined;

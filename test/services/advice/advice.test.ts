@@ -140,11 +140,12 @@ describe('rows that move', () => {
 
   test('a common key of a join that may not adapt', async () => {
     await cluster.rows('SET enable_adaptive_plans = off');
-    const { after } = await follow(
+    const { before, after } = await follow(
       'skew',
       'SELECT sum(b.shop) FROM facts a JOIN facts b ON a.hot = b.id - 1',
     );
     expect(after.plans[0].adaptations[0].changes.join()).toContain('spread');
+    expect(advise({ ...before, status: 'failed' }).map(({ kind }) => kind)).not.toContain('skew');
   });
 });
 

@@ -244,6 +244,7 @@ describe('through a counting proxy', async () => {
     expect((scan.TotalReadThroughput * seconds) / scan.BytesRead).toBeCloseTo(1, 2);
     const indexed = await scanOf("SELECT max(note) FROM indexed WHERE tag IN ('a', 'uncached')");
     expect(indexed.BitmapIndexFilterTimer).toBeGreaterThan(0);
+    expect(indexed.IndexBytesRead).toBeGreaterThan(0);
   });
 
   test('cache hits are counted apart', async () => {

@@ -32,6 +32,7 @@ test('a hash join counts both its sides, and its table on each node', async () =
   expect(of('join')).toMatchObject([
     { BuildRows: 100 * NODES, BuildBuckets: 100 * NODES, LoadFactor: 1, ProbeRows: ROWS },
   ]);
+  expect(of('join')[0].BuildTime).toBeGreaterThan(0);
   expect(of('join')[0]).not.toHaveProperty('FilterKeys');
 });
 
@@ -150,6 +151,7 @@ test("a segment's slices account for its rows and its time", async () => {
   expect(slices.reduce((sum, slice) => sum + slice.rows, 0)).toBe(ROWS);
   expect(slices.reduce((sum, slice) => sum + slice.activeMs, 0)).toBeCloseTo(counters.Active, 1);
   expect(counters.RowsProduced).toBe(NODES);
+  expect(counters.SliceWaitTime).toBeGreaterThan(0);
 });
 
 test('COPY TO counts the files that are then on disk', async () => {

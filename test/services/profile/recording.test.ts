@@ -88,7 +88,7 @@ test('so does a cancelled one, even if its profile is read before they have said
   expect(stepOf(last.profile(), 'scan').actualRows).toBeGreaterThan(0);
 });
 
-test("a reader's pause is the client's time", async () => {
+test("a reader's pause is the client's time, and blocks the senders", async () => {
   const { batches } = await connection.query('SELECT n FROM range(1000000000) t(n)');
   for await (const _ of batches) {
     await until('the leader waits for the reader', async () => {
@@ -99,6 +99,9 @@ test("a reader's pause is the client's time", async () => {
     });
     break;
   }
+  await until('it ends', () => last.endMs !== undefined);
+  await Promise.all(last.expected());
+  expect(stepOf(last.profile(), 'gather').counters.SendersBlockedTotalTimer).toBeGreaterThan(0);
 });
 
 test('an ended statement lets go of its run once its profile is made', async () => {
