@@ -45,7 +45,9 @@ export class StepCounts {
       this.count(segment.sink, report.sink);
       for (const [at, window] of windows.entries())
         this.count(window, report.windows[at] ?? { RowsProduced: 0 });
-      for (const [at, step] of report.steps.entries()) this.count(specializer.counted[at], step);
+      // No slice opens a segment that has no morsel.
+      for (const [at, step] of specializer.counted.entries())
+        this.count(step, report.steps[at] ?? { RowsProduced: 0 });
       for (const [at, table] of report.tables.entries()) this.count(specializer.joins[at], table);
       this.countIdleSteps(prepared, report);
     }

@@ -98,6 +98,13 @@ describe('EXPLAIN', () => {
     expect(await cluster.rows('SELECT count(*) FROM facts')).toEqual([['1000']]);
   });
 
+  test('the steps above a scan that skipped everything gave no rows', async () => {
+    const profile = await profileOf('SELECT kind, max(id) FROM facts WHERE id > 5000 GROUP BY 1');
+    const { steps } = profile.plans[0];
+    expect(steps.map(({ kind }) => kind)).toContain('filter');
+    expect(steps.map(({ actualRows }) => actualRows)).toEqual(steps.map(() => 0));
+  });
+
   test('a write tells its rows and its commit', async () => {
     const profile = await profileOf('CREATE TABLE copied AS SELECT * FROM facts WHERE kind = 0');
     expect([profile.rows, stepOf(profile, 'write').actualRows]).toEqual([200, 200]);
