@@ -1,4 +1,5 @@
 import type { MemoryBudget } from '../../shared/memory/budget.ts';
+import { codedBytes } from '../../shared/runtime/build/code-text.ts';
 import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
 import { addCounters, type Counters, type SliceReport } from '../../shared/task/stream-report.ts';
 import { batchBytes } from '../../shared/vectors/size.ts';
@@ -72,7 +73,11 @@ export function peakOfJob(tables: readonly JoinTable[], results: readonly SliceR
 }
 
 function tableBytes({ rows, columns, heads, next, matched }: JoinTable): number {
-  return batchBytes({ rows, columns }) + heads.byteLength + next.byteLength + matched.byteLength;
+  const columnBytes = columns.reduce((sum, vector) => {
+    const isCoded = vector.class === 'text' && vector.codes;
+    return sum + (isCoded ? codedBytes(rows) : batchBytes({ rows, columns: [vector] }));
+  }, 0);
+  return columnBytes + heads.byteLength + next.byteLength + matched.byteLength;
 }
 
 export function budgetCounters(budget: MemoryBudget, grantBytes: number): Counters {

@@ -4,7 +4,7 @@ import type { Vector } from '../vectors/vector.ts';
  * The build side of a join, as compiled code probes it. Rows count from 1: row 0 ends a chain, and
  * is the NULL row of an outer join. A key's chain starts at `heads[key - base]` if `direct`, where
  * it holds that key alone, else at `heads[(hash >>> shift) - base]`. A slot outside `heads` has no
- * chain. Text columns have no codes.
+ * chain. Text has codes only in a column of few values that is no key.
  */
 export interface JoinTable {
   readonly rows: number;

@@ -1,3 +1,4 @@
+import { type CodeStep, codeText } from './code-text.ts';
 import { type FilterStep, setKeyBits } from './key-filter.ts';
 import { type LinkStep, linkRows } from './link-rows.ts';
 import { type LoadStep, loadRows } from './load-rows.ts';
@@ -8,6 +9,7 @@ export type BuildStep =
   | { readonly kind: 'clear'; readonly words: Int32Array }
   | LoadStep
   | LinkStep
+  | CodeStep
   | FilterStep
   | RankStep;
 
@@ -31,6 +33,8 @@ export function* runBuildStep(step: BuildStep): Generator<undefined, void, void>
       return yield* loadRows(step);
     case 'link':
       return yield* linkRows(step);
+    case 'code':
+      return yield* codeText(step);
     case 'filter':
       return yield* setKeyBits(step);
     case 'rank':

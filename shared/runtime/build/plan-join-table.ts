@@ -18,6 +18,13 @@ import { LAYOUTS, type Vector } from '../../vectors/vector.ts';
 import type { JoinTable } from '../join-table.ts';
 import type { Build } from './build-step.ts';
 import { clearSteps, WORDS_PER_ROW } from './clear-words.ts';
+import {
+  type CodeStep,
+  codedBytes,
+  finishCoding,
+  MIN_CODED_ROWS,
+  planCoding,
+} from './code-text.ts';
 import type { Addressing } from './key-slots.ts';
 import type { Chains, LinkStep } from './link-rows.ts';
 import { type LoadStep, textBytes } from './load-rows.ts';
@@ -36,7 +43,7 @@ export interface TableInput {
   readonly crowding: number;
   /** The buckets that all the keys hash to, if that is known. */
   readonly within?: BucketRun;
-  /** What an index by key may take beyond the slots of a hashed table. */
+  /** What an index by key, and codes for text, may take beyond the slots of a hashed table. */
   readonly spareBytes?: number;
 }
 
@@ -73,14 +80,23 @@ export function planJoinTable(
   const chains = { keys, bits, ranks, heads, next, collided, direct, base, shift };
   const starts = runs ? loads.map(({ firstRow }) => firstRow) : [1];
   const ranking = slots.words ? [rankStep(chains, input.rows, keyColumns[0])] : [];
+  const spareBytes =
+    (input.spareBytes ?? Infinity) - (direct ? heads.byteLength + 2 * ranks.byteLength : 0);
+  const codings = codeSteps(spec, columns, spareBytes, memory);
   return {
-    phases: [[...ranking, ...loads, ...clearSteps(heads)], linkSteps(chains, starts, rows + 1)],
+    phases: [
+      [...ranking, ...loads, ...clearSteps(heads)],
+      [...codings.values(), ...linkSteps(chains, starts, rows + 1)],
+    ],
     cost: rows + (heads.length + 2 * ranks.length) / WORDS_PER_ROW,
     result: () => {
       const unique = keys.length > 0 && collided[0] === 0;
       return {
         rows,
-        columns,
+        columns: columns.map((plain, column) => {
+          const coding = codings.get(column);
+          return coding ? finishCoding(coding, memory) : plain;
+        }),
         heads,
         next,
         direct,
@@ -163,6 +179,24 @@ function allocateColumn(
   }
   const values = allocateValues(valueClass, rows, memory).fill(0, 0, LAYOUTS[valueClass].stride);
   return { class: valueClass, validity, values };
+}
+
+/** By column. A table that tracks matches is read again as saved rows, which have no codes. */
+function codeSteps(
+  spec: TableSpec,
+  columns: readonly Vector[],
+  spareBytes: number,
+  memory: Allocator,
+) {
+  const steps = new Map<number, CodeStep>();
+  for (const [at, vector] of columns.entries()) {
+    if (vector.class !== 'text' || spec.keys.some(({ column }) => column === at)) continue;
+    const rows = vector.offsets.length - 1;
+    const hasRoom = (steps.size + 1) * codedBytes(rows) <= spareBytes;
+    if (rows >= MIN_CODED_ROWS && hasRoom && !spec.tracksMatches)
+      steps.set(at, planCoding(vector, memory));
+  }
+  return steps;
 }
 
 function loadSteps(shares: readonly Share[], columns: readonly Vector[]): LoadStep[] {

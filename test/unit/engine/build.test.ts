@@ -132,3 +132,23 @@ test.each([
   const others = Array.from({ length: 2000 }, (_, at) => BigInt(at * 2 + 1));
   expect(others.filter((key) => passes(filter, key)).length).toBeLessThanOrEqual(mostPassed);
 });
+
+test.each([
+  { name: 'few values', textAt: (at) => 'é'.repeat(at % 40), isCoded: true },
+  { name: 'as many as fit', textAt: (at) => (at % 1023 ? `${at % 1023}` : null), isCoded: true },
+  { name: 'too many, late', textAt: (at) => `${Math.max(at, 38_000)}`, isCoded: false },
+  { name: 'too long ones', textAt: (at) => (at < 9 ? `${at}`.padEnd(4000) : ''), isCoded: false },
+])('a text column of $name keeps them', ({ textAt, isCoded }) => {
+  const rows = Array.from({ length: 40_000 }, (_, at) => [BigInt(at), textAt(at)]);
+  const shapes = [
+    { class: 'int32', nullable: false },
+    { class: 'text', nullable: true },
+  ];
+  const keys = [{ column: 0, nullsMatch: false }];
+  const options = { keys, nullRow: true, tracksMatches: false, chunkRows: 10_000 };
+  const { columns } = buildNow(planOf({ shapes, rows }, options));
+  expect(columns[1].codes !== null).toBe(isCoded);
+  expect(rowsOf({ rows: rows.length + 1, columns }).join(';')).toBe(
+    [[null, null], ...rows].join(';'),
+  );
+});
