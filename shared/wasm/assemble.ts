@@ -1,4 +1,12 @@
-import { type Code, I32, type Label, type Operand, push, unsigned } from './instructions.ts';
+import {
+  type Code,
+  concat,
+  I32,
+  type Label,
+  type Operand,
+  push,
+  unsigned,
+} from './instructions.ts';
 
 /** Reads as its value. */
 export type Local = Code & { set(value: Operand): Code; add(amount: Operand): Code };
@@ -38,39 +46,39 @@ export function kernel(
 
 function resolveLabels(code: Code): number[] {
   const open: Label[] = [];
-  return code.flatMap((token) => {
-    if (typeof token === 'number') return token;
-    if (token === 'leave') {
+  const bytes: number[] = [];
+  for (const token of code) {
+    if (typeof token === 'number') bytes.push(token);
+    else if (token === 'leave') {
       open.pop();
-      return END;
-    }
-    if ('target' in token) return open.length - 1 - open.indexOf(token.target);
-    open.push(token.enter);
-    return [];
-  });
+      bytes.push(END);
+    } else if ('target' in token) bytes.push(open.length - 1 - open.indexOf(token.target));
+    else open.push(token.enter);
+  }
+  return bytes;
 }
 
-const list = (items: readonly (number | number[])[]) => [
-  ...unsigned(items.length),
-  ...items.flat(),
-];
+const list = (items: readonly (number | number[])[]) => concat([unsigned(items.length), ...items]);
+const sized = (bytes: number[]) => unsigned(bytes.length).concat(bytes);
 const text = (name: string) => list([...Buffer.from(name)]);
-const section = (id: number, items: number[][]) => [id, ...list(list(items))];
+const section = (id: number, items: number[][]) => concat([id, sized(list(items))]);
 
 /** A module that exports the kernels by name, and imports `kernels.memory`. */
 export function assemble(kernels: Readonly<Record<string, Kernel>>, sharing: Sharing): Uint8Array {
   const all = Object.values(kernels);
   const typeOf = ({ parameters }: Kernel) => [0x60, ...list(Array(parameters).fill(I32)), 1, I32];
   const codeOf = ({ locals, body }: Kernel) =>
-    list([...list(locals.map((type) => [1, type])), ...resolveLabels(body), END]);
+    sized(concat([list(locals.map((type) => [1, type])), resolveLabels(body), END]));
   const functions = all.map((_, index) => [index]);
   const exports = Object.keys(kernels).map((name, index) => [...text(name), 0, index]);
-  return Uint8Array.from([
-    ...HEADER,
-    ...section(SECTIONS.type, all.map(typeOf)),
-    ...section(SECTIONS.import, [[...text('kernels'), ...text('memory'), 2, ...LIMITS[sharing]]]),
-    ...section(SECTIONS.function, functions),
-    ...section(SECTIONS.export, exports),
-    ...section(SECTIONS.code, all.map(codeOf)),
-  ]);
+  return Uint8Array.from(
+    concat([
+      HEADER,
+      section(SECTIONS.type, all.map(typeOf)),
+      section(SECTIONS.import, [[...text('kernels'), ...text('memory'), 2, ...LIMITS[sharing]]]),
+      section(SECTIONS.function, functions),
+      section(SECTIONS.export, exports),
+      section(SECTIONS.code, all.map(codeOf)),
+    ]),
+  );
 }

@@ -27,8 +27,15 @@ function signed(value: number): number[] {
     : [(value & 0x7f) | 0x80, ...signed(value >> 7)];
 }
 
+/** As `flat` does, but many times as fast: each thread assembles its kernels while a query waits. */
+export function concat<T>(parts: readonly (T | readonly T[])[]): T[] {
+  return ([] as T[]).concat(...parts);
+}
+
 export function push(...operands: readonly Operand[]): Code {
-  return operands.flatMap((code) => (typeof code === 'number' ? [0x41, ...signed(code)] : code));
+  return concat<Token>(
+    operands.map((code) => (typeof code === 'number' ? [0x41, ...signed(code)] : code)),
+  );
 }
 
 const unary =
@@ -213,7 +220,7 @@ export function copyMemory(to: Operand, from: Operand, bytes: Operand): Code {
 }
 
 function structure(opcode: number, label: Label, body: readonly Code[]): Code {
-  return [opcode, NO_RESULT, { enter: label }, ...body.flat(), 'leave'];
+  return concat<Token>([opcode, NO_RESULT, { enter: label }, ...body, 'leave']);
 }
 
 export function when(condition: Code, ...body: Code[]): Code {

@@ -1,10 +1,13 @@
 // The loops that every value of a usual page passes through. They may read and write up to
-// SLACK_BYTES past the end of an array.
+// SLACK_BYTES past the end of an array, and use the arena's first bytes as their own.
 
-import { type Kernel, kernel } from '../../../wasm/assemble.ts';
+import { type Kernel, kernel, type Local } from '../../../wasm/assemble.ts';
 import {
   attempt,
+  type Code,
+  either,
   exit,
+  i8x16,
   i32,
   i32x4,
   i64,
@@ -60,6 +63,41 @@ export function narrow(width: 4 | 8, size: 1 | 2 | 4): Kernel {
   });
 }
 
+/** The widest values that lie within four bytes, wherever in a byte they start. */
+const MAX_LANE_WIDTH = 25;
+
+/** Unpacks eight values of up to that width, four to a vector. `prepare` must run once before. */
+function unpackEight(declare: (type?: number) => Local, width: Local, mask: Local) {
+  const [masks, bits] = [declare(V128), declare(V128)];
+  const halves = [0, 1].map((half) => ({
+    firstBit: mul(width, 4 * half),
+    picks: declare(V128),
+    factors: declare(V128),
+  }));
+  const lanes = v128.constant([0, 1, 2, 3].flatMap((lane) => [lane, 0, 0, 0]));
+  const factorsByShift = v128.constant(Array.from({ length: 16 }, (_, shift) => 0x80 >> shift));
+  // V8 would work these out again in each turn, unless they come from memory.
+  const pinned = (local: Local, value: Code) => [v128.store(0, value), local.set(v128.load(0))];
+  const prepare = halves.flatMap(({ firstBit, picks, factors }) => [
+    bits.set(i32x4.add(i32x4.mul(lanes, i32x4.splat(width)), i32x4.splat(and(firstBit, 7)))),
+    ...pinned(
+      picks,
+      i32x4.add(i32x4.mul(i32x4.shr(bits, 3), i32x4.splat(0x01010101)), i32x4.splat(0x03020100)),
+    ),
+    // Lanes cannot shift by different counts, so a factor brings each value to bit 7.
+    ...pinned(
+      factors,
+      v128.and(i8x16.swizzle(factorsByShift, v128.and(bits, i32x4.splat(7))), i32x4.splat(0xff)),
+    ),
+  ]);
+  const unpack = (from: Local, to: Local) =>
+    halves.map(({ firstBit, picks, factors }, half) => {
+      const words = i8x16.swizzle(v128.load(add(from, shr(firstBit, 3))), picks);
+      return v128.store(to, v128.and(i32x4.shr(i32x4.mul(words, factors), 7), masks), 16 * half);
+    });
+  return { prepare: [...prepare, ...pinned(masks, i32x4.splat(mask))], unpack };
+}
+
 /**
  * Expands repeated and bit-packed runs of 1 to 32 bits into words, until `end`. Gives 0 if the input
  * ends first. Some writers leave out the unused bytes of the last run.
@@ -74,10 +112,19 @@ export const expandRuns = kernel((declare, from, fromEnd, width, to, end) => {
     const bits = i64.shr(i64.load(add(from, shr(bit, 3))), i64.extend(and(bit, 7)));
     return store(to, and(i32.wrap(bits), mask), 4 * index);
   });
+  const { prepare, unpack } = unpackEight(declare, width, mask);
+  const eachEight = (body: Code[]) =>
+    repeatWhile(lt(to, stop), () => [
+      when(i32.ge(from, fromEnd), exit(0)),
+      ...body,
+      from.add(width),
+      to.add(32),
+    ]);
   const stopAfter = (values: typeof mask) =>
     stop.set(add(to, shl(select(lt(values, left), values, left), 2)));
   return [
     mask.set(shr(-1, sub(32, width))),
+    ...prepare,
     runBytes.set(add(shr(add(width, 7), 3), 1)),
     repeatWhile(lt(to, end), (next) => [
       // Some writers never pack, and so make a run of nearly every value.
@@ -115,12 +162,7 @@ export const expandRuns = kernel((declare, from, fromEnd, width, to, end) => {
       ),
       header.set(shl(shr(header, 1), 3)),
       stopAfter(header),
-      repeatWhile(lt(to, stop), () => [
-        when(i32.ge(from, fromEnd), exit(0)),
-        ...eight,
-        from.add(width),
-        to.add(32),
-      ]),
+      either(gt(width, MAX_LANE_WIDTH), [eachEight(eight)], [eachEight(unpack(from, to))]),
     ]),
     1,
   ];
