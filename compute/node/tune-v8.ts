@@ -11,6 +11,10 @@ const FLAGS = [
   '--no-flush-bytecode',
   // Most code here runs a few times a query, too seldom for V8 to leave its interpreter unasked.
   '--always-sparkplug',
+  // Six times the usual. A kernel still gets there within a few batches, but what runs once a morsel
+  // is not optimised, at some 50 ms a function, on the cores that the slices need. Later versions of
+  // V8 lack the flag.
+  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=400000'] : []),
 ];
 
 /** Call before any slice starts. The flags hold for the whole process. */
