@@ -1,3 +1,4 @@
+import { zero } from '../../memory/copy-bytes.ts';
 import { type CodeStep, codeText } from './code-text.ts';
 import { type FilterStep, setKeyBits } from './key-filter.ts';
 import { type LinkStep, linkRows } from './link-rows.ts';
@@ -27,7 +28,7 @@ export interface Build<T> {
 export function* runBuildStep(step: BuildStep): Generator<undefined, void, void> {
   switch (step.kind) {
     case 'clear':
-      step.words.fill(0);
+      zero(step.words);
       return;
     case 'load':
       return yield* loadRows(step);

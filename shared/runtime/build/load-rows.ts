@@ -1,4 +1,5 @@
 import { assert } from '../../errors/assert.ts';
+import { copyBytes } from '../../memory/copy-bytes.ts';
 import { type Piece, piecesOf, type Share } from '../../vectors/row-set.ts';
 import { LAYOUTS, type TextVector, type Vector } from '../../vectors/vector.ts';
 import { type Pausing, STEP_ROWS } from '../steps.ts';
@@ -35,7 +36,8 @@ export function* loadRows({ share, columns, firstRow, firstBytes }: LoadStep): P
       } else {
         assert(source.class !== 'text' && source.class === target.class, 'classes agree');
         const { stride } = LAYOUTS[source.class];
-        target.values.set(source.values.subarray(start * stride, end * stride), row * stride);
+        const values = source.values.subarray(start * stride, end * stride);
+        copyBytes(values, target.values, row * stride * values.BYTES_PER_ELEMENT);
       }
       row += end - start;
       if (row - firstRow > STEP_ROWS) yield;
@@ -52,7 +54,7 @@ function loadText(
   row: number,
   byte: number,
 ): number {
-  target.bytes.set(bytes.subarray(offsets[start], offsets[end]), byte);
+  copyBytes(bytes.subarray(offsets[start], offsets[end]), target.bytes, byte);
   const ends = target.offsets;
   const shift = byte - offsets[start];
   for (let k = 1; k <= end - start; k++) ends[row + k] = offsets[start + k] + shift;

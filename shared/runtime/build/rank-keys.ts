@@ -1,3 +1,4 @@
+import { zero } from '../../memory/copy-bytes.ts';
 import { countOnes } from '../compiled/count-ones.ts';
 import { inSteps, type Pausing } from '../steps.ts';
 import { type FilterStep, setKeyBits } from './key-filter.ts';
@@ -10,7 +11,7 @@ export interface RankStep extends Omit<FilterStep, 'kind'> {
 
 export function* rankKeys(step: RankStep): Pausing {
   const { bits, ranks } = step;
-  yield* inSteps(bits.length, (from, to) => bits.fill(0, from, to));
+  yield* inSteps(bits.length, (from, to) => zero(bits.subarray(from, to)));
   yield* setKeyBits({ ...step, kind: 'filter' });
   let keys = 0;
   yield* inSteps(bits.length, (from, to) => {

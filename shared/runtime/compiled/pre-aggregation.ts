@@ -25,7 +25,7 @@ interface Stretch {
 }
 
 const START: Stretch = { groups: 0, runs: 0, meanGroups: 0, newShare: 1 };
-/** An estimate cannot tell sorted keys, which need no table, from scattered ones, which fill it. */
+/** An estimate cannot tell sorted keys, which take no room, from scattered ones, which take much. */
 const HEDGED_GROUPS = 350_000;
 
 /** About the most groups that a slice holds, if so many rows have so many keys between them. */

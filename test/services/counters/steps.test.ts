@@ -82,6 +82,17 @@ test('an aggregation counts its groups in each phase', async () => {
   expect(many).not.toHaveProperty('CodeTables');
 });
 
+test('a slice gives up its table where no key comes again, and only there', async () => {
+  const partialFor = async (key) => {
+    const { of } = await run(
+      `SELECT max(rows) FROM (SELECT count(*) AS rows FROM range(600000) t(n) GROUP BY ${key})`,
+    );
+    return of('aggregate').at(-1);
+  };
+  expect((await partialFor('n::DOUBLE')).TablesGivenUp).toBeGreaterThan(0);
+  expect(await partialFor('(n % 500)::DOUBLE')).not.toHaveProperty('TablesGivenUp');
+});
+
 test('an exchange receives the bytes that were sent', async () => {
   const { of } = await run(
     'SELECT sum(n) FROM (SELECT rank() OVER (PARTITION BY root) n FROM facts)',
