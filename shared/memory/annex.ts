@@ -1,4 +1,4 @@
-// A slab ends in an annex: a room for each slice, and then the slab's number. WebAssembly sees one
+// A slab ends in an annex: a room for each slice, and then the slab's mark. WebAssembly sees one
 // memory at a time, so a kernel that works on a slab in place keeps its small things there.
 
 export interface Slab {
@@ -20,9 +20,9 @@ export function sharedMemory(bytes: number): Slab {
   return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
 }
 
-export function createSlab(bytes: number, number: number): Slab {
+export function createSlab(bytes: number): Slab {
   const slab = sharedMemory(bytes + ANNEX_BYTES);
-  lastWord(slab.buffer)[0] = number;
+  markIn(slab.buffer)[0] = Math.random();
   return slab;
 }
 
@@ -32,11 +32,11 @@ export function pagedBytes(slab: ArrayBuffer): number {
 }
 
 /** Each message gives a thread another object for the same slab, so identity does not tell. */
-export function slabNumber(buffer: ArrayBufferLike): number | undefined {
+export function slabMark(buffer: ArrayBufferLike): number | undefined {
   const isSlab = buffer instanceof SharedArrayBuffer && buffer.byteLength > ANNEX_BYTES;
-  return isSlab ? lastWord(buffer)[0] : undefined;
+  return isSlab ? markIn(buffer)[0] : undefined;
 }
 
-function lastWord(buffer: ArrayBufferLike): Int32Array {
-  return new Int32Array(buffer, buffer.byteLength - Int32Array.BYTES_PER_ELEMENT, 1);
+function markIn(buffer: ArrayBufferLike): Float64Array {
+  return new Float64Array(buffer, buffer.byteLength - Float64Array.BYTES_PER_ELEMENT, 1);
 }

@@ -59,7 +59,7 @@ export class Pool {
   static create(bytes: number): Pool {
     const total = Math.ceil(bytes / WASM_PAGE_BYTES) * WASM_PAGE_BYTES;
     const slabs = Array.from({ length: Math.ceil(total / SLAB_BYTES) }, (_, index) =>
-      createSlab(Math.min(total - index * SLAB_BYTES, SLAB_BYTES), index),
+      createSlab(Math.min(total - index * SLAB_BYTES, SLAB_BYTES)),
     );
     const pageTable = new SharedArrayBuffer(PageTable.bytesFor(total / PAGE_BYTES));
     return new Pool({

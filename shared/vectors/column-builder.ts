@@ -163,7 +163,7 @@ class FixedBuilder extends ColumnBuilder {
       const first = indexes[0] * stride;
       const source = vector.values.subarray(first, first + rows * stride);
       copyBytes(source, target, this.rows * size);
-    } else if (!gatherInPlace(vector.values, size, { indexes, rows }, target, this.rows)) {
+    } else if (!gatherInPlace(vector.values, { size }, { indexes, rows }, target, this.rows)) {
       GATHER_VALUES[vector.class](vector.values, indexes, rows, target, this.rows);
     }
     return rows * size;

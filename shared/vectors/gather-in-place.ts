@@ -8,7 +8,7 @@ import { sitesOf } from '../wasm/sites.ts';
 import type { ValueArray } from './vector.ts';
 
 /** Fewer do not repay the call. */
-const MIN_ROWS = 192;
+const MIN_ROWS = 128;
 const INDEX_BYTES = Int32Array.BYTES_PER_ELEMENT;
 const LARGEST_BYTES = 16;
 const LOT_ROWS = Math.floor(ROOM_BYTES / 2 / LARGEST_BYTES);
@@ -18,9 +18,9 @@ type Load = (address: Code) => Code;
 type Store = (address: Code, value: Code) => Code;
 
 function gatherOf(size: number, load: Load, store: Store) {
-  return kernel((_, values, indexes, last, out) => [
+  return kernel((_, values, stride, indexes, last, out) => [
     repeatWhile(i32.lt(indexes, last), () => [
-      store(out, load(i32.add(values, i32.mul(i32.load(indexes), size)))),
+      store(out, load(i32.add(values, i32.mul(i32.load(indexes), stride)))),
       indexes.add(INDEX_BYTES),
       out.add(size),
     ]),
@@ -38,10 +38,17 @@ const siteOf = sitesOf<string>(() => ({
 
 const KERNEL_OF_SIZE = new Map([1, 2, 4, 8, 16].map((size) => [size, `of${size}`]));
 
-/** Copies values of `size` bytes to consecutive rows from `at`. False if it has left them alone. */
+/** Where a row's value lies: `size` bytes at `skip + row * stride`. */
+interface Field {
+  readonly size: number;
+  readonly stride?: number;
+  readonly skip?: number;
+}
+
+/** Copies values to consecutive rows from `at`. False if it has left them alone. */
 export function gatherInPlace(
   from: ValueArray,
-  size: number,
+  { size, stride = size, skip = 0 }: Field,
   { indexes, rows }: { readonly indexes: Int32Array; readonly rows: number },
   to: ValueArray,
   at: number,
@@ -56,7 +63,7 @@ export function gatherInPlace(
     const lot = site.reach(indexes, first, count, 0);
     const byteOffset = (at + first) * size;
     const out = isDirect ? to.byteOffset + byteOffset : site.room + GATHERED;
-    site.kernels[name](from.byteOffset, lot, lot + count * INDEX_BYTES, out);
+    site.kernels[name](from.byteOffset + skip, stride, lot, lot + count * INDEX_BYTES, out);
     if (!isDirect) copyBytes(new Uint8Array(site.bytes.buffer, out, count * size), to, byteOffset);
   }
   return true;

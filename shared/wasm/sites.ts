@@ -4,7 +4,7 @@ import {
   ROOMS,
   type Slab,
   sharedMemory,
-  slabNumber,
+  slabMark,
 } from '../memory/annex.ts';
 import type { Kernel } from './assemble.ts';
 import { type Kernels, linkerOf } from './instantiate.ts';
@@ -26,7 +26,8 @@ export function enterSlabs(all: readonly Slab[], slice: number): void {
 }
 
 function slabOf(buffer: ArrayBufferLike): Slab | undefined {
-  return slabs[slabNumber(buffer) ?? slabs.length];
+  const mark = slabMark(buffer);
+  return slabs.find((slab) => slabMark(slab.buffer) === mark);
 }
 
 /** Some kernels, bound to one memory. */

@@ -38,6 +38,8 @@ export function maskTestOf(term: Term, columns: Columns): MaskTest | undefined {
       );
     case 'not': {
       const [inner] = term.args;
+      const flags = vectorOf(inner);
+      if (flags) return exact((mask) => js`${mask}.keepRange(${flags}, 0, 0, false)`);
       const vector = inner.op === 'isNull' ? vectorOf(inner.args[0]) : undefined;
       return vector && exact((mask) => js`${mask}.keepValid(${vector})`);
     }
@@ -51,7 +53,9 @@ export function maskTestOf(term: Term, columns: Columns): MaskTest | undefined {
     case 'perEntry': {
       const { vector } = columnAt(columns, term.slot);
       return partial((mask, module) => {
-        return js`${mask}.keepEntries(${vector}, ${entryMemoOf(term, module)}.outcomesFor(${vector}))`;
+        const byEntries = js`${mask}.keepEntries(${vector}, ${entryMemoOf(term, module)}.outcomesFor(${vector}))`;
+        const part = tellingPartOf(term.args[0], module);
+        return part ? js`${mask}.keepHolders(${vector}, ${part}), ${byEntries}` : byEntries;
       });
     }
     default:
@@ -67,6 +71,15 @@ function setOf(term: TermOf<'keyFilter' | 'in'>, { setup }: Module): Code {
     return setup.constant('listed', js`${rt.bitSetOf}(${constantAt(term.list)})`);
   const filter = js`keyFilters[${term.filter}]`;
   return js`${filter}.direct ? ${filter} : undefined`;
+}
+
+/** For a column's LIKE with a constant pattern. */
+function tellingPartOf(term: Term, { setup }: Module): Code | undefined {
+  if (term.op !== 'call' || term.name !== 'like') return undefined;
+  const [text, pattern] = term.args;
+  if (text.op !== 'column' || pattern.op !== 'constant') return undefined;
+  const bytes = setup.constant('pattern', js`${rt.bytesOfDatum}(${constantAt(pattern.index)})`);
+  return setup.constant('part', js`new ${rt.LikePattern}(${bytes}, 0, ${bytes}.length).telling`);
 }
 
 interface Bound {

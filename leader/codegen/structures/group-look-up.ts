@@ -56,8 +56,8 @@ export class GroupLookUp {
     driver.run(js`${name}.reserve(${wanted.count})`);
     if (texts.size === 0) {
       const inTable = () => {
-        this.hash(wanted);
-        this.findInTable(wanted, false);
+        if (this.table.isPartial) this.findByRuns(wanted);
+        else this.hashAndFind(wanted);
       };
       this.either(inTable, () => this.findWithoutTable(wanted, false));
       return;
@@ -80,6 +80,44 @@ export class GroupLookUp {
       js`${guesses}.settle(${before}, ${wanted.positions}, ${wanted.count}, ${groupOf})`,
     );
     driver.when(js`${count} > 0`, () => find({ positions: js`${guesses}.mistaken`, count }, false));
+  }
+
+  private hashAndFind(wanted: Wanted, rows?: Code): void {
+    this.hash(wanted, rows);
+    this.findInTable(wanted, false);
+  }
+
+  /** While the rows come in long runs of one key, as times do, only the first of each is looked up. */
+  private findByRuns(wanted: Wanted): void {
+    const { driver, keys, groupOf } = this;
+    const policy = js`${this.table.name}.policy`;
+    const heads = driver.indexes('heads');
+    const findHeads = driver.module.kernel('findHeads', (code) => {
+      const found = code.variable('found', 1);
+      code.assign(js`${code.share(heads)}[0]`, 0);
+      code.forRange('at', { start: 1, end: code.parameter('count', keys.count) }, (at) => {
+        const [own, before] = [at, code.constant('before', js`${at} - 1`)].map((position) =>
+          this.keysOf(rowAt(code, keys.columns, position)),
+        );
+        const same = own.map((key, index) => notDistinct(key, before[index]));
+        code.when(js`${same.reduce((a, b) => js`${a} & ${b}`)} === 0`, () =>
+          code.assign(js`${heads}[${found}++]`, at),
+        );
+      });
+      return js`Math.min(${found}, ${code.parameter('count', keys.count)})`;
+    });
+    const isInRuns = driver.constant(
+      'isInRuns',
+      js`${policy}.hasLongRuns && ${wanted.count} === ${keys.count}`,
+    );
+    const count = driver.constant('count', js`${isInRuns} ? ${findHeads} : ${wanted.count}`);
+    const before = driver.constant('runs', js`${policy}.runs`);
+    const positions = js`${isInRuns} ? ${heads} : ${wanted.positions}`;
+    this.hashAndFind({ positions, count }, js`${isInRuns} ? ${count} : ${keys.count}`);
+    driver.run(js`${policy}.noteRuns(${policy}.runs - ${before}, ${keys.count})`);
+    driver.when(isInRuns, () =>
+      driver.run(js`${rt.spreadHeads}(${heads}, ${count}, ${groupOf}, ${keys.count})`),
+    );
   }
 
   private either(inTable: () => void, without: () => void): void {
@@ -125,7 +163,8 @@ export class GroupLookUp {
     }
   }
 
-  private hash(wanted: Wanted): void {
+  /** `rows` is how many count towards the runs, but for those that repeat the hash before them. */
+  private hash(wanted: Wanted, rows = this.keys.count): void {
     const { driver } = this;
     const { name } = this.table;
     const repeats = driver.count('hashKeys', (code) => {
@@ -142,7 +181,7 @@ export class GroupLookUp {
       });
       return repeats;
     });
-    driver.run(js`${name}.policy.runs += ${this.keys.count} - ${repeats}`);
+    driver.run(js`${name}.policy.runs += ${rows} - ${repeats}`);
   }
 
   private findInTable(wanted: Wanted, guesses: boolean): void {

@@ -110,6 +110,15 @@ export class GroupTable {
   }
 }
 
+/** Gives each row the group of the head of its run. */
+export function spreadHeads(heads: Int32Array, count: number, groupOf: Int32Array, rows: number) {
+  for (let run = 0; run < count; run++) {
+    const end = run + 1 < count ? heads[run + 1] : rows;
+    const group = groupOf[heads[run]];
+    for (let at = heads[run] + 1; at < end; at++) groupOf[at] = group;
+  }
+}
+
 function placeGroups(slots: Int32Array, hashes: Int32Array, groups: number): void {
   const mask = slots.length - 1;
   for (let group = 0; group < groups; group++) {

@@ -13,6 +13,7 @@ const MIN_FOUND_SHARE = 0.15;
 const MAX_RECENT_GROUPS = 28_000;
 /** The input may change its nature, so the table gets another trial after this many groups. */
 const GROUPS_BETWEEN_TRIALS = 2_000_000;
+const LONG_RUN_ROWS = 16;
 
 /** A stretch of input in which the table about doubled. */
 interface Stretch {
@@ -42,6 +43,8 @@ export function groupsHeld(rows: number, keys: number): number {
 export class PreAggregation {
   usesTable = true;
   usesRecent = false;
+  /** In the last batch. */
+  hasLongRuns = false;
   timesGivenUp = 0;
   /** Of the rows since the groups were last passed on, those that begin a run. */
   runs = 0;
@@ -50,6 +53,10 @@ export class PreAggregation {
   private isHopeless = false;
   private last = START;
   private nextSize = TRIAL_GROUPS / 2;
+
+  noteRuns(runs: number, rows: number): void {
+    this.hasLongRuns = runs * LONG_RUN_ROWS <= rows;
+  }
 
   /** Whether to pass on the groups now. It is asked after each batch. */
   isDue(groups: number): boolean {

@@ -16,6 +16,7 @@ import {
   v128,
   when,
 } from '../../wasm/instructions.ts';
+import { signSearch } from '../scalar/look-ahead.ts';
 
 type Declare = (type?: number) => Local;
 
@@ -217,6 +218,43 @@ function inSmallSet(size: Size): Kernel {
   });
 }
 
+/** Keeps the rows of plain text that show a part's signs. `seen` is room for a second mask. */
+function showSigns(): Kernel {
+  return kernel((declare, mask, words, seen, offsets, rows, text, bytes, last) => {
+    const [at, end, row, rowEnd, found, spot] = upTo(6).map(() => declare());
+    const { prepare, hits } = signSearch(declare, { at, bytes, last });
+    const startOf = (index: Code) => i32.add(text, i32.load(i32.add(offsets, i32.shl(index, 2))));
+    const endsBefore = (limit: Code) => i32.lt(i32.add(at, last), limit);
+    const noteRow = [
+      repeatWhile(i32.ge(at, startOf(i32.add(row, 1))), () => [row.add(1)]),
+      rowEnd.set(startOf(i32.add(row, 1))),
+      spot.set(i32.add(seen, i32.shl(i32.shr(row, 5), 2))),
+      i32.store(spot, i32.or(i32.load(spot), i32.shl(endsBefore(rowEnd), row))),
+      at.set(rowEnd),
+    ];
+    return [
+      ...prepare,
+      repeatWhile(i32.lt(spot, words), () => [
+        i32.store(i32.add(seen, i32.shl(spot, 2)), 0),
+        spot.add(1),
+      ]),
+      at.set(startOf(row)),
+      end.set(startOf(rows)),
+      repeatWhile(endsBefore(end), () => [
+        found.set(hits),
+        either(
+          found,
+          [at.add(i32.trailingZeros(found)), when(endsBefore(end), ...noteRow)],
+          [at.add(32)],
+        ),
+      ]),
+      ...eachWord(declare, { mask, words, size: 1 / 8 }, [seen], (word) => [
+        word.set(i32.and(word, i32.load(seen))),
+      ]),
+    ];
+  });
+}
+
 /** For each value of a byte, eight 16-bit places: those of its set bits come first. */
 export const PLACES = Uint16Array.from({ length: 256 * 8 }, (_, at) => {
   return upTo(8).filter((bit) => (at >> 3) & (1 << bit))[at & 7] ?? 0;
@@ -261,6 +299,7 @@ export const maskKernels = () => ({
   inSmallSet8: inSmallSet(1),
   inSmallSet16: inSmallSet(2),
   inSmallSet32: inSmallSet(4),
+  showSigns: showSigns(),
   listRows: listRows(),
 });
 

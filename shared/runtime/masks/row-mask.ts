@@ -7,10 +7,12 @@ import {
 } from '../../vectors/vector.ts';
 import { type Site, sitesOf } from '../../wasm/sites.ts';
 import { JUDGED, TRUE } from '../compiled/memos.ts';
+import { signsOf } from '../scalar/look-ahead.ts';
 import { type MaskKernel, maskKernels, PLACES, SMALL_SET_BITS, WORD_ROWS } from './kernels.ts';
 
 /** The most rows in a mask. Those that pass fill batches that one batch's survivors would not. */
 export const MASK_ROWS = 8 * BATCH_ROWS;
+const MIN_SEARCHED_SHARE = 1 / 4;
 const MAX_ENTRIES = 8192;
 /** A set of up to this size goes to the column; the column's rows go to a larger one. */
 const MAX_COPIED_SET_BYTES = 8192;
@@ -128,6 +130,24 @@ export class RowMask {
       if (outcome === 0 || outcome & TRUE) entryBits[entry >>> 5] |= 1 << entry;
     }
     return this.keepBits(codes, { bits: entryBits, min: 0, max: entries - 1 }) && judged !== 0;
+  }
+
+  /** Drops most rows of plain text that lack a part, unless so few are left that it would not pay. */
+  keepHolders({ bytes, offsets, codes }: TextVector, part: Uint8Array | undefined): void {
+    const { first, count } = this;
+    if (!part || codes || this.kept < count * MIN_SEARCHED_SHARE) return;
+    if (!siteOf(bytes).holds(bytes)) return;
+    const site = this.goTo(bytes);
+    this.kept = site.kernels.showSigns(
+      site.room,
+      this.words,
+      site.room + SPOTS.small,
+      site.reach(offsets, first, count + 1, SPOTS.first),
+      count,
+      bytes.byteOffset,
+      signsOf(part, 0, part.length),
+      part.length - 1,
+    );
   }
 
   /** Puts the numbers of the rows that are left in `rows`. */

@@ -86,6 +86,8 @@ function literalPieces(pattern: Uint8Array): Uint8Array[] | undefined {
 
 /** A constant pattern. Most are a prefix, some text to find in order, and a suffix. */
 export class LikePattern {
+  /** Some text that every match holds, if the pattern has any worth searching a column for. */
+  readonly telling: Uint8Array | undefined;
   private readonly pattern: Uint8Array;
   private readonly isSplit: boolean;
   private readonly prefix: Uint8Array;
@@ -101,6 +103,7 @@ export class LikePattern {
     this.suffix = pieces.pop() ?? new Uint8Array(0);
     this.needles = pieces.filter((piece) => piece.length > 0).map((piece) => new Needle(piece));
     const telling = pieces.find((piece) => piece.length >= MIN_TELLING_BYTES);
+    this.telling = telling;
     this.ahead = telling && new LookAhead(telling, 0, telling.length);
   }
 

@@ -1,5 +1,14 @@
-import { kernel } from '../../wasm/assemble.ts';
-import { exit, i8x16, i32, repeatWhile, V128, v128, when } from '../../wasm/instructions.ts';
+import { kernel, type Local } from '../../wasm/assemble.ts';
+import {
+  type Code,
+  exit,
+  i8x16,
+  i32,
+  repeatWhile,
+  V128,
+  v128,
+  when,
+} from '../../wasm/instructions.ts';
 import { type Site, sitesOf } from '../../wasm/sites.ts';
 
 /** Shorter text is in too many rows for a search ahead to pay. */
@@ -8,20 +17,38 @@ const REACH_BYTES = 16 << 10;
 /** Rows further apart than this are searched one by one. */
 const MAX_GAP_BYTES = 256;
 
-/** The first address that has a part's first, middle and last `bytes`, or one from `to` on. */
+/** A part's first, middle and last byte in one number. */
+export function signsOf(part: Uint8Array, start: number, end: number): number {
+  return part[start] | (part[start + ((end - start - 1) >> 1)] << 8) | (part[end - 1] << 16);
+}
+
+/** After `prepare`, `hits` has a bit for each of the 32 addresses from `at` that shows the signs. */
+export function signSearch(
+  declare: (type?: number) => Local,
+  { at, bytes, last }: Record<'at' | 'bytes' | 'last', Local>,
+): { prepare: Code[]; hits: Code } {
+  const signs = [declare(V128), declare(V128), declare(V128)];
+  const hitsAt = (offset: number) =>
+    i8x16.bitmask(
+      [at, i32.add(at, i32.shr(last, 1)), i32.add(at, last)]
+        .map((address, index) => i8x16.eq(v128.load(address, offset), signs[index]))
+        .reduce(v128.and),
+    );
+  return {
+    prepare: signs.map((sign, index) => sign.set(i8x16.splat(i32.shr(bytes, 8 * index)))),
+    hits: i32.or(hitsAt(0), i32.shl(hitsAt(16), 16)),
+  };
+}
+
+/** The first address that has a part's signs, or one from `to` on. */
 function findSigns() {
-  return kernel((declare, at, to, bytes, middle, last) => {
-    const [signs, found] = [[declare(V128), declare(V128), declare(V128)], declare()];
-    const foundAt = (offset: number) =>
-      i8x16.bitmask(
-        [at, i32.add(at, middle), i32.add(at, last)]
-          .map((address, index) => i8x16.eq(v128.load(address, offset), signs[index]))
-          .reduce(v128.and),
-      );
+  return kernel((declare, at, to, bytes, last) => {
+    const found = declare();
+    const { prepare, hits } = signSearch(declare, { at, bytes, last });
     return [
-      ...signs.map((sign, index) => sign.set(i8x16.splat(i32.shr(bytes, 8 * index)))),
+      ...prepare,
       repeatWhile(i32.lt(at, to), () => [
-        found.set(i32.or(foundAt(0), i32.shl(foundAt(16), 16))),
+        found.set(hits),
         when(found, exit(i32.add(at, i32.trailingZeros(found)))),
         at.add(32),
       ]),
@@ -49,7 +76,7 @@ export class LookAhead {
 
   constructor(part: Uint8Array, start: number, end: number) {
     this.last = end - start - 1;
-    this.signs = part[start] | (part[start + (this.last >> 1)] << 8) | (part[end - 1] << 16);
+    this.signs = signsOf(part, start, end);
   }
 
   /** False tells nothing. */
@@ -64,8 +91,7 @@ export class LookAhead {
       const to = Math.min(start + REACH_BYTES, bytes.length - last);
       this.clearFrom = start;
       this.clearTo =
-        site.kernels.findSigns(address + start, address + to, this.signs, last >> 1, last) -
-        address;
+        site.kernels.findSigns(address + start, address + to, this.signs, last) - address;
     }
     return end - last <= this.clearTo;
   }

@@ -1,5 +1,6 @@
 import type { Allocator } from '../../memory/allocator.ts';
 import { copyBytes } from '../../memory/copy-bytes.ts';
+import { gatherInPlace } from '../../vectors/gather-in-place.ts';
 import { inSteps, type Pausing, STEP_ROWS } from '../steps.ts';
 import { compareRows } from './compare-rows.ts';
 import type { NormalKey } from './normalize.ts';
@@ -118,12 +119,36 @@ class RadixSort {
 
   private schedule(start: number, end: number, key: number, from: number): void {
     if (key === this.keys.length) return;
-    if (end - start < MIN_RADIX_ROWS) {
-      this.insertRows(start, end, key);
-      return;
-    }
     const level = this.keys[key].validity ? from : Math.max(from, 0);
-    this.pending.push({ start, end, key, level, hasWords: false });
+    if (end - start < MIN_RADIX_ROWS) this.sortFew(start, end, key, level);
+    else this.pending.push({ start, end, key, level, hasWords: false });
+  }
+
+  /** Finds the first word that parts the rows. Text and NULLs take whole comparisons. */
+  private sortFew(start: number, end: number, firstKey: number, firstLevel: number): void {
+    const { keys, order, words } = this;
+    for (let key = firstKey, level = firstLevel; key < keys.length; key++, level = 0) {
+      const { words: source, width, text, validity, direction } = keys[key];
+      if (text !== null || validity !== null) {
+        this.insertRows(start, end, key);
+        return;
+      }
+      const flip = direction >> 1;
+      for (; level < width; level++) {
+        let unlike = 0;
+        for (let at = start; at < end; at++) {
+          words[at] = source[order[at] * width + level] ^ flip;
+          unlike |= words[at] ^ words[start];
+        }
+        if (unlike === 0) continue;
+        this.insertWords(start, end);
+        for (let first = start, next = start + 1; first < end; first = next++) {
+          while (next < end && words[next] === words[first]) next++;
+          if (next - first > 1) this.sortFew(first, next, key, level + 1);
+        }
+        return;
+      }
+    }
   }
 
   /** For rows of the run that have the same word. */
@@ -155,6 +180,8 @@ class RadixSort {
     const flip = key.direction >> 1;
     if (level === NULL_LEVEL && validity !== null) {
       for (let at = start; at < end; at++) words[at] = (1 - validity[order[at]]) * key.nullOrder;
+    } else if (text === null && this.gather(key, level, order, start, end, words)) {
+      if (flip !== 0) for (let at = start; at < end; at++) words[at] ^= flip;
     } else if (text === null) {
       for (let at = start; at < end; at++) words[at] = source[order[at] * width + level] ^ flip;
     } else {
@@ -163,6 +190,27 @@ class RadixSort {
         words[at] = textWord(text, source[span] + level * 3, source[span + 1]) ^ flip;
       }
     }
+  }
+
+  /** Gets a word of many rows that are out of the cache. False if it has not. */
+  private gather(
+    { words, width }: NormalKey,
+    level: number,
+    rows: Int32Array,
+    start: number,
+    end: number,
+    to: Int32Array,
+  ): boolean {
+    if (this.order.length <= CACHED_ROWS || end - start < MIN_RADIX_ROWS) return false;
+    const size = words.BYTES_PER_ELEMENT;
+    const field = { size, stride: width * size, skip: level * size };
+    return gatherInPlace(
+      words,
+      field,
+      { indexes: rows.subarray(start), rows: end - start },
+      to,
+      start,
+    );
   }
 
   /** The top bits in which the words differ: about enough to give each row a bucket. */
@@ -236,6 +284,7 @@ class RadixSort {
     let fetched = 0;
     for (let key = firstKey; key < Math.min(firstKey + 2, keys.length); key++) {
       const { words: source, width } = keys[key];
+      if (this.gather(keys[key], 0, tied, start, last, this.spareWords)) continue;
       for (let at = start; at < last; at++) fetched |= source[tied[at] * width];
     }
     this.fetched = fetched;

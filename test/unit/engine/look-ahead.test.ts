@@ -5,7 +5,7 @@ import { LookAhead } from '../../../shared/runtime/scalar/look-ahead.ts';
 import { enterSlabs } from '../../../shared/wasm/sites.ts';
 
 test('a search ahead clears only the rows that lack the part, and most of those', () => {
-  const slab = createSlab(1 << 20, 0);
+  const slab = createSlab(1 << 20);
   enterSlabs([slab], 0);
   const text = (maxLength) => fc.string({ unit: fc.constantFrom(...'abcdé'), maxLength });
   const rows = fc.array(fc.tuple(text(60), fc.nat(5).map(Boolean)), { size: 'medium' });

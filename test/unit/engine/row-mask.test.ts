@@ -10,7 +10,7 @@ import { enterSlabs } from '../../../shared/wasm/sites.ts';
 
 const SEED = { seed: 9, numRuns: 150 };
 const LIMITS = { int8: 2 ** 7, int16: 2 ** 15, int32: 2 ** 31, int53: 2 ** 53 - 1 };
-const slabs = [0, 1].map((number) => createSlab(8 << 20, number));
+const slabs = [0, 1].map(() => createSlab(8 << 20));
 beforeAll(() => enterSlabs(slabs, 3));
 
 /** Each array goes to one of two slabs or to the heap, as the next of `homes` says. */
@@ -141,4 +141,35 @@ test('a mask drops the rows whose dictionary entry is known to fail', () => {
   });
   fc.assert(property, SEED);
   expect(exact).toBeGreaterThan(0);
+});
+
+test('a search keeps the rows that show the first, middle and last bytes of a part', () => {
+  const text = (minLength, maxLength) =>
+    fc.string({ unit: fc.constantFrom(...'abc'), minLength, maxLength });
+  const texts = fc.array(text(0, 40), { minLength: 1, maxLength: 50 });
+  const property = fc.property(layout, texts, text(3, 6), (place, some, part) => {
+    const signs = [0, (part.length - 1) >> 1, part.length - 1];
+    const pattern = new RegExp([...part].map((it, at) => (signs.includes(at) ? it : '.')).join(''));
+    const search = (mask, _, memory) => {
+      const all = Array.from(
+        { length: place.first + place.count + 1 },
+        (_, row) => some[row % some.length],
+      );
+      const ends = [0];
+      for (const it of all) ends.push(ends.at(-1) + it.length);
+      const offsets = memory.copy(Int32Array, ends);
+      const bytes = memory.copy(Uint8Array, Buffer.from(all.join('')));
+      mask.keepHolders(
+        { class: 'text', validity: null, bytes, offsets, codes: null },
+        Buffer.from(part),
+      );
+      return bytes.buffer instanceof SharedArrayBuffer;
+    };
+    check(
+      place,
+      search,
+      holds(some, (it) => pattern.test(it)),
+    );
+  });
+  fc.assert(property, { ...SEED, numRuns: 80 });
 });

@@ -3,9 +3,18 @@ import { expect, test } from 'vitest';
 import { HEAP } from '../../../shared/memory/allocator.ts';
 import { Pool } from '../../../shared/memory/pool.ts';
 import { mergeRuns } from '../../../shared/runtime/sort/merge.ts';
-import { Sorter } from '../../../shared/runtime/sort/sorter.ts';
+import { Sorter, sortedOrder } from '../../../shared/runtime/sort/sorter.ts';
 import { rowRange, selectRows } from '../../../shared/vectors/select.ts';
-import { batchOf, inGroupsOf, rankOf, rowsOf, SEEDED, tables } from './arbitraries.ts';
+import { enterSlabs } from '../../../shared/wasm/sites.ts';
+import {
+  batchOf,
+  inGroupsOf,
+  randomNumbers,
+  rankOf,
+  rowsOf,
+  SEEDED,
+  tables,
+} from './arbitraries.ts';
 
 const ASCENDING = [{ column: 0, descending: false, nullsFirst: false }];
 const INTEGERS = [{ class: 'int32', nullable: false }];
@@ -122,4 +131,26 @@ test('a merge that is left early closes its runs', async () => {
   }
   for await (const _ of mergeRuns([endless(), endless()], ASCENDING)) break;
   await expect.poll(() => open).toBe(0);
+});
+
+test('rows that are out of the cache sort alike, with long and short runs of ties', () => {
+  const pool = Pool.create(64 << 20);
+  enterSlabs(pool.handle.slabs, 0);
+  const next = randomNumbers(7);
+  const rows = 300_000;
+  const first = Float64Array.from(
+    { length: rows },
+    () => next(1 + next(3) ** 16) * 2 ** 30 - 2 ** 40,
+  );
+  const second = Int32Array.from({ length: rows }, () => next(1000) - 500);
+  const columns = [
+    { class: 'int53', validity: null, values: first },
+    { class: 'int32', validity: null, values: second },
+  ];
+  const keys = [ASCENDING[0], { column: 1, descending: true, nullsFirst: false }];
+  const order = sortedOrder({ rows, columns }, keys, pool.scope());
+  const expected = rowRange(0, rows).sort(
+    (a, b) => first[a] - first[b] || second[b] - second[a] || a - b,
+  );
+  expect(order.findIndex((row, at) => row !== expected[at])).toBe(-1);
 });

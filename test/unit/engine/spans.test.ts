@@ -6,7 +6,7 @@ import { compareTexts, copyTexts, hashTexts, orderTexts } from '../../../shared/
 import { enterSlabs } from '../../../shared/wasm/sites.ts';
 import { randomNumbers, SEEDED } from './arbitraries.ts';
 
-const slabs = [0, 1].map((number) => createSlab(8 << 20, number));
+const slabs = [0, 1].map(() => createSlab(8 << 20));
 beforeAll(() => enterSlabs(slabs, 1));
 
 const HOMES = [...slabs.map((slab) => slab.buffer), new ArrayBuffer(8 << 20)];
