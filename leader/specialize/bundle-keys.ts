@@ -1,4 +1,5 @@
-import type { JoinNode } from '../distribute/physical-plan.ts';
+import { MAX_CODED_ENTRIES } from '../../shared/runtime/build/code-text.ts';
+import { type AggregateNode, type JoinNode, tracksMatches } from '../distribute/physical-plan.ts';
 import type { AggregateStep, KeyBundle, Step } from './descriptor.ts';
 
 const USES_BUNDLES = process.env.SHOAL_KEY_BUNDLES !== 'off';
@@ -12,7 +13,7 @@ const MAX_CODED_ROWS = 4096;
  */
 export function bundleKeys(
   { keys, phase }: AggregateStep,
-  rows: number,
+  { input: { rows }, rows: groups }: AggregateNode,
   before: readonly Step[],
   joins: readonly JoinNode[],
 ): KeyBundle[] {
@@ -24,7 +25,11 @@ export function bundleKeys(
       ({ term }) => term.op === 'column' && step.columns.some(({ slot }) => slot === term.slot),
     );
     const built = joins[step.table].build.input.rows;
+    // The table will then have a dictionary, whose codes do better.
+    const isCoded =
+      keys.length === 1 && groups < MAX_CODED_ENTRIES / 2 && !tracksMatches(joins[step.table]);
     const pays =
+      !isCoded &&
       own.some((key) => texts.includes(key)) &&
       rows >= built &&
       (texts.length > 1 || built > MAX_CODED_ROWS);

@@ -110,7 +110,7 @@ export class SegmentSpecializer {
       }
       case 'aggregate': {
         const step = specializeAggregate(node, this.scope);
-        const bundles = bundleKeys(step, node.input.rows, this.steps, this.joins);
+        const bundles = bundleKeys(step, node, this.steps, this.joins);
         this.push({ ...step, bundles }, node);
         return;
       }

@@ -71,31 +71,31 @@ function skipFields(bytes: Uint8Array, start: number, depth: number): number {
   return at;
 }
 
+/** By field numbers, the way to structures that are passed over. Their offsets stand for them. */
+type Deferred = true | { readonly [field: number]: Deferred };
+
 export class CompactReader {
   constructor(
     private readonly bytes: Uint8Array,
     public offset = 0,
   ) {}
 
-  /**
-   * Field 1 becomes `field_1`. An i64 is a bigint, and a binary is a view of the input. The structures
-   * that the field numbers of `deferred` lead to are passed over, and their offsets stand for them.
-   */
-  struct(depth = 0, deferred?: readonly number[]): object {
+  /** Field 1 becomes `field_1`. An i64 is a bigint, and a binary is a view of the input. */
+  struct(depth = 0, deferred?: Deferred): object {
     const fields: Record<string, unknown> = {};
     for (let id = 0, head = this.byte(); head !== TYPES.stop; head = this.byte()) {
       id = head >> 4 ? id + (head >> 4) : this.integer();
       const value = this.value(
         head & 0xf,
         depth + 1,
-        id === deferred?.[0] ? deferred.slice(1) : undefined,
+        deferred === true ? undefined : deferred?.[id],
       );
       if (id >= 0 && id < FIELD_NAMES.length) fields[FIELD_NAMES[id]] = value;
     }
     return fields;
   }
 
-  private value(type: number, depth: number, deferred?: readonly number[]): unknown {
+  private value(type: number, depth: number, deferred?: Deferred): unknown {
     expectValid(depth < MAX_DEPTH, 'malformed data');
     switch (type) {
       case TYPES.true:
@@ -116,7 +116,7 @@ export class CompactReader {
         return this.list(depth, deferred);
       default:
         expectValid(type === TYPES.struct, 'malformed data');
-        return deferred?.length === 0 ? this.defer(depth) : this.struct(depth, deferred);
+        return deferred === true ? this.defer(depth) : this.struct(depth, deferred);
     }
   }
 
@@ -126,7 +126,7 @@ export class CompactReader {
     return start;
   }
 
-  private list(depth: number, deferred?: readonly number[]): unknown[] {
+  private list(depth: number, deferred?: Deferred): unknown[] {
     const head = this.byte();
     const type = head & 0xf;
     const isBoolean = type === TYPES.true || type === TYPES.false;

@@ -168,17 +168,42 @@ class StoredRowGroup implements RowGroup {
   }
 }
 
+interface Schema extends Pick<Footer, 'fields' | 'fieldsById'>, Pick<ChunkSource, 'fieldsByLeaf'> {
+  readonly stored: Buffer;
+}
+
+/** The files of a table come one after another, and as a rule have one schema. */
+let lastSchema: Schema | undefined;
+
+function schemaAt(bytes: Uint8Array, offsets: readonly number[]): Schema {
+  expectValid(offsets.length > 0 && offsets.every(Number.isInteger), 'no schema');
+  const reader = new CompactReader(bytes, offsets.at(-1));
+  parseThrift(reader);
+  const stored = bytes.subarray(offsets[0], reader.offset);
+  if (lastSchema?.stored.equals(stored)) return lastSchema;
+  const fields = parseSchema(offsets.map((at) => parseThrift(new CompactReader(bytes, at))));
+  const readable = fields.filter((field) => field.kind !== 'unsupported');
+  lastSchema = {
+    stored: Buffer.from(stored),
+    fields: new Map(fields.map((field) => [field.name, field])),
+    fieldsById: new Map(
+      fields.flatMap((field) => (field.id === undefined ? [] : [[field.id, field]])),
+    ),
+    fieldsByLeaf: new Map(readable.map((field) => [field.leaf, field])),
+  };
+  return lastSchema;
+}
+
 /** `start` is the footer's place in the file at `path`. */
 export function parseFooter(bytes: Uint8Array, start: number, path: string): Footer {
   const raw = parseThriftFooter(bytes);
-  const fields = parseSchema(raw.field_2);
-  const readable = fields.filter((field) => field.kind !== 'unsupported');
+  const { fields, fieldsById, fieldsByLeaf } = schemaAt(bytes, raw.field_2);
   const source = {
     path,
     // A copy, or the footer would keep all that was read with it.
     bytes: new Uint8Array(bytes),
     dataEnd: start,
-    fieldsByLeaf: new Map(readable.map((field) => [field.leaf, field])),
+    fieldsByLeaf,
     orders: raw.field_7,
     bitmapIndexOf: bitmapDirectory(raw.field_5),
   };
@@ -191,12 +216,5 @@ export function parseFooter(bytes: Uint8Array, start: number, path: string): Foo
     rowGroups.push(new StoredRowGroup(firstRow, rows, ordinal, offsets, source));
     firstRow += rows;
   }
-  const fieldsById = new Map<number, Field>();
-  for (const field of fields) if (field.id !== undefined) fieldsById.set(field.id, field);
-  return {
-    fields: new Map(fields.map((field) => [field.name, field])),
-    fieldsById,
-    rowGroups,
-    storedBytes: bytes.length,
-  };
+  return { fields, fieldsById, rowGroups, storedBytes: bytes.length };
 }

@@ -4,7 +4,8 @@
 import { CompactReader } from './compact-protocol.ts';
 
 export interface ThriftFooter {
-  readonly field_2: readonly ThriftSchemaElement[];
+  /** Where in the footer each `ThriftSchemaElement` lies. */
+  readonly field_2: readonly number[];
   readonly field_4: readonly ThriftRowGroup[];
   readonly field_5?: readonly ThriftKeyValue[];
   /** The order of each leaf's statistics: by its type, or IEEE 754's total order. */
@@ -152,7 +153,7 @@ export function parseThrift<Struct extends object>(input: Uint8Array | CompactRe
   return (input instanceof CompactReader ? input : new CompactReader(input)).struct() as Struct;
 }
 
-/** Most of a footer describes chunks that a query does not read, so those are left for later. */
+/** Most of a footer describes chunks that a query does not read, or repeats a schema. */
 export function parseThriftFooter(bytes: Uint8Array): ThriftFooter {
-  return new CompactReader(bytes).struct(0, [4, 1]) as ThriftFooter;
+  return new CompactReader(bytes).struct(0, { 2: true, 4: { 1: true } }) as ThriftFooter;
 }

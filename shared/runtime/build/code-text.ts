@@ -7,7 +7,7 @@ import type { TextVector } from '../../vectors/vector.ts';
 import { equalWords } from '../compiled/compare.ts';
 import { type Pausing, STEP_ROWS } from '../steps.ts';
 
-const MAX_ENTRIES = 1023;
+export const MAX_CODED_ENTRIES = 1023;
 const MAX_ENTRY_BYTES = 28 << 10;
 const SLOTS = 4096;
 /** The rows of a smaller table serve as its entries. */
@@ -23,14 +23,14 @@ export interface CodeStep {
 }
 
 export function codedBytes(rows: number): number {
-  return 2 * rows + 4 * (MAX_ENTRIES + 1) + MAX_ENTRY_BYTES;
+  return 2 * rows + 4 * (MAX_CODED_ENTRIES + 1) + MAX_ENTRY_BYTES;
 }
 
 export function planCoding(plain: TextVector, memory: Allocator): CodeStep {
   const coded = {
     ...plain,
     bytes: memory.allocate(Uint8Array, MAX_ENTRY_BYTES),
-    offsets: memory.allocate(Int32Array, MAX_ENTRIES + 1).fill(0, 0, 1),
+    offsets: memory.allocate(Int32Array, MAX_CODED_ENTRIES + 1).fill(0, 0, 1),
     codes: memory.allocate(Uint16Array, plain.offsets.length - 1),
   };
   return { kind: 'code', plain, coded, entries: memory.allocate(Int32Array, 1).fill(0) };
@@ -71,7 +71,7 @@ function codeRows(
     }
     if (code < 0) {
       const at = offsets[count];
-      if (count === MAX_ENTRIES || end - start > MAX_ENTRY_BYTES - at) return 0;
+      if (count === MAX_CODED_ENTRIES || end - start > MAX_ENTRY_BYTES - at) return 0;
       for (let byte = start; byte < end; byte++) bytes[at + byte - start] = text[byte];
       code = count++;
       offsets[count] = at + end - start;
