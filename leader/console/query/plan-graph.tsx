@@ -14,7 +14,7 @@ import type { StepProfile } from '../../profile/document.ts';
 import { shortCount } from '../format.ts';
 import { queryLink } from '../route.ts';
 import { BOX, type Place, placesOf, treesOf } from './plan-layout.ts';
-import { isFarOut, type ProfileIndex, type Segment } from './profile-index.ts';
+import type { ProfileIndex, Segment } from './profile-index.ts';
 import { useCamera } from './use-camera.ts';
 
 /** A plan of more steps gets a map. */
@@ -26,6 +26,7 @@ type Box = Node<{
   link: string;
   marks: string;
   hasAdvice: boolean;
+  isFarOut: boolean;
 }>;
 
 const NODE_TYPES = { step: StepBox, reference: ReferenceBox };
@@ -59,6 +60,7 @@ export function PlanGraph({ index, chosen }: { index: ProfileIndex; chosen?: num
       link: queryLink(index.profile.queryId, 'plan', id),
       marks: id === chosen ? 'chosen' : fused.includes(id) ? 'fused' : '',
       hasAdvice: index.adviceOn(id).length > 0,
+      isFarOut: index.isFarOut(step),
     };
     const type = key === `${id}` ? 'step' : 'reference';
     return [{ id: key, type, position: { x, y }, data, ...GEOMETRY }];
@@ -123,7 +125,7 @@ function heatOf(segment?: Segment): string {
   return share >= 0.25 ? 'hot' : share >= 0.08 ? 'warm' : '';
 }
 
-function StepBox({ data: { step, segment, link, marks, hasAdvice } }: NodeProps<Box>) {
+function StepBox({ data: { step, segment, link, marks, hasAdvice, isFarOut } }: NodeProps<Box>) {
   const { label, details, actualRows, estimatedRows } = step;
   return (
     <a className={`step ${heatOf(segment)} ${marks}`} href={link} draggable={false}>
@@ -148,9 +150,7 @@ function StepBox({ data: { step, segment, link, marks, hasAdvice } }: NodeProps<
             : `${shortCount(actualRows)} ${actualRows === 1 ? 'row' : 'rows'}`}
         </span>
         {estimatedRows !== undefined && (
-          <span className={isFarOut(step) ? 'far-out' : 'muted'}>
-            est. {shortCount(estimatedRows)}
-          </span>
+          <span className={isFarOut ? 'far-out' : 'muted'}>est. {shortCount(estimatedRows)}</span>
         )}
         {segment && (
           <span className="last share" title={`${segment.name}'s share of the slices' time`}>

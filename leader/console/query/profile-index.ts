@@ -40,17 +40,26 @@ export class ProfileIndex {
     return this.busiestFirst.filter(({ steps }) => steps.includes(step));
   }
 
+  isFarOut(step: StepProfile): boolean {
+    const { kind, estimatedRows, actualRows } = step;
+    if (estimatedRows === undefined || actualRows === undefined) return false;
+    // An estimate counts neither on skipping nor on the filters that joins push down.
+    if (actualRows < estimatedRows && (kind === 'scan' || this.isThinned(step))) return false;
+    const [less, more] = [Math.min(estimatedRows, actualRows), Math.max(estimatedRows, actualRows)];
+    return more >= FAR_OUT.rows && more >= less * FAR_OUT.factor;
+  }
+
+  /** Whether a join's filter dropped rows on the way that leads up to the step. */
+  private isThinned({ counters, inputs }: StepProfile): boolean {
+    const below = this.steps.get(inputs[0]);
+    return (
+      Boolean(counters.RowsPushedCondFiltered) || (below !== undefined && this.isThinned(below))
+    );
+  }
+
   adviceOn(step: number) {
     return this.profile.advice.filter((advice) => advice.step === step);
   }
-}
-
-export function isFarOut({ kind, estimatedRows, actualRows }: StepProfile): boolean {
-  if (estimatedRows === undefined || actualRows === undefined) return false;
-  // A scan's estimate does not count on skipping.
-  if (kind === 'scan' && actualRows < estimatedRows) return false;
-  const [less, more] = [Math.min(estimatedRows, actualRows), Math.max(estimatedRows, actualRows)];
-  return more >= FAR_OUT.rows && more >= less * FAR_OUT.factor;
 }
 
 export const CODE_ORIGINS = { compiled: 'compiled', memory: 'reused', redis: 'reused from Redis' };
