@@ -177,7 +177,10 @@ describe('requests', () => {
     await minio.put('lake/wide.csv', csv);
     await minio.put('lake/wide.csv.gz', gzipSync(csv, { level: 1 }));
     expect(await rows(summary("'s3://lake/wide.csv'"))).toEqual(SUMMARY);
-    expect(proxy.bytes()).toBeLessThan(csv.length * 1.3);
+    // The leader breaks off its sample, of which the sockets' buffers may by then hold 10 MiB more.
+    const sample = proxy.passages.find(({ headers }) => `${headers.range}`.startsWith('bytes=0-'));
+    expect(sample.bytes).toBeLessThan(csv.length / 2);
+    expect(proxy.bytes() - sample.bytes).toBeLessThan(csv.length * 1.05);
     expect(await rows(summary("'s3://lake/wide.csv.gz'"))).toEqual(SUMMARY);
   });
 });
