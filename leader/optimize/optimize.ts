@@ -1,4 +1,3 @@
-import { maxListBytes } from '../../shared/runtime/compiled/collected-lists.ts';
 import { checkPlan, checkUnnested } from '../plan/check-plan.ts';
 import type { Column } from '../plan/expr.ts';
 import type { Ids, Plan, Query } from '../plan/plan.ts';
@@ -35,8 +34,7 @@ import { widenOffsetKeys } from './rules/widen-offset-keys.ts';
 interface Context {
   readonly ids: Ids;
   readonly output: readonly Column[];
-  /** Half of what a node allows, since estimates err. */
-  readonly maxListBytes: number;
+  readonly memoryBytes: number;
   readonly rangeJoinBins: number;
   /** One serves all the rules that go by cost, since they add no shares. */
   estimator(plan: Plan): Estimator;
@@ -77,7 +75,7 @@ const RULES: readonly Rule[] = [
   { name: 'merge-projections', apply: mergeProjections },
   {
     name: 'rank-percentiles',
-    apply: (plan, it) => rankPercentiles(plan, it.maxListBytes, () => it.estimator(plan), it.ids),
+    apply: (plan, it) => rankPercentiles(plan, it.memoryBytes, () => it.estimator(plan), it.ids),
   },
   { name: 'share-window-sorts', apply: shareWindowSorts },
   { name: 'limit-windows', apply: limitWindows },
@@ -123,7 +121,7 @@ export function optimize(query: Query, ids: Ids, options: OptimizeOptions = {}):
   const context: Context = {
     ids,
     output,
-    maxListBytes: maxListBytes(options.memoryBytes ?? Infinity) / 2,
+    memoryBytes: options.memoryBytes ?? Infinity,
     rangeJoinBins: options.rangeJoinBins ?? 0,
     estimator: (root) => (estimator ??= new Estimator(root)),
   };

@@ -3,6 +3,7 @@ import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { checkStopped } from '../../../shared/errors/stop-check.ts';
 import { formatByteSize } from '../../../shared/memory/byte-size.ts';
 import { Loan } from '../../../shared/memory/loan.ts';
+import { maxFrameBytes } from '../../../shared/runtime/compiled/collected-lists.ts';
 import { atOnce } from '../../../shared/runtime/steps.ts';
 import { BatchBuilder } from '../../../shared/vectors/batch-builder.ts';
 import { rowRange, selectRows } from '../../../shared/vectors/select.ts';
@@ -18,9 +19,6 @@ import {
 } from './partition.ts';
 import { RunningTotal } from './running-total.ts';
 
-/** The values are held as they are read, as they are encoded, as a list, and by what reads that. */
-const SHARE_OF_LIMIT = 1 / 8;
-
 /** `collect`. A list is one value, so this alone must hold the values of a frame. */
 export function* lists(
   { type, once, value }: AggregateSpec,
@@ -29,7 +27,7 @@ export function* lists(
   partition: PagedPartition,
 ): Pass<Evaluator> {
   const { starts: pageStarts, space } = partition;
-  const mostBytes = space.budget.limitBytes * SHARE_OF_LIMIT;
+  const mostBytes = maxFrameBytes(space.budget.limitBytes);
   const scratch = new Loan(space.memory);
   const counted = yield* RunningTotal.ofValues(partition, column);
   return (block) => {

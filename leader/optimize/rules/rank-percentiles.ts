@@ -1,3 +1,4 @@
+import { maxFrameBytes, maxListBytes } from '../../../shared/runtime/compiled/collected-lists.ts';
 import { columnRef } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import type { Aggregate, Ids, Plan, Window } from '../../plan/plan.ts';
@@ -17,7 +18,7 @@ const GO_BY_ORDER = ['first', 'last', 'collect'];
 
 interface Setting {
   readonly ids: Ids;
-  mayNotFit(input: Plan, value: Expr): boolean;
+  mayNotFit(collector: Aggregate | Window, value: Expr): boolean;
 }
 
 /** An aggregation or a window whose lists may be too large. */
@@ -34,16 +35,20 @@ interface Collector {
  */
 export function rankPercentiles(
   plan: Plan,
-  maxListBytes: number,
+  memoryBytes: number,
   estimator: () => Estimator,
   ids: Ids,
 ): Plan {
-  const mayNotFit = (input: Plan, value: Expr) => {
+  const mayNotFit = ({ kind, input }: Aggregate | Window, value: Expr) => {
+    const allowed = Math.min(
+      maxListBytes(memoryBytes),
+      kind === 'window' ? maxFrameBytes(memoryBytes) : Infinity,
+    );
     const values: Plan = { kind: 'project', input, items: [newItem('value', value, ids)] };
     const rows = mostRows(input, estimator());
-    return (
-      rows > MAX_LIST_ITEMS || rows * (estimator().rowBytes(values) + ITEM_BYTES) >= maxListBytes
-    );
+    const bytes = rows * (estimator().rowBytes(values) + ITEM_BYTES);
+    // Half, since estimates err.
+    return rows > MAX_LIST_ITEMS || bytes >= allowed / 2;
   };
   const setting = { ids, mayNotFit };
   return bottomUp(plan, (node) =>
@@ -87,7 +92,7 @@ function collectorOf(plan: Plan, setting: Setting): Collector | undefined {
 
 function ofGroups(plan: Aggregate, { ids, mayNotFit }: Setting): Collector | undefined {
   const lists = plan.calls.flatMap(({ name, column, args: [arg], filter }): WholeCall[] =>
-    name === 'collect' && mayNotFit(plan.input, arg)
+    name === 'collect' && mayNotFit(plan, arg)
       ? [{ name, column, value: filter ? caseWhen(filter, arg) : arg }]
       : [],
   );
@@ -120,7 +125,7 @@ function ofPartitions(plan: Window, { ids, mayNotFit }: Setting): Collector | un
     return outputOf(plan.input)
       .filter(({ id }) => id === call.value)
       .map((value) => ({ name: 'collect' as const, column: call.column, value: columnRef(value) }))
-      .filter(({ value }) => mayNotFit(plan.input, value));
+      .filter(({ value }) => mayNotFit(plan, value));
   });
   if (lists.length === 0) return undefined;
   const ranker = new Ranker(plan.input, plan.partitionBy, lists, ids);

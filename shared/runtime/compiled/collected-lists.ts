@@ -17,6 +17,14 @@ export function maxListBytes(limitBytes: number): number {
   return Math.min(Math.floor(limitBytes * LIST_SHARE), MAX_COLLECTED_MIB << 20);
 }
 
+/**
+ * The same for one frame of a window whose partition is on disk. Its values are held as they are
+ * read, as they are encoded, as a list, and by what reads that.
+ */
+export function maxFrameBytes(limitBytes: number): number {
+  return limitBytes / 8;
+}
+
 function copyRun(source: Uint8Array, start: number, end: number, target: Uint8Array, to: number) {
   if (end - start > MAX_LOOPED_BYTES) copyInPieces(source.subarray(start, end), target, to);
   else for (let from = start; from < end; ) target[to++] = source[from++];

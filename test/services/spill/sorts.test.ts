@@ -130,8 +130,14 @@ describe('a window', () => {
       ),
     ));
 
-  test('says why a median cannot spill', async () => {
-    const sql = 'SELECT max(m) FROM (SELECT median(k) OVER () AS m FROM range(400000) r(k))';
+  // Just past what a frame may hold, and well within what a group may.
+  test('finds the median of a partition that outgrows memory', () =>
+    expectSame(`SELECT max(m), max(pad) FROM (SELECT pad, median(k) OVER () AS m
+      FROM (SELECT k, repeat('x', 200) || k AS pad FROM range(33000) r(k)))`));
+
+  test('says why the median of a large frame cannot spill', async () => {
+    const sql =
+      'SELECT max(m) FROM (SELECT median(k) OVER (ORDER BY k > 0) AS m FROM range(400000) r(k))';
     const { sqlState, text } = await failureOf(cluster.rows(sql));
     expect(sqlState).toBe('53200');
     expect(text).toContain('median');
