@@ -32,10 +32,11 @@ export async function buildTable(
     const rows = await load(source.rows, loan, context.signal);
     const table = await runBuild(() => planJoinTable(spec, { ...source, rows }, memory), context);
     addCounters(counters, { BuildRows: table.rows, BuildTime: performance.now() - started });
-    if (spec.keys.length > 0) addCounters(counters, { BuildBuckets: table.heads.length });
+    const slots = table.consecutive ? table.rows : table.heads.length;
+    if (spec.keys.length > 0) addCounters(counters, { BuildBuckets: slots });
     if (table.ranks.length > 0) addCounters(counters, { RankedTables: 1 });
     else if (table.direct && table.rows > 0) {
-      addCounters(counters, { DirectTables: 1, DirectSlots: table.heads.length });
+      addCounters(counters, { DirectTables: 1, DirectSlots: slots });
     }
     return table;
   } finally {

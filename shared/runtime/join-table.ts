@@ -12,6 +12,8 @@ export interface JoinTable {
   readonly heads: Int32Array;
   readonly next: Int32Array;
   readonly direct: boolean;
+  /** Direct keys count up by one: a key's row is `key - base + 1`, and there are no `heads`. */
+  readonly consecutive: boolean;
   /**
    * Empty, unless direct keys are sparse. Then bit `key - base` is set for each, and a key's slot
    * is the number of bits before its own. `ranks` has those before each word.

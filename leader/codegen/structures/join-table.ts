@@ -150,6 +150,13 @@ function headAt(code: Kernel, table: Code, place: Code, head: Code): void {
   });
 }
 
+function consecutiveHeadAt(code: Kernel, table: Code, key: Code, head: Code): void {
+  const slot = code.constant('slot', js`${key} - ${code.parameter('base', js`${table}.base`)}`);
+  code.when(js`${slot} >= 0 && ${slot} < ${code.parameter('rows', js`${table}.rows`)}`, () => {
+    code.assign(head, js`(${slot} + 1) | 0`);
+  });
+}
+
 function rankedHeadAt(code: Kernel, table: Code, key: Code, head: Code): void {
   const bits = code.parameter('bits', js`${table}.bits`);
   const bit = code.constant('bit', js`${key} - ${code.parameter('base', js`${table}.base`)}`);
@@ -176,11 +183,17 @@ function headOf(step: ProbeStep, row: Row, knownDirect = false): Code {
       js`${hashKeys(keys)} >>> ${code.parameter('shift', js`${table}.shift`)}`,
       head,
     );
+  const withoutIndex = () =>
+    code.when(
+      js`${code.parameter('consecutive', js`+${table}.consecutive`)} === 1`,
+      () => consecutiveHeadAt(code, table, asNumber(keys[0]), head),
+      () => rankedHeadAt(code, table, asNumber(keys[0]), head),
+    );
   const byKey = () =>
     code.when(
-      js`${code.parameter('ranked', js`+(${table}.ranks.length > 0)`)} === 1`,
-      () => rankedHeadAt(code, table, asNumber(keys[0]), head),
+      js`${code.parameter('indexed', js`+!(${table}.consecutive || ${table}.ranks.length > 0)`)} === 1`,
       () => headAt(code, table, asNumber(keys[0]), head),
+      withoutIndex,
     );
   const mustBeValid = keys.filter((_, index) => !step.keys[index].nullsMatch);
   whenValid(code, mustBeValid, () => {

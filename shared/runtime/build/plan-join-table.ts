@@ -25,6 +25,7 @@ import {
   MIN_CODED_ROWS,
   planCoding,
 } from './code-text.ts';
+import { inKeyOrder } from './key-order.ts';
 import type { Addressing } from './key-slots.ts';
 import type { Chains, LinkStep } from './link-rows.ts';
 import { type LoadStep, textBytes } from './load-rows.ts';
@@ -68,17 +69,24 @@ export function planJoinTable(
   const runs = partitioned && rows > 0 ? splitByBuckets(input.rows, STEP_ROWS) : undefined;
   const slots = directSlots(spec, input, rows) ?? hashedSlots(spec, input, rows, runs);
   const columns = allocateColumns(spec, input.rows, rows, memory);
-  const loads = loadSteps(runs ?? splitByRows(input.rows, STEP_ROWS), columns);
+  const isFull = slots.direct && !slots.words && slots.count === rows && !runs;
+  const ordered = isFull
+    ? inKeyOrder(piecesOf(input.rows), keyColumns[0], slots.base, rows)
+    : undefined;
+  const loads = loadSteps(runs ?? splitByRows(ordered ?? input.rows, STEP_ROWS), columns);
 
   const { direct, base, shift } = slots;
-  const heads = memory.allocate(Int32Array, slots.count);
-  const next = memory.allocate(Int32Array, keyColumns.length > 0 ? rows + 1 : 1).fill(0, 0, 1);
+  const heads = memory.allocate(Int32Array, ordered ? 0 : slots.count);
+  const next = memory
+    .allocate(Int32Array, keyColumns.length > 0 && !ordered ? rows + 1 : 1)
+    .fill(0, 0, 1);
   const collided = memory.allocate(Int32Array, 1).fill(0);
   const matched = memory.allocate(Int8Array, spec.tracksMatches ? rows + 1 : 0).fill(0);
   const keys = spec.keys.map(({ column, nullsMatch }) => ({ vector: columns[column], nullsMatch }));
   const [bits, ranks] = [0, 1].map(() => memory.allocate(Int32Array, slots.words ?? 0));
   const chains = { keys, bits, ranks, heads, next, collided, direct, base, shift };
   const starts = runs ? loads.map(({ firstRow }) => firstRow) : [1];
+  const links = ordered ? [] : linkSteps(chains, starts, rows + 1);
   const ranking = slots.words ? [rankStep(chains, input.rows, keyColumns[0])] : [];
   const spareBytes =
     (input.spareBytes ?? Infinity) - (direct ? heads.byteLength + 2 * ranks.byteLength : 0);
@@ -86,7 +94,7 @@ export function planJoinTable(
   return {
     phases: [
       [...ranking, ...loads, ...clearSteps(heads)],
-      [...codings.values(), ...linkSteps(chains, starts, rows + 1)],
+      [...codings.values(), ...links],
     ],
     cost: rows + (heads.length + 2 * ranks.length) / WORDS_PER_ROW,
     result: () => {
@@ -100,6 +108,7 @@ export function planJoinTable(
         heads,
         next,
         direct,
+        consecutive: ordered !== undefined,
         bits,
         ranks,
         base,

@@ -152,3 +152,20 @@ test.each([
     [[null, null], ...rows].join(';'),
   );
 });
+
+test.each([
+  { name: 'count up in shuffled runs', keyAt: (at) => (at + 25_000) % 40_000, consecutive: true },
+  { name: 'repeat a run', keyAt: (at) => (at < 30_000 ? at % 10_000 : at), consecutive: false },
+  { name: 'repeat one', keyAt: (at) => (at === 777 ? 776 : at), consecutive: false },
+  { name: 'count down', keyAt: (at) => -at, consecutive: false },
+])('keys that $name are their rows only if that is right', ({ keyAt, consecutive }) => {
+  const rows = Array.from({ length: 40_000 }, (_, at) => [BigInt(keyAt(at) - 5)]);
+  const shapes = [{ class: 'int32', nullable: false }];
+  const keys = [{ column: 0, nullsMatch: false }];
+  const table = buildNow(
+    planOf({ shapes, rows }, { keys, mayIndexDirectly: true, chunkRows: 10_000 }),
+  );
+  expect(table.consecutive).toBe(consecutive);
+  const stored = table.columns[0].values.subarray(1);
+  expect(stored.every((key, at) => key === table.base + at)).toBe(consecutive);
+});
