@@ -37,14 +37,15 @@ interface Arranged {
 /** The caller frees the order. */
 export function* windowOrder(
   batch: Batch,
-  { partitionBy, orderBy, top }: WindowOrder,
+  { partitionBy, orderBy, top, withTies }: WindowOrder,
   memory: Allocator,
 ): Pausing<Arranged> {
   const keys = yield* keysInSteps(batch, windowKeys({ partitionBy, orderBy }), memory);
   const order = yield* rowNumbersInSteps(batch.rows, memory);
   yield* radixSortSteps(keys, order, memory);
-  const rows =
-    top === undefined ? batch.rows : yield* keepTop(order, keys.slice(0, partitionBy.length), top);
+  const partitionKeys = keys.slice(0, partitionBy.length);
+  const tieKeys = withTies ? keys.slice(partitionBy.length) : undefined;
+  const rows = top === undefined ? batch.rows : yield* keepTop(order, partitionKeys, top, tieKeys);
   freeKeys(keys, memory);
   return { order, rows };
 }
@@ -53,12 +54,15 @@ function* keepTop(
   order: Int32Array,
   partitionKeys: readonly NormalKey[],
   top: number,
+  tieKeys: readonly NormalKey[] | undefined,
 ): Pausing<number> {
   let [kept, place, previous] = [0, 0, order[0]];
   yield* inSteps(order.length, (from, to) => {
     for (let at = from; at < to; at++, place++) {
       const row = order[at];
       if (compareRows(partitionKeys, previous, partitionKeys, row) !== 0) place = 0;
+      else if (place === top && tieKeys && compareRows(tieKeys, previous, tieKeys, row) === 0)
+        place--;
       if (place < top) order[kept++] = row;
       previous = row;
     }

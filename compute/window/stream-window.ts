@@ -25,10 +25,11 @@ export function* streamWindow(input: Batches, window: WindowSpec, space: Workspa
   const changes = new Changes(window.partitionBy.map(ascending), space.memory);
   const open = new OpenPartitions(window, space);
   const firstRows = window.top === undefined ? undefined : new FirstRows(window.top);
+  const peers = window.withTies ? new Changes(windowKeys(window), space.memory) : undefined;
   for (const lot of sorted(input, window, space)) {
     for (const part of lot ? inParts(lot, () => pageBytes(space)) : []) {
       const found = { order: part.order, starts: changes.among(part) };
-      const { order, starts } = firstRows?.keep(found) ?? found;
+      const { order, starts } = firstRows?.keep(found, peers?.among(part)) ?? found;
       const rows = (start = 0, end?: number) => ({ ...part, order: order.subarray(start, end) });
       yield* open.append(rows(0, starts.at(0)));
       if (starts.length === 0) continue;
@@ -70,7 +71,9 @@ class FirstRows {
 
   constructor(private readonly top: number) {}
 
-  keep({ order, starts }: Cut): Cut {
+  /** With `peerStarts`, the last row's peers are kept too. */
+  keep({ order, starts }: Cut, peerStarts?: readonly number[]): Cut {
+    const firstPeers = peerStarts && new Set(peerStarts);
     const kept: number[] = [];
     const keptStarts: number[] = [];
     for (const [at, row] of order.entries()) {
@@ -78,6 +81,7 @@ class FirstRows {
         keptStarts.push(kept.length);
         this.seen = 0;
       }
+      if (this.seen === this.top && firstPeers && !firstPeers.has(at)) this.seen--;
       if (this.seen++ < this.top) kept.push(row);
     }
     return { order: Int32Array.from(kept), starts: keptStarts };

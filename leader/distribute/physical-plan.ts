@@ -67,7 +67,7 @@ export interface Save {
   /** Each reserves an ordinal for every row, once they are counted. */
   readonly numberings?: readonly Numbering[];
   /** The Top-N for each partition that reads it. */
-  readonly readBy?: Pick<Window, 'partitionBy' | 'orderBy' | 'top'>;
+  readonly readBy?: Pick<Window, 'partitionBy' | 'orderBy' | 'top' | 'withTies'>;
   /** Makes this a view: another way to read the rows of that save, which alone is filled. */
   readonly origin?: Save;
   /** For a view of some buckets only: those, and an id for the table that is made of them. */

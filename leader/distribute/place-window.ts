@@ -57,8 +57,8 @@ function stackable(side: Side, { partitionBy }: Window): WindowInput | undefined
 }
 
 function repartitioned(side: Side, window: Window, context: DistributionContext): WindowInput {
-  const { partitionBy, orderBy, top } = window;
-  const readBy = top === undefined ? undefined : { partitionBy, orderBy, top };
+  const { partitionBy, orderBy, top, withTies } = window;
+  const readBy = top === undefined ? undefined : { partitionBy, orderBy, top, withTies };
   if (partitionBy.length === 0) {
     return read({ ...routedSave(side, { by: 'nothing' }, context.ids), readBy }, ANYWHERE, true);
   }

@@ -93,7 +93,8 @@ export function describeStep(
         ],
       };
     case 'window': {
-      const top = step.top === undefined ? '' : `, Top-N ${step.top} of each partition`;
+      const ties = step.withTies ? ' with ties' : '';
+      const top = step.top === undefined ? '' : `, Top-N ${step.top}${ties} of each partition`;
       return {
         title: `Window${top}${step.isSorted ? ', already sorted' : ''}`,
         details: [

@@ -22,6 +22,7 @@ import { pruneColumns } from './rules/prune-columns.ts';
 import { pushFilters } from './rules/push-filters.ts';
 import { pushJoinKeys } from './rules/push-join-keys.ts';
 import { rankPercentiles } from './rules/rank-percentiles.ts';
+import { removeDistincts } from './rules/remove-distincts.ts';
 import { removeSorts } from './rules/remove-sorts.ts';
 import { shareWindowSorts } from './rules/share-window-sorts.ts';
 import { simplifyBooleans } from './rules/simplify-booleans.ts';
@@ -72,6 +73,7 @@ const RULES: readonly Rule[] = [
     required: true,
     apply: (plan, { ids }) => splitDistinctAggregates(plan, ids),
   },
+  { name: 'remove-distincts', apply: removeDistincts },
   { name: 'merge-projections', apply: mergeProjections },
   {
     name: 'rank-percentiles',

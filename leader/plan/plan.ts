@@ -127,6 +127,8 @@ export interface Window {
   readonly calls: readonly (WindowCall & { readonly column: Column })[];
   /** Makes it a Top-N: only this many first rows of each partition are output. */
   readonly top?: number;
+  /** Whether the peers of the last of those are output too. */
+  readonly withTies?: boolean;
 }
 
 /**

@@ -80,6 +80,7 @@ function describe(plan: Plan, nameOf: NameOf): string {
         plan.partitionBy.length > 0 ? ` per ${plan.partitionBy.map(nameOf).join(', ')}` : '',
         plan.orderBy.length > 0 ? ` by ${order(plan.orderBy)}` : '',
         plan.top === undefined ? '' : ` top ${plan.top}`,
+        plan.withTies ? ' with ties' : '',
       ].join('');
     case 'unnest':
       return `Unnest ${plan.lists.map((it) => `${nameOf(it.element.id)}: ${nameOf(it.list)}`).join(', ')}`;

@@ -45,13 +45,14 @@ export function specializeWindows(
 }
 
 export function windowOrderOf(
-  { partitionBy, orderBy, top }: Pick<Window, keyof WindowOrder>,
+  { partitionBy, orderBy, top, withTies }: Pick<Window, keyof WindowOrder>,
   columns: readonly Column[],
 ): WindowOrder {
   return {
     partitionBy: partitionBy.map((id) => positionOf(columns, id)),
     orderBy: sortKeysOf(orderBy, columns),
     top,
+    withTies,
   };
 }
 

@@ -66,6 +66,8 @@ export interface WindowOrder {
   readonly orderBy: readonly SortKey[];
   /** Only this many first rows of each partition are kept. */
   readonly top?: number;
+  /** Whether the peers of the last row within the top count as within it. */
+  readonly withTies?: boolean;
 }
 
 export type CallSpec = WindowCall & { readonly type: SqlType; readonly class: ValueClass };

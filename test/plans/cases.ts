@@ -203,6 +203,16 @@ export const CASES = {
     },
     holds: { 'plain calls': `SELECT count(t_id) FROM 'cities'` },
   },
+  'remove-distincts': {
+    fires: {
+      'a chain of set operations': `SELECT DISTINCT s_item FROM 'sales' INTERSECT SELECT k_item FROM 'stock' EXCEPT SELECT i_id FROM 'items'`,
+    },
+    holds: {
+      'a key is left out': `SELECT DISTINCT s_item FROM 'sales' GROUP BY s_item, s_day`,
+      'a key is rounded': `SELECT DISTINCT round(s_price) FROM 'sales' GROUP BY s_price`,
+      'a join repeats rows': `SELECT DISTINCT s_item FROM (SELECT DISTINCT s_item FROM 'sales') s, 'stock' WHERE s_item = k_item`,
+    },
+  },
   'merge-projections': {
     fires: { 'a value used once': `SELECT n + 1 FROM (SELECT t_id * 2 n FROM 'cities') t` },
     holds: { 'a value used twice': `SELECT n + 1, n + 2 FROM (SELECT t_id * 2 n FROM 'cities') t` },
@@ -210,6 +220,7 @@ export const CASES = {
   'limit-windows': {
     fires: {
       QUALIFY: `SELECT s_day FROM 'sales' QUALIFY row_number() OVER (PARTITION BY s_item ORDER BY s_price) = 1`,
+      'ranks keep their ties': `SELECT s_day FROM 'sales' QUALIFY rank() OVER (ORDER BY s_day) = 1`,
       'an outer WHERE, and a running total': `SELECT total FROM (SELECT row_number() OVER w n,
         sum(s_count) OVER (w ROWS UNBOUNDED PRECEDING) total FROM 'sales'
         WINDOW w AS (PARTITION BY s_item ORDER BY s_day)) s WHERE 4 > n AND n > 1`,
@@ -219,7 +230,7 @@ export const CASES = {
         WINDOW w AS (PARTITION BY s_item ORDER BY s_day) QUALIFY row_number() OVER w <= 3`,
       'so do peers': `SELECT sum(s_count) OVER w FROM 'sales'
         WINDOW w AS (PARTITION BY s_item ORDER BY s_day) QUALIFY row_number() OVER w <= 3`,
-      'ranks may tie': `SELECT s_day FROM 'sales' QUALIFY rank() OVER (ORDER BY s_day) = 1`,
+      'dense ranks have no bound in rows': `SELECT s_day FROM 'sales' QUALIFY dense_rank() OVER (ORDER BY s_day) = 1`,
       'a lower bound': `SELECT s_day FROM 'sales' QUALIFY row_number() OVER (ORDER BY s_day) > 1`,
     },
   },

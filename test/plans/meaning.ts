@@ -88,14 +88,16 @@ function unnest({ lists, ordinal }, row) {
   }));
 }
 
-function window({ partitionBy, orderBy, calls, top }, input) {
+function window({ partitionBy, orderBy, calls, top, withTies }, input) {
   const partitions = new Map();
   for (const row of input.toSorted((a, b) => order(orderBy, a, b))) {
     const name = partitionBy.map((id) => row[id]).join();
     partitions.set(name, [...(partitions.get(name) ?? []), row]);
   }
+  const isKept = (row, at, all) =>
+    top === undefined || at < top || (withTies && order(orderBy, all[top - 1], row) === 0);
   return [...partitions.values()].flatMap((all) =>
-    all.slice(0, top).map((row, at, rows) => {
+    all.filter(isKept).map((row, at, rows) => {
       const results = calls.map((call) => [call.column.id, windowCall(call, orderBy, rows, at)]);
       return { ...row, ...Object.fromEntries(results) };
     }),

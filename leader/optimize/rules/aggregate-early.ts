@@ -16,6 +16,8 @@ import { outputIds, readsAny, readsOnly } from '../scope.ts';
 const MIN_KEY_BYTES = 40;
 /** The join must give this many times as many rows as the early aggregation would. */
 const MIN_REDUCTION = 4;
+/** A side whose rows are all unlike, as a dimension's are, gains nothing. */
+const MIN_SIDE_REDUCTION = 2;
 /** A join that drops more of the side's rows than this leaves too little to group. */
 const MIN_JOINED_FRACTION = 0.5;
 
@@ -40,6 +42,7 @@ export function aggregateEarly(plan: Plan, estimator: Estimator, ids: Ids): Plan
       const pays =
         (isGroupJoin || hasWideKeys(node, join, side, estimator)) &&
         joined >= estimator.rows(early) * MIN_REDUCTION &&
+        estimator.rows(join[side]) >= estimator.rows(early) * MIN_SIDE_REDUCTION &&
         joined >= estimator.rows(join[side]) * MIN_JOINED_FRACTION;
       if (!pays) continue;
       const calls = node.calls.map((call, at) => merging(call, early.calls[at]));

@@ -5,19 +5,27 @@ import { bottomUp } from '../rewrite.ts';
 
 /**
  * Under `row_number() <= k` only the first `k` rows of each partition are wanted. The others need
- * not be sorted or sent, if no call of the window looks at rows after the current one.
+ * not be sorted or sent, if no call of the window looks at rows after the current one. Under
+ * `rank() <= k` the peers of the last are wanted too.
  */
 export function limitWindows(plan: Plan): Plan {
   return bottomUp(plan, (node) => {
     if (node.kind !== 'filter' || node.input.kind !== 'window') return node;
-    const top = topOf(node.input, node.conjuncts);
-    return top === undefined ? node : { ...node, input: { ...node.input, top } };
+    const { input, conjuncts } = node;
+    const rows = topOf(input, 'row_number', conjuncts);
+    if (rows !== undefined) return { ...node, input: { ...input, top: rows } };
+    const top = topOf(input, 'rank', conjuncts);
+    return top === undefined ? node : { ...node, input: { ...input, top, withTies: true } };
   });
 }
 
-function topOf({ calls }: Window, conjuncts: readonly Expr[]): number | undefined {
+function topOf(
+  { calls }: Window,
+  by: WindowCall['name'],
+  conjuncts: readonly Expr[],
+): number | undefined {
   if (!calls.every(looksOnlyBack)) return undefined;
-  const numbers = calls.filter(({ name }) => name === 'row_number');
+  const numbers = calls.filter(({ name }) => name === by);
   const bounds = numbers.flatMap(({ column }) => conjuncts.map((it) => greatest(column.id, it)));
   const top = Math.max(1, Math.min(...bounds));
   return Number.isSafeInteger(top) ? top : undefined;
