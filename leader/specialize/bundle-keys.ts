@@ -4,12 +4,14 @@ import type { AggregateStep, KeyBundle, Step } from './descriptor.ts';
 
 const USES_BUNDLES = process.env.SHOAL_KEY_BUNDLES !== 'off';
 
+/** A row's second look-up is repaid once it spares hashing about this many texts. */
+const MIN_TEXTS_MET = 16;
 /** A lone text from a table of at most so many rows has few enough codes as it is. */
 const MAX_CODED_ROWS = 4096;
 
 /**
  * Finds the group keys that had better be numbered once for each row of a join's table: those that
- * include text, where the table's rows are expected to be met more than once.
+ * include text, where the table's rows are expected to be met often.
  */
 export function bundleKeys(
   { keys, phase }: AggregateStep,
@@ -30,8 +32,8 @@ export function bundleKeys(
       keys.length === 1 && groups < MAX_CODED_ENTRIES / 2 && !tracksMatches(joins[step.table]);
     const pays =
       !isCoded &&
-      own.some((key) => texts.includes(key)) &&
-      rows >= built &&
+      rows * own.filter((key) => texts.includes(key)).length >=
+        Math.max(built, 1) * MIN_TEXTS_MET &&
       (texts.length > 1 || built > MAX_CODED_ROWS);
     return pays ? { table: step.table, keys: own.map(({ slot }) => slot) } : [];
   });
