@@ -1,6 +1,7 @@
 import type { Allocator } from '../memory/allocator.ts';
-import { BUCKET_BITS, BUCKETS, type BucketRun } from '../task/routing.ts';
+import { BUCKETS, type BucketRun } from '../task/routing.ts';
 import { type Bounds, boundsOf } from './bounds.ts';
+import { orderByBucket } from './bucket-order.ts';
 import { hashInt32 } from './hash.ts';
 import { hashRows } from './hash-rows.ts';
 import { copyRows } from './select.ts';
@@ -60,14 +61,4 @@ export function partitionBatch(
   scratch.free(hashes);
   scratch.free(order);
   return chunk;
-}
-
-function orderByBucket(hashes: Int32Array, starts: Int32Array, order: Int32Array): void {
-  const shift = 32 - BUCKET_BITS;
-  const rows = hashes.length;
-  starts.fill(0);
-  for (let row = 0; row < rows; row++) starts[hashes[row] >>> shift]++;
-  for (let bucket = 1; bucket <= BUCKETS; bucket++) starts[bucket] += starts[bucket - 1];
-  // Filling each bucket from its end leaves its counter at its start.
-  for (let row = rows - 1; row >= 0; row--) order[--starts[hashes[row] >>> shift]] = row;
 }

@@ -73,9 +73,12 @@ export abstract class ColumnBuilder {
       const target = this.validity.reserve(at + rows);
       if (!this.hasValidity) target.fill(1, 0, at);
       this.hasValidity = true;
-      const first = column.indexes[0];
-      if (consecutive) target.set(validity.subarray(first, first + rows), at);
-      else gatherValidity(validity, column.indexes, rows, target, at);
+      const { indexes } = column;
+      const first = indexes[0];
+      if (consecutive) copyBytes(validity.subarray(first, first + rows), target, at);
+      else if (!gatherInPlace(validity, { size: 1 }, { indexes, rows }, target, at)) {
+        gatherValidity(validity, indexes, rows, target, at);
+      }
     } else if (this.hasValidity) {
       this.validity.reserve(at + rows).fill(1, at, at + rows);
     }

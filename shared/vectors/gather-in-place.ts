@@ -5,7 +5,6 @@ import { copyBytes } from '../memory/copy-bytes.ts';
 import { kernel } from '../wasm/assemble.ts';
 import { type Code, i32, i64, repeatWhile, v128 } from '../wasm/instructions.ts';
 import { sitesOf } from '../wasm/sites.ts';
-import type { ValueArray } from './vector.ts';
 
 /** Fewer do not repay the call. */
 const MIN_ROWS = 128;
@@ -47,10 +46,10 @@ interface Field {
 
 /** Copies values to consecutive rows from `at`. False if it has left them alone. */
 export function gatherInPlace(
-  from: ValueArray,
+  from: ArrayBufferView,
   { size, stride = size, skip = 0 }: Field,
   { indexes, rows }: { readonly indexes: Int32Array; readonly rows: number },
-  to: ValueArray,
+  to: ArrayBufferView,
   at: number,
 ): boolean {
   const name = KERNEL_OF_SIZE.get(size);

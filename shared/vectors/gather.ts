@@ -135,7 +135,7 @@ export function gatherOffsets(
   return end;
 }
 
-/** Copies the rows' text to consecutive bytes. It may spoil three bytes of `to` after the last. */
+/** Copies the rows' text to consecutive bytes. It may spoil the rest of `to`. */
 export function gatherText(
   { bytes, offsets, codes }: TextVector,
   indexes: Int32Array,

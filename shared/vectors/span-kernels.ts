@@ -43,7 +43,10 @@ function unequalBytes(a: Code, b: Code): Code {
   return i32.xor(i8x16.bitmask(i8x16.eq(v128.load(a), v128.load(b))), 0xffff);
 }
 
-/** Lays the spans end to end at `out`. It reads and writes up to 31 bytes more. */
+/** `pack` reads and writes up to this many bytes past the end. */
+export const PACK_EXCESS_BYTES = 32;
+
+/** Lays the spans end to end at `out`. */
 function pack() {
   return kernel((declare, text, spans, last, out) =>
     eachSpan(declare, { text, spans, last }, (at, end) => [

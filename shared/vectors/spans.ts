@@ -7,7 +7,7 @@ import { equalText, orderText } from '../runtime/compiled/compare.ts';
 import { type Site, sitesOf } from '../wasm/sites.ts';
 import { BLOCK_ROWS } from './blocks.ts';
 import { hashWords, wordsOf } from './hash.ts';
-import { spanKernels } from './span-kernels.ts';
+import { PACK_EXCESS_BYTES, spanKernels } from './span-kernels.ts';
 
 /** The most spans that a call takes. */
 export const MAX_SPANS = BLOCK_ROWS;
@@ -20,7 +20,7 @@ const MIN_NATIVE_BYTES = 256;
 const SPANS = 0;
 const RESULTS = SPANS + 8 * MAX_SPANS;
 const PACKED = RESULTS + 4 * MAX_SPANS;
-const MAX_PACKED_BYTES = ROOM_BYTES - PACKED - 32;
+const MAX_PACKED_BYTES = ROOM_BYTES - PACKED - PACK_EXCESS_BYTES;
 
 export interface Texts {
   readonly bytes: Uint8Array;
@@ -71,16 +71,27 @@ function inLots(
   }
 }
 
-/** Copies texts to consecutive bytes, and tells where they end. It may spoil three bytes more. */
+/** Copies texts to consecutive bytes, and tells where they end. It may spoil the rest of `to`. */
 export function copyTexts(texts: Texts, count: number, to: Uint8Array, byteOffset: number): number {
   const site = siteFor(texts.bytes, count);
   if (!site) return copyEach(texts, count, to, byteOffset);
+  const end = byteOffset + sizeOf(texts, count);
+  if (site.holds(to) && end + PACK_EXCESS_BYTES <= to.length) {
+    site.kernels.pack(...addressesOf(site, texts, 0, count), to.byteOffset + byteOffset);
+    return end;
+  }
   let out = byteOffset;
   inLots(site, texts, count, (packed) => {
     copyBytes(packed, to, out);
     out += packed.length;
   });
   return out;
+}
+
+function sizeOf({ spans }: Texts, count: number): number {
+  let size = 0;
+  for (let k = 0; k < count; k++) size += spans[2 * k + 1] - spans[2 * k];
+  return size;
 }
 
 function copyEach({ bytes, spans }: Texts, count: number, to: Uint8Array, byteOffset: number) {

@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { createSlab, ROOM_BYTES } from '../../../shared/memory/annex.ts';
-import { hashText } from '../../../shared/vectors/hash.ts';
+import { BUCKETS } from '../../../shared/task/routing.ts';
+import { orderByBucket } from '../../../shared/vectors/bucket-order.ts';
+import { gatherInPlace } from '../../../shared/vectors/gather-in-place.ts';
+import { hashInt32, hashText } from '../../../shared/vectors/hash.ts';
 import { compareTexts, copyTexts, hashTexts, orderTexts } from '../../../shared/vectors/spans.ts';
 import { enterSlabs } from '../../../shared/wasm/sites.ts';
 import { randomNumbers, SEEDED } from './arbitraries.ts';
@@ -36,12 +39,14 @@ function textsOf(list, where, byteOffset = 5) {
 
 const check = (...parts) => fc.assert(fc.property(...parts), SEEDED);
 
-test('texts are copied end to end', () => {
-  check(lists, home, (list, where) => {
+test('texts are copied end to end, and nothing past the target is touched', () => {
+  check(lists, home, home, fc.nat(40), (list, from, where, spare) => {
     const expected = Buffer.concat(list);
-    const to = Buffer.alloc(expected.length + 3);
-    expect(copyTexts(textsOf(list, where), list.length, to, 3)).toBe(to.length);
-    expect(to.subarray(3).equals(expected)).toBe(true);
+    const end = expected.length + 3;
+    const area = Buffer.from(HOMES[where], 4 << 20, end + spare + 40).fill(9);
+    expect(copyTexts(textsOf(list, from), list.length, area.subarray(0, -40), 3)).toBe(end);
+    expect(area.subarray(3, end).equals(expected)).toBe(true);
+    expect([...area.subarray(0, 3), ...area.subarray(-40)]).toEqual(Array(43).fill(9));
   });
 });
 
@@ -70,5 +75,34 @@ test('texts are ordered against a bound by their bytes', () => {
     const signs = new Int8Array(list.length);
     orderTexts(textsOf(list, where), list.length, bound, signs);
     expect([...signs]).toEqual(list.map((text) => Buffer.compare(text, bound)));
+  });
+});
+
+test('rows in the pool are put in buckets as those on the heap are', () => {
+  const next = randomNumbers(5);
+  const given = Int32Array.from({ length: 5000 }, () => hashInt32(next(3000)));
+  const [inPool, onHeap] = [HOMES[0], HOMES[2]].map((buffer) => {
+    const [hashes, starts, order] = [5000, BUCKETS + 1, 5000].map(
+      (length, at) => new Int32Array(buffer, at << 16, length),
+    );
+    hashes.set(given);
+    orderByBucket(hashes, starts, order);
+    return [starts.join(), order.join()];
+  });
+  expect(inPool).toEqual(onHeap);
+});
+
+test('values of each size are gathered within a slab, or out of it', () => {
+  const sizes = fc.constantFrom(1, 2, 4, 8, 16);
+  check(sizes, fc.constantFrom(128, 9000), home, fc.nat(), (size, rows, where, seed) => {
+    const next = randomNumbers(seed);
+    const from = Buffer.from(HOMES[0], 16, 50 * size);
+    from.set(from.map(() => next(256)));
+    const indexes = Int32Array.from({ length: rows }, () => next(50));
+    const to = Buffer.from(HOMES[where], 1 << 20, (rows + 1) * size);
+    expect(gatherInPlace(from, { size }, { indexes, rows }, to, 1)).toBe(true);
+    const isRight = (byte, at) =>
+      byte === from[indexes[Math.floor(at / size)] * size + (at % size)];
+    expect(to.subarray(size).every(isRight)).toBe(true);
   });
 });
