@@ -108,6 +108,13 @@ test('zone maps skip pages by a column that follows the sort key', async () => {
   }
 });
 
+test('a table that declares nothing reuses no verdict on a filter', async () => {
+  await create('plain', '', 50_000);
+  const [uncached, ...cached] = await runsOf('plain', 'WHERE moment = 2500');
+  expect(uncached.RawRowsRead).toBeLessThan(50_000);
+  for (const counters of cached) expect(counters.RawRowsRead).toBe(50_000);
+});
+
 test("a join's keys prune buckets, which stay unopened", async () => {
   const join = 'JOIN (SELECT i * 7919 AS key FROM generate_series(60, 61) t(i)) k ON code = key';
   for (const counters of await runsOf('bucketed', join)) {
