@@ -242,7 +242,10 @@ describe('through a counting proxy', async () => {
     const seconds = scan.ScanWallTime / 1000;
     expect((scan.RowsReturnedRate * seconds) / 200_000).toBeCloseTo(1, 2);
     expect((scan.TotalReadThroughput * seconds) / scan.BytesRead).toBeCloseTo(1, 2);
-    const indexed = await scanOf("SELECT max(note) FROM indexed WHERE tag IN ('a', 'uncached')");
+    // Or earlier tests would have left its indexes in the cache.
+    await rows('SET enable_object_cache = false');
+    const indexed = await scanOf("SELECT max(note) FROM indexed WHERE tag = 'a'");
+    await rows('RESET enable_object_cache');
     expect(indexed.BitmapIndexFilterTimer).toBeGreaterThan(0);
     expect(indexed.IndexBytesRead).toBeGreaterThan(0);
   });
