@@ -57,7 +57,8 @@ export function statementContext(request: Request, around: Surroundings): Statem
   const rights = new Rights(transaction.authority, acting.current);
   const sessionUser = rights.of(acting.session).user.name;
   const ids = new Ids();
-  const readers = new FileReaders({ secrets, signal, counters: {} }, transaction.home.root);
+  const access = { secrets, signal, counters: {} };
+  const readers = new FileReaders(access, transaction.home.root);
   const searchPath = settings.get(SETTINGS.searchPath);
   const names = new Names(transaction, searchPath, rights);
   const useCache = settings.get(SETTINGS.footerCache);
@@ -124,6 +125,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
       return readers.accessOf(rights);
     },
     files,
+    attached: { signal, access, files, useCache },
     names,
     client: request.client,
     execution: {

@@ -3,6 +3,7 @@ import type { Access } from '../../shared/storage/storage.ts';
 import type { Logins } from '../access/logins.ts';
 import type { Rights } from '../access/rights.ts';
 import type { Acting } from '../access/session-roles.ts';
+import type { AttachedContext } from '../attach/attached-catalog.ts';
 import type { BindContext } from '../bind/binder.ts';
 import type { Privilege } from '../catalog/access-objects.ts';
 import type { TableDefinition } from '../catalog/objects.ts';
@@ -30,6 +31,8 @@ export interface StatementContext {
   /** For the files that the current user names, to read. */
   readonly access: Access;
   readonly files: FileSources;
+  /** For calls to attachments. */
+  readonly attached: AttachedContext;
   readonly execution: ExecutionContext;
   /** For what PostgreSQL only warns of. A client that cannot hear warnings gets the error. */
   passOver(refusal: ShoalError): void;

@@ -1,0 +1,16 @@
+import { unsupported } from '../sql/errors.ts';
+import type { AttachedCatalog, Attachment, AttachmentType } from './attached-catalog.ts';
+
+interface Connector {
+  /** Does no I/O. Throws if the target or an option makes no sense. */
+  connect(attachment: Attachment): AttachedCatalog;
+}
+
+/** Each is loaded when it is first used. */
+const CONNECTORS: Partial<Record<AttachmentType, () => Promise<Connector>>> = {};
+
+export async function connect(attachment: Attachment): Promise<AttachedCatalog> {
+  const load = CONNECTORS[attachment.type];
+  if (!load) throw unsupported(`an attachment of type ${attachment.type}`, 0);
+  return (await load()).connect(attachment);
+}
