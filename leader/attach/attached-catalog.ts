@@ -1,6 +1,7 @@
 // What each type of attachment provides. Privileges, READ_ONLY and transaction blocks have been
 // dealt with before anything here is called.
 
+import type { Secret } from '../../shared/storage/secret.ts';
 import type { Access } from '../../shared/storage/storage.ts';
 import type { Binder } from '../bind/binder.ts';
 import type { Relation } from '../bind/relation.ts';
@@ -32,6 +33,8 @@ export interface AttachedContext {
   readonly files: FileSources;
   /** The `footer_cache` setting. */
   readonly useCache: boolean;
+  /** Adds keys that a catalog has vended to this statement's secrets, here and on the nodes. */
+  lend(secret: Secret): void;
 }
 
 /**

@@ -52,7 +52,8 @@ interface Surroundings {
 
 export function statementContext(request: Request, around: Surroundings): StatementContext {
   const { references, parameters, signal } = request;
-  const { cluster, compiler, files, secrets, settings, transaction } = around;
+  const { cluster, compiler, files, settings, transaction } = around;
+  const secrets = [...around.secrets];
   const { acting, logins, plans } = around;
   const rights = new Rights(transaction.authority, acting.current);
   const sessionUser = rights.of(acting.session).user.name;
@@ -125,7 +126,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
       return readers.accessOf(rights);
     },
     files,
-    attached: { signal, access, files, useCache },
+    attached: { signal, access, files, useCache, lend: (secret) => secrets.splice(-1, 0, secret) },
     names,
     client: request.client,
     execution: {
