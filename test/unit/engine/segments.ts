@@ -40,8 +40,9 @@ export const CODE = new Map(
     modulo: 'emit(value % constants[0]);',
     distinctInMorsel: 'if (!seen.has(value)) { seen.add(value); emit(value); }',
     repeat: 'for (let n = 0; n < constants[0]; n++) { emit(n); if (rows === 2048) yield flush(); }',
-    probe: `const { heads, base, matched } = tables[0];
-      const match = heads[value - base] ?? 0;
+    probe: `const { heads, base, matched, consecutive, rows: count } = tables[0];
+      const slot = value - base;
+      const match = consecutive ? (slot >= 0 && slot < count ? slot + 1 : 0) : (heads[slot] ?? 0);
       if (match) { matched[match] = 1; emit(value); }`,
     unmatched: 'if (batch.columns[1].values[row] === 0) emit(value);',
     keyFilter: `const { bits, min, max } = keyFilters[0];
