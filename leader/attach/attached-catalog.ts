@@ -5,14 +5,12 @@ import type { Secret } from '../../shared/storage/secret.ts';
 import type { Access } from '../../shared/storage/storage.ts';
 import type { Binder } from '../bind/binder.ts';
 import type { Relation } from '../bind/relation.ts';
-import type { ColumnDefinition, TableDefinition } from '../catalog/objects.ts';
+import type { AttachmentType, ColumnDefinition, TableDefinition } from '../catalog/objects.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import type { StatementResult } from '../session/session.ts';
 import type { FileSources } from '../sources/file-sources.ts';
 import type { ExplainMode } from '../sql/ast.ts';
 import type { StatementContext } from '../statements/context.ts';
-
-export type AttachmentType = 'iceberg' | 'postgres' | 'mysql';
 
 /** What ATTACH said, with its secret opened. Only the name and the type are safe to show. */
 export interface Attachment {

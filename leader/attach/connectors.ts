@@ -1,5 +1,6 @@
+import type { AttachmentType } from '../catalog/objects.ts';
 import { unsupported } from '../sql/errors.ts';
-import type { AttachedCatalog, Attachment, AttachmentType } from './attached-catalog.ts';
+import type { AttachedCatalog, Attachment } from './attached-catalog.ts';
 
 interface Connector {
   /** Does no I/O. Throws if the target or an option makes no sense. */

@@ -21,7 +21,7 @@ export type RecordChange = Partial<CatalogRecord> & { readonly id: ObjectId };
 type Shelf = CatalogObject['kind'] | 'dropped';
 type Shelves = Readonly<Record<Shelf, LayeredMap<CatalogRecord>>>;
 
-const LIVE_SHELVES = ['schema', 'table', 'view', 'secret', 'role', 'permissions'] as const;
+const LIVE_SHELVES = ['schema', 'table', 'view', 'secret', 'attachment', 'role', 'permissions'] as const;
 
 export function relationKey(schema: string, name: string): string {
   return JSON.stringify(['relation', schema, name]);
@@ -41,6 +41,7 @@ export class CatalogState {
       table: new LayeredMap(),
       view: new LayeredMap(),
       secret: new LayeredMap(),
+      attachment: new LayeredMap(),
       role: new LayeredMap(),
       permissions: new LayeredMap(),
       dropped: new LayeredMap(),

@@ -4,8 +4,9 @@ import { createHash } from 'node:crypto';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { VERSION } from '../../shared/version.ts';
 import type { RecordChange } from './catalog-state.ts';
+import type { CatalogObject } from './objects.ts';
 
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 
 /** An entry holds the changes of one commit, and a checkpoint those of all commits up to its own. */
 export interface LogFile {
@@ -24,11 +25,15 @@ function checksumOf(content: object): string {
   return createHash('sha256').update(JSON.stringify(content)).digest('hex');
 }
 
-/** The lowest that can hold it. A reader of version 1 would pass over roles, and let anyone in. */
+/**
+ * The lowest that can hold it. A reader of version 1 would pass over roles, and let anyone in. One of
+ * version 2 would leave attachments out of its checkpoints, and take any secret for one of S3.
+ */
 function versionOf({ changes }: LogFile): number {
-  return changes.some(({ object }) => object?.kind === 'role' || object?.kind === 'permissions')
-    ? 2
-    : 1;
+  const holds = (test: (object: CatalogObject) => boolean) =>
+    changes.some(({ object }) => object && test(object));
+  if (holds((it) => it.kind === 'attachment' || (it.kind === 'secret' && it.type !== undefined))) return 3;
+  return holds(({ kind }) => kind === 'role' || kind === 'permissions') ? 2 : 1;
 }
 
 export function encodeLogFile(file: LogFile): Uint8Array {

@@ -103,17 +103,34 @@ export interface ViewDefinition extends Named {
   readonly bindings: readonly ViewBinding[];
   /** The schemas where its other names are sought, whoever reads it. */
   readonly searchPath: readonly string[];
+  /** Where its text has an attachment's name in a schema's place, which no later schema takes over. */
+  readonly attachedAt?: readonly number[];
   readonly columnComments?: readonly { readonly column: string; readonly text: string }[];
 }
 
+export const ATTACHMENT_TYPES = ['iceberg', 'postgres', 'mysql'] as const;
+export type AttachmentType = (typeof ATTACHMENT_TYPES)[number];
+
 export interface SecretDefinition extends Named {
   readonly kind: 'secret';
+  /** Of the attachments that it logs in to. One for S3 has none. */
+  readonly type?: AttachmentType;
   /** In the clear, so that a leader which cannot open the rest knows what paths it is for. */
   readonly scopes: readonly string[];
   /** Encrypted with the cluster secret. */
   readonly sealed: string;
 }
 
+export interface AttachmentDefinition extends Named {
+  readonly kind: 'attachment';
+  readonly type: AttachmentType;
+  /** By name, so that to replace the secret changes the login. */
+  readonly secret?: string;
+  readonly readOnly: boolean;
+  /** Its target and other options, any of which may hold a password, encrypted as a secret is. */
+  readonly sealed: string;
+}
+
 export type Relation = TableDefinition | ViewDefinition;
 export type CatalogObject =
-  SchemaDefinition | Relation | SecretDefinition | RoleDefinition | PermissionsDefinition;
+  SchemaDefinition | Relation | SecretDefinition | AttachmentDefinition | RoleDefinition | PermissionsDefinition;

@@ -96,7 +96,7 @@ describe('a log that cannot be trusted is refused, and left as it is', () => {
     ['altered', 3, edit('name 3', 'name 9'), 'XX001', 'checksum'],
     ['missing', 3, () => undefined, 'XX001', 'it is missing'],
     ['missing at the start', 0, () => undefined, 'XX001', 'is missing'],
-    ['newer', 5, edit('"formatVersion":1', '"formatVersion":3'), '0A000', 'format version 3'],
+    ['newer', 5, edit('"formatVersion":1', '"formatVersion":4'), '0A000', 'format version 4'],
   ])('an entry that is %s', async (_, sequence, damage, sqlState, text) => {
     const { storage } = await logOf(5);
     const [path, good] = [entry(sequence), storage.files.get(entry(sequence))];
