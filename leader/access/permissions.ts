@@ -11,9 +11,9 @@ import {
 import { DATABASE, DEFAULT_SCHEMA, TEMPORARY_SCHEMA } from '../catalog/objects.ts';
 import type { CatalogView } from '../catalog/transaction.ts';
 
-/** What has an owner and grants. The definitions of schemas, tables and views are such. */
+/** What has an owner and grants. The definitions of attachments, schemas, tables and views are such. */
 export interface Securable {
-  readonly kind: 'database' | 'schema' | 'table' | 'view';
+  readonly kind: 'database' | 'attachment' | 'schema' | 'table' | 'view';
   readonly id: string;
   readonly name: string;
   readonly schema?: string;

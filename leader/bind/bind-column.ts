@@ -1,4 +1,3 @@
-import { DATABASE } from '../catalog/objects.ts';
 import { bindCall } from '../functions/registry.ts';
 import type { Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
@@ -37,12 +36,12 @@ export function bindField(binder: Binder, syntax: ast.ExpressionOf<'field'>, sco
   return fieldOf(binder.expression(value, scope), name);
 }
 
-/** Reads `schema.table` or `dev.schema.table` in what was parsed as a value. */
+/** Reads `schema.table` or `database.schema.table` in what was parsed as a value. */
 function asQualifier(syntax: ast.Expression): ast.Qualifier | undefined {
   if (syntax.kind === 'column') return syntax.table && { ...syntax.name, schema: syntax.table };
   if (syntax.kind !== 'field' || syntax.value.kind !== 'column') return undefined;
   const { table: database, name: schema } = syntax.value;
-  return database?.text === DATABASE ? { ...syntax.name, schema } : undefined;
+  return database && { ...syntax.name, schema: { ...schema, database } };
 }
 
 function fieldOf(struct: Expr, { text }: ast.Name): Expr {

@@ -35,9 +35,13 @@ export function bindFrom(
 function bindTable(binder: Binder, table: ast.Table, outer: Scope, lateral: Scope): FromItem {
   switch (table.kind) {
     case 'named': {
-      const { plan, output, schema } = bindNamedTable(binder, table, outer);
-      const columns = namedColumns(output, table.name.text).map((each) => ({ ...each, schema }));
-      return { plan, columns, tables: [{ ...table.name, schema }] };
+      const { plan, output, schema, database } = bindNamedTable(binder, table, outer);
+      const columns = namedColumns(output, table.name.text).map((each) => ({
+        ...each,
+        schema,
+        database,
+      }));
+      return { plan, columns, tables: [{ ...table.name, schema, database }] };
     }
     case 'file':
       return fromItem(scanOf(binder.catalog.source(table), binder.ids), fileStem(table.path));
@@ -70,7 +74,12 @@ function aliased({ plan, columns }: FromItem, alias: ast.Alias): FromItem {
   const table = alias.name.text;
   return {
     plan,
-    columns: renamed(visible, alias).map((column) => ({ ...column, table, schema: undefined })),
+    columns: renamed(visible, alias).map((column) => ({
+      ...column,
+      table,
+      schema: undefined,
+      database: undefined,
+    })),
     tables: [alias.name],
   };
 }

@@ -7,6 +7,7 @@ import type { Join, Plan } from '../plan/plan.ts';
 import type * as ast from '../sql/ast.ts';
 import { bindPredicate, comparison } from './bind-predicate.ts';
 import type { Binder } from './binder.ts';
+import type { Home } from './namespace.ts';
 import { type NamedColumn, Namespace } from './namespace.ts';
 import type { Scope } from './scope.ts';
 import { unnestInPlace } from './unnest-plan.ts';
@@ -18,7 +19,7 @@ export interface FromItem {
   readonly tables: readonly TableName[];
 }
 
-type TableName = ast.Name & { readonly schema?: string };
+type TableName = ast.Name & Home;
 
 interface Sides {
   readonly left: FromItem;
@@ -56,7 +57,8 @@ export function bindJoin(binder: Binder, join: JoinSyntax, sides: Sides, outer: 
 }
 
 function clash(a: TableName, b: TableName): boolean {
-  return a.text === b.text && (!a.schema || !b.schema || a.schema === b.schema);
+  const isSameHome = a.schema === b.schema && a.database === b.database;
+  return a.text === b.text && (!a.schema || !b.schema || isSameHome);
 }
 
 function bindMatch(binder: Binder, join: JoinSyntax, sides: Sides, outer: Scope): Match {

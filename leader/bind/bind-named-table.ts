@@ -4,15 +4,12 @@ import { syntaxError } from '../sql/errors.ts';
 import type { Binder } from './binder.ts';
 import type { CatalogRelation, View } from './catalog.ts';
 import { onlyTable } from './names.ts';
+import type { Home } from './namespace.ts';
 import { type Relation, renamed } from './relation.ts';
 import { emptyScope, enclosingScopes, type Scope } from './scope.ts';
 
 /** The nearest common table of that name, or else the catalog's relation, with its schema. */
-export function bindNamedTable(
-  binder: Binder,
-  table: NamedTable,
-  scope: Scope,
-): Relation & { readonly schema?: string } {
+export function bindNamedTable(binder: Binder, table: NamedTable, scope: Scope): Relation & Home {
   const levels = table.schema ? [] : enclosingScopes(scope).map((each) => each.commonTables ?? []);
   for (const tables of levels) {
     const common = onlyTable(tables, table.name, (each) => each.name);
@@ -20,7 +17,10 @@ export function bindNamedTable(
     if (common) return common.use();
   }
   const relation = binder.catalog.relation(table);
-  if (relation) return { ...read(binder, relation, table.offset), schema: relation.schema };
+  if (relation) {
+    const { schema, database } = relation;
+    return { ...read(binder, relation, table.offset), schema, database };
+  }
   const commonNames = levels.flat().map(({ name }) => name);
   throw binder.catalog.missing(table, commonNames);
 }

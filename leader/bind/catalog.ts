@@ -28,7 +28,11 @@ export interface SystemRows {
   readonly rows: readonly (readonly Datum[])[];
 }
 
-export type CatalogRelation = (View | StoredTable | SystemRows) & { readonly schema: string };
+export type CatalogRelation = (View | StoredTable | SystemRows) & {
+  readonly schema: string;
+  /** Of an attachment's table, whose `id` is then the attachment's. */
+  readonly database?: string;
+};
 
 /** What stays the same all through one statement. */
 export interface StatementFacts {

@@ -1,14 +1,20 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { DATABASE } from '../catalog/objects.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
-import type { Name, Qualifier } from '../sql/ast.ts';
+import type { Name, Qualifier, SchemaName } from '../sql/ast.ts';
 import { matchName } from './names.ts';
 
-export interface NamedColumn {
+/** Where a table or view is. One that has an alias has none. */
+export interface Home {
+  readonly schema?: string;
+  /** Of an attachment's. */
+  readonly database?: string;
+}
+
+export interface NamedColumn extends Home {
   readonly name: string;
   readonly table?: string;
-  /** Of a table or view that has no alias. */
-  readonly schema?: string;
   /** A plain column, except for one that USING has merged. */
   readonly expr: Expr;
   /** USING has merged it into another, so only its table's name reaches it. */
@@ -73,6 +79,14 @@ export class Namespace {
 function starColumns(columns: readonly NamedColumn[], table?: Qualifier): NamedColumn[] {
   if (!table) return columns.filter((column) => !column.merged);
   const { schema, text } = table;
-  const inSchema = schema ? matchName(columns, schema.text, (column) => column.schema) : columns;
-  return matchName(inSchema, text, (column) => column.table);
+  const ofTable = (some: readonly NamedColumn[]) => matchName(some, text, (column) => column.table);
+  if (!schema) return ofTable(columns);
+  const inSchema = ofTable(matchName(inDatabase(columns, schema), schema.text, (it) => it.schema));
+  if (inSchema.length > 0 || schema.database) return inSchema;
+  return ofTable(matchName(columns, schema.text, (column) => column.database));
+}
+
+function inDatabase(columns: readonly NamedColumn[], { database }: SchemaName) {
+  if (!database) return columns;
+  return matchName(columns, database.text, (column) => column.database ?? DATABASE);
 }

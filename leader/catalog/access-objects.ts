@@ -12,6 +12,7 @@ export const PRIVILEGES = {
   table: ['insert', 'select', 'update', 'delete', 'truncate', 'references', 'trigger'],
   schema: ['usage', 'create'],
   database: ['create', 'temporary', 'connect'],
+  attachment: ['select', 'insert', 'create'],
 } as const;
 
 export type Privilege = (typeof PRIVILEGES)[keyof typeof PRIVILEGES][number];

@@ -21,7 +21,15 @@ export type RecordChange = Partial<CatalogRecord> & { readonly id: ObjectId };
 type Shelf = CatalogObject['kind'] | 'dropped';
 type Shelves = Readonly<Record<Shelf, LayeredMap<CatalogRecord>>>;
 
-const LIVE_SHELVES = ['schema', 'table', 'view', 'secret', 'attachment', 'role', 'permissions'] as const;
+const LIVE_SHELVES = [
+  'schema',
+  'table',
+  'view',
+  'secret',
+  'attachment',
+  'role',
+  'permissions',
+] as const;
 
 export function relationKey(schema: string, name: string): string {
   return JSON.stringify(['relation', schema, name]);

@@ -32,7 +32,8 @@ function checksumOf(content: object): string {
 function versionOf({ changes }: LogFile): number {
   const holds = (test: (object: CatalogObject) => boolean) =>
     changes.some(({ object }) => object && test(object));
-  if (holds((it) => it.kind === 'attachment' || (it.kind === 'secret' && it.type !== undefined))) return 3;
+  if (holds((it) => it.kind === 'attachment' || (it.kind === 'secret' && it.type !== undefined)))
+    return 3;
   return holds(({ kind }) => kind === 'role' || kind === 'permissions') ? 2 : 1;
 }
 

@@ -133,4 +133,9 @@ export interface AttachmentDefinition extends Named {
 
 export type Relation = TableDefinition | ViewDefinition;
 export type CatalogObject =
-  SchemaDefinition | Relation | SecretDefinition | AttachmentDefinition | RoleDefinition | PermissionsDefinition;
+  | SchemaDefinition
+  | Relation
+  | SecretDefinition
+  | AttachmentDefinition
+  | RoleDefinition
+  | PermissionsDefinition;

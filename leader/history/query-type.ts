@@ -19,6 +19,8 @@ const TYPES: Partial<Record<Statement['kind'], string>> = {
   truncate: 'DDL',
   comment: 'DDL',
   access: 'DDL',
+  attach: 'DDL',
+  detach: 'DDL',
 };
 
 /** In Redshift's words, where it has them. */

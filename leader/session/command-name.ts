@@ -5,6 +5,8 @@ const NAMES: Partial<Record<Statement['kind'], string>> = {
   describe: 'SELECT',
   createTableAs: 'SELECT',
   showTables: 'SHOW',
+  showDatabases: 'SHOW',
+  showSchemas: 'SHOW',
   copyFrom: 'COPY',
   copyTo: 'COPY',
   truncate: 'TRUNCATE TABLE',

@@ -1,12 +1,9 @@
-// No message here quotes a value, or the name of an unknown option: either may be a misplaced key.
-
 import { randomUUID } from 'node:crypto';
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { didYouMean } from '../../shared/errors/suggest.ts';
 import { parseEndpoint, REGION_NAME, SCHEME } from '../../shared/storage/s3/address.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
-import type { CreateSecret, SecretOption } from '../sql/ast.ts';
+import type { CreateSecret } from '../sql/ast.ts';
 import { placed } from '../sql/errors.ts';
+import { SecretOptions } from './secret-options.ts';
 
 const OPTIONS = [
   'TYPE',
@@ -27,57 +24,7 @@ type Statement = Pick<CreateSecret, 'name' | 'options'>;
 
 const VISIBLE_ASCII = /^[!-~]*$/;
 
-function invalid(message: string, offset: number, hint?: string): ShoalError {
-  return new ShoalError('invalidParameterValue', message, { offset, hint });
-}
-
-class Options {
-  private readonly given = new Map<Option, SecretOption>();
-
-  constructor(private readonly statement: Statement) {
-    for (const option of statement.options) {
-      const { text, offset } = option.name;
-      const name = OPTIONS.find((known) => known === text.toUpperCase());
-      if (!name) {
-        const hint = didYouMean(text.toUpperCase(), OPTIONS) ?? `They are ${OPTIONS.join(', ')}.`;
-        throw invalid('this is none of the options of a secret', offset, hint);
-      }
-      if (this.given.has(name)) throw invalid(`${name} is given twice`, offset);
-      if (option.values.length > 1 && name !== 'SCOPE')
-        throw invalid(`${name} takes one value`, offset);
-      this.given.set(name, option);
-    }
-  }
-
-  offsetOf(name: Option): number {
-    return (this.given.get(name) ?? this.statement).name.offset;
-  }
-
-  /** A bare word would have lost its capitals. */
-  texts(name: Option): readonly string[] | undefined {
-    const option = this.given.get(name);
-    if (option?.quoted === false) throw this.fault(name, 'must be in single quotes');
-    return option?.values;
-  }
-
-  /** Blanks around it come from pasting. */
-  text(name: Option): string | undefined {
-    return this.texts(name)?.[0].trim();
-  }
-
-  choice<Word extends string>(name: Option, ...words: Word[]): Word | undefined {
-    const given = this.given.get(name)?.values[0].toLowerCase();
-    const word = words.find((each) => each === given);
-    if (given === undefined || word) return word;
-    throw this.fault(name, `must be ${words.join(' or ')}`);
-  }
-
-  fault(name: Option, complaint: string): ShoalError {
-    return invalid(`${name} ${complaint}`, this.offsetOf(name));
-  }
-}
-
-function keysOf(options: Options, fallback: Secret['keys']): Secret['keys'] {
+function keysOf(options: SecretOptions<Option>, fallback: Secret['keys']): Secret['keys'] {
   const names = ['KEY_ID', 'SECRET', 'SESSION_TOKEN'] as const;
   const given = names.find((name) => options.text(name) !== undefined);
   const profile = options.text('PROFILE');
@@ -98,7 +45,7 @@ function keysOf(options: Options, fallback: Secret['keys']): Secret['keys'] {
 
 /** What the statement leaves out is as in `defaults`. */
 export function defineSecret(statement: Statement, defaults: Secret): Secret {
-  const options = new Options(statement);
+  const options = new SecretOptions(statement, OPTIONS, 'a secret');
   if (!options.choice('TYPE', 's3')) throw options.fault('TYPE', 'is missing: write TYPE s3');
   const scopes = options.texts('SCOPE') ?? [SCHEME];
   if (!scopes.every((scope) => scope.startsWith(SCHEME))) {
@@ -112,8 +59,7 @@ export function defineSecret(statement: Statement, defaults: Secret): Secret {
   } catch (error) {
     throw placed(error, options.offsetOf('ENDPOINT'));
   }
-  const ssl = options.choice('USE_SSL', 'true', 'false', '1', '0');
-  const useSsl = ssl === undefined ? undefined : ssl === 'true' || ssl === '1';
+  const useSsl = options.flag('USE_SSL');
   if (useSsl && /^http:\/\//i.test(endpoint ?? '')) {
     throw options.fault('USE_SSL', 'is true, but the ENDPOINT begins with http://');
   }

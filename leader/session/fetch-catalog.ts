@@ -21,7 +21,7 @@ import type * as ast from '../sql/ast.ts';
 import { readsCatalog } from '../sql/catalog-reads.ts';
 import { unsupported } from '../sql/errors.ts';
 import type { StatementRecord } from '../workload/running.ts';
-import { firstFound, type NamedRelation, Names, wrongKind } from './names.ts';
+import { type AttachedSchema, firstFound, type NamedRelation, Names, wrongKind } from './names.ts';
 import type { Parameter } from './session.ts';
 import { boundRelation, parsedView } from './stored-view.ts';
 
@@ -148,6 +148,8 @@ class Fetcher {
     view?: ViewDefinition,
   ): Promise<CatalogRelation | undefined> {
     const binding = view?.bindings.find(({ offset }) => offset === table.offset);
+    const place = binding ? undefined : this.attachedSchema(table, view);
+    if (place) return this.fetchAttached(table, place, view);
     const relation = this.resolve(table, view, binding);
     if (!relation) {
       this.found.set(table, [NOTHING]);
@@ -183,6 +185,32 @@ class Fetcher {
         return { ...parsed, schema };
       }
     }
+  }
+
+  private attachedSchema({ schema, offset }: ast.NamedTable, view?: ViewDefinition) {
+    const { names } = this.sources;
+    const attachment = schema && view?.attachedAt?.includes(offset) && names.attachment(schema);
+    return attachment ? { attachment } : names.attached(schema);
+  }
+
+  /** Even to describe it needs SELECT, since that logs in to the source. */
+  private async fetchAttached(
+    table: ast.NamedTable,
+    place: AttachedSchema,
+    view?: ViewDefinition,
+  ): Promise<CatalogRelation> {
+    const { attachment } = place;
+    this.readerIn(view).check('select', attachment, table.offset);
+    const opened = await this.sources.attachedTables.table(place, table.name);
+    const { schema } = opened.definition;
+    const source = table.at ? await opened.sourceAt?.(this.momentMs(table.at)) : opened.source;
+    if (!source) throw unsupported(`AT on a table of ${attachment.type}`, table.offset);
+    this.found.set(table, [attachment, source.version]);
+    // A table's past may have other columns.
+    const columns = table.at
+      ? source.columns.map(({ name }, field) => ({ name, field }))
+      : visibleColumns(opened.definition);
+    return { kind: 'table', id: attachment.id, database: attachment.name, schema, source, columns };
   }
 
   private async systemRows(relation: SystemTable, table: ast.NamedTable, view?: ViewDefinition) {

@@ -5,6 +5,8 @@ import { matchName, onlyTable } from '../bind/names.ts';
 import type { Privilege } from '../catalog/access-objects.ts';
 import { ADMIN } from '../catalog/access-objects.ts';
 import {
+  type AttachmentDefinition,
+  DATABASE,
   INFORMATION_SCHEMA,
   type Relation,
   type SchemaDefinition,
@@ -15,9 +17,15 @@ import {
 import type { CatalogView } from '../catalog/transaction.ts';
 import { givesWay, type SystemTable } from '../sources/system/system-table.ts';
 import { SYSTEM_TABLES } from '../sources/system/system-tables.ts';
-import type { Name, ObjectName } from '../sql/ast.ts';
+import type { Name, ObjectName, SchemaName } from '../sql/ast.ts';
 
 export type NamedRelation = Relation | SystemTable;
+
+/** A schema of an attachment, which need not exist. Without a name, its default one. */
+export interface AttachedSchema {
+  readonly attachment: AttachmentDefinition;
+  readonly name?: Name;
+}
 
 const NOUNS = { table: 'a table', view: 'a view', system: 'a system table' } as const;
 
@@ -46,13 +54,56 @@ export class Names {
     return [...new Set([TEMPORARY_SCHEMA, SYSTEM_SCHEMA, ...this.schemasOnPath()])];
   }
 
-  findSchema({ text }: Name): SchemaDefinition | undefined {
-    return matchName(this.holder.catalog.all('schema'), text, ({ name }) => name).at(0);
+  findAttachment({ text }: Name): AttachmentDefinition | undefined {
+    return matchName(this.holder.catalog.all('attachment'), text, ({ name }) => name).at(0);
   }
 
-  schema(name: Name): SchemaDefinition {
+  /** Undefined for the warehouse's own database. */
+  attachment(name: Name): AttachmentDefinition | undefined {
+    const { text, offset } = name;
+    const attachment = this.findAttachment(name);
+    if (attachment || text.toLowerCase() === DATABASE) return attachment;
+    const known = this.holder.catalog.all('attachment').map((each) => each.name);
+    const hint =
+      didYouMean(text, known) ??
+      `The warehouse is "${DATABASE}", and ATTACH adds others. A file's name goes in single quotes.`;
+    throw new ShoalError('invalidCatalogName', `database "${text}" does not exist`, {
+      offset,
+      hint,
+    });
+  }
+
+  /** Undefined if it is the warehouse's to have, whose schemas come before attachments. */
+  attached(schema: SchemaName | undefined): AttachedSchema | undefined {
+    if (schema?.database) {
+      const attachment = this.attachment(schema.database);
+      return attachment && { attachment, name: schema };
+    }
+    const attachment = schema && !isBuiltIn(schema.text) && this.findAttachment(schema);
+    return attachment && !this.findSchema(schema) ? { attachment } : undefined;
+  }
+
+  /** The statements that attachments take ask `attached` first. All others end up here. */
+  refuseAttached(schema: SchemaName | undefined): void {
+    const attachment = this.attached(schema)?.attachment;
+    if (!attachment) return;
+    const { name, type } = attachment;
+    const more = type === 'iceberg' ? ', CREATE and DROP of tables and schemas,' : '';
+    const hint = `It takes queries${more} and INSERT. Its privileges are granted ON DATABASE.`;
+    const message = `this statement is not supported on the attached database "${name}"`;
+    const offset = (schema?.database ?? schema)?.offset;
+    throw new ShoalError('featureNotSupported', message, { offset, hint });
+  }
+
+  findSchema(schema: SchemaName): SchemaDefinition | undefined {
+    if (schema.database) this.refuseAttached(schema);
+    return matchName(this.holder.catalog.all('schema'), schema.text, ({ name }) => name).at(0);
+  }
+
+  schema(name: SchemaName): SchemaDefinition {
     const schema = this.findSchema(name);
     if (schema) return schema;
+    this.refuseAttached(name);
     const { text, offset } = name;
     if (isBuiltIn(text)) {
       throw new ShoalError('insufficientPrivilege', `schema "${text}" is built in`, { offset });
@@ -70,6 +121,7 @@ export class Names {
   /** Where an object of this name may be. */
   schemasFor({ schema }: Pick<ObjectName, 'schema'>): string[] {
     if (!schema) return this.visibleSchemas();
+    this.refuseAttached(schema);
     if (isBuiltIn(schema.text)) return [schema.text];
     const found = this.findSchema(schema);
     if (found) this.rights?.check('usage', found, schema.offset);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
+import { defineLogin, type Login } from '../attach/options.ts';
 import type { SecretDefinition } from '../catalog/objects.ts';
 import type { CatalogView, Transaction } from '../catalog/transaction.ts';
 import type { CreateSecret, Name } from '../sql/ast.ts';
@@ -13,8 +14,8 @@ type Options = readonly (readonly [name: string, values: readonly string[]])[];
 
 /** The warehouse's secrets. Those in the catalog last, and temporary ones end with the leader. */
 export class Secrets {
-  private readonly temporary = new Map<string, Secret>();
-  private readonly opened = new WeakMap<SecretDefinition, Secret>();
+  private readonly temporary = new Map<string, Secret | Login>();
+  private readonly opened = new WeakMap<SecretDefinition, Secret | Login>();
 
   constructor(
     /** The environment's, for any path. */
@@ -24,14 +25,21 @@ export class Secrets {
     private readonly seal: Seal,
   ) {}
 
-  /** Of two with the same scope, the later one counts. */
+  /** Those for S3. Of two with the same scope, the later one counts. */
   all(catalog: CatalogView): readonly Secret[] {
     const lasting = catalog.all('secret').map((definition) => this.open(definition));
-    return [this.ambient, ...lasting, ...this.temporary.values(), this.own];
+    const all = [this.ambient, ...lasting, ...this.temporary.values(), this.own];
+    return all.filter((secret) => 'scopes' in secret);
+  }
+
+  /** The same object for as long as the secret is not replaced. */
+  named(name: string, catalog: CatalogView): Secret | Login | undefined {
+    const lasting = catalog.all('secret').find((each) => each.name === name);
+    return this.temporary.get(name) ?? (lasting && this.open(lasting));
   }
 
   create(statement: CreateSecret, transaction: Transaction): void {
-    const secret = defineSecret(statement, this.ambient);
+    const secret = this.define(statement);
     const { text: name, offset } = statement.name;
     if (this.names(transaction).includes(name) && statement.ifExists !== 'replace') {
       if (statement.ifExists === 'keep') return;
@@ -45,7 +53,8 @@ export class Secrets {
     }
     const options: Options = statement.options.map((option) => [option.name.text, option.values]);
     const sealed = this.seal.close(JSON.stringify(options));
-    transaction.put({ kind: 'secret', id: randomUUID(), name, scopes: secret.scopes, sealed });
+    const use = 'scopes' in secret ? { scopes: secret.scopes } : { type: secret.type, scopes: [] };
+    transaction.put({ kind: 'secret', id: randomUUID(), name, ...use, sealed });
   }
 
   drop(statement: { name: Name; ifExists: boolean }, transaction: Transaction): void {
@@ -61,13 +70,17 @@ export class Secrets {
     return [...catalog.all('secret').map(({ name }) => name), ...this.temporary.keys()];
   }
 
-  private open(definition: SecretDefinition): Secret {
+  private define(statement: Pick<CreateSecret, 'name' | 'options'>): Secret | Login {
+    return defineLogin(statement) ?? defineSecret(statement, this.ambient);
+  }
+
+  private open(definition: SecretDefinition): Secret | Login {
     const secret = this.opened.get(definition) ?? this.unseal(definition);
     this.opened.set(definition, secret);
     return secret;
   }
 
-  private unseal({ name, scopes, sealed }: SecretDefinition): Secret {
+  private unseal({ name, scopes, sealed }: SecretDefinition): Secret | Login {
     const text = this.seal.open(sealed);
     if (text === undefined) return { label: `secret "${name}"`, scopes, isUnreadable: true };
     const given: Options = JSON.parse(text);
@@ -76,6 +89,6 @@ export class Secrets {
       values,
       quoted: true,
     }));
-    return defineSecret({ name: { text: name, offset: 0 }, options }, this.ambient);
+    return this.define({ name: { text: name, offset: 0 }, options });
   }
 }

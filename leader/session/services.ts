@@ -1,4 +1,5 @@
 import type { Logins } from '../access/logins.ts';
+import type { Attachments } from '../attach/attachments.ts';
 import type { Database } from '../catalog/open-transaction.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
 import type { Compiler } from '../compile/compiler.ts';
@@ -15,6 +16,7 @@ export interface Services {
   readonly logins: Logins;
   readonly database: Database;
   readonly secrets: Secrets;
+  readonly attachments: Attachments;
   readonly files: FileSources;
   readonly plans: PlanCache;
   readonly workload: Workload;

@@ -3,6 +3,8 @@ import { FileReaders } from '../access/file-access.ts';
 import type { Logins } from '../access/logins.ts';
 import { Rights } from '../access/rights.ts';
 import type { Acting } from '../access/session-roles.ts';
+import { AttachedTables } from '../attach/attached-tables.ts';
+import type { Attachments } from '../attach/attachments.ts';
 import { type BindContext, bind } from '../bind/binder.ts';
 import type { SessionTransactions } from '../catalog/session-transactions.ts';
 import type { Transaction } from '../catalog/transaction.ts';
@@ -41,6 +43,7 @@ interface Surroundings {
   readonly files: FileSources;
   readonly plans: PlanCache;
   readonly secrets: readonly Secret[];
+  readonly attachments: Attachments;
   readonly settings: Settings;
   readonly transactions: SessionTransactions;
   readonly logins: Logins;
@@ -63,6 +66,10 @@ export function statementContext(request: Request, around: Surroundings): Statem
   const searchPath = settings.get(SETTINGS.searchPath);
   const names = new Names(transaction, searchPath, rights);
   const useCache = settings.get(SETTINGS.footerCache);
+  // The last secret is the warehouse's own, and stays so.
+  const lend = (secret: Secret) => secrets.splice(-1, 0, secret);
+  const attached = { signal, access, files, useCache, lend };
+  const attachedTables = new AttachedTables(around.attachments, transaction, attached);
   const disabledRules = settings.get(SETTINGS.disabledOptimizers);
   const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
   const nowMs = Date.now();
@@ -96,6 +103,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
       cluster,
       compiler,
       files,
+      attachedTables,
       statement: request.statement,
       record: request.running?.record,
       open: (request, reader) =>
@@ -126,7 +134,9 @@ export function statementContext(request: Request, around: Surroundings): Statem
       return readers.accessOf(rights);
     },
     files,
-    attached: { signal, access, files, useCache, lend: (secret) => secrets.splice(-1, 0, secret) },
+    attached,
+    attachedTables,
+    isInBlock: around.transactions.status === 'open',
     names,
     client: request.client,
     execution: {

@@ -1,6 +1,7 @@
 import { writableStorageFor } from '../../shared/storage/writable-for.ts';
 import { ADMIN_LOGIN, type Login, Logins } from '../access/logins.ts';
 import { SessionLimits } from '../access/session-limits.ts';
+import { Attachments } from '../attach/attachments.ts';
 import { CatalogLog } from '../catalog/catalog-log.ts';
 import { Locks } from '../catalog/locks.ts';
 import { clusterFigures, type ProcessFigures } from '../cluster/cluster-figures.ts';
@@ -75,12 +76,14 @@ export class Warehouse {
       History.open(options.history, options.isLasting ? place : undefined),
     ]);
     const workload = new Workload(cluster, options.queueLimit ?? DEFAULT_QUEUE_LIMIT, history);
+    const secrets = new Secrets(secretIn(process.env), place.secret, seal);
     const services = {
       cluster,
       compiler,
       logins,
       database: { log, store, locks: new Locks() },
-      secrets: new Secrets(secretIn(process.env), place.secret, seal),
+      secrets,
+      attachments: new Attachments(secrets, seal),
       files: new FileSources(),
       plans: new PlanCache(),
       workload,

@@ -1,7 +1,7 @@
 // Statements that define schemas, tables, views and indexes.
 
 import type { IndexKind } from '../../shared/task/file-format.ts';
-import type { Expression, IfExists, Name, ObjectName, Query, TypeName } from './ast.ts';
+import type { Expression, IfExists, Name, ObjectName, Query, SchemaName, TypeName } from './ast.ts';
 import type { RoleName } from './ast-access.ts';
 
 /** Syntax that the catalog keeps as it was written. */
@@ -80,7 +80,7 @@ export interface CreateView extends NewRelation {
 export interface CreateSchema {
   readonly kind: 'createSchema';
   /** Its owner's, if only that was given. */
-  readonly name: RoleName;
+  readonly name: RoleName & SchemaName;
   readonly owner?: RoleName;
   readonly ifNotExists: boolean;
 }

@@ -1,5 +1,6 @@
 import type { SqlType } from '../../shared/types/sql-type.ts';
 import type { AccessStatement, SetRole } from './ast-access.ts';
+import type { AttachStatement } from './ast-attach.ts';
 import type { CopyStatement } from './ast-copy.ts';
 import type { DdlStatement, NewRelation } from './ast-ddl.ts';
 import type { Analyze, DmlStatement } from './ast-dml.ts';
@@ -18,15 +19,20 @@ export interface Name extends Located {
   readonly text: string;
 }
 
-/** A table, view or index. A third part can only be the one database, which the parser checks. */
+/** Without a database, it may also be the name of an attachment, and mean its default schema. */
+export interface SchemaName extends Name {
+  readonly database?: Name;
+}
+
+/** A table, view or index. */
 export interface ObjectName extends Located {
-  readonly schema?: Name;
+  readonly schema?: SchemaName;
   readonly name: Name;
 }
 
 /** The table of a column's name, or of `table.*`. */
 export interface Qualifier extends Name {
-  readonly schema?: Name;
+  readonly schema?: SchemaName;
 }
 
 export type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>=';
@@ -322,8 +328,9 @@ export type WarehouseStatement =
   | CopyStatement
   | Analyze
   | AccessStatement
+  | AttachStatement
   | { readonly kind: 'describe'; readonly query: Query }
-  | { readonly kind: 'showTables'; readonly schema?: Name };
+  | { readonly kind: 'showTables'; readonly schema?: SchemaName };
 
 export interface Cancel extends Located {
   readonly kind: 'cancel';

@@ -24,7 +24,7 @@ export const DML_VERBS = ['insert', 'update', 'delete', 'merge'] as const;
 
 /** First words of statements that other engines have and Shoal lacks. */
 export const UNSUPPORTED_STATEMENTS = wordSet(`
-  attach call checkpoint cluster detach do export force
+  call checkpoint cluster do export force
   import install listen load notify pivot pragma refresh reindex security
   summarize unlisten unpivot use
 `);

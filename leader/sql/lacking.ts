@@ -19,7 +19,7 @@ const LACKING: readonly (readonly [pattern: RegExp, feature: string, hint?: stri
   // Statements
   [/^((?:re)?set (?:constraints|variable)) ‸/, '$1'],
   [/^(show) ‸?(table|view|columns|create) /, '$1 $2', USE_DESCRIBE],
-  [/^(show (?:schemas|databases|grants|external|functions|procedures?)) ‸/, '$1'],
+  [/^(show (?:grants|external|functions|procedures?)) ‸/, '$1'],
   [/^(show (?:all|tables)) ‸(tables|like) /, '$1 $2'],
   [/^vacuum (?:full )?(?:‸\( )?‸?(analy[sz]e) /, 'VACUUM $1', 'Run VACUUM, then ANALYZE.'],
   [/^vacuum (?:full )?‸?(verbose|freeze) /, 'VACUUM $1'],

@@ -18,7 +18,12 @@ interface Head {
   readonly isOptionOnly: boolean;
 }
 
-const KNOWN = { ...PRIVILEGES, path: ['read', 'write'] } as const;
+const KNOWN = {
+  ...PRIVILEGES,
+  // An attachment is a database too, and only the catalog tells the two apart.
+  database: [...new Set([...PRIVILEGES.database, ...PRIVILEGES.attachment])],
+  path: ['read', 'write'],
+} as const;
 const KINDS = {
   tables: 'table',
   allTables: 'table',

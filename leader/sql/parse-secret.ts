@@ -1,10 +1,5 @@
-import type { Name, SecretOption } from './ast.ts';
+import type { CreateSecret, SecretOption } from './ast.ts';
 import type { Parser } from './parser.ts';
-
-/** The name may be left out. */
-export function parseSecretName(parser: Parser): Name {
-  return parser.at('(') ? { text: '__default_s3', offset: parser.offset } : parser.name();
-}
 
 function parseValue(parser: Parser): string {
   const { kind } = parser.peek();
@@ -14,7 +9,7 @@ function parseValue(parser: Parser): string {
   return parser.take().text;
 }
 
-function parseOption(parser: Parser): SecretOption {
+export function parseSecretOption(parser: Parser): SecretOption {
   const name = parser.label();
   const close = parser.accept('[') ? ']' : parser.accept('(') && ')';
   const quoted = parser.peek().kind === 'string';
@@ -24,7 +19,15 @@ function parseOption(parser: Parser): SecretOption {
   return { name, quoted, values };
 }
 
-/** `(TYPE s3, SCOPE ['a', 'b'], ...)` */
-export function parseSecretOptions(parser: Parser): SecretOption[] {
-  return parser.parenthesized(() => parser.commaList(() => parseOption(parser)));
+/** `name (TYPE s3, SCOPE ['a', 'b'], ...)`. The name may be left out. */
+export function parseSecret(parser: Parser): Pick<CreateSecret, 'name' | 'options'> {
+  const { offset } = parser;
+  const name = parser.at('(') ? undefined : parser.name();
+  const options = parser.parenthesized(() => parser.commaList(() => parseSecretOption(parser)));
+  const type = options.find((option) => option.name.text.toLowerCase() === 'type')?.values[0];
+  return { name: name ?? { text: unnamedSecret(type?.toLowerCase() ?? 's3'), offset }, options };
+}
+
+export function unnamedSecret(type: string): string {
+  return `__default_${type}`;
 }

@@ -5,6 +5,7 @@ import { syntaxError, unsupported } from './errors.ts';
 import { wordSet } from './keywords.ts';
 import { parseAccess } from './parse-access.ts';
 import { parseAlter, parseComment, parseDropObjects, parseTruncate } from './parse-alter.ts';
+import { parseAttachStatement } from './parse-attach.ts';
 import { parseCopy, parseUnload } from './parse-copy.ts';
 import { parseCreateObject, parseIfExists, queryOrSelectInto } from './parse-create.ts';
 import { parseCursor } from './parse-cursor.ts';
@@ -12,7 +13,7 @@ import { parseAnalyze, parseQueryOrDml } from './parse-dml.ts';
 import { parseExplainMode } from './parse-explain-mode.ts';
 import { parseFrom } from './parse-from.ts';
 import { parseDeallocate, parseExecute, parsePrepare } from './parse-prepared.ts';
-import { parseSecretName, parseSecretOptions } from './parse-secret.ts';
+import { parseSecret } from './parse-secret.ts';
 import { selectAll } from './parse-select.ts';
 import { parseSetting } from './parse-setting.ts';
 import { parseTransaction } from './parse-transaction.ts';
@@ -55,6 +56,8 @@ const FIRST_WORDS = [
   'CANCEL',
   'GRANT',
   'REVOKE',
+  'ATTACH',
+  'DETACH',
 ];
 
 const EXPLAINABLE = wordSet('query createTableAs insert update delete merge');
@@ -88,7 +91,11 @@ export function parseStatement(parser: Parser): Statement {
   if (parser.accept('cancel')) return parseCancel(parser);
   if (parser.accept('comment')) return parseComment(parser);
   if (parser.accept('show', 'tables')) return parseShowTables(parser);
-  const control = parseSetting(parser) ?? parseCursor(parser) ?? parseTransaction(parser);
+  const control =
+    parseAttachStatement(parser) ??
+    parseSetting(parser) ??
+    parseCursor(parser) ??
+    parseTransaction(parser);
   if (control) return control;
 
   parser.refuseOtherStatements();
@@ -140,8 +147,7 @@ function parseCreate(parser: Parser, offset: number): Statement {
   const temporary = parser.at('temporary');
   if (!acceptSecret(parser)) throw unknownObject(parser, 'CREATE', offset);
   const ifExists = parseIfExists(parser, replace);
-  const name = parseSecretName(parser);
-  return { kind: 'createSecret', name, options: parseSecretOptions(parser), temporary, ifExists };
+  return { kind: 'createSecret', ...parseSecret(parser), temporary, ifExists };
 }
 
 function parseDrop(parser: Parser, offset: number): Statement {

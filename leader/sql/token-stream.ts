@@ -1,6 +1,5 @@
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { DATABASE } from '../catalog/objects.ts';
-import type { Name, ObjectName } from './ast.ts';
+import type { ShoalError } from '../../shared/errors/shoal-error.ts';
+import type { Name, ObjectName, SchemaName } from './ast.ts';
 import type { Written } from './ast-ddl.ts';
 import { concealUrls, mayHoldSecret } from './conceal.ts';
 import { syntaxError, unsupported } from './errors.ts';
@@ -115,14 +114,14 @@ export class TokenStream {
     return { text, offset };
   }
 
-  /** `name`, `schema.name` or `dev.schema.name`. */
+  /** `name`, `schema.name` or `database.schema.name`. */
   objectName(): ObjectName {
     return this.asObjectName(this.dottedName());
   }
 
-  /** `schema` or `dev.schema`. */
-  schemaName(): Name {
-    return withoutDatabase(this.dottedName(), 1)[0];
+  /** `schema` or `database.schema`. */
+  schemaName(): SchemaName {
+    return asSchemaName(this.dottedName());
   }
 
   /** Leaves a last `.*` unread. */
@@ -133,9 +132,10 @@ export class TokenStream {
   }
 
   asObjectName(parts: readonly Name[]): ObjectName {
-    const [first, second] = withoutDatabase(parts, 2);
+    const name = parts[parts.length - 1];
     const { offset } = parts[0];
-    return second ? { schema: first, name: second, offset } : { name: first, offset };
+    if (parts.length === 1) return { name, offset };
+    return { schema: asSchemaName(parts.slice(0, -1)), name, offset };
   }
 
   /** What `read` parses, with its text. */
@@ -177,12 +177,7 @@ export class TokenStream {
   }
 }
 
-/** The last `length` parts of a name at most. One more before them can only be the database. */
-function withoutDatabase(parts: readonly Name[], length: number): readonly Name[] {
-  if (parts.length <= length) return parts;
-  const [{ text, offset }, ...rest] = parts;
-  if (rest.length > length) throw syntaxError('the name has too many dots', offset);
-  if (text.toLowerCase() === DATABASE) return rest;
-  const hint = `The only database is "${DATABASE}". A file's name goes in single quotes.`;
-  throw new ShoalError('invalidCatalogName', `database "${text}" does not exist`, { offset, hint });
+function asSchemaName([first, second, third]: readonly Name[]): SchemaName {
+  if (third) throw syntaxError('the name has too many dots', first.offset);
+  return second ? { ...second, database: first } : first;
 }

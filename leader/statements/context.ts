@@ -4,6 +4,7 @@ import type { Logins } from '../access/logins.ts';
 import type { Rights } from '../access/rights.ts';
 import type { Acting } from '../access/session-roles.ts';
 import type { AttachedContext } from '../attach/attached-catalog.ts';
+import type { AttachedTables } from '../attach/attached-tables.ts';
 import type { BindContext } from '../bind/binder.ts';
 import type { Privilege } from '../catalog/access-objects.ts';
 import type { TableDefinition } from '../catalog/objects.ts';
@@ -19,6 +20,8 @@ import type { ObjectName, Query as QuerySyntax, TableReference } from '../sql/as
 export interface StatementContext {
   /** The session's open transaction, or one that commits when the statement ends. */
   readonly transaction: Transaction;
+  /** Whether the client has said BEGIN, and so expects ROLLBACK to undo what it does. */
+  readonly isInBlock: boolean;
   /** Of the current user. */
   readonly rights: Rights;
   readonly acting: Acting;
@@ -33,6 +36,7 @@ export interface StatementContext {
   readonly files: FileSources;
   /** For calls to attachments. */
   readonly attached: AttachedContext;
+  readonly attachedTables: AttachedTables;
   readonly execution: ExecutionContext;
   /** For what PostgreSQL only warns of. A client that cannot hear warnings gets the error. */
   passOver(refusal: ShoalError): void;

@@ -10,6 +10,9 @@ import { NO_RESULT } from '../session/text-result.ts';
 import type * as ast from '../sql/ast.ts';
 import { unsupported } from '../sql/errors.ts';
 import { runAccess } from './access/run-access.ts';
+import { attach, detach } from './attach/attach.ts';
+import { attachedChange, changeAttached } from './attach/change.ts';
+import { attachedParameterTypes } from './attach/insert.ts';
 import type { StatementContext } from './context.ts';
 import { copyFrom } from './copy/copy-from.ts';
 import { copyStdout } from './copy/copy-stdout.ts';
@@ -19,10 +22,11 @@ import { comment } from './ddl/comment.ts';
 import { createTable } from './ddl/create-table.ts';
 import { createTableAs } from './ddl/create-table-as.ts';
 import { createView } from './ddl/create-view.ts';
-import { describeSubject, showTables } from './ddl/describe.ts';
+import { describeSubject } from './ddl/describe.ts';
 import { drop } from './ddl/drop.ts';
 import { createIndex } from './ddl/indexes.ts';
 import { createSchema } from './ddl/schemas.ts';
+import { show, shownColumns } from './ddl/show.ts';
 import { truncate } from './ddl/truncate.ts';
 import { analyze } from './dml/analyze.ts';
 import { dmlParameterTypes, explainDml, runDml } from './dml/run-dml.ts';
@@ -31,6 +35,8 @@ export async function runStatement(
   statement: ast.WarehouseStatement,
   context: StatementContext,
 ): Promise<StatementResult> {
+  const change = attachedChange(statement, context.names);
+  if (change) return changeAttached(change, context);
   switch (statement.kind) {
     case 'query':
       return execute(await context.plan(statement), context.execution);
@@ -38,8 +44,14 @@ export async function runStatement(
       return explainStatement(statement, context);
     case 'describe':
       return describeSubject(statement.query, context);
+    case 'showDatabases':
+    case 'showSchemas':
     case 'showTables':
-      return showTables(statement.schema, context);
+      return show(statement, context);
+    case 'attach':
+      return withoutRows(attach(statement, context));
+    case 'detach':
+      return withoutRows(detach(statement, context));
     case 'createTableAs':
       return createTableAs(statement, context);
     case 'insert':
@@ -93,14 +105,22 @@ export async function describeStatement(
       const { columns } = await describeSubject(statement.query, context);
       return { ...(await describeStatement(statement.query, context)), columns };
     }
+    case 'showDatabases':
+    case 'showSchemas':
     case 'showTables':
-      return { columns: showTables(statement.schema, context).columns, parameterTypes: [] };
+      return { columns: shownColumns(statement), parameterTypes: [] };
     case 'copyTo':
     case 'createTableAs':
       // Without parameters there is nothing to learn, and what it reads may not exist yet.
       if (context.parameters.length === 0) return { columns: [], parameterTypes: [] };
       return { ...(await describeStatement(statement.query, context)), columns: [] };
-    case 'insert':
+    case 'insert': {
+      const place = context.names.attached(statement.target.name.schema);
+      const parameterTypes = await (place
+        ? attachedParameterTypes(statement, place, context)
+        : dmlParameterTypes(statement, context));
+      return { columns: [], parameterTypes };
+    }
     case 'update':
     case 'delete':
     case 'merge':
@@ -114,6 +134,8 @@ async function explainStatement(
   { statement, mode, offset }: ast.Explain,
   context: StatementContext,
 ): Promise<StatementResult> {
+  const change = attachedChange(statement, context.names);
+  if (change) return changeAttached(change, context, mode);
   switch (statement.kind) {
     case 'query':
       return explain(await context.plan(statement), mode, context.execution);

@@ -1,7 +1,7 @@
 import { concealUrls, mayHoldSecret } from '../sql/conceal.ts';
 
 const MAX_CHARACTERS = 4000;
-const FIRST_WORDS = /^\s*\w+\s+\w+/;
+const FIRST_WORDS = /^\s*\w+(?:\s+\w+)?/;
 
 /** What the history keeps of a statement: its start, and nothing that may be a credential. */
 export function keptSql(sql: string): string {

@@ -65,6 +65,7 @@ export const SQL_STATES = {
   undefinedTable: '42P01',
   undefinedParameter: '42P02',
   duplicateCursor: '42P03',
+  duplicateDatabase: '42P04',
   duplicatePreparedStatement: '42P05',
   duplicateSchema: '42P06',
   duplicateTable: '42P07',

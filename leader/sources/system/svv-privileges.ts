@@ -1,4 +1,5 @@
-// Redshift's views of grants, and one like them for paths. A user sees its own, and its objects'.
+// Redshift's views of grants, and their like for attachments and paths. A user sees its own, and its
+// objects'.
 
 import { BOOLEAN, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { permissionsOf, type Securable, THE_DATABASE } from '../../access/permissions.ts';
@@ -61,6 +62,15 @@ export const SVV_PRIVILEGE_TABLES = [
     (state) => grantsOn(state.transaction.catalog.all('schema'), state),
     [
       ['namespace_name', VARCHAR, ({ object }) => object.name],
+      ...GRANT_COLUMNS,
+      ['admin_option', BOOLEAN, ({ isGrantable }) => isGrantable],
+    ],
+  ),
+  systemTable(
+    'svv_attachment_privileges',
+    (state) => grantsOn(state.transaction.catalog.all('attachment'), state),
+    [
+      ['database_name', VARCHAR, ({ object }) => object.name],
       ...GRANT_COLUMNS,
       ['admin_option', BOOLEAN, ({ isGrantable }) => isGrantable],
     ],

@@ -3,6 +3,7 @@ import type { Datum } from '../../../shared/types/datum.ts';
 import { packNested } from '../../../shared/types/nested-datums.ts';
 import { isFloat, type SqlType, scaleOf } from '../../../shared/types/sql-type.ts';
 import type { Rights } from '../../access/rights.ts';
+import type { AttachedTables } from '../../attach/attached-tables.ts';
 import { type Relation, SYSTEM_SCHEMA, type ViewDefinition } from '../../catalog/objects.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
 import type { Observed } from '../../cluster/cluster-figures.ts';
@@ -18,6 +19,7 @@ export interface SystemState extends Observed {
   readonly rights: Rights;
   readonly transaction: Transaction;
   readonly names: Names;
+  readonly attachedTables: AttachedTables;
   readonly postgres: PostgresCatalog;
   readonly settings: Settings;
   /** Binds the view, which may open its files. */

@@ -16,6 +16,7 @@ import { STEP_TABLES } from './step-tables.ts';
 import { STL_ALERT_EVENT_LOG } from './stl-alert-event-log.ts';
 import { STL_LOAD_ERRORS } from './stl-load-errors.ts';
 import { SVV_ALL_SCHEMAS } from './svv-all-schemas.ts';
+import { SVV_ATTACHMENTS } from './svv-attachments.ts';
 import { SVV_COLUMNS } from './svv-columns.ts';
 import { SVV_PRIVILEGE_TABLES } from './svv-privileges.ts';
 import { SVV_TABLE_INFO } from './svv-table-info.ts';
@@ -27,6 +28,7 @@ export const SYSTEM_TABLES: readonly SystemTable[] = [
   STL_ALERT_EVENT_LOG,
   STL_LOAD_ERRORS,
   SVV_ALL_SCHEMAS,
+  SVV_ATTACHMENTS,
   SVV_COLUMNS,
   ...SVV_PRIVILEGE_TABLES,
   SVV_TABLE_INFO,

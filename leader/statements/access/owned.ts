@@ -26,6 +26,10 @@ function ownables(catalog: CatalogView): Ownable[] {
   return [...catalog.all('table'), ...catalog.all('view'), ...catalog.all('schema')];
 }
 
+function securables(catalog: CatalogView): Securable[] {
+  return [THE_DATABASE, ...catalog.all('attachment'), ...ownables(catalog)];
+}
+
 export function changeOwner(object: Ownable, to: RoleDefinition, context: StatementContext): void {
   const { rights, names, transaction } = context;
   const permissions = permissionsOf(transaction.catalog, object);
@@ -64,7 +68,7 @@ export function dropOwned(
 
   const stays = ({ grantee }: { readonly grantee: RoleId }) => !ids.includes(grantee);
   const { catalog } = transaction;
-  for (const object of [THE_DATABASE, ...ownables(catalog)]) {
+  for (const object of securables(catalog)) {
     const permissions = permissionsOf(catalog, object);
     if (!rights.owns(object) || !rolesNamedBy(permissions).some((id) => ids.includes(id))) continue;
     const grants = supportedGrants(permissions.grants.filter(stays), permissions.owner);
@@ -79,7 +83,7 @@ export function dropOwned(
 export function refuseIfNeeded(role: RoleDefinition, catalog: CatalogView): void {
   const names = (object: Securable) =>
     rolesNamedBy(permissionsOf(catalog, object)).includes(role.id);
-  const object = [THE_DATABASE, ...ownables(catalog)].find(names);
+  const object = securables(catalog).find(names);
   const creator = new Roles(catalog)
     .all()
     .find(({ id, defaults }) =>

@@ -1,4 +1,4 @@
-// GRANT and REVOKE on the database, schemas, tables and views.
+// GRANT and REVOKE on the database, attachments, schemas, tables and views.
 
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { sameGrants, supportedGrants, withGrants, withoutGrants } from '../../access/grant-list.ts';
@@ -32,6 +32,7 @@ export function changePrivileges(
     if (!rights.sees(object)) throw denied(`permission denied for ${kind} ${name}`);
     const permissions = permissionsOf(transaction.catalog, object);
     const wanted = change.privileges === 'all' ? privilegesOn(kind) : change.privileges;
+    refuseUnfit(wanted, object);
     const { grantor, privileges } = bestGrantor(rights, object, permissions, wanted);
     if (privileges.length < (change.privileges === 'all' ? 1 : wanted.length)) {
       const some = privileges.length === 0 ? 'no' : 'not all';
@@ -41,6 +42,15 @@ export function changePrivileges(
     const grants = changed(permissions, grantsOf(grantor, grantees, privileges, change), change);
     if (!sameGrants(grants, permissions.grants)) transaction.put({ ...permissions, grants });
   }
+}
+
+function refuseUnfit(wanted: readonly Privilege[], { kind, name }: Securable): void {
+  const fit = privilegesOn(kind);
+  const unfit = wanted.find((privilege) => !fit.includes(privilege));
+  if (!unfit) return;
+  const message = `invalid privilege type ${unfit.toUpperCase()} for ${kind} "${name}"`;
+  const hint = `It has ${fit.join(', ').toUpperCase()}.`;
+  throw new ShoalError('invalidGrantOperation', message, { hint });
 }
 
 export function grantsOf(
@@ -57,10 +67,7 @@ export function grantsOf(
 function objectsOf(target: GrantTarget, { names }: StatementContext): Securable[] {
   switch (target.on) {
     case 'database':
-      return target.names.map(({ text, offset }) => {
-        if (text === THE_DATABASE.name) return THE_DATABASE;
-        throw new ShoalError('invalidCatalogName', `database "${text}" does not exist`, { offset });
-      });
+      return target.names.map((name) => names.attachment(name) ?? THE_DATABASE);
     case 'schemas':
       return target.names.map((name) => names.schema(name));
     case 'allTables':

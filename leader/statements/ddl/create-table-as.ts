@@ -29,7 +29,7 @@ export async function createTableAs(
   return statement.withData ? insertInto(context, table, bound.query, table.columns, mode) : noRows;
 }
 
-function defineTableAs(
+export function defineTableAs(
   statement: CreateTableAs,
   place: Place,
   { query, widths }: BoundQuery,

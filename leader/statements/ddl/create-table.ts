@@ -14,7 +14,14 @@ export async function createTable(
   context: StatementContext,
 ): Promise<void> {
   const place = placeOf('table', statement, context);
-  if (!place) return;
+  if (place) putTable(await defineTable(statement, place, context), place, context);
+}
+
+export async function defineTable(
+  statement: CreateTable,
+  place: Place,
+  context: StatementContext,
+): Promise<TableDefinition> {
   let table = emptyTable(place);
   for (const item of statement.columns) {
     table =
@@ -28,7 +35,7 @@ export async function createTable(
   const columns = table.columns.map((column) =>
     key.includes(column.id) ? { ...column, required: true } : column,
   );
-  putTable({ ...table, columns }, place, context);
+  return { ...table, columns };
 }
 
 export function emptyTable({ schema, name }: Place): TableDefinition {

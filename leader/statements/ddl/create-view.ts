@@ -42,12 +42,20 @@ export async function createView(statement: CreateView, context: StatementContex
     sql: query.text,
     columns: columns.map(({ text }) => text),
     bindings,
+    attachedAt: lateBinding ? undefined : attachedAt(query.offset, context),
     searchPath: context.names
       .visibleSchemas()
       .filter((each) => each !== TEMPORARY_SCHEMA || each === schema),
   };
   context.transaction.put(view);
   if (!replaced) adopt(view, context);
+}
+
+function attachedAt(start: number, { references, names }: StatementContext): number[] | undefined {
+  const short = references.filter(
+    (table) => table.kind === 'named' && !table.schema?.database && names.attached(table.schema),
+  );
+  return short.length > 0 ? short.map(({ offset }) => offset - start) : undefined;
 }
 
 /** Binds the query once, to find its mistakes and what its names stand for. */
@@ -72,7 +80,7 @@ async function bindingsOf(
 
   const fields = fieldsRead(bound.query.plan, bound.mentioned);
   return [...met].flatMap(([table, relation]): ViewBinding[] => {
-    if (relation.kind === 'system') return [];
+    if (relation.kind === 'system' || relation.database) return [];
     const object = defined(context.transaction.catalog.get(relation.id), 'bound relation');
     // The plan leaves out a common table that nothing reads, which must still bind.
     const read = relation.kind === 'table' ? fields.get(relation.source) : undefined;

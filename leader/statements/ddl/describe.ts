@@ -3,7 +3,7 @@ import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts
 import { declaredDefault, declaredType } from '../../catalog/spelling.ts';
 import type { StatementResult } from '../../session/session.ts';
 import { textResult } from '../../session/text-result.ts';
-import type { Name, Query } from '../../sql/ast.ts';
+import type { Query } from '../../sql/ast.ts';
 import type { StatementContext } from '../context.ts';
 
 /** DuckDB's columns. */
@@ -14,7 +14,7 @@ export async function describeSubject(
   context: StatementContext,
 ): Promise<StatementResult> {
   const { query, widths } = bind(syntax, await context.bindContext());
-  const table = wholeTable(syntax, context);
+  const table = await wholeTable(syntax, context);
   const rows = table
     ? table.columns.map((column) => describeColumn(table, column))
     : query.output.map(({ id, name, type }) => {
@@ -25,12 +25,17 @@ export async function describeSubject(
 }
 
 /** The table, if the query is no more than `SELECT * FROM table`. */
-function wholeTable({ body, commonTables }: Query, { names }: StatementContext) {
+async function wholeTable(
+  { body, commonTables }: Query,
+  { names, attachedTables }: StatementContext,
+) {
   if (body.kind !== 'select' || commonTables.length > 0) return undefined;
   const { from, items } = body;
   if (from?.kind !== 'named' || from.alias || items.length > 1 || items[0].kind !== 'star') {
     return undefined;
   }
+  const place = names.attached(from.schema);
+  if (place) return from.at ? undefined : (await attachedTables.table(place, from.name)).definition;
   const relation = names.find(from);
   return relation?.kind === 'table' ? relation : undefined;
 }
@@ -55,18 +60,4 @@ function describeColumn(table: TableDefinition, column: ColumnDefinition): (stri
     declaredDefault(column) ?? null,
     extra.join(', ') || null,
   ];
-}
-
-/** The tables and views of one schema, or of all on the search path. */
-export function showTables(
-  schema: Name | undefined,
-  { names, rights }: StatementContext,
-): StatementResult {
-  const [builtIn] = schema ? names.schemasFor({ schema }) : [];
-  const schemas = schema ? [builtIn ?? names.schema(schema).name] : names.visibleSchemas();
-  const shown = schemas
-    .flatMap((each) => names.relationsIn(each))
-    .filter((relation) => (relation.kind === 'system' ? schema : rights.sees(relation)));
-  const rows = [...new Set(shown.map(({ name }) => name))].sort().map((name) => [name]);
-  return textResult(['name'], rows);
 }

@@ -64,6 +64,7 @@ export function nameTaken({ kind, name }: Relation, offset: number, hint?: strin
 
 function schemaOf({ name, temporary }: NewRelation, { names }: StatementContext): string {
   const { schema, offset } = name;
+  names.refuseAttached(schema);
   if (schema?.text === TEMPORARY_SCHEMA) return TEMPORARY_SCHEMA;
   if (temporary || name.name.text.startsWith('#')) {
     if (!schema) return TEMPORARY_SCHEMA;

@@ -43,7 +43,7 @@ export function bindInsert(changing: Changing, { columns, source }: Insert): Row
 }
 
 /** VALUES in parentheses or after WITH takes the columns' types too. */
-function bareRows({ body, orderBy, limit, skip }: Query): Rows | undefined {
+export function bareRows({ body, orderBy, limit, skip }: Query): Rows | undefined {
   if (body.kind !== 'values' || orderBy.length > 0 || limit || skip) return undefined;
   return { ...body, kind: 'rows' };
 }
