@@ -66,6 +66,8 @@ export interface RemoteColumn {
   readonly key?: Operand & { readonly isExact: boolean };
   /** What `insert` takes. It is text where a cast to `type` would lose what the server can hold. */
   readonly writtenAs: SqlType;
+  /** What must stand around a written value's placeholder, which is `?` here. */
+  readonly writtenWith?: string;
   /** The digits after the point that the server keeps, where it would round off more. */
   readonly places?: number;
   /** The server computes it, and takes no value for it. */
