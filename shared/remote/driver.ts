@@ -1,7 +1,7 @@
 // What differs between PostgreSQL and MySQL below the SQL that Shoal writes.
 
-import type { ConnectionOptions } from 'node:tls';
 import type { Parameter, RemoteAddress, RemoteColumn, RemoteTable } from './remote.ts';
+import type { TlsOptions } from './tls.ts';
 
 /** A value as its driver gives it. */
 export type Cell = string | number | Uint8Array | null;
@@ -38,7 +38,7 @@ export type Ask = (sql: string, ...parameters: string[]) => Promise<string[][]>;
 
 export interface Driver {
   /** `lose` hears of a failure between statements too. */
-  link(address: RemoteAddress, tls: ConnectionOptions | undefined, lose: (error: unknown) => void): Link;
+  link(address: RemoteAddress, tls: TlsOptions | undefined, lose: (error: unknown) => void): Link;
   lacksTls(error: Error): boolean;
   /** Undefined if the error is not the server's. */
   refusalOf(error: unknown): Refusal | undefined;

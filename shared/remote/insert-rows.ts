@@ -40,7 +40,12 @@ function insertSql(
   return `INSERT INTO ${target} (${names.join()}) VALUES ${values.join()}`;
 }
 
-function toParameter(dialect: Dialect, column: RemoteColumn, vector: Vector, row: number): Parameter {
+function toParameter(
+  dialect: Dialect,
+  column: RemoteColumn,
+  vector: Vector,
+  row: number,
+): Parameter {
   let type = column.writtenAs;
   let value = readDatum(vector, row, type);
   if (value === null) return null;
@@ -54,7 +59,8 @@ function toParameter(dialect: Dialect, column: RemoteColumn, vector: Vector, row
   }
   if (column.places === undefined) return parameter;
   const text = typeof parameter === 'string' ? parameter : formatDatum(value, type);
-  if ((column.places >= 0 && !/[.e]/i.test(text)) || placesOf(text) <= column.places) return parameter;
+  if ((column.places >= 0 && !/[.e]/i.test(text)) || placesOf(text) <= column.places)
+    return parameter;
   const hint = 'Round it in the query, as with round or date_trunc.';
   throw new ShoalError('dataException', `the server would round ${quoted(text)}`, { hint });
 }
@@ -105,7 +111,8 @@ export async function insertRows(
     let running = Promise.resolve();
     for await (const { parameters, bytes } of cutStatements(address, columns, batches)) {
       const rows = parameters.length / columns.length;
-      if (rows !== last.rows) last = { rows, sql: insertSql(DIALECTS[address.type], table, columns, rows) };
+      if (rows !== last.rows)
+        last = { rows, sql: insertSql(DIALECTS[address.type], table, columns, rows) };
       await session.wait(running);
       running = session.start((link) => link.write(last.sql, parameters));
       written.rows += rows;

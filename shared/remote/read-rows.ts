@@ -61,10 +61,17 @@ class Inbox {
   }
 }
 
-function toBatch(page: Page, columns: readonly RemoteColumn[], address: RemoteAddress): RemoteBatch {
+function toBatch(
+  page: Page,
+  columns: readonly RemoteColumn[],
+  address: RemoteAddress,
+): RemoteBatch {
   const vectors = columns.map((column, at) => {
     try {
-      return toVector(page.rows.map((row) => row[at]), column.type);
+      return toVector(
+        page.rows.map((row) => row[at]),
+        column.type,
+      );
     } catch (error) {
       throw error instanceof ShoalError ? columnError(address, column, error) : error;
     }

@@ -3,7 +3,7 @@ import { ShoalError } from '../errors/shoal-error.ts';
 import type { Driver, Link } from './driver.ts';
 import { reasonOf, refusedError, remoteError } from './errors.ts';
 import type { RemoteAddress } from './remote.ts';
-import { tlsOptions } from './tls.ts';
+import { type TlsOptions, tlsOptions } from './tls.ts';
 
 /** After a wait of so many connect timeouts, the server must show that it is alive. */
 const QUIET_TIMEOUTS = 2;
@@ -17,7 +17,7 @@ async function dial(
   lose: (error: unknown) => void,
   signal: AbortSignal,
 ): Promise<Link> {
-  const attempt = async (tls: Parameters<Driver['link']>[1]) => {
+  const attempt = async (tls: TlsOptions | undefined) => {
     signal.throwIfAborted();
     let isIn = false;
     const link = driver.link(address, tls, (error) => isIn && lose(error));

@@ -1,12 +1,22 @@
 import { readFile } from 'node:fs/promises';
-import type { ConnectionOptions } from 'node:tls';
 import type { RemoteTls } from './remote.ts';
 
-export async function tlsOptions(tls: RemoteTls): Promise<ConnectionOptions | undefined> {
+export interface TlsOptions {
+  readonly ca?: string;
+  readonly cert?: string;
+  readonly key?: string;
+  /** Whether the server's certificate must come from a trusted authority. */
+  readonly rejectUnauthorized: boolean;
+  /** Whether it must also name the host. */
+  readonly verifyIdentity: boolean;
+}
+
+export async function tlsOptions(tls: RemoteTls): Promise<TlsOptions | undefined> {
   if (tls.mode === 'disable') return undefined;
   const [ca, cert, key] = await Promise.all(
     [tls.caFile, tls.certFile, tls.keyFile].map((path) => path && readFile(path, 'utf8')),
   );
-  const options = { ca, cert, key, rejectUnauthorized: tls.mode.startsWith('verify') };
-  return tls.mode === 'verify-full' ? options : { ...options, checkServerIdentity: () => undefined };
+  const verifyIdentity = tls.mode === 'verify-full';
+  const rejectUnauthorized = verifyIdentity || tls.mode === 'verify-ca';
+  return { ca, cert, key, rejectUnauthorized, verifyIdentity };
 }

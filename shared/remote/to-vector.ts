@@ -17,8 +17,16 @@ import type { Cell } from './driver.ts';
 import { placesOf } from './places.ts';
 
 const LIMB = 2 ** 32;
-const BOOLEANS = new Map<Cell, number>([['f', 0], ['t', 1], [0, 0], [1, 1], ['0', 0], ['1', 1]]);
-const NUMERIC_HINT = 'Add numeric=text, numeric=double or a scale such as numeric=20 to the address.';
+const BOOLEANS = new Map<Cell, number>([
+  ['f', 0],
+  ['t', 1],
+  [0, 0],
+  [1, 1],
+  ['0', 0],
+  ['1', 1],
+]);
+const NUMERIC_HINT =
+  'Add numeric=text, numeric=double or a scale such as numeric=20 to the address.';
 const BOOLEAN_HINT = 'Add tinyint1_as_boolean=false to the address.';
 
 /** Longer than any value that `QuickReader` takes. */

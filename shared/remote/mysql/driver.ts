@@ -32,7 +32,8 @@ export const driver: Driver = {
   refusalOf(error) {
     if (!(error instanceof Error && 'errno' in error && 'sqlState' in error)) return undefined;
     // Before the handshake a server sends no SQLSTATE.
-    const sqlState = STATES.get(error.errno) ?? String(error.sqlState || SQL_STATES.unableToConnect);
+    const sqlState =
+      STATES.get(error.errno) ?? String(error.sqlState || SQL_STATES.unableToConnect);
     return { sqlState, message: error.message };
   },
   schemasSql: SCHEMAS_SQL,

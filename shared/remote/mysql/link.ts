@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import type { ConnectionOptions } from 'node:tls';
 import mysql, { type Connection, type ResultSetHeader, type RowDataPacket } from 'mysql2';
 import { SQL_STATES } from '../../errors/shoal-error.ts';
 import { type Access, KEEP_ALIVE_MS, type Link, type Row } from '../driver.ts';
 import type { Parameter, RemoteAddress } from '../remote.ts';
+import type { TlsOptions } from '../tls.ts';
 
 const SETTINGS = [
   'NAMES utf8mb4',
@@ -26,13 +26,15 @@ export class MysqlLink implements Link {
 
   constructor(
     private readonly address: RemoteAddress,
-    private readonly tls: ConnectionOptions | undefined,
+    private readonly tls: TlsOptions | undefined,
     lose: (error: unknown) => void,
   ) {
     const { host, port, user, password, database } = address;
     const keepAlive = { keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS };
     // mysql2 tells TLS of no host that is an IP address. Node then checks `_host`, or else "localhost".
-    this.socket = Object.assign(connect({ host, port, noDelay: true, ...keepAlive }), { _host: host });
+    this.socket = Object.assign(connect({ host, port, noDelay: true, ...keepAlive }), {
+      _host: host,
+    });
     this.connection = mysql.createConnection({
       stream: this.socket,
       host,
@@ -40,13 +42,7 @@ export class MysqlLink implements Link {
       user,
       password,
       database,
-      ssl: tls && {
-        ca: tls.ca,
-        cert: tls.cert,
-        key: tls.key as string | undefined,
-        rejectUnauthorized: tls.rejectUnauthorized,
-        verifyIdentity: !tls.checkServerIdentity,
-      },
+      ssl: tls,
       connectTimeout: 0,
       connectAttributes: { program_name: address.applicationName },
       flags: ['-LOCAL_FILES'],
@@ -76,13 +72,19 @@ export class MysqlLink implements Link {
 
   /** Only prepared statements bind their values, and send a FLOAT's own bits. */
   async query(sql: string, parameters: readonly Parameter[], take: (row: Row) => void) {
-    const query = this.connection.execute({ sql, values: parameters, rowsAsArray: true });
-    await once(query.on('result', (row) => Array.isArray(row) && take(row)), 'end');
+    const query = this.connection.execute({ sql, values: [...parameters], rowsAsArray: true });
+    await once(
+      query.on('result', (row) => Array.isArray(row) && take(row)),
+      'end',
+    );
   }
 
   async write(sql: string, parameters: readonly Parameter[]): Promise<void> {
     const connection = this.connection.promise();
-    const [{ warningStatus }] = await connection.execute<ResultSetHeader>({ sql, values: parameters });
+    const [{ warningStatus }] = await connection.execute<ResultSetHeader>({
+      sql,
+      values: [...parameters],
+    });
     if (warningStatus === 0) return;
     const [warnings] = await connection.query<RowDataPacket[]>('SHOW WARNINGS');
     const change = warnings.find(({ Code }) => CHANGED_VALUE.has(Code));

@@ -1,6 +1,20 @@
 import {
-  BIGINT, BLOB, BOOLEAN, DATE, DOUBLE, decimal, INTEGER, INTERVAL, MAX_DECIMAL_PRECISION, REAL,
-  SMALLINT, type SqlType, TIMESTAMP, TIMESTAMPTZ, UUID, VARCHAR,
+  BIGINT,
+  BLOB,
+  BOOLEAN,
+  DATE,
+  DOUBLE,
+  decimal,
+  INTEGER,
+  INTERVAL,
+  MAX_DECIMAL_PRECISION,
+  REAL,
+  SMALLINT,
+  type SqlType,
+  TIMESTAMP,
+  TIMESTAMPTZ,
+  UUID,
+  VARCHAR,
 } from '../../types/sql-type.ts';
 import { DIALECTS } from '../dialects.ts';
 import type { Mapping } from '../driver.ts';
@@ -69,7 +83,9 @@ export function mapType(declared: Declared, choices: TypeChoices): Mapping {
   if (base === 'float' || base === 'double') {
     const mapping = comparable(sql, base === 'float' ? REAL : DOUBLE);
     // Declared places also make MySQL compare to within them.
-    return places === undefined ? mapping : { ...mapping, places, exact: undefined, key: undefined };
+    return places === undefined
+      ? mapping
+      : { ...mapping, places, exact: undefined, key: undefined };
   }
   const time = TIMES.get(base);
   if (time) return mapTime(declared, ...time);
@@ -118,7 +134,10 @@ function mapText({ sql, base, charset, collation }: Declared): Mapping {
     type: VARCHAR,
     writtenAs: VARCHAR,
     selected,
-    exact: { sql: `CAST(CONVERT(${selected} USING utf8mb4) AS BINARY)`, value: 'CAST(? AS BINARY)' },
+    exact: {
+      sql: `CAST(CONVERT(${selected} USING utf8mb4) AS BINARY)`,
+      value: 'CAST(? AS BINARY)',
+    },
     key: hasKey ? { sql, value, isExact: false } : undefined,
   };
 }

@@ -1,5 +1,5 @@
-import type { Ask } from '../driver.ts';
 import { DIALECTS } from '../dialects.ts';
+import type { Ask } from '../driver.ts';
 import type { RemoteAddress, RemoteColumn, RemoteTable } from '../remote.ts';
 import { mapType } from './types.ts';
 

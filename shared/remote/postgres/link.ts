@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import type { ConnectionOptions } from 'node:tls';
 import { Client, Query } from 'pg';
 import { type Access, KEEP_ALIVE_MS, type Link, type Row } from '../driver.ts';
 import type { Parameter, RemoteAddress } from '../remote.ts';
+import type { TlsOptions } from '../tls.ts';
 
 /** They last for a transaction, as a pooler may then lend the server's session to another client. */
 const SETTINGS = [
@@ -18,6 +18,7 @@ const SETTINGS = [
 ].map((setting) => `SET LOCAL ${setting};`);
 
 const CANCEL_REQUEST = 80_877_102;
+const ANY_NAME = { checkServerIdentity: () => undefined };
 const AS_TEXT = { getTypeParser: () => (text: string) => text };
 
 /** pg would fill each gap in its settings from a `PG*` variable, or from `~/.pgpass`. */
@@ -27,7 +28,7 @@ class SealedClient extends Client {
 
   constructor(
     private readonly address: RemoteAddress,
-    tls: ConnectionOptions | undefined,
+    tls: TlsOptions | undefined,
   ) {
     const { host, port, user, password } = address;
     const settings = {
@@ -38,7 +39,7 @@ class SealedClient extends Client {
         if (password === undefined) throw new Error('the server asks for a password');
         return password;
       },
-      ssl: tls ?? false,
+      ssl: tls ? { ...tls, ...(!tls.verifyIdentity && ANY_NAME) } : false,
       sslnegotiation: 'postgres' as const,
       enableChannelBinding: tls !== undefined,
       keepAlive: true,
@@ -60,7 +61,7 @@ export class PostgresLink implements Link {
 
   constructor(
     private readonly address: RemoteAddress,
-    tls: ConnectionOptions | undefined,
+    tls: TlsOptions | undefined,
     lose: (error: unknown) => void,
   ) {
     this.client = new SealedClient(address, tls);

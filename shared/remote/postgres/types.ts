@@ -1,6 +1,21 @@
 import {
-  BIGINT, BLOB, BOOLEAN, DATE, DOUBLE, decimal, INTEGER, INTERVAL, MAX_DECIMAL_PRECISION, REAL,
-  SMALLINT, type SqlType, TIME, TIMESTAMP, TIMESTAMPTZ, UUID, VARCHAR,
+  BIGINT,
+  BLOB,
+  BOOLEAN,
+  DATE,
+  DOUBLE,
+  decimal,
+  INTEGER,
+  INTERVAL,
+  MAX_DECIMAL_PRECISION,
+  REAL,
+  SMALLINT,
+  type SqlType,
+  TIME,
+  TIMESTAMP,
+  TIMESTAMPTZ,
+  UUID,
+  VARCHAR,
 } from '../../types/sql-type.ts';
 import type { Mapping } from '../driver.ts';
 import type { TypeChoices } from '../remote.ts';
@@ -80,7 +95,10 @@ function mapScalar(declared: Declared, choices: TypeChoices): Scalar {
   if (!type) return TEXTS.has(base) ? mapText(declared) : { type: VARCHAR, writtenAs: VARCHAR };
   // Only times have an argument. An interval's upper bits name its fields.
   const places = typmod & 0xffff;
-  return { ...comparable(declared, type), places: places < MICROSECOND_PLACES ? places : undefined };
+  return {
+    ...comparable(declared, type),
+    places: places < MICROSECOND_PLACES ? places : undefined,
+  };
 }
 
 function mapNumeric(declared: Declared, choices: TypeChoices): Scalar {
