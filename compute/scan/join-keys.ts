@@ -1,6 +1,6 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { HEAP } from '../../shared/memory/allocator.ts';
-import { NEVER, OPAQUE, type Predicate } from '../../shared/pruning/predicate.ts';
+import { NEVER, OPAQUE, type Predicate, within } from '../../shared/pruning/predicate.ts';
 import { lazyValues, valueAt } from '../../shared/pruning/sorted-values.ts';
 import type { SortedValues, Value } from '../../shared/pruning/zone.ts';
 import type { KeyFilter } from '../../shared/runtime/join-table.ts';
@@ -61,11 +61,4 @@ export class JoinKeys {
       return defined(readDatum(vector, at % rows, type), 'key');
     });
   }
-}
-
-/** The opaque part stands for the filter, which drops rows within the range too. */
-function within(column: number, min: Value, max: Value): Predicate {
-  const term = { column };
-  const from: Predicate = { kind: 'compare', term, op: '>=', value: min };
-  return { kind: 'and', args: [from, { kind: 'compare', term, op: '<=', value: max }, OPAQUE] };
 }

@@ -1,4 +1,5 @@
 import { assert } from '../../shared/errors/assert.ts';
+import { isDatabaseScan } from '../../shared/formats/database/scan-spec.ts';
 import { FooterCache } from '../../shared/formats/parquet/footer-cache.ts';
 import { isParquetScan } from '../../shared/formats/parquet/scan-spec.ts';
 import { isSeriesScan } from '../../shared/formats/series/scan-spec.ts';
@@ -6,6 +7,7 @@ import { isTextScan } from '../../shared/formats/text/scan-spec.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import type { Caches } from '../../shared/task/node-figures.ts';
 import { ColumnCache } from './column-cache.ts';
+import { DatabaseScan } from './database-scan.ts';
 import { DeleteCache } from './delete-cache.ts';
 import { GuideCache } from './guide-reader.ts';
 import { ParquetScan, type ScanResources } from './parquet-scan.ts';
@@ -43,6 +45,7 @@ export class Scanner {
   open(request: ScanRequest): Scan {
     const { spec } = request;
     if (isSeriesScan(spec)) return openSeriesScan({ ...request, spec });
+    if (isDatabaseScan(spec)) return new DatabaseScan({ ...request, spec }, this.resources.pool);
     if (isTextScan(spec)) {
       return skipPartitions(
         { ...request, spec },

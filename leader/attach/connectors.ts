@@ -8,7 +8,10 @@ interface Connector {
 }
 
 /** Each is loaded when it is first used. */
-const CONNECTORS: Partial<Record<AttachmentType, () => Promise<Connector>>> = {};
+const CONNECTORS: Partial<Record<AttachmentType, () => Promise<Connector>>> = {
+  postgres: () => import('./database/database-catalog.ts'),
+  mysql: () => import('./database/database-catalog.ts'),
+};
 
 export async function connect(attachment: Attachment): Promise<AttachedCatalog> {
   const load = CONNECTORS[attachment.type];

@@ -6,6 +6,7 @@ import { columnsUsed } from '../plan/walk-expr.ts';
 import { outputOf } from '../plan/walk-plan.ts';
 import type { Write } from '../plan/write.ts';
 import type { DistributionContext } from './context.ts';
+import { wantingOnly } from './first-rows.ts';
 import {
   type Checkpoint,
   type Finished,
@@ -110,7 +111,7 @@ class Distributor implements DistributionContext {
       case 'sort': {
         const sorted = new Set([...needed, ...plan.keys.map((key) => key.column)]);
         const input = offLeaderIfLarge(this.place(plan.input, sorted), this.ids, plan.top);
-        return onLeader(input, plan.keys, plan.top);
+        return onLeader(wantingOnly(input, plan.top, plan.keys), plan.keys, plan.top);
       }
       case 'limit':
         return this.placeLimit(plan, needed);
@@ -156,7 +157,7 @@ class Distributor implements DistributionContext {
   private placeLimit(plan: Limit, needed: Needed): Side {
     const { limit, offset } = plan;
     const enough = limit === undefined ? undefined : limit + offset;
-    const side = onLeader(this.place(plan.input, needed), [], enough);
+    const side = onLeader(wantingOnly(this.place(plan.input, needed), enough, []), [], enough);
     const rows = this.estimator.rows(plan);
     const input = this.nodeCount === 1 && offset > 0 ? skipping(side.plan, offset) : side.plan;
     return {

@@ -11,6 +11,7 @@ import type {
   Values,
   Window,
 } from '../plan/plan.ts';
+import type { FirstRows } from '../plan/table-source.ts';
 import type { Numbering, WriteTarget } from '../plan/write.ts';
 import type { AggregatePhase } from '../specialize/descriptor.ts';
 import type { Distkey } from './partitioning.ts';
@@ -25,6 +26,7 @@ export interface ScanNode extends Placed, Scan {
   readonly maySkip: boolean;
   /** Those of the filter above, if it may skip by them. */
   readonly filters: readonly Expr[];
+  readonly first?: FirstRows;
   /** Whether each node reads all of it. */
   readonly everywhere?: boolean;
 }

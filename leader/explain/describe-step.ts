@@ -1,9 +1,16 @@
-import type { JoinNode, PhysicalPlan, Save, WritesNode } from '../distribute/physical-plan.ts';
+import type {
+  JoinNode,
+  PhysicalPlan,
+  Save,
+  ScanNode,
+  WritesNode,
+} from '../distribute/physical-plan.ts';
 import type { Sink } from '../distribute/segments.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import type { AggregateCall, JoinKind, OrderKey } from '../plan/plan.ts';
 import { printExpr } from '../plan/print-expr.ts';
 import { printWindowCall } from '../plan/print-window.ts';
+import { planScan } from '../schedule/prepare-segments.ts';
 
 export type NameOf = (id: ColumnId) => string;
 
@@ -55,13 +62,7 @@ export function describeStep(
     );
   switch (step.kind) {
     case 'scan':
-      return {
-        title: `Scan ${step.source.name}`,
-        details: detail(
-          'columns',
-          step.columns.map(({ name }) => name),
-        ),
-      };
+      return describeScan(step);
     case 'values':
       return { title: 'Values', details: [] };
     case 'read':
@@ -143,6 +144,12 @@ export function describeStep(
         details: [],
       };
   }
+}
+
+function describeScan(scan: ScanNode): Description {
+  const names = scan.columns.map(({ name }) => name);
+  const query = scan.source.isRemote ? [`remote query: ${planScan(scan).query}`] : [];
+  return { title: `Scan ${scan.source.name}`, details: [...detail('columns', names), ...query] };
 }
 
 function routingNames({ routing, partitionBy }: Save, nameOf: NameOf): string[] {

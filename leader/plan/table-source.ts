@@ -34,6 +34,17 @@ export interface SourceColumn {
   readonly statistics: ColumnStatistics;
 }
 
+/** Of the rows that pass a scan's filters, only so many first ones are of use. */
+export interface FirstRows {
+  readonly rows: number;
+  /** Empty if any rows will do. A key need not be a column of the scan. */
+  readonly order: readonly {
+    readonly column: ColumnId;
+    readonly descending: boolean;
+    readonly nullsFirst: boolean;
+  }[];
+}
+
 export interface ScanRequest {
   readonly columns: readonly (ScanColumn & { readonly id: ColumnId; readonly field: number })[];
   /** Conjuncts over those columns. The source may skip by them; they are applied again anyway. */
@@ -42,6 +53,8 @@ export interface ScanRequest {
   readonly keyed: readonly number[];
   /** The first key of a Top-N over the rows: the splits that lead by it had best come first. */
   readonly top?: SortKey;
+  /** Only for a source that `isRemote`. */
+  readonly first?: FirstRows;
   /** The stream cannot be run again, so the source may make no guess of its own. */
   readonly mustNotMiss?: boolean;
 }
@@ -57,6 +70,8 @@ export interface ScanPlan {
   readonly counters: Counters;
   /** What the splits read of their files, if that does not depend on the columns. */
   readonly bytes?: number;
+  /** For EXPLAIN: what a source that `isRemote` is asked, without the values. */
+  readonly query?: string;
 }
 
 /** Where a table's rows may be taken to lie. */
@@ -75,6 +90,11 @@ export interface TableSource {
   readonly distribution?: StoredDistribution;
   /** Sources that share this object have the same rows and metadata. Without it, no plan is kept. */
   readonly version?: object;
+  /**
+   * Another database finds its rows. Each is dear to fetch, `rowCount` is a guess, and no two scans
+   * need give the same rows or the same order.
+   */
+  readonly isRemote?: boolean;
   /** These three are for profiles alone, and mean what they do in `ScanFacts`. */
   meanFileBytes?(): number | undefined;
   layout?(): TableLayout;

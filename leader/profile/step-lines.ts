@@ -38,6 +38,8 @@ const SHOWN = new Map([
   ['JoinBlocks', 'blocks'],
   ['PartitionsSplit', 'buckets split'],
   ['Rounds', 'rounds'],
+  ['KeysSent', 'keys sent'],
+  ['RowsFetched', 'rows fetched'],
   ['BytesRead', 'bytes read'],
   ['ReadRequests', 'requests'],
   ['ReadRetries', 'retries'],

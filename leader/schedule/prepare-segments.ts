@@ -74,9 +74,11 @@ export function prepareSegments(
     );
   };
   const factsOf = (save: Save) => state.leaves.get(save)?.facts ?? factsOfSink(save);
-  for (const segment of sinks.flatMap((sink) => segmentsInto(sink, stages))) {
-    // Passes follow the memory of the moment, so a rerun would give their rows in another order.
-    const mustNotMiss = cannotRerun(segment) || (streams && stages.size > 0);
+  const all = sinks.flatMap((sink) => segmentsInto(sink, stages));
+  // A rerun would give these rows in another order: passes follow the memory of the moment.
+  const isUnrepeatable = streams && (stages.size > 0 || all.some(scansRemote));
+  for (const segment of all) {
+    const mustNotMiss = isUnrepeatable || cannotRerun(segment);
     drafts.push(draft(segment, mustNotMiss, factsOf, state));
   }
   const sinkFacts = new Map(sinks.map((sink) => [sink, factsOfSink(sink)]));
@@ -112,6 +114,10 @@ export function prepareSegments(
 function waitsFor({ source, stage }: Segment, earlier: Segment): boolean {
   if (stage) return earlier.sink === stage.read.save || earlier.stage !== undefined;
   return source.kind === 'tableRows' && earlier.steps.includes(source.join);
+}
+
+function scansRemote({ source }: Segment): boolean {
+  return source.kind === 'scan' && source.source.isRemote === true;
 }
 
 /** A rerun could not tell which of a random sample's rows had left. */
@@ -189,6 +195,7 @@ export function planScan(
         : [],
     ),
     top,
+    first: scan.first,
     mustNotMiss,
   });
 }

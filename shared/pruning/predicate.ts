@@ -27,6 +27,13 @@ export const ALWAYS: Predicate = { kind: 'and', args: [] };
 export const NEVER: Predicate = { kind: 'or', args: [] };
 export const OPAQUE: Predicate = { kind: 'opaque' };
 
+/** For a join's keys. The opaque part stands for their filter, which drops rows within the range too. */
+export function within(column: number, min: Value, max: Value): Predicate {
+  const term = { column };
+  const from: Predicate = { kind: 'compare', term, op: '>=', value: min };
+  return { kind: 'and', args: [from, { kind: 'compare', term, op: '<=', value: max }, OPAQUE] };
+}
+
 type ValueTest = Extract<Test, { kind: 'compare' | 'in' | 'notIn' }>;
 type ZoneOf = (column: number) => Zone;
 

@@ -51,8 +51,9 @@ const mysql: Dialect = {
     if (type.kind === 'blob' && value instanceof Uint8Array) return value;
     if (type.kind === 'boolean') return String(value);
     if (isInterval(value)) {
-      const micros = value.days * MICROS_PER_DAY + value.micros;
-      const isTime = value.months === 0 && Math.abs(micros) <= MYSQL_MAX_TIME;
+      // A month equals 30 days.
+      const micros = (value.months * 30 + value.days) * MICROS_PER_DAY + value.micros;
+      const isTime = Math.abs(micros) <= MYSQL_MAX_TIME;
       return isTime ? formatInterval({ months: 0, days: 0, micros }) : undefined;
     }
     if (!liesWithin(value, type, MYSQL_FIRST_DAY, MYSQL_LAST_DAY)) return undefined;

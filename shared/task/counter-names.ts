@@ -73,6 +73,10 @@ export const COUNTERS: Readonly<Record<string, CounterInfo>> = {
   OutputColumnTime: sum('ms', 'Decoding morsels whose columns were all read together'),
   IOWaitTime: sum('ms', 'Slices had no morsel, because the scan was still reading'),
 
+  RowsFetched: sum('rows', 'Rows that an attached database sent'),
+  KeysSent: sum('count', "Values of joins' keys that it was sent, or their bounds"),
+  RemoteWaitTime: sum('ms', 'Connecting to it, and waiting for its rows and parsing them'),
+
   BuildRows: sum('rows', "Rows in the join's tables: a broadcast counts on each node"),
   BuildTime: sum('ms', 'Wall time of building them'),
   BuildBuckets: sum('count', 'Slots of the hash tables'),

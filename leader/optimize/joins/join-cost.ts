@@ -1,3 +1,4 @@
+import { DEFAULT_SCAN_SETTINGS } from '../../../shared/task/scan-settings.ts';
 import type { JoinKind } from '../../plan/plan.ts';
 import { opposite, type Side } from '../equalities.ts';
 import { foundFraction, type JoinEstimate } from '../estimate/join-rows.ts';
@@ -11,6 +12,11 @@ const UNCACHED_PROBE = 15;
 const KEY_FILTER = 1.5;
 const COMPARISON = 2;
 const OUTPUT = 3;
+/** Of a row from another database, or a key to it. */
+const TRANSFER = 1000;
+
+/** Another database's statistics may be stale or missing, and a few keys sent in vain cost little. */
+const LEAST_REMOTE_ROWS = 10_000;
 
 /** The most rows of a join table that stay in the processor's cache. */
 const CACHED_ROWS = 100_000;
@@ -43,5 +49,14 @@ function costOfBuilding(build: Side, join: JoinEstimate): number {
     const spared = key[probe].groupedRows * (1 - pass) * GROUP;
     probes = Math.min(probes, probing * (KEY_FILTER + pass * lookup) - spared);
   }
-  return built * BUILD + probes;
+  return built * BUILD + probes - sparedTransfers(build, join) * TRANSFER;
+}
+
+/** A remote table that probes is sent the other side's keys, and gives about a row for each. */
+function sparedTransfers(build: Side, { type, keys, rows }: JoinEstimate): number {
+  const probe = opposite(build);
+  const isLookUp = keys.some((key) => key[probe].scan?.source.isRemote);
+  if (!isLookUp || !ROLES[type][probe].needsMatch) return 0;
+  if (rows[build] > DEFAULT_SCAN_SETTINGS.exactKeyLimit) return 0;
+  return Math.max(0, Math.max(rows[probe], LEAST_REMOTE_ROWS) - rows[build]);
 }

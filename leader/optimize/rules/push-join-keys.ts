@@ -99,7 +99,7 @@ export function pushJoinKeys(plan: Plan, estimator: Estimator, ids: Ids): Plan {
       const pays =
         estimator.rows(leaf) >= Math.max(MIN_FILTERED_ROWS, offer.buildRows) &&
         keyFilterPass(offer.keys, estimator.column(leaf, id)) <= MAX_KEY_FILTER_PASS;
-      if (!column || !(pays || sparesFiles(leaf, id, offer.buildRows))) return [];
+      if (!column || !(pays || sparesReads(leaf, id, offer.buildRows))) return [];
       offer.filter ??= ids.next();
       return { kind: 'keyFilter', filter: offer.filter, value: columnRef(column), type: BOOLEAN };
     });
@@ -107,9 +107,10 @@ export function pushJoinKeys(plan: Plan, estimator: Estimator, ids: Ids): Plan {
   return visit(plan, []);
 }
 
-/** Any one key that is missing spares whole files, whatever the estimates say. */
-function sparesFiles(leaf: Scan | Shared, id: ColumnId, keys: number): boolean {
+/** Any one key that is missing spares whole files or remote rows, whatever the estimates say. */
+function sparesReads(leaf: Scan | Shared, id: ColumnId, keys: number): boolean {
   if (leaf.kind !== 'scan') return false;
+  if (leaf.source.isRemote) return true;
   return leaf.columns.some((column) => {
     if (column.id !== id) return false;
     const { isPartition, isBucketed } = leaf.source.columns[column.field].statistics;
