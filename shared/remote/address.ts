@@ -14,6 +14,7 @@ const SETTINGS = {
   sslrootcert: ['ssl_ca'],
   sslcert: [],
   sslkey: [],
+  channel_binding: [],
   connect_timeout: [],
   application_name: [],
   options: [],
@@ -115,7 +116,10 @@ function tlsOf(type: RemoteType, settings: Settings): RemoteTls {
   if (!mode) throw badAddress(type, 'unknown sslmode', `The modes are ${modes.join(', ')}.`);
   // As in libpq, to name an authority is to ask that it be checked.
   const checked = mode === 'require' && sslrootcert ? 'verify-ca' : mode;
-  return { mode: checked, caFile: isSystem ? undefined : sslrootcert, certFile, keyFile };
+  const needsBinding = !/^(prefer|disable)$/i.test(settings.channel_binding ?? 'prefer');
+  if (needsBinding && type === 'mysql') throw badAddress(type, 'MySQL has no channel binding');
+  const caFile = isSystem ? undefined : sslrootcert;
+  return { mode: checked, caFile, certFile, keyFile, needsBinding };
 }
 
 function choicesOf(type: RemoteType, settings: Settings): TypeChoices {

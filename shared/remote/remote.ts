@@ -12,6 +12,8 @@ export interface RemoteTls {
   readonly caFile?: string;
   readonly certFile?: string;
   readonly keyFile?: string;
+  /** libpq's `channel_binding=require`: the login must prove that nobody stands in between. */
+  readonly needsBinding?: boolean;
 }
 
 /** The user's choices for the types that have no one counterpart here. */

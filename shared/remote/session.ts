@@ -64,6 +64,7 @@ export class Session {
     this.signal?.addEventListener('abort', this.onAbort);
     try {
       this.link = await dial(driver, address, (error) => this.lose(error), life.signal);
+      if (life.signal.aborted) this.link.end();
     } catch (error) {
       const refusal = driver.refusalOf(error);
       const reason = `could not connect to ${address.host}:${address.port}: ${reasonOf(error)}`;

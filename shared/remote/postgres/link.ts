@@ -49,6 +49,27 @@ class SealedClient extends Client {
     super(settings);
   }
 
+  /** pg binds a login to the TLS channel where it can, and has no way to insist. */
+  demandBinding(): void {
+    let isProved = false;
+    const { connection } = this;
+    const refuse = () => {
+      connection.stream.destroy();
+      connection.emit('error', new Error('the server offers no channel binding'));
+    };
+    connection.on('authenticationCleartextPassword', refuse);
+    connection.on('authenticationMD5Password', refuse);
+    connection.on('authenticationSASL', ({ mechanisms }) => {
+      if (!this.ssl || !mechanisms.includes('SCRAM-SHA-256-PLUS')) refuse();
+    });
+    connection.on('authenticationSASLFinal', () => {
+      isProved = true;
+    });
+    connection.on('authenticationOk', () => {
+      if (!isProved) refuse();
+    });
+  }
+
   /** pg calls this for its first message. */
   getStartupConf() {
     const { user, database = user, applicationName, serverOptions: options } = this.address;
@@ -69,6 +90,7 @@ export class PostgresLink implements Link {
   }
 
   async logIn(): Promise<void> {
+    if (this.address.tls.needsBinding) this.client.demandBinding();
     await this.client.connect();
   }
 
