@@ -291,8 +291,11 @@ describe('VACUUM', () => {
   test("on a copy of --data touches none of the original's files, and cuts all ties", async () => {
     const t = await newTable();
     await run(`DELETE FROM ${t} WHERE k = 1`);
-    const [data, before] = [tempDir(), filesUnder(warehouse.data)];
-    cpSync(warehouse.data, data, { recursive: true, dereference: true });
+    // The original's own leader writes its query history meanwhile.
+    const isAtRest = (path) => !path.includes('catalog/history');
+    const originals = () => filesUnder(warehouse.data).filter(isAtRest);
+    const [data, before] = [tempDir(), originals()];
+    cpSync(warehouse.data, data, { recursive: true, dereference: true, filter: isAtRest });
     const copy = await startWarehouse(data);
     try {
       await copy.run(`DELETE FROM ${t} WHERE k = 2`);
@@ -303,7 +306,7 @@ describe('VACUUM', () => {
     } finally {
       await copy.stop();
     }
-    expect(filesUnder(warehouse.data)).toEqual(before);
+    expect(originals()).toEqual(before);
     expect(await keys(t)).toBe('2 3 4 5 6');
   });
 
