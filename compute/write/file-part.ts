@@ -4,7 +4,8 @@ import type { FileGroup, WrittenFile } from '../../shared/task/write-spec.ts';
 export interface FilePlace {
   /** Undefined where rows are written as they come, by whichever slice has them. */
   readonly group: FileGroup | undefined;
-  /** Hive folders, each with its slash. */
+  readonly partition?: WrittenFile['partition'];
+  /** The same as Hive folders, each with its slash. A table's files lie in none. */
   readonly folders: string;
   /** How many files of this group and these folders were filled before it. */
   readonly part: number;

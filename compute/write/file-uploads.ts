@@ -67,7 +67,8 @@ export class FileUploads {
     await upload.append([part.bytes]);
     file.size += part.bytes.length;
     if (!part.end) return;
-    const written = { path, size: file.size, group: part.place.group, ...part.end };
+    const { group, partition } = part.place;
+    const written = { path, size: file.size, group, partition, ...part.end };
     if ('folder' in this.to) {
       await upload.finish();
       this.underway.delete(part.id);

@@ -118,7 +118,7 @@ export class RowsSink implements Sink {
       for (const [at, start] of [0, ...starts].entries()) {
         if (at > 0) {
           yield* this.finish();
-          this.place = { ...this.place, folders: this.foldersOf(batch, order[start]), part: 0 };
+          this.place = this.placeOf(batch, order[start]);
         }
         const run = order.subarray(start, starts.at(at));
         const rows = this.evenRows(comesInLots ? this.groupRows : run.length, rowBytes);
@@ -144,12 +144,14 @@ export class RowsSink implements Sink {
     }
   }
 
-  private foldersOf({ columns }: Batch, row: number): string {
-    const { partitionBy, order } = this.output;
-    const folders = partitionBy.map(({ name, type }, at) =>
-      hiveSegment(name, readDatum(columns[order[at].column], row, type), type),
+  private placeOf({ columns }: Batch, row: number): FilePlace {
+    const { partitionBy, order, to } = this.output;
+    const partition = partitionBy.map(({ type }, at) =>
+      readDatum(columns[order[at].column], row, type),
     );
-    return folders.map((folder) => `${folder}/`).join('');
+    const named = 'folder' in to ? [] : partitionBy;
+    const folders = named.map(({ name, type }, at) => `${hiveSegment(name, partition[at], type)}/`);
+    return { group: this.place.group, partition, folders: folders.join(''), part: 0 };
   }
 
   private *flush(): Steps {

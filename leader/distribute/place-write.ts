@@ -62,10 +62,9 @@ function placeTarget(target: WriteTarget, side: Side, ids: Ids): WriteSink {
 }
 
 function orderOf(target: WriteTarget): readonly OrderKey[] {
-  if (target.kind === 'insert') return target.order;
-  if (target.kind !== 'export') return [];
-  const folders = target.partitionBy.map(({ id }) => id);
-  const leading = folders.map((column) => ({ column, descending: false, nullsFirst: false }));
+  if (target.kind !== 'insert' && target.kind !== 'export') return [];
+  const partition = (target.partitionBy ?? []).map(({ id }) => id);
+  const leading = partition.map((column) => ({ column, descending: false, nullsFirst: false }));
   return [...leading, ...target.order];
 }
 

@@ -24,6 +24,8 @@ export interface InsertTarget extends Target {
   /** One for each of the layout's fields, and of its type. */
   readonly columns: readonly ColumnId[];
   readonly bucketing?: Bucketing;
+  /** In place of `bucketing`: no file has two values of these, and each tells its own. */
+  readonly partitionBy?: readonly Column[];
   readonly order: readonly OrderKey[];
   readonly gathersStatistics: boolean;
 }

@@ -45,8 +45,8 @@ function outputOf({ target, order: keys, columns }: WriteSink): WriteOutput {
   const order = sortKeysOf(keys, columns);
   switch (target.kind) {
     case 'insert': {
-      const { folder, layout, gathersStatistics } = target;
-      const limits = { partitionBy: [], maxFileBytes: MAX_FILE_BYTES };
+      const { folder, layout, gathersStatistics, partitionBy = [] } = target;
+      const limits = { partitionBy, maxFileBytes: MAX_FILE_BYTES };
       return { kind: 'rows', to: { folder }, layout, order, gathersStatistics, ...limits };
     }
     case 'export': {

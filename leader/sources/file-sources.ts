@@ -19,7 +19,7 @@ function readerOf(path: string): Reader {
 export class FileSources {
   private readonly parquet = new ParquetSources();
   private readonly text = new TextSources();
-  private readonly iceberg = new IcebergSources();
+  readonly iceberg = new IcebergSources();
 
   footerFigures(): CacheFigures {
     return this.parquet.footers.figures();

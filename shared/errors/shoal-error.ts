@@ -9,6 +9,7 @@ export const SQL_STATES = {
   cardinalityViolation: '21000',
   dataException: '22000',
   stringDataRightTruncation: '22001',
+  stringDataLengthMismatch: '22026',
   substringError: '22011',
   divisionByZero: '22012',
   invalidRowCountInLimit: '2201W',

@@ -1,6 +1,7 @@
 import type { ColumnMetrics, Field } from '../formats/iceberg/model.ts';
 import type { TableSketch } from '../statistics/table-sketch.ts';
 import type { Draft } from '../storage/writable.ts';
+import type { Datum } from '../types/datum.ts';
 import type { SqlType } from '../types/sql-type.ts';
 import type { SortKey } from '../vectors/vector.ts';
 import type { FileLayout } from './file-format.ts';
@@ -22,7 +23,7 @@ export interface RowsOutput {
   readonly layout: FileLayout;
   /** Those that are written come first. Others may follow, to sort and partition by. */
   readonly order: readonly SortKey[];
-  /** They lead the order, and each run of their values gets a Hive folder. */
+  /** They lead the order, and each run of their values gets files of its own. */
   readonly partitionBy: readonly { readonly name: string; readonly type: SqlType }[];
   readonly maxFileBytes: number;
   readonly gathersStatistics: boolean;
@@ -51,6 +52,8 @@ export interface WrittenFile {
   readonly size: number;
   readonly rows: number;
   readonly group: FileGroup | undefined;
+  /** Its rows' values of the output's `partitionBy`. */
+  readonly partition?: readonly Datum[];
   readonly metrics: ReadonlyMap<number, ColumnMetrics>;
   /** Of an export's file, which the leader has yet to put at its path. */
   readonly draft?: Draft;

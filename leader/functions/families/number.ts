@@ -4,6 +4,7 @@ import { BITS } from '../scalar/bits.ts';
 import { CAST } from '../scalar/cast.ts';
 import { CONDITIONALS } from '../scalar/conditionals.ts';
 import { CONSTRAINTS } from '../scalar/constraints.ts';
+import { PARTITION_TRANSFORMS } from '../scalar/partition-transforms.ts';
 import { EXTREMES } from '../scalar/extremes.ts';
 import { MATH } from '../scalar/math.ts';
 import { SATURATE } from '../scalar/number-casts.ts';
@@ -22,5 +23,5 @@ export const NUMBER_SUBJECT: Subject = {
     ['Bits', BITS],
     ['Choices and types', [...EXTREMES, ...CONDITIONALS]],
   ],
-  internal: [CAST, TRY_CAST, SATURATE, ...CONSTRAINTS],
+  internal: [CAST, TRY_CAST, SATURATE, ...CONSTRAINTS, ...PARTITION_TRANSFORMS],
 };

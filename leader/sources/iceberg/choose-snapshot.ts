@@ -6,6 +6,9 @@ import { formatDatum } from '../../../shared/types/format.ts';
 import { TIMESTAMPTZ } from '../../../shared/types/sql-type.ts';
 import type { IcebergOptions } from './scan-options.ts';
 
+/** With neither, the current one. */
+export type SnapshotChoice = Partial<Pick<IcebergOptions, 'snapshotId' | 'timestampMicros'>>;
+
 const SNAPSHOTS_SHOWN = 5;
 
 function microsOf({ timestampMs }: { readonly timestampMs: number }): bigint {
@@ -38,7 +41,7 @@ function snapshotWith({ snapshots }: TableMetadata, id: bigint): Snapshot {
 /** A snapshot that is asked for has the columns of its time. A new table has no snapshot. */
 export function chooseSnapshot(
   metadata: TableMetadata,
-  { snapshotId, timestampMicros }: IcebergOptions,
+  { snapshotId, timestampMicros }: SnapshotChoice,
 ): { readonly snapshot: Snapshot | undefined; readonly schema: Schema } {
   const asked = timestampMicros === undefined ? snapshotId : idAt(metadata, timestampMicros);
   const id = asked ?? metadata.currentSnapshotId;

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { decodeManifest } from '../../../shared/formats/iceberg/manifest.ts';
 import { decodeManifestList } from '../../../shared/formats/iceberg/manifest-list.ts';
-import { decodeMetadata, type Snapshot } from '../../../shared/formats/iceberg/metadata.ts';
+import { decodeMetadata, type Snapshot, type TableMetadata } from '../../../shared/formats/iceberg/metadata.ts';
 import type { LiveFile } from '../../../shared/formats/iceberg/model.ts';
 import { nameMappingOf } from '../../../shared/formats/iceberg/name-mapping.ts';
 import { checkInside } from '../../../shared/storage/fence.ts';
@@ -11,19 +11,27 @@ import type { TableSource } from '../../plan/table-source.ts';
 import { mapBounded } from '../map-bounded.ts';
 import { nameOf, type OpenRequest } from '../open-request.ts';
 import { optionsKey } from '../read-options.ts';
-import { chooseSnapshot } from './choose-snapshot.ts';
+import { chooseSnapshot, type SnapshotChoice } from './choose-snapshot.ts';
 import type { FileSet } from './file-set.ts';
 import { findMetadata } from './find-metadata.ts';
 import { ForeignSnapshot, type ListedManifest, type SnapshotParts } from './foreign-snapshot.ts';
 import { ForeignSource } from './foreign-source.ts';
 import { type Locate, locatorFor, storagePath } from './locations.ts';
 import { readReferred, readWhole } from './metadata-files.ts';
-import { type IcebergOptions, parseIcebergOptions } from './scan-options.ts';
+import { parseIcebergOptions } from './scan-options.ts';
 
 const PARALLEL_READS = 32;
 const MAX_CACHED_SNAPSHOTS = 64;
 /** A file counts once, and once more for each column that has metrics. */
 const MAX_CACHED_METRICS = 2_000_000;
+
+type Reading = Pick<OpenRequest, 'access' | 'useCache'>;
+
+/** A table's metadata, and the file that it is from. */
+interface Version {
+  readonly path: string;
+  readonly metadata: TableMetadata;
+}
 
 function weightOf(files: readonly LiveFile[]): number {
   return files.reduce((sum, { metrics }) => sum + metrics.size + 1, 1);
@@ -32,7 +40,7 @@ function weightOf(files: readonly LiveFile[]): number {
 async function cached<T extends object>(
   cache: LRUCache<string, T>,
   key: string,
-  { useCache }: OpenRequest,
+  { useCache }: Reading,
   make: () => Promise<T>,
 ): Promise<T> {
   if (!useCache) return make();
@@ -57,22 +65,24 @@ async function listManifests(
   );
 }
 
-/** Takes the newest of the candidates. */
-async function readSnapshot(
-  key: string,
-  candidates: readonly ListedFile[],
-  options: IcebergOptions,
-  access: Access,
-): Promise<ForeignSnapshot> {
+async function newestOf(candidates: readonly ListedFile[], access: Access): Promise<Version> {
   const decoded = await mapBounded(candidates, PARALLEL_READS, async (file) => ({
     path: file.path,
     metadata: decodeMetadata(await readWhole(file, access), file.path),
   }));
-  const { path, metadata } = decoded.reduce((newest, each) =>
+  return decoded.reduce((newest, each) =>
     each.metadata.lastUpdatedMs >= newest.metadata.lastUpdatedMs ? each : newest,
   );
-  const locate = locatorFor(metadata, path, options.allowMovedPaths);
-  const { snapshot, schema } = chooseSnapshot(metadata, options);
+}
+
+async function readSnapshot(
+  key: string,
+  { path, metadata }: Version,
+  choice: SnapshotChoice,
+  locate: Locate,
+  access: Access,
+): Promise<ForeignSnapshot> {
+  const { snapshot, schema } = chooseSnapshot(metadata, choice);
   const manifests = await listManifests(snapshot, locate, access);
   const nameMapping = nameMappingOf(metadata, path);
   return new ForeignSnapshot({ key, metadata, schema, nameMapping, manifests, locate });
@@ -117,18 +127,39 @@ export class IcebergSources {
     // What a cache holds was found within one fence, and may lie outside another.
     const fence = access.confinement?.list;
     const key = JSON.stringify([candidates.map(versionKey), optionsKey(request.options), fence]);
+    const snapshot = await cached(this.snapshots, key, request, async () => {
+      const version = await newestOf(candidates, access);
+      const locate = locatorFor(version.metadata, version.path, options.allowMovedPaths);
+      return readSnapshot(key, version, options, locate, access);
+    });
+    return this.sourceOf(nameOf(request), snapshot, request);
+  }
+
+  /** A table whose metadata a catalog has given. */
+  async openVersion(
+    name: string,
+    version: Version,
+    choice: SnapshotChoice,
+    request: Reading,
+  ): Promise<TableSource> {
+    const { uuid, currentSnapshotId, lastUpdatedMs } = version.metadata;
+    const { snapshotId, timestampMicros } = choice;
+    const state = [uuid, currentSnapshotId, lastUpdatedMs, snapshotId, timestampMicros];
+    const key = JSON.stringify([version.path, state.join()]);
     const snapshot = await cached(this.snapshots, key, request, () =>
-      readSnapshot(key, candidates, options, access),
+      readSnapshot(key, version, choice, storagePath, request.access),
     );
-    return ForeignSource.open(nameOf(request), snapshot, (places) =>
-      this.loadFiles(snapshot, places, request),
-    );
+    return this.sourceOf(name, snapshot, request);
+  }
+
+  private sourceOf(name: string, snapshot: ForeignSnapshot, request: Reading) {
+    return ForeignSource.open(name, snapshot, (places) => this.loadFiles(snapshot, places, request));
   }
 
   private async loadFiles(
     snapshot: ForeignSnapshot,
     places: readonly number[],
-    request: OpenRequest,
+    request: Reading,
   ): Promise<FileSet> {
     const { parts } = snapshot;
     const fence = request.access.confinement?.list;

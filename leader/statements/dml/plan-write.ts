@@ -65,9 +65,12 @@ export function ascendingBy(fields: readonly number[]): RowOrder[] {
   return fields.map((by) => ({ by, descending: false, nullsFirst: false }));
 }
 
+/** What planning needs of the transaction that is to take the files. */
+type Store = Pick<Transaction, 'dataFolder' | 'bucketCount' | 'reserveIdentities'>;
+
 export function planWrite(
   binder: Binder,
-  transaction: Transaction,
+  transaction: Store,
   changes: RowChanges,
 ): TableWrite {
   return new WritePlanner(binder, transaction, changes).plan();
@@ -76,14 +79,14 @@ export function planWrite(
 /** Computes all that the targets need in one projection, so the input is evaluated once. */
 class WritePlanner {
   private readonly binder: Binder;
-  private readonly transaction: Transaction;
+  private readonly transaction: Store;
   private readonly changes: RowChanges;
   private readonly projections: Projections;
   /** By field id. */
   private readonly numberings = new Map<number, Numbering>();
   private reserved?: { readonly count: number; readonly first: Promise<bigint> };
 
-  constructor(binder: Binder, transaction: Transaction, changes: RowChanges) {
+  constructor(binder: Binder, transaction: Store, changes: RowChanges) {
     this.binder = binder;
     this.transaction = transaction;
     this.changes = changes;
@@ -205,7 +208,7 @@ function chosenValue(group: readonly Insertion[], at: number): Expr | undefined 
 }
 
 /** The leading part of an order that readers can use. */
-function ascendingFields(order: readonly RowOrder[]): number[] {
+export function ascendingFields(order: readonly RowOrder[]): number[] {
   const fields: number[] = [];
   for (const { by, descending, nullsFirst } of order) {
     if (typeof by !== 'number' || descending || nullsFirst) break;

@@ -36,6 +36,19 @@ export function bucketOf(value: Value, type: SqlType, count: number): number {
   return toBucket(hashOf(value, type), count);
 }
 
+export function bucketOfLong(low: number, high: number, count: number): number {
+  return toBucket(murmurLong(low, high), count);
+}
+
+export function bucketOfBytes(bytes: Uint8Array, start: number, end: number, count: number): number {
+  return toBucket(murmurBytes(bytes, start, end), count);
+}
+
+export function bucketOfDecimal(unscaled: bigint, count: number): number {
+  const bytes = unscaledBytes(unscaled);
+  return bucketOfBytes(bytes, 0, bytes.length, count);
+}
+
 /** The bucket of each of the first `rows` rows, or -1 for NULL. */
 export function bucketRows(
   vector: Vector,

@@ -77,6 +77,11 @@ export class Part {
     return value instanceof Map ? value : new Map(Object.entries(value));
   }
 
+  /** The same, of text. */
+  texts(key: string): Map<string, string> {
+    return new Map([...this.map(key)].map(([name, value]) => [String(name), String(value)]));
+  }
+
   private isNot(kind: string): Error {
     return new Error(`${this.name} is not ${kind}`);
   }

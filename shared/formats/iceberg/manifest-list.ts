@@ -1,6 +1,6 @@
 import { readAvro } from '../avro/read-avro.ts';
 import { writeAvro } from '../avro/write-avro.ts';
-import { MANIFEST_FILE, record } from './avro-schemas.ts';
+import { type FormatVersion, manifestFile, record } from './avro-schemas.ts';
 import { decoding, Part } from './document.ts';
 import type { Snapshot } from './metadata.ts';
 
@@ -79,12 +79,13 @@ export function decodeManifestList(bytes: Uint8Array, path: string): ManifestFil
 export function encodeManifestList(
   manifests: readonly ManifestFile[],
   snapshot: Pick<Snapshot, 'id' | 'parentId' | 'sequence'>,
+  version: FormatVersion = 2,
 ): Uint8Array {
   const header = {
     'snapshot-id': String(snapshot.id),
     'parent-snapshot-id': String(snapshot.parentId ?? null),
-    'sequence-number': String(snapshot.sequence),
-    'format-version': '2',
+    ...(version > 1 && { 'sequence-number': String(snapshot.sequence) }),
+    'format-version': String(version),
   };
   const records = manifests.map(({ tallies, ...manifest }) =>
     record({
@@ -111,5 +112,5 @@ export function encodeManifestList(
       ),
     }),
   );
-  return writeAvro(MANIFEST_FILE, header, records);
+  return writeAvro(manifestFile(version), header, records);
 }

@@ -1,9 +1,9 @@
 // A table's metadata file: versions 1 and 2 are read, and 2 is written.
 
-import { createRequire } from 'node:module';
 import { gunzipSync } from 'node:zlib';
 import { ShoalError } from '../../errors/shoal-error.ts';
-import { decoding, Part } from './document.ts';
+import { decoding, type Part } from './document.ts';
+import { parseJson, stringifyJson } from './exact-json.ts';
 import type { Transform } from './model.ts';
 import { parseSchema, type Schema, schemaJson } from './schema.ts';
 import { parseTransform, transformName } from './transforms.ts';
@@ -64,18 +64,6 @@ export interface TableMetadata {
   readonly metadataLog: readonly { readonly timestampMs: number; readonly path: string }[];
 }
 
-const require = createRequire(import.meta.url);
-/** `JSON.parse` would round snapshot ids. */
-const exactJson = (): typeof import('lossless-json') => require('lossless-json');
-
-function parseNumber(text: string): number | bigint {
-  return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
-}
-
-function textsOf(json: Part, key: string): Map<string, string> {
-  return new Map([...json.map(key)].map(([name, value]) => [String(name), String(value)]));
-}
-
 function parsePartitionFields(fields: readonly Part[]): PartitionField[] {
   return fields.map((json, index) => ({
     id: json.find('field-id')?.integer() ?? FIRST_PARTITION_FIELD_ID + index,
@@ -113,13 +101,13 @@ function parseSnapshot(json: Part): Snapshot {
     sequence: json.find('sequence-number')?.integer() ?? 0,
     timestampMs: json.get('timestamp-ms').integer(),
     schemaId: json.find('schema-id')?.integer(),
-    summary: textsOf(json, 'summary'),
+    summary: json.texts('summary'),
     manifestList: manifests ? undefined : json.get('manifest-list').text(),
     manifests: manifests?.items().map((path) => path.text()),
   };
 }
 
-function parseMetadata(json: Part): TableMetadata {
+export function parseMetadata(json: Part): TableMetadata {
   const version = json.get('format-version').integer();
   if (version !== 1 && version !== 2) {
     throw new ShoalError(
@@ -145,7 +133,7 @@ function parseMetadata(json: Part): TableMetadata {
     lastPartitionId: json.find('last-partition-id')?.integer() ?? FIRST_PARTITION_FIELD_ID - 1,
     sortOrders: json.list('sort-orders').map(parseSortOrder),
     defaultSortOrderId: json.find('default-sort-order-id')?.integer() ?? 0,
-    properties: textsOf(json, 'properties'),
+    properties: json.texts('properties'),
     snapshots: json.list('snapshots').map(parseSnapshot),
     currentSnapshotId: current === -1n ? undefined : current,
     snapshotLog: json.list('snapshot-log').map((entry) => ({
@@ -174,9 +162,7 @@ export function decodeMetadata(bytes: Uint8Array, path: string): TableMetadata {
   return decoding('metadata file', path, () => {
     const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
     const plain = isGzip ? gunzipSync(bytes, { maxOutputLength: MAX_METADATA_BYTES }) : bytes;
-    return parseMetadata(
-      new Part(exactJson().parse(new TextDecoder().decode(plain), null, parseNumber)),
-    );
+    return parseMetadata(parseJson(new TextDecoder().decode(plain)));
   });
 }
 
@@ -189,12 +175,12 @@ export function partitionFieldsJson({ fields }: PartitionSpec): unknown {
   }));
 }
 
-function sortOrderJson({ id, sortedBy }: SortOrder): unknown {
+export function sortOrderJson({ id, sortedBy }: SortOrder): unknown {
   const how = { transform: 'identity', direction: 'asc', 'null-order': 'nulls-last' };
   return { 'order-id': id, fields: sortedBy.map((field) => ({ 'source-id': field, ...how })) };
 }
 
-function snapshotJson(snapshot: Snapshot): unknown {
+export function snapshotJson(snapshot: Snapshot): object {
   return {
     'snapshot-id': snapshot.id,
     'parent-snapshot-id': snapshot.parentId,
@@ -238,5 +224,5 @@ export function encodeMetadata(metadata: TableMetadata): Uint8Array {
       'metadata-file': path,
     })),
   };
-  return new TextEncoder().encode(exactJson().stringify(json));
+  return new TextEncoder().encode(stringifyJson(json));
 }

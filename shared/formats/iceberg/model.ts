@@ -12,6 +12,8 @@ export interface Field {
   readonly required: boolean;
   /** A struct's fields, a list's element, or a map's key and value. */
   readonly children: readonly Field[];
+  /** Of a BLOB whose values are all this long. */
+  readonly fixedBytes?: number;
 }
 
 export type Transform =

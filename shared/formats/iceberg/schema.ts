@@ -4,6 +4,7 @@ import { ShoalError } from '../../errors/shoal-error.ts';
 import type { Datum } from '../../types/datum.ts';
 import {
   decimal,
+  isNested,
   MAX_DECIMAL_PRECISION,
   MAX_TYPE_DEPTH,
   type SqlType,
@@ -15,10 +16,10 @@ import type { Field } from './model.ts';
 export interface SchemaField extends Field {
   readonly children: readonly SchemaField[];
   readonly comment?: string;
-  /** Of a BLOB whose values are all this long. */
-  readonly fixedBytes?: number;
   /** Its value in the files that were written before it was added. */
   readonly initialDefault?: Datum;
+  /** Its value in a new row that is given none. Only a flat column's is known. */
+  readonly writeDefault?: Datum;
 }
 
 export interface Schema {
@@ -91,6 +92,7 @@ function parseFields(struct: Part, depth: number): SchemaField[] {
     .map((json) => {
       const shape = parseType(json.get('type'), depth);
       const initial = json.find('initial-default');
+      const given = depth > 0 || isNested(shape.type) ? undefined : json.find('write-default');
       return {
         id: json.get('id').integer(),
         name: json.get('name').text(),
@@ -98,6 +100,7 @@ function parseFields(struct: Part, depth: number): SchemaField[] {
         ...shape,
         comment: json.find('doc')?.text(),
         initialDefault: initial && parseDefault(initial, shape.type, depth),
+        writeDefault: given && parseDefault(given, shape.type, depth),
       };
     });
 }

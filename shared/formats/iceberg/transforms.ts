@@ -1,5 +1,5 @@
 import type { Value, Zone } from '../../pruning/zone.ts';
-import { daysFromCivil, floorMod, MICROS_PER_DAY, MICROS_PER_HOUR } from '../../types/calendar.ts';
+import { daysFromCivil, floorMod, MICROS_PER_DAY, MICROS_PER_HOUR, monthOf, yearOf } from '../../types/calendar.ts';
 import { DATE, INTEGER, isMoment, type SqlType } from '../../types/sql-type.ts';
 import type { Transform } from './model.ts';
 
@@ -27,6 +27,10 @@ export function resultType({ kind }: Transform, source: SqlType): SqlType {
   return kind === 'bucket' || kind === 'year' || kind === 'month' || kind === 'hour'
     ? INTEGER
     : source;
+}
+
+export function monthsSinceEpoch(days: number): number {
+  return (yearOf(days) - EPOCH_YEAR) * 12 + monthOf(days) - 1;
 }
 
 /** Bounds on the values that an order-keeping transform turns into results from `min` to `max`. */

@@ -1,5 +1,7 @@
 // All that the emitters of scalar functions may call from generated code.
 
+export { bucketOfBytes, bucketOfDecimal, bucketOfLong } from '../../formats/iceberg/bucket.ts';
+export { monthsSinceEpoch } from '../../formats/iceberg/transforms.ts';
 export { decimalToDouble, divideRounded } from '../../types/decimal.ts';
 export {
   formatDatum,

@@ -91,7 +91,7 @@ export function schemaOf(fields: readonly Field[], iceberg: boolean): Schema {
   const elements: Struct[] = [{ field_4: 'schema', field_5: fields.length }];
 
   function add(field: Field, parents: readonly string[], above: Levels): Leaf[] {
-    const { type, children } = field;
+    const { type, children, fixedBytes } = field;
     const path = [...parents, field.name];
     const levels = { ...above, definition: above.definition + Number(!field.required) };
     const named = {
@@ -101,7 +101,8 @@ export function schemaOf(fields: readonly Field[], iceberg: boolean): Schema {
     const field_9 = iceberg ? field.id : undefined;
     if (!isNested(type)) {
       const isDecimal = type.kind === 'decimal';
-      const storage = isDecimal ? decimalStorage(type) : (iceberg ? ICEBERG : ORDINARY)[type.kind];
+      const usual = isDecimal ? decimalStorage(type) : (iceberg ? ICEBERG : ORDINARY)[type.kind];
+      const storage: Storage = fixedBytes ? { physical: FIXED, length: fixedBytes } : usual;
       elements.push({
         field_1: ParquetTypes.indexOf(storage.physical),
         field_2: storage.length,

@@ -1,7 +1,7 @@
 // Takes nested values, which are byte strings (types/nested-tags.ts), apart into Parquet's leaves.
 
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { assert } from '../../../errors/assert.ts';
+import { ShoalError } from '../../../errors/shoal-error.ts';
 import { readBytes, readFloat, readInteger, skipItem } from '../../../types/nested-reader.ts';
 import { END, NULL, ZERO } from '../../../types/nested-tags.ts';
 import { isNested } from '../../../types/sql-type.ts';
@@ -119,7 +119,10 @@ function addLevels({ leaves }: Part, repetition: number, definition: number): vo
 }
 
 function addNull(part: Part, repetition: number): void {
-  assert(!part.field.required, 'a required value is there');
+  if (part.field.required) {
+    const message = `null value in "${part.field.name}", a required part of a nested column`;
+    throw new ShoalError('notNullViolation', message);
+  }
   addLevels(part, repetition, part.definition - 1);
 }
 

@@ -85,7 +85,19 @@ function fixedLengthValues(vector: FixedVector, rows: number, leaf: Leaf): Value
   return new ByteValues({ bytes, offsets, isFixed: true, isSigned }, allOf(rows));
 }
 
-function stringValues({ bytes, offsets, codes }: TextVector, rows: number, leaf: Leaf): Values {
+function checkLengths({ offsets, codes, validity }: TextVector, rows: number, leaf: Leaf): void {
+  for (let row = 0; row < rows; row++) {
+    const entry = codes ? codes[row] : row;
+    const length = offsets[entry + 1] - offsets[entry];
+    if (length === leaf.length || validity?.[row] === 0) continue;
+    const message = `column "${leaf.path[0]}" takes values of ${leaf.length} bytes, not of ${length}`;
+    throw new ShoalError('stringDataLengthMismatch', message);
+  }
+}
+
+function stringValues(vector: TextVector, rows: number, leaf: Leaf): Values {
+  if (leaf.field.fixedBytes) checkLengths(vector, rows, leaf);
+  const { bytes, offsets, codes } = vector;
   let entries = rows;
   const chosen = codes ? scratch.allocate(Int32Array, rows) : allOf(rows);
   if (codes) {

@@ -80,6 +80,7 @@ function boundOf(bytes: Uint8Array, leaf: Leaf, isUpper: boolean): Bound {
   const { type } = leaf.field;
   if (leaf.physical === 'BYTE_ARRAY' || type.kind === 'uuid')
     return shortened(bytes, leaf, isUpper);
+  if (type.kind === 'blob') return bytesBound(bytes, true);
   return { bytes, key: numberOf(bytes, leaf), isExact: true };
 }
 
