@@ -11,6 +11,7 @@ interface Connector {
 const CONNECTORS: Partial<Record<AttachmentType, () => Promise<Connector>>> = {
   postgres: () => import('./database/database-catalog.ts'),
   mysql: () => import('./database/database-catalog.ts'),
+  iceberg: () => import('./iceberg/rest-catalog.ts'),
 };
 
 export async function connect(attachment: Attachment): Promise<AttachedCatalog> {

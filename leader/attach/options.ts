@@ -29,6 +29,7 @@ const OPTIONS: Record<AttachmentType, readonly string[]> = {
     'CLIENT_SECRET',
     'OAUTH2_SERVER_URI',
     'OAUTH2_SCOPE',
+    'ACCESS_DELEGATION_MODE',
   ],
   postgres: OF_DATABASES,
   mysql: [...OF_DATABASES, 'TINYINT1_AS_BOOLEAN'],

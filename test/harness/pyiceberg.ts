@@ -4,10 +4,13 @@ import { promisify } from 'node:util';
 import { condaPython } from './conda.ts';
 import { tempDir } from './temp.ts';
 
+export function pyicebergPython(): string {
+  return condaPython('iceberg', ['pyiceberg', 'sqlalchemy', 'pyarrow'], 'SHOAL_ICEBERG_PYTHON');
+}
+
 /** Runs a Python script that can import pyiceberg, with `args` in `sys.argv`. Gives what it prints. */
 export async function runPyiceberg(script: string, args: readonly string[] = [], cwd?: string) {
-  const packages = ['pyiceberg', 'sqlalchemy', 'pyarrow'];
-  const python = condaPython('iceberg', packages, 'SHOAL_ICEBERG_PYTHON');
+  const python = pyicebergPython();
   const env = { ...process.env, AWS_EC2_METADATA_DISABLED: 'true' };
   return (await promisify(execFile)(python, ['-c', script, ...args], { cwd, env })).stdout;
 }

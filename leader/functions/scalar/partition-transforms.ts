@@ -38,7 +38,9 @@ const bucket: ScalarFunction = {
   emit: ({ args: [value, count] }) => numberScalar(bucketCode(value, asNumber(count))),
 };
 
-const roundDown = exactly((value, width) => js`${value} - (${value} % ${width} + ${width}) % ${width}`);
+const roundDown = exactly(
+  (value, width) => js`${value} - (${value} % ${width} + ${width}) % ${width}`,
+);
 
 const truncate: ScalarFunction = {
   name: 'iceberg_truncate',
@@ -79,7 +81,10 @@ export const PARTITION_TRANSFORMS = [
   period('year', (moment) => js`Math.floor(${rt.monthsSinceEpoch}(${dayOf(moment)}) / 12)`),
   period('month', (moment) => js`${rt.monthsSinceEpoch}(${dayOf(moment)})`),
   period('day', dayOf),
-  period('hour', (moment) => js`${dayOf(moment)} * 24 + Math.floor(${timeOf(moment)} / ${MICROS_PER_HOUR})`),
+  period(
+    'hour',
+    (moment) => js`${dayOf(moment)} * 24 + Math.floor(${timeOf(moment)} / ${MICROS_PER_HOUR})`,
+  ),
 ];
 
 /** The transform must be a known one, and not `void`. */

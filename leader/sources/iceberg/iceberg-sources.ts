@@ -2,7 +2,11 @@ import { LRUCache } from 'lru-cache';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { decodeManifest } from '../../../shared/formats/iceberg/manifest.ts';
 import { decodeManifestList } from '../../../shared/formats/iceberg/manifest-list.ts';
-import { decodeMetadata, type Snapshot, type TableMetadata } from '../../../shared/formats/iceberg/metadata.ts';
+import {
+  decodeMetadata,
+  type Snapshot,
+  type TableMetadata,
+} from '../../../shared/formats/iceberg/metadata.ts';
 import type { LiveFile } from '../../../shared/formats/iceberg/model.ts';
 import { nameMappingOf } from '../../../shared/formats/iceberg/name-mapping.ts';
 import { checkInside } from '../../../shared/storage/fence.ts';
@@ -153,7 +157,9 @@ export class IcebergSources {
   }
 
   private sourceOf(name: string, snapshot: ForeignSnapshot, request: Reading) {
-    return ForeignSource.open(name, snapshot, (places) => this.loadFiles(snapshot, places, request));
+    return ForeignSource.open(name, snapshot, (places) =>
+      this.loadFiles(snapshot, places, request),
+    );
   }
 
   private async loadFiles(

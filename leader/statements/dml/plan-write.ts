@@ -68,11 +68,7 @@ export function ascendingBy(fields: readonly number[]): RowOrder[] {
 /** What planning needs of the transaction that is to take the files. */
 type Store = Pick<Transaction, 'dataFolder' | 'bucketCount' | 'reserveIdentities'>;
 
-export function planWrite(
-  binder: Binder,
-  transaction: Store,
-  changes: RowChanges,
-): TableWrite {
+export function planWrite(binder: Binder, transaction: Store, changes: RowChanges): TableWrite {
   return new WritePlanner(binder, transaction, changes).plan();
 }
 
@@ -208,7 +204,7 @@ function chosenValue(group: readonly Insertion[], at: number): Expr | undefined 
 }
 
 /** The leading part of an order that readers can use. */
-export function ascendingFields(order: readonly RowOrder[]): number[] {
+function ascendingFields(order: readonly RowOrder[]): number[] {
   const fields: number[] = [];
   for (const { by, descending, nullsFirst } of order) {
     if (typeof by !== 'number' || descending || nullsFirst) break;

@@ -40,7 +40,12 @@ export function bucketOfLong(low: number, high: number, count: number): number {
   return toBucket(murmurLong(low, high), count);
 }
 
-export function bucketOfBytes(bytes: Uint8Array, start: number, end: number, count: number): number {
+export function bucketOfBytes(
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  count: number,
+): number {
   return toBucket(murmurBytes(bytes, start, end), count);
 }
 

@@ -79,7 +79,8 @@ export class Part {
 
   /** The same, of text. */
   texts(key: string): Map<string, string> {
-    return new Map([...this.map(key)].map(([name, value]) => [String(name), String(value)]));
+    const given = [...this.map(key)].filter(([, value]) => value !== null);
+    return new Map(given.map(([name, value]) => [String(name), String(value)]));
   }
 
   private isNot(kind: string): Error {

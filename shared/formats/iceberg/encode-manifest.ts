@@ -6,7 +6,13 @@ import { CONTENTS, fieldTypes, type ManifestEntry, STATUSES } from './manifest.t
 import type { EntryStatus, ManifestFile, Tally } from './manifest-list.ts';
 import { type PartitionSpec, partitionFieldsJson, type SortOrder } from './metadata.ts';
 import type { ColumnMetrics, LiveFile } from './model.ts';
-import { type PartitionColumn, partitionColumns, partitionField, partitionRecord, summarizePartition } from './partition-columns.ts';
+import {
+  type PartitionColumn,
+  partitionColumns,
+  partitionField,
+  partitionRecord,
+  summarizePartition,
+} from './partition-columns.ts';
 import { type Schema, schemaJson } from './schema.ts';
 import { encodeValue } from './single-value.ts';
 

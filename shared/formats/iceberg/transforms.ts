@@ -1,5 +1,12 @@
 import type { Value, Zone } from '../../pruning/zone.ts';
-import { daysFromCivil, floorMod, MICROS_PER_DAY, MICROS_PER_HOUR, monthOf, yearOf } from '../../types/calendar.ts';
+import {
+  daysFromCivil,
+  floorMod,
+  MICROS_PER_DAY,
+  MICROS_PER_HOUR,
+  monthOf,
+  yearOf,
+} from '../../types/calendar.ts';
 import { DATE, INTEGER, isMoment, type SqlType } from '../../types/sql-type.ts';
 import type { Transform } from './model.ts';
 
