@@ -56,6 +56,8 @@ export interface AttachedCatalog {
 export interface AttachedTable {
   /** With the source's own spelling of `schema` and `name`, and a column for each of `source`'s. */
   readonly definition: TableDefinition;
+  /** The same, if INSERT is to cast to other types than a scan gives. */
+  readonly asWritten?: TableDefinition;
   /** Without a `version`, no plan over it is kept. */
   readonly source: TableSource;
   /** Absent if the table has no past. */

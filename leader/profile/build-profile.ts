@@ -39,7 +39,7 @@ export function buildProfile({
   let nextId = 0;
   const outlined = runs.map((run) => {
     const outline = outlineOf(run, nextId);
-    nextId += outline.list.entries.length;
+    nextId = outline.list.nextId;
     return { run, outline };
   });
   const plans = outlined.map((each) => planProfile(each, room, status === 'planned'));

@@ -46,6 +46,8 @@ const SHOWN = new Map([
   ['BytesReceived', 'bytes received'],
   ['FilesWritten', 'files written'],
   ['BytesWritten', 'bytes written'],
+  ['RemoteBytesSent', 'bytes sent'],
+  ['RemoteInserts', 'statements'],
 ]);
 
 /** The plan as a tree, with estimates beside what was counted. */

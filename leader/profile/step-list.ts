@@ -21,17 +21,24 @@ export interface ListedStep {
 /** The steps of a plan as people see them, numbered from the root down. */
 export class StepList {
   readonly entries: ListedStep[] = [];
+  private readonly firstId: number;
   private readonly ids = new Map<Step, number>();
   private readonly firstReads = new Map<Save, ListedStep>();
 
   constructor(
-    { state, profile }: Pick<QueryRun, 'state' | 'profile'>,
-    private readonly firstId = 0,
+    { state, profile, context }: Pick<QueryRun, 'state' | 'profile' | 'context'>,
+    firstId = 0,
   ) {
+    // The leader's own sink is no part of the plan, and takes the number before the root's.
+    this.firstId = context.sink === undefined ? firstId : firstId + 1;
     this.add(state.query.root);
     if (state.planner.adaptations.length === 0) return;
     // A plan that has adapted may do without rows that were saved for the one before.
     for (const save of profile.saves().reverse()) if (!this.firstReads.has(save)) this.add(save);
+  }
+
+  get nextId(): number {
+    return this.firstId + this.entries.length;
   }
 
   /** A read stands for its save too, which has no entry of its own. */
@@ -48,7 +55,7 @@ export class StepList {
     }
     const save = saveOf(step);
     const repeats = save && this.firstReads.get(originOf(save));
-    const id = this.firstId + this.entries.length;
+    const id = this.nextId;
     const entry = { id, step, inputs: repeats?.inputs ?? [], repeats };
     this.entries.push(entry);
     if (!this.ids.has(step)) this.ids.set(step, id);

@@ -13,11 +13,11 @@ import { type ListedStep, type Step, saveOf } from './step-list.ts';
 /** If the plan is only planned, a scan tells what the leader's pruning would leave. */
 export function stepProfiles(
   outline: readonly StepOutline[],
-  { profile, state }: QueryRun,
+  { profile, state, context }: QueryRun,
   isPlanned: boolean,
 ): StepProfile[] {
   const lastId = outline.at(-1)?.entry.id ?? 0;
-  return outline.map(({ entry, head, facts }) => {
+  const steps = outline.map(({ entry, head, facts }): StepProfile => {
     const { id, step, inputs } = entry;
     const counters =
       isPlanned && step.kind === 'scan' ? planScan(step).counters : countersOf(entry, profile);
@@ -44,6 +44,21 @@ export function stepProfiles(
       },
     };
   });
+  if (context.sink === undefined || steps.length === 0) return steps;
+  return [sinkProfile(context.sink, steps[0], profile.sent), ...steps];
+}
+
+function sinkProfile(label: string, root: StepProfile, sent: Counters | undefined): StepProfile {
+  return {
+    id: root.id - 1,
+    inputs: [root.id],
+    kind: 'write',
+    label,
+    details: [],
+    site: 'leader',
+    actualRows: sent?.NumSentRows,
+    counters: shownCounters(sent ?? {}),
+  };
 }
 
 function savedSize(leaf: Leaf | undefined): Pick<ExchangeFacts, 'rows' | 'bytes'> {

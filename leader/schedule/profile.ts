@@ -53,6 +53,8 @@ export class Profile {
   readonly streams: StreamRun[] = [];
   /** What ended this run, if the plan then ran again. */
   fault: string | undefined;
+  /** Of the leader's own sink, if that has begun. */
+  sent: Counters | undefined;
   /** For each stream that the nodes have yet to report on. They do so even after a cancel. */
   readonly expected = new Set<Promise<unknown>>();
   private readonly steps = new StepCounts();

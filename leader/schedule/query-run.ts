@@ -41,6 +41,8 @@ export interface ExecutionContext {
   readonly confinement?: Confinement;
   /** How often the query may run again after a fault. */
   readonly maxRetries: number;
+  /** What the leader gives the rows to, if not the client: a step of the profile, by its label. */
+  readonly sink?: string;
   /** Hears of the rows that a load's scan left out, once its stream has ended. It may throw. */
   onBadRows?(rows: readonly BadRow[]): void;
   /** The query starts again, and will report its bad rows again. */

@@ -34,8 +34,10 @@ function insertSql(
   let position = 0;
   const value = ({ writtenWith = '?' }: RemoteColumn) =>
     writtenWith.replace('?', () => dialect.placeholder(++position));
-  const values = Array.from({ length: rows }, () => `(${columns.map(value).join()})`);
-  const names = columns.map(({ name }) => quoteName(name));
+  // Rows of nothing but defaults must still name a column.
+  const values = Array.from({ length: rows }, () => `(${columns.map(value).join() || 'DEFAULT'})`);
+  const named = columns.length > 0 ? columns : table.columns.slice(0, 1);
+  const names = named.map(({ name }) => quoteName(name));
   const target = `${quoteName(table.schema)}.${quoteName(table.name)}`;
   return `INSERT INTO ${target} (${names.join()}) VALUES ${values.join()}`;
 }
@@ -70,10 +72,12 @@ async function* cutStatements(
   address: RemoteAddress,
   columns: readonly RemoteColumn[],
   batches: AsyncIterable<Batch> | Iterable<Batch>,
-): AsyncGenerator<{ parameters: Parameter[]; bytes: number }> {
+): AsyncGenerator<{ parameters: Parameter[]; rows: number; bytes: number; convertMs: number }> {
   const dialect = DIALECTS[address.type];
-  let next = { parameters: [] as Parameter[], bytes: 0 };
+  const empty = () => ({ parameters: [] as Parameter[], rows: 0, bytes: 0, convertMs: 0 });
+  let next = empty();
   for await (const batch of batches) {
+    let since = performance.now();
     for (let row = 0; row < batch.rows; row++) {
       for (let at = 0; at < columns.length; at++) {
         try {
@@ -84,12 +88,15 @@ async function* cutStatements(
           throw error instanceof ShoalError ? columnError(address, columns[at], error) : error;
         }
       }
-      if (next.parameters.length < STATEMENT_VALUES && next.bytes < STATEMENT_BYTES) continue;
+      const values = Math.max(++next.rows, next.parameters.length);
+      if (values < STATEMENT_VALUES && next.bytes < STATEMENT_BYTES) continue;
+      next.convertMs += performance.now() - since;
       yield next;
-      next = { parameters: [], bytes: 0 };
+      [next, since] = [empty(), performance.now()];
     }
+    next.convertMs += performance.now() - since;
   }
-  if (next.parameters.length > 0) yield next;
+  if (next.rows > 0) yield next;
 }
 
 export async function insertRows(
@@ -99,7 +106,12 @@ export async function insertRows(
   batches: AsyncIterable<Batch> | Iterable<Batch>,
 ): Promise<RemoteWritten> {
   const { address } = session;
-  const written = { rows: 0, bytes: 0, statements: 0 };
+  const written = { rows: 0, bytes: 0, statements: 0, convertMs: 0, sendMs: 0 };
+  const timed = async (sending: Promise<void>) => {
+    const start = performance.now();
+    await sending;
+    written.sendMs += performance.now() - start;
+  };
   try {
     if (table.unwritable) {
       const message = `cannot insert into "${table.name}": ${table.unwritable}`;
@@ -109,18 +121,19 @@ export async function insertRows(
     let last = { rows: 0, sql: '' };
     // The next statement's values are made while the server works on this one's.
     let running = Promise.resolve();
-    for await (const { parameters, bytes } of cutStatements(address, columns, batches)) {
-      const rows = parameters.length / columns.length;
+    for await (const statement of cutStatements(address, columns, batches)) {
+      const { parameters, rows, bytes, convertMs } = statement;
       if (rows !== last.rows)
         last = { rows, sql: insertSql(DIALECTS[address.type], table, columns, rows) };
-      await session.wait(running);
+      await timed(session.wait(running));
       running = session.start((link) => link.write(last.sql, parameters));
       written.rows += rows;
       written.bytes += bytes;
+      written.convertMs += convertMs;
       written.statements++;
     }
-    await session.wait(running);
-    await session.commitWrites();
+    await timed(session.wait(running));
+    await timed(session.commitWrites());
     return written;
   } catch (error) {
     // The server rolls back the transaction of a connection that ends.

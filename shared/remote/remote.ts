@@ -114,6 +114,9 @@ export interface RemoteWritten {
   readonly rows: number;
   readonly bytes: number;
   readonly statements: number;
+  /** Making the values, and waiting for the server. */
+  readonly convertMs: number;
+  readonly sendMs: number;
 }
 
 /**

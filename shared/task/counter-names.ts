@@ -127,8 +127,10 @@ export const COUNTERS: Readonly<Record<string, CounterInfo>> = {
 
   FilesWritten: sum('count', 'Files that the sink wrote'),
   BytesWritten: sum('bytes', 'Their size'),
-  TupleConvertTime: sum('ms', "Encoding rows in the files' format"),
-  ResultSendTime: sum('ms', 'Writes to the storage, which overlap each other and the slices'),
+  RemoteInserts: sum('count', 'Statements that carried rows to an attached database'),
+  RemoteBytesSent: sum('bytes', 'The size of those rows'),
+  TupleConvertTime: sum('ms', "Encoding rows in the files' or the database's format"),
+  ResultSendTime: sum('ms', 'Writes to the storage or the database, which overlap the slices'),
 
   SpilledRows: sum('rows', 'Rows that went to disk'),
   SpilledBytes: sum('bytes', 'Their size there'),

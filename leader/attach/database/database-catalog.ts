@@ -9,10 +9,10 @@ import type {
 } from '../../../shared/remote/remote.ts';
 import { matchName } from '../../bind/names.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
-import { unsupported } from '../../sql/errors.ts';
 import { emptyTable } from '../../statements/ddl/create-table.ts';
 import type { AttachedCatalog, Attachment } from '../attached-catalog.ts';
 import { databaseSource } from './database-source.ts';
+import { writable } from './insert.ts';
 
 /** Each call makes a connection of its own, so a statement sees the tables as they now are. */
 export function connect({ name, type, target, options }: Attachment): AttachedCatalog {
@@ -24,13 +24,10 @@ export function connect({ name, type, target, options }: Attachment): AttachedCa
     tables: (schema, { signal }) => withRemote(address, signal, (remote) => remote.tables(schema)),
     async open(schema, table, { signal }) {
       const found = await withRemote(address, signal, (remote) => find(remote, schema, table));
-      return (
-        found && {
-          definition: definitionOf(found),
-          source: databaseSource(address, found),
-          insert: () => Promise.reject(unsupported('INSERT into an attached database', 0)),
-        }
-      );
+      if (!found) return undefined;
+      const definition = definitionOf(found);
+      const source = databaseSource(address, found);
+      return { definition, source, ...writable(address, found, definition) };
     },
   };
 }

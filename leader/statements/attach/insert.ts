@@ -1,9 +1,9 @@
 import type { SqlType } from '../../../shared/types/sql-type.ts';
 import type { AttachedTable, InsertedRows } from '../../attach/attached-catalog.ts';
+import { castRows } from '../../attach/cast-rows.ts';
 import { valuesOf, widthOf } from '../../bind/bind-values.ts';
 import { Binder } from '../../bind/binder.ts';
 import { defineCommonTables } from '../../bind/common-table.ts';
-import { outputValue } from '../../bind/relation.ts';
 import { emptyScope, type Scope } from '../../bind/scope.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
 import type { AttachedSchema } from '../../session/names.ts';
@@ -11,7 +11,6 @@ import type { Name } from '../../sql/ast.ts';
 import type { Insert, Rows } from '../../sql/ast-dml.ts';
 import { syntaxError, unsupported } from '../../sql/errors.ts';
 import type { StatementContext } from '../context.ts';
-import { assignmentCast } from '../dml/assign.ts';
 import { bindGiven } from '../dml/bind-assignments.ts';
 import { bareRows, filledColumns } from '../dml/bind-insert.ts';
 
@@ -23,7 +22,7 @@ export async function bindAttachedInsert(
   const table = await context.attachedTables.table(place, statement.target.name.name);
   const binder = new Binder(await context.bindContext());
   const outer = defineCommonTables(binder, statement.commonTables, emptyScope('a statement'));
-  const rows = bindSource(binder, table.definition, statement, outer);
+  const rows = bindSource(binder, table.asWritten ?? table.definition, statement, outer);
   for (const common of outer.commonTables ?? []) common.checkIfUnused();
   return { table, rows };
 }
@@ -35,12 +34,8 @@ export async function attachedParameterTypes(
 ): Promise<(SqlType | undefined)[]> {
   if (context.parameters.length === 0) return [];
   context.rights.check('insert', place.attachment);
-  const { binder, query, columns } = (await bindAttachedInsert(statement, place, context)).rows;
-  const items = columns.map((column, at) => ({
-    column: binder.ids.column(column.name, column.type),
-    expr: assignmentCast(binder, outputValue(query, at), column),
-  }));
-  return binder.parameterTypes({ kind: 'project', input: query.plan, items });
+  const { rows } = await bindAttachedInsert(statement, place, context);
+  return rows.binder.parameterTypes(castRows(rows).plan);
 }
 
 function bindSource(
