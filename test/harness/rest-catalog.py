@@ -73,9 +73,10 @@ def create(namespace, body, vends):
     root = store.load_namespace_properties(namespace).get('location', f'file://{FOLDER}')
     if store.table_exists(name):
         raise errors.TableAlreadyExistsError(f'Table already exists: {request.name}')
-    make = store._create_staged_table if request.stage_create else store.create_table
-    layout = request.partition_spec, request.write_order, request.properties
-    return described(make(name, request.table_schema, f'{root}/{uuid.uuid4()}', *layout), vends)
+    parts = request.table_schema, f'{root}/{uuid.uuid4()}', request.partition_spec, request.write_order, request.properties
+    # Staging takes only one level, and its name is not kept.
+    table = store._create_staged_table(name[-2:], *parts) if request.stage_create else store.create_table(name, *parts)
+    return described(table, vends)
 
 
 def commit(name, body):

@@ -95,15 +95,21 @@ function checkStillFits(written: LoadedTable, now: LoadedTable | undefined): ass
 /** Undone only if the history since the write began is whole: an expired snapshot might be ours. */
 function appendOutcome({ snapshotId, table }: Append, now: LoadedTable | undefined) {
   if (now?.metadata.uuid !== table.metadata.uuid) return 'unknown';
-  const parents = new Map(now.metadata.snapshots.map(({ id, parentId }) => [id, parentId]));
-  if (parents.has(snapshotId) || [...parents.values()].includes(snapshotId)) return 'done';
-  let at = now.metadata.currentSnapshotId;
-  for (let steps = 0; at !== undefined && steps <= parents.size; steps++) {
-    if (at === table.metadata.currentSnapshotId) return 'undone';
-    if (!parents.has(at)) return 'unknown';
-    at = parents.get(at);
+  const { snapshots, currentSnapshotId } = now.metadata;
+  if (snapshots.some(({ id, parentId }) => [id, parentId].includes(snapshotId))) return 'done';
+  const { currentSnapshotId: start, lastSequence } = table.metadata;
+  if (currentSnapshotId === start) return 'undone';
+  const unvisited = new Map(snapshots.map((snapshot) => [snapshot.id, snapshot]));
+  let snapshot = unvisited.get(currentSnapshotId ?? -1n);
+  while (snapshot) {
+    const { id, parentId, sequence } = snapshot;
+    // Some catalogs forget a parent that has expired, so a first snapshot is told by its number.
+    if (parentId === start && (start !== undefined || sequence === lastSequence + 1))
+      return 'undone';
+    unvisited.delete(id);
+    snapshot = unvisited.get(parentId ?? -1n);
   }
-  return table.metadata.currentSnapshotId === undefined ? 'undone' : 'unknown';
+  return 'unknown';
 }
 
 export function appending(append: Append, access: Access): Change {

@@ -87,7 +87,10 @@ describe('names', () => {
     expect(schemas).toEqual(expect.arrayContaining(['Sales', 'Sales.eu.north', 'default', 'z']));
     const tables = (await shoal.rows('SHOW TABLES FROM lake."Sales.eu"')).flat();
     expect(tables).toEqual(expect.arrayContaining(['T0', 'T1', 'T2', 'T3', 'T4']));
-    expect(await column('SELECT n FROM lake."sales.EU".t4')).toEqual(['4']);
+    await shoal.query(
+      'CREATE TABLE lake."sales.eu.north".copy AS SELECT n FROM lake."sales.EU".t4',
+    );
+    expect(await value("numbers('Sales.eu.north.copy')")).toEqual([4]);
     expect(await failure('SELECT * FROM lake.x.t4')).toMatchObject({ sqlState: '42P01' });
   });
 
@@ -198,7 +201,7 @@ describe("pyiceberg's table", () => {
     Object.fromEntries(columns.split(' ').map((name) => [name, transform]));
 
   test.each([
-    ['identity', 2, by('identity', 'b i l f d small large s bin fix day t ts tz nest.n')],
+    ['identity', 2, by('identity', 'b i l f d small large s bin fix u day t ts tz nest.n')],
     ['bucket', 2, by('bucket[1000]', 'i l small large s bin fix u day t ts tz far nest.n')],
     ['truncate', 1, { ...by('truncate[1000]', 'i l small large'), ...by('truncate[3]', 's bin') }],
     ['year', 1, { ...by('year', 'day ts tz far'), b: 'void' }],
@@ -279,13 +282,13 @@ describe('a new table', () => {
 
 describe('a commit', () => {
   let tables = 0;
-  /** Inserts 1 into a table that has 0, while the commits meet these faults. */
-  async function insertWith(faults: string) {
+  /** Inserts 1 into a table that has 0 or nothing, while the commits meet these faults. */
+  async function insertWith(faults: string, { isEmpty = false } = {}) {
     const name = `default.commit_${tables++}`;
     await python(`
       name = '${name}'
       create_numbers(name)
-      append_numbers(name, 0)
+      ${isEmpty ? '' : 'append_numbers(name, 0)'}
       commit_faults[:] = [${faults}]`);
     const sqlState = await shoal.query(`INSERT INTO lake.${name} VALUES (1)`).then(
       () => undefined,
@@ -308,6 +311,16 @@ describe('a commit', () => {
     ['that arrives after it was looked up', 'arrives_late'],
   ])('%s adds its rows once', async (_, fault) => {
     expect(await insertWith(fault)).toMatchObject({ sqlState: undefined, rows: [0, 1] });
+  });
+
+  test('that is lost while a rival writes is made again', async () => {
+    const fault = 'lambda apply: append_numbers(name, 2) or answered(504, False)(apply)';
+    expect(await insertWith(fault, { isEmpty: true })).toMatchObject({ rows: [1, 2] });
+  });
+
+  test.each([true, false])('that expires unseen is not made again (%s)', async (isEmpty) => {
+    const { sqlState, rows } = await insertWith('expires_unseen(name)', { isEmpty });
+    expect({ sqlState, rows }).toEqual({ sqlState: '08007', rows: isEmpty ? [1, 2] : [0, 1, 2] });
   });
 
   test('that is refused leaves no file', async () => {

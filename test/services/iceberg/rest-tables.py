@@ -1,13 +1,15 @@
 """What the tests of the REST catalog do through pyiceberg. It runs in the catalog's process."""
 
+from pathlib import Path
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyiceberg.partitioning import PartitionField, PartitionSpec
+from pyiceberg.partitioning import _to_partition_representation as stored_form
 from pyiceberg.schema import Schema
 from pyiceberg.table.sorting import NullOrder, SortDirection, SortField, SortOrder
 from pyiceberg.transforms import parse_transform
 from pyiceberg.types import *
-from pyiceberg.partitioning import _to_partition_representation as stored_form
 
 catalog.create_namespace('default')
 
@@ -70,7 +72,6 @@ def misplaced(name):
 
 def strays(name):
     """The files in a table's folder that no snapshot names."""
-    from pathlib import Path
     table = catalog.load_table(name)
     named = {file.file_path for file in data_files(name)}
     for snapshot in table.snapshots():
@@ -91,6 +92,16 @@ def answered(status, applies):
         if applies:
             apply()
         raise Answer(status, 'a fault')
+    return fault
+
+
+def expires_unseen(name):
+    """It succeeds, but another writer buries and expires it before it is looked up."""
+    def fault(apply):
+        snapshot = apply()['metadata']['current-snapshot-id']
+        append_numbers(name, 2)
+        catalog.load_table(name).maintenance.expire_snapshots().by_id(snapshot).commit()
+        raise Answer(504, 'a fault')
     return fault
 
 
