@@ -27,7 +27,7 @@ export interface ScanResources {
 function blameNode(error: unknown): never {
   if (!(error instanceof ShoalError && error.condition === 'undefinedFile')) throw error;
   throw new ShoalError('undefinedFile', `${error.message} on a compute node (${hostname()})`, {
-    hint: 'Every node must see the file at the same path as the leader.',
+    hint: 'Every node must see the file at the same path as the leader. A --data that was copied while in use may lack it: copy with shoal backup and shoal restore.',
   });
 }
 

@@ -4,8 +4,8 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
 import type { WritableStorage } from '../../shared/storage/writable.ts';
 import { CatalogState, type RecordChange } from './catalog-state.ts';
-import { damaged, decodeLogFile, encodeLogFile, type LogFile } from './log-file.ts';
-import { DEFAULT_SCHEMA } from './objects.ts';
+import { createWarehouse } from './first-entry.ts';
+import { damaged, decodeLogFile, encodeLogFile, entryPath, type LogFile } from './log-file.ts';
 import { Turns } from './turns.ts';
 
 /** How long a dropped table is remembered, and how long a transaction may run. */
@@ -13,7 +13,6 @@ export const RETENTION_MS = 7 * 24 * 60 * 60 * 1000;
 /** How far the storage's clock may lag a leader's. S3 refuses requests beyond this. */
 export const CLOCK_SKEW_MS = 15 * 60_000;
 
-const BUCKET_COUNT = 16;
 const CHECKPOINT_EVERY = 100;
 /** A checkpoint costs what the catalog holds, so a large one is written less often. */
 const RECORDS_PER_COMMIT = 20;
@@ -74,6 +73,11 @@ export class CatalogLog {
   /** The number of the entry that `known` goes up to. */
   get sequence(): number {
     return this.head.sequence;
+  }
+
+  /** The transaction of that entry. */
+  get transaction(): string {
+    return this.head.transaction;
   }
 
   /** Learns what other leaders have committed. A store is not asked again within `maxAgeMs`. */
@@ -173,7 +177,7 @@ export class CatalogLog {
     this.readMs = startMs;
   }
 
-  private async readEntry(sequence: number): Promise<LogFile | undefined> {
+  async readEntry(sequence: number): Promise<LogFile | undefined> {
     const path = entryPath(this.root, sequence);
     const bytes = await this.storage.get(path);
     const entry = bytes && decodeLogFile(bytes, path);
@@ -230,49 +234,8 @@ export class CatalogLog {
   }
 }
 
-function entryPath(root: string, sequence: number): string {
-  return `${root}/catalog/log/${String(sequence).padStart(20, '0')}.json`;
-}
-
 function headOf({ sequence, transaction, changes }: LogFile): Head {
   return { sequence, transaction, state: CatalogState.EMPTY.with(changes) };
-}
-
-/** Gives the first entry, which is another leader's if that one was quicker. */
-async function createWarehouse(root: string, storage: WritableStorage): Promise<Uint8Array> {
-  const path = entryPath(root, 0);
-  // With tables or later entries about, a new log would make orphans of them.
-  const isUsed =
-    (await hasFiles(storage, `${root}/tables`)) || (await storage.get(entryPath(root, 1)));
-  if (!isUsed) {
-    if (isRemote(root)) await checkConditionalWrites(root, storage);
-    const [id, transaction] = [randomUUID(), randomUUID()];
-    const object = { kind: 'schema', id, name: DEFAULT_SCHEMA } as const;
-    const changes = [{ id, object, definedBy: transaction }];
-    const bytes = encodeLogFile({ sequence: 0, transaction, bucketCount: BUCKET_COUNT, changes });
-    if (await storage.putIfAbsent(path, bytes)) return bytes;
-  }
-  const bytes = await storage.get(path);
-  if (bytes) return bytes;
-  const message = `"${root}" holds tables or log entries, but "${path}" is missing`;
-  throw new ShoalError('dataCorrupted', message, {
-    hint: 'Restore the catalog from a backup, or give a new warehouse a --data of its own.',
-  });
-}
-
-/** Some stores ignore If-None-Match, and on them one commit could overwrite another. */
-async function checkConditionalWrites(root: string, storage: WritableStorage): Promise<void> {
-  const path = `${root}/catalog/challenge-${randomUUID()}`;
-  await storage.put(path, Buffer.from('first'));
-  const overwrites = await storage.putIfAbsent(path, Buffer.from('second'));
-  await storage.remove([path]);
-  if (!overwrites) return;
-  const message = `the store of "${root}" ignores If-None-Match, which commits depend on`;
-  throw new ShoalError('featureNotSupported', message, { hint: 'Upgrade it, or use a folder.' });
-}
-
-async function hasFiles(storage: WritableStorage, folder: string): Promise<boolean> {
-  return !(await storage.walk(folder)[Symbol.asyncIterator]().next()).done;
 }
 
 function outcomeUnknown(failure: unknown): ShoalError {

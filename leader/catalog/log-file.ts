@@ -18,7 +18,13 @@ export interface LogFile {
   readonly bucketCount?: number;
   /** Of an entry: its leader is about to remove the unused files that are older than this. */
   readonly sweepMs?: number;
+  /** Of entry 1 of a restored warehouse: the last transaction that its restore point had. */
+  readonly restores?: string;
   readonly changes: readonly RecordChange[];
+}
+
+export function entryPath(root: string, sequence: number): string {
+  return `${root}/catalog/log/${String(sequence).padStart(20, '0')}.json`;
 }
 
 function checksumOf(content: object): string {
@@ -44,7 +50,7 @@ export function encodeLogFile(file: LogFile): Uint8Array {
 
 export function damaged(path: string, fault: string): ShoalError {
   return new ShoalError('dataCorrupted', `the catalog file "${path}" is damaged: ${fault}`, {
-    hint: 'Restore that file from a backup. Shoal changes nothing in the warehouse until then.',
+    hint: 'Put that file back, or run shoal restore. Shoal changes nothing in the warehouse until then.',
   });
 }
 

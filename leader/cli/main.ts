@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { configureLog } from '../../shared/log/log.ts';
 import { VERSION } from '../../shared/version.ts';
 import { exit, reportError } from './exit.ts';
@@ -120,6 +120,29 @@ addFlags(program.command('health').description('check that a leader or node take
 ]).action(async (options) => {
   const { runHealth } = await import('./health.ts');
   await runHealth(options);
+});
+
+addFlags(program.command('backup').description('copy what is new in a warehouse, while it runs'), [
+  flag('--data <dir>', 'the warehouse: a folder, or s3://BUCKET/PREFIX').default(DEFAULT_DATA),
+  flag('--to <path>', 'the backup: a folder, or s3://BUCKET/PREFIX').makeOptionMandatory(),
+  flag('--keep <n>', 'remove all but the last n restore points (default: keep all)').argParser(
+    wholeNumber(1, 1_000_000),
+  ),
+]).action(async (options) => {
+  const { runBackup } = await import('./backup.ts');
+  await runBackup(options);
+});
+
+addFlags(program.command('restore').description('make a warehouse from a backup'), [
+  flag('--from <path>', "the backup's --to").makeOptionMandatory(),
+  flag('--data <dir>', 'a new or empty folder, or s3://BUCKET/PREFIX').default(DEFAULT_DATA),
+  flag('--point <n>', 'the restore point (default: the newest)').argParser(wholeNumber(1, 1e9)),
+  // No variables: one that was left set would turn a restore into a success that restored nothing.
+  new Option('--list', 'only list the restore points').conflicts('verify'),
+  new Option('--verify', "only check the point's files"),
+]).action(async (options) => {
+  const { runRestore } = await import('./backup.ts');
+  await runRestore(options);
 });
 
 addFlags(program.command('bench <file...>').description('time queries cold, compiling and warm'), [

@@ -8,7 +8,7 @@ import { makeFolder } from '../../shared/storage/local-writable.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
 import { secretVariable } from '../access/environment.ts';
 
-const FILE_NAME = 'cluster-secret';
+export const SECRET_FILE = 'cluster-secret';
 
 export function randomSecret(): string {
   return randomBytes(32).toString('hex');
@@ -24,7 +24,7 @@ function folderFor(dataDir: string): string {
 export async function leaderSecret(dataDir: string | undefined): Promise<string | undefined> {
   const given = secretFromEnvironment();
   if (given !== undefined || dataDir === undefined) return given;
-  const path = join(folderFor(dataDir), FILE_NAME);
+  const path = join(folderFor(dataDir), SECRET_FILE);
   try {
     if (!existsSync(path)) await generate(path);
   } catch (error) {
@@ -38,7 +38,7 @@ export async function nodeSecret(dataDir: string): Promise<string> {
   const given = secretFromEnvironment();
   if (given !== undefined) return given;
   const folder = folderFor(dataDir);
-  if (existsSync(join(folder, FILE_NAME))) return read(join(folder, FILE_NAME));
+  if (existsSync(join(folder, SECRET_FILE))) return read(join(folder, SECRET_FILE));
   throw new ShoalError('invalidAuthorization', `there is no cluster secret in "${folder}"`, {
     hint: 'Give the leader and the node the same SHOAL_CLUSTER_SECRET, or the same --data folder.',
   });

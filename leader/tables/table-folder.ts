@@ -47,8 +47,12 @@ export class TableFolder {
   async read(path: string): Promise<Uint8Array> {
     const bytes = await this.storage.get(path);
     if (bytes) return bytes;
-    throw new ShoalError('ioError', `the table's file "${path}" is missing`, {
-      hint: 'Something other than this leader has removed it from --data.',
+    throw this.missing(path);
+  }
+
+  protected missing(path: string): ShoalError {
+    return new ShoalError('ioError', `the table's file "${path}" is missing`, {
+      hint: 'Something other than this leader has removed it, or --data was copied while in use. Copy it with shoal backup and shoal restore.',
     });
   }
 

@@ -8,10 +8,9 @@ import type { StoredEntry } from '../../../shared/storage/writable.ts';
 import { CLOCK_SKEW_MS, RETENTION_MS } from '../../catalog/catalog-log.ts';
 import type { ObjectId, TableDefinition } from '../../catalog/objects.ts';
 import type { Database } from '../../catalog/open-transaction.ts';
-import { mapBounded } from '../../sources/map-bounded.ts';
-import { type TableFolder, versionNamed } from '../../tables/table-folder.ts';
+import { keptFiles } from '../../tables/kept-files.ts';
+import { versionNamed } from '../../tables/table-folder.ts';
 import { TABLES_FOLDER, type TableStore, TEMPORARY_FOLDER } from '../../tables/table-store.ts';
-import { PARALLEL_READS, type TableVersion } from '../../tables/table-version.ts';
 import type { VacuumContext } from './vacuum.ts';
 
 const TABLE_FILE = /^([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\/(?:data|metadata)\//;
@@ -79,7 +78,7 @@ async function spareKept(
   );
   if (!location) return paths.clear();
   const folder = store.folderOf(table);
-  for await (const path of keptFiles(folder, await folder.version(versionNamed(location)))) {
+  for await (const { path } of keptFiles(folder, await folder.version(versionNamed(location)))) {
     signal.throwIfAborted();
     paths.delete(path);
     if (paths.size === 0) return;
@@ -120,29 +119,4 @@ async function list({ root, storage }: TableStore, folder: string): Promise<Stor
   if (entries.length === 0 || isRemote(root)) return entries;
   const expected = join(await realpath(root), relative(root, folder));
   return (await realpath(folder)) === expected ? entries : [];
-}
-
-/** The paths of all that the kept versions need, from the newest back. */
-async function* keptFiles(folder: TableFolder, newest: TableVersion): AsyncIterable<string> {
-  const seen = new Set<string>();
-  async function filesOf(version: TableVersion): Promise<string[]> {
-    const list = version.snapshot?.manifestList;
-    const paths = list ? [version.path, folder.metadataFile(list)] : [version.path];
-    for (const { listed, entries } of await version.manifests()) {
-      if (seen.has(listed.path)) continue;
-      seen.add(listed.path);
-      paths.push(listed.path);
-      for (const { file } of await entries()) paths.push(file.path);
-    }
-    return paths;
-  }
-
-  const { oldest } = newest.properties;
-  for (let versions = [newest]; versions.length > 0; ) {
-    yield* (await mapBounded(versions, PARALLEL_READS, filesOf)).flat();
-    if (versions[0].name === oldest) return;
-    const earlier = versions[0].metadata.metadataLog.map(({ path }) => versionNamed(path));
-    const kept = earlier.slice(oldest ? Math.max(earlier.indexOf(oldest), 0) : 0);
-    versions = await Promise.all(kept.map((name) => folder.load(name)));
-  }
 }

@@ -5,6 +5,7 @@ import type { TableDefinition } from '../../catalog/objects.ts';
 import type { Database } from '../../catalog/open-transaction.ts';
 import type { Vacuum } from '../../sql/ast-vacuum.ts';
 import { isData } from '../../tables/position-deletes.ts';
+import { versionNamed } from '../../tables/table-folder.ts';
 import { maintainedTables } from '../access/maintained.ts';
 import type { StatementContext } from '../context.ts';
 import { rewriteFiles } from '../dml/rewrite-table.ts';
@@ -33,7 +34,10 @@ export async function vacuum(statement: Vacuum, context: VacuumContext): Promise
     return { tables: maintainedTables(named, 'vacuum', within), isWhole };
   });
   if (tables.length === 0 && !isWhole) return;
-  for (const table of tables) await compact(table, statement, context);
+  for (const table of tables) {
+    await compact(table, statement, context);
+    await rehome(table, context);
+  }
 
   const cutoffMs = Date.now() - retentionMs;
   for (const table of tables) {
@@ -65,6 +69,18 @@ async function compact(table: TableDefinition, statement: Vacuum, context: Vacuu
     for (const key of round?.keys ?? []) done.add(key);
     hasMore = round?.isLast === false;
   }
+}
+
+/** A moved table with no file to rewrite, such as an empty one, still needs a manifest list here. */
+function rehome(table: TableDefinition, context: VacuumContext): Promise<void> {
+  return yielding(table, context, async ({ transaction }, current) => {
+    const { metadataLocation } = await transaction.contents(current);
+    if (!metadataLocation) return;
+    const folder = context.database.store.folderOf(current);
+    const list = (await folder.version(versionNamed(metadataLocation))).snapshot?.manifestList;
+    if (!list || list === folder.metadataFile(list)) return;
+    transaction.change(current, { kind: 'compact', added: [], removed: [], deletedFrom: [] });
+  });
 }
 
 function firstRound(partitions: [string, LiveFile[]][]): [string, LiveFile[]][] {
