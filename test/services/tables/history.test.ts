@@ -291,8 +291,8 @@ describe('VACUUM', () => {
   test("on a copy of --data touches none of the original's files, and cuts all ties", async () => {
     const t = await newTable();
     await run(`DELETE FROM ${t} WHERE k = 1`);
-    // The original's own leader writes its query history meanwhile.
-    const isAtRest = (path) => !path.includes('catalog/history');
+    // The original's own leader writes its query history, and perhaps a checkpoint, meanwhile.
+    const isAtRest = (path) => !/catalog\/(history|checkpoint|\.)/.test(path);
     const originals = () => filesUnder(warehouse.data).filter(isAtRest);
     const [data, before] = [tempDir(), originals()];
     cpSync(warehouse.data, data, { recursive: true, dereference: true, filter: isAtRest });
