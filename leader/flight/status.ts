@@ -1,6 +1,6 @@
 import { Metadata, type StatusObject, status } from '@grpc/grpc-js';
 import { flight } from '../../proto/generated/flight.js';
-import { type Condition, ShoalError, SQL_STATES } from '../../shared/errors/shoal-error.ts';
+import { CONDITIONS, ShoalError } from '../../shared/errors/shoal-error.ts';
 
 const ERROR_TRAILER = 'shoal-error-bin';
 
@@ -26,10 +26,6 @@ const STATUS_CODES = new Map([
   ['58', status.INTERNAL],
   ['XX', status.INTERNAL],
 ]);
-
-const CONDITIONS = new Map<string, Condition>(
-  (Object.keys(SQL_STATES) as Condition[]).map((condition) => [SQL_STATES[condition], condition]),
-);
 
 /** Cuts out the middle, since the end of a message says where the fault is. */
 function shorten(text: string, maxBytes: number): string {

@@ -109,6 +109,11 @@ export const SQL_STATES = {
 
 export type Condition = keyof typeof SQL_STATES;
 
+/** By SQLSTATE. */
+export const CONDITIONS: ReadonlyMap<string, Condition> = new Map(
+  (Object.keys(SQL_STATES) as Condition[]).map((condition) => [SQL_STATES[condition], condition]),
+);
+
 export interface ErrorDetails {
   readonly hint?: string;
   /** Where in the SQL text the fault is, in UTF-16 units. */

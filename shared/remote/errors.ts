@@ -1,10 +1,6 @@
-import { type Condition, ShoalError, SQL_STATES } from '../errors/shoal-error.ts';
+import { CONDITIONS, type Condition, ShoalError } from '../errors/shoal-error.ts';
 import type { Refusal } from './driver.ts';
 import type { RemoteAddress, RemoteColumn } from './remote.ts';
-
-const CONDITIONS = new Map<string, Condition>(
-  (Object.keys(SQL_STATES) as Condition[]).map((condition) => [SQL_STATES[condition], condition]),
-);
 
 export function remoteError(
   { label }: RemoteAddress,

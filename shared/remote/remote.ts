@@ -74,8 +74,6 @@ export interface RemoteColumn {
   readonly places?: number;
   /** The server computes it, and takes no value for it. */
   readonly isGenerated: boolean;
-  /** Whether an index begins with it. */
-  readonly isIndexed: boolean;
   /** The server's estimate. */
   readonly distinctValues?: number;
 }
@@ -84,7 +82,6 @@ export interface RemoteTable {
   readonly schema: string;
   readonly name: string;
   readonly columns: readonly RemoteColumn[];
-  readonly isView: boolean;
   readonly rowEstimate?: number;
   /** Why `insert` refuses it. */
   readonly unwritable?: string;

@@ -43,6 +43,7 @@ export async function describe(
   const [found] = await rowsOf(TABLE_SQL);
   if (!found) return undefined;
   const [kind, rows, engine, hasTransactions] = found;
+  const isView = kind.endsWith('VIEW');
   const indexes = new Map((await rowsOf(INDEXES_SQL)).map(([column, count]) => [column, count]));
   const toColumn = (row: string[]): RemoteColumn => {
     const [name, remoteType, base, precision, scale, timePlaces, ...facts] = row;
@@ -62,17 +63,14 @@ export async function describe(
       remoteType,
       nullable: isNullable === 'YES' || isView,
       isGenerated: /(VIRTUAL|STORED) GENERATED/.test(extra),
-      isIndexed: indexes.has(name),
       distinctValues: Number(indexes.get(name)) || undefined,
       ...mapType(declared, choices),
     };
   };
-  const isView = kind.endsWith('VIEW');
   return {
     schema,
     name,
     columns: (await rowsOf(COLUMNS_SQL)).map(toColumn),
-    isView,
     // MySQL keeps this figure for a day, so 0 may only mean that the table was new.
     rowEstimate: Number(rows) || undefined,
     unwritable: whyUnwritable(isView, engine, hasTransactions),

@@ -16,7 +16,7 @@ const RELATIONS = `
 export const TABLES_SQL = `SELECT c.relname FROM ${RELATIONS}`;
 
 const TABLE_SQL = `
-  SELECT c.oid, c.relkind, current_setting('server_encoding'),
+  SELECT c.oid, c.relkind, c.relhassubclass, current_setting('server_encoding'),
     has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
   FROM ${RELATIONS} AND c.relname = $2::text`;
 
@@ -37,7 +37,6 @@ const COLUMNS_SQL = `
     CASE WHEN is_array THEN greatest(dimensions, 1) ELSE 0 END,
     (SELECT collisdeterministic FROM pg_catalog.pg_collation WHERE oid = a.attcollation),
     a.attnotnull, a.attgenerated <> '' OR a.attidentity = 'a',
-    EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = $1 AND indkey[0] = a.attnum),
     (SELECT n_distinct FROM pg_catalog.pg_stats s
       WHERE schemaname = $2 AND tablename = $3 AND s.attname = a.attname
       ORDER BY inherited DESC LIMIT 1)
@@ -60,11 +59,11 @@ export async function describe(
 ): Promise<RemoteTable | undefined> {
   const [found] = await ask(TABLE_SQL, schema, name);
   if (!found) return undefined;
-  const [oid, kind, encoding, isReadable] = found;
+  const [oid, kind, hasHeirs, encoding, isReadable] = found;
   const rowEstimate = isReadable === 't' ? await estimateRows(ask, schema, name) : undefined;
   const toColumn = (row: string[]): RemoteColumn => {
     const [name, remoteType, base, typmod, dimensions, isDeterministic, ...facts] = row;
-    const [isRequired, isGenerated, isIndexed, distinct] = facts;
+    const [isRequired, isGenerated, distinct] = facts;
     // A negative count is a share of the rows.
     const count = Number(distinct) < 0 ? -Number(distinct) * (rowEstimate ?? 0) : Number(distinct);
     const declared = {
@@ -78,14 +77,13 @@ export async function describe(
     return {
       name,
       remoteType,
-      // Nothing enforces a foreign table's constraints.
-      nullable: isRequired !== 't' || kind === 'f',
+      // NOT NULL does not bind a foreign table, nor a table that inherits and has dropped it.
+      nullable: isRequired !== 't' || kind === 'f' || hasHeirs === 't',
       isGenerated: isGenerated === 't',
-      isIndexed: isIndexed === 't',
       distinctValues: Math.round(count) || undefined,
       ...mapType(declared, choices),
     };
   };
   const columns = (await ask(COLUMNS_SQL, oid, schema, name)).map(toColumn);
-  return { schema, name, columns, isView: kind === 'v', rowEstimate };
+  return { schema, name, columns, rowEstimate };
 }
