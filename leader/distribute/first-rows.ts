@@ -2,7 +2,7 @@ import type { OrderKey, Projection } from '../plan/plan.ts';
 import type { PhysicalPlan } from './physical-plan.ts';
 import type { Side } from './side.ts';
 
-/** Tells the scans of remote tables under a LIMIT or a Top-N how few rows are wanted. */
+/** Tells the scans of remote tables under a LIMIT, a Top-N or an EXISTS how few rows are wanted. */
 export function wantingOnly(
   side: Side,
   rows: number | undefined,

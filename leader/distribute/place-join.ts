@@ -5,6 +5,7 @@ import type { Join, JoinKind } from '../plan/plan.ts';
 import { columnsUsed } from '../plan/walk-expr.ts';
 import { joinOutput } from '../plan/walk-plan.ts';
 import type { DistributionContext } from './context.ts';
+import { wantingOnly } from './first-rows.ts';
 import { hotBuckets } from './hot-buckets.ts';
 import {
   inputOnNodes,
@@ -35,7 +36,8 @@ export function placeJoin(
   const [left, right] = (['left', 'right'] as const).map((name): JoinInput => {
     const exprs = keys.map((key) => key[name]);
     const side = context.place(join[name], columnsUsed(exprs, new Set(afterKeys)));
-    return { plan: join[name], side, keys: exprs, afterKeys };
+    const rows = name === 'right' && asksForAnyRow(join) ? 1 : undefined;
+    return { plan: join[name], side: wantingOnly(side, rows, []), keys: exprs, afterKeys };
   });
   const strategy = chooseStrategy(join, left.side, right.side, context);
   const { distribution, on, everywhere } = strategy;
@@ -74,6 +76,12 @@ export function placeJoin(
           keys: on.map((key) => [built.keys[key].id]),
         });
   return { plan, columns, partitioning };
+}
+
+/** As an EXISTS does that reads nothing of the outer row. */
+function asksForAnyRow({ type, keys, conditions }: Join): boolean {
+  const isTest = type === 'semi' || type === 'anti' || type === 'mark';
+  return isTest && keys.length + conditions.length === 0;
 }
 
 function onEveryNode(side: Side): Side {
