@@ -68,6 +68,7 @@ function refuseIfGenerated({ name, isGenerated }: RemoteColumn): void {
 }
 
 async function send(run: QueryRun, { address, table, columns }: Destination): Promise<number> {
+  run.clock.enter('other');
   const written = await withRemote(address, run.signal, (connection) =>
     connection.insert(table, columns, allRows(run)),
   );

@@ -1,4 +1,4 @@
-import type { SqlType } from '../../../shared/types/sql-type.ts';
+import { MAX_DECIMAL_PRECISION, type SqlType } from '../../../shared/types/sql-type.ts';
 import type { AttachedTable, InsertedRows } from '../../attach/attached-catalog.ts';
 import { castRows } from '../../attach/cast-rows.ts';
 import { valuesOf, widthOf } from '../../bind/bind-values.ts';
@@ -6,6 +6,7 @@ import { Binder } from '../../bind/binder.ts';
 import { defineCommonTables } from '../../bind/common-table.ts';
 import { emptyScope, type Scope } from '../../bind/scope.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
+import { literal } from '../../plan/build-expr.ts';
 import type { AttachedSchema } from '../../session/names.ts';
 import type { Name } from '../../sql/ast.ts';
 import type { Insert, Rows } from '../../sql/ast-dml.ts';
@@ -75,10 +76,18 @@ function bindRows(
   const cells = rows.map((row) =>
     given.map(({ column, at }) => {
       const cell = row[at];
+      if (cell.kind === 'number' && column.type.kind === 'varchar' && isLong(cell.text)) {
+        return literal(cell.text, column.type);
+      }
       if (cell.kind !== 'default') return bindGiven(binder, cell, column, scope);
       const hint = 'Insert those rows apart, and leave the column out.';
       throw unsupported('DEFAULT in only some rows for an attached table', cell.offset, hint);
     }),
   );
   return { binder, query: valuesOf(binder, cells), columns: given.map(({ column }) => column) };
+}
+
+/** No type here holds it, but a NUMERIC that is written as text may. */
+function isLong(number: string): boolean {
+  return number.replace(/\D/g, '').length > MAX_DECIMAL_PRECISION;
 }

@@ -89,6 +89,13 @@ describe.each([
     expect(await crm.run('SELECT k FROM t')).toEqual([]);
   });
 
+  test('a number with more digits than any type here has arrives whole', async () => {
+    const number = `-${'12345'.repeat(6)}.${'67891'.repeat(4)}`;
+    await crm.run('CREATE TABLE exact (n DECIMAL(50, 20))');
+    await cluster.rows(`INSERT INTO crm.exact VALUES (${number})`);
+    expect(await crm.run('SELECT n FROM exact')).toEqual([[number]]);
+  });
+
   test('a table can be fed from itself', async () => {
     await crm.run('INSERT INTO t (k) VALUES (1), (2)');
     await cluster.rows('INSERT INTO crm.t (k) SELECT k + 10 FROM crm.t');
