@@ -114,3 +114,30 @@ test('format 2 keeps its passwords, owners and grants', async () => {
   expect(rights.paths('read')).toEqual(['s3://lake/open/']);
   expect(rights.has('insert', catalog.relation('public', 'later'))).toBe(true);
 });
+
+test('format 3 keeps its attachments, their secrets and their grants', async () => {
+  const root = tempDir();
+  execFileSync('tar', ['-xzf', `${import.meta.dirname}/released/format-3.tar.gz`, '-C', root]);
+  const { services } = await openWarehouse({ root, clusterSecret: 'released' });
+  const catalog = viewOf(services.database.log.known);
+  const [crm] = catalog.all('attachment');
+  expect(services.attachments.open(crm, catalog)).toEqual({
+    name: 'crm',
+    type: 'postgres',
+    target: 'dbname=dev',
+    options: {
+      host: '127.0.0.1',
+      port: '41095',
+      user: 'admin',
+      password: 'released',
+      sslmode: 'disable',
+    },
+    readOnly: true,
+  });
+  const ice = { type: 'iceberg', options: { token: 'released' } };
+  expect(services.secrets.named('ice', catalog)).toEqual(ice);
+  const ann = new Rights(catalog, catalog.all('role').find(({ name }) => name === 'ann').id);
+  expect([ann.has('select', crm), ann.has('insert', crm)]).toEqual([true, false]);
+  const { sql, attachedAt } = catalog.relation('public', 'short');
+  expect(attachedAt.map((offset) => sql.slice(offset))).toEqual(['crm.t']);
+});
