@@ -8,6 +8,7 @@ import { CodeStore } from './code-store.ts';
 import type { Executor } from './executor.ts';
 import type { LeaderLink } from './leader-link.ts';
 import { readData } from './read-data.ts';
+import { tuneV8For } from './tune-v8.ts';
 
 /** What outlasts a term, and with it the node's caches. */
 export interface NodeParts {
@@ -109,6 +110,7 @@ export class Term {
     const ended = node.executor.run(task, modules, (progress) =>
       link.send({ kind: 'progress', id, progress }),
     );
+    tuneV8For(ended);
     Promise.all([ended, this.sendFirstRows(id, task)]).then(([report, unsent]) => {
       const rows = unsent.length > 0 ? { messages: unsent.splice(0) } : undefined;
       link.send({ kind: 'report', id, report, rows });
