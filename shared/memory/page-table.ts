@@ -9,12 +9,14 @@ export function accountOf(owner: number): number {
   return Math.floor(owner / ACCOUNT_UNIT);
 }
 
+/** The first pages of the three parts of a pool, in each of which the lowest pages are taken first. */
+export type Zones = readonly [first: 0, second: number, third: number];
+
 const PAGES_IN_USE = 0;
-/** The furthest end of a run that started below the middle, and of one that started above. */
-const LOWER_END = 1;
-const UPPER_END = 2;
-const LAST_OWNER = 3;
-const HEADER_WORDS = 4;
+const LAST_OWNER = 1;
+/** For each zone, the furthest end of a run that started in it. */
+const ZONE_ENDS = 2;
+const HEADER_WORDS = 5;
 
 /** The bits of one word of the bitmap that stand for pages `start` to `end`. */
 function maskOf(word: number, start: number, end: number): number {
@@ -28,7 +30,6 @@ function maskOf(word: number, start: number, end: number): number {
  * a run of pages is claimed by compare-and-swap on a bitmap, and its first page names its owner.
  */
 export class PageTable {
-  readonly middle: number;
   private readonly header: Int32Array;
   private readonly taken: Int32Array;
   private readonly owners: Int32Array;
@@ -41,9 +42,9 @@ export class PageTable {
   constructor(
     memory: SharedArrayBuffer,
     pages: number,
+    private readonly zones: Zones,
     private readonly ledger: Ledger,
   ) {
-    this.middle = pages >>> 1;
     const words = new Int32Array(memory);
     this.header = words.subarray(0, HEADER_WORDS);
     this.owners = words.subarray(HEADER_WORDS, HEADER_WORDS + pages);
@@ -57,9 +58,13 @@ export class PageTable {
 
   /** No more than this many have ever been taken. */
   pagesTouched(): number {
-    const lowerEnd = Atomics.load(this.header, LOWER_END);
-    const upperEnd = Atomics.load(this.header, UPPER_END);
-    return lowerEnd + Math.max(upperEnd - Math.max(lowerEnd, this.middle), 0);
+    let [pages, reached] = [0, 0];
+    for (const [zone, start] of this.zones.entries()) {
+      const end = Atomics.load(this.header, ZONE_ENDS + zone);
+      pages += Math.max(end - Math.max(reached, start), 0);
+      reached = Math.max(reached, end);
+    }
+    return pages;
   }
 
   newOwner(account: number): number {
@@ -78,7 +83,7 @@ export class PageTable {
         Atomics.store(this.owners, start, owner | 0);
         this.ledger.charge(accountOf(owner), count);
         Atomics.add(this.header, PAGES_IN_USE, count);
-        this.raise(start < this.middle ? LOWER_END : UPPER_END, end);
+        this.raise(ZONE_ENDS + this.zones.findLastIndex((first) => first <= start), end);
         return start;
       }
       start = this.seek(end === start + count ? start : end, to, -1);
@@ -117,11 +122,11 @@ export class PageTable {
 
   /** Where runs have ever started. */
   private spansUsed(): (readonly [from: number, to: number])[] {
-    const { header, middle } = this;
-    return [
-      [0, Math.min(Atomics.load(header, LOWER_END), middle)],
-      [middle, Atomics.load(header, UPPER_END)],
-    ];
+    const { header, zones } = this;
+    return zones.map((start, zone) => [
+      start,
+      Math.min(Atomics.load(header, ZONE_ENDS + zone), zones.at(zone + 1) ?? Infinity),
+    ]);
   }
 
   /** The first page whose bit differs from those of `skipped` (0 or -1), or else `to`. */

@@ -1,9 +1,9 @@
 import { ShoalError } from '../errors/shoal-error.ts';
 import type { Allocator, ArrayType } from './allocator.ts';
-import { createSlab, pagedBytes, type Slab, WASM_PAGE_BYTES } from './annex.ts';
+import { createSlab, type Slab, WASM_PAGE_BYTES } from './annex.ts';
 import { MemoryBudget } from './budget.ts';
 import { Ledger, NO_ACCOUNT } from './ledger.ts';
-import { accountOf, PAGE_BYTES, PageTable } from './page-table.ts';
+import { accountOf, PAGE_BYTES, PageTable, type Zones } from './page-table.ts';
 
 const SLAB_BYTES = 2 ** 30;
 const SLAB_PAGES = SLAB_BYTES / PAGE_BYTES;
@@ -12,6 +12,18 @@ const SMALL_BYTES = PAGE_BYTES / 4;
 const ALIGNMENT = 16;
 /** If other queries hold this much when one finds no room, it is worth running again. */
 const CROWDED_SHARE = 1 / 8;
+
+/**
+ * Cached columns keep to the upper half, or they would leave only small gaps when they go. In a
+ * large pool, queries start just below them, in the same slab: a kernel sees one slab at a time, and
+ * must copy what lies in another.
+ */
+function zonesOf(pages: number): Zones {
+  const middle = pages >>> 1;
+  if (middle < 2 * SLAB_PAGES) return [0, 0, middle];
+  const home = Math.floor(middle / SLAB_PAGES) * SLAB_PAGES;
+  return [0, home, home + SLAB_PAGES / 4];
+}
 
 /** What another thread needs to open the same pool. */
 export interface PoolHandle {
@@ -52,6 +64,7 @@ export class Pool {
   /** Asked to free some bytes when the pool is spent. Says whether another try is worthwhile. */
   reclaim: (bytes: number) => boolean = () => false;
   private readonly ledger: Ledger;
+  private readonly zones: Zones;
   private readonly pages: PageTable;
   private readonly slabs: readonly ArrayBuffer[];
 
@@ -72,7 +85,9 @@ export class Pool {
 
   constructor(readonly handle: PoolHandle) {
     this.ledger = new Ledger(handle.ledger);
-    this.pages = new PageTable(handle.pageTable, handle.bytes / PAGE_BYTES, this.ledger);
+    const pages = handle.bytes / PAGE_BYTES;
+    this.zones = zonesOf(pages);
+    this.pages = new PageTable(handle.pageTable, pages, this.zones, this.ledger);
     this.slabs = handle.slabs.map((slab) => slab.buffer);
   }
 
@@ -124,20 +139,23 @@ export class Pool {
     const budget = accountOf(owner) === NO_ACCOUNT ? undefined : this.budgetOf(owner);
     const refusal = budget?.overLimit(count);
     if (refusal) throw refusal;
+    const [, home, cached] = this.zones;
     do {
       if (budget?.wouldStarveOthers(count)) continue;
-      // Cached columns keep to the upper half, or they would leave only small gaps when they go.
-      const apart = budget ? undefined : this.claimFrom(this.pages.middle, count, owner);
-      const block = apart ?? this.claimFrom(0, count, owner);
+      const preferred = budget
+        ? this.claimFrom(home, cached, count, owner)
+        : this.claimFrom(cached, Infinity, count, owner);
+      const block = preferred ?? this.claimFrom(0, Infinity, count, owner);
       if (block) return block;
     } while (bytes <= SLAB_BYTES && this.reclaim(bytes));
     throw this.exhausted(bytes, owner);
   }
 
-  private claimFrom(from: number, count: number, owner: number): Block | undefined {
-    for (const [index, slab] of this.slabs.entries()) {
-      const first = index * SLAB_PAGES;
-      const end = first + pagedBytes(slab) / PAGE_BYTES;
+  private claimFrom(from: number, to: number, count: number, owner: number): Block | undefined {
+    const last = Math.min(to, this.handle.bytes / PAGE_BYTES);
+    for (let first = from - (from % SLAB_PAGES); first < last; first += SLAB_PAGES) {
+      const slab = this.slabs[first / SLAB_PAGES];
+      const end = Math.min(first + SLAB_PAGES, last);
       const page = this.pages.claim(count, owner, Math.max(from, first), end);
       if (page === undefined) continue;
       const offset = (page - first) * PAGE_BYTES;
