@@ -160,6 +160,10 @@ export function textLength({ offsets, codes, validity }: TextVector, row: number
 
 /** One entry a row, starting at offset 0. */
 function plainText(vector: TextVector, rows: number): Contents {
+  if (!vector.codes && !vector.validity && vector.offsets[0] === 0) {
+    const offsets = vector.offsets.subarray(0, rows + 1);
+    return { offsets, values: vector.bytes.subarray(0, offsets[rows]) };
+  }
   const offsets = new Int32Array(rows + 1);
   for (let row = 0; row < rows; row++) offsets[row + 1] = offsets[row] + textLength(vector, row);
 
