@@ -14,6 +14,8 @@ import type { StreamContext } from './stream-context.ts';
 
 /** A build that costs less than this many rows is done before a slice could hear of it. */
 const MAX_INLINE_COST = 16_384;
+/** Up to here, one slice is done with all the phases before several would have had word of each. */
+const MAX_SEQUENCE_COST = 131_072;
 
 export interface TableSource extends Omit<TableInput, 'rows'> {
   readonly rows: SavedShare;
@@ -49,7 +51,12 @@ export async function runBuild<T>(plan: () => Build<T>, context: StreamContext):
   context.signal.throwIfAborted();
   const build = plan();
   if (build.cost <= MAX_INLINE_COST) return buildNow(build);
-  for (const steps of build.phases) await context.runJob({ kind: 'build' }, steps);
+  const phases = build.phases.filter((steps) => steps.length > 0);
+  if (build.cost <= MAX_SEQUENCE_COST || phases.every((steps) => steps.length === 1)) {
+    await context.runJob({ kind: 'build' }, [{ kind: 'sequence', steps: phases.flat() }]);
+  } else {
+    for (const steps of phases) await context.runJob({ kind: 'build' }, steps);
+  }
   return build.result();
 }
 

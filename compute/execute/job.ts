@@ -2,9 +2,11 @@ import { Miss } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { JobControl } from '../slice/job-control.ts';
+import { packMorsel } from '../slice/pack-morsels.ts';
 import type {
   Morsel,
   Outcome,
+  PackedMorsel,
   Progress,
   SegmentResult,
   SliceTimes,
@@ -34,6 +36,7 @@ export class Job {
   readonly morsels: Morsel[] = [];
   /** Resolves when the job is sealed or stopped and every slice has let go. It never rejects. */
   readonly ended: Promise<readonly SliceResult[]>;
+  private readonly packed: PackedMorsel[] = [];
   private readonly id = ++lastJobId;
   private readonly control: JobControl;
   private readonly unengaged: SliceThread[];
@@ -66,9 +69,13 @@ export class Job {
   }
 
   /** `sealed` says that these morsels are the last. */
-  add(morsels: readonly Morsel[], sealed: boolean): void {
+  add(added: readonly Morsel[], sealed: boolean): void {
     if (this.stopped) return;
-    for (const morsel of morsels) this.morsels.push(morsel);
+    for (const morsel of added) {
+      this.morsels.push(morsel);
+      this.packed.push(packMorsel(morsel));
+    }
+    const morsels = this.packed.slice(this.packed.length - added.length);
     this.sealed = sealed;
     try {
       for (const slice of this.active)
@@ -101,7 +108,7 @@ export class Job {
   }
 
   private engage(slice: SliceThread): void {
-    const { id: job, morsels, sealed } = this;
+    const { id: job, packed: morsels, sealed } = this;
     const { work, code } = this.spec;
     if (work.kind === 'segment' && code !== undefined) slice.ensureCode(work.codeHash, code);
     slice.open(

@@ -14,6 +14,7 @@ import type { Constant, SinkSpec } from '../../shared/task/stream-task.ts';
 import type { WindowSpec } from '../../shared/task/window-spec.ts';
 import type { FileGroup, Written } from '../../shared/task/write-spec.ts';
 import type { Batch } from '../../shared/vectors/vector.ts';
+import type { VectorAddress } from '../scan/addresses.ts';
 import type { ScanMorsel, ScanReceipt } from '../scan/scan.ts';
 import type { Run } from '../sort/runs.ts';
 import type { SavedChunk, SavedShare } from '../spill/saved-rows.ts';
@@ -56,8 +57,18 @@ export interface SavedMorsel {
 
 export type Morsel = { readonly kind: 'scan'; readonly scan: ScanMorsel } | SavedMorsel | BuildStep;
 
+/** A scan's morsel whose columns are all cached, as it travels. */
+export type CachedMorsel = [
+  id: string,
+  rows: number,
+  runs: number[] | null,
+  ...columns: VectorAddress[],
+];
+
+export type PackedMorsel = Morsel | CachedMorsel;
+
 export interface MoreMorsels {
-  readonly morsels: readonly Morsel[];
+  readonly morsels: readonly PackedMorsel[];
   /** No more will follow. */
   readonly sealed: boolean;
 }

@@ -45,9 +45,10 @@ function decodeTimerOf({ sieve, isSieved }: ScanMorsel): string {
 }
 
 function piecesIn(batch: Batch, runs: RowRanges): Piece[] {
-  return Array.from({ length: runs.length / 2 }, (_, run) => {
-    return { batch, start: runs[2 * run], end: runs[2 * run + 1] };
-  });
+  const pieces: Piece[] = [];
+  for (let at = 0; at < runs.length; at += 2)
+    pieces.push({ batch, start: runs[at], end: runs[at + 1] });
+  return pieces;
 }
 
 /** Drives a compiled segment from its source's morsels to its sink. */

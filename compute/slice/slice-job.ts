@@ -4,12 +4,13 @@ import { Stopped, stoppableBy } from '../../shared/errors/stop-check.ts';
 import { processClock } from '../../shared/task/timers.ts';
 import { spillReads } from '../spill/spilled-chunk.ts';
 import type { JobControl } from './job-control.ts';
-import type { MoreMorsels, Morsel, Outcome, Pause, SliceTimes } from './protocol.ts';
+import { unpackMorsel } from './pack-morsels.ts';
+import type { MoreMorsels, Outcome, PackedMorsel, Pause, SliceTimes } from './protocol.ts';
 import type { Runner, Steps } from './runner.ts';
 
 /** One slice's part in a job: it claims morsels until there are none, a turn at a time. */
 export class SliceJob {
-  private readonly morsels: Morsel[] = [];
+  private readonly morsels: PackedMorsel[] = [];
   private sealed = false;
   private activeMs = 0;
   private spillReadMs = 0;
@@ -97,7 +98,7 @@ export class SliceJob {
       if (index !== undefined) {
         this.startedAt ??= processClock();
         this.runner ??= this.open();
-        yield* this.runner.run(this.morsels[index], index);
+        yield* this.runner.run(unpackMorsel(this.morsels[index]), index);
         yield;
       } else if (this.sealed) {
         return yield* this.runner?.finish?.() ?? [];

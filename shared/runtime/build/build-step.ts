@@ -12,7 +12,8 @@ export type BuildStep =
   | LinkStep
   | CodeStep
   | FilterStep
-  | RankStep;
+  | RankStep
+  | { readonly kind: 'sequence'; readonly steps: readonly BuildStep[] };
 
 /** A structure whose memory is laid out, and the work that will fill it. */
 export interface Build<T> {
@@ -40,6 +41,11 @@ export function* runBuildStep(step: BuildStep): Generator<undefined, void, void>
       return yield* setKeyBits(step);
     case 'rank':
       return yield* rankKeys(step);
+    case 'sequence':
+      for (const each of step.steps) {
+        yield* runBuildStep(each);
+        yield;
+      }
   }
 }
 
