@@ -43,6 +43,10 @@ export function maskTestOf(term: Term, columns: Columns): MaskTest | undefined {
       const vector = inner.op === 'isNull' ? vectorOf(inner.args[0]) : undefined;
       return vector && exact((mask) => js`${mask}.keepValid(${vector})`);
     }
+    case 'isNull': {
+      const vector = vectorOf(term.args[0]);
+      return vector && exact((mask) => js`${mask}.keepNull(${vector})`);
+    }
     case 'keyFilter':
     case 'in': {
       const vector = fitsLanes(term.args[0].class) ? vectorOf(term.args[0]) : undefined;

@@ -8,6 +8,7 @@ import type { Row } from '../values/evaluate.ts';
 import { hashKeys } from '../values/hash.ts';
 import { loadValid, loadValue, storeValid, storeValue, type VectorRef } from '../values/storage.ts';
 import { type Value, validBit } from '../values/value.ts';
+import { findRunHeads } from './run-heads.ts';
 
 interface Table {
   readonly name: Code;
@@ -51,17 +52,25 @@ export class GroupLookUp {
   }
 
   assign(wanted: Wanted): void {
-    const { driver, texts, groupOf } = this;
     const { name } = this.table;
-    driver.run(js`${name}.reserve(${wanted.count})`);
-    if (texts.size === 0) {
-      const inTable = () => {
-        if (this.table.isPartial) this.findByRuns(wanted);
-        else this.hashAndFind(wanted);
-      };
-      this.either(inTable, () => this.findWithoutTable(wanted, false));
+    this.driver.run(js`${name}.reserve(${wanted.count})`);
+    if (this.texts.size > 0) {
+      this.byRuns(wanted, (rows) => this.findWithText(rows));
       return;
     }
+    const inTable = (rows: Wanted) => {
+      this.hash(rows);
+      this.findInTable(rows, false);
+    };
+    this.either(
+      () => this.byRuns(wanted, inTable),
+      () => this.findWithoutTable(wanted, false),
+    );
+  }
+
+  private findWithText(wanted: Wanted): void {
+    const { driver, texts, groupOf } = this;
+    const { name } = this.table;
     const find = (rows: Wanted, guesses: boolean) =>
       this.either(
         () => this.findInTable(rows, guesses),
@@ -82,39 +91,25 @@ export class GroupLookUp {
     driver.when(js`${count} > 0`, () => find({ positions: js`${guesses}.mistaken`, count }, false));
   }
 
-  private hashAndFind(wanted: Wanted, rows?: Code): void {
-    this.hash(wanted, rows);
-    this.findInTable(wanted, false);
-  }
-
-  /** While the rows come in long runs of one key, as times do, only the first of each is looked up. */
-  private findByRuns(wanted: Wanted): void {
+  /** While the rows come in runs of one key, as an order's lines do, it `find`s only the first of each. */
+  private byRuns(wanted: Wanted, find: (rows: Wanted) => void): void {
     const { driver, keys, groupOf } = this;
+    const isComputed = (index: number) => columnAt(keys.columns, index).written;
+    if (!this.table.isPartial || [...this.texts.keys()].some(isComputed)) {
+      find(wanted);
+      return;
+    }
     const policy = js`${this.table.name}.policy`;
     const heads = driver.indexes('heads');
-    const findHeads = driver.module.kernel('findHeads', (code) => {
-      const found = code.variable('found', 1);
-      code.assign(js`${code.share(heads)}[0]`, 0);
-      code.forRange('at', { start: 1, end: code.parameter('count', keys.count) }, (at) => {
-        const [own, before] = [at, code.constant('before', js`${at} - 1`)].map((position) =>
-          this.keysOf(rowAt(code, keys.columns, position)),
-        );
-        const same = own.map((key, index) => notDistinct(key, before[index]));
-        code.when(js`${same.reduce((a, b) => js`${a} & ${b}`)} === 0`, () =>
-          code.assign(js`${heads}[${found}++]`, at),
-        );
-      });
-      return js`Math.min(${found}, ${code.parameter('count', keys.count)})`;
-    });
-    const isInRuns = driver.constant(
-      'isInRuns',
-      js`${policy}.hasLongRuns && ${wanted.count} === ${keys.count}`,
-    );
+    const isWhole = driver.constant('isWhole', js`${wanted.count} === ${keys.count}`);
+    const isInRuns = driver.constant('isInRuns', js`${policy}.hasLongRuns && ${isWhole}`);
+    const findHeads = findRunHeads(driver, keys, heads);
     const count = driver.constant('count', js`${isInRuns} ? ${findHeads} : ${wanted.count}`);
     const before = driver.constant('runs', js`${policy}.runs`);
-    const positions = js`${isInRuns} ? ${heads} : ${wanted.positions}`;
-    this.hashAndFind({ positions, count }, js`${isInRuns} ? ${count} : ${keys.count}`);
-    driver.run(js`${policy}.noteRuns(${policy}.runs - ${before}, ${keys.count})`);
+    find({ positions: js`${isInRuns} ? ${heads} : ${wanted.positions}`, count });
+    driver.when(isWhole, () =>
+      driver.run(js`${policy}.noteRuns(${policy}.runs - ${before}, ${keys.count})`),
+    );
     driver.when(isInRuns, () =>
       driver.run(js`${rt.spreadHeads}(${heads}, ${count}, ${groupOf}, ${keys.count})`),
     );
@@ -163,8 +158,8 @@ export class GroupLookUp {
     }
   }
 
-  /** `rows` is how many count towards the runs, but for those that repeat the hash before them. */
-  private hash(wanted: Wanted, rows = this.keys.count): void {
+  /** It also counts the runs: the rows that do not repeat the hash before them. */
+  private hash(wanted: Wanted): void {
     const { driver } = this;
     const { name } = this.table;
     const repeats = driver.count('hashKeys', (code) => {
@@ -181,7 +176,7 @@ export class GroupLookUp {
       });
       return repeats;
     });
-    driver.run(js`${name}.policy.runs += ${rows} - ${repeats}`);
+    driver.run(js`${name}.policy.runs += ${wanted.count} - ${repeats}`);
   }
 
   private findInTable(wanted: Wanted, guesses: boolean): void {

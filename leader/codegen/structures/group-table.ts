@@ -107,7 +107,7 @@ export class GroupTable {
     });
   }
 
-  /** Looks up only the rows whose code has not been seen. */
+  /** Looks up only one row for each code that has not been seen. */
   private recallOrLookUp(keys: Rows, groupOf: Code, codes: Codes): void {
     const { driver } = this;
     const memo = driver.module.setup.constant(
@@ -133,9 +133,18 @@ export class GroupTable {
       });
       return missing;
     });
-    const count = driver.constant('count', js`${suits} ? ${recall} : ${keys.count}`);
-    this.lookUp(keys, groupOf, js`${suits} ? ${unknown} : ${rt.FIRST_ROWS}`, count);
-    driver.when(suits, () => driver.run(js`${memo}.learn(${unknown}, ${count}, ${groupOf})`));
+    const missing = driver.constant('missing', js`${suits} ? ${recall} : ${keys.count}`);
+    driver.when(js`${missing} > 0`, () => {
+      const firsts = driver.indexes('firsts');
+      const pick = js`${memo}.pickFirsts(${unknown}, ${missing}, ${firsts})`;
+      const count = driver.constant('count', js`${suits} ? ${pick} : ${missing}`);
+      this.lookUp(keys, groupOf, js`${suits} ? ${firsts} : ${rt.FIRST_ROWS}`, count);
+      driver.when(suits, () => {
+        driver.run(js`${memo}.learn(${firsts}, ${count}, ${groupOf})`);
+        driver.run(js`${memo}.recall(${unknown}, ${missing}, ${groupOf})`);
+      });
+    });
+    driver.run(js`${this.name}.policy.runs += ${keys.count} - ${missing}`);
   }
 }
 

@@ -8,6 +8,8 @@ const MAX_NUMBER_CODES = 1 << 20;
 // Dictionaries change with each morsel, and the memo is then wiped.
 const MAX_TEXT_CODES = 1 << 18;
 const MAX_PLAIN_CODES = (1 << 16) + 1;
+/** Stands for a code's group while that is being looked up. */
+const PICKED = -1;
 
 /** The bits of an outcome. */
 export const TRUE = 1;
@@ -76,9 +78,28 @@ export class GroupMemo {
     return true;
   }
 
-  learn(rows: Int32Array, count: number, groups: Int32Array): void {
+  /** Lists in `firsts` one of the unknown `rows` for each code, and counts those. `learn` follows. */
+  pickFirsts(rows: Int32Array, count: number, firsts: Int32Array): number {
     const { known, codes } = this;
-    for (let at = 0; at < count; at++) known[codes[rows[at]]] = groups[rows[at]] + 1;
+    let picked = 0;
+    for (let at = 0; at < count; at++) {
+      const code = codes[rows[at]];
+      firsts[picked] = rows[at];
+      picked += +(known[code] === 0);
+      known[code] = PICKED;
+    }
+    return picked;
+  }
+
+  learn(firsts: Int32Array, count: number, groups: Int32Array): void {
+    const { known, codes } = this;
+    for (let at = 0; at < count; at++) known[codes[firsts[at]]] = groups[firsts[at]] + 1;
+  }
+
+  /** Gives rows the groups that were learnt for their codes. */
+  recall(rows: Int32Array, count: number, groups: Int32Array): void {
+    const { known, codes } = this;
+    for (let at = 0; at < count; at++) groups[rows[at]] = known[codes[rows[at]]] - 1;
   }
 
   forget(): void {

@@ -13,7 +13,7 @@ const MIN_FOUND_SHARE = 0.15;
 const MAX_RECENT_GROUPS = 28_000;
 /** The input may change its nature, so the table gets another trial after this many groups. */
 const GROUPS_BETWEEN_TRIALS = 2_000_000;
-const LONG_RUN_ROWS = 16;
+const LONG_RUN_ROWS = 5;
 
 /** A stretch of input in which the table about doubled. */
 interface Stretch {

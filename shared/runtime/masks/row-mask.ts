@@ -71,6 +71,11 @@ export class RowMask {
     if (validity) this.keepIntegers(validity, 1, 1, 0);
   }
 
+  keepNull({ validity }: Vector): void {
+    if (validity) this.keepIntegers(validity, 0, 0, 0);
+    else this.kept = 0;
+  }
+
   /** For a narrow class. The bounds are whole or infinite, and count as inside. */
   keepRange(vector: FixedVector, low: number, high: number, outside: boolean): void {
     this.keepValid(vector);
