@@ -24,6 +24,7 @@ import { pushJoinKeys } from './rules/push-join-keys.ts';
 import { rankPercentiles } from './rules/rank-percentiles.ts';
 import { removeDistincts } from './rules/remove-distincts.ts';
 import { removeSorts } from './rules/remove-sorts.ts';
+import { shareAggregates } from './rules/share-aggregates.ts';
 import { shareWindowSorts } from './rules/share-window-sorts.ts';
 import { simplifyBooleans } from './rules/simplify-booleans.ts';
 import { simplifyOuterJoins } from './rules/simplify-outer-joins.ts';
@@ -59,7 +60,7 @@ const RULES: readonly Rule[] = [
     required: true,
     apply: (plan, { ids }) => unnestSubqueries(plan, ids),
   },
-  { name: 'inline-shares', apply: inlineShares },
+  { name: 'inline-shares', apply: (plan, { ids }) => inlineShares(plan, ids) },
   { name: 'remove-sorts', apply: removeSorts },
   { name: 'simplify-outer-joins', apply: simplifyOuterJoins },
   { name: 'widen-offset-keys', apply: widenOffsetKeys },
@@ -96,6 +97,7 @@ const RULES: readonly Rule[] = [
     apply: (plan, it) => pushJoinKeys(plan, it.estimator(plan), it.ids),
   },
   { name: 'order-conjuncts', apply: (plan, it) => orderConjuncts(plan, it.estimator(plan)) },
+  { name: 'share-aggregates', apply: (plan, { ids }) => shareAggregates(plan, ids) },
   { name: 'limit-sorts', apply: limitSorts },
   {
     name: 'hoist-common-subexpressions',

@@ -79,8 +79,12 @@ export const CASES = {
     fires: {
       'the other reader is gone': `WITH big AS (SELECT i_id FROM 'items' WHERE i_size > 5)
         SELECT i_id FROM big WHERE 1 = 1 OR EXISTS (SELECT 1 FROM big)`,
+      'a join that multiplies its rows': `WITH pairs AS (SELECT a.s_item, b.s_day FROM 'sales' a JOIN 'sales' b USING (s_customer))
+        SELECT s_day FROM pairs WHERE s_item = 1 UNION ALL SELECT s_day FROM pairs WHERE s_item = 2`,
     },
     holds: {
+      'each reader would draw other numbers': `WITH pairs AS (SELECT random() AS r FROM 'sales' a JOIN 'sales' b USING (s_customer))
+        SELECT r FROM pairs UNION ALL SELECT r FROM pairs`,
       'two readers': `WITH big AS (SELECT i_id FROM 'items') SELECT i_id FROM big UNION ALL SELECT i_id FROM big`,
       'a reader in every round of a recursion': `WITH RECURSIVE big AS (SELECT i_id, i_size FROM 'items'),
         r(n) AS (SELECT 1 UNION SELECT i_size FROM r JOIN big ON i_id = n)
@@ -268,8 +272,12 @@ export const CASES = {
       'by the key before the names': `SELECT c_name, t_name, sum(s_price), count(*) FROM 'sales', 'customers', 'cities'
         WHERE s_customer = c_id AND c_city = t_id GROUP BY c_name, t_name`,
       'a count for each kept row': `SELECT c_id, count(s_item) FROM 'customers' LEFT JOIN 'sales' ON s_customer = c_id GROUP BY c_id`,
+      'conditions on the other side': `SELECT sum(CASE WHEN i_size = 1 THEN s_price END), count(*) FILTER (i_size = 2)
+        FROM 'sales' JOIN 'items' ON s_item = i_id`,
     },
     holds: {
+      'a condition on both sides': `SELECT sum(CASE WHEN i_size = s_count THEN s_price END) FROM 'sales' JOIN 'items' ON s_item = i_id`,
+      'the other rows count too': `SELECT min(CASE WHEN i_size = 1 THEN s_price ELSE 0 END) FROM 'sales' JOIN 'items' ON s_item = i_id`,
       'a padded row counts': `SELECT c_id, count(*) FROM 'customers' LEFT JOIN 'sales' ON s_customer = c_id GROUP BY c_id`,
       'narrow keys': `SELECT c_city, sum(s_price) FROM 'sales' JOIN 'customers' ON s_customer = c_id GROUP BY c_city`,
       'nothing to group the side by': `SELECT c_name, c_name || c_name, count(*) FROM 'sales', 'customers' GROUP BY ALL`,
@@ -332,6 +340,21 @@ export const CASES = {
     },
     holds: {
       'a division stays behind its guard': `SELECT s_day FROM 'sales' WHERE s_count <> 0 AND 9 / s_count = 1`,
+    },
+  },
+  'share-aggregates': {
+    fires: {
+      'other calls on the same rows': `SELECT (SELECT count(*) FROM 'sales' WHERE s_count < 5),
+        (SELECT max(s_price) FROM 'sales' WHERE s_count < 5)`,
+      'a join with its own key filter': `SELECT s_day, sum(s_price) FROM 'sales' JOIN 'items' ON s_item = i_id WHERE i_size = 1 GROUP BY 1
+        UNION ALL SELECT s_day, min(s_price) FROM 'sales' JOIN 'items' ON s_item = i_id WHERE i_size = 1 GROUP BY 1`,
+    },
+    holds: {
+      'other rows': `SELECT (SELECT count(*) FROM 'sales' WHERE s_count < 5), (SELECT count(*) FROM 'sales' WHERE s_count < 6)`,
+      'other keys': `SELECT s_item FROM 'sales' GROUP BY 1 UNION ALL SELECT s_count FROM 'sales' GROUP BY 1`,
+      'a volatile filter': `SELECT (SELECT count(*) FROM 'sales' WHERE random() < 0.5), (SELECT count(*) FROM 'sales' WHERE random() < 0.5)`,
+      'a key filter from above': `SELECT n FROM (SELECT s_item, count(*) AS n FROM 'sales' GROUP BY 1) a JOIN 'items' ON s_item = i_id
+        WHERE i_size = 1 UNION ALL SELECT count(*) FROM 'sales' GROUP BY s_item`,
     },
   },
   'limit-sorts': {

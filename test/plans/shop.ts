@@ -29,12 +29,12 @@ const TABLES = {
   stock: [20_000, ['k_item', INTEGER, range(1, 5000)], ['k_day', DATE, range(18_262, 19_722)]],
 };
 
+const SOURCES = new Map(
+  Object.entries(TABLES).map(([name, [rowCount, ...fields]]) => {
+    const columns = fields.map(([field, type, statistics]) => ({ name: field, type, statistics }));
+    return [name, { name, rowCount, columns, version: {} }];
+  }),
+);
+
 /** The metadata of one table of an imaginary shop. */
-export function shopTable(name) {
-  const [rowCount, ...columns] = TABLES[name];
-  return {
-    name,
-    rowCount,
-    columns: columns.map(([column, type, statistics]) => ({ name: column, type, statistics })),
-  };
-}
+export const shopTable = (name) => SOURCES.get(name);

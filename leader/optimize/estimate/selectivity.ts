@@ -18,11 +18,12 @@ export function selectivity(conjuncts: readonly Expr[], lookup: ColumnLookup): n
   return testsOf(conjuncts).reduce((all, test) => all * selectivityOfTest(test, lookup), 1);
 }
 
-/** Groups the bounds on one column, which are anything but independent. Others stand alone. */
+/** Groups the bounds on one column, and the lists of its values: they are anything but independent. */
 export function testsOf(conjuncts: readonly Expr[]): Expr[][] {
-  const tests = new Map<ColumnId | Expr, Expr[]>();
+  const tests = new Map<ColumnId | string | Expr, Expr[]>();
   for (const conjunct of conjuncts) {
-    const key = boundOf(conjunct)?.column ?? conjunct;
+    const listed = listedColumn(conjunct);
+    const key = listed === undefined ? (boundOf(conjunct)?.column ?? conjunct) : `list ${listed}`;
     tests.set(key, [...(tests.get(key) ?? []), conjunct]);
   }
   return [...tests.values()];
@@ -32,7 +33,18 @@ export function testsOf(conjuncts: readonly Expr[]): Expr[][] {
 export function selectivityOfTest(test: readonly Expr[], lookup: ColumnLookup): number {
   const bounds = test.flatMap((conjunct) => boundOf(conjunct) ?? []);
   if (bounds.length > 0) return ofRange(bounds, lookup(bounds[0].column));
-  return ofCondition(test[0], lookup);
+  return Math.min(...test.map((conjunct) => ofCondition(conjunct, lookup)));
+}
+
+/** The column, if the condition is that it has one of some values. */
+function listedColumn(expr: Expr): ColumnId | undefined {
+  if (expr.kind === 'or') {
+    const [first, ...others] = expr.args.map(listedColumn);
+    return others.every((other) => other === first) ? first : undefined;
+  }
+  const isEquality = expr.kind === 'compare' && expr.op === '=' && expr.right.kind === 'literal';
+  const value = isEquality ? expr.left : expr.kind === 'in' ? expr.value : undefined;
+  return value?.kind === 'column' ? value.id : undefined;
 }
 
 interface Bound {
