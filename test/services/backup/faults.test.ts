@@ -7,6 +7,7 @@ import { restore } from '../../../leader/backup/restore.ts';
 import { takeBackup } from '../../../leader/backup/take-backup.ts';
 import { verify } from '../../../leader/backup/verify.ts';
 import { CatalogLog } from '../../../leader/catalog/catalog-log.ts';
+import { entryPath } from '../../../leader/catalog/log-file.ts';
 import { localWritable } from '../../../shared/storage/local-writable.ts';
 import { shoal } from '../../harness/cli.ts';
 import { diskFaults } from '../../harness/disk-faults.ts';
@@ -198,6 +199,17 @@ describe('a backup', () => {
 });
 
 describe('a restore', () => {
+  test("brings back any catalog object, under the catalog's format version for it", async () => {
+    const [root, backup, restored] = [tempDir(), tempDir(), tempDir()];
+    const log = await openAsLeader(root);
+    const object = { kind: 'attachment', id: 'a', name: 'crm', type: 'postgres', sealed: 'x' };
+    await log.commit('attach', () => [{ id: 'a', object, definedBy: 'attach' }]);
+    await backUp(backup, root);
+    await restoreTo(restored, backup);
+    expect((await openAsLeader(restored)).known.live()).toEqual(log.known.live());
+    expect(JSON.parse(fs.readFileSync(entryPath(restored, 1), 'utf8')).formatVersion).toBe(3);
+  });
+
   test('refuses a place that is in use, and one that is no backup', async () => {
     const backup = await newBackup();
     for (const [to, from, refusal] of [
