@@ -8,8 +8,8 @@ import { decodeLogFile, encodeLogFile, entryPath } from './log-file.ts';
 import { DEFAULT_SCHEMA } from './objects.ts';
 
 const BUCKET_COUNT = 16;
-/** The file that marks a place as a backup. */
-export const BACKUP_LABEL = 'shoal-backup.jsonl';
+/** The file that marks a place as a backup. On S3 a leader has keys only for its own folders. */
+export const BACKUP_LABEL = 'catalog/backup.jsonl';
 
 /** Gives the first entry, which is another leader's if that one was quicker. */
 export async function createWarehouse(root: string, storage: WritableStorage): Promise<Uint8Array> {
