@@ -41,9 +41,16 @@ const BUNDLED =
 /** Bundling turns each top-level const into a var, which V8 then loads and checks in hot loops. */
 function withConstants(bundle) {
   const modules = bundle.split(/^(?=\/\/ \S+\.[cm]?[jt]s$)/m);
-  const isOurs = (module) => !/^.*node_modules/.test(module);
-  const restore = (module) => module.replace(/^var (?=[A-Z][A-Z\d_]* = )/gm, 'const ');
-  return modules.map((module) => (isOurs(module) ? restore(module) : module)).join('');
+  return modules.map(restoreConstants).join('');
+}
+
+/** Those in capitals, and scratch arrays. Bundling may have put a number after a name. */
+function restoreConstants(module) {
+  const path = /^\/\/ ((?:leader|compute|shared)\/\S+\.ts)$/m.exec(module)?.[1];
+  if (!path) return module;
+  const arrays = readFileSync(path, 'utf8').matchAll(/^const (\w+) = new \w+Array\(/gm);
+  const names = ['[A-Z][A-Z\\d_]*', ...Array.from(arrays, ([, name]) => `${name}\\d*`)];
+  return module.replace(new RegExp(`^var (?=(?:${names.join('|')}) = )`, 'gm'), 'const ');
 }
 
 /** Gives the paths of the files that went in. */

@@ -1,7 +1,9 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { defined } from '../../shared/errors/assert.ts';
+import { deskOffset, ROOMS } from '../../shared/memory/annex.ts';
 import { GarbageWatch } from '../../shared/memory/garbage-watch.ts';
 import { Pool } from '../../shared/memory/pool.ts';
+import { placeDesk } from '../../shared/runtime/compiled/desk.ts';
 import { enterSlabs } from '../../shared/wasm/sites.ts';
 import { SpillSpace } from '../spill/spill-space.ts';
 import { type FromSlice, RECLAIM } from './protocol.ts';
@@ -11,6 +13,8 @@ const port = defined(parentPort, 'node for this slice');
 const post = (message: FromSlice) => port.postMessage(message);
 const pool = new Pool(workerData.pool);
 enterSlabs(pool.handle.slabs, workerData.index);
+if (workerData.index < ROOMS)
+  placeDesk(pool.firstSlab, deskOffset(pool.firstSlab, workerData.index));
 const answer = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
 
 // The one time that a slice waits: the other choice is to fail a query while caches hold the pool.

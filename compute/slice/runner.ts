@@ -8,6 +8,8 @@ export type Steps = Generator<'wait' | undefined, void, void>;
 /** One kind of work, as one slice does it. */
 export interface Runner {
   run(morsel: Morsel, index: number): Steps;
+  /** Before each of its turns: other jobs may have run since the last. */
+  resume?(): void;
   /** After the last morsel, unless the job was stopped. */
   finish?(): Steps;
   result?(): SegmentResult;

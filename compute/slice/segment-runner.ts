@@ -85,6 +85,11 @@ export class SegmentRunner implements Runner {
       control,
       report,
     });
+    this.resume();
+  }
+
+  resume(): void {
+    this.instance.seat?.take();
   }
 
   run(morsel: Morsel, index: number): Steps {
@@ -113,6 +118,7 @@ export class SegmentRunner implements Runner {
   }
 
   close(): void {
+    this.instance.seat?.leave();
     this.morselScratch.clear();
     this.scratch.clear();
   }

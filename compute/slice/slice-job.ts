@@ -79,6 +79,7 @@ export class SliceJob {
   }
 
   private workUntil(deadline: number): 'ready' | 'wait' | undefined {
+    this.runner?.resume?.();
     try {
       while (!this.control.isStopped()) {
         const step = this.steps.next();

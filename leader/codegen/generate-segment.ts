@@ -91,7 +91,7 @@ export function generateSegment(descriptor: Descriptor): string {
     js`counters: () => [${report}]`,
     js`dropped: () => ${dropped ?? js`undefined`}`,
   ]);
-  setup.run(js`return { push: ${name}, endMorsel, finish, ${counts} }`);
+  setup.run(js`return { seat: ${module.seat()}, push: ${name}, endMorsel, finish, ${counts} }`);
   return module.source();
 }
 

@@ -105,6 +105,7 @@ export async function* runLeaderSegment(
   };
   async function* collect(work: Resumable): AsyncGenerator<Batch> {
     let start = performance.now();
+    instance.seat?.take();
     for (const selection of work) {
       if (selection) output.append(selection);
       if (output.rows < OUTPUT_ROWS && !run.turns.isOver) continue;
@@ -112,6 +113,7 @@ export async function* runLeaderSegment(
       if (output.rows >= OUTPUT_ROWS) yield output.take();
       if (run.turns.isOver) await run.turns.next();
       start = performance.now();
+      instance.seat?.take();
     }
     charge(start);
     if (output.rows > 0) yield output.take();
@@ -123,6 +125,7 @@ export async function* runLeaderSegment(
     }
     yield* collect(instance.finish());
   } finally {
+    instance.seat?.leave();
     const counted = instance.counters();
     for (const [at, counters] of counted.entries()) {
       run.profile.count(specializer.counted[at], counters);

@@ -1,4 +1,4 @@
-// A slab ends in an annex: a room for each slice, and then the slab's mark. WebAssembly sees one
+// A slab ends in an annex: a room and a desk for each slice, and then the slab's mark. WebAssembly sees one
 // memory at a time, so a kernel that works on a slab in place keeps its small things there.
 
 export interface Slab {
@@ -13,7 +13,8 @@ declare const WebAssembly: {
 export const WASM_PAGE_BYTES = 64 * 1024;
 export const ROOM_BYTES = 4 * WASM_PAGE_BYTES;
 export const ROOMS = 256;
-const ANNEX_BYTES = ROOMS * ROOM_BYTES + WASM_PAGE_BYTES;
+export const DESK_BYTES = 4 * WASM_PAGE_BYTES;
+const ANNEX_BYTES = ROOMS * (ROOM_BYTES + DESK_BYTES) + WASM_PAGE_BYTES;
 
 export function sharedMemory(bytes: number): Slab {
   const pages = bytes / WASM_PAGE_BYTES;
@@ -29,6 +30,11 @@ export function createSlab(bytes: number): Slab {
 /** Where its pages end and its annex starts. */
 export function pagedBytes(slab: ArrayBuffer): number {
   return slab.byteLength - ANNEX_BYTES;
+}
+
+/** For a slice that has a room. */
+export function deskOffset(slab: ArrayBuffer, slice: number): number {
+  return pagedBytes(slab) + ROOMS * ROOM_BYTES + slice * DESK_BYTES;
 }
 
 /** Each message gives a thread another object for the same slab, so identity does not tell. */

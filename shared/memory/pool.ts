@@ -91,6 +91,11 @@ export class Pool {
     this.slabs = handle.slabs.map((slab) => slab.buffer);
   }
 
+  /** Where queries' memory starts. */
+  get firstSlab(): ArrayBuffer {
+    return this.slabs[this.zones[1] / SLAB_PAGES];
+  }
+
   /** Without an owner, makes one that no thread has used, and that no query pays for. */
   scope(owner = this.pages.newOwner(NO_ACCOUNT), meter?: PoolMeter): Scope {
     return new PoolScope(owner, this.pages, (bytes) => this.claim(bytes, owner), meter);

@@ -2,6 +2,7 @@ import type { Allocator } from '../memory/allocator.ts';
 import type { Counters } from '../task/stream-report.ts';
 import type { Constant } from '../task/stream-task.ts';
 import type { Batch, Selection } from '../vectors/vector.ts';
+import type { Seat } from './compiled/desk.ts';
 import type { JoinTable, KeyFilter } from './join-table.ts';
 
 /** Starts the name of each generated function that loops over batches rather than rows. */
@@ -35,6 +36,8 @@ export type Sieve = (rows: Int32Array, count: number) => void;
 
 /** One slice's run of a compiled segment. One `Resumable` is under way at a time. */
 export interface SegmentInstance {
+  /** Set if it keeps row numbers on its thread's desk. */
+  readonly seat?: Seat;
   /**
    * Feeds rows `start` to `end` of a batch of any size. A morsel may take several pushes. With a
    * `sieve`, the rows that pass the first step, a filter, go there and no further.

@@ -1,9 +1,11 @@
+import { DESK_LISTS } from '../../../shared/runtime/compiled/desk.ts';
+import { BATCH_ROWS } from '../../../shared/vectors/vector.ts';
 import { Block } from './block.ts';
-import { type Code, type Hole, js, list, Names, type Word } from './code.ts';
+import { type Code, type Hole, js, list, Names, rt, type Word } from './code.ts';
 
 /**
- * A hot function at the top level of its module. It closes over nothing and takes its arrays and
- * constants as arguments, so its machine code serves every later run.
+ * A hot function at the top level of its module. It closes over nothing of a run, whose arrays
+ * and constants are its arguments, so its machine code serves every later run.
  */
 export class Kernel extends Block {
   readonly module: Module;
@@ -16,6 +18,7 @@ export class Kernel extends Block {
 
   /** Makes an expression of the caller's scope visible here. It is evaluated at each call. */
   parameter<T extends string>(hint: Word<T>, argument: Code): Code {
+    if (this.module.isAtTopLevel(argument)) return argument;
     const known = this.parameters.get(argument.text);
     if (known) return known.name;
     const name = this.names.fresh<T>(hint);
@@ -35,7 +38,7 @@ export class Kernel extends Block {
 
   /** Makes a variable of the module's set-up visible here, under the same name. */
   share(name: Code): Code {
-    this.parameters.set(name.text, { name, argument: name });
+    if (!this.module.isAtTopLevel(name)) this.parameters.set(name.text, { name, argument: name });
     return name;
   }
 
@@ -48,11 +51,37 @@ export class Kernel extends Block {
   }
 }
 
-/** Kernels, then `open(inputs)`, whose body is the set-up. */
+/** Lists on the desk, kernels, then `open(inputs)`, whose body is the set-up. */
 export class Module {
   readonly names = new Names();
   readonly setup = new Block(this.names);
   readonly kernels: Code[][] = [];
+  private readonly top = new Block(this.names);
+  private readonly topNames = new Set([rt.FIRST_ROWS.text]);
+  private batchLists = 0;
+  private hasMask = false;
+
+  isAtTopLevel({ text }: Code): boolean {
+    return this.topNames.has(text);
+  }
+
+  /** An array with an index for each row of a batch. */
+  batchList<T extends string>(hint: Word<T>): Code {
+    return this.batchLists < DESK_LISTS
+      ? this.atTopLevel<T>(hint, js`${rt.batchList}(${this.batchLists++})`)
+      : this.setup.constant<T>(hint, js`memory.allocate(Int32Array, ${BATCH_ROWS})`);
+  }
+
+  /** For the rows of the segment's one mask. */
+  maskList(): Code {
+    this.hasMask = true;
+    return this.atTopLevel('listed', js`${rt.maskList}()`);
+  }
+
+  /** Call once all the lists are made. */
+  seat(): Code {
+    return js`new ${rt.Seat}(${this.batchLists}, ${this.hasMask}, memory)`;
+  }
 
   /** Generates a kernel, which returns what `body` does, and gives the call of it. */
   kernel<T extends string>(hint: Word<T>, body: (kernel: Kernel) => Hole | undefined): Code {
@@ -65,9 +94,15 @@ export class Module {
   /** The text of a script that leaves `open` in `exports`. */
   source(): string {
     const open = js`exports.open = function ({ constants, tables, keyFilters, memory, room }) {`;
-    const lines = [...this.kernels.flat(), open, ...this.setup.lines, js`};`];
+    const lines = [...this.top.lines, ...this.kernels.flat(), open, ...this.setup.lines, js`};`];
     const uses = [...new Set(lines.flatMap((line) => line.uses))].sort();
     const imports = `const { ${uses.join(', ')} } = runtime;`;
     return [imports, ...lines.map((line) => line.text)].join('\n');
+  }
+
+  private atTopLevel<T extends string>(hint: Word<T>, value: Code): Code {
+    const name = this.top.constant<T>(hint, value);
+    this.topNames.add(name.text);
+    return name;
   }
 }

@@ -2,14 +2,8 @@ import { MASK_ROWS } from '../../../shared/runtime/masks/row-mask.ts';
 import { BATCH_ROWS } from '../../../shared/vectors/vector.ts';
 import { type FilterStep, slotsRead, type Term, weightOf } from '../../specialize/descriptor.ts';
 import { type Code, js, rt } from '../fragments/code.ts';
-import {
-  type Columns,
-  type Frame,
-  forEachRow,
-  forEachRowUnrolled,
-  type Rows,
-} from '../tuples/rows.ts';
-import { Survivors } from '../tuples/survivors.ts';
+import { type Columns, forEachRow, forEachRowUnrolled, type Rows } from '../tuples/rows.ts';
+import { type IndexedFrame, Survivors } from '../tuples/survivors.ts';
 import { evaluate } from '../values/evaluate.ts';
 import { isTrue } from '../values/value.ts';
 import { maskTestOf } from './mask-tests.ts';
@@ -24,7 +18,7 @@ function isShort(term: Term): boolean {
   return isTest && !term.costly && weightOf(term) <= MAX_UNROLLED_WEIGHT;
 }
 
-/** A predicate, and when it has no more rows to drop. */
+/** A predicate, and, if it thins its rows in place, when it has no more to drop. */
 interface Pass {
   readonly predicate: Term;
   readonly isDone?: Code;
@@ -48,7 +42,8 @@ export function filterSource(step: FilterStep, source: Columns, context: StepCon
   const tests = step.predicates.map((predicate) => maskTestOf(predicate, source));
   if (!USES_MASKS || !tests.some(Boolean)) return false;
   const tally = tallyOf(step, context);
-  const mask = module.setup.constant('mask', js`new ${rt.RowMask}(memory)`);
+  const frame = { kind: 'indexed', indexes: module.maskList() } as const;
+  const mask = module.setup.constant('mask', js`new ${rt.RowMask}(${frame.indexes})`);
   // A new dictionary's entries are judged by the first rows, which a short run soon gets to.
   const hasEntries = step.predicates.some(({ op }) => op === 'perEntry');
   const size = driver.variable('size', hasEntries ? BATCH_ROWS : MASK_ROWS);
@@ -74,11 +69,10 @@ export function filterSource(step: FilterStep, source: Columns, context: StepCon
     context.countDropped(js`${rows} - ${mask}.kept`);
     driver.when(js`${mask}.kept === 0`, () => driver.run(js`yield`));
     driver.forEachBatch(0, js`${mask}.kept`, (from, count) => {
-      const indexes = driver.constant('selected', js`${mask}.rows.subarray(${from})`);
-      const frame: Frame = { kind: 'indexed', indexes };
+      driver.run(js`${mask}.bringForward(${from}, ${count})`);
       const columns = new Map([...source].map(([slot, column]) => [slot, { ...column, frame }]));
       const left = passes.filter((pass) => !exact.has(pass));
-      runPasses(left, { count, columns }, context, tally);
+      runPasses(left, { count, columns }, context, tally, frame);
     });
   });
   return true;
@@ -100,12 +94,18 @@ function tallyOf({ predicates }: FilterStep, { driver, report }: StepContext): T
 }
 
 /** Selects without a branch: every row is written, and only one that passes is counted. */
-function runPasses(passes: readonly Pass[], input: Rows, context: StepContext, tally: Tally): void {
+function runPasses(
+  passes: readonly Pass[],
+  input: Rows,
+  context: StepContext,
+  tally: Tally,
+  inPlace?: IndexedFrame,
+): void {
   const { driver } = context;
   const output = passes.reduce((rows, { predicate, isDone }, index): Rows => {
     const stillTested = slotsRead(passes.slice(index + 1).map((pass) => pass.predicate));
     const isNeeded = (slot: number) => stillTested.has(slot) || context.isNeeded(slot);
-    const survivors = new Survivors(driver, rows.columns, isNeeded);
+    const survivors = new Survivors(driver, rows.columns, isNeeded, inPlace);
     const call = driver.module.kernel('filter', (code) => {
       const kept = code.variable('kept', 0);
       const isUnrolled = index === 0 && !isDone && isShort(predicate);
@@ -117,7 +117,7 @@ function runPasses(passes: readonly Pass[], input: Rows, context: StepContext, t
     });
     const count = driver.constant('count', isDone ? js`${isDone} ? ${rows.count} : ${call}` : call);
     tally(predicate, js`${rows.count} - ${count}`);
-    return { count, columns: isDone ? survivors.unless(isDone, driver) : survivors.columns };
+    return { count, columns: survivors.columns };
   }, input);
   context.countDropped(js`${input.count} - ${output.count}`);
   driver.when(js`${output.count} > 0`, () => context.consume(driver, output));

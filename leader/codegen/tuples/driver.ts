@@ -39,7 +39,7 @@ export class Driver extends Block {
 
   /** An array with an index for each row of a batch, kept for the whole run. */
   indexes<T extends string>(hint: Word<T>): Code {
-    return this.module.setup.constant<T>(hint, js`memory.allocate(Int32Array, ${BATCH_ROWS})`);
+    return this.module.batchList<T>(hint);
   }
 
   /** A vector with room for one batch, kept for the whole run. */

@@ -7,6 +7,7 @@ import { CollectedLists } from './collected-lists.ts';
 import * as columns from './columns.ts';
 import * as compare from './compare.ts';
 import { countOnes } from './count-ones.ts';
+import { batchList, maskList, Seat } from './desk.ts';
 import * as groupTable from './group-table.ts';
 import { mayHaveKeyHash } from './key-hashes.ts';
 import * as limbs from './limbs.ts';
@@ -29,6 +30,9 @@ export const RUNTIME = {
   ...columns,
   ...compare,
   countOnes,
+  batchList,
+  maskList,
+  Seat,
   ...groupTable,
   mayHaveKeyHash,
   ...limbs,

@@ -1,4 +1,3 @@
-import type { Allocator } from '../../memory/allocator.ts';
 import {
   BATCH_ROWS,
   type FixedVector,
@@ -12,6 +11,8 @@ import { type MaskKernel, maskKernels, PLACES, SMALL_SET_BITS, WORD_ROWS } from 
 
 /** The most rows in a mask. Those that pass fill batches that one batch's survivors would not. */
 export const MASK_ROWS = 8 * BATCH_ROWS;
+/** Listing writes a little past the last row. */
+export const MASK_LIST_LENGTH = MASK_ROWS + WORD_ROWS;
 const MIN_SEARCHED_SHARE = 1 / 4;
 const MAX_ENTRIES = 8192;
 /** A set of up to this size goes to the column; the column's rows go to a larger one. */
@@ -49,15 +50,12 @@ const IN_SMALL_SET: MaskKernel[] = ['inSmallSet8', 'inSmallSet16', 'inSmallSet32
 export class RowMask {
   /** The rows that have passed so far. */
   kept = 0;
-  readonly rows: Int32Array;
   private site: Site<MaskKernel> | undefined;
   private first = 0;
   private count = 0;
   private words = 0;
 
-  constructor(memory: Allocator) {
-    this.rows = memory.allocate(Int32Array, MASK_ROWS + WORD_ROWS);
-  }
+  constructor(readonly rows: Int32Array) {}
 
   begin(first: number, count: number): void {
     this.site = undefined;
@@ -164,6 +162,11 @@ export class RowMask {
     const out = site.holds(rows) ? rows.byteOffset : site.room + SPOTS.first;
     site.kernels.listRows(site.room, this.words, places, this.first, out);
     if (!site.holds(rows)) rows.set(new Int32Array(site.bytes.buffer, out, kept));
+  }
+
+  /** Brings the listed rows of one batch to the front of `rows`. */
+  bringForward(first: number, count: number): void {
+    if (first > 0) this.rows.copyWithin(0, first, first + count);
   }
 
   private keepIntegers(values: Elements, low: number, high: number, flip: number): void {

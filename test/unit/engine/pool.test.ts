@@ -80,3 +80,15 @@ test('an array lies within one slab', () => {
   expect(a.buffer === b.buffer).toBe(false);
   expect(() => scope.allocate(Uint8Array, 1025 * MIB)).toThrow('no array can be larger than 1024');
 });
+
+test('in a large pool queries start in the slab of the cached columns, and go on elsewhere', () => {
+  const pool = Pool.create(5 * 1024 * MIB);
+  const [query, cache] = [pool.scopeIn(pool.openBudget()), pool.scope()];
+  const [first, cached] = [query, cache].map((scope) => scope.allocate(Uint8Array, MIB));
+  const large = query.allocate(Uint8Array, 600 * MIB);
+  const areInFirst = [first, cached, large].map(({ buffer }) => buffer === pool.firstSlab);
+  expect(areInFirst).toEqual([true, true, false]);
+  expect(pool.touchedBytes()).toBe(602 * MIB);
+  query.release();
+  expect(pool.usedBytes()).toBe(MIB);
+});

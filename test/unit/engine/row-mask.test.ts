@@ -4,7 +4,7 @@ import { HEAP } from '../../../shared/memory/allocator.ts';
 import { createSlab } from '../../../shared/memory/annex.ts';
 import { JUDGED, TRUE, VALID } from '../../../shared/runtime/compiled/memos.ts';
 import { bitSetOf } from '../../../shared/runtime/compiled/sets.ts';
-import { MASK_ROWS, RowMask } from '../../../shared/runtime/masks/row-mask.ts';
+import { MASK_LIST_LENGTH, MASK_ROWS, RowMask } from '../../../shared/runtime/masks/row-mask.ts';
 import { LAYOUTS } from '../../../shared/vectors/vector.ts';
 import { enterSlabs } from '../../../shared/wasm/sites.ts';
 
@@ -55,7 +55,7 @@ function check({ homes, first, count }, filter, passes) {
     const validity = some.includes(null) ? memory.copy(Uint8Array, valid) : null;
     return { class: name, validity, values: memory.copy(LAYOUTS[name].array, all) };
   };
-  const mask = new RowMask(memory);
+  const mask = new RowMask(memory.allocate(Int32Array, MASK_LIST_LENGTH));
   mask.begin(first, count);
   const isExact = filter(mask, vectorOf, memory) ?? true;
   mask.listRows();
