@@ -1,11 +1,11 @@
-import { createRequire } from 'node:module';
 import { crc32, inflateRawSync } from 'node:zlib';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import { ShoalError } from '../../errors/shoal-error.ts';
 import { bytesOf } from '../../memory/copy-bytes.ts';
 import { viewOf } from '../data-view.ts';
 import { decompress } from '../parquet/codecs.ts';
-import { zstdBounds } from '../parquet/zstd-bounds.ts';
+import { zstdBounds } from '../zstd/frames.ts';
+import { decompressZstd } from '../zstd/native.ts';
 import {
   type AvroSchema,
   type AvroType,
@@ -20,8 +20,6 @@ const MAX_BLOCK_BYTES = 2 ** 30;
 const SNAPPY_CHECKSUM_BYTES = 4;
 /** Seven of these give 49 bits, which a double holds. */
 const EXACT_VARINT_BYTES = 7;
-
-const require = createRequire(import.meta.url);
 
 function check(holds: boolean, problem: string): asserts holds {
   if (!holds) throw new Error(problem);
@@ -172,8 +170,7 @@ function unsnappy(block: Buffer): Uint8Array {
 
 function unzstd(block: Buffer): Uint8Array {
   check(zstdBounds(block).most <= MAX_BLOCK_BYTES, 'a block is too large');
-  const { Decoder }: typeof import('@toondepauw/node-zstd') = require('@toondepauw/node-zstd');
-  return new Decoder().decodeSync(block);
+  return decompressZstd(block);
 }
 
 const CODECS = new Map<string, (block: Buffer) => Uint8Array>([

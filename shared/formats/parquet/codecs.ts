@@ -1,14 +1,13 @@
 import { createRequire } from 'node:module';
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
-import type { Decoder } from '@toondepauw/node-zstd';
 import type { CompressionCodec } from 'hyparquet';
 import { readVarInt } from 'hyparquet/src/thrift.js';
-import { bytesOf } from '../../memory/copy-bytes.ts';
 import { viewOf } from '../data-view.ts';
+import { zstdBounds } from '../zstd/frames.ts';
+import { decompressZstd } from '../zstd/native.ts';
 import { expectValid, faultOf } from './corruption.ts';
 import { Arena } from './kernels/arena.ts';
 import { OVERRUN_BYTES } from './kernels/snappy.ts';
-import { zstdBounds } from './zstd-bounds.ts';
 
 /** `size` is what the page header promises. */
 type Decompress = (input: Uint8Array, size: number) => Uint8Array;
@@ -21,17 +20,7 @@ const HADOOP_HEADER_BYTES = 8;
 const ZSTD_MAX_SLACK = { factor: 16, bytes: 128 * 2 ** 20 };
 
 const require = createRequire(import.meta.url);
-
-function lazily<T>(load: () => T): () => T {
-  let loaded: T | undefined;
-  return () => {
-    loaded ??= load();
-    return loaded;
-  };
-}
-
-const lz4 = lazily((): typeof import('lz4-napi') => require('lz4-napi'));
-const zstd = lazily((): Decoder => new (require('@toondepauw/node-zstd').Decoder)());
+let lz4: typeof import('lz4-napi') | undefined;
 
 function unsnappy(input: Uint8Array, size: number): Uint8Array {
   const reader = { view: viewOf(input), offset: 0 };
@@ -45,12 +34,11 @@ function unsnappy(input: Uint8Array, size: number): Uint8Array {
   return arena.bytesAt(to, size);
 }
 
-/** The library takes no limit, so the frames are weighed first. */
 function unzstd(input: Uint8Array, size: number): Uint8Array {
   const { least, most } = zstdBounds(input);
   const limit = size * ZSTD_MAX_SLACK.factor + ZSTD_MAX_SLACK.bytes;
   expectValid(least <= size && size <= most && most <= limit, 'a wrong size');
-  return zstd().decodeSync(bytesOf(input));
+  return decompressZstd(input);
 }
 
 function unlz4Block(input: Uint8Array, size: number): Uint8Array {
@@ -59,7 +47,8 @@ function unlz4Block(input: Uint8Array, size: number): Uint8Array {
   const sized = Buffer.allocUnsafe(4 + input.length);
   sized.writeUInt32LE(size);
   sized.set(input, 4);
-  return lz4().uncompressSync(sized);
+  lz4 ??= require('lz4-napi') as typeof import('lz4-napi');
+  return lz4.uncompressSync(sized);
 }
 
 /** Writers put either Hadoop's frames or one bare block under the old codec's name. */

@@ -1,28 +1,23 @@
 import { createRequire } from 'node:module';
-import { bytesOf } from '../../memory/copy-bytes.ts';
 import { TextBuffer } from '../../runtime/scalar/text-buffer.ts';
 import type { CsvFormat, FileLayout, JsonFormat, TextCompression } from '../../task/file-format.ts';
 import { csvWriter } from '../csv/csv-writer.ts';
 import type { FileEncoder } from '../file-encoder.ts';
 import { jsonWriter } from '../json/json-writer.ts';
+import { compressZstd } from '../zstd/native.ts';
 
 /** Each piece is compressed by itself: gzip members and Zstandard frames may follow one another. */
 const PIECE_BYTES = 2 ** 20;
 const GZIP_LEVEL = 4;
-const ZSTD_LEVEL = 3;
 
 const require = createRequire(import.meta.url);
 
 /** What it gives is a copy. */
 function packerOf(compression: TextCompression): (text: Uint8Array) => Uint8Array {
   if (compression === 'none') return (text) => text.slice();
-  if (compression === 'gzip') {
-    const { gzipSync }: typeof import('node:zlib') = require('node:zlib');
-    return (text) => gzipSync(text, { level: GZIP_LEVEL });
-  }
-  const { Encoder }: typeof import('@toondepauw/node-zstd') = require('@toondepauw/node-zstd');
-  const encoder = new Encoder(ZSTD_LEVEL);
-  return (text) => encoder.encodeSync(bytesOf(text));
+  if (compression === 'zstd') return compressZstd;
+  const { gzipSync }: typeof import('node:zlib') = require('node:zlib');
+  return (text) => gzipSync(text, { level: GZIP_LEVEL });
 }
 
 export function textEncoder({ format, fields }: FileLayout<CsvFormat | JsonFormat>): FileEncoder {

@@ -2,8 +2,8 @@ import { createRequire } from 'node:module';
 import { pipeline, Readable } from 'node:stream';
 import { ShoalError } from '../../errors/shoal-error.ts';
 import type { Storage, StoredFile } from '../../storage/storage.ts';
+import { unzstd } from '../zstd/stream.ts';
 import type { Packing } from './syntax.ts';
-import { unzstd } from './unzstd.ts';
 
 type Pieces = AsyncIterable<Uint8Array>;
 

@@ -1,13 +1,17 @@
-// Frames are walked here (RFC 8878), so that the library gets a block at a time and no vast window.
+// Frames are walked here, so that the library gets a block at a time and no vast window.
 
 import { createRequire } from 'node:module';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { PieceReader } from './piece-reader.ts';
+import { PieceReader } from '../text/piece-reader.ts';
+import {
+  BLOCK_HEADER_BYTES,
+  blockLayout,
+  frameLayout,
+  isSkippable,
+  MAGIC,
+  MAX_BLOCK_BYTES,
+} from './frames.ts';
 
-const MAGIC = 0xfd2fb528;
-const SKIPPABLE_MAGIC = 0x184d2a5;
-const RUN_BLOCK = 1;
-const MAX_BLOCK_BYTES = 128 * 1024;
 /** What the reference decoder allows unless it is told otherwise. */
 const MAX_WINDOW_BYTES = 2 ** 27;
 
@@ -27,9 +31,8 @@ async function take(input: PieceReader, length: number): Promise<Buffer> {
 
 async function* frameAfter(magic: Buffer, input: PieceReader): AsyncIterable<Uint8Array> {
   const [flags] = await take(input, 1);
-  const isOneSegment = (flags & 0x20) !== 0;
-  const sizeBytes = [Number(isOneSegment), 2, 4, 8][flags >> 6];
-  const header = await take(input, Number(!isOneSegment) + [0, 1, 2, 4][flags & 3] + sizeBytes);
+  const { isOneSegment, sizeBytes, headerBytes, checksumBytes } = frameLayout(flags);
+  const header = await take(input, headerBytes);
   const window = isOneSegment
     ? header.subarray(-sizeBytes).reduceRight((size, byte) => size * 256 + byte, 0)
     : 2 ** (10 + (header[0] >> 3));
@@ -40,13 +43,11 @@ async function* frameAfter(magic: Buffer, input: PieceReader): AsyncIterable<Uin
   const decoder = new Decompress((piece) => output.push(piece));
   let parts = [magic, Uint8Array.of(flags), header];
   for (let isLast = false; !isLast; parts = []) {
-    const blockHeader = await take(input, 3);
-    const word = blockHeader.readUIntLE(0, 3);
-    isLast = (word & 1) === 1;
-    check(word >> 3 <= MAX_BLOCK_BYTES, 'a block is too large');
-    const checksumBytes = isLast ? flags & 4 : 0;
-    const size = ((word >> 1) & 3) === RUN_BLOCK ? 1 : word >> 3;
-    parts.push(blockHeader, await take(input, size + checksumBytes));
+    const blockHeader = await take(input, BLOCK_HEADER_BYTES);
+    const block = blockLayout(blockHeader.readUIntLE(0, BLOCK_HEADER_BYTES));
+    isLast = block.isLast;
+    check(block.size <= MAX_BLOCK_BYTES, 'a block is too large');
+    parts.push(blockHeader, await take(input, block.storedBytes + (isLast ? checksumBytes : 0)));
     try {
       decoder.push(Buffer.concat(parts), isLast);
     } catch (error) {
@@ -62,7 +63,7 @@ export async function* unzstd(pieces: AsyncIterable<Uint8Array>): AsyncIterable<
   try {
     for (await input.fill(1); input.length > 0; await input.fill(1)) {
       const magic = await take(input, 4);
-      if (magic.readUInt32LE() >>> 4 === SKIPPABLE_MAGIC) {
+      if (isSkippable(magic.readUInt32LE())) {
         let left = (await take(input, 4)).readUInt32LE();
         while (left > 0) left -= (await take(input, Math.min(left, MAX_BLOCK_BYTES))).length;
       } else {
