@@ -6,8 +6,20 @@ import { formatDatum } from './format.ts';
 import { entriesOf, itemType, unpackNested } from './nested-datums.ts';
 import { cut, joinItems } from './nested-text.ts';
 import { parseDatum } from './parse.ts';
-import { isNested, isNumeric, type NestedType, type SqlType, typeName } from './sql-type.ts';
+import {
+  isExact,
+  isNested,
+  isNumeric,
+  type NestedType,
+  type SqlType,
+  typeName,
+} from './sql-type.ts';
 import { fieldIndex } from './widen.ts';
+
+/** Whether no value of the type needs quotes. A float's NaN and infinities do. */
+export function isBareInJson(type: SqlType): boolean {
+  return type.kind === 'boolean' || (isNumeric(type) && isExact(type));
+}
 
 /** Written as text, since a JavaScript number would lose digits. */
 export function jsonOf(value: Datum, type: SqlType): string {
@@ -15,8 +27,7 @@ export function jsonOf(value: Datum, type: SqlType): string {
   if (value instanceof Uint8Array && isNested(type))
     return nestedJson(unpackNested(value, type), type);
   const text = formatDatum(value, type);
-  const isBare = type.kind === 'boolean' || (isNumeric(type) && Number.isFinite(Number(text)));
-  return isBare ? text : JSON.stringify(text);
+  return isBareInJson(type) || Number.isFinite(value) ? text : JSON.stringify(text);
 }
 
 /** A map is an object too, with the text of its keys. */

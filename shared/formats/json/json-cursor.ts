@@ -36,17 +36,18 @@ const ESCAPED = new Uint8Array(256);
 for (const pair of ['""', '\\\\', '//', 'b\b', 'f\f', 'n\n', 'r\r', 't\t']) {
   ESCAPED[pair.charCodeAt(0)] = pair.charCodeAt(1);
 }
-const KINDS = Array.from({ length: 256 }, (_, byte): JsonKind => {
-  const known = {
-    '{': 'object',
-    '[': 'array',
-    '"': 'string',
-    t: 'boolean',
-    f: 'boolean',
-    n: 'null',
-  } as const;
-  return new Map(Object.entries(known)).get(String.fromCharCode(byte)) ?? 'number';
-});
+const OPENERS = new Map<string, JsonKind>([
+  ['{', 'object'],
+  ['[', 'array'],
+  ['"', 'string'],
+  ['t', 'boolean'],
+  ['f', 'boolean'],
+  ['n', 'null'],
+]);
+const KINDS = Array.from(
+  { length: 256 },
+  (_, byte) => OPENERS.get(String.fromCharCode(byte)) ?? 'number',
+);
 
 /** What a value is, by its first byte. */
 export function kindOf(byte: number): JsonKind {

@@ -1,8 +1,7 @@
 import { assert } from '../../errors/assert.ts';
 import { quoted } from '../../errors/data-errors.ts';
 import type { Allocator } from '../../memory/allocator.ts';
-import { encodeText } from '../../runtime/scalar/utf8.ts';
-import { isInterval } from '../../types/datum.ts';
+import { writeDatum } from '../../types/nested-datums.ts';
 import { NestedWriter } from '../../types/nested-writer.ts';
 import { rangeOfType } from '../../types/range.ts';
 import { isFloat, isNested, isNumeric, type StructType } from '../../types/sql-type.ts';
@@ -83,15 +82,7 @@ function textWriter(reading: Reading): Write {
     const number = quick.read(bytes, textStart, textEnd);
     if (Math.abs(number) <= limit)
       return isWhole ? out.writeInteger(number) : out.writeFloat(number);
-    const value = readSlowly(passage, textStart, textEnd, reading, remedy);
-    if (value === null) out.writeNull();
-    else if (typeof value === 'bigint') out.writeBigInt(value);
-    else if (typeof value === 'number') out.writeFloat(value);
-    else if (isInterval(value)) out.writeInterval(value.months, value.days, value.micros);
-    else {
-      const encoded = typeof value === 'string' ? encodeText(value) : value;
-      out.writeBytes(encoded, 0, encoded.length);
-    }
+    writeDatum(out, readSlowly(passage, textStart, textEnd, reading, remedy), type);
   };
 }
 

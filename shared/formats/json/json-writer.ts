@@ -1,9 +1,7 @@
 import { TextBuffer } from '../../runtime/scalar/text-buffer.ts';
 import { encodeText } from '../../runtime/scalar/utf8.ts';
-import type { Datum } from '../../types/datum.ts';
-import { formatDatum } from '../../types/format.ts';
-import { entriesOf, itemType, unpackNested } from '../../types/nested-datums.ts';
-import { isExact, isFloat, isNested, isNumeric, type SqlType } from '../../types/sql-type.ts';
+import { isBareInJson, jsonOf } from '../../types/json-text.ts';
+import { isFloat, isNested, type SqlType } from '../../types/sql-type.ts';
 import { readDatum } from '../../vectors/datums.ts';
 import type { Vector } from '../../vectors/vector.ts';
 import type { Field } from '../iceberg/model.ts';
@@ -16,29 +14,6 @@ const SPECIAL = byteSet([QUOTE, BACKSLASH, ...Array(SPACE).keys()]);
 const ESCAPES = Array.from({ length: BACKSLASH + 1 }, (_, byte) =>
   JSON.stringify(String.fromCharCode(byte)).slice(1, -1),
 );
-
-function isBare(type: SqlType): boolean {
-  return type.kind === 'boolean' || (isNumeric(type) && isExact(type));
-}
-
-/** JSON has no NaN or infinity, so those are strings. */
-export function jsonOf(value: Datum, type: SqlType): string {
-  if (value === null) return 'null';
-  if (!isNested(type) || !(value instanceof Uint8Array)) {
-    const text = formatDatum(value, type);
-    return isBare(type) || Number.isFinite(value) ? text : JSON.stringify(text);
-  }
-  const items = unpackNested(value, type);
-  if (type.kind === 'list') return `[${items.map((item) => jsonOf(item, type.element))}]`;
-  const members =
-    type.kind === 'struct'
-      ? items.map((item, at) => [type.fields[at].name, jsonOf(item, itemType(type, at))])
-      : entriesOf(items).map(([key, item]) => [
-          formatDatum(key ?? '', type.key),
-          jsonOf(item, type.value),
-        ]);
-  return `{${members.map(([key, json]) => `${JSON.stringify(key)}:${json}`)}}`;
-}
 
 function stringWriter(write: ValueWriter): ValueWriter {
   const spare = new TextBuffer();
@@ -63,7 +38,7 @@ function jsonValueWriter(vector: Vector, type: SqlType): ValueWriter {
     return (out, row) => out.appendString(jsonOf(readDatum(vector, row, type), type));
   }
   const write = valueWriter(vector, type);
-  return isBare(type) ? write : stringWriter(write);
+  return isBareInJson(type) ? write : stringWriter(write);
 }
 
 /** An object on each line. */

@@ -1,7 +1,7 @@
 // What generated code may call for nested values.
 
-export { jsonOf } from '../../formats/json/json-writer.ts';
 export { castNested } from '../../types/cast-nested.ts';
+export { jsonOf } from '../../types/json-text.ts';
 export * from '../../types/nested-reader.ts';
 export { NestedWriter } from '../../types/nested-writer.ts';
 export * from './comoments.ts';
