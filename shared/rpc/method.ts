@@ -1,4 +1,5 @@
 import type { MethodDefinition } from '@grpc/grpc-js';
+import { bytesOf } from '../memory/copy-bytes.ts';
 
 /** The static side of a message class that protobufjs generated. */
 interface MessageType<Fields, Message> {
@@ -25,13 +26,9 @@ export function defineMethod<RequestFields, Request, ResponseFields, Response>(
     path,
     requestStream: streams === 'request' || streams === 'both',
     responseStream: streams === 'response' || streams === 'both',
-    requestSerialize: (fields) => asBuffer(request.encode(fields).finish()),
+    requestSerialize: (fields) => bytesOf(request.encode(fields).finish()),
     requestDeserialize: (bytes) => request.decode(bytes),
-    responseSerialize: (fields) => asBuffer(response.encode(fields).finish()),
+    responseSerialize: (fields) => bytesOf(response.encode(fields).finish()),
     responseDeserialize: (bytes) => response.decode(bytes),
   };
-}
-
-function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }

@@ -1,6 +1,6 @@
 // Stored sketches depend on these hashes. Each kernel writes 32 bits a value from address `to`.
 
-import { kernel, type Local } from '../wasm/assemble.ts';
+import { type Declare, kernel } from '../wasm/assemble.ts';
 import {
   type Code,
   f64,
@@ -13,8 +13,6 @@ import {
 } from '../wasm/instructions.ts';
 import { stringHash } from '../wasm/string-hash.ts';
 import { INDEX_BITS } from './distinct-count.ts';
-
-type Declare = (type?: number) => Local;
 
 const { add, load, lt, shl, shr, sub } = i32;
 const FACTOR = i64.constant(0xd6e8feb86659fd93n);

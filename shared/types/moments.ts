@@ -7,7 +7,7 @@ import { decimal, type TypeKind } from './sql-type.ts';
  */
 export const NANOSECONDS = decimal(24, 0);
 
-const NANOS_PER_UNIT: Partial<Record<TypeKind, bigint>> = {
+export const NANOS_PER_UNIT: Partial<Record<TypeKind, bigint>> = {
   date: BigInt(MICROS_PER_DAY) * 1000n,
   timestamp: 1000n,
   timestamptz: 1000n,

@@ -1,6 +1,6 @@
 // Each kernel goes through the spans from `spans` to `last`, whose offsets count from `text`.
 
-import { kernel, type Local } from '../wasm/assemble.ts';
+import { type Declare, kernel, type Local } from '../wasm/assemble.ts';
 import {
   type Code,
   either,
@@ -15,8 +15,6 @@ import {
   when,
 } from '../wasm/instructions.ts';
 import { HASH_BLOCK_BYTES, WORD_FACTOR } from './hash.ts';
-
-type Declare = (type?: number) => Local;
 
 function eachSpan(
   declare: Declare,

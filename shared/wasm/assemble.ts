@@ -11,6 +11,9 @@ import {
 /** Reads as its value. */
 export type Local = Code & { set(value: Operand): Code; add(amount: Operand): Code };
 
+/** Makes a local of a type, by default `I32`. It starts at zero. */
+export type Declare = (type?: number) => Local;
+
 /** A function of 32-bit integers that gives one. */
 export interface Kernel {
   readonly parameters: number;
@@ -34,9 +37,7 @@ function localAt(index: number): Local {
 }
 
 /** `write` takes a way to declare locals, and then the parameters. Its last item is the result. */
-export function kernel(
-  write: (declare: (type?: number) => Local, ...parameters: Local[]) => Operand[],
-): Kernel {
+export function kernel(write: (declare: Declare, ...parameters: Local[]) => Operand[]): Kernel {
   const parameters = write.length - 1;
   const locals: number[] = [];
   const declare = (type = I32) => localAt(parameters + locals.push(type) - 1);

@@ -1,4 +1,4 @@
-import type { Local } from './assemble.ts';
+import type { Declare } from './assemble.ts';
 import { type Code, I64, i32, i64, repeatWhile, select, when } from './instructions.ts';
 
 /** Three words cover a string of up to this many bytes. */
@@ -11,7 +11,7 @@ const FACTOR = i64.constant(0x9e3779b97f4a7c15n);
  * middle and last `words`, so that a short string costs no branch on its length. The top of
  * `hash`'s 64 bits are the best.
  */
-export function stringHash(declare: (type?: number) => Local, start: Code, length: Code) {
+export function stringHash(declare: Declare, start: Code, length: Code) {
   const [hash, mask, ...words] = Array.from({ length: 5 }, () => declare(I64));
   const [last, at] = [declare(), declare()];
   const mixIn = (word: Code) =>

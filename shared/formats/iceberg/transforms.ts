@@ -1,3 +1,4 @@
+import { bytesAfter, textAfter } from '../../pruning/prefix-bounds.ts';
 import type { Value, Zone } from '../../pruning/zone.ts';
 import {
   daysFromCivil,
@@ -12,7 +13,6 @@ import type { Transform } from './model.ts';
 
 const PLAIN = ['identity', 'year', 'month', 'day', 'hour', 'void'] as const;
 const EPOCH_YEAR = 1970;
-const LAST_CHARACTER = 0x10ffff;
 
 /** A transform that is not known only rules out pruning by it. */
 export function parseTransform(text: string): Transform {
@@ -80,18 +80,4 @@ function truncatedBounds(width: number, min: Value, max: Value): Pick<Zone, 'min
 /** Java's arithmetic takes the very least integers round to a result that is no multiple. */
 function wraps(result: bigint, width: number): boolean {
   return result % BigInt(width) !== 0n;
-}
-
-/** A text above all that start with `prefix`. */
-function textAfter(prefix: string): string | undefined {
-  const codes = Array.from(prefix, (character) => character.codePointAt(0) ?? 0);
-  const last = codes.findLastIndex((code) => code < LAST_CHARACTER);
-  if (last < 0) return undefined;
-  const next = codes[last] === 0xd7ff ? 0xe000 : codes[last] + 1;
-  return String.fromCodePoint(...codes.slice(0, last), next);
-}
-
-function bytesAfter(prefix: Uint8Array): Uint8Array | undefined {
-  const last = prefix.findLastIndex((byte) => byte < 0xff);
-  return last < 0 ? undefined : Uint8Array.of(...prefix.subarray(0, last), prefix[last] + 1);
 }

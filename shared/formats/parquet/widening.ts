@@ -1,28 +1,23 @@
 // A table's column may be of a wider type than one of its files stores.
 
 import type { Value, Zone } from '../../pruning/zone.ts';
+import { powerOfTen } from '../../types/decimal.ts';
+import { NANOS_PER_UNIT } from '../../types/moments.ts';
 import { rangeOfType } from '../../types/range.ts';
-import { isExact, isFloat, type SqlType, scaleOf, type TypeKind } from '../../types/sql-type.ts';
-
-const UNIT_NANOS: Partial<Record<TypeKind, bigint>> = {
-  date: 86_400_000_000_000n,
-  timestamp: 1000n,
-  timestamptz: 1000n,
-  timestamp_ns: 1n,
-};
+import { isExact, isFloat, type SqlType, scaleOf } from '../../types/sql-type.ts';
 
 /** A stored value is sound, but the wanted type cannot hold it. */
 export class Unrepresentable extends Error {}
 
 /** What the values of one exact type are multiplied by to become those of a wider one. */
 export function factorBetween(stored: SqlType, wanted: SqlType): bigint {
-  const [from, to] = [UNIT_NANOS[stored.kind], UNIT_NANOS[wanted.kind]];
-  return from && to ? from / to : 10n ** BigInt(scaleOf(wanted) - scaleOf(stored));
+  const [from, to] = [NANOS_PER_UNIT[stored.kind], NANOS_PER_UNIT[wanted.kind]];
+  return from && to ? from / to : powerOfTen(scaleOf(wanted) - scaleOf(stored));
 }
 
 /** What the values of an exact type are divided by to become doubles. */
 export function divisorOf(stored: SqlType): number {
-  return Number(10n ** BigInt(scaleOf(stored)));
+  return Number(powerOfTen(scaleOf(stored)));
 }
 
 /** Whether each stored value is, as it stands, the same value of the wanted type. */

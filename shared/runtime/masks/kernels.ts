@@ -1,7 +1,7 @@
 // A mask has a bit for each row, in 32-bit words. Each test clears the bits of the rows that fail
 // it, and gives the number that are left. It may read a word's worth of values past the last row.
 
-import { type Kernel, kernel, type Local } from '../../wasm/assemble.ts';
+import { type Declare, type Kernel, kernel, type Local } from '../../wasm/assemble.ts';
 import {
   type Code,
   either,
@@ -17,8 +17,6 @@ import {
   when,
 } from '../../wasm/instructions.ts';
 import { signSearch } from '../scalar/look-ahead.ts';
-
-type Declare = (type?: number) => Local;
 
 export const WORD_ROWS = 32;
 /** A set of up to this many bits fits a register. */

@@ -1,4 +1,4 @@
-import { kernel, type Local } from '../../wasm/assemble.ts';
+import { type Declare, kernel, type Local } from '../../wasm/assemble.ts';
 import {
   type Code,
   exit,
@@ -24,7 +24,7 @@ export function signsOf(part: Uint8Array, start: number, end: number): number {
 
 /** After `prepare`, `hits` has a bit for each of the 32 addresses from `at` that shows the signs. */
 export function signSearch(
-  declare: (type?: number) => Local,
+  declare: Declare,
   { at, bytes, last }: Record<'at' | 'bytes' | 'last', Local>,
 ): { prepare: Code[]; hits: Code } {
   const signs = [declare(V128), declare(V128), declare(V128)];

@@ -1,4 +1,5 @@
 import { ShoalError } from '../../errors/shoal-error.ts';
+import { encodeComponent } from '../../formats/percent-encoding.ts';
 import type { Secret } from '../secret.ts';
 
 export const SCHEME = 's3://';
@@ -51,7 +52,7 @@ export function urlOf({ bucket, key }: ObjectName, secret: Secret, region: strin
   const parts = key.split('/');
   if (parts.includes('.') || parts.includes('..')) {
     // A URL would resolve them, and so name another object.
-    const message = `the key of "${SCHEME}${bucket}/${key}" has "." or ".." as a part`;
+    const message = `the key of "${pathOf({ bucket, key })}" has "." or ".." as a part`;
     throw new ShoalError('featureNotSupported', message);
   }
   const url = URL.parse(`${protocol}//${root}/${parts.map(encodeComponent).join('/')}`);
@@ -59,12 +60,4 @@ export function urlOf({ bucket, key }: ObjectName, secret: Secret, region: strin
   throw new ShoalError('invalidParameterValue', `"${bucket}.${host}" is not a host name`, {
     hint: "Give the secret URL_STYLE 'path'.",
   });
-}
-
-/** As a signature spells it. */
-export function encodeComponent(text: string): string {
-  return encodeURIComponent(text).replace(
-    /[!'()*]/g,
-    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
 }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { defined } from '../../errors/assert.ts';
 import { ShoalError } from '../../errors/shoal-error.ts';
+import { encodeComponent } from '../../formats/percent-encoding.ts';
 import { isGlob, literalPrefix, pathMatcher } from '../glob.ts';
 import { isUsable, type Origin, type Reply } from '../remote/origin.ts';
 import { type Attempt, Retries } from '../remote/retries.ts';
@@ -8,14 +9,7 @@ import { type Change, send } from '../remote/send.ts';
 import { bareTag, encodeVersion } from '../remote/version.ts';
 import { type AccessKeys, secretFor } from '../secret.ts';
 import type { Access, ListedFile } from '../storage.ts';
-import {
-  encodeComponent,
-  type ObjectName,
-  parseS3Path,
-  pathOf,
-  REGION_NAME,
-  urlOf,
-} from './address.ts';
+import { type ObjectName, parseS3Path, pathOf, REGION_NAME, urlOf } from './address.ts';
 import { type ListingPage, readComplaint, readListing } from './documents.ts';
 import { KEY_FAULTS, refusal, unreadable } from './refusal.ts';
 import { RenewedKeys } from './renewed-keys.ts';

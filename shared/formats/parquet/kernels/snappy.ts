@@ -3,7 +3,7 @@
 // one true element to the next then only looks things up, and moves literals and copies alike as
 // one vector, without a branch.
 
-import { kernel, type Local } from '../../../wasm/assemble.ts';
+import { type Declare, kernel, type Local } from '../../../wasm/assemble.ts';
 import {
   attempt,
   type Code,
@@ -41,8 +41,6 @@ const DISTANCES = LENGTHS + BLOCK_BYTES + 64;
 export const SURVEY_BYTES = DISTANCES + 2 * BLOCK_BYTES;
 /** Bad input can write so far past the output, whose end is checked only now and then. */
 export const OVERRUN_BYTES = (BLOCK_BYTES / 2) * MOVE_BYTES;
-
-type Declare = (type?: number) => Local;
 
 interface Cursor {
   readonly from: Local;

@@ -1,7 +1,7 @@
 // The loops that every value of a usual page passes through. They may read and write up to
 // SLACK_BYTES past the end of an array, and use the arena's first bytes as their own.
 
-import { type Kernel, kernel, type Local } from '../../../wasm/assemble.ts';
+import { type Declare, type Kernel, kernel, type Local } from '../../../wasm/assemble.ts';
 import {
   attempt,
   type Code,
@@ -67,7 +67,7 @@ export function narrow(width: 4 | 8, size: 1 | 2 | 4): Kernel {
 const MAX_LANE_WIDTH = 25;
 
 /** Unpacks eight values of up to that width, four to a vector. `prepare` must run once before. */
-function unpackEight(declare: (type?: number) => Local, width: Local, mask: Local) {
+function unpackEight(declare: Declare, width: Local, mask: Local) {
   const [masks, bits] = [declare(V128), declare(V128)];
   const halves = [0, 1].map((half) => ({
     firstBit: mul(width, 4 * half),

@@ -1,8 +1,10 @@
 // What statistics say of a page, a chunk or a file's column.
 
 import { bytesOf } from '../../../memory/copy-bytes.ts';
+import { bytesAfter, textAfter } from '../../../pruning/prefix-bounds.ts';
 import type { Value } from '../../../pruning/zone.ts';
 import { compareDatums } from '../../../types/compare.ts';
+import { bytesOfDatum } from '../../../types/datum.ts';
 import { DELETED_PATH_ID } from '../../iceberg/model.ts';
 import type { Leaf } from './leaves.ts';
 import type { Values } from './values.ts';
@@ -24,8 +26,6 @@ export interface Summary {
 }
 
 const MAX_BOUND_BYTES = 64;
-const LAST_CODE_POINT = 0x10ffff;
-const SURROGATES = { first: 0xd800, after: 0xe000 };
 
 const number = new DataView(new ArrayBuffer(8));
 const numberBytes = new Uint8Array(number.buffer);
@@ -38,20 +38,9 @@ function prefixOf(bytes: Uint8Array, isText: boolean): Uint8Array {
   return bytes.slice(0, end);
 }
 
-/** The least text after all that begin with `prefix`, if there is one. */
-function textAfter(prefix: Uint8Array): Uint8Array | undefined {
-  const points = Array.from(bytesOf(prefix).toString(), (each) => each.codePointAt(0) ?? 0);
-  const last = points.findLastIndex((point) => point < LAST_CODE_POINT);
-  if (last < 0) return undefined;
-  const next = points[last] + 1 === SURROGATES.first ? SURROGATES.after : points[last] + 1;
-  return new TextEncoder().encode(String.fromCodePoint(...points.slice(0, last), next));
-}
-
-function bytesAfter(prefix: Uint8Array): Uint8Array | undefined {
-  const last = prefix.findLastIndex((byte) => byte < 0xff);
-  if (last < 0) return undefined;
-  prefix[last]++;
-  return prefix.subarray(0, last + 1);
+function utf8After(prefix: Uint8Array): Uint8Array | undefined {
+  const text = textAfter(bytesOf(prefix).toString());
+  return text === undefined ? undefined : bytesOfDatum(text);
 }
 
 function shortened(bytes: Uint8Array, { field }: Leaf, isUpper: boolean): Bound {
@@ -61,7 +50,7 @@ function shortened(bytes: Uint8Array, { field }: Leaf, isUpper: boolean): Bound 
   }
   const isText = field.type.kind === 'varchar';
   const prefix = prefixOf(bytes, isText);
-  const short = isUpper ? (isText ? textAfter : bytesAfter)(prefix) : prefix;
+  const short = isUpper ? (isText ? utf8After : bytesAfter)(prefix) : prefix;
   return bytesBound(short ?? bytes, !short);
 }
 
