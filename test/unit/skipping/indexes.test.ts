@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { BitmapIndex, encodeBitmapIndex } from '../../../shared/formats/parquet/bitmap-index.ts';
+import { BitmapIndex } from '../../../shared/formats/parquet/bitmap-index.ts';
+import { encodeBitmapIndex } from '../../../shared/formats/parquet/write/bitmap-index.ts';
 import { rangesByBitmaps } from '../../../shared/pruning/bitmap-ranges.ts';
 import { keyRangeOf, searchKeyRange } from '../../../shared/pruning/key-range.ts';
 import { BIGINT, DOUBLE, VARCHAR } from '../../../shared/types/sql-type.ts';
