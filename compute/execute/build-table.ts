@@ -3,7 +3,7 @@ import { Loan } from '../../shared/memory/loan.ts';
 import { type Build, buildNow } from '../../shared/runtime/build/build-step.ts';
 import { planJoinTable, type TableInput } from '../../shared/runtime/build/plan-join-table.ts';
 import type { JoinTable } from '../../shared/runtime/join-table.ts';
-import { Turns } from '../../shared/runtime/turns.ts';
+import { Pacer } from '../../shared/runtime/pacer.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { TableSpec } from '../../shared/task/stream-task.ts';
 import { ALL_BUCKETS, type Chunk, chunkOf } from '../../shared/vectors/chunk.ts';
@@ -63,7 +63,7 @@ export async function runBuild<T>(plan: () => Build<T>, context: StreamContext):
 async function load(share: SavedShare, memory: Allocator, signal: AbortSignal): Promise<RowSet> {
   signal.throwIfAborted();
   const chunks: Chunk[] = [];
-  const turns = new Turns(() => signal.throwIfAborted());
+  const turns = new Pacer(() => signal.throwIfAborted());
   for (const chunk of chunksOf(share, memory)) {
     chunks.push(chunk);
     if (turns.isOver) await turns.next();

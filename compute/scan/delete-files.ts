@@ -17,8 +17,8 @@ import { Workspace } from '../../shared/formats/parquet/workspace.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { bytesOf } from '../../shared/memory/copy-bytes.ts';
 import { Loan } from '../../shared/memory/loan.ts';
+import type { Pacer } from '../../shared/runtime/pacer.ts';
 import { inSteps, type Pausing } from '../../shared/runtime/steps.ts';
-import type { Turns } from '../../shared/runtime/turns.ts';
 import type { OpenFile } from '../../shared/storage/open-file.ts';
 import { BIGINT, VARCHAR } from '../../shared/types/sql-type.ts';
 import { classOf } from '../../shared/types/value-class.ts';
@@ -36,7 +36,7 @@ const POSITION_FIELDS: readonly Field[] = [
 export interface Desk {
   readonly memory: Allocator;
   readonly maxPageBytes: number;
-  readonly turns: Turns;
+  readonly turns: Pacer;
 }
 
 /** `Promise.all`, but a failure waits for the others. */

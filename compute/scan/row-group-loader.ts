@@ -14,7 +14,7 @@ import {
   type Predicate,
   undecided,
 } from '../../shared/pruning/predicate.ts';
-import { Turns } from '../../shared/runtime/turns.ts';
+import { Pacer } from '../../shared/runtime/pacer.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { ColumnCache } from './column-cache.ts';
 import type { DeleteCache } from './delete-cache.ts';
@@ -67,7 +67,7 @@ export class RowGroupLoader {
       new Deletes(table, access, useFooterCache ? node.deletes : undefined, {
         memory: buffers,
         maxPageBytes: maxPageBytes(node.pool.handle.bytes),
-        turns: new Turns(() => access.signal.throwIfAborted()),
+        turns: new Pacer(() => access.signal.throwIfAborted()),
       });
     this.filter = new ScanFilter(request);
     this.store = {

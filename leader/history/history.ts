@@ -1,5 +1,6 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { log } from '../../shared/log/log.ts';
+import { Pacer, SHORT_TURN_MS } from '../../shared/runtime/pacer.ts';
 import type { WritableStorage } from '../../shared/storage/writable.ts';
 import { Turns } from '../catalog/turns.ts';
 import type { StatementRecord } from '../workload/running.ts';
@@ -13,7 +14,6 @@ import {
   unpack,
 } from './known-statement.ts';
 import { DEFAULT_LIMITS, type HistoryLimits, newestWithin } from './limits.ts';
-import { pacer } from './pacer.ts';
 import { unlessSlow } from './unless-slow.ts';
 
 /** Within `catalog/`, which no release lets a path grant or an export reach. */
@@ -109,14 +109,14 @@ export class History {
     const count = this.fresh.length;
     const expected = this.fresh.flatMap((record) => record.expected());
     if (expected.length > 0) await unlessSlow(Promise.all(expected), FLUSH_MS);
-    const pause = pacer();
+    const pacer = new Pacer(undefined, SHORT_TURN_MS);
     for (let left = count; left > 0; left--) {
       const record = this.fresh.shift();
       if (!record) break;
       const statement = pack(fromRecord(record));
       statements.push(statement);
       this.packed.push(statement);
-      await pause();
+      if (pacer.isOver) await pacer.next();
     }
     this.packed = newestWithin(this.packed, this.limits);
     this.stored?.folder.add(statements);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { Turns } from '../../shared/runtime/turns.ts';
+import { Pacer } from '../../shared/runtime/pacer.ts';
 import type { Confinement } from '../../shared/storage/fence.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
 import type { BadRow } from '../../shared/task/bad-row.ts';
@@ -77,7 +77,7 @@ export class QueryRun {
   /** Its statement's. */
   readonly clock: PhaseClock;
   /** For the work that the leader does itself. */
-  readonly turns = new Turns(() => this.checkCanceled());
+  readonly turns = new Pacer(() => this.checkCanceled());
   readonly state: QueryState;
   readonly staging: Staging;
   readonly signal: AbortSignal;

@@ -9,9 +9,10 @@ import {
   statSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { getSystemErrorMap, promisify } from 'node:util';
 import { ShoalError } from '../errors/shoal-error.ts';
+import { Pacer, SHORT_TURN_MS } from '../runtime/pacer.ts';
 import { addCounters } from '../task/stream-report.ts';
 import { isGlob } from './glob.ts';
 import { expandGlob, isAbsence, isFile } from './local-glob.ts';
@@ -25,7 +26,6 @@ import {
   type StoredFile,
 } from './storage.ts';
 
-const TURN_MS = 2;
 const MAX_INLINE_BYTES = 128 * 1024;
 const PIECE_BYTES = 1024 * 1024;
 /** The longest tick of the clock that a kernel stamps files with. */
@@ -63,13 +63,10 @@ async function statMatches(pattern: string, signal: AbortSignal) {
   // A file whose very name holds wildcards wins over the glob.
   const names = isGlob(pattern) && !isFile(pattern) ? expandGlob(pattern) : [pattern];
   const found = new Map<string, BigIntStats>();
-  let turnEnd = performance.now() + TURN_MS;
+  const pacer = new Pacer(() => signal.throwIfAborted(), SHORT_TURN_MS);
   for (const name of names) {
     if (name !== undefined) found.set(name, statSync(name, { bigint: true }));
-    if (performance.now() < turnEnd) continue;
-    await nextTurn();
-    signal.throwIfAborted();
-    turnEnd = performance.now() + TURN_MS;
+    if (pacer.isOver) await pacer.next();
   }
   return [...found].sort(([a], [b]) => (a < b ? -1 : 1));
 }

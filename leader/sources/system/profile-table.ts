@@ -1,7 +1,7 @@
+import { Pacer, SHORT_TURN_MS } from '../../../shared/runtime/pacer.ts';
 import type { Datum } from '../../../shared/types/datum.ts';
 import { INTEGER } from '../../../shared/types/sql-type.ts';
 import type { Summary } from '../../history/known-statement.ts';
-import { pacer } from '../../history/pacer.ts';
 import type { QueryProfile } from '../../profile/document.ts';
 import {
   rowOf,
@@ -40,14 +40,14 @@ export function profileTable<Item>(
 ): SystemTable {
   async function rows(state: SystemState, queries?: ReadonlySet<number>) {
     const found: Datum[][] = [];
-    const pause = pacer();
+    const pacer = new Pacer(undefined, SHORT_TURN_MS);
     for (const statement of await state.workload.visibleTo(state.rights)) {
       const { summary } = statement;
       const profile = (!queries || queries.has(summary.id)) && statement.profile();
       if (!profile) continue;
       for (const item of items(profile))
         found.push(rowOf({ summary, profile, item }, columns, state));
-      await pause();
+      if (pacer.isOver) await pacer.next();
     }
     return found;
   }
