@@ -4,7 +4,7 @@
 import { FUNNEL } from '../../shared/task/counter-names.ts';
 import type { QueryProfile, SegmentProfile, StepProfile } from './document.ts';
 
-const CAUSES: Readonly<Record<(typeof FUNNEL)[number], string>> = {
+export const CAUSES: Readonly<Record<(typeof FUNNEL)[number], string>> = {
   RowsKeyRangeFiltered: 'sort key',
   RowsStatsFiltered: 'statistics',
   RowsBloomFilterFiltered: 'Bloom filters',
@@ -15,6 +15,8 @@ const CAUSES: Readonly<Record<(typeof FUNNEL)[number], string>> = {
   RowsVectorPredFiltered: 'the filter',
   RowsPushedCondFiltered: 'join filters',
 };
+
+export const CODE_ORIGINS = { compiled: 'compiled', memory: 'reused', redis: 'reused from Redis' };
 
 export interface FunnelStage {
   readonly counter: string;

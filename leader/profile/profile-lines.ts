@@ -9,10 +9,9 @@ import {
   type SegmentProfile,
   type SliceProfile,
 } from './document.ts';
-import { segmentFigures } from './figures.ts';
+import { CODE_ORIGINS, segmentFigures } from './figures.ts';
 import { stepLines } from './step-lines.ts';
 
-const ORIGINS = { compiled: 'compiled', memory: 'reused', redis: 'reused from Redis' } as const;
 /** Less would print as 0.0. */
 const LEAST_SHOWN_MS = 0.05;
 
@@ -85,7 +84,7 @@ function segmentTime(segment: SegmentProfile, profile: QueryProfile): string {
       ? `${ms(activeMs)} on the leader`
       : `${ms(activeMs)} over all slices, ${ms(maxSliceMs)} on the busiest`;
   const percent = Math.round(segmentFigures(segment, profile).share * 100);
-  return `${ORIGINS[codeOrigin]}, ${time}, ${percent}% of the work`;
+  return `${CODE_ORIGINS[codeOrigin]}, ${time}, ${percent}% of the work`;
 }
 
 function segmentDetails(segment: SegmentProfile, profile: QueryProfile): string[] {

@@ -2,13 +2,14 @@ import { unstack } from '../distribute/physical-plan.ts';
 import type { Segment } from '../distribute/segments.ts';
 import { chain, segmentNames, stepNames } from '../explain/step-names.ts';
 import type { QueryRun } from '../schedule/query-run.ts';
-import { keptLine, MAX_SLICES, MAX_STEPS, type Room, rounded } from './bounds.ts';
+import { keptLine, MAX_SLICES, type Room, rounded } from './bounds.ts';
 import type { SegmentProfile, SliceProfile, StreamProfile } from './document.ts';
 import type { Step, StepList } from './step-list.ts';
 import { shownCounters } from './steps.ts';
 
 /** A segment lists so many of its slices, however many segments there are. */
 const MIN_SLICES = 4;
+const MAX_STEPS_OF_SEGMENT = 100;
 
 export function streamProfiles({ profile, clock }: QueryRun, room: Room): StreamProfile[] {
   return room.take('streams', profile.streams).map(({ start, end, reruns }, id) => ({
@@ -34,7 +35,7 @@ export function segmentProfiles(run: QueryRun, list: StepList, room: Room): Segm
         chain((isOnNodes ? segmentNames(segment) : stepNames(segment)).map(keptLine)),
       ),
       site: isOnNodes ? 'nodes' : 'leader',
-      steps: steps.flatMap((step) => list.idOf(step) ?? []).slice(0, MAX_STEPS / 10),
+      steps: steps.flatMap((step) => list.idOf(step) ?? []).slice(0, MAX_STEPS_OF_SEGMENT),
       codeKey: code.hash,
       codeOrigin: code.origin,
       compileMs: rounded(code.compileMs),

@@ -1,54 +1,7 @@
 import { counterLines } from './counter-lines.ts';
-import type { ProfileCounters as Counters, StepProfile } from './document.ts';
+import { counterNotes, tableNotes } from './counter-notes.ts';
+import type { StepProfile } from './document.ts';
 import { scanFunnel } from './figures.ts';
-
-/** Counters that are shown as a part of a whole. */
-const FRACTIONS = [
-  ['manifests', 'ManifestsRead', 'ManifestsTotal'],
-  ['files', 'FilesRead', 'FilesTotal'],
-  ['row groups', 'RowGroupsRead', 'RowGroupsTotal'],
-] as const;
-
-const SKIPPED_ROWS = new Map([
-  ['RowsKeyRangeFiltered', 'sort key'],
-  ['RowsStatsFiltered', 'statistics'],
-  ['RowsBloomFilterFiltered', 'Bloom filters'],
-  ['RowsDictFiltered', 'dictionaries'],
-  ['RowsBitmapIndexFiltered', 'bitmap indexes'],
-  ['RowsDelFiltered', 'deletes'],
-  ['RowsLazySkipped', 'filter columns'],
-]);
-
-const TABLE_COUNTERS = [
-  'RowsKeyRangeFiltered',
-  'RowsStatsFiltered',
-  'RowsBloomFilterFiltered',
-  'RowsDictFiltered',
-  'RowsBitmapIndexFiltered',
-  'RowsConditionsFiltered',
-  'RowsDelFiltered',
-  'RawRowsRead',
-  'TabletCount',
-];
-
-const SHOWN = new Map([
-  ['BuildRows', 'built rows'],
-  ['SpilledBytes', 'bytes spilled'],
-  ['JoinPasses', 'passes'],
-  ['JoinBlocks', 'blocks'],
-  ['PartitionsSplit', 'buckets split'],
-  ['Rounds', 'rounds'],
-  ['KeysSent', 'keys sent'],
-  ['RowsFetched', 'rows fetched'],
-  ['BytesRead', 'bytes read'],
-  ['ReadRequests', 'requests'],
-  ['ReadRetries', 'retries'],
-  ['BytesReceived', 'bytes received'],
-  ['FilesWritten', 'files written'],
-  ['BytesWritten', 'bytes written'],
-  ['RemoteBytesSent', 'bytes sent'],
-  ['RemoteInserts', 'statements'],
-]);
 
 /** The plan as a tree, with estimates beside what was counted. */
 export function stepLines(steps: readonly StepProfile[], isVerbose = false): string[] {
@@ -107,51 +60,4 @@ function funnelNote(step: StepProfile): string[] {
 function spreadNote({ kind, rowsByNode }: StepProfile, isVerbose: boolean): string[] {
   const isShown = rowsByNode && (isVerbose || kind === 'exchange');
   return isShown ? [`rows by node: ${rowsByNode.join(', ')}`] : [];
-}
-
-function counterNotes(counters: Counters): string[] {
-  const notes = [
-    ...FRACTIONS.filter(([, , whole]) => whole in counters).map(
-      ([label, part, whole]) => `${label}: ${counters[part] ?? 0}/${counters[whole]}`,
-    ),
-    ...pagesNote(counters),
-    ...[...SHOWN]
-      .filter(([name]) => counters[name] > 0)
-      .map(([name, label]) => `${label}: ${counters[name]}`),
-  ];
-  const skipped = [...SKIPPED_ROWS]
-    .filter(([name]) => counters[name] > 0)
-    .map(([name, cause]) => `${counters[name]} by ${cause}`);
-  return [
-    ...(notes.length > 0 ? [notes.join(', ')] : []),
-    ...(skipped.length > 0 ? [`rows skipped: ${skipped.join(', ')}`] : []),
-    ...directNote(counters),
-    ...(counters.RankedTables ? ['indexed by rank: the keys are sparse'] : []),
-  ];
-}
-
-/** Each node decides this for itself, from the keys that it is about to build. */
-function directNote({ DirectTables: nodes, DirectSlots: span }: Counters): string[] {
-  if (!nodes) return [];
-  const where = nodes === 1 ? '' : ` on ${nodes} nodes`;
-  return [`indexed directly${where}: the keys span ${Math.round(span / nodes)} values`];
-}
-
-/** A scan of a table also gives its counters by the names that other warehouses use. */
-function tableNotes({ scan, counters }: StepProfile): string[] {
-  const isTable =
-    scan?.layout || 'ManifestsTotal' in counters || 'RowsKeyRangeFiltered' in counters;
-  if (!isTable || !('RowsRead' in counters)) return [];
-  const notes = TABLE_COUNTERS.filter((name) => counters[name] > 0).map(
-    (name) => `${name}: ${counters[name]}`,
-  );
-  if ('RowsBitmapIndexFiltered' in counters) {
-    notes.push(`BitmapIndexFilterTimer: ${(counters.BitmapIndexFilterTimer ?? 0).toFixed(3)} ms`);
-  }
-  return notes.length > 0 ? [notes.join(', ')] : [];
-}
-
-/** Of the column chunks that were read. */
-function pagesNote({ TotalPagesNum: decoded, SkippedPagesNum: skipped = 0 }: Counters): string[] {
-  return decoded > 0 ? [`pages: ${decoded}/${decoded + skipped}`] : [];
 }

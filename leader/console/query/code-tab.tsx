@@ -1,9 +1,10 @@
+import { CODE_ORIGINS } from '../../profile/figures.ts';
 import { duration } from '../format.ts';
 import { CodeView } from '../parts/code-view.tsx';
 import { Problem } from '../parts/problem.tsx';
 import { queryLink } from '../route.ts';
 import { useReading } from '../use-reading.ts';
-import { CODE_ORIGINS, type ProfileIndex, type Segment } from './profile-index.ts';
+import type { ProfileIndex, Segment } from './profile-index.ts';
 
 export function CodeTab({ index, chosen }: { index: ProfileIndex; chosen?: number }) {
   const { queryId } = index.profile;

@@ -61,5 +61,3 @@ export class ProfileIndex {
     return this.profile.advice.filter((advice) => advice.step === step);
   }
 }
-
-export const CODE_ORIGINS = { compiled: 'compiled', memory: 'reused', redis: 'reused from Redis' };

@@ -1,11 +1,12 @@
 import { Fragment } from 'react';
 import { COUNTERS } from '../../../shared/task/counter-names.ts';
 import type { ProfileCounters, StepProfile } from '../../profile/document.ts';
+import { CODE_ORIGINS } from '../../profile/figures.ts';
 import { BY_UNIT, count, counted, duration, percent } from '../format.ts';
 import { Bar, Figures } from '../parts/figures.tsx';
 import { queryLink } from '../route.ts';
 import { AdviceList } from './advice-list.tsx';
-import { CODE_ORIGINS, type ProfileIndex } from './profile-index.ts';
+import type { ProfileIndex } from './profile-index.ts';
 
 export function StepPanel({ index, step }: { index: ProfileIndex; step: StepProfile }) {
   const { queryId } = index.profile;

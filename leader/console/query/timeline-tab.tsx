@@ -1,8 +1,9 @@
 import { useState } from 'react';
 import type { SliceProfile, StreamProfile } from '../../profile/document.ts';
+import { CODE_ORIGINS } from '../../profile/figures.ts';
 import { count, counted, duration, width } from '../format.ts';
 import { queryLink } from '../route.ts';
-import { CODE_ORIGINS, type ProfileIndex, type Segment } from './profile-index.ts';
+import type { ProfileIndex, Segment } from './profile-index.ts';
 
 const MOST_TICKS = 8;
 /** With more segments than fit a screen, those with less of the time are folded away at first. */
