@@ -39,7 +39,7 @@ const WRITE_WORDS = {
 } as const;
 
 /** A step's headline, and the lines that go under it. */
-export interface Description {
+interface Description {
   readonly title: string;
   readonly details: readonly string[];
 }

@@ -5,8 +5,8 @@ import { concealUrls, mayHoldSecret } from '../sql/conceal.ts';
 export const MAX_PLANS = 16;
 /** These are for all of a statement's plans together. */
 export const MAX_STEPS = 1000;
-export const MAX_STREAMS = 500;
-export const MAX_SEGMENTS = 500;
+const MAX_STREAMS = 500;
+const MAX_SEGMENTS = 500;
 export const MAX_SLICES = 4096;
 /** With more nodes, figures by node are left out. */
 export const MAX_NODES = 128;

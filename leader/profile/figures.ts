@@ -18,7 +18,7 @@ export const CAUSES: Readonly<Record<(typeof FUNNEL)[number], string>> = {
 
 export const CODE_ORIGINS = { compiled: 'compiled', memory: 'reused', redis: 'reused from Redis' };
 
-export interface FunnelStage {
+interface FunnelStage {
   readonly counter: string;
   /** Completes "dropped by". */
   readonly cause: string;
@@ -48,11 +48,11 @@ export function scanFunnel({ kind, counters }: StepProfile): Funnel | undefined 
 }
 
 /** Of all the statement's segments: time summed over slices, not wall time. */
-export function totalActiveMs({ plans }: QueryProfile): number {
+function totalActiveMs({ plans }: QueryProfile): number {
   return plans.flatMap((plan) => plan.segments).reduce((sum, { activeMs }) => sum + activeMs, 0);
 }
 
-export interface SegmentFigures {
+interface SegmentFigures {
   /** Wall time, from its first slice's start to its last one's end. Undefined if none had work. */
   readonly span?: { readonly startMs: number; readonly endMs: number };
   readonly meanSliceMs: number;

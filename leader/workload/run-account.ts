@@ -33,7 +33,7 @@ export function slicesFor(
 }
 
 /** Hears from one node how one stream is going. */
-export interface StreamMeter {
+interface StreamMeter {
   progress(progress: StreamProgress): void;
   report(report: StreamReport): void;
 }

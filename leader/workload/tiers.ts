@@ -1,6 +1,6 @@
 import { formatByteSize, parseByteSize } from '../../shared/memory/byte-size.ts';
 
-export interface Tier {
+interface Tier {
   readonly vcpus: number;
   readonly memoryBytes: number;
 }

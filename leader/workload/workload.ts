@@ -12,7 +12,7 @@ import { RunningStatement, type StatementRecord, type Submission } from './runni
 import { Totals } from './totals.ts';
 
 /** What others may learn of an open session. */
-export interface SessionActivity {
+interface SessionActivity {
   readonly user: RoleId;
   readonly startMs: number;
   transactionStatus(): TransactionStatus;

@@ -31,7 +31,7 @@ export function beats(bound: Datum, key: TopKey): Predicate {
 }
 
 /** A guess at the key that sorts first in a zone. Undefined if nothing is known. */
-export function leadingKey(zone: Zone, { descending, nullsFirst }: SortKey): Datum | undefined {
+function leadingKey(zone: Zone, { descending, nullsFirst }: SortKey): Datum | undefined {
   if (!zone.mayHaveValue || (nullsFirst && zone.mayHaveNull)) return null;
   return descending ? zone.max : zone.min;
 }

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 
-export const DEFAULT_MAX_CONNECTIONS = 1000;
+const DEFAULT_MAX_CONNECTIONS = 1000;
 const LOGIN_TIMEOUT_MS = 60_000;
 
 /** Counts the connections of all of a process's listeners, from the moment they are accepted. */

@@ -39,7 +39,7 @@ export interface Caller {
 /** Judges a call by its headers, before any of its messages is read. Gives the refusal, if any. */
 export type Gate = (caller: Caller) => Pick<StatusObject, 'code' | 'details'> | undefined;
 
-export interface ServerOptions {
+interface ServerOptions {
   /** With it, the server takes TLS alone. */
   readonly tls?: TlsSettings;
   readonly connections?: ConnectionLimit;

@@ -16,7 +16,7 @@ export interface GroupRoom {
   readonly listBytes: number;
 }
 
-export interface SegmentInputs {
+interface SegmentInputs {
   readonly constants: readonly Constant[];
   readonly tables: readonly JoinTable[];
   readonly keyFilters: readonly KeyFilter[];
@@ -32,7 +32,7 @@ export interface SegmentInputs {
 export type Resumable = Generator<Selection | undefined, void, void>;
 
 /** Takes the numbers of some rows, in order: the first `count` of the array. */
-export type Sieve = (rows: Int32Array, count: number) => void;
+type Sieve = (rows: Int32Array, count: number) => void;
 
 /** One slice's run of a compiled segment. One `Resumable` is under way at a time. */
 export interface SegmentInstance {

@@ -15,14 +15,14 @@ export interface TableSketch {
   readonly columns: ReadonlyMap<number, ColumnSketch>;
 }
 
-export interface ColumnEstimates {
+interface ColumnEstimates {
   readonly distinctCount?: number;
   readonly meanBytes?: number;
   /** The commonest first, each with its share of all rows. */
   readonly commonValues?: readonly { readonly value: Datum; readonly share: number }[];
 }
 
-export const EMPTY_SKETCH: TableSketch = { rows: 0, columns: new Map() };
+const EMPTY_SKETCH: TableSketch = { rows: 0, columns: new Map() };
 
 /** Common values are sought in about this many of the first rows, and then in one row of so many. */
 const SAMPLE = { rows: 2048, maxStep: 256 };

@@ -28,7 +28,7 @@ function sourceOf(token: string): string {
  * A test of a name against one part of a glob, in which only `*`, `?` and `[...]` are special.
  * As in a shell, a leading dot must be spelled out.
  */
-export function nameMatcher(part: string): RegExp {
+function nameMatcher(part: string): RegExp {
   const runs = [''];
   for (const [token] of part.matchAll(TOKEN)) {
     if (token.startsWith('*')) runs.push('');

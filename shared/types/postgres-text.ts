@@ -47,7 +47,7 @@ export function parsePostgres(text: string, type: SqlType, zone: TimeZone = UTC)
   return packNested(splitArray(text).map(parseItem), type);
 }
 
-export function formatBytea(bytes: Uint8Array): string {
+function formatBytea(bytes: Uint8Array): string {
   return `\\x${bytesOf(bytes).toString('hex')}`;
 }
 

@@ -7,7 +7,6 @@ import type { ValueArray, Vector } from './vector.ts';
 export const BLOCK_ROWS = 4096;
 
 const int32s = new Int32Array(BLOCK_ROWS);
-const float64s = new Float64Array(BLOCK_ROWS);
 
 export function forEachBlock(
   vector: Vector,
@@ -25,11 +24,4 @@ export function asInt32(block: ValueArray): Int32Array {
   if (block instanceof Int32Array) return block;
   int32s.set(block);
   return int32s;
-}
-
-/** A block of any narrow class. Good until the next call. */
-export function asFloat64(block: ValueArray): Float64Array {
-  if (block instanceof Float64Array) return block;
-  float64s.set(block);
-  return float64s;
 }

@@ -9,7 +9,7 @@ const GAP = { x: 16, y: 22 };
  * A plan is drawn as a tree. A step with several readers is under the first, and the others get a
  * box that refers to it: lines to all of them would cross the whole plan.
  */
-export interface Branch {
+interface Branch {
   /** The step's id, unless the box only refers to it. */
   readonly key: string;
   readonly step: number;

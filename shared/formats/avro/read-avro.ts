@@ -180,7 +180,7 @@ const CODECS = new Map<string, (block: Buffer) => Uint8Array>([
   ['zstandard', unzstd],
 ]);
 
-export interface AvroFile {
+interface AvroFile {
   readonly metadata: ReadonlyMap<string, string>;
   readonly records: readonly AvroValue[];
 }

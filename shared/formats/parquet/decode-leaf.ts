@@ -24,7 +24,7 @@ export interface DecodeContext {
 }
 
 /** What is to be made of a leaf's values. */
-export interface LeafTarget {
+interface LeafTarget {
   readonly type: SqlType;
   readonly class: ValueClass;
   /** The most values and NULLs that it will get. */

@@ -19,7 +19,7 @@ import { countRows, type RowRanges } from './row-ranges.ts';
 import type { Leaf, NestedField, Part } from './schema.ts';
 import { TextEntries } from './text-entries.ts';
 
-export interface EncodedLeaf {
+interface EncodedLeaf {
   readonly codec: CompressionCodec;
   readonly entries: number;
   readonly bytes: Uint8Array;

@@ -5,7 +5,7 @@ import type { Nulls } from './value-decoder.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The values that a page stores, and which of them are wanted; all, without ranges. */
-export interface PageValues {
+interface PageValues {
   readonly count: number;
   readonly keep: RowRanges | undefined;
 }

@@ -16,7 +16,7 @@ export interface PageMap {
 }
 
 /** The part of a chunk that holds some rows, in the terms of an `EncodedChunk`. */
-export interface PageChoice {
+interface PageChoice {
   readonly extents: readonly Extent[];
   readonly rows: number;
   readonly keep: RowRanges;

@@ -35,7 +35,7 @@ export interface ThriftSchemaElement {
 }
 
 /** A union. Only the members that have parameters are spelled out. */
-export interface ThriftLogicalType {
+interface ThriftLogicalType {
   /** DECIMAL: scale and precision. */
   readonly field_5?: { readonly field_1: number; readonly field_2: number };
   /** TIME and TIMESTAMP. */

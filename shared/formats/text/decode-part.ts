@@ -20,7 +20,7 @@ export interface PartBounds {
   readonly endMark: number | undefined;
 }
 
-export interface PartRequest extends PartBounds {
+interface PartRequest extends PartBounds {
   readonly path: string;
   readonly layout: Layout;
   readonly columns: readonly WantedColumn[];

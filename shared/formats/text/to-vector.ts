@@ -23,10 +23,10 @@ const SHORT_BYTES = 128;
 export class OutOfGuess extends Error {}
 
 /** The option that lets a format's user choose a column's type. */
-export type Remedy = (reading: Reading) => string;
+type Remedy = (reading: Reading) => string;
 
 /** One slot of some spans. */
-export interface Cells {
+interface Cells {
   readonly passage: Passage;
   readonly spans: Spans;
   readonly slot: number;

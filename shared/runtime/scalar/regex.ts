@@ -51,9 +51,12 @@ function compile({ source, longest }: Translation): RE2JS {
   }
 }
 
+function invalidParameter(name: string, value: number): ShoalError {
+  return new ShoalError('invalidParameterValue', `invalid value for parameter "${name}": ${value}`);
+}
+
 function checkAtLeast(least: number, value: number, name: string): void {
-  if (value >= least) return;
-  throw new ShoalError('invalidParameterValue', `invalid value for parameter "${name}": ${value}`);
+  if (!(value >= least)) throw invalidParameter(name, value);
 }
 
 /**
@@ -131,7 +134,7 @@ export class Regex {
 
   /** The number of the group's first character or, if `side` is 1, of the one after it; or 0. */
   position(text: Uint8Array, from: number, nth: number, side: number, written: number): number {
-    if (side !== 0 && side !== 1) checkAtLeast(Number.POSITIVE_INFINITY, side, 'endoption');
+    if (side !== 0 && side !== 1) throw invalidParameter('endoption', side);
     const group = this.groupFor(written);
     if (!this.find(text, from, nth) || !this.has(group)) return 0;
     const offset = side === 0 ? this.matcher.start(group) : this.matcher.end(group);

@@ -3,7 +3,7 @@ import { isImmutable } from '../storage.ts';
 import type { Reply } from './origin.ts';
 
 /** What the `version` of a remote file holds. Unlike its `path`, it is never shown. */
-export interface RemoteVersion {
+interface RemoteVersion {
   /** The ETag, or else the time of the last change, or else empty. Without it, any will do. */
   readonly tag?: string;
   /** Set if the tag could outlast a change, so that no cache knows the version. */

@@ -24,7 +24,7 @@ interface Document {
   };
 }
 
-export interface Complaint {
+interface Complaint {
   readonly code: string | undefined;
   /** Where the bucket really is. */
   readonly region: string | undefined;

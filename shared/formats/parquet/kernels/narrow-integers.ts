@@ -1,6 +1,6 @@
 import { Arena } from './arena.ts';
 
-export interface Narrowed {
+interface Narrowed {
   /** They last until the next page is opened. */
   readonly bytes: Uint8Array;
   readonly min: number;

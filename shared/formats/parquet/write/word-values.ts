@@ -2,7 +2,7 @@ import { GATHER_VALUES } from '../../../vectors/gather.ts';
 import { endOf, scratch } from './scratch.ts';
 import { codingArguments, type Dictionary, type Extremes, type Values } from './values.ts';
 
-export type WordType = 'BOOLEAN' | 'INT32' | 'INT64' | 'FLOAT' | 'DOUBLE';
+type WordType = 'BOOLEAN' | 'INT32' | 'INT64' | 'FLOAT' | 'DOUBLE';
 
 function extremesOfFloats(floats: Float32Array | Float64Array): Extremes {
   let least = Infinity;
