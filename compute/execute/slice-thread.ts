@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { LRUCache } from 'lru-cache';
+import { messageOf } from '../../shared/errors/message-of.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import {
@@ -98,7 +99,7 @@ export class SliceThread {
     let reason: string | undefined;
     worker.on('message', (message) => this.receive(message));
     worker.on('error', (error) => {
-      reason = error instanceof Error ? error.message : String(error);
+      reason = messageOf(error);
     });
     // Only now is it certain that the thread no longer touches its jobs' memory.
     worker.on('exit', (status) => this.onExit(reason ?? `it exited with status ${status}`));

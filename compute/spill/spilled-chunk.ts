@@ -2,6 +2,7 @@
 // its rows can be read straight into place, and all that describes the file stays in its handle.
 
 import { closeSync, openSync, readSync, writeSync } from 'node:fs';
+import { messageOf } from '../../shared/errors/message-of.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { type Allocator, HEAP } from '../../shared/memory/allocator.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
@@ -230,8 +231,7 @@ function forEachFile(
       file = openSync(piece.chunk.path, 'r');
       visit(file, piece, at);
     } catch (error) {
-      const reason = error instanceof Error ? error.message : String(error);
-      throw new ShoalError('ioError', `cannot read spilled rows back: ${reason}`);
+      throw new ShoalError('ioError', `cannot read spilled rows back: ${messageOf(error)}`);
     } finally {
       if (file !== undefined) closeSync(file);
     }

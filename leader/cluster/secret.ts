@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { link, readFile, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { messageOf } from '../../shared/errors/message-of.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { makeFolder } from '../../shared/storage/local-writable.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
@@ -73,8 +74,8 @@ async function read(path: string): Promise<string> {
 }
 
 function fileError(verb: string, path: string, error: unknown): ShoalError {
-  const reason = error instanceof Error ? error.message : String(error);
-  return new ShoalError('ioError', `cannot ${verb} the cluster secret "${path}": ${reason}`, {
+  const message = `cannot ${verb} the cluster secret "${path}": ${messageOf(error)}`;
+  return new ShoalError('ioError', message, {
     hint: 'SHOAL_CLUSTER_SECRET can give the secret instead.',
   });
 }

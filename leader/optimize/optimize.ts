@@ -1,3 +1,4 @@
+import { messageOf } from '../../shared/errors/message-of.ts';
 import { checkPlan, checkUnnested } from '../plan/check-plan.ts';
 import type { Column } from '../plan/expr.ts';
 import type { Ids, Plan, Query } from '../plan/plan.ts';
@@ -145,7 +146,6 @@ function blame(author: string, check: () => void): void {
   try {
     check();
   } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : String(cause);
-    throw new Error(`${author} made an invalid plan: ${reason}`, { cause });
+    throw new Error(`${author} made an invalid plan: ${messageOf(cause)}`, { cause });
   }
 }

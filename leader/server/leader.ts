@@ -2,6 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { messageOf } from '../../shared/errors/message-of.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { log } from '../../shared/log/log.ts';
 import { dialledAddress, isLoopback, plainHost, reachableHost } from '../../shared/rpc/address.ts';
@@ -140,8 +141,7 @@ function temporaryFolder(): string {
   try {
     return dataRoot(mkdtempSync(join(tmpdir(), 'shoal-')));
   } catch (error) {
-    const reason = error instanceof Error ? error.message : String(error);
-    throw new ShoalError('ioError', `cannot make a temporary folder: ${reason}`, {
+    throw new ShoalError('ioError', `cannot make a temporary folder: ${messageOf(error)}`, {
       hint: 'Set TMPDIR to a folder that you can write to, or give --data.',
     });
   }

@@ -1,3 +1,5 @@
+import { messageOf } from './message-of.ts';
+
 /** PostgreSQL's SQLSTATE codes, by their condition names. */
 export const SQL_STATES = {
   successfulCompletion: '00000',
@@ -146,8 +148,7 @@ export class ShoalError extends Error {
 
   static from(error: unknown): ShoalError {
     if (error instanceof ShoalError) return error;
-    const reason = error instanceof Error ? error.message : String(error);
-    const wrapped = new ShoalError('internalError', `internal error: ${reason}`);
+    const wrapped = new ShoalError('internalError', `internal error: ${messageOf(error)}`);
     if (error instanceof Error) wrapped.stack = error.stack;
     return wrapped;
   }

@@ -1,6 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
+import { messageOf } from '../errors/message-of.ts';
 import { ShoalError } from '../errors/shoal-error.ts';
 
 /** In PEM. It can be given to `tls.createSecureContext` as it is. */
@@ -42,8 +43,8 @@ function readPem(path: string, what: string, check: (text: string) => unknown): 
     check(text);
     return text;
   } catch (error) {
-    const reason = error instanceof Error ? error.message : String(error);
-    throw new ShoalError('invalidParameterValue', `cannot use "${path}" as ${what}: ${reason}`, {
+    const message = `cannot use "${path}" as ${what}: ${messageOf(error)}`;
+    throw new ShoalError('invalidParameterValue', message, {
       hint: 'It must be in PEM, and have no passphrase.',
     });
   }

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { messageOf } from '../../../shared/errors/message-of.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { BIGINT, BOOLEAN, DOUBLE, decimal, INTEGER } from '../../../shared/types/sql-type.ts';
 import type { Parameter } from '../../session/session.ts';
@@ -27,7 +28,7 @@ function parseJson(json: string): unknown {
   try {
     return JSON.parse(json);
   } catch (error) {
-    throw invalid(error instanceof Error ? error.message : String(error));
+    throw invalid(messageOf(error));
   }
 }
 

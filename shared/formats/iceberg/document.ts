@@ -1,3 +1,4 @@
+import { messageOf } from '../../errors/message-of.ts';
 import { ShoalError } from '../../errors/shoal-error.ts';
 import { bytesOf } from '../../memory/copy-bytes.ts';
 import { publicPath } from '../../storage/public-path.ts';
@@ -11,8 +12,7 @@ export function decoding<T>(what: string, path: string, decode: () => T): T {
     if (error instanceof ShoalError && error.condition === 'featureNotSupported') {
       throw new ShoalError(error.condition, `cannot read ${file}: ${error.message}`, error);
     }
-    const reason = error instanceof Error ? error.message : String(error);
-    throw new ShoalError('dataCorrupted', `${file} is damaged: ${reason}`);
+    throw new ShoalError('dataCorrupted', `${file} is damaged: ${messageOf(error)}`);
   }
 }
 

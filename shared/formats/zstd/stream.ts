@@ -2,6 +2,7 @@
 
 import { createRequire } from 'node:module';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf } from '../../errors/message-of.ts';
 import { PieceReader } from '../text/piece-reader.ts';
 import {
   BLOCK_HEADER_BYTES,
@@ -51,7 +52,7 @@ async function* frameAfter(magic: Buffer, input: PieceReader): AsyncIterable<Uin
     try {
       decoder.push(Buffer.concat(parts), isLast);
     } catch (error) {
-      check(false, error instanceof Error ? error.message : String(error));
+      check(false, messageOf(error));
     }
     yield* output.splice(0);
     await nextTurn();

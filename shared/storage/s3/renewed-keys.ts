@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { LRUCache } from 'lru-cache';
+import { messageOf } from '../../errors/message-of.ts';
 import { ShoalError } from '../../errors/shoal-error.ts';
 import type { AccessKeys, KeySource } from '../secret.ts';
 
@@ -23,7 +24,7 @@ async function acquire({ from, profile }: KeySource): Promise<Lease> {
     return { keys, expiresAt, renewAt: Math.max(expiresAt - margin, now + MIN_RENEWAL_GAP_MS) };
   } catch (error) {
     // Later lines may be the output of a program that handles secrets.
-    const [reason] = String(error instanceof Error ? error.message : error).split('\n');
+    const [reason] = messageOf(error).split('\n');
     const message = `found no AWS credentials on ${hostname()}: ${reason}`;
     throw new ShoalError('insufficientPrivilege', message, {
       hint: 'The leader and each compute node look for their own.',
