@@ -14,6 +14,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+# pyiceberg would first load it in a request's thread, and it crashes once that thread has ended.
+import pyarrow  # noqa: F401
 from pyiceberg import exceptions as errors
 from pyiceberg.catalog.rest import CreateTableRequest, RestCatalog
 from pyiceberg.catalog.sql import SqlCatalog
