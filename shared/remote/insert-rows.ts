@@ -117,12 +117,13 @@ export async function insertRows(
       const message = `cannot insert into "${table.name}": ${table.unwritable}`;
       throw remoteError(address, 'featureNotSupported', message);
     }
-    await session.run((link) => link.begin('write'));
     let last = { rows: 0, sql: '' };
     // The next statement's values are made while the server works on this one's.
     let running = Promise.resolve();
     for await (const statement of cutStatements(address, columns, batches)) {
       const { parameters, rows, bytes, convertMs } = statement;
+      // No sooner, since many servers end a transaction that idles while the query does its work.
+      if (written.statements === 0) await session.run((link) => link.begin('write'));
       if (rows !== last.rows)
         last = { rows, sql: insertSql(DIALECTS[address.type], table, columns, rows) };
       await timed(session.wait(running));
@@ -133,7 +134,7 @@ export async function insertRows(
       written.statements++;
     }
     await timed(session.wait(running));
-    await timed(session.commitWrites());
+    if (written.statements > 0) await timed(session.commitWrites());
     return written;
   } catch (error) {
     // The server rolls back the transaction of a connection that ends.

@@ -199,6 +199,21 @@ export function checkConnections(type: Server['type'], started: () => Server) {
   });
 
   if (type === 'postgres') {
+    it('keeps no transaction idle until the first rows come', async () => {
+      async function* batches() {
+        await sleep(1200);
+        yield ids(0, 10);
+      }
+      const target = `${server.url()}?options=-c idle_in_transaction_session_timeout=1000`;
+      await server.run('CREATE TABLE late (id int)');
+      const write = async (connection) => {
+        const table = await connection.describe(server.schema, 'late');
+        await connection.insert(table, table.columns, batches());
+      };
+      await connected(server, write, { target });
+      expect(await server.run('SELECT count(*) FROM late')).toEqual([['10']]);
+    });
+
     it('insists on channel binding when asked', async () => {
       const ann = `${server.url().replace('admin', `ann:${PASSWORD}`)}?channel_binding=require`;
       expect(await countAt(ann)).toBe(1);
