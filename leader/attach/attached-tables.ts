@@ -1,12 +1,12 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
-import { matchName } from '../bind/names.ts';
 import type { AttachmentDefinition } from '../catalog/objects.ts';
 import type { Transaction } from '../catalog/transaction.ts';
 import type { AttachedSchema } from '../session/names.ts';
 import type { Name } from '../sql/ast.ts';
 import type { AttachedCatalog, AttachedContext, AttachedTable } from './attached-catalog.ts';
 import type { Attachments } from './attachments.ts';
+import { spelling } from './spelling.ts';
 
 /** What names mean in attachments, for one statement. It checks no privilege. */
 export class AttachedTables {
@@ -27,7 +27,7 @@ export class AttachedTables {
   async findSchema(place: AttachedSchema): Promise<string | undefined> {
     const catalog = await this.catalogOf(place.attachment);
     const schemas = await catalog.schemas(this.context);
-    return matchName(schemas, await this.written(place), (name) => name).at(0);
+    return spelling(schemas, await this.written(place));
   }
 
   async schema(place: AttachedSchema): Promise<string> {

@@ -7,10 +7,10 @@ import type {
   RemoteConnection,
   RemoteTable,
 } from '../../../shared/remote/remote.ts';
-import { matchName } from '../../bind/names.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
 import { emptyTable } from '../../statements/ddl/create-table.ts';
 import type { AttachedCatalog, Attachment } from '../attached-catalog.ts';
+import { spelling } from '../spelling.ts';
 import { databaseSource } from './database-source.ts';
 import { writable } from './insert.ts';
 
@@ -47,13 +47,6 @@ async function find(remote: RemoteConnection, schema: string, table: string) {
   const itsSchema = spelling(await remote.schemas(), schema);
   const itsName = itsSchema && spelling(await remote.tables(itsSchema), table);
   return itsSchema && itsName ? remote.describe(itsSchema, itsName) : undefined;
-}
-
-function spelling(names: readonly string[], name: string): string | undefined {
-  const [match, other] = matchName(names, name, (each) => each);
-  if (other === undefined) return match;
-  const hint = `Write "${match}" or "${other}", with the quotes.`;
-  throw new ShoalError('ambiguousAlias', `the name "${name}" is ambiguous`, { hint });
 }
 
 function definitionOf(table: RemoteTable): TableDefinition {

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { defined } from '../../../shared/errors/assert.ts';
-import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import type { ContentFile } from '../../../shared/formats/iceberg/model.ts';
-import { matchName, onlyTable } from '../../bind/names.ts';
+import { matchName } from '../../bind/names.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
 import type { StatementResult } from '../../session/session.ts';
 import { NO_RESULT } from '../../session/text-result.ts';
@@ -17,6 +16,7 @@ import type {
   Definer,
   InsertedRows,
 } from '../attached-catalog.ts';
+import { spelling } from '../spelling.ts';
 import type { Append } from './append-snapshot.ts';
 import { appending, creation } from './changes.ts';
 import { Committer } from './commit.ts';
@@ -132,19 +132,11 @@ class RestCatalog implements AttachedCatalog, Definer {
 
   /** A table whose names the catalog spells otherwise. */
   private async seek(schema: string, name: string, context: AttachedContext) {
-    const schemas = matchName(await this.schemas(context), schema, (each) => each);
-    if (schemas.length === 0) return undefined;
-    if (schemas.length > 1) {
-      const hint = `Write "${schemas[0]}" or "${schemas[1]}", with the quotes.`;
-      throw new ShoalError('ambiguousAlias', `schema name "${schema}" is ambiguous`, { hint });
-    }
-    const tables = await this.tables(schemas[0], context);
-    const found = onlyTable(tables, { text: name, offset: 0 }, (each) => each);
-    if (found === undefined) return undefined;
-    return this.client.load(
-      { namespace: this.namespaceOf(schemas[0]), name: found },
-      context.signal,
-    );
+    const itsSchema = spelling(await this.schemas(context), schema);
+    const itsName = itsSchema && spelling(await this.tables(itsSchema, context), name);
+    if (!itsSchema || !itsName) return undefined;
+    const table = { namespace: this.namespaceOf(itsSchema), name: itsName };
+    return this.client.load(table, context.signal);
   }
 
   private async attached(table: LoadedTable, context: AttachedContext): Promise<AttachedTable> {

@@ -22,7 +22,7 @@ import type { StatementResult } from '../../session/session.ts';
 import { NO_RESULT } from '../../session/text-result.ts';
 import { storagePath } from '../../sources/iceberg/locations.ts';
 import type { StatementContext } from '../../statements/context.ts';
-import { refuseWarehouse } from '../../statements/copy/destination.ts';
+import { touchesWarehouse } from '../../statements/copy/destination.ts';
 import { appendQuery } from '../../statements/dml/insert-into.ts';
 import { planWrite } from '../../statements/dml/plan-write.ts';
 import { writeFiles } from '../../statements/dml/run-write.ts';
@@ -151,6 +151,15 @@ function dataFile(file: WrittenFile, { fields }: PartitionSpec): ContentFile {
   return { content: 'data', path, size, rows, metrics, partition, sortedBy: [] };
 }
 
+function checkOutside(root: string, table: LoadedTable, name: string): void {
+  const folders = [table.dataFolder, table.metadataFolder].map(storagePath);
+  const inside = folders.find((folder) => touchesWarehouse(folder, root, false));
+  if (inside === undefined) return;
+  const message = `table "${name}" keeps its files in "${inside}", among the warehouse's own`;
+  const hint = 'Give it a location outside --data, in its catalog.';
+  throw new ShoalError('insufficientPrivilege', message, { hint });
+}
+
 /** `files` is absent if the write was only explained. `name` is for EXPLAIN. */
 export async function writeRows(
   table: LoadedTable,
@@ -158,9 +167,7 @@ export async function writeRows(
   rows: InsertedRows,
   context: StatementContext,
 ): Promise<{ readonly result: StatementResult; readonly files?: ContentFile[] }> {
-  for (const folder of [table.dataFolder, table.metadataFolder]) {
-    refuseWarehouse(storagePath(folder), context.transaction.home.root, false);
-  }
+  checkOutside(context.transaction.home.root, table, name);
   const write = planRows(table, name, rows);
   const filesOf = ({ targets }: WriteOutcome) =>
     targets[0].files.map((file) => dataFile(file, defaultSpec(table)));

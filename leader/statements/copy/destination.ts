@@ -21,13 +21,16 @@ export function absolutePath({ text, offset }: Name): string {
   return withSlashOf(text.replace(/(?<=^|\/)\.\.?$/, '/'), resolve(text));
 }
 
-/** An export that `removes` the files under its prefix may not lie above the warehouse either. */
-export function refuseWarehouse(path: string, root: string, removes: boolean): void {
+/** A write that `removes` the files under its prefix may not lie above the warehouse either. */
+export function touchesWarehouse(path: string, root: string, removes: boolean): boolean {
   const real = withoutLinks(path);
-  const touches = ownPaths(root)
+  return ownPaths(root)
     .map(withoutLinks)
     .some((own) => `${real}/`.startsWith(own) || (removes && own.startsWith(real)));
-  if (!touches) return;
+}
+
+export function refuseWarehouse(path: string, root: string, removes: boolean): void {
+  if (!touchesWarehouse(path, root, removes)) return;
   const message = `an export to "${path}" could harm the warehouse's own files`;
   throw new ShoalError('insufficientPrivilege', message, { hint: 'Choose a path outside --data.' });
 }

@@ -10,13 +10,17 @@ import { CLIENT, type RestCatalog, startRestCatalog, TOKEN } from '../../harness
 import { tempDir } from '../../harness/temp.ts';
 
 const oracle = await openOracle();
+const data = tempDir();
 let shoal: TestCluster;
 let minio: Minio;
 let lake: RestCatalog;
 
 beforeAll(async () => {
   const env = { AWS_EC2_METADATA_DISABLED: 'true' };
-  [shoal, minio] = await Promise.all([startCluster({ nodes: 2, slices: 2, env }), startMinio()]);
+  [shoal, minio] = await Promise.all([
+    startCluster({ nodes: 2, slices: 2, env, args: ['--data', data] }),
+    startMinio(),
+  ]);
   lake = await startRestCatalog(minio.port);
   await lake.python(readFileSync('test/services/iceberg/rest-tables.py', 'utf8'));
   await shoal.query(lake.attach('lake'));
@@ -92,6 +96,19 @@ describe('names', () => {
     );
     expect(await value("numbers('Sales.eu.north.copy')")).toEqual([4]);
     expect(await failure('SELECT * FROM lake.x.t4')).toMatchObject({ sqlState: '42P01' });
+  });
+
+  test('that differ only in case are never guessed between', async () => {
+    await python(`
+      for name in ['Twin', 'TWIN']: catalog.create_namespace(name); create_numbers(f'{name}.t')`);
+    for (const sql of ['FROM lake.twin.t', 'DROP TABLE lake.twin.t']) {
+      expect((await failure(sql)).text).toContain('"twin" is ambiguous');
+    }
+    await shoal.query('DROP TABLE lake."Twin".t');
+    expect(await value("[catalog.table_exists(it) for it in ['Twin.t', 'TWIN.t']]")).toEqual([
+      false,
+      true,
+    ]);
   });
 
   test('may hold anything that a URL would misread', async () => {
@@ -177,6 +194,15 @@ describe("pyiceberg's table", () => {
       'main',
     ]);
     expect(await value("strays('default.evolved')")).toEqual([]);
+  });
+
+  test("takes no rows if it lies among the warehouse's own files", async () => {
+    const properties = `{'write.data.path': 'file://${data}/tables/inside'}`;
+    await python(`create_numbers('default.inside', properties=${properties})`);
+    expect(await failure('INSERT INTO lake.inside VALUES (1)')).toEqual({
+      sqlState: '42501',
+      text: expect.stringContaining('table "lake.default.inside" keeps its files in'),
+    });
   });
 
   test('has its new files in its own sort order', async () => {
