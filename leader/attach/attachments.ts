@@ -1,4 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { namesServer } from '../../shared/remote/address.ts';
 import type { AttachmentDefinition } from '../catalog/objects.ts';
 import type { CatalogView } from '../catalog/transaction.ts';
 import type { Seal } from '../session/seal.ts';
@@ -29,7 +30,7 @@ export class Attachments {
   define(statement: Attach, id: string, catalog: CatalogView): AttachmentDefinition {
     const { name, type, readOnly, secret: named, target, options } = defineAttachment(statement);
     // A secret that was not asked for must never go to an address that it does not name itself.
-    const hasAddress = type === 'iceberg' ? options.endpoint : target.trim() || options.host;
+    const hasAddress = type === 'iceberg' ? options.endpoint : namesServer(type, target, options);
     const unnamed = unnamedSecret(type);
     const usesUnnamed = !hasAddress && this.secrets.named(unnamed, catalog);
     const secret = named ?? (usesUnnamed ? unnamed : undefined);

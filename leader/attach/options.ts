@@ -38,6 +38,8 @@ const OPTIONS: Record<AttachmentType, readonly string[]> = {
 /** Their values need no quotes. */
 const WORDS = [
   'PORT',
+  'DATABASE',
+  'USER',
   'SSLMODE',
   'CONNECT_TIMEOUT',
   'NUMERIC',
@@ -45,7 +47,17 @@ const WORDS = [
   'AUTHORIZATION_TYPE',
 ];
 
-const URL_SCHEME = /^\s*(postgres|mysql)(?:ql)?:\/\//i;
+/** As DuckDB and libpq spell some. */
+const OTHER_NAMES = new Map([
+  ['DBNAME', 'DATABASE'],
+  ['SSL_MODE', 'SSLMODE'],
+  ['SSL_CA', 'SSLROOTCERT'],
+  ['SSL_CERT', 'SSLCERT'],
+  ['SSL_KEY', 'SSLKEY'],
+]);
+
+/** A URL's, or DuckDB's prefix to `key=value` pairs. */
+const SCHEME = /^\s*(postgres|mysql)(?:ql)?:/i;
 
 export type Login = Pick<Attachment, 'type' | 'options'>;
 
@@ -53,7 +65,7 @@ export type Login = Pick<Attachment, 'type' | 'options'>;
 export function defineLogin(statement: Pick<CreateSecret, 'name' | 'options'>): Login | undefined {
   const type = typeOption(statement).choice('TYPE', 's3', ...ATTACHMENT_TYPES);
   if (!type || type === 's3') return undefined;
-  const given = new SecretOptions(statement, ['TYPE', ...OPTIONS[type]], `a secret for ${type}`);
+  const given = optionsOf(statement, ['TYPE', ...OPTIONS[type]], `a secret for ${type}`);
   return { type, options: valuesOf(given, type) };
 }
 
@@ -61,12 +73,12 @@ export function defineLogin(statement: Pick<CreateSecret, 'name' | 'options'>): 
 export function defineAttachment(statement: Attach): Attachment & { readonly secret?: string } {
   const { name, target } = statement;
   const typed = typeOption(statement);
-  const scheme = URL_SCHEME.exec(target.text)?.[1].toLowerCase();
+  const scheme = SCHEME.exec(target.text)?.[1].toLowerCase();
   const type =
     typed.choice('TYPE', ...ATTACHMENT_TYPES) ?? ATTACHMENT_TYPES.find((each) => each === scheme);
   if (!type) throw typed.fault('TYPE', `is missing: write TYPE ${ATTACHMENT_TYPES.join(' or ')}`);
   const known = ['TYPE', 'SECRET', 'READ_ONLY', ...OPTIONS[type]];
-  const given = new SecretOptions(statement, known, `an attachment of ${type}`);
+  const given = optionsOf(statement, known, `an attachment of ${type}`);
   return {
     name: name.text,
     type,
@@ -75,6 +87,18 @@ export function defineAttachment(statement: Attach): Attachment & { readonly sec
     readOnly: given.flag('READ_ONLY') ?? false,
     secret: given.word('SECRET'),
   };
+}
+
+function optionsOf(
+  statement: Pick<CreateSecret, 'name' | 'options'>,
+  known: readonly string[],
+  owner: string,
+): SecretOptions<string> {
+  const options = statement.options.map(({ name, ...option }) => {
+    const text = OTHER_NAMES.get(name.text.toUpperCase()) ?? name.text;
+    return { ...option, name: { ...name, text } };
+  });
+  return new SecretOptions({ ...statement, options }, known, owner);
 }
 
 function valuesOf(given: SecretOptions<string>, type: AttachmentType): Login['options'] {

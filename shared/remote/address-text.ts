@@ -10,6 +10,8 @@ export type Pairs = [key: string, value: string][];
 const SCHEMES = { postgres: /^postgres(ql)?$/i, mysql: /^(mysql|mariadb)$/i };
 /** JDBC puts its name before the scheme, and SQLAlchemy a driver's behind it. */
 const URL_START = /^(?:jdbc:)?([a-z]+)(?:\+\w+)?:\/\//i;
+/** DuckDB lets the type stand before the pairs. */
+const TYPE_PREFIX = /^(postgres|mysql):(?!\/\/)\s*/i;
 const PLACE = /^(?:\[([^\]]*)\]|([^:/?]*))(?::([^/?]*))?(?:\/([^?]*))?(?:\?(.*))?$/s;
 const PAIR =
   /\s*([\w-]+)\s*=(?:\s*'((?:[^'\\]|\\.)*)'|\s*"((?:[^"\\]|\\.)*)"|(?=\s+[\w-]+=)|\s*((?!['"])(?:[^\s\\]|\\.)*))/sy;
@@ -24,7 +26,7 @@ export function badAddress(type: RemoteType, reason: string, hint?: string): Sho
 }
 
 export function readPairs(type: RemoteType, target: string): Pairs {
-  const text = target.trim();
+  const text = target.trim().replace(TYPE_PREFIX, '');
   const start = URL_START.exec(text);
   if (!start) return /^[\w-]+$/.test(text) ? [['dbname', text]] : keywordPairs(type, text);
   if (!SCHEMES[type].test(start[1])) throw badAddress(type, 'the URL has another scheme');

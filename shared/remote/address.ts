@@ -63,6 +63,27 @@ function settingsOf(type: RemoteType, pairs: Pairs): Settings {
   return settings;
 }
 
+function givenSettings(
+  type: RemoteType,
+  target: string,
+  credentials: Readonly<Record<string, string>>,
+): Settings {
+  return {
+    ...settingsOf(type, Object.entries(credentials)),
+    ...settingsOf(type, readPairs(type, target)),
+  };
+}
+
+/** Whether it says where the server is, and not only which database or user is meant. */
+export function namesServer(
+  type: RemoteType,
+  target: string,
+  credentials: Readonly<Record<string, string>>,
+): boolean {
+  const { host, port } = givenSettings(type, target, credentials);
+  return host !== undefined || port !== undefined;
+}
+
 /**
  * `credentials` are a secret's settings, which the target's own override. Nothing comes from `PG*`
  * variables or option files: they are the server's, and the host is the user's choice.
@@ -73,10 +94,7 @@ export function parseAddress(
   credentials: Readonly<Record<string, string>>,
   label: string,
 ): RemoteAddress {
-  const settings = {
-    ...settingsOf(type, Object.entries(credentials)),
-    ...settingsOf(type, readPairs(type, target)),
-  };
+  const settings = givenSettings(type, target, credentials);
   const { host = 'localhost', user = process.env.USER } = settings;
   if (!/^[\w.:%-]+$/.test(host)) {
     const hint = 'Give one host name or IP address. Every node connects to it, over TCP.';

@@ -26,7 +26,7 @@ export async function defineTable(
   for (const item of statement.columns) {
     table =
       'like' in item
-        ? withColumnsLike(table, item, context)
+        ? withColumnsLike(table, item, await modelOf(item, context))
         : withColumn(table, await defineColumn(item, context), item.name.offset);
   }
   table = withLayout(table, statement.layout);
@@ -64,13 +64,19 @@ export function putTable(
   adopt(table, context);
 }
 
+async function modelOf({ like }: LikeTable, context: StatementContext): Promise<TableDefinition> {
+  const place = context.names.attached(like.schema);
+  if (!place) return context.findTable(like, 'select');
+  context.rights.check('select', place.attachment, like.offset);
+  return (await context.attachedTables.table(place, like.name)).definition;
+}
+
 /** As in Redshift, the layout and NOT NULL carry over, and keys do not. */
 function withColumnsLike(
   table: TableDefinition,
   { like, withDefaults }: LikeTable,
-  context: StatementContext,
+  model: TableDefinition,
 ): TableDefinition {
-  const model = context.findTable(like, 'select');
   const { offset } = like;
   const widened = model.columns.reduce((current, column) => {
     const { comment: _, default: value, identity, ...plain } = column;

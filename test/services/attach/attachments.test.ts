@@ -127,6 +127,19 @@ describe('names', () => {
     expect(await rows('EXECUTE one(2)')).toEqual(['b']);
   });
 
+  test("a statement's parameters are pushed down, each time with their own values", async () => {
+    const sql = 'SELECT v FROM crm.t WHERE k = $1';
+    const [one, two] = [[{ value: '1' }], [{ value: '2' }]];
+    expect([await rows(sql, one), await rows(sql, two)]).toEqual([['a'], ['b']]);
+    expect((await rows(`EXPLAIN ANALYZE ${sql}`, two)).join()).toContain('rows fetched: 1,');
+  });
+
+  test('a table can be made LIKE an attached one', async () => {
+    await run('CREATE TABLE alike (LIKE crm.public.t); INSERT INTO alike FROM crm.t');
+    expect(await rows('FROM alike ORDER BY k')).toEqual(['1|a', '2|b']);
+    expect(await stateOf('INSERT INTO alike VALUES (NULL, NULL)')).toBe('23502');
+  });
+
   test("a query that is run again sees the source's new rows and columns", async () => {
     await crm.run('CREATE TABLE grows AS SELECT 1 AS k');
     expect(await rows('FROM crm.grows ORDER BY k')).toEqual(['1']);
@@ -183,6 +196,15 @@ describe('secrets', () => {
     await run('DETACH x; DETACH y');
   });
 
+  test("DuckDB's spellings work, and a secret without a name serves any database of its server", async () => {
+    await run(`CREATE OR REPLACE SECRET (TYPE POSTGRES, HOST '127.0.0.1', PORT ${crm.port},
+        DATABASE postgres, USER admin, PASSWORD '', SSL_MODE 'disable');
+      ATTACH 'dbname=dev' AS x (TYPE POSTGRES);
+      ATTACH 'postgres:host=127.0.0.1 port=${crm.port} user=admin' AS y (DBNAME 'dev')`);
+    expect(await rows('SELECT count(*) FROM x.t, y.t u')).toEqual(['4']);
+    await run('DETACH x; DETACH y');
+  });
+
   test('no password is stored, logged or shown in the clear', async () => {
     const pairs = `host=127.0.0.1 port=${crm.port} user=admin password=${PASSWORD}`;
     await run(`ATTACH '${crm.url().replace('@', `:${PASSWORD}@`)}' AS a;
@@ -217,6 +239,7 @@ test("reading and writing each need a grant, and a view has its owner's", async 
     'FROM crm.t',
     'PREPARE p AS FROM crm.t',
     'CREATE TEMP VIEW w AS FROM crm.t',
+    'CREATE TEMP TABLE w (LIKE crm.t)',
     'SHOW TABLES FROM crm',
     'SHOW SCHEMAS FROM crm',
     'INSERT INTO crm.notes VALUES (1)',
