@@ -19,7 +19,7 @@ import { leaderSecret, randomSecret, secretFromEnvironment } from '../cluster/se
 import type { HistoryOptions } from '../history/history.ts';
 import type { WorkloadOptions } from '../session/warehouse.ts';
 import type { HttpPort } from './http/listener.ts';
-import type { PostgresPort } from './postgres/listener.ts';
+import type { OptionalPort } from './optional-port.ts';
 import type { LeaderServices } from './services.ts';
 
 const { warn } = log;
@@ -30,7 +30,7 @@ export interface LeaderOptions extends NodeOptions, TlsFiles {
   readonly host: string;
   readonly port: number;
   /** Without one, it does not speak PostgreSQL's protocol. */
-  readonly postgres?: PostgresPort;
+  readonly postgres?: OptionalPort;
   /** Without one, it has no console, metrics or HTTP health checks. */
   readonly http?: HttpPort;
   /** Without one, the warehouse is in a temporary folder that goes when the leader does. */

@@ -14,7 +14,8 @@ import type { HistoryOptions } from '../history/history.ts';
 import { dataPlace, Warehouse, type WorkloadOptions } from '../session/warehouse.ts';
 import { addFlightService } from './flight/service.ts';
 import { HttpListener, type HttpPort } from './http/listener.ts';
-import { PostgresListener, type PostgresPort } from './postgres/listener.ts';
+import type { OptionalPort } from './optional-port.ts';
+import { PostgresListener } from './postgres/listener.ts';
 
 /** For sessions to clear up. To be cut short harms nothing, so a stalled store is not waited for. */
 const CLOSE_GRACE_MS = 3000;
@@ -24,7 +25,7 @@ export interface ServiceOptions {
   readonly history?: HistoryOptions;
   readonly host: string;
   readonly port: number;
-  readonly postgres?: PostgresPort;
+  readonly postgres?: OptionalPort;
   readonly http?: HttpPort;
   readonly advertise?: string;
   /** Of --data. */

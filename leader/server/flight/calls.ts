@@ -5,10 +5,9 @@ import {
   type ServerWritableStream,
   type sendUnaryData,
 } from '@grpc/grpc-js';
-import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { log } from '../../../shared/log/log.ts';
 import { type Caller, callSignal, send } from '../../../shared/rpc/server.ts';
 import { statusOfError } from '../../flight/status.ts';
+import { clientError } from '../client-error.ts';
 
 /** Enough that a small result never waits, and that the next batch is made while one is sent. */
 const MESSAGES_IN_FLIGHT = 3;
@@ -28,7 +27,7 @@ export function answer<Response>(
 ): void {
   handler({ caller: call, signal: callSignal(call), trailers: new Metadata() }).then(
     (response) => reply(null, response),
-    (error) => reply(failure(error)),
+    (error) => reply(statusOfError(clientError(error))),
   );
 }
 
@@ -46,12 +45,6 @@ export async function stream<Response>(
     }
     call.end(context.trailers);
   } catch (error) {
-    if (!call.cancelled) call.emit('error', failure(error));
+    if (!call.cancelled) call.emit('error', statusOfError(clientError(error)));
   }
-}
-
-/** Anything but a ShoalError is a bug, and its trace belongs in the leader's log. */
-function failure(error: unknown) {
-  if (!(error instanceof ShoalError)) log.error('internal error', { err: error });
-  return statusOfError(ShoalError.from(error));
 }

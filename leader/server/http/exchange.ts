@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { type Condition, ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { log } from '../../../shared/log/log.ts';
 import { formatByteSize } from '../../../shared/memory/byte-size.ts';
+import { clientError } from '../client-error.ts';
 import type { Failure } from './messages.ts';
 
 const STATUSES: Partial<Record<Condition, number>> = {
@@ -118,10 +118,8 @@ export class Exchange {
   }
 }
 
-/** Anything but a ShoalError is a bug, and its trace belongs in the leader's log. */
 export function failureOf(thrown: unknown): Failure {
-  if (!(thrown instanceof ShoalError)) log.error('internal error', { err: thrown });
-  const { sqlState, message, hint } = ShoalError.from(thrown);
+  const { sqlState, message, hint } = clientError(thrown);
   return { sqlState, message, hint };
 }
 

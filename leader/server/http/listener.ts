@@ -1,27 +1,20 @@
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { Socket } from 'node:net';
-import { assert } from '../../../shared/errors/assert.ts';
-import type { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { log } from '../../../shared/log/log.ts';
-import { formatAddress } from '../../../shared/rpc/address.ts';
 import type { ConnectionLimit } from '../../../shared/rpc/connection-limit.ts';
-import { listenFailure } from '../../../shared/rpc/server.ts';
 import { SOCKET_OPTIONS } from '../../../shared/rpc/socket-options.ts';
 import type { TlsSettings } from '../../../shared/rpc/tls.ts';
 import type { Warehouse } from '../../session/warehouse.ts';
+import { listenOn, type OptionalPort } from '../optional-port.ts';
 import type { Site } from './site.ts';
 
 /** For a request to arrive whole. Its answer may take any time. */
 const REQUEST_TIMEOUT_MS = 60_000;
 
-export interface HttpPort {
-  readonly port: number;
+export interface HttpPort extends OptionalPort {
   /** Further names that browsers reach it by, each `NAME` or `NAME:PORT`. */
   readonly allowedHosts: readonly string[];
-  /** With it, the leader does without a port that it cannot have. */
-  onUnavailable?(error: ShoalError): void;
 }
 
 export interface HttpOptions extends HttpPort {
@@ -53,20 +46,9 @@ export class HttpListener {
 
   /** Gives the console's URL. */
   async listen(): Promise<string | undefined> {
-    const { host, port, tls, onUnavailable } = this.options;
-    try {
-      await once(this.server.listen(port, host), 'listening');
-    } catch (cause) {
-      const error = listenFailure(cause, formatAddress(host, port));
-      if (!onUnavailable) throw error;
-      onUnavailable(error);
-      return undefined;
-    }
-    // A failure to accept, as for want of file descriptors, concerns one client.
-    this.server.on('error', (err) => log.error('cannot accept a connection', { err }));
-    const bound = this.server.address();
-    assert(bound instanceof Object, 'a TCP listener has a port');
-    return `${tls ? 'https' : 'http'}://${formatAddress(host, bound.port)}`;
+    const { host, tls } = this.options;
+    const address = await listenOn(this.server, host, this.options);
+    return address && `${tls ? 'https' : 'http'}://${address}`;
   }
 
   /** Resolves once the answers under way have been sent. */

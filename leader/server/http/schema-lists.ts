@@ -1,21 +1,14 @@
-// For the schema browser. As in information_schema, users see what they have some right to.
+// For the schema browser.
 
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { quoteIdentifier } from '../../../shared/runtime/scalar/quoting.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
 import { declaredType } from '../../catalog/spelling.ts';
-import type { NamedRelation } from '../../session/names.ts';
 import { viewColumns } from '../../session/view-columns.ts';
 import { RESERVED } from '../../sql/keywords.ts';
 import type { StatementContext } from '../../statements/context.ts';
-import { objectsIn } from '../flight/metadata/relations.ts';
+import { visibleRelations } from '../listed-objects.ts';
 import type { ListedColumn, ListedRelation } from './messages.ts';
-
-function visibleRelations(context: StatementContext): NamedRelation[] {
-  return objectsIn(context)
-    .relations.map(({ definition }) => definition)
-    .filter((each) => each.kind === 'system' || context.rights.sees(each));
-}
 
 export function listRelations(context: StatementContext): ListedRelation[] {
   return visibleRelations(context).map(({ schema, name, kind }) => {

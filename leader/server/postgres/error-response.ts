@@ -1,6 +1,6 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { log } from '../../../shared/log/log.ts';
 import { countCharacters, withoutCaret } from '../../sql/errors.ts';
+import { clientError } from '../client-error.ts';
 import type { MessageWriter } from './message-writer.ts';
 
 /** A statement, and where it lies in the text that the client sent. */
@@ -17,15 +17,13 @@ export class ResultTypeChanged extends ShoalError {
   }
 }
 
-/** Anything but a ShoalError is a bug, and its trace belongs in the leader's log. */
 export function writeError(
   out: MessageWriter,
   severity: 'FATAL' | 'ERROR' | 'WARNING' | 'NOTICE',
   thrown: unknown,
   source?: Source,
 ): void {
-  if (!(thrown instanceof ShoalError)) log.error('internal error', { err: thrown });
-  const { sqlState, message, hint, offset } = ShoalError.from(thrown);
+  const { sqlState, message, hint, offset } = clientError(thrown);
   const before = offset === undefined ? undefined : source?.script.slice(0, source.start + offset);
   const fields = {
     S: severity,

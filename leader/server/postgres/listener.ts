@@ -1,30 +1,20 @@
 import { randomInt } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { assert } from '../../../shared/errors/assert.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { log } from '../../../shared/log/log.ts';
-import { formatAddress } from '../../../shared/rpc/address.ts';
 import type { ConnectionLimit } from '../../../shared/rpc/connection-limit.ts';
-import { listenFailure } from '../../../shared/rpc/server.ts';
 import { SOCKET_OPTIONS } from '../../../shared/rpc/socket-options.ts';
 import type { TlsSettings } from '../../../shared/rpc/tls.ts';
 import type { Login } from '../../access/logins.ts';
 import type { Warehouse } from '../../session/warehouse.ts';
+import { listenOn, type OptionalPort } from '../optional-port.ts';
 import { Backend } from './backend.ts';
 import { Connection } from './connection.ts';
 import { writeError } from './error-response.ts';
 import { clientGone, FatalError } from './message-reader.ts';
 import { applyParameters, Wire } from './startup.ts';
 
-export interface PostgresPort {
-  readonly port: number;
-  /** With it, the leader does without a port that it cannot have. */
-  onUnavailable?(error: ShoalError): void;
-}
-
-export interface ListenerOptions extends PostgresPort {
+interface ListenerOptions extends OptionalPort {
   readonly warehouse: Pick<Warehouse, 'logins' | 'openSession'>;
   readonly connections: ConnectionLimit;
   readonly tls?: TlsSettings;
@@ -43,21 +33,8 @@ export class PostgresListener {
   }
 
   /** Gives the address that was bound. */
-  async listen(host: string): Promise<string | undefined> {
-    const { port, onUnavailable } = this.options;
-    try {
-      await once(this.server.listen(port, host), 'listening');
-    } catch (cause) {
-      const error = listenFailure(cause, formatAddress(host, port));
-      if (!onUnavailable) throw error;
-      onUnavailable(error);
-      return undefined;
-    }
-    // A failure to accept, as for want of file descriptors, concerns one client.
-    this.server.on('error', (err) => log.error('the PostgreSQL port failed', { err }));
-    const bound = this.server.address();
-    assert(bound instanceof Object, 'a TCP listener has a port');
-    return formatAddress(host, bound.port);
+  listen(host: string): Promise<string | undefined> {
+    return listenOn(this.server, host, this.options);
   }
 
   /** Resolves once no client's last rows would be lost by closing. */

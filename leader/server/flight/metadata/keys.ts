@@ -2,8 +2,8 @@ import * as arrow from 'apache-arrow';
 import { DATABASE } from '../../../catalog/objects.ts';
 import type { PgConstraint, PgTable } from '../../../postgres/objects.ts';
 import type { StatementContext } from '../../../statements/context.ts';
+import { objectsIn } from '../../listed-objects.ts';
 import { INT32, isOurCatalog, type Listing, listing, optional, required, TEXT } from './listing.ts';
-import { objectsIn } from './relations.ts';
 
 const NO_ACTION = 3;
 

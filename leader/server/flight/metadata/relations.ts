@@ -1,4 +1,4 @@
-// Catalogs, schemas and tables. As in information_schema, users see what they have some right to.
+// Catalogs, schemas and tables, as far as the user may see them.
 
 import * as arrow from 'apache-arrow';
 import type { flight } from '../../../../proto/generated/flight.js';
@@ -8,11 +8,12 @@ import { DATABASE, TEMPORARY_SCHEMA } from '../../../catalog/objects.ts';
 import { declaredType } from '../../../catalog/spelling.ts';
 import { fieldOf } from '../../../flight/arrow-types.ts';
 import { framedSchema } from '../../../flight/flight-data.ts';
-import { type PgColumn, PostgresCatalog } from '../../../postgres/catalog.ts';
+import type { PgColumn } from '../../../postgres/catalog.ts';
 import type { NamedRelation } from '../../../session/names.ts';
 import { viewColumns } from '../../../session/view-columns.ts';
 import { mapBounded } from '../../../sources/map-bounded.ts';
 import type { StatementContext } from '../../../statements/context.ts';
+import { objectsIn, visibleRelations } from '../../listed-objects.ts';
 import { isOurCatalog, type Listing, listing, optional, required, TEXT } from './listing.ts';
 
 const VIEWS_AT_ONCE = 16;
@@ -24,10 +25,6 @@ export const CATALOGS = listing([required('catalog_name', TEXT)], [], () => [[DA
 export const TABLE_TYPES = listing([required('table_type', TEXT)], ['table_type'], () =>
   [...Object.values(TYPES), TEMPORARY_TYPE].map((type) => [type]),
 );
-
-export function objectsIn({ transaction, names, rights }: StatementContext) {
-  return new PostgresCatalog(transaction.catalog, names, rights).objects;
-}
 
 export function schemas({ catalog, dbSchemaFilterPattern }: flight.CommandGetTables): Listing {
   const fields = [optional('catalog_name', TEXT), required('db_schema_name', TEXT)];
@@ -54,9 +51,7 @@ export function tables(command: flight.CommandGetTables): Listing {
     isLike(relation.name, command.tableNameFilterPattern) &&
     (tableTypes.length === 0 || tableTypes.includes(typeOf(relation)));
   return listing(fields, ['db_schema_name', 'table_name'], (context) => {
-    const shown = objectsIn(context)
-      .relations.map(({ definition }) => definition)
-      .filter((each) => isWanted(each) && (each.kind === 'system' || context.rights.sees(each)));
+    const shown = visibleRelations(context).filter(isWanted);
     return mapBounded(shown, VIEWS_AT_ONCE, async (relation) => {
       const row = [DATABASE, relation.schema, relation.name, typeOf(relation)];
       if (!includeSchema) return row;
