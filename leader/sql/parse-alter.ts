@@ -115,8 +115,8 @@ export function parseComment(parser: Parser): ddl.Comment {
   const target = parseCommentTarget(parser);
   parser.expect('is');
   if (parser.accept('null')) return { kind: 'comment', target, text: undefined };
-  if (parser.peek().kind !== 'string') throw parser.unexpected('a quoted comment, or NULL');
-  return { kind: 'comment', target, text: parser.take().text || undefined };
+  const { text } = parser.string('a quoted comment, or NULL');
+  return { kind: 'comment', target, text: text || undefined };
 }
 
 function parseCommentTarget(parser: Parser): ddl.Comment['target'] {

@@ -1,7 +1,6 @@
 import type { SecretOption } from './ast.ts';
 import type { Attach, AttachStatement } from './ast-attach.ts';
 import { parseIfExists } from './parse-create.ts';
-import { parseString } from './parse-roles.ts';
 import { parseSecretOption } from './parse-secret.ts';
 import type { Parser } from './parser.ts';
 
@@ -23,12 +22,10 @@ export function parseAttachStatement(parser: Parser): AttachStatement | undefine
 function parseAttach(parser: Parser): Attach {
   const ifExists = parseIfExists(parser, parser.accept('or', 'replace'));
   parser.accept('database');
-  const target = parseString(parser, 'an address or a warehouse, in single quotes');
+  const target = parser.string('an address or a warehouse, in single quotes');
   parser.expect('as');
   const name = parser.name();
-  const options = parser.at('(')
-    ? parser.parenthesized(() => parser.commaList(() => parseOption(parser)))
-    : [];
+  const options = parser.at('(') ? parser.parenthesizedList(() => parseOption(parser)) : [];
   return { kind: 'attach', name, target, options, ifExists };
 }
 

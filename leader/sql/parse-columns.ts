@@ -124,9 +124,7 @@ function dumpedIdentity(value: Expression): ColumnSyntax['identity'] {
 
 function parseWholeNumber(parser: Parser): bigint {
   const sign = parser.acceptOneOf('-', '+') ?? '';
-  const { kind, text } = parser.peek();
-  if (kind !== 'number' || !/^\d+$/.test(text)) throw parser.unexpected('a whole number');
-  return BigInt(sign + parser.take().text);
+  return BigInt(sign + parser.digits());
 }
 
 /** A table's constraint, if one begins here. */
@@ -146,7 +144,7 @@ function parseConstraintBody(
 ): ConstraintSyntax | undefined {
   const { offset } = parser;
   parser.refuse('a CHECK constraint', 'check', '(');
-  const listed = () => own ?? parseColumnList(parser);
+  const listed = () => own ?? parser.parenthesizedList(() => parser.name());
   if (parser.accept('primary', 'key'))
     return { kind: 'primaryKey', name, columns: listed(), offset };
   if (parser.accept('unique')) return { kind: 'unique', name, columns: listed(), offset };
@@ -162,12 +160,8 @@ function parseConstraintBody(
   return { kind: 'foreignKey', name, columns, references, offset };
 }
 
-function parseColumnList(parser: Parser): Name[] {
-  return parser.parenthesized(() => parser.commaList(() => parser.name()));
-}
-
 /** One attribute of a table, if one begins here. Those without effect give an empty layout. */
-export function parseLayoutClause(parser: Parser): Layout | undefined {
+function parseLayoutClause(parser: Parser): Layout | undefined {
   if (parser.accept('diststyle')) {
     const style = parser.acceptOneOf('auto', 'even', 'key', 'all');
     if (!style) throw parser.unexpected('AUTO, EVEN, KEY or ALL');
@@ -192,7 +186,7 @@ export function parseLayoutClause(parser: Parser): Layout | undefined {
 
 function parseSortKey(parser: Parser): Layout {
   if (parser.acceptOneOf('auto', 'none')) return { sortKey: [] };
-  return { sortKey: parser.parenthesized(() => parser.commaList(() => parseKey(parser))) };
+  return { sortKey: parser.parenthesizedList(() => parseKey(parser)) };
 }
 
 function parseKey(parser: Parser): Name | Position {

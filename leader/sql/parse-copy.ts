@@ -2,6 +2,7 @@ import type { Name, NamedTable, ObjectName, Query, SelectItem } from './ast.ts';
 import type { CopyOption, CopyStatement, CopyTo } from './ast-copy.ts';
 import { wordSet } from './keywords.ts';
 import type { Parser } from './parser.ts';
+import { queryOf } from './syntax.ts';
 
 const SWITCHES = ['on', 'off', 'true', 'false', 'preset', 'default', 'match'];
 /** What follows these is never shown, so it must not be taken for the name of another option. */
@@ -41,8 +42,7 @@ function selectFrom(parser: Parser, table: ObjectName, columns: readonly Name[])
     (name): SelectItem => ({ kind: 'value', value: { kind: 'column', name, offset: name.offset } }),
   );
   const items = named.length > 0 ? named : [{ kind: 'star', offset } as const];
-  const body = { kind: 'select', distinct: false, items, from, offset } as const;
-  return { kind: 'query', commonTables: [], body, orderBy: [], offset };
+  return queryOf({ kind: 'select', distinct: false, items, from, offset });
 }
 
 function parseFiles(
@@ -61,7 +61,7 @@ function parseFiles(
     if (parser.accept('with')) continue;
     if (parser.at('(')) {
       isParenthesized = true;
-      options.push(...parser.parenthesized(() => parser.commaList(() => parseListed(parser))));
+      options.push(...parser.parenthesizedList(() => parseListed(parser)));
     } else options.push(parseBare(parser));
   }
   return { path: { text, offset }, usesClient, options, isParenthesized };

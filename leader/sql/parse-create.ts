@@ -108,7 +108,7 @@ function parseIndex(parser: Parser): ddl.CreateIndex {
   parser.expect('on');
   const table = parser.objectName();
   const before = parseIndexKind(parser);
-  const columns = parser.parenthesized(() => parser.commaList(() => parseIndexColumn(parser)));
+  const columns = parser.parenthesizedList(() => parseIndexColumn(parser));
   const method = before ?? parseIndexKind(parser) ?? 'bloom';
   return { kind: 'createIndex', name, table, method, columns, ifNotExists };
 }

@@ -46,7 +46,5 @@ function parseStep(parser: Parser): Step {
 
 function parseCount(parser: Parser): number {
   const sign = parser.acceptOneOf('-', '+') === '-' ? -1 : 1;
-  const { kind, text } = parser.peek();
-  if (kind !== 'number' || !/^\d+$/.test(text)) throw parser.unexpected('a whole number');
-  return sign * Number(parser.take().text);
+  return sign * Number(parser.digits());
 }

@@ -72,7 +72,7 @@ function parseRows(parser: Parser): dml.Rows {
 }
 
 function parseRow(parser: Parser): dml.Assigned[] {
-  return parser.parenthesized(() => parser.commaList(() => parseAssigned(parser)));
+  return parser.parenthesizedList(() => parseAssigned(parser));
 }
 
 function parseAssigned(parser: Parser): dml.Assigned {

@@ -15,15 +15,13 @@ export function parseExplainMode(parser: Parser): ExplainMode {
     return { ...PLAIN, kind, isVerbose: parser.accept('verbose') };
   }
   let mode = PLAIN;
-  parser.parenthesized(() =>
-    parser.commaList(() => {
-      const { offset } = parser;
-      mode = withOption(mode, parser);
-      if (mode.format === 'json' && mode.kind !== 'plan' && mode.kind !== 'analyze') {
-        throw unsupported(`EXPLAIN (${mode.kind.toUpperCase()}) as JSON`, offset, HINT);
-      }
-    }),
-  );
+  parser.parenthesizedList(() => {
+    const { offset } = parser;
+    mode = withOption(mode, parser);
+    if (mode.format === 'json' && mode.kind !== 'plan' && mode.kind !== 'analyze') {
+      throw unsupported(`EXPLAIN (${mode.kind.toUpperCase()}) as JSON`, offset, HINT);
+    }
+  });
   return mode;
 }
 

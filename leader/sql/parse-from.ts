@@ -132,7 +132,7 @@ function parseFunction(parser: Parser, { text, offset }: ast.Name): ast.TableFun
       args.push(parser.expression());
     }
   };
-  if (!parser.accept('(', ')')) parser.parenthesized(() => parser.commaList(parseArgument));
+  if (!parser.accept('(', ')')) parser.parenthesizedList(parseArgument);
   const name = text.toLowerCase();
   const withOrdinality = parser.accept('with', 'ordinality') || undefined;
   return {

@@ -6,7 +6,7 @@ import type { Name } from './ast.ts';
 import type { AccessAction, Granting, GrantTarget, PrivilegeChange } from './ast-access.ts';
 import { syntaxError, unsupported } from './errors.ts';
 import { parseCascade } from './parse-alter.ts';
-import { parseRoleName, parseRoleNames, parseString } from './parse-roles.ts';
+import { parseRoleName, parseRoleNames } from './parse-roles.ts';
 import type { Parser } from './parser.ts';
 
 type Verb = Granting['verb'];
@@ -47,7 +47,7 @@ export function parseGrant(parser: Parser, verb: Verb): AccessAction {
   }
   parser.expect('on');
   if (parser.peek(1).kind === 'string' && parser.accept('path')) {
-    const prefixes = parser.commaList(() => parseString(parser, 'a path in single quotes'));
+    const prefixes = parser.commaList(() => parser.string('a path in single quotes'));
     const privileges = head.words === 'all' ? KNOWN.path : privilegesOf(head.words, 'path');
     const { offset } = parser;
     const tail = parseTail(parser, head, 'grant');

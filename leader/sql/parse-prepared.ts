@@ -8,9 +8,7 @@ import type { Parser } from './parser.ts';
 export function parsePrepare(parser: Parser): Prepare {
   if (parser.peek(1).kind === 'string') parser.refuse('PREPARE TRANSACTION', 'transaction');
   const name = parser.name();
-  const types = parser.at('(')
-    ? parser.parenthesized(() => parser.commaList(() => parseType(parser)))
-    : [];
+  const types = parser.at('(') ? parser.parenthesizedList(() => parseType(parser)) : [];
   parser.expect('as');
   const statement = parseQueryOrDml(parser);
   const parameterCount = Math.max(parser.parameterCount, types.length);

@@ -164,7 +164,7 @@ function parseStructPack(parser: Parser, offset: number): Expression {
     if (value.kind === 'column') return { name: value.name, value };
     throw syntaxError('a field needs a name', value.offset, 'Write name := value.');
   };
-  return { kind: 'struct', fields: parser.parenthesized(() => parser.commaList(field)), offset };
+  return { kind: 'struct', fields: parser.parenthesizedList(field), offset };
 }
 
 function parseStruct(parser: Parser, offset: number): Expression {

@@ -1,6 +1,5 @@
 // CREATE, ALTER and DROP of users, roles and groups, and SET ROLE, as PostgreSQL and Redshift spell them.
 
-import type { Name } from './ast.ts';
 import type { AccessAction, RoleFlags, RoleName, RoleOptions, SetRole } from './ast-access.ts';
 import { syntaxError } from './errors.ts';
 import type { Parser } from './parser.ts';
@@ -95,7 +94,7 @@ function parseOption(parser: Parser): Partial<RoleOptions> {
   if (flag && parser.accept(word)) return { flags: { [flag]: !word.startsWith('no') } };
   if (parser.accept('password') || parser.accept('encrypted', 'password')) {
     if (parser.acceptOneOf('null', 'disable')) return { password: null };
-    return { password: parseString(parser, 'a password in single quotes, or NULL') };
+    return { password: parser.string('a password in single quotes, or NULL') };
   }
   if (parser.accept('valid', 'until')) return { validUntil: parser.expression() };
   if (parser.accept('connection', 'limit')) {
@@ -120,12 +119,6 @@ function parseOption(parser: Parser): Partial<RoleOptions> {
   throw parser.unexpected('an option, such as PASSWORD or LOGIN');
 }
 
-export function parseString(parser: Parser, expected: string): Name {
-  if (parser.peek().kind !== 'string') throw parser.unexpected(expected);
-  const { text, offset } = parser.take();
-  return { text, offset };
-}
-
 /** Undefined if the statement sets something else. */
 export function parseSetRole(parser: Parser): SetRole | undefined {
   for (const lead of [['set'], ['set', 'session'], ['set', 'local'], ['reset']]) {
@@ -136,7 +129,7 @@ export function parseSetRole(parser: Parser): SetRole | undefined {
     if (lead[0] === 'reset') return { ...statement, tag: 'RESET' };
     parser.acceptOneOf('to', '=');
     if (parser.acceptOneOf('none', 'default')) return { ...statement, tag: 'SET' };
-    const name = parser.atName() ? parser.name() : parseString(parser, "a role's name");
+    const name = parser.atName() ? parser.name() : parser.string("a role's name");
     return { ...statement, tag: 'SET', name: name.text === 'none' ? undefined : name };
   }
   return undefined;

@@ -23,7 +23,7 @@ export function parseSecretOption(parser: Parser): SecretOption {
 export function parseSecret(parser: Parser): Pick<CreateSecret, 'name' | 'options'> {
   const { offset } = parser;
   const name = parser.at('(') ? undefined : parser.name();
-  const options = parser.parenthesized(() => parser.commaList(() => parseSecretOption(parser)));
+  const options = parser.parenthesizedList(() => parseSecretOption(parser));
   const type = options.find((option) => option.name.text.toLowerCase() === 'type')?.values[0];
   return { name: name ?? { text: unnamedSecret(type?.toLowerCase() ?? 's3'), offset }, options };
 }

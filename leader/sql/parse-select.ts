@@ -99,7 +99,7 @@ function parseStar(parser: Parser): ast.Star {
 /** One item needs no parentheses. */
 function parseModifier<Item>(parser: Parser, word: string, item: () => Item): Item[] | undefined {
   if (!parser.accept(word)) return undefined;
-  return parser.at('(') ? parser.parenthesized(() => parser.commaList(item)) : [item()];
+  return parser.at('(') ? parser.parenthesizedList(item) : [item()];
 }
 
 function atQualifiedStar(parser: Parser): boolean {
@@ -133,7 +133,7 @@ function parseGroupItem(parser: Parser): ast.GroupItem {
   if (kind) return { kind, items: parser.parenthesized(() => parser.expressions()), offset };
   if (!parser.accept('grouping', 'sets')) return parser.expression();
   parser.depth.enter(offset);
-  const items = parser.parenthesized(() => parser.commaList(() => parseGroupItem(parser)));
+  const items = parser.parenthesizedList(() => parseGroupItem(parser));
   parser.depth.leave();
   return { kind: 'groupingSets', items, offset };
 }

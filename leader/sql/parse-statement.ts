@@ -105,11 +105,10 @@ export function parseStatement(parser: Parser): Statement {
 }
 
 function parseCancel(parser: Parser): Statement {
-  const { kind, text, offset } = parser.peek();
-  if (kind !== 'number' || !/^\d+$/.test(text)) throw parser.unexpected('the id of a query');
-  parser.take();
+  const { offset } = parser;
+  const id = Number(parser.digits('the id of a query'));
   const message = parser.peek().kind === 'string' ? parser.take().text : undefined;
-  return { kind: 'cancel', id: Number(text), message, offset };
+  return { kind: 'cancel', id, message, offset };
 }
 
 function parseShowTables(parser: Parser): Statement {

@@ -157,12 +157,7 @@ function parseFlatType(parser: Parser): TypeName {
 
 function parseModifiers(parser: Parser): number[] {
   if (!parser.at('(') || parser.accept('(', 'max', ')')) return [];
-  const parseInteger = () => {
-    const { kind, text } = parser.peek();
-    if (kind !== 'number' || !/^\d+$/.test(text)) throw parser.unexpected('a whole number');
-    return Number(parser.take().text);
-  };
-  return parser.parenthesized(() => parser.commaList(parseInteger));
+  return parser.parenthesizedList(() => Number(parser.digits()));
 }
 
 function modified(name: string, modifiers: readonly number[], offset: number): TypeName {

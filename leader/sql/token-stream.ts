@@ -114,6 +114,20 @@ export class TokenStream {
     return { text, offset };
   }
 
+  /** `expected` is for the error, if the next token is no quoted string. */
+  string(expected: string): Name {
+    if (this.current.kind !== 'string') throw this.unexpected(expected);
+    const { text, offset } = this.take();
+    return { text, offset };
+  }
+
+  /** The digits of a number without a sign, a point or an exponent. */
+  digits(expected = 'a whole number'): string {
+    const { kind, text } = this.current;
+    if (kind !== 'number' || !/^\d+$/.test(text)) throw this.unexpected(expected);
+    return this.take().text;
+  }
+
   /** `name`, `schema.name` or `database.schema.name`. */
   objectName(): ObjectName {
     return this.asObjectName(this.dottedName());
@@ -158,9 +172,13 @@ export class TokenStream {
     return result;
   }
 
+  parenthesizedList<Item>(item: () => Item): Item[] {
+    return this.parenthesized(() => this.commaList(item));
+  }
+
   /** `(a, b)`, if it is there. */
   columnNames(): Name[] {
-    return this.at('(') ? this.parenthesized(() => this.commaList(() => this.name())) : [];
+    return this.at('(') ? this.parenthesizedList(() => this.name()) : [];
   }
 
   unexpected(expected: string): ShoalError {
