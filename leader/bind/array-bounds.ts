@@ -2,13 +2,13 @@
 
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { INTEGER, typeName } from '../../shared/types/sql-type.ts';
+import { onlyIf } from '../functions/build-call.ts';
 import { castTo } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
 import { and, literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import { VECTOR } from '../postgres/alias-types.ts';
 import { comparison } from './bind-predicate.ts';
-import { onlyIf } from './build.ts';
 
 const integer = (value: number) => literal(BigInt(value), INTEGER);
 

@@ -27,7 +27,7 @@ export function aggregateModifier(call: ast.Call): string | undefined {
 
 export function bindAggregateCall(binder: Binder, call: ast.Call, scope: Scope): Expr {
   const written = bindUse(binder, call, scope);
-  const grouping = owningGrouping(inputsOf(written), scope, 'aggregates');
+  const grouping = owningGrouping(operandsOfUse(written), scope, 'aggregates');
   const known = grouping.bound.get(call);
   if (known) return known;
   const { filter, ...use } = copyableUse(written, grouping.operands);
@@ -83,7 +83,7 @@ export function bindSortKeys(
   });
 }
 
-export function inputsOf({ args, orderBy, filter }: FilteredUse): Expr[] {
+export function operandsOfUse({ args, orderBy, filter }: FilteredUse): Expr[] {
   return [...args, ...orderBy.map(({ expr }) => expr), ...(filter ? [filter] : [])];
 }
 

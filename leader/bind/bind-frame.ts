@@ -1,5 +1,5 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import type { Frame, FrameBound } from '../../shared/task/window-spec.ts';
+import { type Frame, type FrameBound, WHOLE_PARTITION } from '../../shared/task/window-spec.ts';
 import { MICROS_PER_DAY } from '../../shared/types/calendar.ts';
 import { type Datum, isInterval } from '../../shared/types/datum.ts';
 import { BIGINT, isNumeric } from '../../shared/types/sql-type.ts';
@@ -13,7 +13,6 @@ import type { Binder } from './binder.ts';
 import { constantValue, isConstant } from './constant.ts';
 import { rangeDistance, rangeEdge } from './range-edge.ts';
 import type { Scope } from './scope.ts';
-import { WHOLE_PARTITION } from './windows.ts';
 
 const UNBOUNDED: FrameBound = { by: 'unbounded' };
 const PEERS: FrameBound = { by: 'groups', offset: 0 };

@@ -12,8 +12,6 @@ import { Namespace } from './namespace.ts';
 import { namedColumns, type Relation, renamed, scanOf } from './relation.ts';
 import type { Scope } from './scope.ts';
 
-const UNSUPPORTED_FUNCTIONS = /^(read_(csv|json|ndjson)(_auto)?|iceberg_scan)$/;
-
 /** `lateral` is `outer` plus the tables to the left, for the items that may read those. */
 export function bindFrom(
   binder: Binder,
@@ -105,7 +103,6 @@ function bindTableFunction(binder: Binder, call: ast.TableFunction, scope: Scope
     if (isSingle) columns[0] = { ...columns[0], name: alias?.name.text ?? name, synonym };
     return { plan: relation.plan, columns, tables: [] };
   }
-  if (UNSUPPORTED_FUNCTIONS.test(name)) throw unsupported(name, offset);
   const hint = didYouMean(name, [...FILE_FUNCTIONS, ...SERIES_FUNCTIONS, 'unnest']);
   throw new ShoalError('undefinedFunction', `table function ${name} does not exist`, { hint });
 }

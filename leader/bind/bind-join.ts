@@ -1,7 +1,7 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import { unify } from '../functions/coerce.ts';
-import { conjunctsOf } from '../plan/build-expr.ts';
+import { coalesce, conjunctsOf } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { Join, Plan } from '../plan/plan.ts';
 import type * as ast from '../sql/ast.ts';
@@ -101,7 +101,7 @@ function bindUsing(names: readonly ast.Name[], type: ast.Join['type'], sides: Si
     paired.add(first).add(second);
     conditions.push(comparison('=', first.expr, second.expr));
     const args = unify([first.expr, second.expr], 'USING');
-    const either: Expr = { kind: 'coalesce', args, type: args[0].type };
+    const either = coalesce(args[0], args[1]);
     return { name: first.name, expr: type === 'full' ? either : args[type === 'right' ? 1 : 0] };
   });
   const rest = [...left.columns, ...right.columns].map((column) =>

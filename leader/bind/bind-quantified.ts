@@ -7,10 +7,21 @@ import {
   sameType,
   typeName,
 } from '../../shared/types/sql-type.ts';
+import { onlyIf } from '../functions/build-call.ts';
 import { castTo, isBlankList, isUntyped } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
 import { listOf, listType } from '../functions/scalar/constructors.ts';
-import { columnRef, compare, FALSE, isNull, literal, not, or, TRUE } from '../plan/build-expr.ts';
+import {
+  coalesce,
+  columnRef,
+  compare,
+  FALSE,
+  isNull,
+  literal,
+  not,
+  or,
+  TRUE,
+} from '../plan/build-expr.ts';
 import { OPPOSITE } from '../plan/comparisons.ts';
 import type { Comparison, Expr } from '../plan/expr.ts';
 import type * as ast from '../sql/ast.ts';
@@ -19,7 +30,6 @@ import { bindIn } from './bind-in.ts';
 import { untypedLiteral } from './bind-literal.ts';
 import { comparison } from './bind-predicate.ts';
 import type { Binder } from './binder.ts';
-import { onlyIf } from './build.ts';
 import { isConstant } from './constant.ts';
 import { isCopyable } from './precomputed.ts';
 import { ONE_ROW } from './relation.ts';
@@ -75,7 +85,7 @@ function anyElement(binder: Binder, op: Comparison, value: Expr, given: Expr): E
   if (op === '=' && isSearchable(value, list, type.element)) return search(value, list);
   // A NULL list gives NULL, as a list of one NULL does.
   const unknown = listOf([literal(null, type.element)]);
-  const known: Expr = { kind: 'coalesce', args: [list, unknown], type };
+  const known = coalesce(list, unknown);
   const element = elementOf(binder, known, 'element');
   const plan = unnested(binder, ONE_ROW, [{ list: known, element }]);
   const result = comparison(op, value, columnRef(element));

@@ -7,7 +7,8 @@ import {
   wideTimestampAt,
 } from '../../shared/types/calendar.ts';
 import { type Interval, isInterval } from '../../shared/types/datum.ts';
-import { type SqlType, typeName } from '../../shared/types/sql-type.ts';
+import type { SqlType } from '../../shared/types/sql-type.ts';
+import { noOverload } from '../functions/overloads.ts';
 import { seriesArguments } from '../functions/scalar/series.ts';
 import type { Expr } from '../plan/expr.ts';
 import { seriesSource } from '../plan/series-source.ts';
@@ -46,10 +47,8 @@ export function constantSeries(binder: Binder, name: string, typed: readonly Exp
 export function typeSeries(name: string, args: readonly Expr[]): Expr[] {
   const typed = seriesArguments(name, args);
   if (typed) return typed;
-  const given = args.map((arg) => typeName(arg.type)).join(', ');
-  throw new ShoalError('undefinedFunction', `function ${name}(${given}) does not exist`, {
-    hint: 'It takes a start, a stop and a step: exact numbers, or two times and an interval.',
-  });
+  const hint = 'It takes a start, a stop and a step: exact numbers, or two times and an interval.';
+  throw noOverload(name, args, hint);
 }
 
 function evenlySpaced(binder: Binder, type: SqlType, bounds: Bounds, step: bigint): Relation {

@@ -1,14 +1,15 @@
 import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
-import type { Frame } from '../../shared/task/window-spec.ts';
-import { typeName } from '../../shared/types/sql-type.ts';
+import { type Frame, WHOLE_PARTITION } from '../../shared/task/window-spec.ts';
 import {
   type AggregateUse,
   aggregateNames,
   bindAggregate,
   isAggregate,
 } from '../functions/aggregates.ts';
+import { onlyIf } from '../functions/build-call.ts';
+import { noOverload } from '../functions/overloads.ts';
 import { TRUE } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { OrderKey } from '../plan/plan.ts';
@@ -19,15 +20,14 @@ import {
   bindSortKeys,
   bindUse,
   copyableUse,
-  inputsOf,
+  operandsOfUse,
 } from './bind-aggregate.ts';
 import { bindFrame } from './bind-frame.ts';
 import type { Binder } from './binder.ts';
-import { onlyIf } from './build.ts';
 import type { Scope } from './scope.ts';
 import { columnsRead } from './walk-nested.ts';
 import { type Over, WINDOW_FUNCTIONS } from './window-functions.ts';
-import { type Arrangement, WHOLE_PARTITION, type Windows } from './windows.ts';
+import type { Arrangement, Windows } from './windows.ts';
 
 type WindowScope = Scope & { readonly windows: Windows };
 
@@ -141,8 +141,7 @@ function bindWindowFunction(
   const [fewest, most] = definition.arity;
   const bound = fewest <= args.length && args.length <= most && definition.bind(args, over);
   if (bound) return bound;
-  const types = args.map((arg) => typeName(arg.type)).join(', ');
-  throw new ShoalError('undefinedFunction', `function ${name}(${types}) does not exist`);
+  throw noOverload(name, args);
 }
 
 function bindWindowAggregate(
@@ -152,7 +151,7 @@ function bindWindowAggregate(
   scope: WindowScope,
 ): Expr {
   const written = bindUse(binder, call, scope);
-  for (const input of inputsOf(written)) checkOperand(input, scope, call.offset);
+  for (const input of operandsOfUse(written)) checkOperand(input, scope, call.offset);
   const { filter, ...use } = copyableUse(written, scope.windows.precomputed);
   return aggregateOver(scope.windows, window, use, filter);
 }

@@ -1,18 +1,12 @@
 // Small pieces of plans, from which the binder composes the forms that have no node of their own.
 
 import { BIGINT } from '../../shared/types/sql-type.ts';
-import { conjunctsOf, literal, passThrough } from '../plan/build-expr.ts';
+import { conjunctsOf, passThrough } from '../plan/build-expr.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type { OrderKey, Plan, Projection, Query } from '../plan/plan.ts';
 import { outputOf } from '../plan/walk-plan.ts';
 import type { Binder } from './binder.ts';
 import { Projections } from './projections.ts';
-
-/** The value where the condition holds, and NULL elsewhere. */
-export function onlyIf(when: Expr, result: Expr): Expr {
-  const { type } = result;
-  return { kind: 'case', branches: [{ when, result }], otherwise: literal(null, type), type };
-}
 
 export function filtered(binder: Binder, input: Plan, predicate: Expr | undefined): Plan {
   if (!predicate) return input;

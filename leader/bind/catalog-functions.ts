@@ -2,9 +2,10 @@
 
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { ObjectNoun } from '../../shared/runtime/scalar/catalog.ts';
-import { BOOLEAN, INTEGER, isInteger, typeName, VARCHAR } from '../../shared/types/sql-type.ts';
+import { BOOLEAN, INTEGER, isInteger, VARCHAR } from '../../shared/types/sql-type.ts';
+import { onlyIf } from '../functions/build-call.ts';
 import { castTo, coerceTo, isUntyped } from '../functions/coerce.ts';
-import { boundCall } from '../functions/overloads.ts';
+import { boundCall, noOverload } from '../functions/overloads.ts';
 import { bindCall } from '../functions/registry.ts';
 import { WITH_MODIFIER } from '../functions/scalar/catalog.ts';
 import { listOf, listType } from '../functions/scalar/constructors.ts';
@@ -23,7 +24,6 @@ import { tooLarge } from '../sql/limits.ts';
 import { lowerBound, upperBound } from './array-bounds.ts';
 import { untypedLiteral } from './bind-literal.ts';
 import type { Binder } from './binder.ts';
-import { onlyIf } from './build.ts';
 import { constantValue, isConstant } from './constant.ts';
 import { lookUp, oidOf, retyped } from './look-up.ts';
 
@@ -74,8 +74,7 @@ export function bindCatalogFunction(binder: Binder, name: string, args: readonly
   if (rewrite?.counts.includes(args.length)) return rewrite.bind(binder, args);
   const overload = CATALOG_FUNCTIONS.get(name)?.find(({ takes }) => takes.length === args.length);
   if (overload) return tabulated(binder, name, overload, args);
-  const types = args.map((arg) => typeName(arg.type)).join(', ');
-  throw new ShoalError('undefinedFunction', `function ${name}(${types}) does not exist`);
+  throw noOverload(name, args);
 }
 
 function currentSchemas(binder: Binder, [flag]: readonly Expr[]): Expr {

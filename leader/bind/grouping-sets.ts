@@ -1,12 +1,13 @@
 import { BOOLEAN, INTEGER } from '../../shared/types/sql-type.ts';
 import { aggregateProperties } from '../functions/aggregates.ts';
+import { onlyIf } from '../functions/build-call.ts';
 import { columnRef, literal, passThrough, TRUE } from '../plan/build-expr.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type { Aggregate, AggregateCall, Plan, Values } from '../plan/plan.ts';
 import { outputOf } from '../plan/walk-plan.ts';
 import { unionArm } from './bind-union.ts';
 import type { Binder } from './binder.ts';
-import { onlyIf, share } from './build.ts';
+import { share } from './build.ts';
 import { Projections } from './projections.ts';
 import { isCorrelated, readsLastRows } from './walk-nested.ts';
 

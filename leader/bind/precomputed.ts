@@ -1,10 +1,11 @@
+import { onlyIf } from '../functions/build-call.ts';
 import { isVolatile } from '../functions/properties.ts';
 import { columnRef } from '../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import type { Plan, Projection } from '../plan/plan.ts';
 import { someExpr } from '../plan/walk-expr.ts';
 import type { Binder } from './binder.ts';
-import { extended, onlyIf } from './build.ts';
+import { extended } from './build.ts';
 import { columnsRead } from './walk-nested.ts';
 
 /** Restates an expression over a SELECT's groups, if it has any. */

@@ -1,12 +1,13 @@
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { BIGINT, typeName } from '../../shared/types/sql-type.ts';
+import { BIGINT } from '../../shared/types/sql-type.ts';
+import { onlyIf } from '../functions/build-call.ts';
+import { noOverload } from '../functions/overloads.ts';
 import { bindCall } from '../functions/registry.ts';
 import { and, columnRef, compare, literal, or, TRUE } from '../plan/build-expr.ts';
 import type { Column, Expr } from '../plan/expr.ts';
 import type { Join, Plan, Unnest } from '../plan/plan.ts';
 import { outputOf } from '../plan/walk-plan.ts';
 import type { Binder } from './binder.ts';
-import { extended, filtered, onlyIf, withColumns } from './build.ts';
+import { extended, filtered, withColumns } from './build.ts';
 import { ONE_ROW } from './relation.ts';
 
 export interface Expansion {
@@ -14,10 +15,9 @@ export interface Expansion {
   readonly element: Column;
 }
 
-export function elementOf(binder: Binder, { type }: Expr, name: string): Column {
-  if (type.kind === 'list') return binder.ids.column(name, type.element);
-  const message = `function unnest(${typeName(type)}) does not exist`;
-  throw new ShoalError('undefinedFunction', message, { hint: 'It takes a list.' });
+export function elementOf(binder: Binder, list: Expr, name: string): Column {
+  if (list.type.kind === 'list') return binder.ids.column(name, list.type.element);
+  throw noOverload('unnest', [list], 'It takes a list.');
 }
 
 export function unnested(

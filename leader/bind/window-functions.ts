@@ -1,11 +1,11 @@
 import type { Frame, WindowCall } from '../../shared/task/window-spec.ts';
 import { BIGINT, DOUBLE, isNumeric, type SqlType } from '../../shared/types/sql-type.ts';
+import { onlyIf } from '../functions/build-call.ts';
 import { castTo, coerceTo, isUntyped, unify } from '../functions/coerce.ts';
 import { bindCall } from '../functions/registry.ts';
 import { compare, literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import { untypedLiteral } from './bind-literal.ts';
-import { onlyIf } from './build.ts';
 
 /** The window over which a function is called. */
 export interface Over {

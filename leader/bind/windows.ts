@@ -1,19 +1,22 @@
-import { type Frame, mapWindowOperands, type WindowCall } from '../../shared/task/window-spec.ts';
+import {
+  mapWindowOperands,
+  WHOLE_PARTITION,
+  type WindowCall,
+} from '../../shared/task/window-spec.ts';
 import { BIGINT, type SqlType } from '../../shared/types/sql-type.ts';
+import { onlyIf } from '../functions/build-call.ts';
 import { columnRef, compare, literal } from '../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../plan/expr.ts';
 import { exprKey } from '../plan/expr-key.ts';
 import type { Plan, Window } from '../plan/plan.ts';
 import type * as ast from '../sql/ast.ts';
 import type { Binder } from './binder.ts';
-import { onlyIf, withColumns } from './build.ts';
+import { withColumns } from './build.ts';
 import { NamedWindows } from './named-windows.ts';
 import { type Lift, Precomputed } from './precomputed.ts';
 
 /** How a window arranges its rows. */
 export type Arrangement = Pick<Window, 'partitionBy' | 'orderBy'>;
-
-export const WHOLE_PARTITION: Frame = { start: { by: 'unbounded' }, end: { by: 'unbounded' } };
 
 /** The window functions of one SELECT, over its input and its aggregates. */
 export class Windows {

@@ -1,12 +1,12 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { typeName } from '../../shared/types/sql-type.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { AggregateUse, Define } from './aggregates/definition.ts';
 import { ORDERED } from './aggregates/ordered.ts';
 import { PERCENTILES } from './aggregates/percentiles.ts';
 import { STATISTICS } from './aggregates/statistics.ts';
 import { TOTALS } from './aggregates/totals.ts';
+import { noOverload } from './overloads.ts';
 
 export type { AggregateUse, Define } from './aggregates/definition.ts';
 export { type AggregateName, aggregateProperties } from './aggregates/primitives.ts';
@@ -43,6 +43,5 @@ export function bindAggregate(use: AggregateUse, define: Define): Expr {
   const bound = definition.bind(use, define);
   if (bound) return bound;
   const keys = withinGroup ? orderBy.map((key) => key.expr) : [];
-  const types = [...args, ...keys].map((arg) => typeName(arg.type)).join(', ');
-  throw new ShoalError('undefinedFunction', `function ${name}(${types}) does not exist`, { hint });
+  throw noOverload(name, [...args, ...keys], hint);
 }

@@ -1,7 +1,7 @@
 // Shapes of code that many functions generate.
 
 import { MICROS_PER_DAY } from '../../shared/types/calendar.ts';
-import { isExact, isFloat, type SqlType, VARCHAR } from '../../shared/types/sql-type.ts';
+import { isExact, isFloat } from '../../shared/types/sql-type.ts';
 import type { ValueClass } from '../../shared/types/value-class.ts';
 import { type Code, type Hole, js, list, rt, word } from '../codegen/fragments/code.ts';
 import type { Kernel } from '../codegen/fragments/module.ts';
@@ -61,18 +61,6 @@ export function builtText(code: Kernel, write: (buffer: Code) => void): Scalar {
 export function appending(routine: Code): (site: CallSite) => Scalar {
   return ({ code, args }) =>
     builtText(code, (buffer) => code.run(js`${routine}(${buffer}, ${spread(args)})`));
-}
-
-export const TEXT_LIST: SqlType = { kind: 'list', element: VARCHAR };
-
-/** A list whose elements `write` gives to a writer of this call site's own. */
-export function builtList(code: Kernel, write: (writer: Code) => void): Scalar {
-  const writer = code.once('writer', js`new ${rt.NestedWriter}()`);
-  code.assign(js`${writer}.length`, 0);
-  code.run(js`${writer}.open()`);
-  write(writer);
-  code.run(js`${writer}.close()`);
-  return textScalar({ bytes: js`${writer}.bytes`, start: js`0`, end: js`${writer}.length` });
 }
 
 /** The bytes that `build` gives where the condition holds, and NULL elsewhere. */

@@ -1,6 +1,13 @@
 import { defined } from '../../shared/errors/assert.ts';
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { containsRange, type Range, rangeOfType } from '../../shared/types/range.ts';
-import { BIGINT, isInteger, type SqlType, type TypeKind } from '../../shared/types/sql-type.ts';
+import {
+  BIGINT,
+  isInteger,
+  type SqlType,
+  type TypeKind,
+  typeName,
+} from '../../shared/types/sql-type.ts';
 import type { Value } from '../codegen/values/value.ts';
 import type { Expr } from '../plan/expr.ts';
 import { adoptType, castTo, isUntyped } from './coerce.ts';
@@ -81,6 +88,12 @@ export function boundCall(definition: ScalarFunction, args: readonly Expr[]): Ex
   return defined(definition.bind(args), `call of ${definition.name}`);
 }
 
+/** The error for a function that takes no such arguments. */
+export function noOverload(name: string, args: readonly Expr[], hint?: string): ShoalError {
+  const types = args.map((arg) => typeName(arg.type)).join(', ');
+  return new ShoalError('undefinedFunction', `function ${name}(${types}) does not exist`, { hint });
+}
+
 function withDefaults(overload: Overload, args: readonly Expr[]): readonly Expr[] {
   const missing = overload.takes.length - args.length;
   if (missing <= 0 || 'rewrite' in overload) return args;
@@ -112,6 +125,11 @@ function mayOverflow(behaviour: Behaviour, types: readonly SqlType[], result: Sq
   const facts = types.map((type) => ({ type, range: rangeOfType(type) }));
   const range = behaviour.range?.(facts, result);
   return !range || !containsRange(limits, range);
+}
+
+/** The text of a literal, which binding can check. */
+export function writtenText(arg: Expr): string | undefined {
+  return arg.kind === 'literal' && typeof arg.value === 'string' ? arg.value : undefined;
 }
 
 /** The range of an argument of an exact type. */

@@ -1,5 +1,8 @@
 import { magnitude, type Range, rangeOfValues } from '../../shared/types/range.ts';
 
+/** Of the bytes, characters or items in one value. */
+export const COUNT_RANGE = rangeBetween(0, 2 ** 31 - 1);
+
 /** The image of a range under a function that never rises, or never falls. */
 export function mapRange({ min, max }: Range, monotone: (value: bigint) => bigint): Range {
   return rangeOfValues([monotone(min), monotone(max)]);

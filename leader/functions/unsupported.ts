@@ -15,7 +15,7 @@ const NAMES = `
 
   clock_timestamp timeofday
 
-  array_dims array_fill array_ndims array_positions array_remove array_replace
+  array_dims array_fill array_ndims array_positions array_replace
   list_aggregate list_filter list_reduce list_transform list_zip
 
   json_agg json_array_elements json_each json_object_agg

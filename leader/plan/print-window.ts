@@ -1,5 +1,10 @@
-import type { Frame, FrameBound, WindowCall } from '../../shared/task/window-spec.ts';
-import { windowOperands } from '../../shared/task/window-spec.ts';
+import {
+  type Frame,
+  type FrameBound,
+  WHOLE_PARTITION,
+  type WindowCall,
+  windowOperands,
+} from '../../shared/task/window-spec.ts';
 import type { ColumnId } from './expr.ts';
 
 type NameOf = (id: ColumnId) => string;
@@ -13,8 +18,6 @@ export function printWindowCall(call: WindowCall, nameOf: NameOf): string {
     'frame' in call ? printFrame(call.frame, nameOf) : '',
   ].join('');
 }
-
-const WHOLE_PARTITION: Frame = { start: { by: 'unbounded' }, end: { by: 'unbounded' } };
 
 function printFrame({ start, end }: Frame, nameOf: NameOf): string {
   if (start.by === 'unbounded' && end.by === 'unbounded') return '';

@@ -5,9 +5,9 @@ import type { ObjectNoun } from '../../shared/runtime/scalar/catalog.ts';
 import { SMALLINT, type SqlType } from '../../shared/types/sql-type.ts';
 
 export const REGCLASS: SqlType = { kind: 'integer' };
-export const REGTYPE: SqlType = { kind: 'integer' };
-export const REGNAMESPACE: SqlType = { kind: 'integer' };
-export const REGROLE: SqlType = { kind: 'integer' };
+const REGTYPE: SqlType = { kind: 'integer' };
+const REGNAMESPACE: SqlType = { kind: 'integer' };
+const REGROLE: SqlType = { kind: 'integer' };
 export const REGPROC: SqlType = { kind: 'integer' };
 
 /** `int2vector`: its subscripts start at 0, and it is written with spaces between the numbers. */

@@ -95,7 +95,7 @@ const BY_OID = new Map(POSTGRES_TYPES.map((type) => [type.oid, type]));
 const BY_NAME = new Map(POSTGRES_TYPES.map((type) => [type.name, type]));
 
 export const typeWithOid = (oid: number) => BY_OID.get(oid);
-export const typeNamed = (name: string) => BY_NAME.get(name);
+const typeNamed = (name: string) => BY_NAME.get(name);
 
 export const TYPE_NAMES: Record<types.TypeKind, string> = {
   boolean: 'bool',

@@ -22,6 +22,8 @@ export interface Frame {
   readonly end: FrameBound;
 }
 
+export const WHOLE_PARTITION: Frame = { start: { by: 'unbounded' }, end: { by: 'unbounded' } };
+
 export type BitFold = 'bit_and' | 'bit_or' | 'bit_xor';
 
 /** One window function. What can be said in terms of these, such as `avg`, is. */

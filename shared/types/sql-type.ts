@@ -66,6 +66,7 @@ export const TIMESTAMP: SqlType = { kind: 'timestamp' };
 export const TIMESTAMPTZ: SqlType = { kind: 'timestamptz' };
 export const TIMESTAMP_NS: SqlType = { kind: 'timestamp_ns' };
 export const INTERVAL: SqlType = { kind: 'interval' };
+export const TEXT_LIST: SqlType = { kind: 'list', element: VARCHAR };
 
 export function decimal(precision: number, scale: number): DecimalType {
   return { kind: 'decimal', precision, scale };

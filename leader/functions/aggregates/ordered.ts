@@ -3,7 +3,7 @@
 
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { BIGINT, BLOB, VARCHAR } from '../../../shared/types/sql-type.ts';
-import { FALSE, literal, TRUE } from '../../plan/build-expr.ts';
+import { coalesce, FALSE, literal, TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { exprKey } from '../../plan/expr-key.ts';
 import { columnsUsed } from '../../plan/walk-expr.ts';
@@ -86,11 +86,7 @@ function joining(heading: Heading, usualSeparator: string): AggregateFunction {
     bind(use, define) {
       if (use.args.length < 1 || use.args.length > 2) return undefined;
       const given = coerceTo(use.args[1] ?? literal(usualSeparator, VARCHAR), VARCHAR);
-      const separator: Expr = {
-        kind: 'coalesce',
-        args: [given, literal('', VARCHAR)],
-        type: VARCHAR,
-      };
+      const separator = coalesce(given, literal('', VARCHAR));
       const text = castTo(use.args[0], VARCHAR);
       if (columnsUsed([given]).size === 0) {
         return bindCall('array_to_string', [orderedPieces(use, text, define), separator]);

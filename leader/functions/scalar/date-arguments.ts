@@ -12,7 +12,7 @@ import type { Expr } from '../../plan/expr.ts';
 import { adoptType, castTo } from '../coerce.ts';
 import type { ArgumentFacts, Operand, ScalarFunction } from '../definition.ts';
 import { dayOf, spread, timeOf } from '../emitters.ts';
-import { rangeOf } from '../overloads.ts';
+import { rangeOf, writtenText } from '../overloads.ts';
 import { mapRange } from '../ranges.ts';
 import { onSessionClock } from '../session-zone.ts';
 
@@ -68,11 +68,6 @@ export function prepared(code: Kernel, routine: Code, text: Operand): Code {
   const cache = code.once('cache', js`new ${rt.Prepared}(${routine})`);
   const made = js`${cache}.of(${spread([text])})`;
   return code.constant('prepared', text.constant ? js`${cache}.latest ?? ${made}` : made);
-}
-
-/** The text of a literal, which binding can check. */
-export function writtenText(arg: Expr): string | undefined {
-  return arg.kind === 'literal' && typeof arg.value === 'string' ? arg.value : undefined;
 }
 
 /** An overload's `bind`, which refuses a bad literal at `at` whether or not a row would meet it. */

@@ -20,9 +20,14 @@ import type { Expr } from '../../plan/expr.ts';
 import { castTo } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
 import { calling, exactly, spread, timestampAt, unpackedInterval } from '../emitters.ts';
-import { type Implementation, overloaded, type Parameter, rangeOf } from '../overloads.ts';
+import {
+  type Implementation,
+  overloaded,
+  type Parameter,
+  rangeOf,
+  writtenText,
+} from '../overloads.ts';
 import { atZone } from '../session-zone.ts';
-import { writtenText } from './date-arguments.ts';
 
 const DAY: readonly Parameter[] = ['whole', 'whole', 'whole'];
 const CLOCK: readonly Parameter[] = ['whole', 'whole', DOUBLE];

@@ -22,7 +22,7 @@ import type { Expr } from '../../plan/expr.ts';
 import { adoptType, castTo } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
 import { dayOf, timeOf, timestampAt } from '../emitters.ts';
-import { type Implementation, type Overload, overloaded } from '../overloads.ts';
+import { type Implementation, type Overload, overloaded, writtenText } from '../overloads.ts';
 import { atZone, isZoned, sessionZoneName } from '../session-zone.ts';
 import {
   chosenBy,
@@ -30,7 +30,6 @@ import {
   takesUnit,
   timestampsAround,
   untypedAsTimestamp,
-  writtenText,
 } from './date-arguments.ts';
 import { DATE_FIELDS } from './date-fields.ts';
 import { aheadOf, ZONE_OFFSET } from './date-zones.ts';

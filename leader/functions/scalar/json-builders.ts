@@ -1,5 +1,5 @@
 import { VARCHAR } from '../../../shared/types/sql-type.ts';
-import { literal } from '../../plan/build-expr.ts';
+import { coalesce, literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { castTo } from '../coerce.ts';
 import type { ScalarFunction } from '../definition.ts';
@@ -11,7 +11,7 @@ const text = (value: string) => literal(value, VARCHAR);
 const joined = (parts: readonly Expr[]) => parts.reduce((a, b) => boundCall(concatenate, [a, b]));
 
 function asJson(value: Expr): Expr {
-  return { kind: 'coalesce', args: [boundCall(TO_JSON, [value]), text('null')], type: VARCHAR };
+  return coalesce(boundCall(TO_JSON, [value]), text('null'));
 }
 
 function enclosed(open: string, items: readonly Expr[], close: string): Expr {

@@ -3,6 +3,7 @@ import {
   BOOLEAN,
   isInteger,
   type SqlType,
+  TEXT_LIST,
   VARCHAR,
 } from '../../../shared/types/sql-type.ts';
 import type { ValueClass } from '../../../shared/types/value-class.ts';
@@ -18,11 +19,10 @@ import type { Operand, ScalarFunction } from '../definition.ts';
 import { builtText, bytesDatum, spread, truthScalar, wholeType } from '../emitters.ts';
 import { builtNested } from '../nested-emitters.ts';
 import type { Heading } from '../overloads.ts';
-import { rangeBetween } from '../ranges.ts';
-import { listOf, listType, singletonOf } from './constructors.ts';
+import { COUNT_RANGE } from '../ranges.ts';
+import { listOf, singletonOf } from './constructors.ts';
 
 const ROOT = literal('$', VARCHAR);
-const TEXTS = listType(VARCHAR);
 
 /** What is made of the value that a path finds. */
 interface Reading {
@@ -55,7 +55,7 @@ const AS_LENGTH: Reading = {
 };
 
 const AS_KEYS: Reading = {
-  type: TEXTS,
+  type: TEXT_LIST,
   class: 'text',
   read: (code, cursor) =>
     builtNested(code, (out) => code.run(js`${rt.writeJsonKeys}(${out}, ${cursor})`)),
@@ -75,7 +75,7 @@ const onePath: Form = ([path, ...rest]) =>
 
 const optionalPath: Form = (args) => noPath(args) ?? onePath(args);
 
-const listPath: Form = (args) => (args.length === 1 ? [castTo(args[0], TEXTS)] : undefined);
+const listPath: Form = (args) => (args.length === 1 ? [castTo(args[0], TEXT_LIST)] : undefined);
 
 const keys: Form = (args) =>
   args.length > 0 ? [listOf(args.map((arg) => castTo(arg, VARCHAR)))] : undefined;
@@ -123,7 +123,7 @@ function finding(
       const others = json && isText(json) ? form(rest) : undefined;
       return others && callOf(heading, [castTo(json, VARCHAR), ...others], reading.type);
     },
-    range: () => rangeBetween(0, 2 ** 31 - 1),
+    range: () => COUNT_RANGE,
     emit({ code, args: [json, path, nullIfInvalid] }) {
       const isLenient = nullIfInvalid ? asNumber(nullIfInvalid) : js`0`;
       const cursor = findValue(code, json, stepsOf(code, path, ofText), isLenient);

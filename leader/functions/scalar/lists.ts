@@ -11,11 +11,8 @@ import type { ScalarFunction } from '../definition.ts';
 import { builtText, bytesDatum, spread, truthScalar } from '../emitters.ts';
 import { builtNested, writingItems } from '../nested-emitters.ts';
 import { type Heading, overloaded } from '../overloads.ts';
-import { rangeBetween } from '../ranges.ts';
+import { COUNT_RANGE } from '../ranges.ts';
 import { listOf, listType, singletonOf } from './constructors.ts';
-
-/** Each item takes a byte at least. */
-const LENGTHS = rangeBetween(0, 2 ** 31 - 1);
 
 const isList = ({ type }: Expr) => type.kind === 'list';
 const sameAsList = ([type]: readonly SqlType[]) => type;
@@ -48,7 +45,7 @@ export const LIST_LENGTH: ScalarFunction = {
     }
     return callOf(LIST_LENGTH, [value], BIGINT);
   },
-  range: () => LENGTHS,
+  range: () => COUNT_RANGE,
   emit({ args: [value] }) {
     const { bytes, start } = asText(value);
     const items = js`${rt.countItems}(${bytes}, ${start})`;
@@ -128,7 +125,7 @@ const LIST_POSITION: ScalarFunction = {
     const lists = withElement(args, 'list_position');
     return lists && callOf(LIST_POSITION, lists, BIGINT);
   },
-  range: () => LENGTHS,
+  range: () => COUNT_RANGE,
   emit({ code, args }) {
     const [list, wanted] = args.map(asText);
     const position = code.constant(

@@ -9,7 +9,7 @@ import { literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import type { CallSite } from '../definition.ts';
 import { bytesDatum, decoded } from '../emitters.ts';
-import type { Implementation } from '../overloads.ts';
+import { type Implementation, writtenText } from '../overloads.ts';
 
 export const NO_FLAGS = literal('', VARCHAR);
 
@@ -23,16 +23,12 @@ export interface RegexOverload
   emit(site: CallSite, regex: Code, text: Code): Value;
 }
 
-function textOf(expr: Expr): string | undefined {
-  return expr.kind === 'literal' && typeof expr.value === 'string' ? expr.value : undefined;
-}
-
 export function regexOverload(overload: RegexOverload): Implementation {
   const { takes, defaults, gives, range, flagsAt, takesGlobal, dialect = 'postgres' } = overload;
 
   /** Whether the pattern and flags are known already. If they are wrong, it says why. */
   const check = (args: readonly Expr[]): boolean => {
-    const [pattern, flags] = [textOf(args[1]), textOf(args[flagsAt])];
+    const [pattern, flags] = [writtenText(args[1]), writtenText(args[flagsAt])];
     if (pattern === undefined || flags === undefined) return false;
     const regex = compileRegex(dialect, pattern, flags);
     if (!takesGlobal) regex.single();

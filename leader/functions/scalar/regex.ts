@@ -1,27 +1,18 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { similarToRegex } from '../../../shared/runtime/scalar/regex-syntax.ts';
-import { BOOLEAN, INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
+import { BOOLEAN, INTEGER, TEXT_LIST, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
 import { asNumber, numberScalar } from '../../codegen/values/scalar.ts';
 import { literal, not } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import type { CallSite, ScalarFunction } from '../definition.ts';
-import {
-  builtList,
-  builtText,
-  bytesDatum,
-  decoded,
-  encoded,
-  TEXT_LIST,
-  textWhen,
-  truthScalar,
-} from '../emitters.ts';
+import { builtText, bytesDatum, decoded, encoded, textWhen, truthScalar } from '../emitters.ts';
+import { builtNested } from '../nested-emitters.ts';
 import { boundCall, overloaded } from '../overloads.ts';
-import { rangeBetween } from '../ranges.ts';
+import { COUNT_RANGE } from '../ranges.ts';
 import { NO_FLAGS, regexOverload } from './regex-calls.ts';
 
 const [ZERO, ONE] = [0n, 1n].map((n) => literal(n, INTEGER));
-const COUNT_RANGE = rangeBetween(0, 2 ** 31 - 1);
 /** `(text, pattern, flags)` */
 const PLAIN = { takes: [VARCHAR, VARCHAR, VARCHAR], defaults: [NO_FLAGS], flagsAt: 2 };
 
@@ -226,7 +217,7 @@ const regexpMatch = overloaded(
       gives: TEXT_LIST,
       emit: ({ code }, regex, text) =>
         textWhen(code, js`${regex}.find(${text})`, () =>
-          builtList(code, (out) => code.run(js`${regex}.writeGroups(${out})`)),
+          builtNested(code, (out) => code.run(js`${regex}.writeGroups(${out})`)),
         ),
     }),
   ],
@@ -243,7 +234,7 @@ const regexpSplit = overloaded(
       ...PLAIN,
       gives: TEXT_LIST,
       emit: ({ code }, regex, text) =>
-        builtList(code, (out) => code.run(js`${regex}.writePieces(${out}, ${text})`)),
+        builtNested(code, (out) => code.run(js`${regex}.writePieces(${out}, ${text})`)),
     }),
   ],
 );
@@ -328,7 +319,7 @@ const regexpExtractAll = overloaded(
       ...EXTRACTING,
       gives: TEXT_LIST,
       emit: ({ code, args }, regex, text) =>
-        builtList(code, (out) =>
+        builtNested(code, (out) =>
           code.run(
             js`${regex}.writeMatches(${out}, ${text}, ${regex}.checkGroup(${asNumber(args[2])}))`,
           ),

@@ -5,8 +5,6 @@ import { NULL } from '../../../shared/types/nested-tags.ts';
 import { rangeOfType } from '../../../shared/types/range.ts';
 import {
   BIGINT,
-  isExact,
-  isFloat,
   isInteger,
   isNested,
   type ListType,
@@ -16,7 +14,6 @@ import {
   typeName,
   VARCHAR,
 } from '../../../shared/types/sql-type.ts';
-import type { ValueClass } from '../../../shared/types/value-class.ts';
 import { fieldIndex } from '../../../shared/types/widen.ts';
 import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import type { Kernel } from '../../codegen/fragments/module.ts';
@@ -33,7 +30,7 @@ import { literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { adoptType, castTo } from '../coerce.ts';
 import type { CallSite, Operand, ScalarFunction } from '../definition.ts';
-import { builtText, spread, unpackedInterval, wholeType } from '../emitters.ts';
+import { builtText, resultClass, spread, unpackedInterval, wholeType } from '../emitters.ts';
 import { emptyWriter, writeItem } from '../nested-emitters.ts';
 import { operandType } from '../type-rules.ts';
 
@@ -94,16 +91,10 @@ function findItem({ code, args: [container, key] }: CallSite): Code {
   return js`${rt.findItem}(${bytes}, ${start}, ${field} + 1)`;
 }
 
-function itemClass({ result, wide }: CallSite): ValueClass {
-  if (isExact(result)) return wide ? 'int128' : 'int53';
-  if (isFloat(result)) return 'float64';
-  return result.kind === 'interval' ? 'interval' : 'text';
-}
-
 function readItem(site: CallSite, at: Code): Scalar {
   const { code, args, result } = site;
   const { bytes } = asText(args[0]);
-  switch (itemClass(site)) {
+  switch (resultClass(site)) {
     case 'int128':
       return bigintScalar(js`${rt.readBigInt}(${bytes}, ${at})`);
     case 'float64':
@@ -123,7 +114,7 @@ function readItem(site: CallSite, at: Code): Scalar {
 function emitItem(site: CallSite, place: Code): Value {
   const { code } = site;
   const at = code.constant('item', place);
-  const item = declareValue(code, { class: itemClass(site), nullable: true });
+  const item = declareValue(code, { class: resultClass(site), nullable: true });
   code.when(js`${at} >= 0`, () => assignValue(code, item, readItem(site, at)));
   return item;
 }

@@ -5,7 +5,7 @@ import { BLOB, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
 import type { Scalar } from '../../codegen/values/scalar.ts';
 import { validBit, whenValid } from '../../codegen/values/value.ts';
-import { literal } from '../../plan/build-expr.ts';
+import { coalesce, literal } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { castTo, isUntyped } from '../coerce.ts';
 import type { CallSite, ScalarFunction } from '../definition.ts';
@@ -43,9 +43,7 @@ const concat: ScalarFunction = {
   bind(args) {
     if (args.length === 0) return undefined;
     const orEmpty = (text: Expr): Expr =>
-      text.kind === 'literal' && text.value !== null
-        ? text
-        : { kind: 'coalesce', args: [text, literal('', VARCHAR)], type: VARCHAR };
+      text.kind === 'literal' && text.value !== null ? text : coalesce(text, literal('', VARCHAR));
     const texts = args.map((arg) => orEmpty(castTo(arg, VARCHAR)));
     return { kind: 'call', name: 'concat', args: texts, type: VARCHAR };
   },
@@ -138,7 +136,7 @@ const quoteNullable: ScalarFunction = {
   canFail: false,
   bind(args) {
     const text = quoteLiteral.bind(args);
-    return text && { kind: 'coalesce', args: [text, literal('NULL', VARCHAR)], type: VARCHAR };
+    return text && coalesce(text, literal('NULL', VARCHAR));
   },
 };
 

@@ -1,12 +1,13 @@
 // Cutting text at a delimiter.
 
-import { VARCHAR } from '../../../shared/types/sql-type.ts';
+import { TEXT_LIST, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { type Code, js, list, rt } from '../../codegen/fragments/code.ts';
 import { asText, type Scalar, textScalar } from '../../codegen/values/scalar.ts';
 import { validBit } from '../../codegen/values/value.ts';
 import { literal } from '../../plan/build-expr.ts';
 import type { CallSite, Operand, ScalarFunction } from '../definition.ts';
-import { builtList, bytesDatum, spread, TEXT_LIST, textWhen } from '../emitters.ts';
+import { bytesDatum, spread, textWhen } from '../emitters.ts';
+import { builtNested } from '../nested-emitters.ts';
 import { overloaded } from '../overloads.ts';
 
 function emitPiece({ code, args }: CallSite): Scalar {
@@ -57,7 +58,7 @@ const stringToArray = overloaded(
       gives: TEXT_LIST,
       emit: ({ code, args: [text, mark, nullText] }) =>
         textWhen(code, validBit(text), () =>
-          builtList(code, (out) =>
+          builtNested(code, (out) =>
             code.when(hasBytes(text), () =>
               code.run(
                 js`${rt.writePieces}(${out}, ${spread([text])}, ${bytesOrNull(mark)}, ${bytesOrNull(nullText)})`,
@@ -82,7 +83,7 @@ const stringSplit = overloaded(
       takes: [VARCHAR, VARCHAR],
       gives: TEXT_LIST,
       emit: ({ code, args: [text, mark] }) =>
-        builtList(code, (out) => {
+        builtNested(code, (out) => {
           const delimiter = js`${hasBytes(mark)} ? ${bytesDatum(mark)} : null`;
           code.run(js`${rt.writePieces}(${out}, ${spread([text])}, ${delimiter}, null)`);
         }),

@@ -14,11 +14,9 @@ import type { Expr } from '../../plan/expr.ts';
 import type { CallSite, ScalarFunction } from '../definition.ts';
 import { calling, spread, truthScalar } from '../emitters.ts';
 import { boundCall, type Heading, type Implementation, overloaded } from '../overloads.ts';
-import { mapRange, rangeBetween } from '../ranges.ts';
+import { COUNT_RANGE, mapRange } from '../ranges.ts';
 import { LIST_CONTAINS, LIST_LENGTH } from './lists.ts';
 import { SUBSTRING_MATCHING } from './regex.ts';
-
-const COUNT_RANGE = rangeBetween(0, 2 ** 31 - 1);
 
 function countingBytes(type: SqlType, unit = 1): Implementation {
   return {

@@ -23,16 +23,9 @@ import type { Expr } from '../../plan/expr.ts';
 import { castTo } from '../coerce.ts';
 import type { CallSite, ScalarFunction } from '../definition.ts';
 import { builtText, resultClass, spread, timestampAt } from '../emitters.ts';
-import { type Implementation, type Overload, overloaded } from '../overloads.ts';
+import { type Implementation, type Overload, overloaded, writtenText } from '../overloads.ts';
 import { sessionZoneName } from '../session-zone.ts';
-import {
-  checking,
-  dayAndTime,
-  MOMENTS,
-  prepared,
-  untypedAsTimestamp,
-  writtenText,
-} from './date-arguments.ts';
+import { checking, dayAndTime, MOMENTS, prepared, untypedAsTimestamp } from './date-arguments.ts';
 import { FROM_EPOCH } from './date-constructors.ts';
 
 function emitMoment(compile: Code, { code, args: [value, text, zoneName] }: CallSite): Scalar {
@@ -62,7 +55,7 @@ function writing(compile: Code, check?: (format: string) => unknown): Implementa
   }));
 }
 
-function inSessionZone(definition: ScalarFunction): ScalarFunction {
+function takingSessionZone(definition: ScalarFunction): ScalarFunction {
   const bind = (args: readonly Expr[]) => {
     if (args.length !== 2) return undefined;
     return definition.bind(
@@ -87,7 +80,7 @@ const ofLengths = [INTERVAL, TIME].map(
   }),
 );
 
-const byTemplateInZone = inSessionZone(
+const byTemplateInZone = takingSessionZone(
   overloaded(
     {
       name: 'to_char_of_time',
@@ -110,7 +103,7 @@ const toChar: ScalarFunction = {
   },
 };
 
-const formatFirstOrLast = inSessionZone(
+const formatFirstOrLast = takingSessionZone(
   overloaded(
     {
       name: 'strftime',

@@ -1,3 +1,4 @@
+import { WHOLE_PARTITION } from '../../../shared/task/window-spec.ts';
 import { unpackNested } from '../../../shared/types/nested-datums.ts';
 import { BIGINT, DOUBLE } from '../../../shared/types/sql-type.ts';
 import { callOf, onlyIf } from '../../functions/build-call.ts';
@@ -12,7 +13,6 @@ import type { Ids, OrderKey, Plan, Window } from '../../plan/plan.ts';
 import { caseWhen, extend, newItem } from '../build-plan.ts';
 import { rewriteOperands } from '../rewrite.ts';
 
-export const WHOLE_PARTITION = { start: { by: 'unbounded' }, end: { by: 'unbounded' } } as const;
 const ONE = literal(1, DOUBLE);
 const FINISHERS = [PICKED, INTERPOLATED, COMMONEST].map(({ name }) => name);
 

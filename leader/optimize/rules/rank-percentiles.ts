@@ -1,4 +1,5 @@
 import { maxFrameBytes, maxListBytes } from '../../../shared/runtime/compiled/collected-lists.ts';
+import { WHOLE_PARTITION } from '../../../shared/task/window-spec.ts';
 import { columnRef } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import type { Aggregate, Ids, Plan, Window } from '../../plan/plan.ts';
@@ -6,7 +7,7 @@ import { mapExprs, mapInputs, outputOf } from '../../plan/walk-plan.ts';
 import { caseWhen, extend, newItem } from '../build-plan.ts';
 import type { Estimator } from '../estimate.ts';
 import { mostRows } from '../percentiles/most-rows.ts';
-import { Ranker, WHOLE_PARTITION, type WholeCall } from '../percentiles/ranker.ts';
+import { Ranker, type WholeCall } from '../percentiles/ranker.ts';
 import { bottomUp, rewriteInputs } from '../rewrite.ts';
 
 /** What a list adds to each value. */

@@ -6,9 +6,9 @@ import {
   INTEGER,
   REAL,
   SMALLINT,
+  TEXT_LIST,
   VARCHAR,
 } from '../../../../shared/types/sql-type.ts';
-import { TEXT_LIST } from '../../../functions/emitters.ts';
 import { VECTOR } from '../../../postgres/alias-types.ts';
 import { emptyTable } from '../system-table.ts';
 

@@ -1,6 +1,11 @@
 import type { Datum } from '../../../../shared/types/datum.ts';
-import { BOOLEAN, INTEGER, SMALLINT, VARCHAR } from '../../../../shared/types/sql-type.ts';
-import { TEXT_LIST } from '../../../functions/emitters.ts';
+import {
+  BOOLEAN,
+  INTEGER,
+  SMALLINT,
+  TEXT_LIST,
+  VARCHAR,
+} from '../../../../shared/types/sql-type.ts';
 import type { PgColumn, PostgresCatalog } from '../../../postgres/catalog.ts';
 import type { PgClass } from '../../../postgres/objects.ts';
 import { postgresTypeOf, typeModifier } from '../../../postgres/types.ts';

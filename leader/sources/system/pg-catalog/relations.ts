@@ -1,6 +1,12 @@
-import { BOOLEAN, INTEGER, REAL, SMALLINT, VARCHAR } from '../../../../shared/types/sql-type.ts';
+import {
+  BOOLEAN,
+  INTEGER,
+  REAL,
+  SMALLINT,
+  TEXT_LIST,
+  VARCHAR,
+} from '../../../../shared/types/sql-type.ts';
 import { TEMPORARY_SCHEMA } from '../../../catalog/objects.ts';
-import { TEXT_LIST } from '../../../functions/emitters.ts';
 import { aclOf } from '../../../postgres/acl.ts';
 import { commentOn, securableOf } from '../../../postgres/catalog.ts';
 import { viewText } from '../../../postgres/definitions.ts';

@@ -1,5 +1,10 @@
-import { BOOLEAN, INTEGER, TIMESTAMPTZ, VARCHAR } from '../../../../shared/types/sql-type.ts';
-import { TEXT_LIST } from '../../../functions/emitters.ts';
+import {
+  BOOLEAN,
+  INTEGER,
+  TEXT_LIST,
+  TIMESTAMPTZ,
+  VARCHAR,
+} from '../../../../shared/types/sql-type.ts';
 import { aclItems } from '../../../postgres/acl.ts';
 import type { PgRole } from '../../../postgres/objects.ts';
 import { OIDS } from '../../../postgres/oids.ts';

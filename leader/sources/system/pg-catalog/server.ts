@@ -1,6 +1,5 @@
-import { BOOLEAN, INTEGER, VARCHAR } from '../../../../shared/types/sql-type.ts';
+import { BOOLEAN, INTEGER, TEXT_LIST, VARCHAR } from '../../../../shared/types/sql-type.ts';
 import { THE_DATABASE } from '../../../access/permissions.ts';
-import { TEXT_LIST } from '../../../functions/emitters.ts';
 import { aclOf } from '../../../postgres/acl.ts';
 import { DATABASE_OID, OIDS } from '../../../postgres/oids.ts';
 import { UTF8_ENCODING } from '../../../postgres/types.ts';

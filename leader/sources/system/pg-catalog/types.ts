@@ -1,5 +1,10 @@
-import { BOOLEAN, INTEGER, SMALLINT, VARCHAR } from '../../../../shared/types/sql-type.ts';
-import { TEXT_LIST } from '../../../functions/emitters.ts';
+import {
+  BOOLEAN,
+  INTEGER,
+  SMALLINT,
+  TEXT_LIST,
+  VARCHAR,
+} from '../../../../shared/types/sql-type.ts';
 import { REGPROC } from '../../../postgres/alias-types.ts';
 import { OIDS } from '../../../postgres/oids.ts';
 import {
