@@ -15,13 +15,42 @@ export interface CachedColumn extends KeptColumn {
   readonly owner: number;
   /** How many scans use it. */
   pins: number;
+  /** Its neighbours among the idle columns. */
+  older: CachedColumn | undefined;
+  newer: CachedColumn | undefined;
+}
+
+/** Linked, since a scan takes out and puts back hundreds, and a `Set` would hash and move each. */
+class IdleColumns {
+  oldest: CachedColumn | undefined;
+  private newest: CachedColumn | undefined;
+
+  add(entry: CachedColumn): void {
+    entry.older = this.newest;
+    if (this.newest) this.newest.newer = entry;
+    else this.oldest = entry;
+    this.newest = entry;
+  }
+
+  delete(entry: CachedColumn): void {
+    const { older, newer } = entry;
+    if (older) older.newer = newer;
+    else this.oldest = newer;
+    if (newer) newer.older = older;
+    else this.newest = older;
+    entry.older = entry.newer = undefined;
+  }
+
+  *[Symbol.iterator](): Iterator<CachedColumn> {
+    for (let entry = this.oldest; entry; entry = entry.newer) yield entry;
+  }
 }
 
 /** Decoded columns in the pool. The least recently used go first, but never one that is pinned. */
 export class ColumnCache {
   private readonly index = new Map<string, Map<string, CachedColumn>>();
-  /** Those that are not pinned, oldest first. */
-  private readonly idle = new Set<CachedColumn>();
+  /** Those that are not pinned. */
+  private readonly idle = new IdleColumns();
   private usedBytes = 0;
   private pinnedBytes = 0;
   private hits = 0;
@@ -58,7 +87,21 @@ export class ColumnCache {
       this.pool.release(owner);
       return;
     }
-    const entry = { ...column, key, owner, pins: 0 };
+    // An array that came in a message counts as having holes, and would be cloned index by index.
+    const address = Array.of(...column.address);
+    const { bytes, hasNulls, extent, pages } = column;
+    const entry = {
+      address,
+      bytes,
+      hasNulls,
+      extent,
+      pages,
+      key,
+      owner,
+      pins: 0,
+      older: undefined,
+      newer: undefined,
+    };
     this.index.set(key.rows, (this.index.get(key.rows) ?? new Map()).set(key.column, entry));
     this.idle.add(entry);
     this.usedBytes += column.bytes;
@@ -67,8 +110,8 @@ export class ColumnCache {
   /** Frees that many bytes, if it can. Gives how many it freed. */
   evict(bytes: number): number {
     let freed = 0;
-    for (const entry of this.idle) {
-      if (freed >= bytes) break;
+    while (freed < bytes && this.idle.oldest) {
+      const entry = this.idle.oldest;
       const siblings = this.index.get(entry.key.rows);
       siblings?.delete(entry.key.column);
       if (siblings?.size === 0) this.index.delete(entry.key.rows);

@@ -116,6 +116,10 @@ export class RowGroupColumns {
     return this.store.cache ? counters : {};
   }
 
+  get areAllHeld(): boolean {
+    return !this.held.includes(undefined);
+  }
+
   missing(): number[] {
     return [...this.held.keys()].filter((index) => !this.held[index]);
   }

@@ -7,13 +7,7 @@ import type {
 import { maxPageBytes } from '../../shared/formats/parquet/workspace.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
 import { zoneCounter } from '../../shared/pruning/key-range.ts';
-import {
-  ALWAYS,
-  mayMatch,
-  NEVER,
-  type Predicate,
-  undecided,
-} from '../../shared/pruning/predicate.ts';
+import { ALWAYS, mayMatch, type Predicate, undecided } from '../../shared/pruning/predicate.ts';
 import { Pacer } from '../../shared/runtime/pacer.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { ColumnCache } from './column-cache.ts';
@@ -117,12 +111,11 @@ export class RowGroupLoader {
     const group = new RowGroup(visit, this.request.spec.columns);
     const columns = this.columnsOf(id);
     const { shortlist } = columns;
-    const isAtHand = shortlist?.count === 0 || columns.missing().length === 0;
+    const isAtHand = shortlist?.count === 0 || columns.areAllHeld;
     // The leader has judged the row groups of plain files by the query's own filters.
     const predicate = isAtHand ? this.filter.atAGlance(Boolean(shortlists)) : this.filter.inFull();
-    const open = undecided(predicate, group.zoneOf);
     const isSettled = isAtHand && (shortlist !== undefined || !shortlists?.mayNarrow(group));
-    if (open === NEVER) {
+    if (!mayMatch(predicate, group.zoneOf)) {
       this.skip(split, { [zoneCounter(predicate, group.zoneOf, group.sortKey)]: group.rows });
     } else if (shortlist?.count === 0) {
       this.skip(split, shortlist.counters);
@@ -133,7 +126,10 @@ export class RowGroupLoader {
         ...columns.cacheCounters(group),
       });
       const inputs = columns.inputs(shortlist?.ranges);
-      const keyRange = keyRangeIn(group, open);
+      const keyRange =
+        group.sortKey === undefined
+          ? undefined
+          : keyRangeIn(group, undecided(predicate, group.zoneOf));
       const wantsReceipt = Boolean(keyRange ?? inputs.keepers);
       this.queue.offer({ id, wantsReceipt, keyRange, ...inputs });
     } else {
@@ -141,7 +137,7 @@ export class RowGroupLoader {
       if (!gate.enter(id)) return false;
       this.loading.add(id);
       this.scout ??= { id, wanted: this.filter.afterFilling(group.zoneOf) };
-      this.queue.track(this.load(group, columns, open));
+      this.queue.track(this.load(group, columns, undecided(predicate, group.zoneOf)));
     }
     return true;
   }

@@ -43,7 +43,7 @@ export function filterSource(step: FilterStep, source: Columns, context: StepCon
   if (!USES_MASKS || !tests.some(Boolean)) return false;
   const tally = tallyOf(step, context);
   const frame = { kind: 'indexed', indexes: module.maskList() } as const;
-  const mask = module.setup.constant('mask', js`new ${rt.RowMask}(${frame.indexes})`);
+  const mask = module.setup.constant('mask', js`new ${rt.RowMask}(${frame.indexes}, memory)`);
   // A new dictionary's entries are judged by the first rows, which a short run soon gets to.
   const hasEntries = step.predicates.some(({ op }) => op === 'perEntry');
   const size = driver.variable('size', hasEntries ? BATCH_ROWS : MASK_ROWS);

@@ -283,7 +283,17 @@ function listRows(): Kernel {
   });
 }
 
+/** Starts a mask with all its rows. `last` is its last word. */
+function setAll(): Kernel {
+  return kernel((_, mask, words, last) => [
+    repeatWhile(words, () => [i32.store(mask, -1), mask.add(4), words.add(-1)]),
+    i32.store(i32.sub(mask, 4), last),
+    0,
+  ]);
+}
+
 export const maskKernels = () => ({
+  setAll: setAll(),
   inRange8: inRange(1),
   inRange16: inRange(2),
   inRange32: inRange(4),

@@ -1,3 +1,5 @@
+import type { Allocator } from '../../memory/allocator.ts';
+import { copyBytes } from '../../memory/copy-bytes.ts';
 import {
   BATCH_ROWS,
   type FixedVector,
@@ -55,7 +57,16 @@ export class RowMask {
   private count = 0;
   private words = 0;
 
-  constructor(readonly rows: Int32Array) {}
+  /** A copy that, as a rule, lies in the same slab as `rows`. */
+  private readonly places: Uint16Array;
+
+  constructor(
+    readonly rows: Int32Array,
+    memory: Allocator,
+  ) {
+    this.places = memory.allocate(Uint16Array, PLACES.length);
+    copyBytes(PLACES, this.places);
+  }
 
   begin(first: number, count: number): void {
     this.site = undefined;
@@ -158,7 +169,7 @@ export class RowMask {
     const { rows, kept } = this;
     if (kept === 0) return;
     const site = this.goTo(rows);
-    const places = site.reach(PLACES, 0, PLACES.length, SPOTS.small);
+    const places = site.reach(this.places, 0, PLACES.length, SPOTS.small);
     const out = site.holds(rows) ? rows.byteOffset : site.room + SPOTS.first;
     site.kernels.listRows(site.room, this.words, places, this.first, out);
     if (!site.holds(rows)) rows.set(new Int32Array(site.bytes.buffer, out, kept));
@@ -204,10 +215,7 @@ export class RowMask {
     const { bytes, room } = site;
     if (from)
       bytes.fill(from.bytes.subarray(from.room, from.room + 4 * words), room, room + 4 * words);
-    else {
-      bytes.fill(0xff, room, room + 4 * words);
-      bytes.writeInt32LE((-1 >>> (words * WORD_ROWS - count)) | 0, room + 4 * (words - 1));
-    }
+    else site.kernels.setAll(room, words, (-1 >>> (words * WORD_ROWS - count)) | 0);
     this.site = site;
     return site;
   }

@@ -55,7 +55,7 @@ function check({ homes, first, count }, filter, passes) {
     const validity = some.includes(null) ? memory.copy(Uint8Array, valid) : null;
     return { class: name, validity, values: memory.copy(LAYOUTS[name].array, all) };
   };
-  const mask = new RowMask(memory.allocate(Int32Array, MASK_LIST_LENGTH));
+  const mask = new RowMask(memory.allocate(Int32Array, MASK_LIST_LENGTH), memory);
   mask.begin(first, count);
   const isExact = filter(mask, vectorOf, memory) ?? true;
   mask.listRows();
