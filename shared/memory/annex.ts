@@ -11,9 +11,9 @@ declare const WebAssembly: {
 };
 
 export const WASM_PAGE_BYTES = 64 * 1024;
-export const ROOM_BYTES = 4 * WASM_PAGE_BYTES;
+export const ROOM_BYTES = 8 * WASM_PAGE_BYTES;
 export const ROOMS = 256;
-export const DESK_BYTES = 4 * WASM_PAGE_BYTES;
+export const DESK_BYTES = 5 * WASM_PAGE_BYTES;
 const ANNEX_BYTES = ROOMS * (ROOM_BYTES + DESK_BYTES) + WASM_PAGE_BYTES;
 
 export function sharedMemory(bytes: number): Slab {

@@ -12,7 +12,7 @@ import { signsOf } from '../scalar/look-ahead.ts';
 import { type MaskKernel, maskKernels, PLACES, SMALL_SET_BITS, WORD_ROWS } from './kernels.ts';
 
 /** The most rows in a mask. Those that pass fill batches that one batch's survivors would not. */
-export const MASK_ROWS = 8 * BATCH_ROWS;
+export const MASK_ROWS = 16 * BATCH_ROWS;
 /** Listing writes a little past the last row. */
 export const MASK_LIST_LENGTH = MASK_ROWS + WORD_ROWS;
 const MIN_SEARCHED_SHARE = 1 / 4;
@@ -21,7 +21,7 @@ const MAX_ENTRIES = 8192;
 const MAX_COPIED_SET_BYTES = 8192;
 
 /** Where things go in a site's room. */
-const SPOTS = { mask: 0, small: 4096, first: 16 << 10, second: 160 << 10 };
+const SPOTS = { mask: 0, small: 4096, first: 16 << 10, second: 288 << 10 };
 
 /** Integers as bits: `value - min` is bit `i & 31` of word `i >>> 5`, and a clear bit follows `max`. */
 export interface BitSet {
