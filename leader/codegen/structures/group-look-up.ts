@@ -12,6 +12,8 @@ import { findRunHeads } from './run-heads.ts';
 
 interface Table {
   readonly name: Code;
+  /** Of the rows that are about to be looked up. */
+  readonly hashes: Code;
   readonly keyColumns: readonly VectorRef[];
   readonly isPartial: boolean;
 }
@@ -170,7 +172,7 @@ export class GroupLookUp {
           known.set(index, js`${code.parameter('textHashes', js`${text}.hashes`)}[${at}]`);
         }
         const hash = code.constant('hash', hashKeys(this.keysOf(row), known));
-        code.assign(js`${code.parameter('hashes', js`${name}.batchHashes`)}[${at}]`, hash);
+        code.assign(js`${code.share(this.table.hashes)}[${at}]`, hash);
         code.run(js`${repeats} += +(${hash} === ${previous})`);
         code.assign(previous, hash);
       });
@@ -204,7 +206,7 @@ export class GroupLookUp {
     const call = this.driver.module.kernel(hint, (code) => {
       const size = code.variable('size', code.parameter('groups', js`${name}.groups`));
       this.forEachKey(code, wanted, (row, at, position) => {
-        const hash = () => js`${code.parameter('hashes', js`${name}.batchHashes`)}[${at}]`;
+        const hash = () => js`${code.share(this.table.hashes)}[${at}]`;
         const group = find({ code, keys: this.keysOf(row), hash, guesses }, size);
         code.assign(js`${code.share(this.groupOf)}[${position}]`, group);
       });

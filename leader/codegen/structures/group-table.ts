@@ -30,6 +30,7 @@ interface Codes {
 export class GroupTable {
   readonly name: Code;
   readonly keyColumns: readonly VectorRef[];
+  private readonly hashes: Code;
   private memo: Code | undefined;
 
   constructor(
@@ -37,9 +38,10 @@ export class GroupTable {
     private readonly keys: readonly TableKey[],
     private readonly isPartial: boolean,
   ) {
+    this.hashes = driver.indexes('hashes');
     this.name = driver.module.setup.constant(
       'groups',
-      js`new ${rt.GroupTable}(${isPartial}, memory)`,
+      js`new ${rt.GroupTable}(${isPartial}, ${this.hashes}, memory)`,
     );
     this.keyColumns = keys.map(({ shape }) => this.attach(shape, newColumn(shape)));
   }
@@ -92,8 +94,8 @@ export class GroupTable {
   }
 
   private lookUp(keys: Rows, groupOf: Code, positions: Code, count: Code): void {
-    const { driver, name, keyColumns, isPartial } = this;
-    const table = { name, keyColumns, isPartial };
+    const { driver, name, hashes, keyColumns, isPartial } = this;
+    const table = { name, hashes, keyColumns, isPartial };
     new GroupLookUp(driver, table, keys, groupOf).assign({ positions, count });
   }
 
@@ -110,9 +112,10 @@ export class GroupTable {
   /** Looks up only one row for each code that has not been seen. */
   private recallOrLookUp(keys: Rows, groupOf: Code, codes: Codes): void {
     const { driver } = this;
+    const rowCodes = driver.indexes('rowCodes');
     const memo = driver.module.setup.constant(
       'memo',
-      js`new ${rt.GroupMemo}(${codes.size}, memory)`,
+      js`new ${rt.GroupMemo}(${codes.size}, ${rowCodes}, memory)`,
     );
     this.memo = memo;
     const suits = driver.constant('suits', js`${memo}.suits([${list(codes.texts)}])`);
@@ -126,7 +129,7 @@ export class GroupTable {
           'known',
           js`${code.parameter('known', js`${memo}.known`)}[${index}]`,
         );
-        code.assign(js`${code.parameter('codes', js`${memo}.codes`)}[${position}]`, index);
+        code.assign(js`${code.share(rowCodes)}[${position}]`, index);
         code.assign(js`${code.share(groupOf)}[${position}]`, js`${known} - 1`);
         code.assign(js`${code.share(unknown)}[${missing}]`, position);
         code.run(js`${missing} += +(${known} === 0)`);

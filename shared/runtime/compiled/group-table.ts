@@ -26,8 +26,6 @@ export class GroupTable {
   /** Stands in for the slots: by a hash's low bits, the last group that had them, or a stale one. */
   recent: Int32Array = new Int32Array(0);
   groups = 0;
-  /** Of the rows that are about to be looked up. */
-  readonly batchHashes: Int32Array;
   readonly policy = new PreAggregation();
   /** Keeps V8 from dropping the loads of `prefetch`. */
   protected fetched = 0;
@@ -39,10 +37,11 @@ export class GroupTable {
   /** A partial table may pass on a group several times. Others are cleared after each partition. */
   constructor(
     private readonly isPartial: boolean,
+    /** Of the rows that are about to be looked up. */
+    readonly batchHashes: Int32Array,
     memory: Allocator,
   ) {
     this.memory = memory;
-    this.batchHashes = memory.allocate(Int32Array, BATCH_ROWS);
   }
 
   /** Adds a column of keys or totals, before the first `reserve`. */

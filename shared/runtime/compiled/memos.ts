@@ -1,7 +1,7 @@
 import type { Allocator } from '../../memory/allocator.ts';
 import { zero } from '../../memory/copy-bytes.ts';
 import type { Counters } from '../../task/stream-report.ts';
-import { BATCH_ROWS, type TextVector } from '../../vectors/vector.ts';
+import type { TextVector } from '../../vectors/vector.ts';
 import { grown } from './columns.ts';
 
 const MAX_NUMBER_CODES = 1 << 20;
@@ -53,8 +53,8 @@ export class GroupMemo {
   private readonly numberCodes: number;
   private readonly memory: Allocator;
 
-  constructor(numberCodes: number, memory: Allocator) {
-    this.codes = memory.allocate(Int32Array, BATCH_ROWS);
+  constructor(numberCodes: number, codes: Int32Array, memory: Allocator) {
+    this.codes = codes;
     this.numberCodes = numberCodes;
     this.memory = memory;
   }
