@@ -1,6 +1,6 @@
 import { type Distribution, distribute } from '../distribute/distribute.ts';
 import type { Finished } from '../distribute/observed.ts';
-import type { Save } from '../distribute/physical-plan.ts';
+import { originOf, type Save } from '../distribute/physical-plan.ts';
 import { stepsUnder } from '../distribute/streams.ts';
 import { Estimator } from '../optimize/estimate.ts';
 import { reoptimize } from '../optimize/reoptimize.ts';
@@ -202,6 +202,6 @@ export class Planner {
  * those that order a write's rows; their inputs are gone, so the old plan must read them.
  */
 function accountsFor(stillRead: ReadonlySet<Save>, { finished }: Remaining): boolean {
-  const leaves = new Set([...finished.values()].map(({ save }) => save));
+  const leaves = new Set([...finished.values()].map(({ save }) => originOf(save)));
   return [...stillRead].every((save) => leaves.has(save) || save.everywhere);
 }

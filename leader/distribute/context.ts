@@ -4,6 +4,7 @@ import type { Ids, Plan } from '../plan/plan.ts';
 import type { Checkpoint, Finished, JoinChoice, Observed } from './observed.ts';
 import type { PhysicalPlan, PublishedKey } from './physical-plan.ts';
 import type { Side } from './side.ts';
+import type { TwinTables } from './twin-tables.ts';
 
 export interface DistributionContext {
   readonly nodeCount: number;
@@ -13,6 +14,7 @@ export interface DistributionContext {
   readonly observed: Observed;
   readonly checkpoints: Checkpoint[];
   readonly joins: JoinChoice[];
+  readonly twins: TwinTables;
   /** The complete save that a plan reads as it lies, if that is all that the plan does. */
   finishedAs(plan: PhysicalPlan): Finished | undefined;
   /** Distributes an input, of which only some columns are needed. */

@@ -25,6 +25,7 @@ import { placeUnnest } from './place-unnest.ts';
 import { placeWindow } from './place-window.ts';
 import { placeWrite } from './place-write.ts';
 import { keepOnly, onLeader, project, read, type Side, save } from './side.ts';
+import { TwinTables } from './twin-tables.ts';
 
 type Needed = ReadonlySet<ColumnId>;
 
@@ -58,6 +59,7 @@ class Distributor implements DistributionContext {
   readonly publishedKeys: Map<number, PublishedKey>;
   readonly checkpoints: Checkpoint[] = [];
   readonly joins: JoinChoice[] = [];
+  readonly twins: TwinTables;
   private readonly shares = new Map<number, Save>();
 
   constructor(
@@ -68,6 +70,7 @@ class Distributor implements DistributionContext {
     private readonly maySkip: boolean,
   ) {
     this.publishedKeys = new Map(observed.publishedKeys);
+    this.twins = new TwinTables(nodeCount);
   }
 
   finishedAs(plan: PhysicalPlan): Finished | undefined {

@@ -3,7 +3,7 @@ import type { Join, Plan } from '../plan/plan.ts';
 import type { DistributionContext } from './context.ts';
 import type { Strategy } from './join-strategy.ts';
 import { ANYWHERE, type Distkey, sameFunction } from './partitioning.ts';
-import type { JoinNode, PhysicalPlan, Save } from './physical-plan.ts';
+import { type JoinNode, originOf, type PhysicalPlan, type Save } from './physical-plan.ts';
 import { keepOnly, read, type Side, save, saveByKeys, withColumns } from './side.ts';
 
 /** One side of a join, before any exchange. */
@@ -25,19 +25,22 @@ export interface SavedInput {
 export function saveInput(
   { plan, side, keys: exprs, afterKeys }: JoinInput,
   context: DistributionContext,
-  saveOf: (keyed: Side, keys: readonly ColumnId[]) => Save,
+  saveOf: (keyed: Side, keys: readonly Column[]) => Save,
 ): SavedInput {
   const { side: wider, columns: keys } = withColumns(side, exprs, context.ids);
   const keyIds = keys.map((column) => column.id);
-  const wanted = saveOf(keepOnly(wider, new Set([...afterKeys, ...keyIds])), keyIds);
+  const wanted = saveOf(keepOnly(wider, new Set([...afterKeys, ...keyIds])), keys);
   const { rows } = side.plan;
-  const origin = context.finishedAs(wanted.input)?.save;
-  if (origin && (!bucketingOf(wanted) || isBucketedBy(origin, bucketingOf(wanted)))) {
-    return { save: { ...origin, part: wanted.part, purpose: wanted.purpose, origin }, keys, rows };
+  const done = context.finishedAs(wanted.input)?.save;
+  if (done && (!bucketingOf(wanted) || isBucketedBy(done, bucketingOf(wanted)))) {
+    // Another join may have made a table of these rows, by other keys.
+    const table = context.ids.next();
+    const { part, purpose } = wanted;
+    return { save: { ...done, part, purpose, origin: originOf(done), table }, keys, rows };
   }
   // A copy on every node is no input for another plan, and is cheap to make again.
   if (!wanted.everywhere) {
-    const saved = read({ ...wanted, part: 'local', origin: wanted }, wider.partitioning);
+    const saved = read({ ...wanted, part: 'local', origin: originOf(wanted) }, wider.partitioning);
     context.checkpoints.push({ plan, save: wanted, side: saved, holds: 'rows', keys });
   }
   return { save: wanted, keys, rows };
@@ -51,7 +54,7 @@ export function moveInput(
   purpose?: Save['purpose'],
 ): SavedInput {
   return saveInput(input, context, (keyed, keys) => {
-    const by = on.map((key) => keys[key]);
+    const by = on.map((key) => keys[key].id);
     return { ...saveByKeys(keyed, by, distkey, context.ids), purpose };
   });
 }

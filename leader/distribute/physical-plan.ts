@@ -72,8 +72,10 @@ export interface Save {
   readonly readBy?: Pick<Window, 'partitionBy' | 'orderBy' | 'top' | 'withTies'>;
   /** Makes this a view: another way to read the rows of that save, which alone is filled. */
   readonly origin?: Save;
-  /** For a view of some buckets only: those, and an id for the table that is made of them. */
-  readonly within?: { readonly buckets: BucketRun; readonly id: number };
+  /** For a view of some buckets only: those. */
+  readonly within?: BucketRun;
+  /** For a view that a join does not make its origin's table of: an id for its own. */
+  readonly table?: number;
 }
 
 export interface ReadNode extends Placed {
@@ -271,16 +273,21 @@ export function originOf(save: Save): Save {
 }
 
 export function readOf({ buffer, part, within }: Save): BufferRead {
-  return within ? { buffer, part, within: within.buckets } : { buffer, part };
+  return within ? { buffer, part, within } : { buffer, part };
 }
 
 export function tableIdOf({ build }: JoinNode): number {
-  return build.within?.id ?? build.buffer;
+  return build.table ?? build.buffer;
 }
 
 /** Whether its probes flag the rows of its table, which a later segment then reads. */
-export function tracksMatches({ type }: JoinNode): boolean {
+export function tracksMatches({ type }: Pick<JoinNode, 'type'>): boolean {
   return type === 'right' || type === 'full' || type === 'rightSemi' || type === 'rightAnti';
+}
+
+/** Whether its table has a row of NULLs, for the probes that match nothing. */
+export function hasNullRow({ type }: Pick<JoinNode, 'type'>): boolean {
+  return type === 'left' || type === 'full' || type === 'single';
 }
 
 /** Whether what becomes of a probing row depends on all of the table, and not on each match alone. */

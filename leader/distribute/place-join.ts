@@ -17,7 +17,7 @@ import {
 } from './join-inputs.ts';
 import { chooseStrategy, outgrowsNode, type Strategy } from './join-strategy.ts';
 import { ANYWHERE, type Partitioning } from './partitioning.ts';
-import { type PhysicalPlan, pipedInputs, savesOf } from './physical-plan.ts';
+import { type PhysicalPlan, pipedInputs, type Save, savesOf } from './physical-plan.ts';
 import { replicated } from './replicate.ts';
 import { keepOnly, read, type Side, save } from './side.ts';
 import { spreadJoin } from './spread-join.ts';
@@ -102,11 +102,11 @@ function saveBuildSide(
   const side = everywhere === 'right' ? onEveryNode(input.side) : input.side;
   const part = distribution === 'DS_BCAST_INNER' ? 'all' : 'local';
   const isLarge = side.plan.rows > PARALLEL_BUILD_ROWS || outgrowsNode(join, side, context);
-  return saveInput({ ...input, side, keys: purpose ? input.keys : [] }, context, (keyed, keys) => ({
-    ...save(keyed, part, isLarge ? keys : [], context.ids),
-    purpose,
-    everywhere: everywhere === 'right',
-  }));
+  return saveInput({ ...input, side, keys: purpose ? input.keys : [] }, context, (keyed, keys) => {
+    const saved = save(keyed, part, isLarge ? keys.map(({ id }) => id) : [], context.ids);
+    const own: Save = { ...saved, purpose, everywhere: everywhere === 'right' };
+    return context.twins.share(join, keys, own);
+  });
 }
 
 function probeSide(

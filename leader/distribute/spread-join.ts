@@ -25,7 +25,8 @@ export function spreadJoin(
     ...save,
     part,
     origin: originOf(save),
-    within: { buckets, id: ids.next() },
+    within: buckets,
+    table: ids.next(),
   });
   const partOf = (
     buckets: BucketRun,

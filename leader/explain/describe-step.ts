@@ -170,9 +170,7 @@ function routingNames({ routing, partitionBy }: Save, nameOf: NameOf): string[] 
 function describeSave(save: Save, nameOf: NameOf): Description {
   const { part, buffer, input, within } = save;
   const title = { local: 'Save', all: 'Broadcast', buckets: 'Distribute' }[part];
-  const buckets = within
-    ? [[...new Set([within.buckets[0], within.buckets[1] - 1])].join(' to ')]
-    : [];
+  const buckets = within ? [[...new Set([within[0], within[1] - 1])].join(' to ')] : [];
   return {
     title: `${title} #${buffer}${input.site === 'leader' ? ' from leader' : ''}`,
     details: [...detail('partition by', routingNames(save, nameOf)), ...detail('buckets', buckets)],

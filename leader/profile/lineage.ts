@@ -2,7 +2,12 @@
 
 import { canBucket } from '../../shared/formats/iceberg/bucket.ts';
 import { bucketFamily } from '../distribute/partitioning.ts';
-import type { PhysicalPlan, ScanNode } from '../distribute/physical-plan.ts';
+import {
+  originOf,
+  type PhysicalPlan,
+  type Save,
+  type ScanNode,
+} from '../distribute/physical-plan.ts';
 import type { ColumnId } from '../plan/expr.ts';
 import type { Projection } from '../plan/plan.ts';
 import type { SourceColumn } from '../plan/table-source.ts';
@@ -10,7 +15,7 @@ import { isKept, rounded } from './bounds.ts';
 import type { ColumnOrigin } from './document.ts';
 import type { StepList } from './step-list.ts';
 
-interface Stored {
+export interface Stored {
   readonly scan: ScanNode;
   readonly column: SourceColumn;
 }
@@ -24,7 +29,7 @@ export function storedColumn(plan: PhysicalPlan, id: ColumnId | undefined): Stor
       return field === undefined ? undefined : { scan: plan, column: plan.source.columns[field] };
     }
     case 'read': {
-      const { input, columns } = plan.save;
+      const { input, columns } = originOf(plan.save);
       return storedColumn(input, columns.find((_, at) => plan.ids[at].includes(id))?.id);
     }
     case 'project':
@@ -33,11 +38,17 @@ export function storedColumn(plan: PhysicalPlan, id: ColumnId | undefined): Stor
       return storedColumn(plan.input, copiedTo(id, plan.keys));
     case 'join': {
       const isBuilt = plan.build.columns.some((column) => column.id === id);
-      return storedColumn(isBuilt ? plan.build.input : plan.input, id);
+      return isBuilt ? savedColumn(plan.build, id) : storedColumn(plan.input, id);
     }
     default:
       return 'input' in plan ? storedColumn(plan.input, id) : undefined;
   }
+}
+
+/** A view has its origin's columns in order, though perhaps under other ids. */
+export function savedColumn(save: Save, id: ColumnId): Stored | undefined {
+  const { input, columns } = originOf(save);
+  return storedColumn(input, columns[save.columns.findIndex((column) => column.id === id)]?.id);
 }
 
 function copiedTo(id: ColumnId, items: readonly Projection[]): ColumnId | undefined {

@@ -1,9 +1,4 @@
-import {
-  type JoinNode,
-  originOf,
-  type PhysicalPlan,
-  type Save,
-} from '../distribute/physical-plan.ts';
+import { type JoinNode, originOf, type Save } from '../distribute/physical-plan.ts';
 import type { NameOf } from '../explain/describe-step.ts';
 import { asNumber } from '../optimize/estimate/column-estimate.ts';
 import { rangeCondition } from '../optimize/range-condition.ts';
@@ -12,7 +7,7 @@ import { printExpr } from '../plan/print-expr.ts';
 import type { QueryRun } from '../schedule/query-run.ts';
 import { keptLine, MAX_ITEMS } from './bounds.ts';
 import type { ExchangeFacts, JoinFacts, StepProfile } from './document.ts';
-import { columnOrigin, storedColumn } from './lineage.ts';
+import { columnOrigin, type Stored, savedColumn, storedColumn } from './lineage.ts';
 import { scanFacts } from './scan-facts.ts';
 import type { ListedStep, StepList } from './step-list.ts';
 
@@ -50,11 +45,12 @@ function joinPublishing(filter: number, { list, run }: Around): number | undefin
   const save = run.state.query.publishedKeys.get(filter)?.save;
   const builds = ({ step }: ListedStep) =>
     save && step.kind === 'join' && originOf(step.build) === originOf(save);
-  return list.entries.find(builds)?.id;
+  const joins = list.entries.filter(builds);
+  return (joins.find(({ step }) => step.kind === 'join' && step.build === save) ?? joins.at(0))?.id;
 }
 
-function keyProfile(text: string, from: PhysicalPlan, id: ColumnId | undefined, list: StepList) {
-  return { text: keptLine(text), origin: columnOrigin(storedColumn(from, id), list) };
+function keyProfile(text: string, stored: Stored | undefined, list: StepList) {
+  return { text: keptLine(text), origin: columnOrigin(stored, list) };
 }
 
 function joinFacts(join: JoinNode, { inputs }: ListedStep, { list, nameOf }: Around): JoinFacts {
@@ -66,8 +62,8 @@ function joinFacts(join: JoinNode, { inputs }: ListedStep, { list, nameOf }: Aro
     keys: join.keys.slice(0, MAX_ITEMS).map(({ probe, build }) => {
       const id = probe.kind === 'column' ? probe.id : undefined;
       return {
-        probe: keyProfile(printExpr(probe, nameOf), join.input, id, list),
-        build: keyProfile(nameOf(build), join.build.input, build, list),
+        probe: keyProfile(printExpr(probe, nameOf), storedColumn(join.input, id), list),
+        build: keyProfile(nameOf(build), savedColumn(join.build, build), list),
       };
     }),
     rangePoints: join.keys.length === 0 ? rangePoints(join) : undefined,
@@ -88,7 +84,7 @@ function exchangeFacts(save: Save, { repeats }: ListedStep, around: Around): Exc
   const keys = save.routing?.by === 'distkey' ? [save.routing.column] : save.partitionBy;
   return {
     kind: EXCHANGE_KINDS[save.part],
-    keys: keys.slice(0, MAX_ITEMS).map((id) => keyProfile(nameOf(id), save.input, id, list)),
+    keys: keys.slice(0, MAX_ITEMS).map((id) => keyProfile(nameOf(id), savedColumn(save, id), list)),
     repeats: repeats?.id,
   };
 }

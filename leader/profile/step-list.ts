@@ -71,7 +71,8 @@ export function saveOf(step: Step): Save | undefined {
 }
 
 function inputsOf(step: Step): readonly (PhysicalPlan | Sink)[] {
-  if (step.kind === 'save' || step.kind === 'write') return [step.input];
-  if (step.kind === 'read') return [step.save.input];
+  if (step.kind === 'save') return [originOf(step).input];
+  if (step.kind === 'read') return [originOf(step.save).input];
+  if (step.kind === 'write') return [step.input];
   return step.kind === 'join' ? [step.input, step.build] : pipedInputs(step);
 }

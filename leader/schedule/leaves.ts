@@ -22,7 +22,7 @@ export class Leaves extends Map<Save, Leaf> {
     const { within } = save;
     if (!leaf?.reports || !within) return leaf;
     const reports = leaf.reports.map((whole) => {
-      const rows = (whole.bucketRows ?? []).slice(...within.buckets).reduce((a, b) => a + b, 0);
+      const rows = (whole.bucketRows ?? []).slice(...within).reduce((a, b) => a + b, 0);
       return { ...whole, rows, bytes: (whole.bytes * rows) / Math.max(whole.rows, 1) };
     });
     return { ...leaf, reports };

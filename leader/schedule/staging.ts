@@ -73,7 +73,7 @@ function joinsOf(plan: PhysicalPlan): JoinNode[] {
 
 /** Of the table on one node. */
 function sizeOf({ build }: JoinNode, reports: readonly BufferReport[] = [], atWorst = false) {
-  const [first, end] = build.within?.buckets ?? [0, BUCKETS];
+  const [first, end] = build.within ?? [0, BUCKETS];
   const sizes = reports.map(({ rows, bytes, bucketRows }) => {
     const read = bucketRows?.slice(first, end).reduce((sum, count) => sum + count, 0) ?? rows;
     return tableBytes(read, (bytes * read) / Math.max(rows, 1), build.columns.length);

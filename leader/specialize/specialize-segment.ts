@@ -2,6 +2,7 @@ import type { TableSpec } from '../../shared/task/stream-task.ts';
 import { isNarrow, type Shape, type ValueClass } from '../../shared/types/value-class.ts';
 import {
   flagsProbes,
+  hasNullRow,
   type JoinNode,
   positionOf,
   readOf,
@@ -25,7 +26,7 @@ export type FactsOfSave = (save: Save) => readonly Facts[];
 const BIT = { class: 'int8', nullable: false, range: { min: 0n, max: 1n } } as const;
 
 export function tableSpecOf(join: JoinNode, facts: readonly Facts[]): TableSpec {
-  const { build, type } = join;
+  const { build } = join;
   const keys = join.keys.map(({ build: id, nullsMatch }) => ({
     column: positionOf(build.columns, id),
     nullsMatch,
@@ -37,7 +38,7 @@ export function tableSpecOf(join: JoinNode, facts: readonly Facts[]): TableSpec 
     keys,
     mayIndexDirectly:
       keys.length === 1 && !keys[0].nullsMatch && isNarrow(facts[keys[0].column].class),
-    nullRow: type === 'left' || type === 'full' || type === 'single',
+    nullRow: hasNullRow(join),
     tracksMatches: tracksMatches(join),
   };
 }

@@ -97,3 +97,12 @@ test('EXPLAIN ANALYZE shows rows, times, and whether code was compiled or reused
   expect(origins(first)).toContain('compiled');
   expect(origins(second)).toEqual(new Set(['reused']));
 });
+
+test('joins that would build the same table share one', async () => {
+  const arm = (key: string, least: number) =>
+    `SELECT max(name) FROM facts JOIN kinds ON ${key} = kinds.kind WHERE kinds.kind > ${least}`;
+  const scansOf = async (sql: string) =>
+    (await explain(`ANALYZE ${sql}`)).match(/-> Scan .*\(rows=5, actual rows=\d/g)?.length;
+  expect(await scansOf(`${arm('id', 1)} UNION ALL ${arm('other', 1)}`)).toBe(1);
+  expect(await scansOf(`${arm('id', 1)} UNION ALL ${arm('other', 2)}`)).toBe(2);
+});

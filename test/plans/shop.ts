@@ -29,10 +29,11 @@ const TABLES = {
   stock: [20_000, ['k_item', INTEGER, range(1, 5000)], ['k_day', DATE, range(18_262, 19_722)]],
 };
 
+/** Only `sales` has a version, and so may be read again for the same rows. */
 const SOURCES = new Map(
   Object.entries(TABLES).map(([name, [rowCount, ...fields]]) => {
     const columns = fields.map(([field, type, statistics]) => ({ name: field, type, statistics }));
-    return [name, { name, rowCount, columns, version: {} }];
+    return [name, { name, rowCount, columns, version: name === 'sales' ? {} : undefined }];
   }),
 );
 

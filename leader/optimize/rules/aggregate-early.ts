@@ -13,7 +13,7 @@ import { topDown } from '../rewrite.ts';
 import { type ColumnSet, outputIds, readsAny, readsOnly } from '../scope.ts';
 
 /** Narrower keys, about two of text, are grouped by no slower than the join's own. */
-const MIN_KEY_BYTES = 40;
+const MIN_KEY_BYTES = 32;
 /** The join must give this many times as many rows as the early aggregation would. */
 const MIN_REDUCTION = 4;
 /** Or this many, where all that it spares is the join and the calls' conditions. */
