@@ -128,7 +128,7 @@ describe('budgets', () => {
     const [budget, cache] = [pool.openBudget(), new ColumnCache(pool, 32 * MIB)];
     const [key, column] = [{ rows: 'r', column: 'c' }, pool.scope()];
     column.allocate(Uint8Array, 20 * MIB);
-    cache.adopt(key, column.owner, { bytes: 20 * MIB });
+    cache.adopt(key, column.owner, { address: [], bytes: 20 * MIB });
     const pinned = cache.pin(key);
     expect(budget.availableBytes()).toBe(28 * MIB);
     cache.unpin(pinned);
