@@ -2,11 +2,7 @@
 
 import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import {
-  DELETED_PATH_ID,
-  DELETED_POSITION_ID,
-  type Field,
-} from '../../shared/formats/iceberg/model.ts';
+import { type Field, POSITION_DELETE_FIELDS } from '../../shared/formats/iceberg/model.ts';
 import { decodeChunk } from '../../shared/formats/parquet/decode-chunk.ts';
 import type { RowGroup } from '../../shared/formats/parquet/footer.ts';
 import { matchField } from '../../shared/formats/parquet/match-field.ts';
@@ -19,30 +15,19 @@ import { bytesOf } from '../../shared/memory/copy-bytes.ts';
 import { Loan } from '../../shared/memory/loan.ts';
 import type { Pacer } from '../../shared/runtime/pacer.ts';
 import { inSteps, type Pausing } from '../../shared/runtime/steps.ts';
+import { allOf } from '../../shared/storage/concurrently.ts';
 import type { OpenFile } from '../../shared/storage/open-file.ts';
-import { BIGINT, VARCHAR } from '../../shared/types/sql-type.ts';
 import { classOf } from '../../shared/types/value-class.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
 import type { TextVector, Vector } from '../../shared/vectors/vector.ts';
 import { DeletedPositions } from './deleted-positions.ts';
 import { KeySet, type RowKey } from './key-set.ts';
 
-const POSITION_FIELDS: readonly Field[] = [
-  { id: DELETED_PATH_ID, name: 'file_path', type: VARCHAR, required: true, children: [] },
-  { id: DELETED_POSITION_ID, name: 'pos', type: BIGINT, required: true, children: [] },
-];
-
 /** Where deletes are read. Nothing here settles while a read may yet write to its memory. */
 export interface Desk {
   readonly memory: Allocator;
   readonly maxPageBytes: number;
   readonly turns: Pacer;
-}
-
-/** `Promise.all`, but a failure waits for the others. */
-export async function allOf<T>(work: readonly (T | Promise<T>)[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
 }
 
 /** Reads a column's chunk, and gives the function that decodes it. */
@@ -105,7 +90,7 @@ function* runsOf({ bytes, offsets, codes }: TextVector, from: number, to: number
 
 export async function readPositions(file: OpenFile, desk: Desk): Promise<DeletedPositions> {
   const deleted = new DeletedPositions(desk.memory);
-  for await (const { rows, columns } of readBatches(file, POSITION_FIELDS, desk)) {
+  for await (const { rows, columns } of readBatches(file, POSITION_DELETE_FIELDS, desk)) {
     const [paths, positions] = columns;
     assert(paths.class === 'text' && positions.class === 'int64', 'a path and a position');
     if (paths.validity || positions.validity) {

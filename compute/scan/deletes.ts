@@ -9,6 +9,7 @@ import {
 } from '../../shared/formats/parquet/table-spec.ts';
 import { Loan } from '../../shared/memory/loan.ts';
 import { fullBitmap, rangesOfBitmap } from '../../shared/pruning/bitmap-ranges.ts';
+import { allOf } from '../../shared/storage/concurrently.ts';
 import {
   isSmallObject,
   type OpenFile,
@@ -19,14 +20,7 @@ import { type Access, versionKey } from '../../shared/storage/storage.ts';
 import { typeName } from '../../shared/types/sql-type.ts';
 import { classOf } from '../../shared/types/value-class.ts';
 import { type DeleteCache, Memo } from './delete-cache.ts';
-import {
-  allOf,
-  type Desk,
-  fetchColumn,
-  forEachKey,
-  readKeys,
-  readPositions,
-} from './delete-files.ts';
+import { type Desk, fetchColumn, forEachKey, readKeys, readPositions } from './delete-files.ts';
 import type { DeletedPositions } from './deleted-positions.ts';
 import { sourceOfField } from './file-columns.ts';
 import { constantVector } from './generated-vectors.ts';

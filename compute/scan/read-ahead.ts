@@ -15,7 +15,7 @@ const GROWTH = 8;
 /** Of the query's memory limit, for all the scans of a stream. */
 const SHARE_OF_LIMIT = 1 / 8;
 
-export interface ReadAheadLimits {
+interface ReadAheadLimits {
   readonly slices: number;
   readonly morsels: number;
   /** The limit starts here and grows with what the slices finish, so that a LIMIT fetches little. */

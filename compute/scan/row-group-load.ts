@@ -3,6 +3,7 @@ import type { RowRanges } from '../../shared/formats/parquet/row-ranges.ts';
 import { keyRangeOf } from '../../shared/pruning/key-range.ts';
 import { ALWAYS, type Predicate, undecided } from '../../shared/pruning/predicate.ts';
 import { rowsAt } from '../../shared/pruning/range-sets.ts';
+import { allOf } from '../../shared/storage/concurrently.ts';
 import { isSmallObject } from '../../shared/storage/open-file.ts';
 import type { RangeRead } from '../../shared/storage/storage.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
@@ -179,7 +180,7 @@ export class RowGroupLoad {
 
     const others = late.map(({ index }) => index);
     const early = reads.filter((read) => !late.includes(read));
-    await whenAllSettled([this.fetch(early, true), stakes.isRemote && guides.pageMapsOf(others)]);
+    await allOf<unknown>([this.fetch(early, true), stakes.isRemote && guides.pageMapsOf(others)]);
     const { count } = wanted;
     this.keepSurvivors(await gate.sieve({ ...this.morsel(tested), sieve: this.meshFor(others) }));
     const left = wanted.count === 0 ? [] : wanted.count < count ? await this.plan(others) : late;
@@ -255,10 +256,4 @@ export class RowGroupLoad {
       ...(canSearch && { keyRange }),
     };
   }
-}
-
-/** Unlike `Promise.all`, it does not fail while a read still writes to the pool. */
-async function whenAllSettled(work: readonly unknown[]): Promise<void> {
-  await Promise.allSettled(work);
-  await Promise.all(work);
 }

@@ -108,7 +108,7 @@ function isFinelyPaged(question: Question, group: RowGroup): boolean {
   return hasPages && promisesFewPages(question, group);
 }
 
-export interface SurveySetting {
+interface SurveySetting {
   readonly guides: GuideReader;
   readonly odds: Readonly<Record<'lookups' | 'pages', Odds>>;
   /** Those of a try at skipping the `bytes` of the `missing` columns. */

@@ -150,7 +150,6 @@ function load(read: Read, memory: Allocator, columns: readonly number[] | undefi
   return { batch, start: 0, end: batch.rows };
 }
 
-function project(batch: Batch, columns: readonly number[] | undefined): Batch {
-  if (!columns) return batch;
+function project(batch: Batch, columns: readonly number[]): Batch {
   return { rows: batch.rows, columns: columns.map((column) => batch.columns[column]) };
 }

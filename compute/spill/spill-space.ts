@@ -11,7 +11,7 @@ import type { Batch } from '../../shared/vectors/vector.ts';
 import { layOut, type SpilledChunk, writeArrays } from './spilled-chunk.ts';
 
 /** What another thread needs to open the same space. */
-export interface SpillHandle {
+interface SpillHandle {
   /** The node's own. It is made by the first write. */
   readonly folder: string;
   readonly quotaBytes: number;

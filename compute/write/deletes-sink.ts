@@ -1,13 +1,16 @@
 import { assert } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { DELETED_PATH_ID, DELETED_POSITION_ID } from '../../shared/formats/iceberg/model.ts';
+import {
+  DELETED_PATH_ID,
+  DELETED_POSITION_ID,
+  POSITION_DELETE_FIELDS,
+} from '../../shared/formats/iceberg/model.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import { ascending } from '../../shared/runtime/sort/normalize.ts';
 import type { FileLayout } from '../../shared/task/file-format.ts';
 import type { Counters } from '../../shared/task/stream-report.ts';
 import type { DeletesOutput, FileGroup } from '../../shared/task/write-spec.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
-import { BIGINT, VARCHAR } from '../../shared/types/sql-type.ts';
 import { vectorOf } from '../../shared/vectors/datums.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
 import {
@@ -32,10 +35,7 @@ const LAYOUT: FileLayout = {
     sortedBy: [DELETED_PATH_ID, DELETED_POSITION_ID],
     indexes: [],
   },
-  fields: [
-    { id: DELETED_PATH_ID, name: 'file_path', type: VARCHAR, required: true, children: [] },
-    { id: DELETED_POSITION_ID, name: 'pos', type: BIGINT, required: true, children: [] },
-  ],
+  fields: POSITION_DELETE_FIELDS,
 };
 
 /** A row group ends at this many rows, or data files. */

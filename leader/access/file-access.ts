@@ -1,7 +1,7 @@
 import type { Fence } from '../../shared/storage/fence.ts';
 import type { Access } from '../../shared/storage/storage.ts';
 import type { RoleId } from '../catalog/access-objects.ts';
-import { ownPaths } from '../statements/copy/destination.ts';
+import { ownPaths } from '../catalog/own-paths.ts';
 import type { Rights } from './rights.ts';
 
 /** Undefined for an administrator. No grant opens the warehouse that lies under `root`. */

@@ -29,7 +29,7 @@ export interface Login {
 export const ADMIN_LOGIN = loginOf(BUILT_IN_ADMIN);
 
 /** One try at logging in. Each way throws 28P01 or 28000, and tells no stranger who exists. */
-export interface LoginAttempt {
+interface LoginAttempt {
   readonly asksPassword: boolean;
   withoutPassword(): Login;
   withPassword(password: string): Promise<Login>;

@@ -70,7 +70,7 @@ export async function fitsPassword(verifier: Verifier, password: string): Promis
   return timingSafeEqual(storedKey, verifier.storedKey);
 }
 
-export interface ScramChallenge {
+interface ScramChallenge {
   readonly serverFirst: string;
   /** Gives the server's last message, or undefined if the proof is wrong. */
   verify(clientFinal: string): string | undefined;

@@ -24,7 +24,7 @@ export interface AdaptOptions {
   readonly memoryBytes: number;
 }
 
-export interface PlannerSetting {
+interface PlannerSetting {
   readonly nodeCount: number;
   readonly ids: Ids;
   readonly maySkip: boolean;
@@ -43,7 +43,7 @@ export interface Progress {
   readonly hasSpilled: boolean;
 }
 
-export interface Adaptation {
+interface Adaptation {
   readonly afterStream: number;
   readonly reasons: readonly string[];
   readonly changes: readonly string[];

@@ -6,7 +6,7 @@ import { stepsUnder } from '../distribute/streams.ts';
 import { isKeyFiltered } from './observe.ts';
 
 /** What it takes for a query to be planned again. */
-export interface Thresholds {
+interface Thresholds {
   /** An estimate is far out beyond this factor. */
   readonly factor: number;
   /** If no step that is left has this many rows, the query ends before a better plan could pay. */
@@ -35,7 +35,7 @@ export const EAGER_THRESHOLDS: Thresholds = {
 };
 
 /** What is known of a query between two streams. */
-export interface Situation {
+interface Situation {
   readonly distribution: Distribution;
   readonly nodeCount: number;
   readonly maxBuildBytes: number;

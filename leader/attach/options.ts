@@ -1,7 +1,7 @@
 // What CREATE SECRET and ATTACH say of where an attachment is, and of how to log in there.
 
 import { ATTACHMENT_TYPES, type AttachmentType } from '../catalog/objects.ts';
-import { SecretOptions, typeOption } from '../session/secret-options.ts';
+import { SecretOptions, typeOption } from '../secrets/secret-options.ts';
 import type { CreateSecret } from '../sql/ast.ts';
 import type { Attach } from '../sql/ast-attach.ts';
 import type { Attachment } from './attached-catalog.ts';

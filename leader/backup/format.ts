@@ -5,7 +5,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { VERSION } from '../../shared/version.ts';
 import { decodeLogFile, encodeLogFile, type LogFile } from '../catalog/log-file.ts';
 import type { ObjectId } from '../catalog/objects.ts';
-import { TABLES_FOLDER } from '../tables/table-store.ts';
+import { TABLES_FOLDER } from '../catalog/own-paths.ts';
 
 const FORMAT_VERSION = 1;
 const NEWLINE = 0x0a;

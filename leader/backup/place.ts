@@ -8,7 +8,7 @@ import type { Access } from '../../shared/storage/storage.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
 import type { StoredEntry, WritableStorage } from '../../shared/storage/writable.ts';
 import { writableStorageFor } from '../../shared/storage/writable-for.ts';
-import { secretIn } from '../session/environment-secret.ts';
+import { secretIn } from '../secrets/environment-secret.ts';
 
 /** A draft that a killed writer left, or a file manager's note. */
 const LITTER = /\/\.([\da-f]+\.tmp|DS_Store)$/;

@@ -1,13 +1,13 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { mapBounded } from '../../shared/storage/concurrently.ts';
 import { isRemote } from '../../shared/storage/storage-for.ts';
 import type { StoredEntry } from '../../shared/storage/writable.ts';
 import type { CatalogRecord } from '../catalog/catalog-state.ts';
 import type { ObjectId } from '../catalog/objects.ts';
-import { mapBounded } from '../sources/map-bounded.ts';
+import { TABLES_FOLDER } from '../catalog/own-paths.ts';
 import { keptFiles } from '../tables/kept-files.ts';
 import { TableFolder, versionNamed } from '../tables/table-folder.ts';
-import { TABLES_FOLDER } from '../tables/table-store.ts';
 import type { SavedFile, SavedTable } from './format.ts';
 import type { Place } from './place.ts';
 import {

@@ -5,7 +5,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { CatalogLog } from '../catalog/catalog-log.ts';
 import { BACKUP_LABEL } from '../catalog/first-entry.ts';
 import { entryPath } from '../catalog/log-file.ts';
-import { TABLES_FOLDER } from '../tables/table-store.ts';
+import { TABLES_FOLDER } from '../catalog/own-paths.ts';
 import { decodeLabel, encodeLabel, type RestorePoint } from './format.ts';
 import { filesUnder, firstFile, type Place, refuseOverlap } from './place.ts';
 import { type NumberedPoint, Points } from './points.ts';

@@ -2,9 +2,9 @@
 
 import { createHash } from 'node:crypto';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { mapBounded } from '../../shared/storage/concurrently.ts';
 import { immutableFile } from '../../shared/storage/storage.ts';
 import { storageFor } from '../../shared/storage/storage-for.ts';
-import { mapBounded } from '../sources/map-bounded.ts';
 import type { SavedFile } from './format.ts';
 import type { Place } from './place.ts';
 

@@ -1,4 +1,4 @@
-import { TABLES_FOLDER } from '../tables/table-store.ts';
+import { TABLES_FOLDER } from '../catalog/own-paths.ts';
 import { damagedInBackup, filesOf, type RestorePoint, type SavedFile } from './format.ts';
 import { filesUnder, type Place } from './place.ts';
 import { forEachFile, measure } from './transfer.ts';

@@ -1,5 +1,5 @@
 import { CatalogState, relationKey } from './catalog-state.ts';
-import { type CatalogObject, TEMPORARY_SCHEMA } from './objects.ts';
+import { type CatalogObject, type Relation, TEMPORARY_SCHEMA } from './objects.ts';
 import type { CatalogView } from './transaction.ts';
 
 export function viewOf(lasting: CatalogState, temporary = CatalogState.EMPTY): CatalogView {
@@ -15,6 +15,10 @@ export function viewOf(lasting: CatalogState, temporary = CatalogState.EMPTY): C
       return object && 'schema' in object ? object : undefined;
     },
   };
+}
+
+export function allRelations(catalog: CatalogView): Relation[] {
+  return [...catalog.all('table'), ...catalog.all('view')];
 }
 
 /** `own`, which began as `base`, with the roles and permissions that others have changed since. */

@@ -1,3 +1,4 @@
+import { allOf } from '../../shared/storage/concurrently.ts';
 import type { TableChange } from '../tables/table-change.ts';
 import type { TableStore } from '../tables/table-store.ts';
 import type { CatalogState, RecordChange } from './catalog-state.ts';
@@ -58,8 +59,7 @@ export class Draft {
     const changes: RecordChange[] = [];
     for (let at = 0; at < this.touched.length; at += TABLES_AT_ONCE) {
       const some = this.touched.slice(at, at + TABLES_AT_ONCE).map(changeOf);
-      await Promise.allSettled(some);
-      changes.push(...(await Promise.all(some)).flat());
+      changes.push(...(await allOf(some)).flat());
     }
     return changes;
   }

@@ -2,7 +2,7 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { ObjectId } from './objects.ts';
 
 /** Every writer of a table shares its lock. LOCK takes it alone, and readers need none. */
-export type LockMode = 'shared' | 'exclusive';
+type LockMode = 'shared' | 'exclusive';
 
 export interface LockRequest {
   /** The id of a transaction. */

@@ -59,7 +59,7 @@ export interface Constraint {
   readonly references?: { readonly table: ObjectId; readonly columns: readonly number[] };
 }
 
-export interface IndexDefinition {
+interface IndexDefinition {
   readonly name: string;
   readonly kind: IndexKind;
   readonly columns: readonly number[];

@@ -39,7 +39,7 @@ export interface Drafts {
   readonly temporary: Draft;
 }
 
-export interface TransactionOptions {
+interface TransactionOptions {
   readonly id: string;
   /** SET TRANSACTION may change the answer. */
   isReadOnly?(): boolean;

@@ -8,6 +8,7 @@ import { restore } from '../backup/restore.ts';
 import { takeBackup } from '../backup/take-backup.ts';
 import { type Tally, tallyOf } from '../backup/transfer.ts';
 import { verify } from '../backup/verify.ts';
+import { counted } from './counted.ts';
 import { atExit, exitOnSignals } from './exit.ts';
 import { print } from './output.ts';
 
@@ -72,8 +73,6 @@ function stoppable(work: (signal: AbortSignal) => Promise<void>): Promise<void> 
   });
   return working;
 }
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 const amount = ({ files, bytes }: Tally) => `${counted(files, 'file')} (${formatByteSize(bytes)})`;
 

@@ -10,7 +10,7 @@ import type { RedisCodeCache } from './redis-code-cache.ts';
 
 const MEMORY_BUDGET_BYTES = 64 * 2 ** 20;
 
-export interface CompilerOptions {
+interface CompilerOptions {
   readonly redis?: RedisCodeCache;
   readonly budgetBytes?: number;
   /** Regenerates every hit, to catch a descriptor that leaves out something the generator reads. */

@@ -3,8 +3,8 @@
 
 import { randomBytes } from 'node:crypto';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
+import { mapBounded } from '../../shared/storage/concurrently.ts';
 import type { StoredEntry, WritableStorage } from '../../shared/storage/writable.ts';
-import { mapBounded } from '../sources/map-bounded.ts';
 import { decodeBatch, encodeBatch } from './batch-file.ts';
 import { type PackedStatement, sizeOf } from './known-statement.ts';
 import { type HistoryLimits, newestWithin } from './limits.ts';

@@ -3,11 +3,11 @@
 // the export, nor replace or remove one of a later run's.
 
 import { dirname } from 'node:path';
+import { mapBounded } from '../../shared/storage/concurrently.ts';
 import { quietStorageFor, removeQuietly } from '../../shared/storage/remove-quietly.ts';
 import { writableStorageFor } from '../../shared/storage/writable-for.ts';
 import type { WrittenFile } from '../../shared/task/write-spec.ts';
 import type { WriteTarget } from '../plan/write.ts';
-import { mapBounded } from '../sources/map-bounded.ts';
 import type { QueryRun } from './query-run.ts';
 
 const FILES_AT_ONCE = 32;

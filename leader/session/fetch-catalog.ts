@@ -1,15 +1,12 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { TIMESTAMPTZ } from '../../shared/types/sql-type.ts';
 import type { Rights } from '../access/rights.ts';
 import { Binder } from '../bind/binder.ts';
 import type { Catalog, CatalogRelation, StatementFacts } from '../bind/catalog.ts';
-import { constantValue, isConstant } from '../bind/constant.ts';
 import { bindFileRequest, type FileRequest, readsFiles } from '../bind/file-request.ts';
+import { bindMomentMs } from '../bind/moment.ts';
 import { printFileRequest } from '../bind/print-file-request.ts';
-import { emptyScope } from '../bind/scope.ts';
 import type { TableDefinition, ViewBinding, ViewDefinition } from '../catalog/objects.ts';
-import { castTo } from '../functions/coerce.ts';
 import { Ids } from '../plan/plan.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import { warehouseSource } from '../sources/iceberg/warehouse-source.ts';
@@ -85,7 +82,6 @@ class Fetcher {
   readonly files = new Map<ast.FileTable | ast.TableFunction, Promise<TableSource>>();
   /** For the functions of the catalog that are called, by their names. */
   readonly details = new Map<string, Promise<void>>();
-  private readonly sources: Sources;
   /** For arguments, which are constants. */
   private readonly binder: Binder;
   /** Equal requests share one source, so that both sides of a self-join see the same rows. */
@@ -94,8 +90,10 @@ class Fetcher {
   /** What each reference that was fetched without failure stands for. */
   private readonly found = new Map<ast.TableReference, readonly (object | undefined)[]>();
 
-  constructor(sources: Sources, facts: StatementFacts) {
-    this.sources = sources;
+  constructor(
+    private readonly sources: Sources,
+    facts: StatementFacts,
+  ) {
     const refuse = ({ offset }: ast.TableReference): never => {
       throw unsupported('a subquery in the arguments of a table function', offset);
     };
@@ -255,10 +253,8 @@ class Fetcher {
 
   private momentMs(syntax: ast.Expression): number {
     const { offset } = syntax;
-    const expr = this.binder.expression(syntax, emptyScope('AT'));
-    if (!isConstant(expr)) throw unsupported('a moment that is not a constant', offset);
-    const micros = constantValue(this.binder, castTo(expr, TIMESTAMPTZ));
-    if (typeof micros === 'bigint') return Number(micros / 1000n);
+    const ms = bindMomentMs(this.binder, syntax, 'AT');
+    if (ms !== undefined) return ms;
     // A statement may be described before its parameters have values.
     if (syntax.kind !== 'null' && this.sources.parameters.length > 0) return this.sources.nowMs;
     throw new ShoalError('invalidParameterValue', 'the moment of AT is NULL', { offset });

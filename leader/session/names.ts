@@ -4,6 +4,7 @@ import type { Rights } from '../access/rights.ts';
 import { matchName, onlyTable } from '../bind/names.ts';
 import type { Privilege } from '../catalog/access-objects.ts';
 import { ADMIN } from '../catalog/access-objects.ts';
+import { allRelations } from '../catalog/catalog-view.ts';
 import {
   type AttachmentDefinition,
   DATABASE,
@@ -31,18 +32,12 @@ const NOUNS = { table: 'a table', view: 'a view', system: 'a system table' } as 
 
 /** What names mean, given a search path. Case is ignored unless the exact spelling is there. */
 export class Names {
-  readonly searchPath: readonly string[];
-  private readonly holder: { readonly catalog: CatalogView };
-
   /** It follows the catalog of `holder` as that changes. With `rights`, a schema needs USAGE. */
   constructor(
-    holder: { readonly catalog: CatalogView },
-    searchPath: readonly string[],
+    private readonly holder: { readonly catalog: CatalogView },
+    readonly searchPath: readonly string[],
     private readonly rights?: Rights,
-  ) {
-    this.holder = holder;
-    this.searchPath = searchPath;
-  }
+  ) {}
 
   /** The first schema of the path that exists. */
   currentSchema(): string | undefined {
@@ -161,9 +156,7 @@ export class Names {
 
   relationsIn(schema: string): readonly NamedRelation[] {
     if (isSystem(schema)) return SYSTEM_TABLES.filter((table) => table.schema === schema);
-    const { catalog } = this.holder;
-    const all = [...catalog.all('table'), ...catalog.all('view')];
-    return all.filter((relation) => relation.schema === schema);
+    return allRelations(this.holder.catalog).filter((relation) => relation.schema === schema);
   }
 
   /** `others` are further names that would have done in its place. */

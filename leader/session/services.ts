@@ -3,11 +3,11 @@ import type { Attachments } from '../attach/attachments.ts';
 import type { Database } from '../catalog/open-transaction.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
 import type { Compiler } from '../compile/compiler.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { FileSources } from '../sources/file-sources.ts';
 import type { Workload } from '../workload/workload.ts';
 import type { Drain } from './drain.ts';
 import type { PlanCache } from './plan-cache.ts';
-import type { Secrets } from './secrets.ts';
 
 /** What all of a leader's sessions share. */
 export interface Services {

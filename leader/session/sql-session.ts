@@ -29,7 +29,6 @@ const UNKNOWN_PARAMETER: Parameter = { value: null, pending: true };
 export class SqlSession implements Session {
   readonly id: number;
   readonly settings: Settings;
-  private readonly services: Services;
   private readonly cursors = new Cursors();
   private readonly transactions: SessionTransactions;
   private readonly statements: SessionStatements;
@@ -37,7 +36,7 @@ export class SqlSession implements Session {
   private readonly branches = new Set<Session>();
 
   constructor(
-    services: Services,
+    private readonly services: Services,
     private readonly login: Login = ADMIN_LOGIN,
     private readonly onClose = () => {},
     private readonly trunk?: SqlSession,
@@ -52,7 +51,6 @@ export class SqlSession implements Session {
       });
     this.settings = trunk?.settings.branch() ?? new Settings();
     this.roles = new SessionRoles(login.role, trunk?.roles);
-    this.services = services;
     const owner: TransactionOwner = {
       isReadOnly: () => this.settings.get(SETTINGS.readOnly),
       mark: () => {

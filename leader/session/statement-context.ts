@@ -1,27 +1,21 @@
 import type { Secret } from '../../shared/storage/secret.ts';
 import { FileReaders } from '../access/file-access.ts';
-import type { Logins } from '../access/logins.ts';
 import { Rights } from '../access/rights.ts';
 import type { Acting } from '../access/session-roles.ts';
 import { AttachedTables } from '../attach/attached-tables.ts';
-import type { Attachments } from '../attach/attachments.ts';
 import { type BindContext, bind } from '../bind/binder.ts';
 import type { SessionTransactions } from '../catalog/session-transactions.ts';
 import type { Transaction } from '../catalog/transaction.ts';
-import type { Cluster } from '../cluster/compute-node.ts';
-import type { Compiler } from '../compile/compiler.ts';
 import { optimize } from '../optimize/optimize.ts';
 import { Ids, type Query } from '../plan/plan.ts';
 import { PostgresCatalog } from '../postgres/catalog.ts';
-import type { FileSources } from '../sources/file-sources.ts';
 import type { ParsedStatement, TableReference } from '../sql/ast.ts';
 import type { StatementContext } from '../statements/context.ts';
 import type { RunningStatement } from '../workload/running.ts';
-import type { Workload } from '../workload/workload.ts';
 import { settingValues } from './change-setting.ts';
 import { fetchCatalog } from './fetch-catalog.ts';
 import { Names } from './names.ts';
-import type { PlanCache } from './plan-cache.ts';
+import type { Services } from './services.ts';
 import type { Client, Parameter } from './session.ts';
 import { SETTINGS, type Settings } from './settings.ts';
 import { viewColumns } from './view-columns.ts';
@@ -37,20 +31,14 @@ export interface Request extends ParsedStatement {
   readonly isOnlyBound?: boolean;
 }
 
-interface Surroundings {
-  readonly cluster: Cluster;
-  readonly compiler: Compiler;
-  readonly files: FileSources;
-  readonly plans: PlanCache;
+interface Surroundings extends Omit<Services, 'secrets'> {
+  /** Those for S3, as the transaction sees them. */
   readonly secrets: readonly Secret[];
-  readonly attachments: Attachments;
   readonly settings: Settings;
   readonly transactions: SessionTransactions;
-  readonly logins: Logins;
   readonly acting: Acting;
   readonly sessionId: number;
   readonly transaction: Transaction;
-  readonly workload: Workload;
 }
 
 export function statementContext(request: Request, around: Surroundings): StatementContext {
@@ -70,15 +58,11 @@ export function statementContext(request: Request, around: Surroundings): Statem
   const lend = (secret: Secret) => secrets.splice(-1, 0, secret);
   const attached = { signal, access, files, useCache, lend };
   const attachedTables = new AttachedTables(around.attachments, transaction, attached);
-  const disabledRules = settings.get(SETTINGS.disabledOptimizers);
+
   const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
   const nowMs = Date.now();
   const clock = request.running?.recorder.clock;
-  const optimizerOptions = () => {
-    const limits = cluster.nodes().map((node) => node.memoryBytes);
-    const memoryBytes = Math.min(settings.get(SETTINGS.memoryLimit), ...limits);
-    return { disabledRules, memoryBytes, rangeJoinBins: settings.get(SETTINGS.rangeJoinBins) };
-  };
+
   // A view may itself read the system table that lists views' columns, so that goes one level deep.
   const bindContext = async (
     wanted: readonly TableReference[],
@@ -120,7 +104,7 @@ export function statementContext(request: Request, around: Surroundings): Statem
   };
   const timedOptimize = (query: Query, own: Ids) => {
     clock?.enter('optimize');
-    return optimize(query, own, optimizerOptions());
+    return optimize(query, own, optimizerOptions(around));
   };
   return {
     transaction,
@@ -146,17 +130,8 @@ export function statementContext(request: Request, around: Surroundings): Statem
       signal,
       secrets,
       confinement: readers.onNodes,
-      maxRetries: settings.get(SETTINGS.queryRetries),
-      useCodeCache: settings.get(SETTINGS.codeCache),
-      settings: settings.forScans(),
-      adapt: settings.get(SETTINGS.adaptivePlans)
-        ? { disabledRules, memoryBytes: settings.get(SETTINGS.memoryLimit) }
-        : undefined,
       statement: request.running,
-      pricing: {
-        tiers: settings.get(SETTINGS.sizeTiers),
-        vcpuHourPrice: settings.get(SETTINGS.price),
-      },
+      ...executionSettings(settings),
     },
     passOver(refusal) {
       if (!request.client?.notify) throw refusal;
@@ -169,7 +144,33 @@ export function statementContext(request: Request, around: Surroundings): Statem
       const context = await timedBindContext();
       const make = (given: BindContext) => timedOptimize(bind(syntax, given).query, given.ids);
       if (!settings.get(SETTINGS.codeCache)) return make(context);
-      return plans.plan(syntax, context, optimizerOptions(), make);
+      return plans.plan(syntax, context, optimizerOptions(around), make);
+    },
+  };
+}
+
+function optimizerOptions({ cluster, settings }: Surroundings) {
+  const limits = cluster.nodes().map((node) => node.memoryBytes);
+  return {
+    disabledRules: settings.get(SETTINGS.disabledOptimizers),
+    memoryBytes: Math.min(settings.get(SETTINGS.memoryLimit), ...limits),
+    rangeJoinBins: settings.get(SETTINGS.rangeJoinBins),
+  };
+}
+
+function executionSettings(settings: Settings) {
+  const adapt = {
+    disabledRules: settings.get(SETTINGS.disabledOptimizers),
+    memoryBytes: settings.get(SETTINGS.memoryLimit),
+  };
+  return {
+    maxRetries: settings.get(SETTINGS.queryRetries),
+    useCodeCache: settings.get(SETTINGS.codeCache),
+    settings: settings.forScans(),
+    adapt: settings.get(SETTINGS.adaptivePlans) ? adapt : undefined,
+    pricing: {
+      tiers: settings.get(SETTINGS.sizeTiers),
+      vcpuHourPrice: settings.get(SETTINGS.price),
     },
   };
 }

@@ -4,22 +4,22 @@ import { SessionLimits } from '../access/session-limits.ts';
 import { Attachments } from '../attach/attachments.ts';
 import { CatalogLog } from '../catalog/catalog-log.ts';
 import { Locks } from '../catalog/locks.ts';
+import { ownFolders } from '../catalog/own-paths.ts';
 import { clusterFigures, type ProcessFigures } from '../cluster/cluster-figures.ts';
 import type { Cluster } from '../cluster/compute-node.ts';
 import type { DataPlace } from '../cluster/data-challenge.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import { History, type HistoryOptions } from '../history/history.ts';
+import { secretIn } from '../secrets/environment-secret.ts';
+import { Seal } from '../secrets/seal.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { FileSources } from '../sources/file-sources.ts';
 import type { Name } from '../sql/ast.ts';
-import { ownPaths } from '../statements/copy/destination.ts';
 import { TableStore } from '../tables/table-store.ts';
 import { DEFAULT_QUEUE_LIMIT } from '../workload/admission.ts';
 import { Workload } from '../workload/workload.ts';
 import { Drain } from './drain.ts';
-import { secretIn } from './environment-secret.ts';
 import { PlanCache } from './plan-cache.ts';
-import { Seal } from './seal.ts';
-import { Secrets } from './secrets.ts';
 import type { Services } from './services.ts';
 import type { Session } from './session.ts';
 import { Settings } from './settings.ts';
@@ -27,8 +27,7 @@ import { SqlSession } from './sql-session.ts';
 
 /** On S3, --data is reached as the AWS_* variables say. */
 export function dataPlace(root: string): DataPlace {
-  const scopes = ownPaths(root).filter((path) => path.endsWith('/'));
-  const secret = { ...secretIn(process.env), scopes };
+  const secret = { ...secretIn(process.env), scopes: ownFolders(root) };
   const { signal } = new AbortController();
   const storage = writableStorageFor(root, { secrets: [secret], signal, counters: {} });
   return { root, storage, secret };
@@ -41,7 +40,7 @@ export interface WorkloadOptions {
   readonly defaults?: ReadonlyMap<string, string>;
 }
 
-export interface WarehouseOptions extends WorkloadOptions {
+interface WarehouseOptions extends WorkloadOptions {
   readonly cluster: Cluster;
   readonly compiler: Compiler;
   readonly place: DataPlace;

@@ -1,7 +1,7 @@
+import { mapBounded } from '../../shared/storage/concurrently.ts';
 import { publicPath } from '../../shared/storage/public-path.ts';
 import type { Access, ListedFile } from '../../shared/storage/storage.ts';
 import { storageFor } from '../../shared/storage/storage-for.ts';
-import { mapBounded } from './map-bounded.ts';
 import type { Options, ReadOptions } from './read-options.ts';
 
 export type Reader = 'read_parquet' | 'read_csv' | 'read_json' | 'read_ndjson';

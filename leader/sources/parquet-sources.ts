@@ -6,11 +6,11 @@ import {
   MAX_CACHED_CHUNKS,
 } from '../../shared/formats/parquet/footer-cache.ts';
 import { type FetchedFooter, readFooter } from '../../shared/formats/parquet/read-footer.ts';
+import { mapBounded } from '../../shared/storage/concurrently.ts';
 import { openFile } from '../../shared/storage/open-file.ts';
 import { type ListedFile, versionKey } from '../../shared/storage/storage.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import { chooseSample } from './choose-sample.ts';
-import { mapBounded } from './map-bounded.ts';
 import { listFiles, nameOf, type OpenRequest } from './open-request.ts';
 import { ParquetTable, type TableFile } from './parquet-table.ts';
 import { parseReadOptions } from './read-options.ts';

@@ -20,11 +20,11 @@ import type {
   SourceColumn,
 } from '../plan/table-source.ts';
 import type { PartitionColumn } from './hive-partitions.ts';
-import { partitionFilter } from './partition-filter.ts';
+import { partitionTest } from './partition-filter.ts';
 import { pathColumns } from './path-columns.ts';
 import type { ReadOptions } from './read-options.ts';
 import { partitionStatistics, partsOf, storedStatistics } from './table-statistics.ts';
-import { hasOpaquePart, toPredicate } from './to-predicate.ts';
+import { predicateOf } from './to-predicate.ts';
 import { type UnifiedColumn, unifyColumns } from './unify-columns.ts';
 
 export interface TableFile extends ListedFile {
@@ -152,17 +152,14 @@ export class ParquetTable {
     this.members = membersOf(files, this.rows, stored, partitions);
   }
 
-  planScan({ columns, filters, top }: ScanRequest): ScanPlan {
+  planScan(request: ScanRequest): ScanPlan {
+    const { columns, top } = request;
     for (const { name } of columns) {
       const fault = this.partitions.has(name) ? undefined : this.stored.get(name)?.fault;
       if (fault) throw fault;
     }
-    const places = new Map(columns.map(({ id }, index) => [id, index]));
-    const args = filters.map((filter) => toPredicate(filter, places));
-    const predicate: Predicate = { kind: 'and', args };
-    const tests = filters
-      .filter((_, index) => hasOpaquePart(args[index]))
-      .flatMap((filter) => partitionFilter(filter, columns, (n) => this.partitions.has(n)) ?? []);
+    const predicate = predicateOf(request);
+    const passes = partitionTest(request, predicate, (name) => this.partitions.has(name));
 
     const counters = {
       FilesRead: 0,
@@ -175,7 +172,7 @@ export class ParquetTable {
     const parts = this.members.flatMap((member): Part[] => {
       const { file } = member.whole;
       const candidates = candidatesIn(member, predicate, columns);
-      const wanted = candidates.length > 0 && tests.every((test) => test(file.partition));
+      const wanted = candidates.length > 0 && passes(file.partition);
       counters.FilesTotal++;
       counters.RowGroupsTotal += member.rowGroups.length;
       const kept = wanted ? candidates.reduce((rows, { weight }) => rows + weight, 0) : 0;

@@ -6,6 +6,7 @@ import { literal } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { ScanRequest } from '../plan/table-source.ts';
 import { columnsUsed, someExpr, substitute } from '../plan/walk-expr.ts';
+import { type Conjunction, hasOpaquePart } from './to-predicate.ts';
 
 type Partition = ReadonlyMap<string, Datum>;
 
@@ -47,4 +48,16 @@ export function partitionFilter(
     }
     return verdict;
   };
+}
+
+/** Judges a file by the filters that its zones cannot, where those read only its partition. */
+export function partitionTest(
+  { columns, filters }: ScanRequest,
+  { args }: Conjunction,
+  isPartition: (name: string) => boolean,
+): (partition: Partition) => boolean {
+  const tests = filters
+    .filter((_, index) => hasOpaquePart(args[index]))
+    .flatMap((filter) => partitionFilter(filter, columns, isPartition) ?? []);
+  return (partition) => tests.every((test) => test(partition));
 }

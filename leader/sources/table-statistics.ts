@@ -1,7 +1,7 @@
 import { type Chunk, type Footer, findTypedField } from '../../shared/formats/parquet/footer.ts';
 import type { ChunkStatistics } from '../../shared/formats/parquet/statistics.ts';
 import { widenZone } from '../../shared/formats/parquet/widening.ts';
-import { type Value, zoneOfValue } from '../../shared/pruning/zone.ts';
+import { type Value, type Zone, zoneOfValue } from '../../shared/pruning/zone.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
 import type { Datum } from '../../shared/types/datum.ts';
 import { isBytes, type SqlType } from '../../shared/types/sql-type.ts';
@@ -10,7 +10,7 @@ import type { ColumnStatistics } from '../plan/table-source.ts';
 type PartChunk = Pick<Chunk, 'bytes' | 'uncompressedBytes' | 'dictionaryBytes' | 'statistics'>;
 
 /** One column in one row group. Its statistics are in the terms of the table's type. */
-export interface ColumnPart {
+interface ColumnPart {
   readonly type: SqlType;
   /** The bytes of a stored value, or 0 if they vary. */
   readonly width: number;
@@ -45,9 +45,16 @@ function sum(numbers: readonly number[]): number {
 }
 
 /** Undefined if any bound is. `sign` is 1 for the greatest and -1 for the least. */
-export function extreme(bounds: readonly (Value | undefined)[], sign: 1 | -1): Value | undefined {
+function extreme(bounds: readonly (Value | undefined)[], sign: 1 | -1): Value | undefined {
   if (bounds.length === 0 || !bounds.every((bound) => bound !== undefined)) return undefined;
   return bounds.reduce((best, bound) => (compareDatums(bound, best) * sign > 0 ? bound : best));
+}
+
+export function boundsOver(zones: readonly Zone[]): Pick<Zone, 'min' | 'max'> {
+  const filled = zones.filter((zone) => zone.mayHaveValue);
+  const mins = filled.map((zone) => zone.min);
+  const maxes = filled.map((zone) => zone.max);
+  return { min: extreme(mins, -1), max: extreme(maxes, 1) };
 }
 
 /** Codes seldom compress, so what compression saved was mostly saved on the dictionary. */
@@ -119,15 +126,7 @@ export function storedStatistics(parts: readonly ColumnPart[], trusted: boolean)
   const storedBytes = sum(parts.map(({ chunk }) => chunk.bytes)) / Math.max(rows, 1);
   if (!trusted) return { distinctCount, meanBytes, storedBytes };
 
-  const zones = filled.map(({ chunk }) => chunk.statistics);
-  const min = extreme(
-    zones.map((zone) => zone.min),
-    -1,
-  );
-  const max = extreme(
-    zones.map((zone) => zone.max),
-    1,
-  );
+  const { min, max } = boundsOver(filled.map(({ chunk }) => chunk.statistics));
   const nullCounts = parts.map(({ chunk }) => chunk.statistics.nullCount);
   const nullCount = nullCounts.every((count) => count !== undefined) ? sum(nullCounts) : undefined;
   const span = typeof min === 'bigint' && typeof max === 'bigint' ? max - min + 1n : Infinity;
@@ -153,5 +152,5 @@ export function partitionStatistics(
 }
 
 export function meanSize(files: readonly { readonly size: number }[]): number {
-  return Math.round(files.reduce((sum, { size }) => sum + size, 0) / Math.max(files.length, 1));
+  return Math.round(sum(files.map(({ size }) => size)) / Math.max(files.length, 1));
 }

@@ -11,6 +11,7 @@ import {
 } from '../../shared/types/sql-type.ts';
 import { MIRRORED, OPPOSITE } from '../plan/comparisons.ts';
 import type { ColumnId, Comparison, Expr, ExprOf } from '../plan/expr.ts';
+import type { ScanFilters } from '../plan/table-source.ts';
 
 /** The place of each column in the scan. */
 type Places = ReadonlyMap<ColumnId, number>;
@@ -89,6 +90,17 @@ export function toPredicate(expr: Expr, places: Places, negated = false): Predic
       return term ? membership(term, [negated ? 0n : 1n], false) : OPAQUE;
     }
   }
+}
+
+export interface Conjunction {
+  readonly kind: 'and';
+  readonly args: readonly Predicate[];
+}
+
+/** It has an argument for each filter. */
+export function predicateOf({ columns, filters }: ScanFilters): Conjunction {
+  const places = new Map(columns.map(({ id }, index) => [id, index]));
+  return { kind: 'and', args: filters.map((filter) => toPredicate(filter, places)) };
 }
 
 export function hasOpaquePart(predicate: Predicate): boolean {

@@ -14,7 +14,7 @@ export type Slot = number;
 /** An index into the segment's constants. */
 export type ConstantIndex = number;
 
-export interface CallTerm {
+interface CallTerm {
   readonly op: 'call';
   readonly name: string;
   readonly args: readonly Term[];
@@ -151,7 +151,7 @@ export function widen(term: Term, valueClass: ValueClass): Term {
   return { op: 'widen', args: [term], class: valueClass, nullable: term.nullable };
 }
 
-export function subterms(term: Term): readonly Term[] {
+function subterms(term: Term): readonly Term[] {
   return 'args' in term ? term.args : [];
 }
 

@@ -14,14 +14,11 @@ export class Scope implements ExprScope {
   readonly constants = new Constants();
   /** The ids of the key filters that it tests. */
   readonly keyFilters: number[] = [];
-  readonly mayGuess: boolean;
   private readonly columns = new Map<ColumnId, Known>();
   private readonly seen = new Map<Slot, Range>();
   private slots = 0;
 
-  constructor(mayGuess: boolean) {
-    this.mayGuess = mayGuess;
-  }
+  constructor(readonly mayGuess: boolean) {}
 
   /** Gives a new slot to a column, which may go by any number of ids. */
   define(ids: readonly ColumnId[], { class: valueClass, nullable, range, seen }: Facts): Slot {

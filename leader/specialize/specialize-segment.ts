@@ -53,11 +53,12 @@ export class SegmentSpecializer {
   readonly counted: (SegmentStep | undefined)[] = [];
   private readonly source: Shape[] = [];
   private readonly steps: Step[] = [];
-  private readonly factsOf: FactsOfSave;
 
-  constructor(mayGuess: boolean, factsOf: FactsOfSave) {
+  constructor(
+    mayGuess: boolean,
+    private readonly factsOf: FactsOfSave,
+  ) {
     this.scope = new Scope(mayGuess);
-    this.factsOf = factsOf;
   }
 
   addSourceColumn(ids: readonly ColumnId[], facts: Facts): Term {

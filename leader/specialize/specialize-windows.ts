@@ -13,7 +13,7 @@ import type { Column } from '../plan/expr.ts';
 import type { Window } from '../plan/plan.ts';
 import { type Facts, factsOfType, PLACE_FACTS, unionFacts } from './facts.ts';
 
-export interface SpecializedWindows {
+interface SpecializedWindows {
   readonly specs: readonly WindowSpec[];
   /** The saved columns, and then those of each window's calls. */
   readonly columns: readonly Column[];

@@ -3,14 +3,15 @@
 import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { LiveFile } from '../../shared/formats/iceberg/model.ts';
-import { mapBounded } from '../sources/map-bounded.ts';
+import { mapBounded } from '../../shared/storage/concurrently.ts';
+import { isData } from './live-files.ts';
 import type { NetChange } from './net-change.ts';
-import { type DeletedRows, decodeDeletes, isData, mayPointInto } from './position-deletes.ts';
+import { type DeletedRows, decodeDeletes, mayPointInto } from './position-deletes.ts';
 import type { TableFolder } from './table-folder.ts';
 import { PARALLEL_READS, type TableVersion } from './table-version.ts';
 
 /** A transaction began at `base`, and the table has gone on to `current`. */
-export interface Race {
+interface Race {
   readonly tableName: string;
   readonly folder: TableFolder;
   readonly base: TableVersion;

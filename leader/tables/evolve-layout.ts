@@ -1,6 +1,5 @@
 // A table's schemas, partition specs and sort orders follow its definition, and its files.
 
-import { canBucket } from '../../shared/formats/iceberg/bucket.ts';
 import {
   FIRST_PARTITION_FIELD_ID,
   type PartitionSpec,
@@ -9,6 +8,7 @@ import {
 import type { ContentFile } from '../../shared/formats/iceberg/model.ts';
 import { sameFields } from '../../shared/formats/iceberg/schema.ts';
 import type { TableDefinition } from '../catalog/objects.ts';
+import { bucketColumn } from '../catalog/stored-columns.ts';
 
 /** The current schema is the last. Specs and orders are numbered by their places. */
 export type Layout = Pick<
@@ -58,11 +58,7 @@ export function evolveLayout(
   if (!sameFields(schemas.at(-1)?.fields ?? [], table.columns)) {
     schemas.push({ id: ++currentSchemaId, fields: table.columns });
   }
-  const { distribution } = table;
-  const key = table.columns.find(
-    ({ id, type }) => distribution.style === 'key' && distribution.column === id && canBucket(type),
-  );
-  const defaultSpecId = specId(key?.id);
+  const defaultSpecId = specId(bucketColumn(table)?.id);
   const defaultSortOrderId = orderId(table.sortKey);
   for (const { partition, sortedBy } of added) {
     specId(partition.at(0)?.sourceId);

@@ -1,8 +1,8 @@
-import { mapBounded } from '../sources/map-bounded.ts';
+import { mapBounded } from '../../shared/storage/concurrently.ts';
 import { type TableFolder, versionNamed } from './table-folder.ts';
 import { PARALLEL_READS, type TableVersion } from './table-version.ts';
 
-export interface KeptFile {
+interface KeptFile {
   readonly path: string;
   /** Of a data or delete file. */
   readonly size?: number;

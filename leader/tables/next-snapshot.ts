@@ -11,8 +11,8 @@ import {
 } from '../../shared/formats/iceberg/manifest-list.ts';
 import type { Snapshot } from '../../shared/formats/iceberg/metadata.ts';
 import { type Layout, specIdOf } from './evolve-layout.ts';
+import { isData } from './live-files.ts';
 import type { NetChange } from './net-change.ts';
-import { isData } from './position-deletes.ts';
 import { type Operation, summarize } from './summary.ts';
 import type { TableFolder } from './table-folder.ts';
 import type { Manifest, TableVersion } from './table-version.ts';
@@ -29,7 +29,7 @@ export interface NewSnapshot {
   readonly files: ReadonlyMap<string, Uint8Array>;
 }
 
-export interface SnapshotRequest {
+interface SnapshotRequest {
   readonly folder: TableFolder;
   readonly previous: TableVersion | undefined;
   readonly layout: Layout;

@@ -1,19 +1,11 @@
 // What the leader needs of position deletes: where they point. Only the nodes apply them.
 
-import {
-  type ContentFile,
-  DELETED_PATH_ID,
-  type LiveFile,
-} from '../../shared/formats/iceberg/model.ts';
+import { DELETED_PATH_ID, type LiveFile } from '../../shared/formats/iceberg/model.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
+import { partitionKey } from './live-files.ts';
 
 /** Positions, by the recorded path of their data file. */
 export type DeletedRows = Map<string, Set<number>>;
-
-export const isData = ({ content }: ContentFile) => content === 'data';
-
-export const partitionKey = ({ partition }: ContentFile) =>
-  partition.map(({ sourceId, value }) => `${sourceId}=${value}`).join();
 
 /** Judged without reading the delete file, so it errs towards true. */
 export function mayPointInto(deletes: LiveFile, data: LiveFile): boolean {

@@ -1,7 +1,7 @@
 import type { LiveFile } from '../../shared/formats/iceberg/model.ts';
 import type { Value } from '../../shared/pruning/zone.ts';
 import { compareDatums } from '../../shared/types/compare.ts';
-import { isData, partitionKey } from './position-deletes.ts';
+import { groupFiles, isData, partitionKey, sumRows } from './live-files.ts';
 
 /** Data files whose ranges of the sort key overlap one another's, and no other file's. */
 export interface Stretch {
@@ -9,21 +9,8 @@ export interface Stretch {
   readonly unsortedRows: number;
 }
 
-export const sumRows = (files: readonly LiveFile[]) =>
-  files.reduce((sum, { rows }) => sum + rows, 0);
-
 /** The files of one statement share a sequence number, and are as few and as sorted as can be. */
 export const writeOf = ({ sequence }: LiveFile) => String(sequence);
-
-export function groupFiles(files: readonly LiveFile[], keyOf: (file: LiveFile) => string) {
-  const groups = new Map<string, LiveFile[]>();
-  for (const file of files) {
-    const group = groups.get(keyOf(file));
-    if (group) group.push(file);
-    else groups.set(keyOf(file), [file]);
-  }
-  return groups;
-}
 
 /** The rows that VACUUM has yet to merge into the order of the sort key. */
 export function unsortedRows(files: readonly LiveFile[], sortKey: readonly number[]): number {

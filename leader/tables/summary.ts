@@ -1,6 +1,6 @@
 import type { ManifestFile } from '../../shared/formats/iceberg/manifest-list.ts';
 import type { ContentFile } from '../../shared/formats/iceberg/model.ts';
-import { isData } from './position-deletes.ts';
+import { isData } from './live-files.ts';
 import type { TableChange } from './table-change.ts';
 
 export type Operation = 'append' | 'replace' | 'overwrite' | 'delete';

@@ -22,6 +22,9 @@ export interface TableChange {
   readonly keepFrom?: VersionName;
 }
 
+/** For a change that names no file. */
+export const NO_FILES = { added: [], removed: [], deletedFrom: [] } as const;
+
 /** One state of a table. The same object stands for the same state, so it can key a cache. */
 export interface TableContents {
   /** Data files and position deletes. */

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { WritableStorage } from '../../shared/storage/writable.ts';
 import { type ObjectId, type TableDefinition, TEMPORARY_SCHEMA } from '../catalog/objects.ts';
+import { TABLES_FOLDER, TEMPORARY_FOLDER } from '../catalog/own-paths.ts';
 import { Turns } from '../catalog/turns.ts';
 import { rebase } from './conflicts.ts';
 import { evolveLayout } from './evolve-layout.ts';
@@ -12,13 +13,10 @@ import type { TableVersion } from './table-version.ts';
 import { travel } from './time-travel.ts';
 import { writeVersion } from './write-version.ts';
 
-export const TABLES_FOLDER = 'tables';
-export const TEMPORARY_FOLDER = 'temp';
-
 const CACHED_TABLES = 1024;
 const UNCOMMITTED: TableContents = { files: [], sketch: undefined, metadataLocation: undefined };
 
-export interface TableCommit {
+interface TableCommit {
   /** As the transaction leaves it. */
   readonly table: TableDefinition;
   /** The table's location in the transaction's snapshot, and in the newest catalog. */

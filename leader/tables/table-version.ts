@@ -3,7 +3,7 @@ import type { ManifestEntry } from '../../shared/formats/iceberg/manifest.ts';
 import type { ManifestFile } from '../../shared/formats/iceberg/manifest-list.ts';
 import type { Snapshot, TableMetadata } from '../../shared/formats/iceberg/metadata.ts';
 import type { Schema } from '../../shared/formats/iceberg/schema.ts';
-import { mapBounded } from '../sources/map-bounded.ts';
+import { mapBounded } from '../../shared/storage/concurrently.ts';
 import type { VersionName } from './history.ts';
 import type { Properties } from './properties.ts';
 import type { TableContents } from './table-change.ts';

@@ -13,7 +13,7 @@ import { type Manifest, TableVersion } from './table-version.ts';
 /** The snapshots, and the earlier metadata files, that one metadata file names. */
 const LOG_LENGTH = 10;
 
-export interface VersionRequest {
+interface VersionRequest {
   readonly folder: TableFolder;
   readonly previous: TableVersion | undefined;
   readonly layout: Layout;

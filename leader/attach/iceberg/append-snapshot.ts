@@ -15,12 +15,12 @@ import {
 import type { Snapshot } from '../../../shared/formats/iceberg/metadata.ts';
 import type { ContentFile } from '../../../shared/formats/iceberg/model.ts';
 import { partitionColumns } from '../../../shared/formats/iceberg/partition-columns.ts';
+import { mapBounded } from '../../../shared/storage/concurrently.ts';
 import type { Access } from '../../../shared/storage/storage.ts';
 import { chooseSnapshot } from '../../sources/iceberg/choose-snapshot.ts';
 import type { ListedManifest } from '../../sources/iceberg/foreign-snapshot.ts';
 import { storagePath } from '../../sources/iceberg/locations.ts';
 import { readReferred } from '../../sources/iceberg/metadata-files.ts';
-import { mapBounded } from '../../sources/map-bounded.ts';
 import { PARALLEL_READS } from '../../tables/table-version.ts';
 import type { LoadedTable } from './loaded-table.ts';
 import { defaultSpec, keepsOrder } from './write-rows.ts';

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { defined } from '../../../shared/errors/assert.ts';
 import type { ContentFile } from '../../../shared/formats/iceberg/model.ts';
+import { mapBounded } from '../../../shared/storage/concurrently.ts';
 import { matchName } from '../../bind/names.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
 import type { StatementResult } from '../../session/session.ts';
 import { NO_RESULT } from '../../session/text-result.ts';
 import type { SnapshotChoice } from '../../sources/iceberg/choose-snapshot.ts';
-import { mapBounded } from '../../sources/map-bounded.ts';
 import type { StatementContext } from '../../statements/context.ts';
 import type {
   AttachedCatalog,

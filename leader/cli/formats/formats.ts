@@ -1,6 +1,7 @@
 import { jsonOf } from '../../../shared/types/json-text.ts';
 import type { QueryResult } from '../../client/connection.ts';
 import { textBatches } from '../../client/rows.ts';
+import { counted } from '../counted.ts';
 import { formatCsv } from './csv.ts';
 import { formatJson } from './json.ts';
 import { formatTable } from './table.ts';
@@ -10,7 +11,7 @@ const FORMATS = { table: formatTable, csv: formatCsv, json: formatJson };
 
 export type FormatName = keyof typeof FORMATS;
 
-export function formatResult(result: QueryResult, format: FormatName): AsyncIterable<string> {
+function formatResult(result: QueryResult, format: FormatName): AsyncIterable<string> {
   const batches = format === 'json' ? textBatches(result, jsonOf) : textBatches(result);
   return FORMATS[format](result.columns, batches);
 }
@@ -20,6 +21,6 @@ export async function* formatOutcome(result: QueryResult, format: FormatName) {
   if (result.columns.length > 0) yield* formatResult(result, format);
   const rows = result.rowsAffected;
   if (rows !== undefined && format === 'table') {
-    yield `(${rows} ${rows === 1 ? 'row' : 'rows'} affected)\n`;
+    yield `(${counted(rows, 'row')} affected)\n`;
   }
 }

@@ -2,6 +2,7 @@ import stringWidth from 'string-width';
 import { isNumeric } from '../../../shared/types/sql-type.ts';
 import type { TextRow } from '../../client/rows.ts';
 import type { ResultColumn } from '../../session/session.ts';
+import { counted } from '../counted.ts';
 import { printable } from '../printable.ts';
 
 /** How many rows are held to find the widths. Later rows that need more repeat the header. */
@@ -30,7 +31,7 @@ export async function* formatTable(
     count += rows.length;
     if (page.length >= PAGE_ROWS) yield table.render(page.splice(0));
   }
-  yield `${table.render(page)}(${count} ${count === 1 ? 'row' : 'rows'})\n`;
+  yield `${table.render(page)}(${counted(count, 'row')})\n`;
 }
 
 export class Table {

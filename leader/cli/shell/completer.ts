@@ -42,7 +42,7 @@ interface Place {
   readonly wantsTable: boolean;
 }
 
-export type ListTables = (filter: TableFilter, signal: AbortSignal) => Promise<ListedTable[]>;
+type ListTables = (filter: TableFilter, signal: AbortSignal) => Promise<ListedTable[]>;
 
 const plain = (name: string) => name.replaceAll('"', '').toLowerCase();
 

@@ -1,11 +1,11 @@
 // Node's readline edits one line, and a statement has several.
 
 import type { Key } from 'node:readline';
-import { isComplete } from '../prompt.ts';
 import type { Completer } from './completer.ts';
 import { Draft } from './draft.ts';
 import type { History } from './history.ts';
 import type { Keyboard } from './keyboard.ts';
+import { isComplete } from './prompt.ts';
 import { Screen } from './screen.ts';
 
 type Place = 'left' | 'right' | 'wordLeft' | 'wordRight' | 'lineStart' | 'lineEnd';

@@ -3,6 +3,7 @@
 import { isNumeric } from '../../../shared/types/sql-type.ts';
 import type { QueryResult } from '../../client/connection.ts';
 import { type TextRow, textRowReader } from '../../client/rows.ts';
+import { counted } from '../counted.ts';
 import { forTerminal, printable } from '../printable.ts';
 import { truncate, widthOf } from './width.ts';
 
@@ -44,7 +45,7 @@ export async function fittedTable(result: QueryResult, room: Room): Promise<stri
   });
   const rule = [...widths, ...(isNarrowed ? [1] : [])].map((width) => '-'.repeat(width + 2));
   const notes = [
-    `${count} ${count === 1 ? 'row' : 'rows'}${rows.length < count ? `, ${rows.length} shown` : ''}`,
+    `${counted(count, 'row')}${rows.length < count ? `, ${rows.length} shown` : ''}`,
     ...(isNarrowed ? [`${columns.length} columns, ${widths.length} shown`] : []),
     ...(rows.length < count || isNarrowed ? ['\\fit shows all'] : []),
   ];

@@ -1,6 +1,6 @@
 import { forTerminal } from '../printable.ts';
-import { CONTINUATION, PROMPT } from '../prompt.ts';
 import type { Draft } from './draft.ts';
+import { CONTINUATION, PROMPT } from './prompt.ts';
 import { graphemesOf, sizeOf, truncate, widthOf } from './width.ts';
 
 const MAX_CHOICES = 60;

@@ -6,7 +6,6 @@ import { splitStatements } from '../../sql/split.ts';
 import { atExit, reportError } from '../exit.ts';
 import { type FormatName, formatOutcome } from '../formats/formats.ts';
 import { print, printProfile } from '../output.ts';
-import { isCommand, isQuit, promptLoop } from '../prompt.ts';
 import { interpret, type Switches } from './commands.ts';
 import { Completer } from './completer.ts';
 import { Editor } from './editor.ts';
@@ -14,6 +13,7 @@ import { fittedTable } from './fitted-table.ts';
 import { History } from './history.ts';
 import { Keyboard } from './keyboard.ts';
 import { showProgress } from './progress-bar.ts';
+import { isCommand, isQuit, promptLoop } from './prompt.ts';
 import { sizeOf } from './width.ts';
 
 /** The statement, the header, the gap, the count, the time and the next prompt. */

@@ -3,7 +3,7 @@ import type { ContentFile, Field } from '../../../shared/formats/iceberg/model.t
 import type { Zone } from '../../../shared/pruning/zone.ts';
 import { isNested } from '../../../shared/types/sql-type.ts';
 import type { ColumnStatistics } from '../../plan/table-source.ts';
-import { extreme } from '../table-statistics.ts';
+import { boundsOver } from '../table-statistics.ts';
 import { identityOf } from './file-zone.ts';
 
 /** One column in one data file. */
@@ -21,20 +21,6 @@ export function partitioning(
   kinds.delete('void');
   kinds.delete('unknown');
   return { isBucketed: kinds.delete('bucket'), isPartition: kinds.size > 0 };
-}
-
-export function boundsOver(zones: readonly Zone[]): ColumnStatistics {
-  const filled = zones.filter((zone) => zone.mayHaveValue);
-  return {
-    min: extreme(
-      filled.map((zone) => zone.min),
-      -1,
-    ),
-    max: extreme(
-      filled.map((zone) => zone.max),
-      1,
-    ),
-  };
 }
 
 function countNulls(parts: readonly FilePart[], field: Field): number | undefined {

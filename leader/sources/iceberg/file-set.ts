@@ -11,6 +11,7 @@ import { isSmallObject } from '../../../shared/storage/open-file.ts';
 import { immutableFile, type StoredFile } from '../../../shared/storage/storage.ts';
 import type { Datum } from '../../../shared/types/datum.ts';
 import type { ColumnStatistics } from '../../plan/table-source.ts';
+import { isData, sumRows } from '../../tables/live-files.ts';
 import { meanSize } from '../table-statistics.ts';
 import { fieldStatistics, partitioning } from './field-statistics.ts';
 import { fileZone, measuredZone } from './file-zone.ts';
@@ -24,7 +25,7 @@ const NO_PATH_COLUMNS: ReadonlyMap<string, Datum> = new Map();
 /** The paths of the files whose statistics have proved false. */
 const distrusted = new LRUCache<string, true>({ maxSize: 100_000, sizeCalculation: () => 1 });
 
-export interface FileSetOptions {
+interface FileSetOptions {
   /** Of another engine's table. It tells apart the files that have had one path. */
   readonly foreignId?: string;
   /** Whether each file goes whole to the node of its bucket. */
@@ -48,10 +49,6 @@ interface FieldZones {
   statistics?: ColumnStatistics;
 }
 
-function sumRows(files: Iterable<LiveFile>): number {
-  return [...files].reduce((rows, file) => rows + file.rows, 0);
-}
-
 /** The files of one snapshot, with all that planning derives from them. Queries share it. */
 export class FileSet {
   readonly data: readonly DataFile[];
@@ -68,7 +65,6 @@ export class FileSet {
     readonly files: readonly LiveFile[],
     readonly options: FileSetOptions,
   ) {
-    const isData = ({ content }: LiveFile) => content === 'data';
     this.storedRows = sumRows(files.filter(isData));
     const deletesOf = deleteMatcher(
       files.filter((file) => !isData(file)),
@@ -87,7 +83,7 @@ export class FileSet {
       if (!sets.has(set.id)) sets.set(set.id, set);
       return this.describe(file, index, sets.get(set.id));
     });
-    this.rowCount = Math.max(this.storedRows - sumRows(applied), Math.min(this.storedRows, 1));
+    this.rowCount = Math.max(this.storedRows - sumRows([...applied]), Math.min(this.storedRows, 1));
     this.meanFileBytes = meanSize(files.filter(isData));
   }
 

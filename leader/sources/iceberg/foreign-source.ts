@@ -8,9 +8,10 @@ import type {
   SourceColumn,
   TableSource,
 } from '../../plan/table-source.ts';
+import { predicateOf } from '../to-predicate.ts';
 import type { FileSet } from './file-set.ts';
 import { type ForeignSnapshot, tallyOf } from './foreign-snapshot.ts';
-import { planFileScan, predicateOf } from './plan-scan.ts';
+import { planFileScan } from './plan-scan.ts';
 
 /** Reads the manifests at these places in the snapshot's list. */
 type LoadFiles = (manifests: readonly number[]) => Promise<FileSet>;

@@ -9,10 +9,10 @@ import {
 } from '../../../shared/formats/iceberg/metadata.ts';
 import type { LiveFile } from '../../../shared/formats/iceberg/model.ts';
 import { nameMappingOf } from '../../../shared/formats/iceberg/name-mapping.ts';
+import { mapBounded } from '../../../shared/storage/concurrently.ts';
 import { checkInside } from '../../../shared/storage/fence.ts';
 import { type Access, type ListedFile, versionKey } from '../../../shared/storage/storage.ts';
 import type { TableSource } from '../../plan/table-source.ts';
-import { mapBounded } from '../map-bounded.ts';
 import { nameOf, type OpenRequest } from '../open-request.ts';
 import { optionsKey } from '../read-options.ts';
 import { chooseSnapshot, type SnapshotChoice } from './choose-snapshot.ts';

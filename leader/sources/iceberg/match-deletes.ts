@@ -8,6 +8,7 @@ import {
 import { transformName } from '../../../shared/formats/iceberg/transforms.ts';
 import type { Value, Zone } from '../../../shared/pruning/zone.ts';
 import { compareDatums } from '../../../shared/types/compare.ts';
+import { groupFiles } from '../../tables/live-files.ts';
 import { measuredZone } from './file-zone.ts';
 
 const UNPARTITIONED = '[]';
@@ -62,11 +63,7 @@ export function deleteMatcher(
   keyFields: readonly Field[],
 ): (data: LiveFile) => LiveFile[] {
   if (deletes.length === 0) return () => [];
-  const byScope = new Map<string, LiveFile[]>();
-  for (const file of deletes) {
-    const scope = scopeOf(file);
-    if (!byScope.get(scope)?.push(file)) byScope.set(scope, [file]);
-  }
+  const byScope = groupFiles(deletes, scopeOf);
   return (data) =>
     [...new Set([`path ${data.recordedPath}`, partitionKey(data), UNPARTITIONED])]
       .flatMap((scope) => byScope.get(scope) ?? [])

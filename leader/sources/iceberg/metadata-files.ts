@@ -4,6 +4,7 @@ import { literalGlob } from '../../../shared/storage/glob.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
 import type { Access, ListedFile } from '../../../shared/storage/storage.ts';
 import { storageFor } from '../../../shared/storage/storage-for.ts';
+import { listIfAny } from '../list-if-any.ts';
 import { MOVED_HINT } from './locations.ts';
 
 const MAX_FILE_MIB = 500;
@@ -15,12 +16,7 @@ export function isWeb(path: string): boolean {
 /** The files whose names are `path`, taken to the letter, followed by what `glob` matches. */
 export async function findFiles(path: string, access: Access, glob = ''): Promise<ListedFile[]> {
   const literal = isWeb(path) ? path : literalGlob(path);
-  try {
-    return await storageFor(path, access).list(literal + glob);
-  } catch (error) {
-    if (error instanceof ShoalError && error.condition === 'undefinedFile') return [];
-    throw error;
-  }
+  return listIfAny(literal + glob, access);
 }
 
 export async function readWhole(file: ListedFile, access: Access): Promise<Buffer> {

@@ -6,27 +6,17 @@ import {
   type TableReading,
 } from '../../../shared/formats/parquet/table-spec.ts';
 import { zoneCounter } from '../../../shared/pruning/key-range.ts';
-import { mayMatch, type Predicate } from '../../../shared/pruning/predicate.ts';
+import { mayMatch } from '../../../shared/pruning/predicate.ts';
 import { mostPromisingFirst } from '../../../shared/pruning/top-bound.ts';
 import { UNKNOWN_ZONE, type Zone } from '../../../shared/pruning/zone.ts';
 import type { Counters } from '../../../shared/task/stream-report.ts';
 import type { Datum } from '../../../shared/types/datum.ts';
-import type { ScanFilters, ScanPlan, ScanRequest } from '../../plan/table-source.ts';
+import type { ScanPlan, ScanRequest } from '../../plan/table-source.ts';
 import { columnsUsed } from '../../plan/walk-expr.ts';
 import { partitionFilter } from '../partition-filter.ts';
-import { hasOpaquePart, toPredicate } from '../to-predicate.ts';
+import { type Conjunction, hasOpaquePart, predicateOf } from '../to-predicate.ts';
 import type { DataFile, FileSet } from './file-set.ts';
 import { identityOf } from './file-zone.ts';
-
-interface Conjunction {
-  readonly kind: 'and';
-  readonly args: readonly Predicate[];
-}
-
-export function predicateOf({ columns, filters }: ScanFilters): Conjunction {
-  const places = new Map(columns.map(({ id }, index) => [id, index]));
-  return { kind: 'and', args: filters.map((filter) => toPredicate(filter, places)) };
-}
 
 function isField(origin: ColumnOrigin): origin is Field {
   return typeof origin !== 'string';

@@ -1,13 +1,14 @@
 // What the catalog does not hold, and so must be fetched before a statement that asks for it is bound.
 
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { mapBounded } from '../../../shared/storage/concurrently.ts';
 import { readsFiles } from '../../bind/file-request.ts';
 import type { Relation, ViewDefinition } from '../../catalog/objects.ts';
 import type { CatalogView } from '../../catalog/transaction.ts';
 import type { PgColumn } from '../../postgres/catalog.ts';
 import { areSame } from '../../postgres/objects.ts';
 import { boundRelation, parsedView } from '../../session/stored-view.ts';
-import { mapBounded } from '../map-bounded.ts';
+import { sumBytes } from '../../tables/live-files.ts';
 import type { SystemState } from './system-table.ts';
 
 const AT_ONCE = 16;
@@ -83,9 +84,6 @@ function readsOnlyBindings(view: ViewDefinition): boolean {
 async function loadSizes({ transaction, postgres }: SystemState): Promise<void> {
   await mapBounded(transaction.catalog.all('table'), AT_ONCE, async (table) => {
     const { files } = await transaction.contents(table);
-    postgres.tableBytes.set(
-      table.id,
-      files.reduce((sum, { size }) => sum + size, 0),
-    );
+    postgres.tableBytes.set(table.id, sumBytes(files));
   });
 }

@@ -1,6 +1,7 @@
 import { BOOLEAN, INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
 import type { ColumnDefinition } from '../../catalog/objects.ts';
 import { postgresType } from '../../catalog/spelling.ts';
+import { distKeyOf } from '../../catalog/stored-columns.ts';
 import { type SystemState, systemTable } from './system-table.ts';
 
 /** As in Redshift, it shows only the schemas on the search path. */
@@ -25,7 +26,7 @@ export const PG_TABLE_DEF = systemTable('pg_table_def', visibleColumns, [
   ['column', VARCHAR, ({ name }) => name],
   ['type', VARCHAR, sizedType],
   ['encoding', VARCHAR, ({ encoding = 'raw' }) => (encoding === 'raw' ? 'none' : encoding)],
-  ['distkey', BOOLEAN, ({ id, table: { distribution: by } }) => 'column' in by && by.column === id],
+  ['distkey', BOOLEAN, ({ id, table }) => distKeyOf(table) === id],
   ['sortkey', INTEGER, ({ id, table }) => table.sortKey.indexOf(id) + 1],
   ['notnull', BOOLEAN, ({ required }) => required],
 ]);

@@ -1,13 +1,13 @@
 import { INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
-import { DATABASE, type Relation } from '../../catalog/objects.ts';
+import { allRelations } from '../../catalog/catalog-view.ts';
+import { DATABASE } from '../../catalog/objects.ts';
 import { declaredDefault, postgresType } from '../../catalog/spelling.ts';
 import type { PgColumn } from '../../postgres/catalog.ts';
 import { columnsOfView } from './load-details.ts';
 import { type SystemState, systemTable } from './system-table.ts';
 
 async function allColumns(state: SystemState) {
-  const { catalog } = state.transaction;
-  const relations: Relation[] = [...catalog.all('table'), ...catalog.all('view')].filter((each) =>
+  const relations = allRelations(state.transaction.catalog).filter((each) =>
     state.rights.sees(each),
   );
   const lists = await Promise.all(

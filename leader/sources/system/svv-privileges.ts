@@ -5,6 +5,7 @@ import { BOOLEAN, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { permissionsOf, type Securable, THE_DATABASE } from '../../access/permissions.ts';
 import type { Rights } from '../../access/rights.ts';
 import { PUBLIC, type RoleId } from '../../catalog/access-objects.ts';
+import { allRelations } from '../../catalog/catalog-view.ts';
 import { type SystemState, systemTable } from './system-table.ts';
 
 interface Shown {
@@ -46,10 +47,7 @@ const GRANT_COLUMNS = [
 export const SVV_PRIVILEGE_TABLES = [
   systemTable(
     'svv_relation_privileges',
-    (state) => {
-      const { catalog } = state.transaction;
-      return grantsOn([...catalog.all('table'), ...catalog.all('view')], state);
-    },
+    (state) => grantsOn(allRelations(state.transaction.catalog), state),
     [
       ['namespace_name', VARCHAR, ({ object }) => object.schema],
       ['relation_name', VARCHAR, ({ object }) => object.name],

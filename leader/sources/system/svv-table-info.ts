@@ -1,7 +1,8 @@
+import { mapBounded } from '../../../shared/storage/concurrently.ts';
 import { BIGINT, decimal, INTEGER, VARCHAR } from '../../../shared/types/sql-type.ts';
 import { DATABASE, type TableDefinition } from '../../catalog/objects.ts';
-import { sumRows, unsortedRows } from '../../tables/sortedness.ts';
-import { mapBounded } from '../map-bounded.ts';
+import { isData, sumBytes, sumRows } from '../../tables/live-files.ts';
+import { unsortedRows } from '../../tables/sortedness.ts';
 import { always, type SystemState, systemTable, tableNumber } from './system-table.ts';
 
 const TABLES_AT_ONCE = 16;
@@ -13,8 +14,8 @@ function tableInfos({ transaction, rights }: SystemState) {
   const tables = transaction.catalog.all('table').filter((table) => rights.has('select', table));
   return mapBounded(tables, TABLES_AT_ONCE, async (table) => {
     const { files, metadataLocation, sketch } = await transaction.contents(table);
-    const data = files.filter(({ content }) => content === 'data');
-    const deletes = files.filter(({ content }) => content !== 'data');
+    const data = files.filter(isData);
+    const deletes = files.filter((file) => !isData(file));
     const { bucketCount } = transaction;
     return { table, files, data, deletes, metadataLocation, sketch, bucketCount };
   });
@@ -43,9 +44,13 @@ function unsorted({ table, data }: Info): number | undefined {
   return (100 * unsortedRows(data, table.sortKey)) / Math.max(sumRows(data), 1);
 }
 
-function staleness({ data, deletes, sketch }: Info): number {
-  const rows = Math.max(sumRows(data) - sumRows(deletes), 0);
-  const analyzed = sketch?.rows ?? 0;
+function visibleRows({ data, deletes }: Info): number {
+  return Math.max(sumRows(data) - sumRows(deletes), 0);
+}
+
+function staleness(info: Info): number {
+  const rows = visibleRows(info);
+  const analyzed = info.sketch?.rows ?? 0;
   return (100 * Math.abs(rows - analyzed)) / Math.max(rows, analyzed, 1);
 }
 
@@ -59,11 +64,11 @@ export const SVV_TABLE_INFO = systemTable('svv_table_info', tableInfos, [
   ['sortkey1', VARCHAR, ({ table }) => columnName(table, table.sortKey.at(0))],
   ['max_varchar', INTEGER, ({ table }) => Math.max(...table.columns.map((c) => c.length ?? 0))],
   ['sortkey_num', INTEGER, ({ table }) => table.sortKey.length],
-  ['size', BIGINT, ({ files }) => Math.ceil(files.reduce((sum, f) => sum + f.size, 0) / MEGABYTE)],
+  ['size', BIGINT, ({ files }) => Math.ceil(sumBytes(files) / MEGABYTE)],
   ['unsorted', decimal(5, 2), unsorted],
   ['tbl_rows', BIGINT, ({ data }) => sumRows(data)],
   ['skew_rows', decimal(19, 2), skew],
-  ['estimated_visible_rows', BIGINT, (it) => Math.max(sumRows(it.data) - sumRows(it.deletes), 0)],
+  ['estimated_visible_rows', BIGINT, visibleRows],
   ['data_files', INTEGER, ({ data }) => data.length],
   ['delete_files', INTEGER, ({ deletes }) => deletes.length],
   ['metadata_location', VARCHAR, ({ metadataLocation }) => metadataLocation],

@@ -1,4 +1,5 @@
 import { VARCHAR } from '../../../shared/types/sql-type.ts';
+import { allRelations } from '../../catalog/catalog-view.ts';
 import { DATABASE, type Relation, TEMPORARY_SCHEMA } from '../../catalog/objects.ts';
 import { systemTable } from './system-table.ts';
 
@@ -10,7 +11,7 @@ function tableType({ kind, schema }: Relation): string {
 export const SVV_TABLES = systemTable<Relation>(
   'svv_tables',
   ({ transaction: { catalog }, rights }) =>
-    [...catalog.all('table'), ...catalog.all('view')].filter((each) => rights.sees(each)),
+    allRelations(catalog).filter((each) => rights.sees(each)),
   [
     ['table_catalog', VARCHAR, () => DATABASE],
     ['table_schema', VARCHAR, ({ schema }) => schema],

@@ -36,7 +36,7 @@ export interface CsvOptions extends TextOptions {
 }
 
 const MAX_LINE_BYTES = 2 * 2 ** 20;
-const MAX_DELIMITER_BYTES = 4;
+export const MAX_DELIMITER_BYTES = 4;
 const LIMIT_NAMES = ['max_line_size', 'maximum_line_size'];
 const DELIMITER_NAMES = ['delim', 'sep', 'delimiter'];
 const TYPES_NAMES = ['types', 'dtypes', 'column_types'];
@@ -57,11 +57,13 @@ function markOption(options: Options, name: string, delimiter = ''): string | un
   throw invalidOption(`${name} must be one ASCII character that is not the separator, or ''`);
 }
 
+export function isDelimiter(text: string): boolean {
+  return /^[^\r\n\0]+$/.test(text) && Buffer.byteLength(text) <= MAX_DELIMITER_BYTES;
+}
+
 function delimiterOption(options: Options): string | undefined {
   const delimiter = textOption(options, ...DELIMITER_NAMES)?.replaceAll('\\t', '\t');
-  if (delimiter === undefined) return undefined;
-  if (/^[^\r\n\0]+$/.test(delimiter) && Buffer.byteLength(delimiter) <= MAX_DELIMITER_BYTES)
-    return delimiter;
+  if (delimiter === undefined || isDelimiter(delimiter)) return delimiter;
   throw invalidOption(`delim must be 1 to ${MAX_DELIMITER_BYTES} bytes, and no line break`);
 }
 

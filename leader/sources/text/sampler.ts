@@ -1,14 +1,13 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { cutParts } from '../../../shared/formats/text/cut-parts.ts';
 import { FaultError, locate, within } from '../../../shared/formats/text/fault.ts';
-import { Passage } from '../../../shared/formats/text/passage.ts';
-import { PieceReader } from '../../../shared/formats/text/piece-reader.ts';
+import type { Passage } from '../../../shared/formats/text/passage.ts';
 import type { Reading } from '../../../shared/formats/text/reading.ts';
 import { type Layout, syntaxOf } from '../../../shared/formats/text/scan-spec.ts';
-import type { Packing } from '../../../shared/formats/text/syntax.ts';
 import { unpack } from '../../../shared/formats/text/unpack.ts';
 import type { Access, ListedFile } from '../../../shared/storage/storage.ts';
 import { storageFor } from '../../../shared/storage/storage-for.ts';
+import { headOf, type OpenText, openText } from './open-text.ts';
 import type { TextOptions } from './text-options.ts';
 
 export interface SampledColumn {
@@ -47,16 +46,12 @@ export interface Sample {
 }
 
 const KIB = 1024;
-const HEAD_BYTES = 512 * KIB;
+
 const PART_BYTES = 128 * KIB;
 const USUAL_ROWS = 20_480;
 const USUAL_BYTES = 2048 * KIB;
 const USUAL_FILES = 10;
 const PARALLEL_READS = 16;
-const UTF16_MARKS = new Map([
-  ['fffe', 'utf-16le'],
-  ['feff', 'utf-16be'],
-]);
 
 export const MAX_COLUMNS = 10_000;
 
@@ -67,55 +62,12 @@ export function tooManyColumns(path: string): ShoalError {
   );
 }
 
-export function compressionOf(
-  path: string,
-  { compression }: Pick<TextOptions, 'compression'>,
-): Packing['compression'] {
-  const suffix = /\.(gz|zst)(?:\?.*)?$/i.exec(path)?.[1].toLowerCase();
-  return compression ?? (suffix === undefined ? 'none' : suffix === 'gz' ? 'gzip' : 'zstd');
-}
-
 /** The files whose first rows decide the columns. Empty ones can tell nothing. */
 export function filesToSample(files: readonly ListedFile[], options: TextOptions, byName: boolean) {
   if (byName) return files;
   const filled = files.filter(({ size }) => size > 0);
   const count = options.sampleRows === Number.POSITIVE_INFINITY ? files.length : USUAL_FILES;
   return (filled.length > 0 ? filled : files).slice(0, count);
-}
-
-interface OpenText {
-  readonly file: ListedFile & Packing;
-  readonly input: PieceReader;
-}
-
-async function openText(
-  listed: ListedFile,
-  options: Pick<TextOptions, 'compression' | 'encoding'>,
-  access: Access,
-): Promise<OpenText> {
-  const packing = { compression: compressionOf(listed.path, options), encoding: 'utf-8' };
-  const open = async (file: OpenText['file']) => {
-    const input = new PieceReader(unpack(storageFor(file.path, access), file));
-    await input.fill(HEAD_BYTES + 1);
-    return { file, input };
-  };
-  const raw = await open({ ...listed, ...packing });
-  const marked = UTF16_MARKS.get(Buffer.concat(raw.input.peek(2)).toString('hex'));
-  const encoding = marked ?? options.encoding ?? packing.encoding;
-  if (encoding === packing.encoding) return raw;
-  await raw.input.close();
-  return open({ ...raw.file, encoding });
-}
-
-function headOf(input: PieceReader): Passage {
-  return Passage.of(input.peek(HEAD_BYTES), input.length <= HEAD_BYTES);
-}
-
-/** How a file is packed, and the start of its text. */
-export async function readHead(...request: Parameters<typeof openText>) {
-  const { file, input } = await openText(...request);
-  await input.close();
-  return { file, head: headOf(input) };
 }
 
 /** Reads the first rows of files. With `byName`, each may have a layout of its own. */

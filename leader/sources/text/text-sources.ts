@@ -7,13 +7,13 @@ import { optionsKey, parseReadOptions } from '../read-options.ts';
 import { CSV_OPTIONS, parseCsvOptions } from './csv-options.ts';
 import { CsvSampler } from './csv-sampler.ts';
 import { JSON_OPTIONS, JsonSampler } from './json-sampler.ts';
-import { compressionOf, filesToSample, type Sample, takeSample } from './sampler.ts';
+import { compressionOf, unpackedBytes } from './open-text.ts';
+import { filesToSample, type Sample, takeSample } from './sampler.ts';
 import { TextTable, type Trust } from './text-table.ts';
 
 const MAX_CACHED_BYTES = 32 * 2 ** 20;
 /** About what a sample keeps of one column in one layout. */
 const COLUMN_BYTES = 100;
-export const USUAL_COMPRESSION_RATIO = 4;
 
 /** Opens CSV and JSON files as tables, and keeps their samples by the files' versions. */
 export class TextSources {
@@ -52,7 +52,7 @@ export class TextSources {
     const encodings = new Map(sampled.map(({ path }, index) => [path, sample.encodings[index]]));
     const members = files.map((file, index) => {
       const compression = compressionOf(file.path, sampler.options);
-      const bytes = file.size * (compression === 'none' ? 1 : USUAL_COMPRESSION_RATIO);
+      const bytes = unpackedBytes(file.size, compression);
       const encoding = encodings.get(file.path) ?? sample.encodings[0];
       const rows = Math.ceil(bytes / sample.bytesPerRow);
       return { ...file, ...sample.shapes[unionByName ? index : 0], compression, encoding, rows };

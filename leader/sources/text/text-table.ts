@@ -5,17 +5,17 @@ import type {
   TextSplit,
 } from '../../../shared/formats/text/scan-spec.ts';
 import { isPacked } from '../../../shared/formats/text/unpack.ts';
-import { mayMatch, type Predicate } from '../../../shared/pruning/predicate.ts';
+import { mayMatch } from '../../../shared/pruning/predicate.ts';
 import { UNKNOWN_ZONE, zoneOfValue } from '../../../shared/pruning/zone.ts';
 import type { ListedFile } from '../../../shared/storage/storage.ts';
 import { containsRange, rangeOfType, SAFE_RANGE } from '../../../shared/types/range.ts';
 import type { ScanPlan, ScanRequest, SourceColumn, TableSource } from '../../plan/table-source.ts';
 import type { PartitionColumn } from '../hive-partitions.ts';
-import { partitionFilter } from '../partition-filter.ts';
+import { partitionTest } from '../partition-filter.ts';
 import { pathColumns } from '../path-columns.ts';
 import type { ReadOptions } from '../read-options.ts';
 import { meanSize, partitionStatistics } from '../table-statistics.ts';
-import { hasOpaquePart, toPredicate } from '../to-predicate.ts';
+import { predicateOf } from '../to-predicate.ts';
 import type { FileShape, SampledColumn } from './sampler.ts';
 
 export interface TextMember
@@ -76,13 +76,10 @@ export class TextTable implements TableSource {
     this.described = this.describe();
   }
 
-  planScan({ columns, filters, mustNotMiss }: ScanRequest): ScanPlan {
-    const places = new Map(columns.map(({ id }, index) => [id, index]));
-    const args = filters.map((filter) => toPredicate(filter, places));
-    const predicate: Predicate = { kind: 'and', args };
-    const tests = filters
-      .filter((_, index) => hasOpaquePart(args[index]))
-      .flatMap((filter) => partitionFilter(filter, columns, (n) => this.partitions.has(n)) ?? []);
+  planScan(request: ScanRequest): ScanPlan {
+    const { columns, mustNotMiss } = request;
+    const predicate = predicateOf(request);
+    const passes = partitionTest(request, predicate, (name) => this.partitions.has(name));
 
     const counters = { FilesRead: 0, FilesTotal: this.members.length };
     let bytes = 0;
@@ -98,8 +95,7 @@ export class TextTable implements TableSource {
       const partition = new Map(
         [...this.partitions].map(([name, { values }]) => [name, values[index]]),
       );
-      if (!mayMatch(predicate, (at) => zones[at]) || !tests.every((test) => test(partition)))
-        return [];
+      if (!mayMatch(predicate, (at) => zones[at]) || !passes(partition)) return [];
       counters.FilesRead++;
       bytes += member.size;
       return splitsOf(member, origins, `${member.path}#${mention}`, this.mayGuess && !mustNotMiss);

@@ -11,6 +11,7 @@ import {
   type RoleId,
   rolesNamedBy,
 } from '../../catalog/access-objects.ts';
+import { allRelations } from '../../catalog/catalog-view.ts';
 import type { Relation, SchemaDefinition } from '../../catalog/objects.ts';
 import type { CatalogView } from '../../catalog/transaction.ts';
 import type { AccessAs, RoleName } from '../../sql/ast-access.ts';
@@ -23,7 +24,7 @@ import { roleNamed } from './role-names.ts';
 type Ownable = Relation | SchemaDefinition;
 
 function ownables(catalog: CatalogView): Ownable[] {
-  return [...catalog.all('table'), ...catalog.all('view'), ...catalog.all('schema')];
+  return [...allRelations(catalog), ...catalog.all('schema')];
 }
 
 function securables(catalog: CatalogView): Securable[] {

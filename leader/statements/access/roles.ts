@@ -2,15 +2,12 @@
 
 import { randomUUID } from 'node:crypto';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { TIMESTAMPTZ } from '../../../shared/types/sql-type.ts';
 import { denied, type Rights } from '../../access/rights.ts';
 import { PLAIN_ROLE, Roles } from '../../access/roles.ts';
 import { deriveVerifier, formatVerifier, parseVerifier } from '../../access/scram.ts';
 import { Binder } from '../../bind/binder.ts';
-import { constantValue, isConstant } from '../../bind/constant.ts';
-import { emptyScope } from '../../bind/scope.ts';
+import { bindMomentMs } from '../../bind/moment.ts';
 import { ADMIN, type RoleDefinition } from '../../catalog/access-objects.ts';
-import { castTo } from '../../functions/coerce.ts';
 import type { Expression, Name } from '../../sql/ast.ts';
 import type { AccessAs, CreateRole, RoleOptions } from '../../sql/ast-access.ts';
 import { unsupported } from '../../sql/errors.ts';
@@ -143,9 +140,5 @@ async function momentMs(
   context: StatementContext,
 ): Promise<number | undefined> {
   if (syntax.kind === 'string' && syntax.text.toLowerCase() === 'infinity') return undefined;
-  const binder = new Binder(await context.bindContext([]));
-  const expr = binder.expression(syntax, emptyScope('VALID UNTIL'));
-  if (!isConstant(expr)) throw unsupported('a moment that is not a constant', syntax.offset);
-  const micros = constantValue(binder, castTo(expr, TIMESTAMPTZ));
-  return typeof micros === 'bigint' ? Number(micros / 1000n) : undefined;
+  return bindMomentMs(new Binder(await context.bindContext([])), syntax, 'VALID UNTIL');
 }

@@ -4,11 +4,12 @@ import { randomUUID } from 'node:crypto';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { immutableFile } from '../../../shared/storage/storage.ts';
 import type { Upload } from '../../../shared/storage/writable.ts';
+import { TEMPORARY_FOLDER } from '../../catalog/own-paths.ts';
 import type { PhaseClock } from '../../profile/phase-clock.ts';
 import type { Client, StatementResult } from '../../session/session.ts';
 import type { CopyFrom } from '../../sql/ast-copy.ts';
 import { unsupported } from '../../sql/errors.ts';
-import { type TableStore, TEMPORARY_FOLDER } from '../../tables/table-store.ts';
+import type { TableStore } from '../../tables/table-store.ts';
 import type { StatementContext } from '../context.ts';
 import { checkReceiving, copyReceived } from './copy-from.ts';
 

@@ -2,15 +2,8 @@ import { resolve } from 'node:path';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { withoutLinks, withSlashOf } from '../../../shared/storage/fence.ts';
 import { isRemote } from '../../../shared/storage/storage-for.ts';
+import { ownPaths } from '../../catalog/own-paths.ts';
 import type { Name } from '../../sql/ast.ts';
-import { LOAD_ERRORS_FOLDER } from './load-errors.ts';
-
-const OWN_NAMES = ['catalog/', 'tables/', 'temp/', `${LOAD_ERRORS_FOLDER}/`, 'cluster-secret'];
-
-/** What the paths of the warehouse's own files begin with. */
-export function ownPaths(root: string): string[] {
-  return OWN_NAMES.map((name) => `${root}/${name}`);
-}
 
 /** The same on every node. A last slash stays, since it makes a prefix a folder. */
 export function absolutePath({ text, offset }: Name): string {

@@ -1,5 +1,5 @@
 import type { FileFormat, TextCompression } from '../../../shared/task/file-format.ts';
-import { compressionOf } from '../../sources/text/sampler.ts';
+import { compressionOf } from '../../sources/text/open-text.ts';
 import type { CopyTo } from '../../sql/ast-copy.ts';
 import { unsupported } from '../../sql/errors.ts';
 import { compressionOption, dialectOf, type FileForm } from './file-form.ts';

@@ -2,6 +2,7 @@
 
 import { publicPath } from '../../../shared/storage/public-path.ts';
 import type { Backslashing, CsvQuoting } from '../../../shared/task/file-format.ts';
+import { isDelimiter, MAX_DELIMITER_BYTES } from '../../sources/text/csv-options.ts';
 import { unsupported } from '../../sql/errors.ts';
 import type { CopyOptions } from './options.ts';
 
@@ -27,7 +28,6 @@ const CODECS = ['gzip', 'zstd', 'none', 'uncompressed', 'auto'] as const;
 const EXTENSION = /\.(?:(parquet)|([ct]sv)|(jsonl?|ndjson))(?:\.gz|\.zst)?$/i;
 /** Any other option in parentheses is DuckDB's, or asks for CSV. */
 const TEXT_OPTIONS = ['delimiter', 'null', 'header', 'encoding', 'freeze'];
-const MAX_DELIMITER_BYTES = 4;
 
 function namedFormat(options: CopyOptions): FormatName | undefined {
   const text = options.text('format')?.toLowerCase();
@@ -111,7 +111,7 @@ function protectionOf(
 export function dialectOf(options: CopyOptions, form: FileForm, quotesFlag: string): Dialect {
   const usual = form.name === 'delimited' ? '|' : form.name === 'text' || form.isTsv ? '\t' : ',';
   const delimiter = options.text('delimiter')?.replaceAll('\\t', '\t') ?? usual;
-  if (!/^[^\r\n\0]+$/.test(delimiter) || Buffer.byteLength(delimiter) > MAX_DELIMITER_BYTES) {
+  if (!isDelimiter(delimiter)) {
     throw options.fault(
       'delimiter',
       `must be 1 to ${MAX_DELIMITER_BYTES} bytes, and no line break`,

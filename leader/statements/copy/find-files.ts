@@ -6,19 +6,10 @@ import { publicPath } from '../../../shared/storage/public-path.ts';
 import { SCHEME } from '../../../shared/storage/s3/address.ts';
 import type { Access, ListedFile } from '../../../shared/storage/storage.ts';
 import { isRemote, storageFor } from '../../../shared/storage/storage-for.ts';
+import { listIfAny } from '../../sources/list-if-any.ts';
 
 /** What Spark and its kin leave beside their files. */
 const MARKER = /\/_(?:SUCCESS|(?:common_)?metadata|(?:started|committed)_\d+)$/;
-
-/** None, rather than an error, if there is none. */
-export async function listIfAny(pattern: string, access: Access): Promise<ListedFile[]> {
-  try {
-    return await storageFor(pattern, access).list(pattern);
-  } catch (error) {
-    if (error instanceof ShoalError && error.condition === 'undefinedFile') return [];
-    throw error;
-  }
-}
 
 /** At any depth, in order. As with any glob, hidden files are passed over. */
 export async function filesWithPrefix(prefix: string, access: Access): Promise<ListedFile[]> {

@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { publicPath } from '../../../shared/storage/public-path.ts';
 import type { Access } from '../../../shared/storage/storage.ts';
@@ -28,9 +29,7 @@ export async function readJsonList(
   if (file.size > MAX_DOCUMENT_MIB * 2 ** 20) {
     throw badDocument(path, `is larger than ${MAX_DOCUMENT_MIB} MiB`, example);
   }
-  const pieces: Uint8Array[] = [];
-  for await (const piece of storage.stream(file)) pieces.push(piece);
-  const bytes = Buffer.concat(pieces);
+  const bytes = await buffer(storage.stream(file));
   let document: unknown;
   try {
     document = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));

@@ -2,6 +2,7 @@
 // outlive the transaction that they failed.
 
 import { type Condition, ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { LOAD_ERRORS_FOLDER } from '../../catalog/own-paths.ts';
 import type { Home } from '../../catalog/transaction.ts';
 
 /** It is stored as JSON. */
@@ -18,7 +19,7 @@ export interface LoadError {
   readonly reason: string;
 }
 
-export interface FaultyLoad {
+interface FaultyLoad {
   /** Absent in what 0.2.0 and earlier kept. */
   readonly queryId?: number;
   readonly tableId: string;
@@ -29,7 +30,6 @@ export interface FaultyLoad {
   readonly errors: readonly LoadError[];
 }
 
-export const LOAD_ERRORS_FOLDER = 'load-errors';
 export const MAX_KEPT_ERRORS = 1000;
 const MAX_KEPT_LOADS = 100;
 const FILE_NAME = /\/(\d{10})\.json$/;

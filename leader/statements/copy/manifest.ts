@@ -1,10 +1,10 @@
 // Redshift's manifest: a JSON file that lists the files of a load or an export.
 
 import { dirname, isAbsolute } from 'node:path';
+import { mapBounded } from '../../../shared/storage/concurrently.ts';
 import type { Access, ListedFile } from '../../../shared/storage/storage.ts';
 import { isRemote, storageFor } from '../../../shared/storage/storage-for.ts';
-import { mapBounded } from '../../sources/map-bounded.ts';
-import { listIfAny } from './find-files.ts';
+import { listIfAny } from '../../sources/list-if-any.ts';
 import { badDocument, member, readJsonList } from './json-document.ts';
 
 export interface ManifestEntry {

@@ -2,7 +2,7 @@ import { compileDateFormat } from '../../../shared/formats/text/date-format.ts';
 import type { Reading } from '../../../shared/formats/text/reading.ts';
 import type { CopyOptions } from './options.ts';
 
-export type MomentSpelling = Pick<Reading, 'dateFormat' | 'otherDateFormats' | 'epochScale'>;
+type MomentSpelling = Pick<Reading, 'dateFormat' | 'otherDateFormats' | 'epochScale'>;
 
 /** What 'auto' takes besides the spellings of a cast. As in Redshift, the month comes first. */
 const AUTO_FORMATS = [

@@ -7,14 +7,13 @@ import { type Layout, syntaxOf } from '../../../shared/formats/text/scan-spec.ts
 import { Spans } from '../../../shared/formats/text/spans.ts';
 import type { Sizes } from '../../../shared/formats/text/syntax.ts';
 import { HEAP } from '../../../shared/memory/allocator.ts';
+import { mapBounded } from '../../../shared/storage/concurrently.ts';
 import type { Access, ListedFile } from '../../../shared/storage/storage.ts';
 import type { ColumnDefinition } from '../../catalog/objects.ts';
 import { hivePartitions } from '../../sources/hive-partitions.ts';
-import { mapBounded } from '../../sources/map-bounded.ts';
 import { findFormat, MAX_OBJECT_BYTES } from '../../sources/text/json-sampler.ts';
-import { readHead } from '../../sources/text/sampler.ts';
+import { readHead, unpackedBytes } from '../../sources/text/open-text.ts';
 import { USUAL_SPLIT_BYTES } from '../../sources/text/text-options.ts';
-import { USUAL_COMPRESSION_RATIO } from '../../sources/text/text-sources.ts';
 import { type TextMember, TextTable } from '../../sources/text/text-table.ts';
 import { type Feed, fieldsByName } from './feed.ts';
 import { checkHeader, fieldsLayout } from './fields-layout.ts';
@@ -26,7 +25,7 @@ export interface LoadedFile extends TextMember {
   readonly columns: readonly ColumnDefinition[];
 }
 
-export interface TextSource {
+interface TextSource {
   readonly feed: Feed;
   readonly files: readonly LoadedFile[];
 }
@@ -115,7 +114,7 @@ export async function openTextSource(
       records.kind === 'json'
         ? jsonLayout(head, records, paths ? { keys: undefined, paths } : { keys: names }, sizes)
         : fieldsLayout(head, records, names, sizes);
-    const bytes = file.size * (file.compression === 'none' ? 1 : USUAL_COMPRESSION_RATIO);
+    const bytes = unpackedBytes(file.size, file.compression);
     const rows = Math.ceil(bytes / (USUAL_FIELD_BYTES * columns.length));
     return { ...file, layout, fields, rows, columns: stored };
   });

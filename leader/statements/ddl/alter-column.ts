@@ -3,6 +3,7 @@ import { isInteger, isNested, type SqlType, sameType } from '../../../shared/typ
 import { widenTypes } from '../../../shared/types/widen.ts';
 import type { Constraint, TableDefinition } from '../../catalog/objects.ts';
 import { declaredType } from '../../catalog/spelling.ts';
+import { distKeyOf } from '../../catalog/stored-columns.ts';
 import type { Name } from '../../sql/ast.ts';
 import type { AlterationOf } from '../../sql/ast-ddl.ts';
 import { unsupported } from '../../sql/errors.ts';
@@ -67,9 +68,9 @@ export function dropColumn(
 function checkDroppable(table: TableDefinition, id: number, { text, offset }: Name): void {
   const refusal = (why: string, hint: string) =>
     new ShoalError('featureNotSupported', `cannot drop column "${text}": ${why}`, { offset, hint });
-  const { distribution, sortKey, columns } = table;
+  const { sortKey, columns } = table;
   if (columns.length === 1) throw refusal("it is the table's only column", 'Drop the table.');
-  if (distribution.style === 'key' && distribution.column === id) {
+  if (distKeyOf(table) === id) {
     throw refusal('it is the DISTKEY', 'First use ALTER DISTKEY or ALTER DISTSTYLE.');
   }
   if (sortKey.includes(id)) throw refusal('it is in the SORTKEY', 'First use ALTER SORTKEY.');

@@ -22,7 +22,7 @@ const MAX_TABLE_COLUMNS = 1600;
 const BARE_DECIMAL = decimal(18, 0);
 
 /** A column that has no field ids yet. */
-export type NewColumn = Omit<ColumnDefinition, 'id' | 'children'>;
+type NewColumn = Omit<ColumnDefinition, 'id' | 'children'>;
 
 interface Columned<Column> {
   readonly kind: string;

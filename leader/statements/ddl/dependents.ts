@@ -19,7 +19,7 @@ const HINTS = {
   replace: 'Drop that first, or make a view WITH NO SCHEMA BINDING.',
 } as const;
 
-export interface ForeignKey {
+interface ForeignKey {
   readonly table: TableDefinition;
   readonly constraint: Constraint;
 }

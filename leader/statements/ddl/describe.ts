@@ -1,6 +1,7 @@
 import { bind } from '../../bind/binder.ts';
 import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts';
 import { declaredDefault, declaredType } from '../../catalog/spelling.ts';
+import { distKeyOf } from '../../catalog/stored-columns.ts';
 import type { StatementResult } from '../../session/session.ts';
 import { textResult } from '../../session/text-result.ts';
 import type { Query } from '../../sql/ast.ts';
@@ -42,11 +43,11 @@ async function wholeTable(
 
 function describeColumn(table: TableDefinition, column: ColumnDefinition): (string | null)[] {
   const { id, name, required } = column;
-  const { constraints, distribution, sortKey, indexes } = table;
+  const { constraints, sortKey, indexes } = table;
   const kinds = constraints.filter(({ columns }) => columns.includes(id)).map(({ kind }) => kind);
   const unique = kinds.includes('unique') ? 'UNI' : null;
   const extra = [
-    ...(distribution.style === 'key' && distribution.column === id ? ['DISTKEY'] : []),
+    ...(distKeyOf(table) === id ? ['DISTKEY'] : []),
     ...(sortKey.includes(id) ? [`SORTKEY ${sortKey.indexOf(id) + 1}`] : []),
     ...indexes
       .filter(({ columns }) => columns.includes(id))

@@ -1,5 +1,6 @@
 import { isInteger, sameType } from '../../../shared/types/sql-type.ts';
 import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts';
+import { distKeyOf } from '../../catalog/stored-columns.ts';
 import type { StatementContext } from '../context.ts';
 import { rewriteTable } from '../dml/rewrite-table.ts';
 
@@ -17,12 +18,10 @@ export async function redefine(
 }
 
 function filesSatisfy(from: TableDefinition, to: TableDefinition): boolean {
-  const keyOf = ({ distribution }: TableDefinition) =>
-    distribution.style === 'key' ? distribution.column : undefined;
   const indexed = new Set(indexedColumns(from));
   const old = new Map(from.columns.map((column) => [column.id, column]));
   return (
-    keyOf(from) === keyOf(to) &&
+    distKeyOf(from) === distKeyOf(to) &&
     to.sortKey.every((field, at) => from.sortKey[at] === field) &&
     indexedColumns(to).every((each) => indexed.has(each)) &&
     to.columns.every((column) => valuesSatisfy(old.get(column.id), column))

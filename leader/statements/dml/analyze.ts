@@ -3,6 +3,7 @@ import type { TableDefinition } from '../../catalog/objects.ts';
 import { fieldsOf } from '../../catalog/stored-columns.ts';
 import { warehouseSource } from '../../sources/iceberg/warehouse-source.ts';
 import type { Analyze } from '../../sql/ast-dml.ts';
+import { NO_FILES } from '../../tables/table-change.ts';
 import { maintainedTables } from '../access/maintained.ts';
 import type { StatementContext } from '../context.ts';
 import { writeFiles } from './run-write.ts';
@@ -33,5 +34,5 @@ async function analyzeTable(table: TableDefinition, context: StatementContext): 
     targets: [{ kind: 'analyze', name: table.name, fields: fieldsOf(table.columns), columns }],
   });
   const [{ sketch }] = targets;
-  transaction.change(table, { kind: 'analyze', added: [], removed: [], deletedFrom: [], sketch });
+  transaction.change(table, { kind: 'analyze', ...NO_FILES, sketch });
 }

@@ -8,7 +8,8 @@ import { NO_RESULT } from '../../session/text-result.ts';
 import { warehouseSource } from '../../sources/iceberg/warehouse-source.ts';
 import type { ExplainMode } from '../../sql/ast.ts';
 import type { DmlStatement } from '../../sql/ast-dml.ts';
-import type { TableContents } from '../../tables/table-change.ts';
+import { isData, sumRows } from '../../tables/live-files.ts';
+import { NO_FILES, type TableContents } from '../../tables/table-change.ts';
 import type { StatementContext } from '../context.ts';
 import { writeFiles } from './run-write.ts';
 
@@ -24,7 +25,7 @@ export async function deleteAll(
   const contents = await transaction.contents(table);
   const rowsAffected = await countRows(context, table, contents);
   if (rowsAffected > 0) {
-    transaction.change(table, { kind: 'overwrite', added: [], removed: [], deletedFrom: [] });
+    transaction.change(table, { kind: 'overwrite', ...NO_FILES });
   }
   return { ...NO_RESULT, rowsAffected };
 }
@@ -45,9 +46,7 @@ async function countRows(
   table: TableDefinition,
   contents: TableContents,
 ): Promise<number> {
-  if (contents.files.every(({ content }) => content === 'data')) {
-    return contents.files.reduce((sum, { rows }) => sum + rows, 0);
-  }
+  if (contents.files.every(isData)) return sumRows(contents.files);
   const { bucketCount } = context.transaction;
   const { plan } = scanOf(warehouseSource(table, contents, { bucketCount }), context.ids);
   const { targets } = await writeFiles(context, {

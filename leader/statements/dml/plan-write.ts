@@ -30,7 +30,7 @@ export interface RowId {
   readonly position: Expr;
 }
 
-export interface Deletion {
+interface Deletion {
   readonly when?: Expr;
   readonly row: RowId;
   /** Whether it counts its own rows as affected, since not all have a replacement. */
@@ -74,18 +74,16 @@ export function planWrite(binder: Binder, transaction: Store, changes: RowChange
 
 /** Computes all that the targets need in one projection, so the input is evaluated once. */
 class WritePlanner {
-  private readonly binder: Binder;
-  private readonly transaction: Store;
-  private readonly changes: RowChanges;
   private readonly projections: Projections;
   /** By field id. */
   private readonly numberings = new Map<number, Numbering>();
   private reserved?: { readonly count: number; readonly first: Promise<bigint> };
 
-  constructor(binder: Binder, transaction: Store, changes: RowChanges) {
-    this.binder = binder;
-    this.transaction = transaction;
-    this.changes = changes;
+  constructor(
+    private readonly binder: Binder,
+    private readonly transaction: Store,
+    private readonly changes: RowChanges,
+  ) {
     const inputIds = new Set(outputOf(changes.input).map(({ id }) => id));
     this.projections = new Projections(binder.ids, (id) => inputIds.has(id));
   }

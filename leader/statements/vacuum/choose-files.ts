@@ -1,13 +1,8 @@
 import type { LiveFile } from '../../../shared/formats/iceberg/model.ts';
 import type { Vacuum } from '../../sql/ast-vacuum.ts';
-import { isData, mayPointInto, partitionKey } from '../../tables/position-deletes.ts';
-import {
-  groupFiles,
-  stretchesOf,
-  sumRows,
-  unsortedRows,
-  writeOf,
-} from '../../tables/sortedness.ts';
+import { groupFiles, isData, partitionKey, sumRows } from '../../tables/live-files.ts';
+import { mayPointInto } from '../../tables/position-deletes.ts';
+import { stretchesOf, unsortedRows, writeOf } from '../../tables/sortedness.ts';
 
 const SMALL_FILE_BYTES = 16 << 20;
 

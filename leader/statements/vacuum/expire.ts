@@ -1,6 +1,7 @@
 import type { TableDefinition } from '../../catalog/objects.ts';
 import type { Transaction } from '../../catalog/transaction.ts';
 import { numberOf, timeOf } from '../../tables/history.ts';
+import { NO_FILES } from '../../tables/table-change.ts';
 import { versionNamed } from '../../tables/table-folder.ts';
 import type { TableStore } from '../../tables/table-store.ts';
 
@@ -27,5 +28,5 @@ export async function expireSnapshots(
   const expired = numberOf(keepFrom) - (oldest ? numberOf(oldest) : 0);
   if (expired === 0 || (expired === 1 && !(await folder.version(keepFrom)).operation)) return;
   if (!holds.closeBefore(table.id, timeOf(keepFrom))) return;
-  transaction.change(table, { kind: 'expire', added: [], removed: [], deletedFrom: [], keepFrom });
+  transaction.change(table, { kind: 'expire', ...NO_FILES, keepFrom });
 }

@@ -8,9 +8,10 @@ import type { StoredEntry } from '../../../shared/storage/writable.ts';
 import { CLOCK_SKEW_MS, RETENTION_MS } from '../../catalog/catalog-log.ts';
 import type { ObjectId, TableDefinition } from '../../catalog/objects.ts';
 import type { Database } from '../../catalog/open-transaction.ts';
+import { TABLES_FOLDER, TEMPORARY_FOLDER } from '../../catalog/own-paths.ts';
 import { keptFiles } from '../../tables/kept-files.ts';
 import { versionNamed } from '../../tables/table-folder.ts';
-import { TABLES_FOLDER, type TableStore, TEMPORARY_FOLDER } from '../../tables/table-store.ts';
+import type { TableStore } from '../../tables/table-store.ts';
 import type { VacuumContext } from './vacuum.ts';
 
 const TABLE_FILE = /^([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\/(?:data|metadata)\//;

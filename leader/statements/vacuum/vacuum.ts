@@ -4,7 +4,8 @@ import type { LiveFile } from '../../../shared/formats/iceberg/model.ts';
 import type { TableDefinition } from '../../catalog/objects.ts';
 import type { Database } from '../../catalog/open-transaction.ts';
 import type { Vacuum } from '../../sql/ast-vacuum.ts';
-import { isData } from '../../tables/position-deletes.ts';
+import { isData, sumBytes } from '../../tables/live-files.ts';
+import { NO_FILES } from '../../tables/table-change.ts';
 import { versionNamed } from '../../tables/table-folder.ts';
 import { maintainedTables } from '../access/maintained.ts';
 import type { StatementContext } from '../context.ts';
@@ -79,7 +80,7 @@ function rehome(table: TableDefinition, context: VacuumContext): Promise<void> {
     const folder = context.database.store.folderOf(current);
     const list = (await folder.version(versionNamed(metadataLocation))).snapshot?.manifestList;
     if (!list || list === folder.metadataFile(list)) return;
-    transaction.change(current, { kind: 'compact', added: [], removed: [], deletedFrom: [] });
+    transaction.change(current, { kind: 'compact', ...NO_FILES });
   });
 }
 
@@ -87,7 +88,7 @@ function firstRound(partitions: [string, LiveFile[]][]): [string, LiveFile[]][] 
   let bytes = 0;
   return partitions.filter(([, files]) => {
     const hasRoom = bytes < ROUND_BYTES;
-    bytes += files.reduce((sum, { size }) => sum + size, 0);
+    bytes += sumBytes(files);
     return hasRoom;
   });
 }

@@ -2,7 +2,7 @@
 
 import type { Value } from '../../pruning/zone.ts';
 import type { Datum } from '../../types/datum.ts';
-import type { SqlType } from '../../types/sql-type.ts';
+import { BIGINT, type SqlType, VARCHAR } from '../../types/sql-type.ts';
 
 /** A column, or a part of a nested one. Files know it by `id`, which outlives any renaming. */
 export interface Field {
@@ -68,3 +68,8 @@ export interface LiveFile extends ContentFile {
 /** The two columns of a file of position deletes, whose rows ascend by both. */
 export const DELETED_PATH_ID = 2147483546;
 export const DELETED_POSITION_ID = 2147483545;
+
+export const POSITION_DELETE_FIELDS: readonly Field[] = [
+  { id: DELETED_PATH_ID, name: 'file_path', type: VARCHAR, required: true, children: [] },
+  { id: DELETED_POSITION_ID, name: 'pos', type: BIGINT, required: true, children: [] },
+];

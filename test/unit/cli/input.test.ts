@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parameterListsOf } from '../../../leader/cli/bench/run-parameters.ts';
-import { isComplete } from '../../../leader/cli/prompt.ts';
+import { isComplete } from '../../../leader/cli/shell/prompt.ts';
 import { addressOf } from '../../../leader/client/address.ts';
 import { BIGINT, BOOLEAN, decimal, INTEGER } from '../../../shared/types/sql-type.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { secretIn } from '../../../leader/session/environment-secret.ts';
-import { Secrets } from '../../../leader/session/secrets.ts';
+import { secretIn } from '../../../leader/secrets/environment-secret.ts';
+import { Secrets } from '../../../leader/secrets/secrets.ts';
 import { parse } from '../../../leader/sql/parser.ts';
 import { urlOf } from '../../../shared/storage/s3/address.ts';
 import { secretFor } from '../../../shared/storage/secret.ts';

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
-import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { Lexer } from '../sql/lexer.ts';
-import { reportError } from './exit.ts';
+import { ShoalError } from '../../../shared/errors/shoal-error.ts';
+import { Lexer } from '../../sql/lexer.ts';
+import { reportError } from '../exit.ts';
 
 export const PROMPT = 'shoal> ';
 export const CONTINUATION = '   ... ';
