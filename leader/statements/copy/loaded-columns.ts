@@ -1,7 +1,7 @@
 import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts';
 import type { Name } from '../../sql/ast.ts';
+import { columnsNamed } from '../column-names.ts';
 import { refuseIfGenerated } from '../dml/assign.ts';
-import { findColumns } from '../dml/target.ts';
 
 /** With EXPLICIT_IDS, every identity column takes the values that it is given. */
 export function loadedColumns(
@@ -11,7 +11,7 @@ export function loadedColumns(
 ): ColumnDefinition[] {
   const given =
     names.length > 0
-      ? findColumns(table, names)
+      ? columnsNamed(table, names)
       : table.columns.filter(({ identity }) => hasExplicitIds || !identity || identity.byDefault);
   return given.map((column, at) => {
     if (!hasExplicitIds) refuseIfGenerated(column, names[at]?.offset);

@@ -7,16 +7,9 @@ import { distKeyOf } from '../../catalog/stored-columns.ts';
 import type { Name } from '../../sql/ast.ts';
 import type { AlterationOf } from '../../sql/ast-ddl.ts';
 import { unsupported } from '../../sql/errors.ts';
+import { columnNamed, findColumn } from '../column-names.ts';
 import type { StatementContext } from '../context.ts';
-import {
-  columnNamed,
-  defaultText,
-  defineColumn,
-  findColumn,
-  storedType,
-  withChangedColumn,
-  withColumn,
-} from './columns.ts';
+import { defaultText, defineColumn, storedType, withChangedColumn, withColumn } from './columns.ts';
 import { withConstraints } from './constraints.ts';
 import {
   dropForeignKeys,

@@ -1,10 +1,8 @@
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { didYouMean } from '../../../shared/errors/suggest.ts';
 import { defineField } from '../../../shared/formats/iceberg/fields.ts';
 import { rangeOfType } from '../../../shared/types/range.ts';
 import { decimal, isInteger, type SqlType, typeName } from '../../../shared/types/sql-type.ts';
 import { Binder } from '../../bind/binder.ts';
-import { matchName } from '../../bind/names.ts';
 import { emptyScope } from '../../bind/scope.ts';
 import type { ColumnDefinition, Identity, TableDefinition } from '../../catalog/objects.ts';
 import { someExpr } from '../../plan/walk-expr.ts';
@@ -23,43 +21,6 @@ const BARE_DECIMAL = decimal(18, 0);
 
 /** A column that has no field ids yet. */
 type NewColumn = Omit<ColumnDefinition, 'id' | 'children'>;
-
-interface Columned<Column> {
-  readonly kind: string;
-  readonly name: string;
-  readonly columns: readonly Column[];
-}
-
-export function findColumn<Column extends { readonly name: string }>(
-  table: Columned<Column>,
-  name: Name,
-): Column | undefined {
-  const [column, other] = matchName(table.columns, name.text, (each) => each.name);
-  if (!other) return column;
-  const { text, offset } = name;
-  throw new ShoalError('ambiguousColumn', `column reference "${text}" is ambiguous`, { offset });
-}
-
-export function columnNamed<Column extends { readonly name: string }>(
-  table: Columned<Column>,
-  name: Name,
-): Column {
-  const column = findColumn(table, name);
-  if (column) return column;
-  const { text, offset } = name;
-  const known = table.columns.map((each) => each.name);
-  const message = `column "${text}" of ${table.kind} "${table.name}" does not exist`;
-  throw new ShoalError('undefinedColumn', message, { offset, hint: didYouMean(text, known) });
-}
-
-/** The field ids of a list of columns, none of which may be in it twice. */
-export function fieldsNamed(table: TableDefinition, names: readonly Name[]): number[] {
-  const fields = names.map((name) => columnNamed(table, name).id);
-  const repeated = names.find((_, at) => fields.indexOf(fields[at]) < at);
-  if (!repeated) return fields;
-  const { text, offset } = repeated;
-  throw new ShoalError('duplicateColumn', `column "${text}" is named twice`, { offset });
-}
 
 export function checkColumnName(table: TableDefinition, name: Name): void {
   const text = checkedName(name);

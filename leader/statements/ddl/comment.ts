@@ -2,8 +2,9 @@ import { wrongKind } from '../../session/names.ts';
 import { viewColumns } from '../../session/view-columns.ts';
 import type { Comment } from '../../sql/ast-ddl.ts';
 import { tooLarge } from '../../sql/limits.ts';
+import { columnNamed } from '../column-names.ts';
 import type { StatementContext } from '../context.ts';
-import { columnNamed, withChangedColumn } from './columns.ts';
+import { withChangedColumn } from './columns.ts';
 
 const MAX_COMMENT_LENGTH = 65_535;
 

@@ -7,7 +7,7 @@ import { type Constraint, type TableDefinition, TEMPORARY_SCHEMA } from '../../c
 import type { Names } from '../../session/names.ts';
 import type { ObjectName } from '../../sql/ast.ts';
 import type { AlterationOf, ConstraintSyntax } from '../../sql/ast-ddl.ts';
-import { fieldsNamed } from './columns.ts';
+import { fieldsNamed } from '../column-names.ts';
 import { checkedName, freeName } from './new-name.ts';
 
 const SUFFIXES = { primaryKey: 'pkey', unique: 'key', foreignKey: 'fkey' } as const;

@@ -5,8 +5,8 @@ import { isNested, type SqlType, typeName } from '../../../shared/types/sql-type
 import { matchName } from '../../bind/names.ts';
 import type { CreateIndex, Drop } from '../../sql/ast-ddl.ts';
 import { unsupported } from '../../sql/errors.ts';
+import { columnNamed, fieldsNamed } from '../column-names.ts';
 import type { StatementContext } from '../context.ts';
-import { columnNamed, fieldsNamed } from './columns.ts';
 import { checkDrops } from './dependents.ts';
 import { checkCreates, checkedName, freeName } from './new-name.ts';
 import { redefine } from './redefine.ts';

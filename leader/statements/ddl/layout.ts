@@ -2,7 +2,7 @@ import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import type { Distribution, TableDefinition } from '../../catalog/objects.ts';
 import type { Name } from '../../sql/ast.ts';
 import type { Layout, Position } from '../../sql/ast-ddl.ts';
-import { columnNamed, fieldsNamed } from './columns.ts';
+import { columnNamed, fieldsNamed } from '../column-names.ts';
 
 /** What the layout leaves unsaid stays as it is. */
 export function withLayout(table: TableDefinition, layout: Layout): TableDefinition {

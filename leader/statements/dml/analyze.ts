@@ -5,15 +5,15 @@ import { warehouseSource } from '../../sources/iceberg/warehouse-source.ts';
 import type { Analyze } from '../../sql/ast-dml.ts';
 import { NO_FILES } from '../../tables/table-change.ts';
 import { maintainedTables } from '../access/maintained.ts';
+import { columnsNamed } from '../column-names.ts';
 import type { StatementContext } from '../context.ts';
 import { writeFiles } from './run-write.ts';
-import { findColumns } from './target.ts';
 
 /** A table has one sketch, of the same rows in every column, so all its columns are read. */
 export async function analyze({ tables }: Analyze, context: StatementContext): Promise<void> {
   const named = tables.map(({ name, columns }) => {
     const table = context.findTable(name);
-    findColumns(table, columns);
+    columnsNamed(table, columns);
     return table;
   });
   for (const table of maintainedTables(named, 'analyze', context)) {

@@ -8,9 +8,10 @@ import { castTo, isUntyped } from '../../functions/coerce.ts';
 import type { Expr } from '../../plan/expr.ts';
 import type { Assignment } from '../../sql/ast-dml.ts';
 import { placed, syntaxError } from '../../sql/errors.ts';
+import { columnsNamed } from '../column-names.ts';
 import { assignmentCast, checked, defaultValue, refuseIfGenerated } from './assign.ts';
 import type { Insertion } from './plan-write.ts';
-import { type Changing, findColumns } from './target.ts';
+import type { Changing } from './target.ts';
 
 const WHOLE_NUMBER = /^-?\d+$/;
 
@@ -56,7 +57,7 @@ export function bindAssignments(
   scope: Scope,
 ): Insertion['values'] {
   const names = assignments.map(({ column }) => column);
-  const assigned = findColumns(table, names);
+  const assigned = columnsNamed(table, names);
   return table.columns.map((column, at) => {
     const syntax = assignments[assigned.indexOf(column)]?.value;
     if (!syntax) return old[at];

@@ -8,11 +8,12 @@ import type { Expr } from '../../plan/expr.ts';
 import type { Name, Query } from '../../sql/ast.ts';
 import type { Insert, Rows } from '../../sql/ast-dml.ts';
 import { placed, syntaxError } from '../../sql/errors.ts';
+import { columnsNamed } from '../column-names.ts';
 import { defaultValue } from './assign.ts';
 import { bindGiven } from './bind-assignments.ts';
 import { appendQuery, newRow } from './insert-into.ts';
 import type { Insertion, RowChanges } from './plan-write.ts';
-import { type Changing, findColumns } from './target.ts';
+import type { Changing } from './target.ts';
 
 export function bindInsert(changing: Changing, { columns, source }: Insert): RowChanges {
   const { binder, outer, table } = changing;
@@ -55,7 +56,7 @@ export function filledColumns(
   width: number,
   offset: number,
 ): readonly ColumnDefinition[] {
-  const columns = names.length > 0 ? findColumns(table, names) : table.columns.slice(0, width);
+  const columns = names.length > 0 ? columnsNamed(table, names) : table.columns.slice(0, width);
   if (columns.length === width) return columns;
   const which = width > columns.length ? 'more' : 'fewer';
   const counts = `${width} for ${columns.length}`;

@@ -1,11 +1,8 @@
-import { ShoalError } from '../../../shared/errors/shoal-error.ts';
-import { didYouMean } from '../../../shared/errors/suggest.ts';
 import type { FromItem } from '../../bind/bind-join.ts';
 import type { Binder } from '../../bind/binder.ts';
-import { matchName } from '../../bind/names.ts';
 import { namedColumns } from '../../bind/relation.ts';
 import type { Scope } from '../../bind/scope.ts';
-import type { ColumnDefinition, TableDefinition } from '../../catalog/objects.ts';
+import type { TableDefinition } from '../../catalog/objects.ts';
 import { columnRef } from '../../plan/build-expr.ts';
 import type { Column, ColumnId } from '../../plan/expr.ts';
 import type { Scan } from '../../plan/plan.ts';
@@ -62,22 +59,4 @@ export function scanTarget(modifying: Modifying, plain?: Scan): TargetScan {
     values,
     row: { files: contents.files, file, position },
   };
-}
-
-/** Each may be named once. */
-export function findColumns(table: TableDefinition, names: readonly Name[]): ColumnDefinition[] {
-  const found = new Set<ColumnDefinition>();
-  for (const { text, offset } of names) {
-    const [column] = matchName(table.columns, text, ({ name }) => name);
-    if (!column) {
-      const known = table.columns.map(({ name }) => name);
-      const message = `column "${text}" of table "${table.name}" does not exist`;
-      throw new ShoalError('undefinedColumn', message, { offset, hint: didYouMean(text, known) });
-    }
-    if (found.has(column)) {
-      throw new ShoalError('duplicateColumn', `column "${text}" is named twice`, { offset });
-    }
-    found.add(column);
-  }
-  return [...found];
 }
