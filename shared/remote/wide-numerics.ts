@@ -11,11 +11,11 @@ import type { TypeChoices } from './remote.ts';
 const USUAL_SCALE = 10;
 
 /**
- * The type of a NUMERIC that may hold more than a DECIMAL can. One with no precision mostly holds
- * everyday numbers, and one that declares a great precision is taken at its word.
+ * The type of a NUMERIC that may hold more than a DECIMAL can. Most hold everyday numbers, which
+ * must not sort as text; a value that does not fit is an error.
  */
-export function wideNumericType(hasPrecision: boolean, { numeric }: TypeChoices): SqlType {
-  const choice = numeric ?? (hasPrecision ? 'text' : USUAL_SCALE);
+export function wideNumericType({ numeric }: TypeChoices, declaredScale = USUAL_SCALE): SqlType {
+  const choice = numeric ?? Math.min(Math.max(declaredScale, 0), USUAL_SCALE);
   if (typeof choice === 'number') return decimal(MAX_DECIMAL_PRECISION, choice);
   return choice === 'text' ? VARCHAR : DOUBLE;
 }

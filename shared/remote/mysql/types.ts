@@ -109,7 +109,7 @@ function mapCoded({ sql, base, precision }: Declared): Mapping {
 
 function mapDecimal({ sql, precision, places = 0 }: Declared, choices: TypeChoices): Mapping {
   if (precision <= MAX_DECIMAL_PRECISION) return asNumber(sql, decimal(precision, places));
-  const type = wideNumericType(true, choices);
+  const type = wideNumericType(choices, places);
   const read = type.kind === 'decimal' ? asNumber(sql, type) : { type, selected: sql };
   return { ...read, writtenAs: VARCHAR, places };
 }

@@ -111,7 +111,7 @@ function mapNumeric(declared: Declared, choices: TypeChoices): Scalar {
     const places = scale < 0 ? scale : undefined;
     return { ...comparable(declared, decimal(digits, Math.max(scale, 0))), places };
   }
-  const type = wideNumericType(hasPrecision, choices);
+  const type = wideNumericType(choices, hasPrecision ? scale : undefined);
   const read = type.kind === 'decimal' ? comparable(declared, type) : { type };
   return { ...read, writtenAs: VARCHAR, places: hasPrecision ? scale : undefined };
 }

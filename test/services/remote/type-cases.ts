@@ -5,7 +5,6 @@
 export type TypeCase = [remote: string, local: string, ...values: (string | [string, string])[]];
 
 const NINES = '9'.repeat(38);
-const WIDE = `${'1234567890'.repeat(3)}.${'0987654321'.repeat(3)}`;
 const TEXTS = ['', '?', 'A', 'a', 'a\t', 'a ', "it's \\ $1 \n", 'é', '\ufeffx', '～', '😀'];
 const UUIDS = ['00000002-0000-1000-8000-000000000001', '10000001-0000-1000-8000-000000000000'];
 const ZONED = 'TIMESTAMP WITH TIME ZONE';
@@ -22,7 +21,8 @@ const COMMON: TypeCase[] = [
   ['decimal(10,2)', 'DECIMAL(10,2)', '-99999999.99', '-0.01', '0.00', '12.50'],
   ['decimal(38,0)', 'DECIMAL(38,0)', `-${NINES}`, '-5', `${NINES.slice(1)}8`, NINES],
   ['decimal(30,30)', 'DECIMAL(30,30)', `-0.${'0'.repeat(29)}1`, `0.${'9'.repeat(30)}`],
-  ['decimal(65,30)', 'VARCHAR', `-${WIDE}`, WIDE],
+  ['decimal(65,30)', 'DECIMAL(38,10)', '-0.0000000001', '9.0000000000', '10.5000000000'],
+  ['decimal(50,2)', 'DECIMAL(38,2)', '9.00', `${'9'.repeat(36)}.25`],
   ['text', 'VARCHAR', ...TEXTS],
   ['varchar(20)', 'VARCHAR', ...TEXTS],
   ['char(5)', 'VARCHAR', '', ["'ab  '", 'ab'], 'abcde'],
@@ -43,7 +43,6 @@ export const POSTGRES_TYPES: TypeCase[] = [
   ['numeric', 'DECIMAL(38,10)', ['-1.5', '-1.5000000000'], `${'9'.repeat(28)}.0123456789`],
   ['numeric(3,-2)', 'DECIMAL(5,0)', '-99900', '100'],
   ['numeric(2,5)', 'DECIMAL(5,5)', '0.00099'],
-  ['numeric(50,2)', 'VARCHAR', 'NaN'],
   ['real', 'REAL', '-Infinity', '-0', '1e-45', '0.1', '3.4028235e+38', 'Infinity', 'NaN'],
   [
     'float8',

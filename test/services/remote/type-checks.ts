@@ -204,14 +204,18 @@ export function checkTypes(type: Server['type'], started: () => [Server, TestClu
     });
   }
 
-  const [declared, setting, text] =
+  const wide = `${'1234567890'.repeat(3)}.${'0987654321'.repeat(3)}`;
+  it.each([
+    ['decimal(65,30)', 'numeric=text', wide],
     type === 'postgres'
       ? ['numeric', 'numeric=text', '0.12345678901234567890']
-      : ['boolean', 'tinyint1_as_boolean=false', '2'];
-  it(`takes a ${declared} whole with ${setting}`, async () => {
+      : ['boolean', 'tinyint1_as_boolean=false', '2'],
+  ])('takes a %s whole with %s', async (declared, setting, text) => {
     const table = await tableOf(declared);
-    await cluster.query(`ATTACH '${server.url()}?${setting}' AS ${type}2 (TYPE ${type})`);
-    await cluster.query(`INSERT INTO ${type}2.${server.schema}.${table} SELECT ${text}`);
+    await cluster.query(
+      `ATTACH OR REPLACE '${server.url()}?${setting}' AS ${type}2 (TYPE ${type})`,
+    );
+    await cluster.query(`INSERT INTO ${type}2.${server.schema}.${table} VALUES (${text})`);
     expect(await cluster.rows(`SELECT * FROM ${type}2.${server.schema}.${table}`)).toEqual([
       [text],
     ]);
