@@ -29,6 +29,8 @@ import { type Request, statementContext } from './statement-context.ts';
 import { NO_RESULT, textResult } from './text-result.ts';
 import { watchResult } from './watch-result.ts';
 
+type StatementOf<Kind> = Extract<Request['statement'], { kind: Kind }>;
+
 interface SessionState {
   readonly id: number;
   readonly settings: Settings;
@@ -111,7 +113,6 @@ export class SessionStatements {
   private async dispatch(request: Request, sql: string): Promise<StatementResult> {
     const { statement, signal, client } = request;
     const { transactions, cursors } = this.session;
-    const { secrets } = this.services;
     if (statement.kind !== 'transaction' && statement.kind !== 'empty') transactions.checkUsable();
     switch (statement.kind) {
       case 'transaction':
@@ -126,11 +127,7 @@ export class SessionStatements {
         return this.show(statement.name);
       case 'createSecret':
       case 'dropSecret':
-        await transactions.run(async (transaction) => {
-          this.context(request, transaction).rights.checkAdministrator('change secrets');
-          if (statement.kind === 'createSecret') secrets.create(statement, transaction);
-          else secrets.drop(statement, transaction);
-        }, signal);
+        await this.changeSecret(statement, request);
         return NO_RESULT;
       case 'setRole':
         await transactions.peek(async ({ authority }) =>
@@ -146,16 +143,7 @@ export class SessionStatements {
         await this.discard(statement.target, request);
         return NO_RESULT;
       case 'declareCursor':
-        await cursors.declare(statement, transactions.isInBlock, signal, (own) => {
-          // Each FETCH has the timeout to itself.
-          const running = this.begin(sql, own, 0);
-          running.record.type = queryType(statement.query);
-          running.recorder.clock.enter('other');
-          const inner = { ...request, signal: running.signal, running };
-          const work = running.follow(this.runInTransaction(statement.query, inner), () => {});
-          const format = this.session.settings.get(SETTINGS.enableProfiling);
-          return showingProfile(work, running, { format, client: request.client, isCursor: true });
-        });
+        await this.declareCursor(statement, request, sql);
         return NO_RESULT;
       case 'fetch':
       case 'move': {
@@ -208,6 +196,36 @@ export class SessionStatements {
       signal,
       { readsOnlyFiles },
     );
+  }
+
+  private async declareCursor(
+    statement: StatementOf<'declareCursor'>,
+    request: Request,
+    sql: string,
+  ): Promise<void> {
+    const { transactions, cursors } = this.session;
+    await cursors.declare(statement, transactions.isInBlock, request.signal, (own) => {
+      // Each FETCH has the timeout to itself.
+      const running = this.begin(sql, own, 0);
+      running.record.type = queryType(statement.query);
+      running.recorder.clock.enter('other');
+      const inner = { ...request, signal: running.signal, running };
+      const work = running.follow(this.runInTransaction(statement.query, inner), () => {});
+      const format = this.session.settings.get(SETTINGS.enableProfiling);
+      return showingProfile(work, running, { format, client: request.client, isCursor: true });
+    });
+  }
+
+  private async changeSecret(
+    statement: StatementOf<'createSecret' | 'dropSecret'>,
+    request: Request,
+  ): Promise<void> {
+    const { secrets } = this.services;
+    await this.session.transactions.run(async (transaction) => {
+      this.context(request, transaction).rights.checkAdministrator('change secrets');
+      if (statement.kind === 'createSecret') secrets.create(statement, transaction);
+      else secrets.drop(statement, transaction);
+    }, request.signal);
   }
 
   private async prepare(syntax: Prepare, request: Request, sql: string): Promise<void> {

@@ -43,59 +43,22 @@ interface Surroundings extends Omit<Services, 'secrets'> {
 
 export function statementContext(request: Request, around: Surroundings): StatementContext {
   const { references, parameters, signal } = request;
-  const { cluster, compiler, files, settings, transaction } = around;
+  const { acting, cluster, compiler, files, logins, plans, settings, transaction } = around;
   const secrets = [...around.secrets];
-  const { acting, logins, plans } = around;
   const rights = new Rights(transaction.authority, acting.current);
-  const sessionUser = rights.of(acting.session).user.name;
   const ids = new Ids();
   const access = { secrets, signal, counters: {} };
   const readers = new FileReaders(access, transaction.home.root);
-  const searchPath = settings.get(SETTINGS.searchPath);
-  const names = new Names(transaction, searchPath, rights);
+  const names = new Names(transaction, settings.get(SETTINGS.searchPath), rights);
   const useCache = settings.get(SETTINGS.footerCache);
   // The last secret is the warehouse's own, and stays so.
   const lend = (secret: Secret) => secrets.splice(-1, 0, secret);
   const attached = { signal, access, files, useCache, lend };
   const attachedTables = new AttachedTables(around.attachments, transaction, attached);
+  const lookups = { rights, names, ids, readers, attachedTables };
+  const bindContext = bindContexts(request, around, lookups);
 
-  const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
-  const nowMs = Date.now();
   const clock = request.running?.recorder.clock;
-
-  // A view may itself read the system table that lists views' columns, so that goes one level deep.
-  const bindContext = async (
-    wanted: readonly TableReference[],
-    purpose: 'run' | 'bind' | 'list',
-  ): Promise<BindContext> => {
-    const inner = { bindContext: (each: readonly TableReference[]) => bindContext(each, 'list') };
-    const catalog = await fetchCatalog(wanted, {
-      transaction,
-      // Anyone may list the columns of any view.
-      names: purpose === 'list' ? new Names(transaction, searchPath) : names,
-      isOnlyBound: purpose !== 'run',
-      parameters,
-      nowMs,
-      rights,
-      sessionUser,
-      sessionId: around.sessionId,
-      settings,
-      postgres: new PostgresCatalog(transaction.authority, names, rights),
-      // A view that is bound only to list its columns must not get to call set_config.
-      settingValues: settingValues(around, isQueryRun && purpose !== 'list'),
-      workload: around.workload,
-      cluster,
-      compiler,
-      files,
-      attachedTables,
-      statement: request.statement,
-      record: request.running?.record,
-      open: (request, reader) =>
-        files.open({ ...request, useCache, access: readers.accessOf(reader) }),
-      viewColumns: async (view) => (purpose === 'list' ? [] : viewColumns(view, inner)),
-    });
-    return { catalog, ids, parameters };
-  };
   const timedBindContext = async (wanted = references, isOnlyBound = request.isOnlyBound) => {
     clock?.enter('metadata');
     const context = await bindContext(wanted, isOnlyBound ? 'bind' : 'run');
@@ -147,6 +110,57 @@ export function statementContext(request: Request, around: Surroundings): Statem
       return plans.plan(syntax, context, optimizerOptions(around), make);
     },
   };
+}
+
+interface Lookups extends Pick<StatementContext, 'rights' | 'names' | 'ids' | 'attachedTables'> {
+  readonly readers: FileReaders;
+}
+
+/** Gives the function that fetches what some names mean. All its calls share one moment as now. */
+function bindContexts(request: Request, around: Surroundings, lookups: Lookups) {
+  const { parameters } = request;
+  const { acting, cluster, compiler, files, settings, transaction } = around;
+  const { rights, names, ids, readers, attachedTables } = lookups;
+  const sessionUser = rights.of(acting.session).user.name;
+  const searchPath = settings.get(SETTINGS.searchPath);
+  const useCache = settings.get(SETTINGS.footerCache);
+  const isQueryRun = request.statement.kind === 'query' && request.running !== undefined;
+  const nowMs = Date.now();
+
+  // A view may itself read the system table that lists views' columns, so that goes one level deep.
+  const bindContext = async (
+    wanted: readonly TableReference[],
+    purpose: 'run' | 'bind' | 'list',
+  ): Promise<BindContext> => {
+    const inner = { bindContext: (each: readonly TableReference[]) => bindContext(each, 'list') };
+    const catalog = await fetchCatalog(wanted, {
+      transaction,
+      // Anyone may list the columns of any view.
+      names: purpose === 'list' ? new Names(transaction, searchPath) : names,
+      isOnlyBound: purpose !== 'run',
+      parameters,
+      nowMs,
+      rights,
+      sessionUser,
+      sessionId: around.sessionId,
+      settings,
+      postgres: new PostgresCatalog(transaction.authority, names, rights),
+      // A view that is bound only to list its columns must not get to call set_config.
+      settingValues: settingValues(around, isQueryRun && purpose !== 'list'),
+      workload: around.workload,
+      cluster,
+      compiler,
+      files,
+      attachedTables,
+      statement: request.statement,
+      record: request.running?.record,
+      open: (request, reader) =>
+        files.open({ ...request, useCache, access: readers.accessOf(reader) }),
+      viewColumns: async (view) => (purpose === 'list' ? [] : viewColumns(view, inner)),
+    });
+    return { catalog, ids, parameters };
+  };
+  return bindContext;
 }
 
 function optimizerOptions({ cluster, settings }: Surroundings) {
