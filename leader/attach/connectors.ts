@@ -1,5 +1,4 @@
 import type { AttachmentType } from '../catalog/objects.ts';
-import { unsupported } from '../sql/errors.ts';
 import type { AttachedCatalog, Attachment } from './attached-catalog.ts';
 
 interface Connector {
@@ -8,14 +7,13 @@ interface Connector {
 }
 
 /** Each is loaded when it is first used. */
-const CONNECTORS: Partial<Record<AttachmentType, () => Promise<Connector>>> = {
+const CONNECTORS: Record<AttachmentType, () => Promise<Connector>> = {
   postgres: () => import('./database/database-catalog.ts'),
   mysql: () => import('./database/database-catalog.ts'),
   iceberg: () => import('./iceberg/rest-catalog.ts'),
 };
 
 export async function connect(attachment: Attachment): Promise<AttachedCatalog> {
-  const load = CONNECTORS[attachment.type];
-  if (!load) throw unsupported(`an attachment of type ${attachment.type}`, 0);
-  return (await load()).connect(attachment);
+  const connector = await CONNECTORS[attachment.type]();
+  return connector.connect(attachment);
 }

@@ -1,8 +1,7 @@
 // What CREATE SECRET and ATTACH say of where an attachment is, and of how to log in there.
 
 import { ATTACHMENT_TYPES, type AttachmentType } from '../catalog/objects.ts';
-import { SecretOptions, typeOption } from '../secrets/secret-options.ts';
-import type { CreateSecret } from '../sql/ast.ts';
+import { type NamedOptions, SecretOptions, typeOption } from '../secrets/secret-options.ts';
 import type { Attach } from '../sql/ast-attach.ts';
 import type { Attachment } from './attached-catalog.ts';
 
@@ -62,7 +61,7 @@ const SCHEME = /^\s*(postgres|mysql)(?:ql)?:/i;
 export type Login = Pick<Attachment, 'type' | 'options'>;
 
 /** Undefined if the secret is one for S3. */
-export function defineLogin(statement: Pick<CreateSecret, 'name' | 'options'>): Login | undefined {
+export function defineLogin(statement: NamedOptions): Login | undefined {
   const type = typeOption(statement).choice('TYPE', 's3', ...ATTACHMENT_TYPES);
   if (!type || type === 's3') return undefined;
   const given = optionsOf(statement, ['TYPE', ...OPTIONS[type]], `a secret for ${type}`);
@@ -90,7 +89,7 @@ export function defineAttachment(statement: Attach): Attachment & { readonly sec
 }
 
 function optionsOf(
-  statement: Pick<CreateSecret, 'name' | 'options'>,
+  statement: NamedOptions,
   known: readonly string[],
   owner: string,
 ): SecretOptions<string> {

@@ -75,7 +75,7 @@ export function decodePoint(bytes: Uint8Array, path: string): RestorePoint {
 
 const lineOf = (content: object) => Buffer.from(`${JSON.stringify(content)}\n`);
 
-export const sha256Of = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex');
+const sha256Of = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex');
 
 function withHeader(lines: readonly Uint8Array[]): Uint8Array {
   const body = Buffer.concat(lines);

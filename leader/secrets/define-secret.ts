@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { parseEndpoint, REGION_NAME, SCHEME } from '../../shared/storage/s3/address.ts';
 import type { Secret } from '../../shared/storage/secret.ts';
-import type { CreateSecret } from '../sql/ast.ts';
 import { placed } from '../sql/errors.ts';
-import { SecretOptions } from './secret-options.ts';
+import { type NamedOptions, SecretOptions } from './secret-options.ts';
 
 const OPTIONS = [
   'TYPE',
@@ -19,8 +18,6 @@ const OPTIONS = [
   'SCOPE',
 ] as const;
 type Option = (typeof OPTIONS)[number];
-
-type Statement = Pick<CreateSecret, 'name' | 'options'>;
 
 const VISIBLE_ASCII = /^[!-~]*$/;
 
@@ -44,7 +41,7 @@ function keysOf(options: SecretOptions<Option>, fallback: Secret['keys']): Secre
 }
 
 /** What the statement leaves out is as in `defaults`. */
-export function defineSecret(statement: Statement, defaults: Secret): Secret {
+export function defineSecret(statement: NamedOptions, defaults: Secret): Secret {
   const options = new SecretOptions(statement, OPTIONS, 'a secret');
   if (!options.choice('TYPE', 's3')) throw options.fault('TYPE', 'is missing: write TYPE s3');
   const scopes = options.texts('SCOPE') ?? [SCHEME];

@@ -4,7 +4,8 @@ import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { didYouMean } from '../../shared/errors/suggest.ts';
 import type { CreateSecret, SecretOption } from '../sql/ast.ts';
 
-type Statement = Pick<CreateSecret, 'name' | 'options'>;
+/** What CREATE SECRET and ATTACH have in common. */
+export type NamedOptions = Pick<CreateSecret, 'name' | 'options'>;
 
 function invalid(message: string, offset: number, hint?: string): ShoalError {
   return new ShoalError('invalidParameterValue', message, { offset, hint });
@@ -15,7 +16,7 @@ export class SecretOptions<Option extends string> {
   private readonly given = new Map<Option, SecretOption>();
 
   constructor(
-    private readonly statement: Statement,
+    private readonly statement: NamedOptions,
     known: readonly Option[],
     owner: string,
   ) {
@@ -72,7 +73,7 @@ export class SecretOptions<Option extends string> {
 }
 
 /** TYPE alone, since it decides which other options there are. */
-export function typeOption(statement: Statement): SecretOptions<'TYPE'> {
+export function typeOption(statement: NamedOptions): SecretOptions<'TYPE'> {
   const options = statement.options.filter(({ name }) => name.text.toUpperCase() === 'TYPE');
   return new SecretOptions({ ...statement, options }, ['TYPE'], 'any statement');
 }

@@ -8,6 +8,7 @@ import type { CatalogView, Transaction } from '../catalog/transaction.ts';
 import type { CreateSecret, Name } from '../sql/ast.ts';
 import { defineSecret } from './define-secret.ts';
 import type { Seal } from './seal.ts';
+import type { NamedOptions } from './secret-options.ts';
 
 /** What is sealed: the options as given, so that what they leave out follows the environment. */
 type Options = readonly (readonly [name: string, values: readonly string[]])[];
@@ -70,7 +71,7 @@ export class Secrets {
     return [...catalog.all('secret').map(({ name }) => name), ...this.temporary.keys()];
   }
 
-  private define(statement: Pick<CreateSecret, 'name' | 'options'>): Secret | Login {
+  private define(statement: NamedOptions): Secret | Login {
     return defineLogin(statement) ?? defineSecret(statement, this.ambient);
   }
 

@@ -1,3 +1,4 @@
+import { messageOf } from '../errors/message-of.ts';
 import { CONDITIONS, type Condition, ShoalError } from '../errors/shoal-error.ts';
 import type { Refusal } from './driver.ts';
 import type { RemoteAddress, RemoteColumn } from './remote.ts';
@@ -30,6 +31,5 @@ export function columnError(
 
 /** Where a name has several addresses, Node's error has no message of its own. */
 export function reasonOf(error: unknown): string {
-  if (error instanceof AggregateError) return reasonOf(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof AggregateError ? reasonOf(error.errors[0]) : messageOf(error);
 }

@@ -1,5 +1,6 @@
 // The routes of Iceberg's REST catalog protocol.
 
+import { messageOf } from '../../../shared/errors/message-of.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import { Part } from '../../../shared/formats/iceberg/document.ts';
 import { stringifyJson } from '../../../shared/formats/iceberg/exact-json.ts';
@@ -216,7 +217,7 @@ export class RestClient {
       return read?.(reply.json ?? new Part(undefined, 'its reply'));
     } catch (error) {
       const condition = error instanceof ShoalError ? error.condition : 'protocolViolation';
-      const fault = error instanceof Error ? error.message : String(error);
+      const fault = messageOf(error);
       const purpose = { ...call, conditions: { [reply.status]: condition } };
       throw new Refusal(name, purpose, { status: reply.status, fault }, hidden);
     }
