@@ -1,8 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Oracle } from '../harness/duckdb.ts';
 import { quoteText } from '../harness/lake.ts';
-import type { Minio } from '../harness/minio.ts';
 
 export const FILES = resolve('.cache/s3/files');
 export const OBJECTS = resolve('.cache/s3/minio');
@@ -36,12 +35,4 @@ export async function generateFiles(oracle: Oracle): Promise<void> {
     await copy(votes(file * SMALL_FILE_ROWS, SMALL_FILE_ROWS), `part-${1000 + file}.parquet`);
   }
   renameSync(partial, FILES);
-}
-
-export async function uploadFiles(minio: Minio, bucket: string): Promise<void> {
-  await minio.createBucket(bucket);
-  for (const name of readdirSync(FILES)) {
-    const path = `${bucket}/${name}`;
-    if (!(await minio.has(path))) await minio.put(path, readFileSync(join(FILES, name)));
-  }
 }

@@ -6,10 +6,10 @@ import { checkFor } from '../harness/answer.ts';
 import { startCluster, type TestCluster } from '../harness/cluster.ts';
 import { type Oracle, openOracle } from '../harness/duckdb.ts';
 import { quoteText } from '../harness/lake.ts';
-import { createSecret, startMinio } from '../harness/minio.ts';
+import { createSecret, startMinio, uploadFolder } from '../harness/minio.ts';
 import { startProxy, type TestProxy } from '../harness/proxy.ts';
 import { median, table, target } from './report.ts';
-import { FILES, generateFiles, OBJECTS, ROW_GROUPS, SMALL_FILES, uploadFiles } from './s3-data.ts';
+import { FILES, generateFiles, OBJECTS, ROW_GROUPS, SMALL_FILES } from './s3-data.ts';
 
 const DELAY_MS = 30;
 const RUNS = 3;
@@ -110,7 +110,7 @@ export async function benchS3(): Promise<string> {
   await generateFiles(oracle);
   mkdirSync(OBJECTS, { recursive: true });
   const minio = await startMinio({ dataDir: OBJECTS });
-  await uploadFiles(minio, BUCKET);
+  await uploadFolder(minio, BUCKET, FILES);
   const proxy = await startProxy(minio.port, { delayMs: DELAY_MS });
   const env = { SHOAL_CHECK_PLANS: undefined };
   const cluster = await startCluster({ nodes: 1, slices: 2, env });

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AwsClient } from 'aws4fetch';
 import { tempDir } from './temp.ts';
@@ -98,4 +98,13 @@ export async function startMinio({ dataDir = tempDir(), env = {} } = {}) {
       await exited;
     },
   };
+}
+
+/** Makes a bucket of a folder's files. Those that an earlier run has put there are left as they are. */
+export async function uploadFolder(minio: Minio, bucket: string, folder: string): Promise<void> {
+  await minio.createBucket(bucket);
+  for (const name of readdirSync(folder)) {
+    const path = `${bucket}/${name}`;
+    if (!(await minio.has(path))) await minio.put(path, readFileSync(join(folder, name)));
+  }
 }

@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { condaPython } from '../../harness/conda.ts';
-import type { Minio } from '../../harness/minio.ts';
 
 const ROWS = 20_000_000;
 export const FILES = resolve(`.cache/needle/${ROWS}`);
@@ -18,12 +17,4 @@ export function generateFiles(): void {
   mkdirSync(partial, { recursive: true });
   execFileSync(python, ['test/bench/needle/generate.py', `${ROWS}`, partial]);
   renameSync(partial, FILES);
-}
-
-export async function uploadFiles(minio: Minio, bucket: string): Promise<void> {
-  await minio.createBucket(bucket);
-  for (const name of readdirSync(FILES)) {
-    const path = `${bucket}/${name}`;
-    if (!(await minio.has(path))) await minio.put(path, readFileSync(join(FILES, name)));
-  }
 }

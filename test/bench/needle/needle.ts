@@ -4,10 +4,10 @@ import { startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { bytesReadBy } from '../../harness/disk-reads.ts';
 import { type Oracle, openOracle } from '../../harness/duckdb.ts';
 import { quoteText } from '../../harness/lake.ts';
-import { createSecret, startMinio } from '../../harness/minio.ts';
+import { createSecret, startMinio, uploadFolder } from '../../harness/minio.ts';
 import { startProxy, type TestProxy } from '../../harness/proxy.ts';
 import { median, table, target } from '../report.ts';
-import { FILES, generateFiles, OBJECTS, uploadFiles } from './data.ts';
+import { FILES, generateFiles, OBJECTS } from './data.ts';
 
 const DELAY_MS = 30;
 const RUNS = 3;
@@ -126,7 +126,7 @@ export async function benchNeedle(): Promise<string> {
   const minio = await startMinio({ dataDir: OBJECTS });
   const proxy = await startProxy(minio.port, { delayMs: DELAY_MS });
   try {
-    await uploadFiles(minio, BUCKET);
+    await uploadFolder(minio, BUCKET, FILES);
     return await report({ oracle, proxy });
   } finally {
     await proxy.stop();

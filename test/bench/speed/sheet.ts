@@ -36,7 +36,7 @@ export function besideColumns(result: Result | undefined, peer: Result): Column[
   return [secondRuns(result), [`${result.contender.name} ×`, secondRatios(result, peer), 2]];
 }
 
-export const GEOMETRIC_MEAN = { name: 'Geometric mean', of: geometricMean };
+const GEOMETRIC_MEAN = { name: 'Geometric mean', of: geometricMean };
 export const MEAN = {
   name: 'Mean',
   of: (values: readonly number[]) => sum(values) / values.length,
