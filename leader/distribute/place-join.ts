@@ -105,7 +105,8 @@ function saveBuildSide(
   return saveInput({ ...input, side, keys: purpose ? input.keys : [] }, context, (keyed, keys) => {
     const saved = save(keyed, part, isLarge ? keys.map(({ id }) => id) : [], context.ids);
     const own: Save = { ...saved, purpose, everywhere: everywhere === 'right' };
-    return context.twins.share(join, keys, own);
+    // Its scan may stop at the first row, so its table can serve no other join.
+    return asksForAnyRow(join) ? own : context.twins.share(join, keys, own);
   });
 }
 

@@ -190,6 +190,14 @@ describe.each(['postgres', 'mysql'] as const)('%s', (type) => {
     expect(await fetching(sql)).toEqual({ rows, fetched });
   });
 
+  test('the one row of an EXISTS does not stand for a join of the same rows', async () => {
+    const three = '(SELECT 1 FROM people WHERE id IN (1, 2, 3))';
+    const tested = `SELECT count(*) FROM wanted WHERE EXISTS ${three}`;
+    const joined = `SELECT count(*) FROM wanted, ${three} p`;
+    const { rows } = await fetching(`${tested} UNION ALL ${joined} ORDER BY 1`);
+    expect(rows).toEqual([['1000'], ['3000']]);
+  });
+
   test('EXPLAIN has the remote query, and the profile what was fetched', async () => {
     const sql = `SELECT name FROM ${name}.people WHERE id = 12345`;
     const query = {
