@@ -98,9 +98,11 @@ function namesOf(items: readonly Projection[], { columns }: Fingerprint): Named[
   ]);
 }
 
-function callKey({ column, name, args, filter }: AggregateCall, columns: Columns): string {
+function callKey(call: AggregateCall, columns: Columns): string {
+  const { column, name, args, distinct, filter } = call;
   const operands = args.map((arg) => keyOf(arg, columns));
-  return `${typeName(column.type)} call ${name}(${operands}) ${filter ? keyOf(filter, columns) : ''}`;
+  const test = filter ? keyOf(filter, columns) : '';
+  return `${typeName(column.type)} call ${name}(${distinct ? 'distinct ' : ''}${operands}) ${test}`;
 }
 
 function keyOf(expr: Expr, columns: Columns): string {
