@@ -99,7 +99,7 @@ addFlags(program.command('compute').description('join a compute node to a leader
 ]).action(async ({ leader, data, drainTimeout: drainTimeoutMs, ...options }, command) => {
   configureLog(logOptionsOf(command), 'node');
   const { addressOf } = await import('../client/address.ts');
-  const { runComputeCommand } = await import('../cluster/local-node.ts');
+  const { runComputeCommand } = await import('../cluster/compute-command.ts');
   const place = { dataDir: data, isDataGiven: command.getOptionValueSource('data') !== 'default' };
   await exit(
     await runComputeCommand({
