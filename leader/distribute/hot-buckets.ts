@@ -1,5 +1,5 @@
 import { BUCKETS } from '../../shared/task/routing.ts';
-import { opposite, type Side as SideName } from '../optimize/equalities.ts';
+import { opposite, SIDES, type Side as SideName } from '../optimize/equalities.ts';
 import type { Join } from '../plan/plan.ts';
 import type { DistributionContext } from './context.ts';
 import { bucketingOf, isBucketedBy, type JoinInput } from './join-inputs.ts';
@@ -13,8 +13,6 @@ const PART_OF_EVEN_NODE = 1 / 3;
 const MAX_HOT_BUCKETS = 8;
 /** Rows stay where they are if no node has more than this many times its share of them. */
 const MAX_UNEVENNESS = 1.25;
-
-const SIDES = ['left', 'right'] as const;
 
 const sum = (counts: readonly number[]) => counts.reduce((a, b) => a + b, 0);
 
@@ -62,7 +60,7 @@ export function hotBuckets(
   return [...new Set(overfull.map(({ bucket }) => bucket))]
     .flatMap((bucket): HotBucket[] => {
       const spread = rowsIn('left', bucket) >= rowsIn('right', bucket) ? 'left' : 'right';
-      if (!mayCopy(opposite(spread), join.type)) return [];
+      if (!mayCopy(opposite(spread), join)) return [];
       const lying = byNode(spread, bucket);
       const isDealt = !lying || Math.max(...lying) > (sum(lying) / lying.length) * MAX_UNEVENNESS;
       return [{ bucket, spread, rows: rowsIn(spread, bucket), isDealt }];

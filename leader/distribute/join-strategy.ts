@@ -1,32 +1,19 @@
-import type { Join, JoinKind } from '../plan/plan.ts';
+import type { Join } from '../plan/plan.ts';
 import type { DistributionContext } from './context.ts';
 import { type Distkey, keysLainBy, sameFunction } from './partitioning.ts';
-import type { JoinDistribution } from './physical-plan.ts';
+import { flagsProbes, type JoinDistribution, tracksMatches } from './physical-plan.ts';
 import { replicated } from './replicate.ts';
 import type { Side } from './side.ts';
 
 /** Adding a row to a hash table costs about as much as sending this many bytes. */
 const BUILD_ROW_BYTES = 24;
 
-/** A copy of these build sides on each node would have its rows output by each. */
-const OUTPUTS_BUILD_ROWS: ReadonlySet<JoinKind> = new Set([
-  'right',
-  'full',
-  'rightSemi',
-  'rightAnti',
-]);
-
-/** These output a probe row only with a match, so each node may have a copy of that side. */
-const OUTPUTS_MATCHES_ONLY: ReadonlySet<JoinKind> = new Set([
-  'inner',
-  'right',
-  'rightSemi',
-  'rightAnti',
-]);
-
-/** Whether every node may have all of one side's rows, while each row of the other is on one. */
-export function mayCopy(side: 'left' | 'right', type: JoinKind): boolean {
-  return side === 'left' ? OUTPUTS_MATCHES_ONLY.has(type) : !OUTPUTS_BUILD_ROWS.has(type);
+/**
+ * Whether every node may have all of one side's rows, while each row of the other is on one. A side
+ * whose rows are output by their flags may not be copied: each node would flag and output its copy.
+ */
+export function mayCopy(side: 'left' | 'right', join: Join): boolean {
+  return side === 'left' ? !flagsProbes(join) : !tracksMatches(join);
 }
 
 /** Whether a hash join's build side is more than one node should have to hold at once. */
@@ -57,10 +44,10 @@ export function chooseStrategy(
   context: DistributionContext,
 ): Strategy {
   const { nodeCount, estimator } = context;
-  if (mayCopy('right', join.type) && replicated(right.plan)) {
+  if (mayCopy('right', join) && replicated(right.plan)) {
     return { distribution: 'DS_DIST_ALL_NONE', on: [], everywhere: 'right' };
   }
-  if (mayCopy('left', join.type) && replicated(left.plan)) {
+  if (mayCopy('left', join) && replicated(left.plan)) {
     return { distribution: 'DS_DIST_ALL_NONE', on: [], everywhere: 'left' };
   }
   if (nodeCount === 1) return { distribution: 'DS_DIST_NONE', on: [] };
@@ -74,7 +61,7 @@ export function chooseStrategy(
   const leftBytes = left.plan.rows * estimator.rowBytes(join.left);
   const rightBytes = right.plan.rows * estimator.rowBytes(join.right);
   const options: (Strategy & { cost: number })[] = [];
-  if (mayCopy('right', join.type) && !outgrowsNode(join, right, context)) {
+  if (mayCopy('right', join) && !outgrowsNode(join, right, context)) {
     const copies = (rightBytes + right.plan.rows * BUILD_ROW_BYTES) * (nodeCount - 1);
     const cost = join.keys.length > 0 ? copies : 0;
     options.push({ distribution: 'DS_BCAST_INNER', on: [], cost });

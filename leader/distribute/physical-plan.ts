@@ -291,7 +291,7 @@ export function hasNullRow({ type }: Pick<JoinNode, 'type'>): boolean {
 }
 
 /** Whether what becomes of a probing row depends on all of the table, and not on each match alone. */
-export function flagsProbes({ type }: JoinNode): boolean {
+export function flagsProbes({ type }: Pick<JoinNode, 'type'>): boolean {
   return type !== 'inner' && type !== 'right' && type !== 'rightSemi' && type !== 'rightAnti';
 }
 

@@ -1,7 +1,8 @@
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
-import { windowOperands } from '../../shared/task/window-spec.ts';
+import { windowInputs } from '../optimize/scope.ts';
+import { gathersFor, sortsFor } from '../optimize/window-order.ts';
 import type { ColumnId } from '../plan/expr.ts';
-import type { OrderKey, Window } from '../plan/plan.ts';
+import type { Window } from '../plan/plan.ts';
 import type { DistributionContext } from './context.ts';
 import { ANYWHERE } from './partitioning.ts';
 import { type ReadNode, unstack, type WindowNode } from './physical-plan.ts';
@@ -13,21 +14,17 @@ export function placeWindow(
   needed: ReadonlySet<ColumnId>,
   context: DistributionContext,
 ): Side {
-  const { partitionBy, orderBy, calls } = window;
+  const { calls, top } = window;
   calls.forEach(checkFrame);
-  const own = [
-    ...partitionBy,
-    ...orderBy.map((key) => key.column),
-    ...calls.flatMap(windowOperands),
-  ];
-  const below = context.place(window.input, new Set([...needed, ...own]));
+  const below = context.place(window.input, new Set([...needed, ...windowInputs(window)]));
   const input = stackable(below, window) ?? repartitioned(below, window, context);
   const plan: WindowNode = {
     ...window,
     site: 'nodes',
     rows: context.estimator.rows(window),
     input: input.plan,
-    isSorted: input.plan.kind === 'window' && sharesSort(window, input.plan),
+    // A Top-N drops its surplus as it sorts.
+    isSorted: top === undefined && input.plan.kind === 'window' && sortsFor(input.plan, window),
   };
   const side = { ...input, plan, columns: [...input.columns, ...calls.map((call) => call.column)] };
   context.checkpoints.push({ plan: window, save: unstack(plan).read.save, side, holds: 'work' });
@@ -45,15 +42,10 @@ function checkFrame(call: Window['calls'][number]): void {
 type WindowInput = Side & { readonly plan: ReadNode | WindowNode };
 
 /** The window below, if its buckets hold whole partitions of this one, and as many slices can work. */
-function stackable(side: Side, { partitionBy }: Window): WindowInput | undefined {
+function stackable(side: Side, window: Window): WindowInput | undefined {
   const { plan } = side;
   if (plan.kind !== 'window') return undefined;
-  const bucketedBy = unstack(plan).read.save.partitionBy;
-  const fits =
-    bucketedBy.length > 0
-      ? bucketedBy.every((id) => partitionBy.includes(id))
-      : partitionBy.length === 0;
-  return fits ? { ...side, plan } : undefined;
+  return gathersFor(unstack(plan).read.save, window) ? { ...side, plan } : undefined;
 }
 
 function repartitioned(side: Side, window: Window, context: DistributionContext): WindowInput {
@@ -69,20 +61,4 @@ function repartitioned(side: Side, window: Window, context: DistributionContext)
   const saved = save(side, stays ? 'local' : 'buckets', partitionBy, context.ids);
   const partitioning = stays ? side.partitioning : { keys: partitionBy.map((id) => [id]) };
   return read({ ...saved, readBy }, partitioning, true);
-}
-
-function sharesSort({ partitionBy, orderBy, top }: Window, below: WindowNode): boolean {
-  const samePartitions =
-    partitionBy.every((id) => below.partitionBy.includes(id)) &&
-    below.partitionBy.every((id) => partitionBy.includes(id));
-  const isAt = (key: OrderKey, at: number) => {
-    const other = below.orderBy.at(at);
-    return (
-      key.column === other?.column &&
-      key.descending === other.descending &&
-      key.nullsFirst === other.nullsFirst
-    );
-  };
-  // A Top-N drops its surplus as it sorts.
-  return top === undefined && samePartitions && orderBy.every(isAt);
 }

@@ -1,5 +1,5 @@
 import type { BufferRead } from '../../shared/task/stream-task.ts';
-import { columnRef } from '../plan/build-expr.ts';
+import { isPassThrough, passThrough } from '../plan/build-expr.ts';
 import type { Column, ColumnId, Expr } from '../plan/expr.ts';
 import type { Ids, OrderKey, Projection } from '../plan/plan.ts';
 import { ANYWHERE, type Distkey, type Partitioning } from './partitioning.ts';
@@ -70,7 +70,7 @@ export function onLeader(side: Side, order: readonly OrderKey[] = [], limit?: nu
 
 /** Adds the items as columns. A column that only renames a partitioning key is that key too. */
 export function project(side: Side, items: readonly Projection[]): Side {
-  const added = items.filter(({ column, expr }) => expr.kind !== 'column' || expr.id !== column.id);
+  const added = items.filter((item) => !isPassThrough(item));
   if (added.length === 0) return side;
   const { site, rows } = side.plan;
   const keys = side.partitioning.keys.map((equal) => [...equal, ...copiesOf(equal, added)]);
@@ -95,9 +95,7 @@ export function withColumns(
 ): { side: Side; columns: Column[] } {
   const items = exprs.map((expr): Projection => {
     const plain = expr.kind === 'column' && side.columns.find((column) => column.id === expr.id);
-    return plain
-      ? { column: plain, expr: columnRef(plain) }
-      : { column: ids.column('key', expr.type), expr };
+    return plain ? passThrough(plain) : { column: ids.column('key', expr.type), expr };
   });
   return { side: project(side, items), columns: items.map((item) => item.column) };
 }

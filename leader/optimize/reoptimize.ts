@@ -1,3 +1,4 @@
+import { isPassThrough } from '../plan/build-expr.ts';
 import type { Ids, Plan, Query } from '../plan/plan.ts';
 import { filter } from './build-plan.ts';
 import type { Estimator } from './estimate.ts';
@@ -46,8 +47,6 @@ function loosen(plan: Plan): Plan {
 }
 
 function withAllColumns(plan: Plan): Plan {
-  const onlyNarrows =
-    plan.kind === 'project' &&
-    plan.items.every(({ column, expr }) => expr.kind === 'column' && expr.id === column.id);
+  const onlyNarrows = plan.kind === 'project' && plan.items.every(isPassThrough);
   return onlyNarrows ? withAllColumns(plan.input) : plan;
 }

@@ -18,6 +18,10 @@ export function passThrough(column: Column): Projection {
   return { column, expr: columnRef(column) };
 }
 
+export function isPassThrough({ column, expr }: Projection): boolean {
+  return expr.kind === 'column' && expr.id === column.id;
+}
+
 /** The operands must be alike already. */
 export function compare(op: Comparison, left: Expr, right: Expr): Expr {
   return { kind: 'compare', op, left, right, type: BOOLEAN };

@@ -12,10 +12,7 @@ function hashOf(name: string): number {
  * Rendezvous hashing with a cap on load: a split goes to the node that ranks it highest among those
  * below a fair share. Work is even, and a split mostly returns to the node that has it cached.
  */
-export function assignSplits(
-  splits: readonly Split[],
-  nodes: readonly string[],
-): (readonly Split[])[] {
+function assignSplits(splits: readonly Split[], nodes: readonly string[]): (readonly Split[])[] {
   if (nodes.length === 1) return [splits];
   const weightOf = (split: Split) => Math.max(split.weight, 1);
   const fairShare = splits.reduce((sum, split) => sum + weightOf(split), 0) / nodes.length;

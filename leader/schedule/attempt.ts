@@ -8,7 +8,7 @@ import type { Written } from '../../shared/task/write-spec.ts';
 import type { CompiledSegment } from '../compile/compiler.ts';
 import type { Sink } from '../distribute/segments.ts';
 import { type DealtStream, dealStream } from './deal-stream.ts';
-import type { PreparedSegment, PreparedStream } from './prepare-segments.ts';
+import type { PreparedSegment } from './prepare-segments.ts';
 import type { QueryRun } from './query-run.ts';
 import { ReturnedRows } from './returned-rows.ts';
 
@@ -17,7 +17,7 @@ export class Rerun extends Error {}
 
 /** One try at running a stream on the nodes. The first node that fails stops the others. */
 export class Attempt {
-  readonly prepared: PreparedStream;
+  readonly prepared: DealtStream;
   readonly stream: number;
   /** By node. */
   readonly returned: readonly ReturnedRows[];
@@ -39,7 +39,7 @@ export class Attempt {
     this.returned = tasks.map(() => new ReturnedRows());
     this.reports = tasks.map((task) => this.send(task, code));
     run.clock.enter('execute');
-    run.profile.expect(this.addToProfile(prepared));
+    run.profile.expect(this.addToProfile());
   }
 
   static async start(run: QueryRun, sinks: readonly Sink[]): Promise<Attempt> {
@@ -117,7 +117,8 @@ export class Attempt {
   }
 
   /** However the stream ends, and whether or not anyone waits for it. A rerun counts for a miss. */
-  private async addToProfile({ tasks }: DealtStream): Promise<void> {
+  private async addToProfile(): Promise<void> {
+    const { tasks } = this.prepared;
     const { profile } = this.run;
     const [stream, sentAt] = [profile.streams.length - 1, performance.now()];
     const all = await Promise.all(this.reports);

@@ -6,8 +6,6 @@ import { leaderRows, runSaves } from './leader-rows.ts';
 import type { ExecutionContext, QueryRun } from './query-run.ts';
 import { Reruns } from './reruns.ts';
 
-export type { ExecutionContext };
-
 const columnsOf = remembered(({ output }: Query) =>
   output.map(({ name, type }) => ({ name, type })),
 );

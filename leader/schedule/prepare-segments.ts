@@ -189,15 +189,20 @@ export function planScan(
   return scan.source.planScan({
     columns,
     filters: scan.filters.filter((each) => each.kind !== 'keyFilter'),
-    keyed: scan.filters.flatMap((test) =>
-      test.kind === 'keyFilter' && test.value.kind === 'column'
-        ? positionOf(scan.columns, test.value.id)
-        : [],
-    ),
+    keyed: keyTestsOf(scan).map(({ column }) => column),
     top,
     first: scan.first,
     mustNotMiss,
   });
+}
+
+/** The key filters that test a bare column of the scan, each with that column's place. */
+function keyTestsOf({ filters, columns }: ScanNode): { filter: number; column: number }[] {
+  return filters.flatMap((test) =>
+    test.kind === 'keyFilter' && test.value.kind === 'column'
+      ? { filter: test.filter, column: positionOf(columns, test.value.id) }
+      : [],
+  );
 }
 
 function sourceSpecOf(
@@ -209,14 +214,10 @@ function sourceSpecOf(
     case 'scan': {
       const hints = skipHintsOf(source, segment);
       const { spec: scan, counters } = planScan(source, scanFacts, hints.top, mustNotMiss);
-      const keyed = source.filters.flatMap((test) =>
-        test.kind === 'keyFilter' && test.value.kind === 'column'
-          ? {
-              filter: scope.keyFilter(test.filter),
-              column: positionOf(source.columns, test.value.id),
-            }
-          : [],
-      );
+      const keyed = keyTestsOf(source).map(({ filter, column }) => ({
+        filter: scope.keyFilter(filter),
+        column,
+      }));
       const { sink } = segment;
       const mayCut = !sink || (sink.kind !== 'write' && !streamsRows(sink));
       return { spec: { kind: 'scan', scan, keyed, hints, mayCut }, pruning: counters };

@@ -1,13 +1,11 @@
 import { PROFILING } from '../../shared/task/profiling.ts';
 import { addCounters, type Counters } from '../../shared/task/stream-report.ts';
 import type { CompiledSegment, CompiledStream } from '../compile/compiler.ts';
-import type { PhysicalPlan, Save } from '../distribute/physical-plan.ts';
+import type { Save } from '../distribute/physical-plan.ts';
 import type { Segment, SegmentStep, Sink } from '../distribute/segments.ts';
 import type { SliceProfile } from '../profile/document.ts';
 import type { QueryStatistics } from '../session/session.ts';
-import { type ReportedSegment, StepCounts } from './step-counts.ts';
-
-type Step = PhysicalPlan | Sink;
+import { type ReportedSegment, type Step, StepCounts } from './step-counts.ts';
 
 /** So many reports may wait to be added up. A recursion would pile them up without end. */
 const MAX_WAITING = 64;

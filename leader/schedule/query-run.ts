@@ -85,6 +85,8 @@ export class QueryRun {
   /** The nodes that it plans for, which on a cluster without any is a nominal one. */
   readonly sizes: readonly Pick<ComputeNode, 'address' | 'slices'>[];
   private readonly members: readonly ComputeNode[];
+  /** The smallest of their pools. */
+  private readonly nodeBytes: number;
   private uploads: StreamTask['uploads'] = [];
   private streamsSent = 0;
   private admitted: RunAccount | undefined;
@@ -99,18 +101,19 @@ export class QueryRun {
     this.context = context;
     this.signal = context.signal;
     this.members = [...context.cluster.nodes()];
+    this.nodeBytes = Math.min(...this.members.map((node) => node.memoryBytes));
     const nodes = this.members.length > 0 ? this.members : [NOMINAL_NODE];
     this.sizes = nodes;
     const { ids, settings, adapt } = context;
     const planner = new Planner(work, {
       nodeCount: nodes.length,
-      nodeBytes: Math.min(...this.members.map((node) => node.memoryBytes)),
+      nodeBytes: this.nodeBytes,
       maySkip: settings.useDataSkipping,
       ids,
       adapt,
     });
     this.state = new QueryState(planner, nodes);
-    this.staging = new Staging(ids, this.members);
+    this.staging = new Staging(ids, this.nodeBytes);
     recorder?.add(this);
   }
 
@@ -151,7 +154,7 @@ export class QueryRun {
   get memory(): { grantBytes: number; limitBytes: number; nodeBytes: number } | undefined {
     if (!this.admitted) return undefined;
     const { grantBytes, memoryBytes = Infinity } = this.admitted.limits;
-    const nodeBytes = Math.min(...this.members.map((node) => node.memoryBytes));
+    const { nodeBytes } = this;
     return { grantBytes, limitBytes: Math.min(memoryBytes, nodeBytes), nodeBytes };
   }
 

@@ -3,7 +3,6 @@ import { tableBytes } from '../../shared/runtime/build/table-size.ts';
 import type { QueryLimits } from '../../shared/task/query-limits.ts';
 import { BUCKETS } from '../../shared/task/routing.ts';
 import type { BufferReport } from '../../shared/task/stream-report.ts';
-import type { ComputeNode } from '../cluster/compute-node.ts';
 import {
   type JoinNode,
   type PhysicalPlan,
@@ -22,14 +21,12 @@ const UNGRANTED_SHARE = 1 / 8;
 
 /** Chooses the joins that run in passes, by the real sizes of their build sides. */
 export class Staging {
-  private readonly ids: Ids;
-  private readonly nodeBytes: number;
   private readonly refused = new Set<number>();
 
-  constructor(ids: Ids, nodes: readonly Pick<ComputeNode, 'memoryBytes'>[]) {
-    this.ids = ids;
-    this.nodeBytes = Math.min(...nodes.map((node) => node.memoryBytes));
-  }
+  constructor(
+    private readonly ids: Ids,
+    private readonly nodeBytes: number,
+  ) {}
 
   /** A node had no room for the table of this id. */
   refuse(table: number): void {

@@ -5,7 +5,7 @@ import type { Sink } from '../distribute/segments.ts';
 import { countScan } from './count-scan.ts';
 import type { PreparedSegment } from './prepare-segments.ts';
 
-type Step = PhysicalPlan | Sink;
+export type Step = PhysicalPlan | Sink;
 
 /** One run of a segment. The lists are by node, and one that was lost has no report. */
 export interface ReportedSegment {

@@ -1,4 +1,5 @@
 import { isNarrow, type ValueClass } from '../../../shared/types/value-class.ts';
+import { MIRRORED } from '../../plan/comparisons.ts';
 import type { Comparison } from '../../plan/expr.ts';
 import type { Term, TermOf } from '../../specialize/descriptor.ts';
 import { type Code, js, list, rt } from '../fragments/code.ts';
@@ -14,12 +15,7 @@ export interface MaskTest {
   call(mask: Code, module: Module): Code;
 }
 
-const MIRRORED: Partial<Record<Comparison, Comparison>> = {
-  '<': '>',
-  '>': '<',
-  '<=': '>=',
-  '>=': '<=',
-};
+const INEQUALITIES: readonly Comparison[] = ['<', '<=', '>', '>='];
 
 const fitsLanes = (valueClass: ValueClass) => isNarrow(valueClass) && valueClass !== 'int53';
 
@@ -98,7 +94,7 @@ function boundOf(term: Term): Bound | undefined {
   const isMirrored = term.args[0].op === 'constant';
   const [column, constant] = isMirrored ? term.args.toReversed() : term.args;
   if (column.op !== 'column' || constant.op !== 'constant') return undefined;
-  const test = (isMirrored && MIRRORED[term.test]) || term.test;
+  const test = isMirrored ? MIRRORED[term.test] : term.test;
   return { slot: column.slot, test, value: js`Number(${constantAt(constant.index)})` };
 }
 
@@ -128,7 +124,7 @@ function lessTest(
   [left, right]: readonly (Code | undefined)[],
 ): MaskTest | undefined {
   const isAlike = args[0].class === args[1].class && fitsLanes(args[0].class);
-  if (!left || !right || !isAlike || !MIRRORED[test]) return undefined;
+  if (!left || !right || !isAlike || !INEQUALITIES.includes(test)) return undefined;
   const sides = test === '<' || test === '>=' ? [left, right] : [right, left];
   return exact((mask) => js`${mask}.keepLess(${list(sides)}, ${test === '<=' || test === '>='})`);
 }

@@ -6,7 +6,7 @@ import {
   estimateExpr,
   sharedDomain,
 } from './column-estimate.ts';
-import { shareOfValue } from './value-share.ts';
+import { roundToPowerOfTwo, shareOfValue } from './value-share.ts';
 
 const OF_INEQUALITY = 1 / 3;
 /** Of a pattern, or another test that statistics say nothing about. */
@@ -73,7 +73,7 @@ function ofRange(bounds: readonly Bound[], { min, max, domain, scan }: ColumnEst
     else to = Math.min(to, value ?? to);
   }
   const fraction = Math.min(1, Math.max(0, to - from) / (max - min) + 1 / domain);
-  return 2 ** Math.round(Math.log2(fraction));
+  return roundToPowerOfTwo(fraction);
 }
 
 function ofCondition(expr: Expr, lookup: ColumnLookup): number {

@@ -9,7 +9,7 @@ const MIN_SKEW = 1.5;
 /** Common values come from a sample, which may have missed so many rows. */
 const MIN_UNCOMMON_SHARE = 1 / 1024;
 
-function roundToPowerOfTwo(share: number): number {
+export function roundToPowerOfTwo(share: number): number {
   return 2 ** Math.round(Math.log2(share));
 }
 

@@ -1,4 +1,5 @@
 import { isVolatile } from '../../functions/properties.ts';
+import { isPassThrough } from '../../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../../plan/expr.ts';
 import type { Aggregate, Plan, Project, Projection } from '../../plan/plan.ts';
 import { operandsOf, substitute } from '../../plan/walk-expr.ts';
@@ -17,10 +18,6 @@ export function mergeProjections(plan: Plan): Plan {
     if (node.kind !== 'project' && node.kind !== 'aggregate') return node;
     return node.input.kind === 'project' ? inline(node, node.input) : node;
   });
-}
-
-function isPassThrough({ column, expr }: Projection): boolean {
-  return expr.kind === 'column' && expr.id === column.id;
 }
 
 function inline(upper: Project | Aggregate, lower: Project): Plan {

@@ -1,6 +1,7 @@
-import type { OrderKey, Plan, Window } from '../../plan/plan.ts';
+import type { Plan, Window } from '../../plan/plan.ts';
 import { rewriteInputs } from '../rewrite.ts';
 import { windowInputs } from '../scope.ts';
+import { gathersFor, sortsFor } from '../window-order.ts';
 
 /**
  * Windows that do not read each other's results may be stacked in any order. Those of one partition
@@ -50,23 +51,4 @@ function arrange(windows: readonly Window[]): Window[] {
     arranged.push(...left.splice(left.indexOf(next), 1));
   }
   return arranged;
-}
-
-/** Whether rows in the order of `below` are in that of `above` too. */
-function sortsFor(below: Window, above: Window): boolean {
-  const samePartitions = refines(above, below) && refines(below, above);
-  return samePartitions && above.orderBy.every((key, at) => sameKey(key, below.orderBy.at(at)));
-}
-
-/** Whether the buckets of `below` hold whole partitions of `above`, and let slices share the work. */
-function gathersFor(below: Window, above: Window): boolean {
-  return refines(above, below) && (below.partitionBy.length > 0 || above.partitionBy.length === 0);
-}
-
-function refines(finer: Window, coarser: Window): boolean {
-  return coarser.partitionBy.every((id) => finer.partitionBy.includes(id));
-}
-
-function sameKey(a: OrderKey, b: OrderKey | undefined): boolean {
-  return a.column === b?.column && a.descending === b.descending && a.nullsFirst === b.nullsFirst;
 }

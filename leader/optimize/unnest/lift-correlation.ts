@@ -1,8 +1,8 @@
-import { columnRef, compare, passThrough } from '../../plan/build-expr.ts';
+import { columnRef, passThrough } from '../../plan/build-expr.ts';
 import type { ColumnId, Expr } from '../../plan/expr.ts';
 import type { Aggregate, Filter, Ids, Join, Plan, Project, Window } from '../../plan/plan.ts';
 import { exprsOf, outputOf } from '../../plan/walk-plan.ts';
-import { filter, newItem } from '../build-plan.ts';
+import { filter, keyCondition, newItem } from '../build-plan.ts';
 import { asKey } from '../equalities.ts';
 import { advance, isHarmless } from '../guards.ts';
 import { ROLES } from '../join-kinds.ts';
@@ -92,9 +92,7 @@ export function liftOverAggregate(
     if (!key || !isHarmless(key.right)) return undefined;
     const item = newItem(nameOf(key.right, input.plan), key.right, ids);
     keys.push(item);
-    conditions.push(
-      compare(key.nullsMatch ? 'notDistinct' : '=', key.left, columnRef(item.column)),
-    );
+    conditions.push(keyCondition({ ...key, right: columnRef(item.column) }));
   }
   return { plan: { ...plan, input: input.plan, keys }, conditions };
 }
