@@ -33,6 +33,10 @@ export function spawnShoal(args: readonly string[], { env, cwd }: CommandOptions
 export async function shoal(args: readonly string[], options: CommandOptions = {}) {
   const child = spawnShoal(args, options);
   child.stdin.end(options.input);
+  return outcomeOf(child);
+}
+
+export async function outcomeOf(child: ChildProcessWithoutNullStreams) {
   const [stdout, stderr] = await Promise.all([
     text(child.stdout),
     text(child.stderr),

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { freePort } from './minio.ts';
+import { freePort } from './free-port.ts';
 import { tempDir } from './temp.ts';
 
 const QUICK = [

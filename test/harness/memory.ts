@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, readlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { nodesOf } from './own-nodes.ts';
 
 /** The resident memory of a process and of each of its children, in MiB, by process id. */
 export function residentMemory(pid: number): Map<number, number> {
@@ -9,14 +10,6 @@ export function residentMemory(pid: number): Map<number, number> {
   const processes = table.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
   const family = processes.filter(([own, parent]) => own === pid || parent === pid);
   return new Map(family.map(([own, , kibibytes]) => [own, kibibytes / 1024]));
-}
-
-/** The process ids of a leader's own nodes. It needs Linux. */
-export function nodesOf(leader: number): number[] {
-  // The leader's other children include esbuild.
-  const isNode = (pid: number) =>
-    existsSync(`/proc/${pid}/exe`) && readlinkSync(`/proc/${pid}/exe`) === process.execPath;
-  return [...residentMemory(leader).keys()].filter((pid) => pid !== leader && isNode(pid));
 }
 
 /** The most that a process has had resident. It needs Linux. */

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AwsClient } from 'aws4fetch';
+import { freePort } from './free-port.ts';
 import { tempDir } from './temp.ts';
 
 const PROGRAM = process.env.SHOAL_MINIO ?? resolve('.cache/conda/minio/bin/minio');
@@ -28,14 +28,6 @@ export function s3Environment(port: number) {
     AWS_EC2_METADATA_DISABLED: 'true',
     XDG_CONFIG_HOME: tempDir(),
   };
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await new Promise((closed) => server.close(closed));
-  return port;
 }
 
 function publicPolicy(bucket: string): string {

@@ -1,9 +1,7 @@
 // PostgreSQL's own clients, as programs that are pointed at a port on loopback.
 
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
-import type { CommandOptions } from './cli.ts';
+import { type CommandOptions, outcomeOf } from './cli.ts';
 import { condaPython } from './conda.ts';
 
 export const JDBC_JAR = '/usr/share/java/postgresql.jar';
@@ -21,12 +19,7 @@ export async function runClient(
     env: { ...Object.fromEntries(inherited), ...server, LC_ALL: 'C.UTF-8', ...env },
   });
   child.stdin.on('error', () => {}).end(input);
-  const [stdout, stderr] = await Promise.all([
-    text(child.stdout),
-    text(child.stderr),
-    once(child, 'close'),
-  ]);
-  return { status: child.exitCode, stdout, stderr };
+  return outcomeOf(child);
 }
 
 export function psql(port: number, args: readonly string[], options?: CommandOptions) {

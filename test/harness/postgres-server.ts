@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { freePort } from './minio.ts';
+import { freePort } from './free-port.ts';
 
 /** A real PostgreSQL that lets `admin` into `dev`, as Shoal does. It ends when its input does. */
 export async function startPostgres() {

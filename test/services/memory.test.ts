@@ -6,7 +6,8 @@ import { AUDITED, auditsIn, leaksIn } from '../harness/audit.ts';
 import { shoal } from '../harness/cli.ts';
 import { fetchAll, startCluster, type TestCluster } from '../harness/cluster.ts';
 import { failureOf } from '../harness/failure.ts';
-import { nodesOf, peakResidentBytes } from '../harness/memory.ts';
+import { peakResidentBytes } from '../harness/memory.ts';
+import { nodesOf } from '../harness/own-nodes.ts';
 import { tempDir } from '../harness/temp.ts';
 
 const WAIT = { timeout: 30_000 };

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { Redis } from 'ioredis';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { startCluster } from '../harness/cluster.ts';
+import { freePort } from '../harness/free-port.ts';
 import { tempDir } from '../harness/temp.ts';
 
 const PASSWORD = 'open-sesame';
@@ -12,14 +12,6 @@ const SQL = 'SELECT sum(n) FROM generate_series(1, 100) t(n) WHERE n > 50';
 let port: number;
 let server: ChildProcess;
 let dataDir: string;
-
-async function freePort() {
-  const listener = createServer().listen(0, '127.0.0.1');
-  await once(listener, 'listening');
-  const free = listener.address().port;
-  await once(listener.close(), 'close');
-  return free;
-}
 
 async function startRedis() {
   const flags = `--bind 127.0.0.1 --port ${port} --requirepass ${PASSWORD}`.split(' ');

@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import type { QueryProfile } from '../../../leader/profile/document.ts';
-import { nodesOf } from '../../harness/memory.ts';
+import { nodesOf } from '../../harness/own-nodes.ts';
 import type { BenchOptions } from '../options.ts';
 import { sum, table, target } from '../report.ts';
 import { tpchData } from './data/datasets.ts';

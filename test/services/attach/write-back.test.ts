@@ -9,7 +9,8 @@ import {
   startPostgresDatabase,
 } from '../../harness/databases.ts';
 import { failureOf } from '../../harness/failure.ts';
-import { nodesOf, until } from '../../harness/processes.ts';
+import { nodesOf } from '../../harness/own-nodes.ts';
+import { until } from '../../harness/processes.ts';
 import { type Relay, type RelayOptions, startRelay } from '../../harness/relay.ts';
 
 /** Far more than the buffers between a node and the database hold, in few rows. */

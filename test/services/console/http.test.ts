@@ -11,7 +11,7 @@ import { makeCertificates } from '../../harness/certificates.ts';
 import { shoal } from '../../harness/cli.ts';
 import { startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { startDaemon } from '../../harness/daemon.ts';
-import { freePort } from '../../harness/minio.ts';
+import { freePort } from '../../harness/free-port.ts';
 import { until } from '../../harness/processes.ts';
 import { tempDir } from '../../harness/temp.ts';
 

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { diskFaults } from '../../harness/disk-faults.ts';
 import { failureOf } from '../../harness/failure.ts';
-import { nodesOf } from '../../harness/processes.ts';
+import { nodesOf } from '../../harness/own-nodes.ts';
 import { tempDir } from '../../harness/temp.ts';
 
 const NUMBERS = 'SELECT n, n % 3 AS k FROM generate_series(1, 3000) t(n)';

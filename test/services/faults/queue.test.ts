@@ -2,7 +2,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { fetchAll, startCluster } from '../../harness/cluster.ts';
 import { startDaemon } from '../../harness/daemon.ts';
 import { failureOf } from '../../harness/failure.ts';
-import { nodesOf, until } from '../../harness/processes.ts';
+import { nodesOf } from '../../harness/own-nodes.ts';
+import { until } from '../../harness/processes.ts';
 import { tempDir } from '../../harness/temp.ts';
 
 /** It is thought to keep billions of groups, and so is granted half of the long lane. */
