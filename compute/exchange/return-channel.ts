@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Loan } from '../../shared/memory/loan.ts';
 import type { Scope } from '../../shared/memory/pool.ts';
 import { type ExchangeMessage, MESSAGE_BYTES, NO_MORSEL } from '../../shared/task/exchange.ts';
-import type { SinkSpec } from '../../shared/task/stream-task.ts';
+import type { ReturnSinkSpec } from '../../shared/task/stream-task.ts';
 import { startTimer } from '../../shared/task/timers.ts';
 import { countedMessage } from '../../shared/task/transfer.ts';
 import { encodeBatch } from '../../shared/vectors/ipc.ts';
@@ -39,7 +39,7 @@ export class ReturnChannel {
    * @param stopProducers is called once no more rows are wanted.
    */
   constructor(
-    private readonly spec: Extract<SinkSpec, { kind: 'return' }>,
+    private readonly spec: ReturnSinkSpec,
     private readonly space: Workspace & { readonly memory: Scope },
     private producers: number,
     private readonly stopProducers: () => void,

@@ -15,13 +15,13 @@ export function weigh(share: SavedShare): number {
   return tableBytes(rowsIn(share), bytesIn(share), columnsIn(share).length);
 }
 
-export interface BucketsRun {
+export interface WeighedRows {
   readonly rows: SavedRows;
   readonly weight: number;
 }
 
 /** Covers all the buckets with runs that weigh at most `room`. A heavier run is a single bucket. */
-export function runsWithin(rows: SavedRows, room: number): BucketsRun[] {
+export function runsWithin(rows: SavedRows, room: number): WeighedRows[] {
   const whole = weigh(rows);
   if (whole <= room) return [{ rows, weight: whole }];
   const { chunks, buckets } = rows;

@@ -7,9 +7,8 @@ import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import { JoinKeys } from '../scan/join-keys.ts';
 import {
-  bytesIn,
+  bytesOnDisk,
   columnsIn,
-  isResident,
   loadRowSet,
   loadShare,
   rowsIn,
@@ -38,8 +37,7 @@ export async function buildJoinKeys(
   const maxBytes = filterRoom(context);
   const { exactKeyLimit } = context.task.settings;
   const options = { mayIndexDirectly, exactKeyLimit, maxBytes };
-  const onDisk = bytesIn({ ...all, chunks: chunks.filter((chunk) => !isResident(chunk)) });
-  if (onDisk <= Math.min(maxBytes, KEY_BLOCK_BYTES)) {
+  if (bytesOnDisk(all) <= Math.min(maxBytes, KEY_BLOCK_BYTES)) {
     const keys = loadRowSet(all, memory).chunks;
     const filter = await runBuild(() => planKeyFilter(keys, options, memory), context);
     return new JoinKeys(

@@ -17,7 +17,7 @@ import { rowsIn, type SavedRows, type SavedShare } from '../spill/saved-rows.ts'
 import { blocksWithin, runsWithin, weigh } from './bucket-runs.ts';
 import { buildTable, type TableSource } from './build-table.ts';
 import { passRoom } from './operator-room.ts';
-import { copyRows, isWorthSplitting } from './regroup.ts';
+import { copyToBuffer, isWorthSplitting } from './regroup.ts';
 import { rowMorsels, tableRows } from './saved-morsels.ts';
 import type { StreamContext } from './stream-context.ts';
 
@@ -101,7 +101,7 @@ export class JoinPasses {
   private regroup(rows: SavedRows, keys: readonly number[], level: number, copies: SavedBuffer[]) {
     const into = this.context.temporaryBuffer();
     copies.push(into);
-    return copyRows(rows, { into, keys, level }, this.context, this.counters);
+    return copyToBuffer(rows, { into, keys, level }, this.context, this.counters);
   }
 
   /** As a rule the rows fit, and are one block. */
@@ -161,7 +161,7 @@ export class JoinPasses {
     const { leftovers } = this.spec;
     if (!leftovers) return;
     const copy = { into: context.buffer(leftovers.buffer), flag: leftovers.matched };
-    await copyRows(tableRows(table), copy, context, counters);
+    await copyToBuffer(tableRows(table), copy, context, counters);
   }
 }
 

@@ -5,7 +5,7 @@ import { ALL_BUCKETS } from '../../shared/vectors/chunk.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import { COPY_ROWS } from '../slice/copy-rows.ts';
 import { columnsIn, rowsIn, type SavedRows, type SavedShare } from '../spill/saved-rows.ts';
-import { type BucketsRun, runsWithin, weigh } from './bucket-runs.ts';
+import { runsWithin, type WeighedRows, weigh } from './bucket-runs.ts';
 import { mergeRoom } from './operator-room.ts';
 import { rowMorsels } from './saved-morsels.ts';
 import type { StreamContext } from './stream-context.ts';
@@ -20,7 +20,7 @@ export interface Copy {
 }
 
 /** Has the slices add rows to a buffer, and gives all that it then holds. */
-export async function copyRows(
+export async function copyToBuffer(
   share: SavedShare,
   { into, keys = [], level, flag }: Copy,
   context: StreamContext,
@@ -48,7 +48,7 @@ export async function copyRows(
 }
 
 /** If a split left most of its rows together, they are of one key, and no hash will part them. */
-export function isWorthSplitting(run: BucketsRun, level: number, splitWeight: number): boolean {
+export function isWorthSplitting(run: WeighedRows, level: number, splitWeight: number): boolean {
   return rowsIn(run.rows) > 1 && (level === 0 || run.weight <= splitWeight / 2);
 }
 
@@ -65,13 +65,13 @@ export async function wholeGroups(
   const keys = buffer.partitionBy;
   const total = weigh(rows);
   const room = mergeRoom(context, total);
-  async function split(whole: BucketsRun, level: number): Promise<SavedRows[]> {
+  async function split(whole: WeighedRows, level: number): Promise<SavedRows[]> {
     const parts: SavedRows[] = [];
     for (const run of runsWithin(whole.rows, room)) {
       if (run.weight <= room || !isWorthSplitting(run, level, whole.weight)) parts.push(run.rows);
       else {
         const copy = { into: context.bufferWithin(buffer), keys, level: level + 1 };
-        const finer = await copyRows(run.rows, copy, context, counters);
+        const finer = await copyToBuffer(run.rows, copy, context, counters);
         addCounters(counters, { PartitionsSplit: 1 });
         parts.push(...(await split({ rows: finer, weight: run.weight }, level + 1)));
       }

@@ -43,7 +43,7 @@ export function numberedMorsels(
 }
 
 /** One for each bucket that has rows. */
-export function groupMorsels(
+export function fileGroupMorsels(
   rows: SavedRows,
   groups: ReadonlyMap<number, FileGroup>,
   place: Placement,

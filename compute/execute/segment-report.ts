@@ -68,11 +68,11 @@ export function closeFunnel(scan: Counters, filter: Counters | undefined, isWhol
 
 /** What one job held: the tables that it probed, and each slice's peak. */
 export function peakOfJob(tables: readonly JoinTable[], results: readonly SliceResult[]): number {
-  const shared = tables.reduce((bytes, table) => bytes + tableBytes(table), 0);
+  const shared = tables.reduce((bytes, table) => bytes + bytesHeldBy(table), 0);
   return results.reduce((bytes, { result }) => bytes + (result?.memory.peakBytes ?? 0), shared);
 }
 
-function tableBytes({ rows, columns, heads, next, matched }: JoinTable): number {
+function bytesHeldBy({ rows, columns, heads, next, matched }: JoinTable): number {
   const columnBytes = columns.reduce((sum, vector) => {
     const isCoded = vector.class === 'text' && vector.codes;
     return sum + (isCoded ? codedBytes(rows) : batchBytes({ rows, columns: [vector] }));

@@ -2,6 +2,7 @@ import { defined } from '../../shared/errors/assert.ts';
 import type { JoinTable, KeyFilter } from '../../shared/runtime/join-table.ts';
 import { combineWritten } from '../../shared/task/combine-written.ts';
 import { packFilesRead } from '../../shared/task/files-read.ts';
+import type { ScanSpec } from '../../shared/task/scan-spec.ts';
 import {
   addCounters,
   type Counters,
@@ -30,7 +31,7 @@ import { JoinPasses } from './join-passes.ts';
 import { groupRoom } from './operator-room.ts';
 import {
   bucketMorsels,
-  groupMorsels,
+  fileGroupMorsels,
   numberedMorsels,
   rowMorsels,
   tableRows,
@@ -124,16 +125,7 @@ export class SegmentRun {
     else job.add(morsels, true);
     await this.collect(job, tables);
     this.isWhole = !job.isStopped;
-    if (this.scan && source.kind === 'scan') {
-      this.reads.abort(SCAN_ENDED);
-      await this.scan.close();
-      addCounters(sourceCounters, this.scan.counters());
-      addTime(sourceCounters, 'ScanWallTime', started);
-      this.filesRead =
-        this.scan.filesRead && packFilesRead(source.scan.splits, this.scan.filesRead);
-      this.badRows = this.scan.badRows?.();
-      this.scan = undefined;
-    }
+    if (this.scan && source.kind === 'scan') await this.closeScan(this.scan, source.scan, started);
   }
 
   /** Its sink wants no more rows. */
@@ -232,7 +224,7 @@ export class SegmentRun {
     }
     const rows = await inputs.rows(source.read, counters);
     const { sink } = this.task;
-    if (sink.kind === 'write' && sink.groups) return groupMorsels(rows, sink.groups, place);
+    if (sink.kind === 'write' && sink.groups) return fileGroupMorsels(rows, sink.groups, place);
     const firsts = source.ordinals?.map((byNode) => byNode[place.self]);
     if (firsts) return numberedMorsels(rows, firsts, place);
     if (!source.wholeBuckets) return rowMorsels(rows, place);
@@ -319,6 +311,16 @@ export class SegmentRun {
     } catch (error) {
       if (!job.isStopped) job.fail(error);
     }
+  }
+
+  private async closeScan(scan: Scan, { splits }: ScanSpec, started: number): Promise<void> {
+    this.reads.abort(SCAN_ENDED);
+    await scan.close();
+    addCounters(this.sourceCounters, scan.counters());
+    addTime(this.sourceCounters, 'ScanWallTime', started);
+    this.filesRead = scan.filesRead && packFilesRead(splits, scan.filesRead);
+    this.badRows = scan.badRows?.();
+    this.scan = undefined;
   }
 
   private onProgress(progress: Progress): void {

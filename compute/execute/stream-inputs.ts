@@ -12,7 +12,7 @@ import type { SavedBuffer } from '../exchange/saved-buffer.ts';
 import type { JoinKeys } from '../scan/join-keys.ts';
 import {
   bytesIn,
-  isResident,
+  bytesOnDisk,
   projectChunk,
   type SavedChunk,
   type SavedRows,
@@ -68,12 +68,7 @@ export class StreamInputs {
     const buffer = context.buffer(spec.read.buffer);
     return this.once(buffer.tables, `table ${spec.id}`, async () => {
       const side = await this.joinSide(spec.read, counters);
-      const { rows } = side;
-      const onDisk = bytesIn({
-        ...rows,
-        chunks: rows.chunks.filter((chunk) => !isResident(chunk)),
-      });
-      const needed = weigh(rows) + onDisk;
+      const needed = weigh(side.rows) + bytesOnDisk(side.rows);
       if (!context.budget.allows(needed)) await context.makeRoom(needed);
       const refusal = () => new Miss({ kind: 'memory', table: spec.id });
       if (spec.mayRefuse && !context.budget.allows(needed)) throw refusal();

@@ -1,5 +1,5 @@
 import { HEAP } from '../../shared/memory/allocator.ts';
-import type { SinkSpec, WriteSinkSpec } from '../../shared/task/stream-task.ts';
+import type { ReturnSinkSpec, SinkSpec, WriteSinkSpec } from '../../shared/task/stream-task.ts';
 import { BatchBuilder } from '../../shared/vectors/batch-builder.ts';
 import { sortSink } from '../sort/sort-sink.ts';
 import { DeletesSink } from '../write/deletes-sink.ts';
@@ -13,8 +13,6 @@ const FLUSH_ROWS = 65_536;
 const RETURN_BYTES = 768 << 10;
 /** What a returned batch weighs beyond its values, so that a queue of tiny ones is bounded too. */
 const BATCH_OVERHEAD_BYTES = 4096;
-
-type ReturnSpec = Extract<SinkSpec, { kind: 'return' }>;
 
 export function openSink(spec: SinkSpec, context: SinkContext): Sink {
   switch (spec.kind) {
@@ -42,7 +40,7 @@ function writeSink(spec: WriteSinkSpec, context: SinkContext): Sink {
 }
 
 /** Batches are posted as copies, so the main thread can hold them as long as the leader needs. */
-function returnSink({ shapes, limit = Infinity }: ReturnSpec, context: SinkContext): Sink {
+function returnSink({ shapes, limit = Infinity }: ReturnSinkSpec, context: SinkContext): Sink {
   const staged = new BatchBuilder(shapes, HEAP);
   const counters = { NumSentRows: 0 };
   let name = '';

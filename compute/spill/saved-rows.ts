@@ -60,6 +60,10 @@ export function bytesIn(share: SavedShare): number {
   }, 0);
 }
 
+export function bytesOnDisk({ chunks, buckets }: SavedRows): number {
+  return bytesIn({ chunks: chunks.filter((chunk) => !isResident(chunk)), buckets });
+}
+
 function pieceBytes(piece: SavedPiece): number {
   const { start, end } = piece;
   if ('batch' in piece) return batchBytes(piece.batch, start, end);

@@ -116,13 +116,13 @@ export class Partitions implements Spans {
     return this.groups;
   }
 
-  /** An array with an arbitrary element for each row. */
+  /** An element for each row, not yet cleared. */
   integers(extra = 0): Int32Array {
     return this.memory.allocate(Int32Array, this.rows + extra);
   }
 
-  doubles(extra = 0): Float64Array {
-    return this.memory.allocate(Float64Array, this.rows + extra);
+  doubles(): Float64Array {
+    return this.memory.allocate(Float64Array, this.rows);
   }
 
   private *findPeers(): Pausing<PeerGroups> {

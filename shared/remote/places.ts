@@ -1,3 +1,6 @@
+/** Those of a time here. A column that keeps fewer would round what is written to it. */
+export const MICROSECOND_PLACES = 6;
+
 const NUMERAL = /(?=\.?\d)(\d*)\.?(\d*)(?:e([+-]?\d+))?/gi;
 
 /** The most digits after the point that a number in the text needs: 1 for 0.50, and -2 for 700. */

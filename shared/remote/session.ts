@@ -53,7 +53,7 @@ export class Session {
   private readonly onAbort = () => this.fail(this.signal?.reason);
 
   constructor(
-    readonly driver: Driver,
+    private readonly driver: Driver,
     readonly address: RemoteAddress,
     private readonly signal: AbortSignal | undefined,
   ) {}
@@ -128,7 +128,7 @@ export class Session {
   }
 
   /** Ends the session, and gives the first reason that it had to. */
-  fail(error: unknown): unknown {
+  private fail(error: unknown): unknown {
     this.life.abort(error);
     this.signal?.removeEventListener('abort', this.onAbort);
     this.closing ??= this.hangUp();

@@ -105,6 +105,19 @@ export interface SaveSinkSpec {
   readonly readBy?: WindowOrder;
 }
 
+/** Pipelined to the leader, which pulls it: a stalled leader pauses the segment. */
+export interface ReturnSinkSpec {
+  readonly kind: 'return';
+  readonly channel: number;
+  readonly shapes: readonly Shape[];
+  /** If any, each slice sorts its rows and the node merges them into one run. */
+  readonly order: readonly SortKey[];
+  /** The node need send no more than this many rows: the first in order, or any. */
+  readonly limit?: number;
+  /** Of those, this many first in order are dropped. */
+  readonly skip?: number;
+}
+
 export interface WriteSinkSpec {
   readonly kind: 'write';
   readonly shapes: readonly Shape[];
@@ -116,18 +129,7 @@ export interface WriteSinkSpec {
 /** Segments of a stream may share a sink; they then agree on its every field. */
 export type SinkSpec =
   | SaveSinkSpec
-  | {
-      /** Pipelined to the leader, which pulls it: a stalled leader pauses the segment. */
-      readonly kind: 'return';
-      readonly channel: number;
-      readonly shapes: readonly Shape[];
-      /** If any, each slice sorts its rows and the node merges them into one run. */
-      readonly order: readonly SortKey[];
-      /** The node need send no more than this many rows: the first in order, or any. */
-      readonly limit?: number;
-      /** Of those, this many first in order are dropped. */
-      readonly skip?: number;
-    }
+  | ReturnSinkSpec
   | WriteSinkSpec
   /** The segment runs only to flag the matched rows of a join table. */
   | { readonly kind: 'none' };

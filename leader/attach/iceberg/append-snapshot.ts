@@ -22,8 +22,7 @@ import type { ListedManifest } from '../../sources/iceberg/foreign-snapshot.ts';
 import { storagePath } from '../../sources/iceberg/locations.ts';
 import { readReferred } from '../../sources/iceberg/metadata-files.ts';
 import { PARALLEL_READS } from '../../tables/table-version.ts';
-import type { LoadedTable } from './loaded-table.ts';
-import { defaultSpec, keepsOrder } from './write-rows.ts';
+import { defaultSpec, keepsOrder, type LoadedTable } from './loaded-table.ts';
 
 /** Data files that have been written, and that no snapshot has yet. */
 export interface Append {

@@ -12,8 +12,7 @@ import { transformName } from '../../../shared/formats/iceberg/transforms.ts';
 import type { Access } from '../../../shared/storage/storage.ts';
 import { type Append, appendSnapshot } from './append-snapshot.ts';
 import type { Change } from './commit.ts';
-import { dotted, type LoadedTable } from './loaded-table.ts';
-import { defaultSpec } from './write-rows.ts';
+import { defaultSpec, dotted, type LoadedTable } from './loaded-table.ts';
 
 /** In an update, the id of what the same commit added last. */
 const JUST_ADDED = -1;

@@ -1,9 +1,15 @@
 // A catalog's answer for one table: what scans need of its metadata, and what only writers do.
 
+import { defined } from '../../../shared/errors/assert.ts';
 import { ShoalError } from '../../../shared/errors/shoal-error.ts';
 import type { FormatVersion } from '../../../shared/formats/iceberg/avro-schemas.ts';
 import type { Part } from '../../../shared/formats/iceberg/document.ts';
-import { parseMetadata, type TableMetadata } from '../../../shared/formats/iceberg/metadata.ts';
+import { allFields } from '../../../shared/formats/iceberg/fields.ts';
+import {
+  type PartitionSpec,
+  parseMetadata,
+  type TableMetadata,
+} from '../../../shared/formats/iceberg/metadata.ts';
 import type { Transform } from '../../../shared/formats/iceberg/model.ts';
 import type { Schema } from '../../../shared/formats/iceberg/schema.ts';
 import { parseTransform } from '../../../shared/formats/iceberg/transforms.ts';
@@ -47,6 +53,22 @@ export interface LoadedTable {
 
 export function dotted({ namespace, name }: TableName): string {
   return [...namespace, name].join('.');
+}
+
+export function defaultSpec({ metadata }: LoadedTable): PartitionSpec {
+  const { specs, defaultSpecId } = metadata;
+  return defined(
+    specs.find(({ id }) => id === defaultSpecId),
+    'default partition spec',
+  );
+}
+
+/** Whether new files follow the table's own sort order. It is advice, so one may go unheeded. */
+export function keepsOrder({ writeOrder, schema }: LoadedTable): boolean {
+  const ids = new Set(allFields(schema.fields).map(({ id }) => id));
+  const isKnown = ({ sourceId, transform: { kind } }: SortField) =>
+    ids.has(sourceId) && kind !== 'unknown' && kind !== 'void';
+  return writeOrder.length > 0 && writeOrder.every(isKnown);
 }
 
 function parseWriteOrder(json: Part, id: number): SortField[] {

@@ -28,7 +28,13 @@ import { planWrite } from '../../statements/dml/plan-write.ts';
 import { writeFiles } from '../../statements/dml/run-write.ts';
 import type { InsertedRows } from '../attached-catalog.ts';
 import { definitionOf } from './definitions.ts';
-import { dotted, type LoadedTable, type SortField } from './loaded-table.ts';
+import {
+  defaultSpec,
+  dotted,
+  keepsOrder,
+  type LoadedTable,
+  type SortField,
+} from './loaded-table.ts';
 
 const CODECS = new Map<string | undefined, ParquetFormat['codec']>([
   ['zstd', 'zstd'],
@@ -38,22 +44,6 @@ const CODECS = new Map<string | undefined, ParquetFormat['codec']>([
 
 /** A partition field or a sort field. */
 type Derived = Pick<SortField, 'sourceId' | 'transform'>;
-
-export function defaultSpec({ metadata }: LoadedTable): PartitionSpec {
-  const { specs, defaultSpecId } = metadata;
-  return defined(
-    specs.find(({ id }) => id === defaultSpecId),
-    'default partition spec',
-  );
-}
-
-/** Whether new files follow the table's own sort order. It is advice, so one may go unheeded. */
-export function keepsOrder({ writeOrder, schema }: LoadedTable): boolean {
-  const ids = new Set(allFields(schema.fields).map(({ id }) => id));
-  const isKnown = ({ sourceId, transform: { kind } }: SortField) =>
-    ids.has(sourceId) && kind !== 'unknown' && kind !== 'void';
-  return writeOrder.length > 0 && writeOrder.every(isKnown);
-}
 
 /** The value of a field that is one of `fields`, or lies in a struct among them. */
 function fieldValue(

@@ -18,6 +18,7 @@ import {
 } from '../../types/sql-type.ts';
 import { DIALECTS } from '../dialects.ts';
 import type { Mapping } from '../driver.ts';
+import { MICROSECOND_PLACES } from '../places.ts';
 import type { TypeChoices } from '../remote.ts';
 import { wideNumericType } from '../wide-numerics.ts';
 
@@ -57,7 +58,6 @@ const TIMES = new Map<string, [SqlType, string]>([
 const SHAPES = /^(multi)?(point|linestring|polygon)$|^geom|^vector$/;
 /** In these a character has one code, so converting a value finds the rows that read as it. */
 const PLAIN_CHARSETS = /^(utf|ucs2|ascii|latin1)/;
-const MICROSECOND_PLACES = 6;
 
 /** Exact values are bound as text, which MySQL would compare with a number as a double. */
 function comparable(sql: string, type: SqlType, cast?: string): Mapping {

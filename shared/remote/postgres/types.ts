@@ -18,6 +18,7 @@ import {
   VARCHAR,
 } from '../../types/sql-type.ts';
 import type { Mapping } from '../driver.ts';
+import { MICROSECOND_PLACES } from '../places.ts';
 import type { TypeChoices } from '../remote.ts';
 import { wideNumericType } from '../wide-numerics.ts';
 
@@ -67,7 +68,6 @@ const KEY_TYPES = new Map([
 ]);
 
 const TYPMOD_HEADER = 4;
-const MICROSECOND_PLACES = 6;
 
 type Scalar = Omit<Mapping, 'selected'>;
 
