@@ -3,4 +3,5 @@ import { testResults } from './test-results.ts';
 
 const settings = [`SET disabled_optimizers = '${RULE_NAMES.join()}'`];
 const env = { SHOAL_SIMD_FILTERS: 'off', SHOAL_KEY_BUNDLES: 'off' };
-testResults({ nodes: 2, slices: 2, env }, { settings, parts: 4, turn: 1 });
+const takes = ({ head }) => !head.includes('# needs join keys');
+testResults({ nodes: 2, slices: 2, env }, { settings, takes, parts: 4, turn: 1 });

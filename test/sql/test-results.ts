@@ -51,6 +51,7 @@ function sampleOf(cases: readonly Case[], file: number, parts: number, turn: num
 
 interface Rerun {
   readonly settings?: readonly string[];
+  readonly takes?: (item: Case) => boolean;
   /** As `sample` takes them. */
   readonly parts?: number;
   readonly turn?: number;
@@ -59,7 +60,7 @@ interface Rerun {
 /** Declares a test for each case. They share one cluster. */
 export function testResults(
   shape: ClusterOptions,
-  { settings = [], parts = 1, turn = 0 }: Rerun = {},
+  { settings = [], takes = () => true, parts = 1, turn = 0 }: Rerun = {},
 ): () => TestCluster {
   const typeCases = sample(TYPE_CASES, parts, turn);
   const checks: Check[] = [];
@@ -77,7 +78,7 @@ export function testResults(
   afterAll(() => cluster?.stop());
 
   for (const [file, path] of RESULT_FILES.entries()) {
-    for (const item of sampleOf(readCases(path), file, parts, turn)) {
+    for (const item of sampleOf(readCases(path).filter(takes), file, parts, turn)) {
       test(`${basename(path)}:${item.line}`, () => runCase(cluster, item));
     }
   }
