@@ -5,6 +5,8 @@ import { logOptions } from '../../shared/log/log.ts';
 import type { NodeSettings, NodeStatus } from '../../shared/rpc/node-launch.ts';
 
 const STOP_GRACE_MS = 1000;
+/** V8's usual four compiler threads would take a small node's cores from the query that they serve. */
+const SLICES_PER_V8_THREAD = 2;
 
 /** A compute node as a child of this process. It exits by itself if this process dies. */
 export class NodeProcess {
@@ -19,7 +21,7 @@ export class NodeProcess {
 
   constructor(settings: NodeSettings, onStatus?: (status: NodeStatus) => void) {
     const child = fork(createRequire(import.meta.url).resolve('#node'), {
-      execArgv: [],
+      execArgv: [`--v8-pool-size=${Math.ceil(settings.slices / SLICES_PER_V8_THREAD)}`],
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
     this.child = child;
