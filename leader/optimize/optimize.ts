@@ -3,6 +3,7 @@ import { checkPlan, checkUnnested } from '../plan/check-plan.ts';
 import type { Column } from '../plan/expr.ts';
 import type { Ids, Plan, Query } from '../plan/plan.ts';
 import { Estimator } from './estimate.ts';
+import { type CarriedText, carriedText } from './joins/carried-text.ts';
 import { aggregateEarly } from './rules/aggregate-early.ts';
 import { binRangeJoins } from './rules/bin-range-joins.ts';
 import { carryConstants } from './rules/carry-constants.ts';
@@ -41,6 +42,7 @@ interface Context {
   readonly rangeJoinBins: number;
   /** One serves all the rules that go by cost, since they add no shares. */
   estimator(plan: Plan): Estimator;
+  texts(plan: Plan): CarriedText;
 }
 
 interface Rule {
@@ -83,7 +85,10 @@ const RULES: readonly Rule[] = [
   },
   { name: 'share-window-sorts', apply: shareWindowSorts },
   { name: 'limit-windows', apply: limitWindows },
-  { name: 'order-joins', apply: (plan, it) => orderJoins(plan, it.estimator(plan)) },
+  {
+    name: 'order-joins',
+    apply: (plan, it) => orderJoins(plan, it.estimator(plan), it.texts(plan)),
+  },
   {
     name: 'aggregate-early',
     apply: (plan, it) => aggregateEarly(plan, it.estimator(plan), it.ids),
@@ -92,7 +97,10 @@ const RULES: readonly Rule[] = [
     name: 'bin-range-joins',
     apply: (plan, it) => binRangeJoins(plan, it.rangeJoinBins, it.estimator(plan), it.ids),
   },
-  { name: 'choose-build-sides', apply: (plan, it) => chooseBuildSides(plan, it.estimator(plan)) },
+  {
+    name: 'choose-build-sides',
+    apply: (plan, it) => chooseBuildSides(plan, it.estimator(plan), it.texts(plan)),
+  },
   {
     name: 'push-join-keys',
     apply: (plan, it) => pushJoinKeys(plan, it.estimator(plan), it.ids),
@@ -123,12 +131,14 @@ export function optimize(query: Query, ids: Ids, options: OptimizeOptions = {}):
   const { output } = query;
   const checks = process.env.SHOAL_CHECK_PLANS === '1';
   let estimator: Estimator | undefined;
+  let texts: CarriedText | undefined;
   const context: Context = {
     ids,
     output,
     memoryBytes: options.memoryBytes ?? Infinity,
     rangeJoinBins: options.rangeJoinBins ?? 0,
     estimator: (root) => (estimator ??= new Estimator(root)),
+    texts: (root) => (texts ??= carriedText({ plan: root, output })),
   };
   let { plan } = query;
   if (checks) blame('the binder', () => checkPlan(query));

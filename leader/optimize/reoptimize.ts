@@ -3,6 +3,7 @@ import type { Ids, Plan, Query } from '../plan/plan.ts';
 import { filter } from './build-plan.ts';
 import type { Estimator } from './estimate.ts';
 import { mirrored } from './join-kinds.ts';
+import { type CarriedText, carriedText } from './joins/carried-text.ts';
 import { bottomUp, rewriteInputs } from './rewrite.ts';
 import { chooseBuildSides } from './rules/choose-build-sides.ts';
 import { orderConjuncts } from './rules/order-conjuncts.ts';
@@ -10,14 +11,14 @@ import { orderJoins } from './rules/order-joins.ts';
 import { pruneColumns } from './rules/prune-columns.ts';
 import { pushJoinKeys } from './rules/push-join-keys.ts';
 
-type Rule = (plan: Plan, estimator: Estimator, ids: Ids) => Plan;
+type Rule = (plan: Plan, context: { estimator: Estimator; texts: CarriedText; ids: Ids }) => Plan;
 
 /** Those that go by cost and only arrange the joins, by their names in `optimize`. */
 const RULES: Readonly<Record<string, Rule>> = {
-  'order-joins': orderJoins,
-  'choose-build-sides': chooseBuildSides,
-  'push-join-keys': pushJoinKeys,
-  'order-conjuncts': orderConjuncts,
+  'order-joins': (plan, it) => orderJoins(plan, it.estimator, it.texts),
+  'choose-build-sides': (plan, it) => chooseBuildSides(plan, it.estimator, it.texts),
+  'push-join-keys': (plan, it) => pushJoinKeys(plan, it.estimator, it.ids),
+  'order-conjuncts': (plan, it) => orderConjuncts(plan, it.estimator),
 };
 
 /** Arranges the joins of an optimised plan anew, for better estimates. */
@@ -27,9 +28,10 @@ export function reoptimize(
   ids: Ids,
   disabledRules: ReadonlySet<string>,
 ): Plan {
+  const context = { estimator, texts: carriedText({ plan, output }), ids };
   const arranged = Object.entries(RULES)
     .filter(([name]) => !disabledRules.has(name))
-    .reduce((each, [, apply]) => apply(each, estimator, ids), bottomUp(plan, loosen));
+    .reduce((each, [, apply]) => apply(each, context), bottomUp(plan, loosen));
   // Never optional here: saved rows lack the columns that nothing reads.
   return pruneColumns({ plan: arranged, output });
 }

@@ -69,6 +69,15 @@ test.each(wideJoins(`'items'`))('64 tables need no nested loop: a %s', (_, sql) 
   expect(printPlan(planOf(sql)).match(/Join inner on/g)).toHaveLength(63);
 });
 
+test.each([
+  ['c_city', ['stock', 'customers', 'cities']],
+  ['c_name, t_name', ['customers', 'cities', 'stock']],
+])("a join's smaller output is built, unless it has much text: %s", (columns, order) => {
+  const plan = planOf(`SELECT ${columns} FROM 'customers'
+    JOIN 'cities' ON c_city = t_id AND c_id < 15000 FULL JOIN 'stock' ON c_id = k_item`);
+  expect(printPlan(plan).match(/customers|cities|stock/g)).toEqual(order);
+});
+
 describe('the plan checker', () => {
   test('finds a column that is gone, and the driver says whose fault it is', () => {
     const { query, ids } = bindOver(`SELECT t_id FROM 'cities'`, shopTable);

@@ -6,6 +6,8 @@ import { MIRRORS, ROLES } from '../join-kinds.ts';
 
 /** Costs are in nanoseconds a row. */
 const BUILD = 25;
+/** For each text that is gathered from a join's output into a table. A scan's is copied in bulk. */
+const BUILD_TEXT = 30;
 const GROUP = 25;
 const CACHED_PROBE = 5;
 const UNCACHED_PROBE = 15;
@@ -26,12 +28,18 @@ export const MAX_KEY_FILTER_PASS = 0.6;
 
 const STOP_EARLY: ReadonlySet<JoinKind> = new Set(['semi', 'anti']);
 
-/** The side to build, and what the join then costs beyond its inputs. */
-export function cheapestBuild(join: JoinEstimate, outputRows: number) {
-  const asItIs = costOfBuilding('right', join);
+/** The side to build, and what the join then costs beyond its inputs. `texts` are to be gathered. */
+export function cheapestBuild(
+  join: JoinEstimate,
+  texts: Readonly<Record<Side, number>>,
+  outputRows: number,
+) {
+  const costOf = (side: Side) =>
+    costOfBuilding(side, join) + join.rows[side] * texts[side] * BUILD_TEXT;
+  const asItIs = costOf('right');
   // Only as it stands can a nested-loop semi or anti join stop at the first match.
   const mayFlip = MIRRORS[join.type] && (join.keys.length > 0 || !STOP_EARLY.has(join.type));
-  const flipped = mayFlip ? costOfBuilding('left', join) : Infinity;
+  const flipped = mayFlip ? costOf('left') : Infinity;
   const side: Side = flipped < asItIs ? 'left' : 'right';
   return { side, cost: Math.min(asItIs, flipped) + outputRows * OUTPUT };
 }

@@ -13,6 +13,7 @@ import {
 } from '../estimate/join-rows.ts';
 import { selectivity } from '../estimate/selectivity.ts';
 import type { Estimator } from '../estimate.ts';
+import type { CarriedText } from './carried-text.ts';
 import { chooseKeys } from './choose-keys.ts';
 import { cheapestBuild } from './join-cost.ts';
 import type { JoinGraph, Member, Relation, RelationSet } from './join-graph.ts';
@@ -23,6 +24,8 @@ export type JoinTree = {
   /** The relations that a condition links to one of `set`. */
   readonly neighbours: RelationSet;
   readonly rows: number;
+  /** The text columns that its rows carry. */
+  readonly texts: number;
   readonly cost: number;
 } & (
   | { readonly relation: Relation }
@@ -49,6 +52,7 @@ export class JoinTrees {
   constructor(
     private readonly graph: JoinGraph,
     estimator: Estimator,
+    textsOf: CarriedText,
   ) {
     this.lookup = (id) => {
       const { plan, dependent } = graph.ownerOf(id);
@@ -60,6 +64,7 @@ export class JoinTrees {
       set: relation.bit,
       neighbours: links.reduce((all, link) => (link & relation.bit ? all | link : all), 0n),
       rows: estimator.rows(relation.plan),
+      texts: textsOf(relation.plan),
       cost: 0,
       relation,
     }));
@@ -97,8 +102,16 @@ export class JoinTrees {
     const rows =
       this.sizes.get(set) ?? Math.max(1, joinRows(estimate) * selectivity(rest, this.lookup));
     this.sizes.set(set, rows);
-    const cost = left.cost + right.cost + cheapestBuild(estimate, rows).cost;
-    return { set, neighbours: left.neighbours | right.neighbours, rows, cost, left, right };
+    const build = cheapestBuild(estimate, { left: gathered(left), right: gathered(right) }, rows);
+    return {
+      set,
+      neighbours: left.neighbours | right.neighbours,
+      rows,
+      texts: left.texts + right.texts,
+      cost: left.cost + right.cost + build.cost,
+      left,
+      right,
+    };
   }
 
   toPlan(tree: JoinTree): Plan {
@@ -136,6 +149,8 @@ export class JoinTrees {
     return (id: ColumnId) => (this.graph.ownerOf(id).bit & tree.set) !== 0n;
   }
 }
+
+const gathered = ({ relation, texts }: JoinTree) => (relation ? 0 : texts);
 
 function ran(tree: JoinTree, needs: RelationSet): boolean {
   return !tree.relation && (needs & tree.set) === needs;

@@ -1,5 +1,6 @@
 import type { Plan } from '../../plan/plan.ts';
 import type { Estimator } from '../estimate.ts';
+import type { CarriedText } from '../joins/carried-text.ts';
 import { isJoinTree, JoinGraph } from '../joins/join-graph.ts';
 import { JoinTrees } from '../joins/join-trees.ts';
 import { cheapestTree } from '../joins/search-joins.ts';
@@ -11,10 +12,10 @@ import { rewriteInputs } from '../rewrite.ts';
  * it may come at any point where the columns that it reads are present. A right join is the
  * mirror of a left one.
  */
-export function orderJoins(plan: Plan, estimator: Estimator): Plan {
+export function orderJoins(plan: Plan, estimator: Estimator, textsOf: CarriedText): Plan {
   const visit = (node: Plan): Plan => {
     if (!isJoinTree(node)) return rewriteInputs(node, visit);
-    const trees = new JoinTrees(new JoinGraph(node, visit), estimator);
+    const trees = new JoinTrees(new JoinGraph(node, visit), estimator, textsOf);
     return trees.toPlan(cheapestTree(trees));
   };
   return visit(plan);
