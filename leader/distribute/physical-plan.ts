@@ -62,6 +62,8 @@ export interface Save {
   readonly part: BufferRead['part'];
   /** Set if they make a hash table of them. */
   readonly purpose?: 'hash';
+  /** Set for few groups that stay on their node. They may be merged in the stream that saves them. */
+  readonly isBrief?: boolean;
   /** Whether each node saves the same rows. */
   readonly everywhere?: boolean;
   /** The columns that the leader wants a sample of. */

@@ -9,6 +9,9 @@ import { ANYWHERE } from './partitioning.ts';
 import type { AggregateNode } from './physical-plan.ts';
 import { copiesOf, onLeader, read, type Side, save } from './side.ts';
 
+/** More are merged in a stream of their own, which has the memory of the joins below. */
+const MAX_BRIEF_GROUPS = 1_000_000;
+
 /**
  * Two phases: each slice aggregates the rows that it sees, then each bucket of groups is merged by
  * one slice. Without keys there is one group, which the leader merges.
@@ -54,7 +57,10 @@ export function placeAggregate(aggregate: Aggregate, context: DistributionContex
   const kept = input.partitioning.keys.map((equal) => copiesOf(equal, keys));
   const collocated =
     context.nodeCount === 1 || (kept.length > 0 && kept.every((ids) => ids.length > 0));
-  const saved = save(partial, collocated ? 'local' : 'buckets', keyIds, context.ids);
+  const saved = {
+    ...save(partial, collocated ? 'local' : 'buckets', keyIds, context.ids),
+    isBrief: collocated && rows <= MAX_BRIEF_GROUPS,
+  };
   const partitioning = collocated
     ? { ...input.partitioning, keys: kept }
     : { keys: keyIds.map((id) => [id]) };

@@ -37,6 +37,12 @@ export interface Segment {
 
 export type Stages = ReadonlyMap<JoinNode, Stage>;
 
+/** Whether the client may get rows before the stream ends. Sorted rows and totals wait. */
+export function streamsRows(sink: Sink): boolean {
+  if (sink.kind !== 'gather' || sink.order.length > 0) return false;
+  return sink.input.kind !== 'aggregate' || sink.input.keys.length > 0;
+}
+
 /**
  * Cuts all that streams into a sink. Each arm of a union gets its own copy of the steps above. A
  * segment comes after those that fill its stage or flag its table.

@@ -7,12 +7,14 @@ import {
   type Save,
   savesOf,
 } from './physical-plan.ts';
+import { streamsRows } from './segments.ts';
 
 /** What runs next: saves that the nodes can all fill at once, or one plan that ends on the leader. */
 export type Stream =
   | { readonly kind: 'saves'; readonly saves: readonly Save[] }
   | { readonly kind: 'upload'; readonly save: Save }
-  | { readonly kind: 'result' };
+  /** Its nodes first fill these saves. */
+  | { readonly kind: 'result'; readonly saves: readonly Save[] };
 
 export interface NextStream {
   readonly stream: Stream;
@@ -20,11 +22,31 @@ export interface NextStream {
   readonly stillRead: ReadonlySet<Save>;
 }
 
-/** Cuts the next stream from what remains of a plan, in which completed saves are leaves. */
-export function nextStream(
-  query: Pick<DistributedQuery, 'root' | 'publishedKeys'>,
-  isComplete: (save: Save) => boolean,
-): NextStream {
+type Remainder = Pick<DistributedQuery, 'root' | 'publishedKeys'>;
+
+/**
+ * Cuts the next stream from what remains of a plan, in which completed saves are leaves. No node
+ * waits for another's brief saves, and no plan adapts to them. A stream of nothing else therefore
+ * takes in the one after it, which spares a round trip.
+ */
+export function nextStream(query: Remainder, isComplete: (save: Save) => boolean): NextStream {
+  const first = readyStream(query, isComplete);
+  const brief = first.stream.kind === 'saves' ? first.stream.saves : [];
+  if (brief.length === 0 || !brief.every(({ isBrief }) => isBrief)) return first;
+  const { stream } = nextStream(query, (save) => isComplete(save) || brief.includes(save));
+  if (stream.kind === 'upload' || (stream.kind === 'result' && !endsAtOnce(query.root)))
+    return first;
+  return { ...first, stream: { ...stream, saves: [...brief, ...stream.saves] } };
+}
+
+/** Whether one gather has all the rows before it gives any. Its stream can then always run again. */
+function endsAtOnce(plan: PhysicalPlan): boolean {
+  if (plan.kind === 'gather') return !streamsRows(plan);
+  return 'input' in plan && endsAtOnce(plan.input);
+}
+
+/** Of all that reads only complete saves. */
+export function readyStream(query: Remainder, isComplete: (save: Save) => boolean): NextStream {
   const stillRead = new Set<Save>();
   const seen = new Set<Save>();
   const ready: Save[] = [];
@@ -41,7 +63,7 @@ export function nextStream(
     return inputs.every(isComplete);
   }
 
-  if (canRun(query.root)) return { stream: { kind: 'result' }, stillRead };
+  if (canRun(query.root)) return { stream: { kind: 'result', saves: [] }, stillRead };
   const upload = ready.find((save) => save.input.site === 'leader');
   return {
     stream: upload ? { kind: 'upload', save: upload } : { kind: 'saves', saves: ready },

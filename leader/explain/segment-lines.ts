@@ -78,7 +78,7 @@ function endingOnLeader(
   const descriptors: Descriptor[] = [];
   const visit = (plan: PhysicalPlan, columns: readonly Column[]) => {
     const { source, steps: compiled, descriptor } = leaderSegment(plan, columns);
-    if (source.kind === 'gather') below.push(...onNodes([source], state));
+    if (source.kind === 'gather') below.push(...onNodes([...state.lastSaves, source], state));
     else if (source.kind === 'recursive') {
       visit(source.anchor, source.columns);
       for (const stream of state.roundStreams(source)) {

@@ -41,7 +41,7 @@ export async function* gather(node: GatherNode, run: QueryRun): AsyncGenerator<B
 }
 
 async function* tryGather(node: GatherNode, run: QueryRun, passedOn: Map<string, number>) {
-  const attempt = await Attempt.start(run, [node]);
+  const attempt = await Attempt.start(run, [...run.state.lastSaves, node]);
   const hangUp = new AbortController();
   // A fetch that reaches a node after the query's release would wait for its stream for ever.
   const onCancel = () => hangUp.abort();

@@ -17,6 +17,7 @@ import {
   type Sink,
   type Stages,
   segmentsInto,
+  streamsRows,
 } from '../distribute/segments.ts';
 import { isVolatile } from '../functions/properties.ts';
 import type { Expr } from '../plan/expr.ts';
@@ -39,7 +40,6 @@ import { passesSpecOf } from './passes-spec.ts';
 import type { QueryState } from './query-state.ts';
 import { sinkSpecOf } from './sink-specs.ts';
 import { skipHintsOf } from './skip-hints.ts';
-import { streamsRows } from './staging.ts';
 
 const ORDINAL_FACTS: Facts = { ...factsOfClass(BIGINT, 'int53'), nullable: false };
 
@@ -113,6 +113,7 @@ export function prepareSegments(
 /** Joins that run in passes take turns, since each wants all the memory that it can have. */
 function waitsFor({ source, stage }: Segment, earlier: Segment): boolean {
   if (stage) return earlier.sink === stage.read.save || earlier.stage !== undefined;
+  if (source.kind === 'read') return earlier.sink === source.save;
   return source.kind === 'tableRows' && earlier.steps.includes(source.join);
 }
 

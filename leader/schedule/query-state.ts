@@ -10,7 +10,7 @@ import type {
   Save,
   ScanNode,
 } from '../distribute/physical-plan.ts';
-import { nextStream, type Stream, stepsUnder } from '../distribute/streams.ts';
+import { nextStream, readyStream, type Stream, stepsUnder } from '../distribute/streams.ts';
 import { keyOfData } from '../plan/key-of-data.ts';
 import type { TableSource } from '../plan/table-source.ts';
 import type { Descriptor } from '../specialize/descriptor.ts';
@@ -31,6 +31,8 @@ export class QueryState {
   readonly leaves = new Leaves();
   /** Whether any node has spilled for it. */
   hasSpilled = false;
+  /** Those that the result's own stream fills, ahead of its one gather. */
+  lastSaves: readonly Save[] = [];
   /** For each recursion under way, the rows that its last round added. */
   readonly lastRows = new Map<number, readonly Batch[]>();
   /** The complete saves that the nodes hold, each with its facts as text. */
@@ -73,6 +75,7 @@ export class QueryState {
       const progress = { streamsRun, stillRead: planned.stillRead, reportsOf, hasSpilled };
       const { stream, stillRead } = this.planner.adapt(progress) ? cut() : planned;
       this.discard([...this.held.keys()].filter((save) => !stillRead.has(save)));
+      if (stream.kind === 'result') this.lastSaves = stream.saves;
       yield stream;
       if (stream.kind === 'result') return;
     }
@@ -83,7 +86,9 @@ export class QueryState {
     this.discard(repeated.filter((save) => this.held.has(save)));
     for (const save of repeated) this.leaves.delete(save);
     for (;;) {
-      const { stream } = nextStream({ ...this.query, root: step }, (save) => this.leaves.has(save));
+      const { stream } = readyStream({ ...this.query, root: step }, (save) =>
+        this.leaves.has(save),
+      );
       yield stream;
       if (stream.kind === 'result') return;
     }

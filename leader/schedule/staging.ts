@@ -9,7 +9,7 @@ import {
   pipedInputs,
   tableIdOf,
 } from '../distribute/physical-plan.ts';
-import type { Sink, Stages } from '../distribute/segments.ts';
+import { type Sink, type Stages, streamsRows } from '../distribute/segments.ts';
 import { type Stage, stageOf } from '../distribute/stage.ts';
 import type { Ids } from '../plan/plan.ts';
 import type { QueryState } from './query-state.ts';
@@ -55,12 +55,6 @@ export class Staging {
     }
     return stages;
   }
-}
-
-/** Whether the client may get rows before the stream ends. Sorted rows and totals wait. */
-export function streamsRows(sink: Sink): boolean {
-  if (sink.kind !== 'gather' || sink.order.length > 0) return false;
-  return sink.input.kind !== 'aggregate' || sink.input.keys.length > 0;
 }
 
 function joinsOf(plan: PhysicalPlan): JoinNode[] {

@@ -70,13 +70,13 @@ export function estimateQuery(
     const cost = { nanos: 0, scanBytes: 0, memoryBytes: slices * SLICE_BYTES };
     costs.push(cost);
     for (const save of stillRead) cost.memoryBytes += model.heldBytes(save);
+    for (const save of stream.kind === 'upload' ? [stream.save] : stream.saves) {
+      model.addSave(save, cost);
+      complete.add(save);
+    }
     if (stream.kind === 'result') {
       model.addPlan(query.root, cost);
       break;
-    }
-    for (const save of stream.kind === 'saves' ? stream.saves : [stream.save]) {
-      model.addSave(save, cost);
-      complete.add(save);
     }
   }
   const streamSeconds = costs.map(({ nanos }) => nanos / 1e9);

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startCluster, type TestCluster } from '../harness/cluster.ts';
 import { openOracle } from '../harness/duckdb.ts';
 import { failureOf } from '../harness/failure.ts';
@@ -78,6 +78,23 @@ test('EXPLAIN (SEGMENTS) shows streams, segments and steps', async () => {
   expect(text.match(/stream \d/gi)?.length).toBeGreaterThanOrEqual(2);
   expect(text.match(/segment \d/gi)?.length).toBeGreaterThanOrEqual(3);
   for (const step of ['scan', 'bcast', 'hjoin', 'aggr', 'return']) expect(text).toContain(step);
+});
+
+test('groups that stay on their node are merged in the stream that saves them', async () => {
+  const alone = await startCluster({ nodes: 1, slices: 2 });
+  onTestFinished(alone.stop);
+  const grouped = 'SELECT i % 3 AS k, count(*) AS n FROM generate_series(1, 7) AS g(i) GROUP BY k';
+  const regrouped = `SELECT n, count(*) FROM (${grouped}) GROUP BY n ORDER BY n`;
+  const streamsOn = async ({ rows }: TestCluster, sql: string) =>
+    (await rows(`EXPLAIN ANALYZE ${sql}`)).filter(([line]) => line?.startsWith('Stream')).length;
+  expect(await alone.rows(regrouped)).toEqual([
+    ['2', '2'],
+    ['3', '1'],
+  ]);
+  expect(await streamsOn(alone, regrouped)).toBe(1);
+  expect(await streamsOn(cluster, regrouped)).toBe(3);
+  // Unsorted rows leave as they come, and a rerun would have to find them in the same order.
+  expect(await streamsOn(alone, grouped)).toBe(2);
 });
 
 test('EXPLAIN (CODE) shows source that holds none of the literals', async () => {
