@@ -10,6 +10,7 @@ import {
   SHARE_SHORTFALL,
   type UnopenedSplit,
 } from '../../shared/formats/parquet/scan-spec.ts';
+import { mostPromisingFirst, type TopKey } from '../../shared/pruning/top-bound.ts';
 import {
   isSmallObject,
   type OpenFile,
@@ -58,6 +59,16 @@ function entriesOf(splits: ParquetScanSpec['splits']): Entry[] {
     else entries.push({ file, unopened: undefined, splits: [split], bytes: 0 });
   }
   return entries;
+}
+
+/** The leader has put the files in order for a Top-N, but has not seen their row groups. */
+function inOrderFor(top: TopKey, splits: ParquetSplit[], { sources, footer }: FileColumns) {
+  const source = sources[top.column];
+  if (source.kind !== 'stored' || source.field.kind !== 'flat') return splits;
+  const { field } = source;
+  const zoneOf = (split: ParquetSplit) =>
+    footer.rowGroups[split.rowGroup].chunkOf(field).statistics;
+  return mostPromisingFirst(splits, top, zoneOf);
 }
 
 /** The row groups of one scan, in order. Their files are opened ahead of them, many at once. */
@@ -158,12 +169,13 @@ export class ScanFiles {
   }
 
   private accept(entry: Entry, footer: Footer): void {
-    const { spec } = this.request;
+    const { spec, hints } = this.request;
     const { file, unopened } = entry;
     if (unopened && !spec.table) checkColumns(spec.columns, file, footer);
     entry.contents = fileColumns(spec, file, footer);
     if (!unopened) return;
-    entry.splits = rowGroupSplits({ ...unopened, file }, footer);
+    const splits = rowGroupSplits({ ...unopened, file }, footer);
+    entry.splits = hints.top ? inOrderFor(hints.top, splits, entry.contents) : splits;
     for (const split of entry.splits) this.loader.expect(split, entry.contents);
     if (unopened.rowGroups === undefined) this.countOpened(unopened, entry.splits);
   }

@@ -127,6 +127,17 @@ describe('a row is counted by the first stage that drops it:', () => {
     expect(scan.RowGroupsRead).toBeLessThanOrEqual(3);
   });
 
+  test("a Top-N starts with the leading row group of a table's file", async () => {
+    const where = join(tempDir(), 'rising.parquet');
+    await rows(`COPY (SELECT i FROM generate_series(1, 1500000) t(i)) TO '${where}'`);
+    await rows(`CREATE TABLE rising DISTSTYLE EVEN SORTKEY (i) AS SELECT * FROM '${where}'`);
+    await rows('SET read_ahead_depth = 0');
+    const scan = await scanOf('SELECT i FROM rising ORDER BY i DESC LIMIT 3');
+    await rows('RESET read_ahead_depth');
+    expect(scan.RowGroupsTotal).toBeGreaterThan(6);
+    expect(scan.RowGroupsRead).toBeLessThanOrEqual(3);
+  });
+
   test("a table's file that nodes share counts once", async () => {
     const where = join(tempDir(), 'one.parquet');
     await rows(`COPY (SELECT i FROM generate_series(1, 300000) t(i)) TO '${where}'`);
