@@ -1,5 +1,6 @@
 import { isNarrow } from '../types/value-class.ts';
 import { asInt32, forEachBlock } from './blocks.ts';
+import { boundsInPlace } from './bounds-in-place.ts';
 import type { Validity, Vector } from './vector.ts';
 
 /** The least and greatest of some narrow integers. */
@@ -16,7 +17,9 @@ export function unionBounds(a: Bounds | undefined, b: Bounds | undefined): Bound
 /** Undefined unless the vector is of a narrow class and has a value. */
 export function boundsOf(vector: Vector, rows: number): Bounds | undefined {
   if (!isNarrow(vector.class)) return undefined;
-  let bounds: Bounds | undefined;
+  let bounds =
+    vector.class === 'text' || vector.validity ? undefined : boundsInPlace(vector.values, rows);
+  if (bounds) return bounds;
   forEachBlock(vector, rows, (block, count) => {
     if (block.class === 'text') return;
     const { values, validity } = block;

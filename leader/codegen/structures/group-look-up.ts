@@ -189,11 +189,16 @@ export class GroupLookUp {
   private findWithoutTable(wanted: Wanted, guesses: boolean): void {
     const by = (hint: Hint, find: (seeker: Seeker, size: Code) => Code) => () =>
       this.numberGroups(hint, wanted, guesses, find);
-    const inRuns = by('cutRuns', (row, size) => this.lastOrNext(row, size));
-    const inRecent = by('findRecent', (row, size) => this.recentOrNext(row, size));
     const wereMistaken = this.texts.size > 0 && !guesses;
-    if (wereMistaken) inRuns();
-    else this.driver.when(js`${this.table.name}.policy.usesRecent`, inRecent, inRuns);
+    if (wereMistaken) {
+      by('cutRuns', (row, size) => this.lastOrNext(row, size))();
+      return;
+    }
+    this.driver.when(
+      js`${this.table.name}.policy.usesRecent`,
+      by('findRecent', (row, size) => this.recentOrNext(row, size)),
+      by('cutRuns', (row, size) => this.knownOrNext(row, size, js`Math.max(${size} - 1, 0)`)),
+    );
   }
 
   private numberGroups(
@@ -271,7 +276,7 @@ export class GroupLookUp {
     return group;
   }
 
-  /** The last group if the row has its keys, and else a new one. */
+  /** The last group if the row has its keys, and else a new one. Only that is given a copy of its text. */
   private lastOrNext(seeker: Seeker, size: Code): Code {
     const { code } = seeker;
     code.breakable((isPlaced) => {
@@ -280,28 +285,33 @@ export class GroupLookUp {
         this.unlessSame(seeker, code.constant('last', js`${size} - 1`), isNew);
         code.run(isPlaced);
       });
-      if (seeker.guesses) code.assign(this.hashOfGroup(code, size), seeker.hash());
       this.store(seeker, size);
       code.run(js`${size}++`);
     });
     return js`${size} - 1`;
   }
 
-  /** No branch: the keys are stored as a new group's, which counts only if the recent one differs. */
   private recentOrNext(seeker: Seeker, size: Code): Code {
     const { code, keys, guesses } = seeker;
     const hash = code.constant('hash', guesses ? seeker.hash() : hashKeys(keys));
     const recent = code.parameter('recent', js`${this.table.name}.recent`);
     const slot = js`${recent}[${hash} & ${RECENT_SLOTS - 1}]`;
-    const last = code.constant('last', slot);
+    const group = this.knownOrNext(seeker, size, slot);
+    code.assign(slot, group);
+    return group;
+  }
+
+  /** No branch: the keys are stored as a new group's, which counts only if the known one differs. */
+  private knownOrNext(seeker: Seeker, size: Code, known: Code): Code {
+    const { code, guesses } = seeker;
+    const last = code.constant('last', known);
     const isSame = code.constant(
       'isSame',
       [...this.matches(seeker, last)].reduce((a, b) => js`${a} & ${b}`, js`+(${last} < ${size})`),
     );
-    if (guesses) code.assign(this.hashOfGroup(code, size), hash);
+    if (guesses) code.assign(this.hashOfGroup(code, size), seeker.hash());
     this.store(seeker, size);
     const group = code.constant('group', js`${size} ^ ((${size} ^ ${last}) & (0 - ${isSame}))`);
-    code.assign(slot, group);
     code.assign(size, js`(${size} + (${isSame} ^ 1)) | 0`);
     return group;
   }

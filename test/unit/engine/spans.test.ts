@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { createSlab, ROOM_BYTES } from '../../../shared/memory/annex.ts';
 import { BUCKETS } from '../../../shared/task/routing.ts';
+import { boundsOf } from '../../../shared/vectors/bounds.ts';
 import { orderByBucket } from '../../../shared/vectors/bucket-order.ts';
 import { gatherInPlace } from '../../../shared/vectors/gather-in-place.ts';
 import { hashInt32, hashText } from '../../../shared/vectors/hash.ts';
@@ -105,4 +106,26 @@ test('values of each size are gathered within a slab, or out of it', () => {
       byte === from[indexes[Math.floor(at / size)] * size + (at % size)];
     expect(to.subarray(size).every(isRight)).toBe(true);
   });
+});
+
+test('bounds take in every row, and none beside them', () => {
+  const kinds = fc.constantFrom(['int8', Int8Array], ['int16', Int16Array], ['int32', Int32Array]);
+  check(
+    kinds,
+    home,
+    fc.integer({ min: 1, max: 900 }),
+    fc.nat(),
+    ([name, type], where, rows, seed) => {
+      const next = randomNumbers(seed);
+      const half = 2 ** (8 * type.BYTES_PER_ELEMENT - 1);
+      const area = new type(HOMES[where], 64, rows + 2).fill(-half);
+      area[rows + 1] = half - 1;
+      const values = area.subarray(1, -1).fill(0);
+      for (const row of [0, next(rows), rows - 1]) values[row] = next(half) - half / 2;
+      expect(boundsOf({ class: name, validity: null, values }, rows)).toEqual({
+        min: Math.min(...values),
+        max: Math.max(...values),
+      });
+    },
+  );
 });
