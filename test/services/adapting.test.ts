@@ -91,7 +91,9 @@ describe('estimates that are far out', () => {
     expect(await run(sql)).toContain('join of y and x: swapped sides, to build x');
   });
 
-  const THREE = `SELECT ${TOTALS}, max(z.label) FROM x JOIN y ON x.ref = y.id JOIN z ON x.id = z.id
+  // Text from x or z would make a table of their join cost more than it spares.
+  const THREE = `SELECT count(*), sum(x.id), sum(y.id), max(y.label), sum(z.ref)
+    FROM x JOIN y ON x.ref = y.id JOIN z ON x.id = z.id
     WHERE ${nearlyAll('y')} AND z.id < 2000`;
 
   test('the remaining joins are reordered', async () => {
