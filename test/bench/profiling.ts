@@ -28,8 +28,11 @@ function cpuOf({ pid }: Engine): Cpu {
   return { all: sum([...residentMemory(pid).keys()].map(cpuMsOf)), leader: cpuMsOf(pid) };
 }
 
-async function runRound(engine: Engine, queries: readonly CheckedQuery[]): Promise<void> {
-  for (const query of queries) verify(query, (await engine.run(query.sql)).rows, 'Shoal');
+/** The engines take turns at each query, so that the machine's drift falls on both alike. */
+async function runRounds(engines: readonly Engine[], queries: readonly CheckedQuery[]) {
+  for (const query of queries) {
+    for (const engine of engines) verify(query, (await engine.run(query.sql)).rows, 'Shoal');
+  }
 }
 
 async function checkSwitch(engine: Engine, isOn: boolean): Promise<void> {
@@ -40,14 +43,12 @@ async function checkSwitch(engine: Engine, isOn: boolean): Promise<void> {
 
 /** A pair's CPU time is read once both have settled, so it has the work that a query leaves for later. */
 async function measurePairs([on, off]: Engine[], queries: readonly CheckedQuery[], first: number) {
-  for (let round = 0; round < WARM_UP_ROUNDS; round++) {
-    for (const engine of [on, off]) await runRound(engine, queries);
-  }
+  for (let round = 0; round < WARM_UP_ROUNDS; round++) await runRounds([on, off], queries);
   await sleep(SETTLE_MS);
   const pairs: Cpu[][] = [];
   for (let pair = first; pair < first + PAIRS_PER_START; pair++) {
     const before = [on, off].map(cpuOf);
-    for (const engine of pair % 2 === 0 ? [on, off] : [off, on]) await runRound(engine, queries);
+    await runRounds(pair % 2 === 0 ? [on, off] : [off, on], queries);
     await sleep(SETTLE_MS);
     pairs.push(
       [on, off].map(cpuOf).map(({ all, leader }, at) => ({
