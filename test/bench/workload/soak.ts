@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { expandGlob } from '../../../shared/storage/local-glob.ts';
 import { fetchAll, startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { residentMemory } from '../../harness/memory.ts';
 import { tempDir } from '../../harness/temp.ts';
@@ -106,9 +107,8 @@ async function sample(cluster: TestCluster, spillDir: string, endMs: number) {
       'MiB of the leader': leader,
       'MiB of its children': sum([...memory.values()]) - leader,
       Descriptors: sum([...memory.keys()].map((pid) => readdirSync(`/proc/${pid}/fd`).length)),
-      'Spill files': readdirSync(spillDir, { recursive: true, withFileTypes: true }).filter(
-        (entry) => entry.isFile(),
-      ).length,
+      // A query's folder may go while it is read, which a glob allows.
+      'Spill files': [...expandGlob(`${spillDir}/**/*`)].filter(Boolean).length,
     });
     await sleep(SAMPLE_MS);
   }
