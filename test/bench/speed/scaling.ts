@@ -2,6 +2,7 @@
 
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { counted } from '../../../leader/cli/counted.ts';
 import type { QueryProfile } from '../../../leader/profile/document.ts';
 import { nodesOf } from '../../harness/own-nodes.ts';
 import type { BenchOptions } from '../options.ts';
@@ -28,7 +29,6 @@ const MAX_NODES_CPU = 1.3;
 /** So that no heartbeat counts among a query's messages. */
 const RARE_HEARTBEATS = ['--heartbeat-timeout', '3600'];
 
-const counted = (count: number, noun: string) => `${count} ${noun}${count > 1 ? 's' : ''}`;
 const totalRatio = (a: Result, b: Result, figure = 'ms') =>
   sum(a.second(figure)) / sum(b.second(figure));
 
