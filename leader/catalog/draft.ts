@@ -49,7 +49,10 @@ export class Draft {
     const changeOf = async ({ id, rows }: Touch): Promise<RecordChange[]> => {
       const [before, after] = [base.record(id), mine.record(id)];
       const versions = { base: before?.location, current: newest.record(id)?.location };
-      if (!after) return before && newest.record(id) ? [{ id, droppedMs: atMs }] : [];
+      if (!after) {
+        store.forget(id);
+        return before && newest.record(id) ? [{ id, droppedMs: atMs }] : [];
+      }
       const { object, definedBy } = after;
       const definition = definedBy === before?.definedBy ? { id } : { id, object, definedBy };
       if (object.kind !== 'table') return [definition];

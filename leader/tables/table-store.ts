@@ -115,11 +115,16 @@ export class TableStore {
     return first?.properties.rowsSequence === second?.properties.rowsSequence;
   }
 
+  /** Makes room in the cache, where a table that is replaced over and over would crowd out the rest. */
+  forget(dropped: ObjectId): void {
+    this.folders.delete(dropped);
+  }
+
   /** Removes the files of a temporary table that is gone for good. It never throws. */
   async discard(table: TableDefinition): Promise<void> {
     const { path } = this.folderOf(table);
     this.temporary.delete(table.id);
-    this.folders.delete(table.id);
+    this.forget(table.id);
     // VACUUM takes what is left.
     await this.storage.removeFolder(path).catch(() => {});
   }
