@@ -4,7 +4,8 @@ import { deskOffset, ROOMS } from '../../shared/memory/annex.ts';
 import { GarbageWatch } from '../../shared/memory/garbage-watch.ts';
 import { Pool } from '../../shared/memory/pool.ts';
 import { placeDesk } from '../../shared/runtime/compiled/desk.ts';
-import { enterSlabs } from '../../shared/wasm/sites.ts';
+import { enterSlabs, homeIn } from '../../shared/wasm/sites.ts';
+import { tierIn } from '../lower/tiered-kernel.ts';
 import { SpillSpace } from '../spill/spill-space.ts';
 import { type FromSlice, RECLAIM } from './protocol.ts';
 import { Slice } from './slice.ts';
@@ -26,6 +27,8 @@ pool.reclaim = (bytes) => {
 };
 
 const garbage = new GarbageWatch(pool, workerData.otherBytes);
-const slice = new Slice(pool, new SpillSpace(workerData.spill), garbage, post);
+const home = homeIn(pool.firstSlab);
+const tier = home && tierIn(home);
+const slice = new Slice(pool, new SpillSpace(workerData.spill), garbage, post, tier);
 port.on('message', (message) => slice.receive(message));
 post({ kind: 'ready' });

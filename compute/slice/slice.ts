@@ -1,7 +1,7 @@
 import { defined } from '../../shared/errors/assert.ts';
 import type { GarbageWatch } from '../../shared/memory/garbage-watch.ts';
 import type { Pool } from '../../shared/memory/pool.ts';
-import { loadSegment, unloadSegment } from '../../shared/runtime/loader.ts';
+import { loadSegment, type Tier, unloadSegment } from '../../shared/runtime/loader.ts';
 import type { SpillSpace } from '../spill/spill-space.ts';
 import { COPY_ROWS, copyRowsModule } from './copy-rows.ts';
 import { JobControl } from './job-control.ts';
@@ -26,6 +26,7 @@ export class Slice {
     private readonly spill: SpillSpace,
     private readonly garbage: GarbageWatch,
     private readonly post: (message: FromSlice) => void,
+    private readonly tier?: Tier,
   ) {}
 
   receive(message: ToSlice): void {
@@ -54,7 +55,7 @@ export class Slice {
       const module =
         work.codeHash === COPY_ROWS
           ? copyRowsModule
-          : loadSegment(work.codeHash, defined(code, 'code for a segment'));
+          : loadSegment(work.codeHash, defined(code, 'code for a segment'), this.tier);
       return new SegmentRunner(work, module, {
         pool: this.pool,
         spill: this.spill,

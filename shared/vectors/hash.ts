@@ -7,6 +7,9 @@ import { intervalDays, intervalRest } from '../types/interval.ts';
 export const NULL_HASH = 0x2f0b4c47;
 
 export const WORD_FACTOR = 0x9e3779b1 | 0;
+export const STIRRING_FACTOR = 0x85ebca6b | 0;
+export const LIMB_FACTOR = 0xc2b2ae35 | 0;
+export const KEY_FACTOR = 0x2c1b3c6d;
 /** Text at least this long is hashed in four lanes. */
 export const HASH_BLOCK_BYTES = 16;
 
@@ -15,13 +18,13 @@ const floatBits = new Int32Array(float.buffer);
 
 export function hashInt32(value: number): number {
   let hash = Math.imul(value ^ (value >>> 16), WORD_FACTOR);
-  hash = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b);
+  hash = Math.imul(hash ^ (hash >>> 15), STIRRING_FACTOR);
   return hash ^ (hash >>> 16);
 }
 
 export function hashInt64(low: number, high: number): number {
   // The second term vanishes when `high` only extends the sign.
-  return hashInt32(low ^ Math.imul(high ^ (low >> 31), 0xc2b2ae35));
+  return hashInt32(low ^ Math.imul(high ^ (low >> 31), LIMB_FACTOR));
 }
 
 export function hashInt53(value: number): number {
@@ -110,5 +113,5 @@ function hashBlocks(seed: number, words: DataView, start: number, end: number): 
 }
 
 export function combineHashes(hash: number, next: number): number {
-  return (Math.imul(hash, 0x2c1b3c6d) + next) | 0;
+  return (Math.imul(hash, KEY_FACTOR) + next) | 0;
 }

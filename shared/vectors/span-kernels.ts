@@ -14,7 +14,7 @@ import {
   v128,
   when,
 } from '../wasm/instructions.ts';
-import { HASH_BLOCK_BYTES, WORD_FACTOR } from './hash.ts';
+import { HASH_BLOCK_BYTES, STIRRING_FACTOR, WORD_FACTOR } from './hash.ts';
 
 function eachSpan(
   declare: Declare,
@@ -141,7 +141,7 @@ function hash() {
           either(i32.ge(length, 4), byWords(at, end), [when(length, ...byBytes(at, end))]),
         ]),
         stir(16, WORD_FACTOR),
-        stir(15, 0x85ebca6b | 0),
+        stir(15, STIRRING_FACTOR),
         stir(16),
         i32.store(out, sum),
         out.add(4),

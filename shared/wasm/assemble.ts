@@ -1,10 +1,10 @@
 import {
   type Code,
-  concat,
   I32,
   type Label,
   type Operand,
   push,
+  type Token,
   unsigned,
 } from './instructions.ts';
 
@@ -31,9 +31,10 @@ const LIMITS = { private: [0, 0], shared: [3, 0, ...unsigned(1 << 16)] };
 export type Sharing = keyof typeof LIMITS;
 
 function localAt(index: number): Local {
-  const get = [0x20, index];
-  const set = (value: Operand) => [...push(value), 0x21, index];
-  return Object.assign(get, { set, add: (amount: Operand) => set([...push(get, amount), 0x6a]) });
+  const place = unsigned(index);
+  const get = [0x20, place];
+  const set = (value: Operand) => [push(value), 0x21, place];
+  return Object.assign(get, { set, add: (amount: Operand) => set([push(get, amount), 0x6a]) });
 }
 
 /** `write` takes a way to declare locals, and then the parameters. Its last item is the result. */
@@ -45,20 +46,24 @@ export function kernel(write: (declare: Declare, ...parameters: Local[]) => Oper
   return { parameters, locals, body: push(...body) };
 }
 
-function resolveLabels(code: Code): number[] {
-  const open: Label[] = [];
-  const bytes: number[] = [];
-  for (const token of code) {
+const isNested = (token: Token | Code): token is Code => Array.isArray(token);
+
+function flatten(code: Code, bytes: number[] = [], open: Label[] = []): number[] {
+  for (let at = 0; at < code.length; at++) {
+    const token = code[at];
     if (typeof token === 'number') bytes.push(token);
+    else if (isNested(token)) flatten(token, bytes, open);
     else if (token === 'leave') {
       open.pop();
       bytes.push(END);
-    } else if ('target' in token) bytes.push(open.length - 1 - open.indexOf(token.target));
-    else open.push(token.enter);
+    } else if ('enter' in token) open.push(token.enter);
+    else flatten(unsigned(open.length - 1 - open.indexOf(token.target)), bytes);
   }
   return bytes;
 }
 
+/** As `flat` does, but many times as fast: each thread assembles its kernels while a query waits. */
+const concat = (parts: readonly (number | number[])[]) => ([] as number[]).concat(...parts);
 const list = (items: readonly (number | number[])[]) => concat([unsigned(items.length), ...items]);
 const sized = (bytes: number[]) => unsigned(bytes.length).concat(bytes);
 const text = (name: string) => list([...Buffer.from(name)]);
@@ -69,7 +74,7 @@ export function assemble(kernels: Readonly<Record<string, Kernel>>, sharing: Sha
   const all = Object.values(kernels);
   const typeOf = ({ parameters }: Kernel) => [0x60, ...list(Array(parameters).fill(I32)), 1, I32];
   const codeOf = ({ locals, body }: Kernel) =>
-    sized(concat([list(locals.map((type) => [1, type])), resolveLabels(body), END]));
+    sized(concat([list(locals.map((type) => [1, type])), flatten(body), END]));
   const functions = all.map((_, index) => [index]);
   const exports = Object.keys(kernels).map((name, index) => [...text(name), 0, index]);
   return Uint8Array.from(

@@ -7,11 +7,13 @@ export interface Label {
 }
 
 export type Token = number | { readonly enter: Label } | { readonly target: Label } | 'leave';
-export type Code = readonly Token[];
+/** Nested, so that an instruction need not copy its operands. */
+export type Code = readonly (Token | Code)[];
 export type Operand = Code | number;
 
 export const I32 = 0x7f;
 export const I64 = 0x7e;
+export const F64 = 0x7c;
 export const V128 = 0x7b;
 const SIMD = 0xfd;
 const NO_RESULT = 0x40;
@@ -27,33 +29,28 @@ function signed(value: number): number[] {
     : [(value & 0x7f) | 0x80, ...signed(value >> 7)];
 }
 
-/** As `flat` does, but many times as fast: each thread assembles its kernels while a query waits. */
-export function concat<T>(parts: readonly (T | readonly T[])[]): T[] {
-  return ([] as T[]).concat(...parts);
-}
+const operand = (code: Operand): Code => (typeof code === 'number' ? [0x41, signed(code)] : code);
 
 export function push(...operands: readonly Operand[]): Code {
-  return concat<Token>(
-    operands.map((code) => (typeof code === 'number' ? [0x41, ...signed(code)] : code)),
-  );
+  return operands.map(operand);
 }
 
 const unary =
   (...opcode: number[]) =>
-  (a: Operand): Code => [...push(a), ...opcode];
+  (a: Operand): Code => [operand(a), opcode];
 const binary =
   (...opcode: number[]) =>
-  (a: Operand, b: Operand): Code => [...push(a, b), ...opcode];
+  (a: Operand, b: Operand): Code => [operand(a), operand(b), opcode];
 const load =
   (...opcode: number[]) =>
-  (address: Operand, offset = 0): Code => [...push(address), ...opcode, 0, ...unsigned(offset)];
+  (address: Operand, offset = 0): Code => [operand(address), opcode, 0, unsigned(offset)];
 const store =
   (...opcode: number[]) =>
   (address: Operand, value: Operand, offset = 0): Code => [
-    ...push(address, value),
-    ...opcode,
+    push(address, value),
+    opcode,
     0,
-    ...unsigned(offset),
+    unsigned(offset),
   ];
 const simd = (opcode: number) => [SIMD, ...unsigned(opcode)];
 
@@ -67,10 +64,15 @@ export const i32 = {
   store: store(0x36),
   store8: store(0x3a),
   store16: store(0x3b),
+  isZero: unary(0x45),
   eq: binary(0x46),
+  ne: binary(0x47),
   ltSigned: binary(0x48),
   lt: binary(0x49),
+  gtSigned: binary(0x4a),
   gt: binary(0x4b),
+  leSigned: binary(0x4c),
+  geSigned: binary(0x4e),
   ge: binary(0x4f),
   leadingZeros: unary(0x67),
   trailingZeros: unary(0x68),
@@ -82,6 +84,7 @@ export const i32 = {
   or: binary(0x72),
   xor: binary(0x73),
   shl: binary(0x74),
+  shrSigned: binary(0x75),
   shr: binary(0x76),
   wrap: unary(0xa7),
 };
@@ -96,8 +99,14 @@ export const i64 = {
   load: load(0x29),
   store: store(0x37),
   eq: binary(0x51),
+  ne: binary(0x52),
   ltSigned: binary(0x53),
+  lt: binary(0x54),
+  gtSigned: binary(0x55),
+  leSigned: binary(0x57),
+  geSigned: binary(0x59),
   add: binary(0x7c),
+  sub: binary(0x7d),
   mul: binary(0x7e),
   and: binary(0x83),
   or: binary(0x84),
@@ -106,12 +115,36 @@ export const i64 = {
   shrSigned: binary(0x87),
   shr: binary(0x88),
   rotateLeft: binary(0x89),
+  extendSigned: unary(0xac),
   extend: unary(0xad),
   /** The whole number nearest zero, or the nearest that fits. */
   fromFloat64: unary(0xfc, 0x06),
 };
 
-export const f64 = { load: load(0x2b) };
+export const f64 = {
+  constant: (value: number): Code => [0x44, ...new Uint8Array(Float64Array.of(value).buffer)],
+  load: load(0x2b),
+  store: store(0x39),
+  eq: binary(0x61),
+  ne: binary(0x62),
+  lt: binary(0x63),
+  gt: binary(0x64),
+  le: binary(0x65),
+  ge: binary(0x66),
+  abs: unary(0x99),
+  neg: unary(0x9a),
+  ceil: unary(0x9b),
+  floor: unary(0x9c),
+  trunc: unary(0x9d),
+  add: binary(0xa0),
+  sub: binary(0xa1),
+  mul: binary(0xa2),
+  div: binary(0xa3),
+  min: binary(0xa4),
+  max: binary(0xa5),
+  fromInt32: unary(0xb7),
+  fromInt64: unary(0xb9),
+};
 
 export const v128 = {
   load: load(...simd(0x00)),
@@ -219,37 +252,44 @@ export function copyMemory(to: Operand, from: Operand, bytes: Operand): Code {
   return [...push(to, from, bytes), 0xfc, 0x0a, 0, 0];
 }
 
-function structure(opcode: number, label: Label, body: readonly Code[]): Code {
-  return concat<Token>([opcode, NO_RESULT, { enter: label }, ...body, 'leave']);
+function structure(opcode: number, label: Label, body: Code, result = NO_RESULT): Code {
+  return [opcode, result, { enter: label }, body, 'leave'];
 }
 
+/** A jump to its label leaves it. */
+export const block = (label: Label, ...body: Code[]) => structure(0x02, label, body);
+/** A jump to its label starts it again. */
+export const loop = (label: Label, ...body: Code[]) => structure(0x03, label, body);
+export const jump = (target: Label): Code => [0x0c, { target }];
+export const jumpIf = (condition: Code, target: Label): Code => [condition, 0x0d, { target }];
+
 export function when(condition: Code, ...body: Code[]): Code {
-  return [...condition, ...structure(0x04, { name: 'when' }, body)];
+  return [condition, structure(0x04, { name: 'when' }, body)];
 }
 
 export function either(condition: Code, ifTrue: Code[], ifFalse: Code[]): Code {
-  return when(condition, ...ifTrue, [ELSE], ...ifFalse);
+  return when(condition, ifTrue, [ELSE], ifFalse);
+}
+
+/** Evaluates only one side, which gives a value of that type. */
+export function choose(type: number, condition: Code, ifTrue: Code, ifFalse: Code): Code {
+  return [condition, structure(0x04, { name: 'choose' }, [ifTrue, ELSE, ifFalse], type)];
 }
 
 /** Runs the body, which is given a way to leave it if a condition holds. */
 export function attempt(body: (leaveIf: (condition: Code) => Code) => Code[]): Code {
   const label = { name: 'attempt' };
-  return structure(
-    0x02,
-    label,
-    body((condition) => [...condition, 0x0d, { target: label }]),
-  );
+  return block(label, ...body((condition) => jumpIf(condition, label)));
 }
 
 /** Runs the body for as long as the condition holds. The body is given a jump to the next turn. */
 export function repeatWhile(condition: Code, body: (next: Code) => Code[]): Code {
   const label = { name: 'repeat' };
-  const next = [0x0c, { target: label }];
-  return structure(0x03, label, [when(condition, ...body(next), next)]);
+  return loop(label, when(condition, ...body(jump(label)), jump(label)));
 }
 
 /** Runs the body until it leaves an `attempt` around this. */
 export function repeat(...body: Code[]): Code {
   const label = { name: 'repeat' };
-  return structure(0x03, label, [...body, [0x0c, { target: label }]]);
+  return loop(label, ...body, jump(label));
 }

@@ -30,6 +30,25 @@ function slabOf(buffer: ArrayBufferLike): Slab | undefined {
   return slabs.find((slab) => slabMark(slab.buffer) === mark);
 }
 
+/** One slab, as a slice's kernels see it. */
+export interface Home {
+  readonly slab: Slab;
+  /** The address of this thread's room. */
+  readonly room: number;
+  holds(array: ArrayBufferView): boolean;
+}
+
+/** Undefined if this thread has no room there. */
+export function homeIn(buffer: ArrayBuffer): Home | undefined {
+  const slab = slabOf(buffer);
+  const known = new WeakMap<ArrayBufferLike, boolean>();
+  function holds({ buffer: other }: ArrayBufferView): boolean {
+    if (!known.has(other)) known.set(other, slabOf(other) === slab);
+    return known.get(other) === true;
+  }
+  return slab && { slab, room: pagedBytes(buffer) + roomOffset, holds };
+}
+
 /** Some kernels, bound to one memory. */
 export class Site<Name extends string> {
   readonly bytes: Buffer;

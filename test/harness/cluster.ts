@@ -26,6 +26,9 @@ export const SHAPES = [
 /** Makes a cluster plan again at the least surprise, as it would not for small tables. */
 export const EAGER = { SHOAL_ADAPT_EAGERLY: '1' };
 
+/** Makes a cluster run kernels as WebAssembly from their first row. */
+export const LOWERED = { SHOAL_WASM_KERNELS: 'always' };
+
 /** Runs a statement to its end. */
 export async function fetchAll(
   connection: Connection,

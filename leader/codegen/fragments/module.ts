@@ -10,6 +10,7 @@ import { type Code, type Hole, js, list, Names, rt, type Word } from './code.ts'
 export class Kernel extends Block {
   readonly module: Module;
   private readonly parameters = new Map<string, { name: Code; argument: Code }>();
+  private count: Code | undefined;
 
   constructor(module: Module) {
     super(module.names);
@@ -24,6 +25,12 @@ export class Kernel extends Block {
     const name = this.names.fresh<T>(hint);
     this.parameters.set(argument.text, { name, argument });
     return name;
+  }
+
+  /** The number of its rows. It is the first parameter, so that a slice can tell a hot kernel. */
+  rows(count: Code): Code {
+    this.count = this.parameter('count', count);
+    return this.count;
   }
 
   /** Evaluates `value` once per run and slice. It may read constants, and nothing else from here. */
@@ -44,7 +51,9 @@ export class Kernel extends Block {
 
   /** Adds the finished function to its module, and gives the call of it. */
   declare(name: Code): Code {
-    const parameters = [...this.parameters.values()];
+    const isCount = ({ name }: { name: Code }) => Number(name === this.count);
+    const parameters = [...this.parameters.values()].sort((a, b) => isCount(b) - isCount(a));
+    if (this.count) this.module.loops.push(name);
     const head = js`function ${name}(${list(parameters.map((each) => each.name))}) {`;
     this.module.kernels.push([head, ...this.lines, js`}`]);
     return js`${name}(${list(parameters.map((each) => each.argument))})`;
@@ -56,8 +65,10 @@ export class Module {
   readonly names = new Names();
   readonly setup = new Block(this.names);
   readonly kernels: Code[][] = [];
+  /** The names of the kernels that go through rows. */
+  readonly loops: Code[] = [];
   private readonly top = new Block(this.names);
-  private readonly topNames = new Set([rt.FIRST_ROWS.text]);
+  private readonly topNames = new Map([[rt.FIRST_ROWS.text, rt.FIRST_ROWS]]);
   private batchLists = 0;
   private hasMask = false;
 
@@ -94,7 +105,16 @@ export class Module {
   /** The text of a script that leaves `open` in `exports`. */
   source(): string {
     const open = js`exports.open = function ({ constants, tables, keyFilters, memory, room }) {`;
-    const lines = [...this.top.lines, ...this.kernels.flat(), open, ...this.setup.lines, js`};`];
+    const loops = list(this.loops);
+    const tiers = js`[${loops}] = tiered([${loops}], { ${list([...this.topNames.values()])} });`;
+    const lines = [
+      ...this.top.lines,
+      ...this.kernels.flat(),
+      tiers,
+      open,
+      ...this.setup.lines,
+      js`};`,
+    ];
     const uses = [...new Set(lines.flatMap((line) => line.uses))].sort();
     const imports = `const { ${uses.join(', ')} } = runtime;`;
     return [imports, ...lines.map((line) => line.text)].join('\n');
@@ -102,7 +122,7 @@ export class Module {
 
   private atTopLevel<T extends string>(hint: Word<T>, value: Code): Code {
     const name = this.top.constant<T>(hint, value);
-    this.topNames.add(name.text);
+    this.topNames.set(name.text, name);
     return name;
   }
 }

@@ -21,7 +21,7 @@ export function probe(step: ProbeStep, input: Rows, context: StepContext): void 
   const keepAll = pairing.behaviour.afterChain !== 'never';
   const candidates = chains.lookUp(driver, pairing.keys, keepAll, isShort);
 
-  const saved = module.setup.constant('cursor', js`new Int32Array(3)`);
+  const saved = module.setup.constant('cursor', js`memory.allocate(Int32Array, 3).fill(0)`);
   const hasMore = js`${saved}[0] < ${candidates.count}`;
   driver.assign(js`${saved}[0]`, 0);
   driver.assign(js`${saved}[1]`, UNSTARTED);

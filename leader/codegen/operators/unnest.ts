@@ -68,7 +68,7 @@ export function unnest(step: UnnestStep, input: Rows, context: StepContext): voi
     const count = driver.count('unnest', (code) => {
       code.share(cursor);
       const emitted = code.variable('emitted', 0);
-      const end = code.parameter('count', input.count);
+      const end = code.rows(input.count);
       code.breakable((pause) => {
         code.nest(js`for (; ${position} < ${end}; ${position}++)`, () =>
           emitElements(code, emitted, pause),

@@ -47,7 +47,7 @@ interface Walk {
 /** A kernel that goes on from the `saved` cursor until its output is full, and gives that count. */
 export function walkChains(code: Kernel, walk: Walk, saved: Code): Code {
   const cursor = new Cursor(code, saved);
-  const end = code.parameter('count', walk.candidates.count);
+  const end = code.rows(walk.candidates.count);
   code.breakable((pause) => {
     code.nest(js`for (; ${cursor.candidate} < ${end}; ${cursor.candidate}++)`, () => {
       joinRow(code, walk, cursor, (condition) => code.when(condition, () => code.run(pause)));

@@ -46,17 +46,22 @@ const wideSum: AccumulatorCode = {
   create: ({ type, nullable }) =>
     js`new ${rt.WideSums}(${typeLiteral(defined(type, 'type of a sum'))}, ${nullable}, memory)`,
   add(code, state, group, { class: valueClass, parts }) {
-    const sums = code.share(state.vector);
     storeValid(code, state, group, js`1`);
-    if (valueClass === 'int128') code.run(js`${sums}.addBigInt(${group}, ${parts[0]})`);
-    else if (valueClass === 'int64') code.run(js`${sums}.addLimbs(${group}, ${list(parts)})`);
-    else {
-      const pending = js`${code.parameter('pending', js`${sums}.pending`)}[${group}]`;
-      code.when(js`Math.abs(${pending} + ${parts[0]}) > ${Number.MAX_SAFE_INTEGER}`, () => {
-        code.run(js`${sums}.carry(${group})`);
-      });
-      code.run(js`${pending} += ${parts[0]}`);
+    if (valueClass === 'int128') {
+      code.run(js`${code.share(state.vector)}.addBigInt(${group}, ${parts[0]})`);
+      return;
     }
+    const limbs = code.parameter('limbs', js`${state.vector}.values`);
+    if (valueClass === 'int64') {
+      code.run(js`${rt.addLimbs}(${limbs}, ${group}, ${list(parts)})`);
+      return;
+    }
+    const pending = code.parameter('pending', js`${state.vector}.pending`);
+    const total = js`${pending}[${group}]`;
+    code.when(js`Math.abs(${total} + ${parts[0]}) > ${Number.MAX_SAFE_INTEGER}`, () => {
+      code.run(js`${rt.carryPending}(${limbs}, ${pending}, ${group})`);
+    });
+    code.run(js`${total} += ${parts[0]}`);
   },
   settles: () => true,
 };

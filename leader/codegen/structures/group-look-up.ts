@@ -128,7 +128,7 @@ export class GroupLookUp {
     { positions, count }: Wanted,
     body: (row: Row, at: Code, position: Code) => void,
   ): void {
-    code.forRange('at', { end: code.parameter('count', count) }, (at) => {
+    code.forRange('at', { end: code.rows(count) }, (at) => {
       const position =
         positions.text === rt.FIRST_ROWS.text
           ? at

@@ -8,7 +8,7 @@ import { entryOf, loadValid } from '../values/storage.ts';
 /** A call that lists in `heads` the positions at which a run of equal keys begins, and counts them. */
 export function findRunHeads(driver: Driver, keys: Rows, heads: Code): Code {
   return driver.module.kernel('findHeads', (code) => {
-    const count = code.parameter('count', keys.count);
+    const count = code.rows(keys.count);
     const found = code.variable('found', 1);
     code.assign(js`${code.share(heads)}[0]`, 0);
     code.forRange('at', { start: 1, end: count }, (at) => {

@@ -77,7 +77,7 @@ export function forEachRow(
   rows: Rows,
   body: (row: BatchRow, position: Code) => void,
 ): void {
-  const end = code.parameter('count', rows.count);
+  const end = code.rows(rows.count);
   code.forRange('at', { end }, (position) => body(rowAt(code, rows.columns, position), position));
 }
 
@@ -85,7 +85,7 @@ const UNROLLED_ROWS = 4;
 
 /** For a body so short that V8's own work at each turn of a loop would be much of its time. */
 export function forEachRowUnrolled(code: Kernel, rows: Rows, body: (row: BatchRow) => void): void {
-  const end = code.parameter('count', rows.count);
+  const end = code.rows(rows.count);
   // The second loop always gets a row, so that it has feedback before the kernel is optimised.
   const rest = code.constant('rest', js`Math.max(${end} - 1, 0) & ${-UNROLLED_ROWS}`);
   code.forRange('at', { end: rest, step: UNROLLED_ROWS }, (first) => {

@@ -32,6 +32,8 @@ export function validityOf(vector: Vector): Uint8Array {
   return allValid;
 }
 
+export const isAllValid = (array: unknown) => array === allValid;
+
 export function fillSequence(indexes: Int32Array, start: number, count: number): Int32Array {
   for (let at = 0; at < count; at++) indexes[at] = start + at;
   return indexes;

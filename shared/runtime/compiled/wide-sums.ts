@@ -9,6 +9,22 @@ import { loadInt128, storeInt128 } from './limbs.ts';
 const LIMB = 0x1_0000_0000;
 const INT128 = signedRange(128);
 
+/** Cannot overflow: that would take 2^64 rows. */
+export function addLimbs(limbs: Int32Array, group: number, low: number, high: number): void {
+  let carry = 0;
+  for (let limb = 0; limb < 4; limb++) {
+    const addend = limb === 0 ? low : limb === 1 ? high : high >> 31;
+    const sum = (limbs[group * 4 + limb] >>> 0) + (addend >>> 0) + carry;
+    limbs[group * 4 + limb] = sum;
+    carry = sum >= LIMB ? 1 : 0;
+  }
+}
+
+export function carryPending(limbs: Int32Array, pending: Float64Array, group: number): void {
+  addLimbs(limbs, group, pending[group] | 0, Math.floor(pending[group] / LIMB) | 0);
+  pending[group] = 0;
+}
+
 /** Exact sums in 128 bits. Narrow values add up in `pending` until a double would round. */
 export class WideSums implements FixedVector, GrowingColumn {
   readonly class = 'int128';
@@ -39,28 +55,10 @@ export class WideSums implements FixedVector, GrowingColumn {
     return 24 * rows;
   }
 
-  /** Cannot overflow: that would take 2^64 rows. */
-  addLimbs(group: number, low: number, high: number): void {
-    const limbs = this.values;
-    let carry = 0;
-    for (let limb = 0; limb < 4; limb++) {
-      const addend = limb === 0 ? low : limb === 1 ? high : high >> 31;
-      const sum = (limbs[group * 4 + limb] >>> 0) + (addend >>> 0) + carry;
-      limbs[group * 4 + limb] = sum;
-      carry = sum >= LIMB ? 1 : 0;
-    }
-  }
-
   addBigInt(group: number, value: bigint): void {
     const sum = loadInt128(this.values, group) + value;
     if (sum < INT128.min || sum > INT128.max) failOutOfRange(this.type);
     storeInt128(this.values, group, sum);
-  }
-
-  carry(group: number): void {
-    const pending = this.pending[group];
-    this.addLimbs(group, pending | 0, Math.floor(pending / LIMB) | 0);
-    this.pending[group] = 0;
   }
 
   /** Completes the totals, and checks them against their type. */
@@ -68,7 +66,7 @@ export class WideSums implements FixedVector, GrowingColumn {
     const allowed = rangeOfType(this.type) ?? INT128;
     const limbs = this.values;
     for (let group = 0; group < groups; group++) {
-      this.carry(group);
+      carryPending(limbs, this.pending, group);
       const sign = limbs[group * 4 + 1] >> 31;
       // Every type of a sum holds 64 bits.
       if (limbs[group * 4 + 2] === sign && limbs[group * 4 + 3] === sign) continue;

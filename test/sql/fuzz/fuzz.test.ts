@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { RULE_NAMES } from '../../../leader/optimize/optimize.ts';
 import { checkFor } from '../../harness/answer.ts';
-import { EAGER, SHAPES, startCluster, type TestCluster } from '../../harness/cluster.ts';
+import { EAGER, LOWERED, SHAPES, startCluster, type TestCluster } from '../../harness/cluster.ts';
 import { openOracle } from '../../harness/duckdb.ts';
 import { randomQuery } from './queries.ts';
 import { Random } from './random.ts';
@@ -12,7 +12,7 @@ const QUERIES_PER_ROUND = 300;
 
 /** The queries take these in turn, and every fiftieth takes them all. */
 const SETUPS = [
-  { ...SHAPES[0], dropsRules: false },
+  { ...SHAPES[0], dropsRules: false, env: LOWERED },
   { ...SHAPES[1], dropsRules: false, env: EAGER },
   { ...SHAPES[0], dropsRules: true, env: EAGER },
 ];
