@@ -5,7 +5,9 @@ import { MemoryBudget } from './budget.ts';
 import { Ledger, NO_ACCOUNT } from './ledger.ts';
 import { accountOf, PAGE_BYTES, PageTable, type Zones } from './page-table.ts';
 
-const SLAB_BYTES = 2 ** 30;
+/** With its annex, a slab has to fit WebAssembly's 32-bit addresses. */
+const SLAB_BYTES = 15 * 2 ** 28;
+const MAX_ARRAY_BYTES = 2 ** 30;
 const SLAB_PAGES = SLAB_BYTES / PAGE_BYTES;
 /** Arrays up to this size share pages. */
 const SMALL_BYTES = PAGE_BYTES / 4;
@@ -14,15 +16,13 @@ const ALIGNMENT = 16;
 const CROWDED_SHARE = 1 / 8;
 
 /**
- * Cached columns keep to the upper half, or they would leave only small gaps when they go. In a
- * large pool, queries start just below them, in the same slab: a kernel sees one slab at a time, and
- * must copy what lies in another.
+ * Cached columns keep to one half, or they would leave only small gaps when they go. Queries have
+ * the pages before and after it. Both start in the first slab: a kernel sees one slab at a time.
  */
 function zonesOf(pages: number): Zones {
-  const middle = pages >>> 1;
-  if (middle < 2 * SLAB_PAGES) return [0, 0, middle];
-  const home = Math.floor(middle / SLAB_PAGES) * SLAB_PAGES;
-  return [0, home, home + SLAB_PAGES / 4];
+  const half = pages >>> 1;
+  const cached = Math.min(half, SLAB_PAGES / 3);
+  return [0, cached, cached + pages - half];
 }
 
 /** What another thread needs to open the same pool. */
@@ -93,7 +93,7 @@ export class Pool {
 
   /** Where queries' memory starts. */
   get firstSlab(): ArrayBuffer {
-    return this.slabs[this.zones[1] / SLAB_PAGES];
+    return this.slabs[0];
   }
 
   /** Without an owner, makes one that no thread has used, and that no query pays for. */
@@ -144,15 +144,17 @@ export class Pool {
     const budget = accountOf(owner) === NO_ACCOUNT ? undefined : this.budgetOf(owner);
     const refusal = budget?.overLimit(count);
     if (refusal) throw refusal;
-    const [, home, cached] = this.zones;
+    if (bytes > MAX_ARRAY_BYTES) throw this.exhausted(bytes, owner);
+    const [, cached, beyond] = this.zones;
     do {
       if (budget?.wouldStarveOthers(count)) continue;
       const preferred = budget
-        ? this.claimFrom(home, cached, count, owner)
-        : this.claimFrom(cached, Infinity, count, owner);
+        ? (this.claimFrom(0, cached, count, owner) ??
+          this.claimFrom(beyond, Infinity, count, owner))
+        : this.claimFrom(cached, beyond, count, owner);
       const block = preferred ?? this.claimFrom(0, Infinity, count, owner);
       if (block) return block;
-    } while (bytes <= SLAB_BYTES && this.reclaim(bytes));
+    } while (this.reclaim(bytes));
     throw this.exhausted(bytes, owner);
   }
 
@@ -173,12 +175,12 @@ export class Pool {
     const othersBytes = this.ledger.usedByOthers(accountOf(owner)) * PAGE_BYTES;
     const mib = (count: number) => `${Math.ceil(count / 2 ** 20)} MiB`;
     const reason =
-      bytes > SLAB_BYTES
-        ? `no array can be larger than ${mib(SLAB_BYTES)}`
+      bytes > MAX_ARRAY_BYTES
+        ? `no array can be larger than ${mib(MAX_ARRAY_BYTES)}`
         : `${mib(this.usedBytes())} of the node's ${mib(this.handle.bytes)} are in use`;
     return new ShoalError('outOfMemory', `out of memory: ${mib(bytes)} are needed, but ${reason}`, {
       hint: 'Start the nodes with a higher --memory-limit.',
-      isTransient: bytes <= SLAB_BYTES && othersBytes > this.handle.bytes * CROWDED_SHARE,
+      isTransient: bytes <= MAX_ARRAY_BYTES && othersBytes > this.handle.bytes * CROWDED_SHARE,
     });
   }
 }

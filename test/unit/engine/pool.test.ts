@@ -75,20 +75,20 @@ test('a spent pool asks for memory back, then says that it is spent', () => {
 });
 
 test('an array lies within one slab', () => {
-  const scope = Pool.create(2048 * MIB).scope();
-  const [a, b] = [scope.allocate(Uint8Array, 700 * MIB), scope.allocate(Uint8Array, 700 * MIB)];
-  expect(a.buffer === b.buffer).toBe(false);
+  const scope = Pool.create(8192 * MIB).scope();
+  const [a, b, c] = [1, 2, 3].map(() => scope.allocate(Uint8Array, 1000 * MIB));
+  expect([a.buffer === b.buffer, b.buffer === c.buffer]).toEqual([true, false]);
   expect(() => scope.allocate(Uint8Array, 1025 * MIB)).toThrow('no array can be larger than 1024');
 });
 
 test('in a large pool queries start in the slab of the cached columns, and go on elsewhere', () => {
-  const pool = Pool.create(5 * 1024 * MIB);
+  const pool = Pool.create(8192 * MIB);
   const [query, cache] = [pool.scopeIn(pool.openBudget()), pool.scope()];
   const [first, cached] = [query, cache].map((scope) => scope.allocate(Uint8Array, MIB));
-  const large = query.allocate(Uint8Array, 600 * MIB);
-  const areInFirst = [first, cached, large].map(({ buffer }) => buffer === pool.firstSlab);
-  expect(areInFirst).toEqual([true, true, false]);
-  expect(pool.touchedBytes()).toBe(602 * MIB);
+  const large = [1, 2].map(() => query.allocate(Uint8Array, 700 * MIB));
+  const areInFirst = [first, cached, ...large].map(({ buffer }) => buffer === pool.firstSlab);
+  expect(areInFirst).toEqual([true, true, true, false]);
+  expect(pool.touchedBytes()).toBe(1402 * MIB);
   query.release();
   expect(pool.usedBytes()).toBe(MIB);
 });
