@@ -107,7 +107,7 @@ export class RowGroupLoader {
   start(visit: RowGroupVisit): boolean {
     const { split } = visit;
     const { id } = split;
-    const { shortlists, gate, counters } = this.setting;
+    const { shortlists } = this.setting;
     const group = new RowGroup(visit, this.request.spec.columns);
     const columns = this.columnsOf(id);
     const { shortlist } = columns;
@@ -119,25 +119,11 @@ export class RowGroupLoader {
       this.skip(split, { [zoneCounter(predicate, group.zoneOf, group.sortKey)]: group.rows });
     } else if (shortlist?.count === 0) {
       this.skip(split, shortlist.counters);
-    } else if (isSettled && !this.request.hints.top) {
-      if (shortlist) addCounters(counters, shortlist.counters);
-      this.count(split, true, {
-        RawRowsRead: shortlist?.count ?? group.rows,
-        ...columns.cacheCounters(group),
-      });
-      const inputs = columns.inputs(shortlist?.ranges);
-      const keyRange =
-        group.sortKey === undefined
-          ? undefined
-          : keyRangeIn(group, undecided(predicate, group.zoneOf));
-      const wantsReceipt = Boolean(keyRange ?? inputs.keepers);
-      this.queue.offer({ id, wantsReceipt, keyRange, ...inputs });
     } else {
-      if (this.scout && !mayMatch(this.scout.wanted, group.zoneOf)) return false;
-      if (!gate.enter(id)) return false;
-      this.loading.add(id);
-      this.scout ??= { id, wanted: this.filter.afterFilling(group.zoneOf) };
-      this.queue.track(this.load(group, columns, undecided(predicate, group.zoneOf)));
+      // A Top-N's row groups take turns even if they are cached, so that its bound can skip the rest.
+      if ((!isSettled || this.request.hints.top) && !this.enter(group)) return false;
+      if (isSettled) this.offerCached(group, columns, predicate);
+      else this.queue.track(this.load(group, columns, undecided(predicate, group.zoneOf)));
     }
     return true;
   }
@@ -164,6 +150,29 @@ export class RowGroupLoader {
   counters(): Counters {
     const { size } = this.buckets;
     return { ...this.setting.counters, ...(size > 0 && { TabletCount: size }) };
+  }
+
+  private enter({ split: { id }, zoneOf }: RowGroup): boolean {
+    if (this.scout && !mayMatch(this.scout.wanted, zoneOf)) return false;
+    if (!this.setting.gate.enter(id)) return false;
+    this.loading.add(id);
+    this.scout ??= { id, wanted: this.filter.afterFilling(zoneOf) };
+    return true;
+  }
+
+  private offerCached(group: RowGroup, columns: RowGroupColumns, predicate: Predicate): void {
+    const { split, sortKey } = group;
+    const { shortlist } = columns;
+    if (shortlist) addCounters(this.setting.counters, shortlist.counters);
+    this.count(split, true, {
+      RawRowsRead: shortlist?.count ?? group.rows,
+      ...columns.cacheCounters(group),
+    });
+    const inputs = columns.inputs(shortlist?.ranges);
+    const keyRange =
+      sortKey === undefined ? undefined : keyRangeIn(group, undecided(predicate, group.zoneOf));
+    const wantsReceipt = Boolean(keyRange ?? inputs.keepers ?? this.request.hints.top);
+    this.queue.offer({ id: split.id, wantsReceipt, keyRange, ...inputs });
   }
 
   private async load(group: RowGroup, columns: RowGroupColumns, open: Predicate): Promise<void> {

@@ -25,6 +25,7 @@ import type { Runner, Steps } from './runner.ts';
 import { ScanCounts } from './scan-counts.ts';
 import type { Sink } from './sink.ts';
 import { openSink } from './sinks.ts';
+import { TopScreen } from './top-screen.ts';
 
 export interface SegmentContext {
   readonly pool: Pool;
@@ -44,6 +45,11 @@ function decodeTimerOf({ sieve, isSieved }: ScanMorsel): string {
   return isSieved ? 'LazyReadTime' : 'OutputColumnTime';
 }
 
+function countSkipped({ counters }: ScanReceipt, name: string, from: RowRanges, to: RowRanges) {
+  const rows = countRows(from) - countRows(to);
+  addCounters(counters, { [name]: rows, RawRowsRead: -rows });
+}
+
 function piecesIn(batch: Batch, runs: RowRanges): Piece[] {
   const pieces: Piece[] = [];
   for (let at = 0; at < runs.length; at += 2)
@@ -59,6 +65,7 @@ export class SegmentRunner implements Runner {
   private readonly sink: Sink;
   private readonly meter = new PoolMeter();
   private readonly scanCounts: ScanCounts;
+  private topScreen: TopScreen | undefined;
   private rowsRead = 0;
   private readonly windows: readonly Counters[];
 
@@ -150,12 +157,12 @@ export class SegmentRunner implements Runner {
     addTime(counts.timers, decodeTimerOf(morsel), started);
     const inKeyRange = rowsInKeyRange(morsel, batch, spec.columns);
     const given = morsel.runs ?? allRows(batch.rows);
-    const pieces = piecesIn(batch, inKeyRange ? intersect(given, inKeyRange) : given);
+    const sought = inKeyRange ? intersect(given, inKeyRange) : given;
     let sieved: Pick<ScanReceipt, 'survivors' | 'inKeyRange'> = {};
     if (morsel.sieve) {
       counts.startSieve();
       const survivors = yield* timed(
-        this.sieve(pieces, morsel.sieve),
+        this.sieve(piecesIn(batch, sought), morsel.sieve),
         counts.timers,
         'VectorPredEvalTime',
       );
@@ -163,18 +170,24 @@ export class SegmentRunner implements Runner {
       sieved = { inKeyRange, survivors };
     } else {
       counts.startPass(morsel.isSieved === true);
-      yield* this.push(morsel.id, pieces, rowsIn(pieces));
-      const outside = pieces.reduce(
-        (rows, { start, end }) => rows - (end - start),
-        countRows(given),
-      );
-      if (inKeyRange)
-        addCounters(receipt.counters, { RowsKeyRangeFiltered: outside, RawRowsRead: -outside });
+      const contenders = this.contendersIn(morsel, batch);
+      const wanted = contenders ? intersect(sought, contenders) : sought;
+      yield* this.push(morsel.id, piecesIn(batch, wanted), countRows(wanted));
+      if (inKeyRange) countSkipped(receipt, 'RowsKeyRangeFiltered', given, sought);
+      if (contenders) countSkipped(receipt, 'RowsStatsFiltered', sought, wanted);
     }
     this.morselScratch.clear();
     if (!morsel.wantsReceipt) return;
     const bound = this.topBound(spec.columns);
     report({ kind: 'receipt', morsel: index, receipt: { ...receipt, ...sieved, bound } });
+  }
+
+  /** Rows that a sieve has judged are counted as read already. */
+  private contendersIn({ isSieved }: ScanMorsel, batch: Batch): RowRanges | undefined {
+    const { top, scan } = this.work;
+    if (!top || isSieved || scan?.format !== 'parquet') return undefined;
+    this.topScreen ??= new TopScreen(top, this.scratch);
+    return this.topScreen.contenders(batch, this.sink.bound?.());
   }
 
   private *sieve(

@@ -127,6 +127,22 @@ describe('a row is counted by the first stage that drops it:', () => {
     expect(scan.RowGroupsRead).toBeLessThanOrEqual(3);
   });
 
+  test.each([
+    ['DESC', [1_000_002, 1_000_001, 1_000_000]],
+    ['ASC', [0, 1, 2]],
+  ])('and, %s, the stretches of a row group that have no contender', async (order, keys) => {
+    const where = join(tempDir(), 'scattered.parquet');
+    // The modulus is prime, so each key occurs once, and every row group spans nearly all.
+    const scattered =
+      'SELECT i * 7919 % 1000003 AS k FROM generate_series(1::bigint, 1000003) t(i)';
+    await rows(`COPY (${scattered}) TO '${where}'`);
+    const sql = `SELECT k FROM '${where}' ORDER BY k ${order} LIMIT 3`;
+    expect(await rows(sql)).toEqual(keys.map((key) => [`${key}`]));
+    const scan = await scanOf(sql);
+    expect(scan.RowsStatsFiltered % 122_880).not.toBe(0);
+    expect(scan.RowsStatsFiltered + scan.RowsRead).toBe(1_000_003);
+  });
+
   test("a Top-N starts with the leading row group of a table's file", async () => {
     const where = join(tempDir(), 'rising.parquet');
     await rows(`COPY (SELECT i FROM generate_series(1, 1500000) t(i)) TO '${where}'`);
