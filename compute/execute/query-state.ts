@@ -1,11 +1,27 @@
+import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { MemoryBudget } from '../../shared/memory/budget.ts';
-import type { BufferId, StreamTask } from '../../shared/task/stream-task.ts';
+import type { StreamReport } from '../../shared/task/stream-report.ts';
+import type { BufferId, Premise, StreamTask } from '../../shared/task/stream-task.ts';
 import { chunkOf } from '../../shared/vectors/chunk.ts';
 import { decodeBatch } from '../../shared/vectors/ipc.ts';
 import { SavedBuffer } from '../exchange/saved-buffer.ts';
 import { makeRoom } from './make-room.ts';
 import { type NodeResources, type QueryMemory, StreamContext } from './stream-context.ts';
 import { StreamRun } from './stream-run.ts';
+
+/** The leader finds that out for itself, and does not ask for this report. */
+const FALSE_PREMISE = new ShoalError(
+  'queryCanceled',
+  'the stream before this one went another way',
+);
+
+function bearsOut(report: StreamReport | undefined, { ranges }: Premise): boolean {
+  if (report?.outcome !== 'done') return false;
+  return ranges.every(({ buffer, column, min, max }) => {
+    const seen = report.buffers.find((each) => each.buffer === buffer)?.ranges[column];
+    return seen !== undefined && seen.min >= min && seen.max <= max;
+  });
+}
 
 /** All that a node holds for one query. */
 export class QueryState implements QueryMemory {
@@ -25,7 +41,8 @@ export class QueryState implements QueryMemory {
     // The stream is kept as long as its query, and must not keep its uploads.
     const context = new StreamContext({ ...task, uploads: [] }, this.node, this);
     this.budget.setLimits(task.limits.grantBytes, task.limits.memoryBytes, context.slices);
-    const stream = new StreamRun(context, code, this.prepare(task));
+    const ready = this.prepare(task).then(() => context.begin());
+    const stream = new StreamRun(context, code, ready);
     this.streams.set(task.stream, stream);
     return stream;
   }
@@ -62,14 +79,17 @@ export class QueryState implements QueryMemory {
     this.budget.close();
   }
 
-  private async prepare({ release, uploads }: StreamTask): Promise<void> {
+  private async prepare({ premise, release, uploads }: StreamTask): Promise<void> {
     const { budget, buffers } = this;
+    const earlier = [...this.streams.values()];
+    const before = premise && (await this.streams.get(premise.stream)?.report);
     // The leader need not wait for a stream that it has stopped, but its slices may still be reading.
-    for (const stream of [...this.streams.values()]) if (stream.isStopping) await stream.report;
+    for (const stream of earlier) if (stream.isStopping) await stream.report;
     for (const id of release) {
       buffers.get(id)?.release();
       buffers.delete(id);
     }
+    if (premise && !bearsOut(before, premise)) throw FALSE_PREMISE;
     // What the sinks of a failed stream kept was counted, but never reached a buffer.
     const saved = [...buffers.values()].reduce((sum, buffer) => sum + buffer.residentBytes, 0);
     budget.countSaved(saved - budget.savedBytes);

@@ -147,7 +147,7 @@ export class SegmentRun {
   }
 
   report(): SegmentReport {
-    const { task, budget, receivedAt } = this.setting.context;
+    const { task, budget, beganAt } = this.setting.context;
     const { results, isWhole, filesRead, badRows, keyFilters, tableCounters: tables } = this;
     const sums = sumResults(results);
     addCounters(sums.source, this.sourceCounters);
@@ -159,7 +159,7 @@ export class SegmentRun {
     });
     return {
       segment: this.task.id,
-      slices: sliceReports(results, receivedAt),
+      slices: sliceReports(results, beganAt),
       ...sums,
       isWhole,
       filesRead,

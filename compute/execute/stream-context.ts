@@ -41,7 +41,8 @@ export class StreamContext {
   /** How many slices a job may engage. */
   readonly slices: number;
   readonly placement: Placement;
-  readonly receivedAt = processClock();
+  /** Its slices' times count from here. */
+  beganAt = processClock();
   /** For the main thread. What is left goes with the stream. */
   readonly scratch: Scope;
   private readonly used = new Set<SavedBuffer>();
@@ -73,6 +74,10 @@ export class StreamContext {
 
   get scratchOwner(): number {
     return this.scratch.owner;
+  }
+
+  begin(): void {
+    if (this.task.premise) this.beganAt = processClock();
   }
 
   /** The query's buffer of that id. From now on it stays where it is, until the stream ends. */

@@ -3,14 +3,14 @@ import type { MissCause } from '../../shared/errors/miss.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import { combineWritten } from '../../shared/task/combine-written.ts';
 import type { BufferReport, StreamReport } from '../../shared/task/stream-report.ts';
-import type { StreamTask } from '../../shared/task/stream-task.ts';
 import type { Written } from '../../shared/task/write-spec.ts';
 import type { CompiledSegment } from '../compile/compiler.ts';
 import type { Sink } from '../distribute/segments.ts';
 import { type DealtStream, dealStream } from './deal-stream.ts';
 import type { PreparedSegment } from './prepare-segments.ts';
 import type { QueryRun } from './query-run.ts';
-import { ReturnedRows } from './returned-rows.ts';
+import type { ReturnedRows } from './returned-rows.ts';
+import type { Cargo, Shipment } from './shipment.ts';
 
 /** Thrown where a guess has failed and been withdrawn: the stream should run again. */
 export class Rerun extends Error {}
@@ -26,18 +26,21 @@ export class Attempt {
   private readonly reports: readonly Promise<StreamReport>[];
   private trouble: Exclude<StreamReport, { outcome: 'done' }> | undefined;
 
-  private constructor(run: QueryRun, prepared: DealtStream, compiled: readonly CompiledSegment[]) {
-    run.clock.enter('ship');
+  private constructor(run: QueryRun, { prepared, compiled }: Cargo, shipment: Shipment) {
     this.run = run;
     this.prepared = prepared;
     this.compiled = compiled;
-    const tasks = run.tasks((node) =>
-      prepared.tasks.map((byNode, at) => ({ ...byNode[node], codeHash: compiled[at].hash })),
+    this.stream = shipment.stream;
+    this.returned = shipment.returned;
+    const meters = run.nodes.map((_, node) =>
+      run.account.meter(run.profile.streams.length - 1, node),
     );
-    this.stream = tasks[0].stream;
-    const code = new Map(compiled.map((segment) => [segment.hash, segment.code]));
-    this.returned = tasks.map(() => new ReturnedRows());
-    this.reports = tasks.map((task) => this.send(task, code));
+    shipment.onProgress = (node, progress) => meters[node].progress(progress);
+    this.reports = shipment.reports.map(async (coming, node) => {
+      const report = await coming;
+      meters[node].report(report);
+      return this.heed(report);
+    });
     run.clock.enter('execute');
     run.profile.expect(this.addToProfile());
   }
@@ -48,10 +51,12 @@ export class Attempt {
     await run.admit();
     run.clock.enter('generate');
     const stages = run.staging.choose(sinks, run.state, run.account.limits);
-    const prepared = dealStream(sinks, run.state, stages);
+    const { prepared, kept } = dealStream(sinks, run.state, stages);
     const compiled =
       sinks.length > 0 ? await run.compile(prepared.segments.map((each) => each.descriptor)) : [];
-    return new Attempt(run, prepared, compiled);
+    run.clock.enter('ship');
+    const cargo = { prepared, compiled };
+    return new Attempt(run, cargo, run.headStart.ship(cargo, kept));
   }
 
   stop(): void {
@@ -99,16 +104,7 @@ export class Attempt {
     return reports;
   }
 
-  private async send(task: StreamTask, code: ReadonlyMap<string, string>): Promise<StreamReport> {
-    const meter = this.run.account.meter(this.run.profile.streams.length - 1, task.self);
-    const returned = this.returned[task.self];
-    const report = await this.run.nodes[task.self]
-      .run(task, code, meter.progress, returned.add)
-      .catch(
-        (error): StreamReport => ({ outcome: 'failed', error: ShoalError.from(error).toData() }),
-      );
-    returned.end();
-    meter.report(report);
+  private heed(report: StreamReport): StreamReport {
     if (report.outcome !== 'done' && !this.trouble) {
       this.trouble = report;
       this.stop();
@@ -120,10 +116,13 @@ export class Attempt {
   private async addToProfile(): Promise<void> {
     const { tasks } = this.prepared;
     const { profile } = this.run;
-    const [stream, sentAt] = [profile.streams.length - 1, performance.now()];
+    const [stream, takenAt] = [profile.streams.length - 1, performance.now()];
     const all = await Promise.all(this.reports);
     if (this.trouble?.outcome === 'missed') return;
     const byNode = all.map((report) => (report.outcome === 'missed' ? undefined : report.segments));
+    // A stream that had a head start began before it was taken over.
+    const ends = byNode[0]?.flatMap(({ slices }) => slices.map(({ endMs }) => endMs)) ?? [];
+    const sentAt = Math.min(takenAt, performance.now() - Math.max(0, ...ends));
     for (const [at, prepared] of this.prepared.segments.entries()) {
       const reports = byNode.map((segments) => segments?.find(({ segment }) => segment === at));
       profile.ran({ prepared, code: this.compiled[at], stream, sentAt, tasks: tasks[at], reports });

@@ -25,23 +25,29 @@ interface Kept {
 /** By their first sink, so they last as long as their plan is kept. */
 const kept = new WeakMap<Sink, Kept>();
 
+interface Deal {
+  readonly prepared: DealtStream;
+  /** What a later run in the same situation will get. */
+  readonly kept?: DealtStream;
+}
+
 /** Specialises a stream and deals it to the nodes, unless that was done in the same situation. */
-export function dealStream(sinks: readonly Sink[], state: QueryState, stages: Stages): DealtStream {
+export function dealStream(sinks: readonly Sink[], state: QueryState, stages: Stages): Deal {
   // Passes follow the memory of the moment, and a write's tasks the rows that it has counted.
   if (sinks.length === 0 || stages.size > 0 || state.query.root.kind === 'writes') {
-    return dealAnew(sinks, state, stages);
+    return { prepared: dealAnew(sinks, state, stages) };
   }
   const situation = state.situation();
   const known = kept.get(sinks[0]);
   if (known?.situation === situation && areSame(known.sinks, sinks)) {
     if (CHECKS_HITS) checkHit(known.stream, forLaterRuns(dealAnew(sinks, state, stages)));
-    return known.stream;
+    return { prepared: known.stream, kept: known.stream };
   }
-  const stream = dealAnew(sinks, state, stages);
-  if (countSplits(stream) <= MAX_KEPT_SPLITS) {
-    kept.set(sinks[0], { sinks, situation, stream: forLaterRuns(stream) });
-  }
-  return stream;
+  const prepared = dealAnew(sinks, state, stages);
+  if (countSplits(prepared) > MAX_KEPT_SPLITS) return { prepared };
+  const stream = forLaterRuns(prepared);
+  kept.set(sinks[0], { sinks, situation, stream });
+  return { prepared, kept: stream };
 }
 
 function dealAnew(sinks: readonly Sink[], state: QueryState, stages: Stages): DealtStream {

@@ -20,6 +20,7 @@ import { estimateQuery, type QueryEstimate } from '../workload/estimate.ts';
 import { RunAccount } from '../workload/run-account.ts';
 import type { RunningStatement } from '../workload/running.ts';
 import type { Pricing } from '../workload/tiers.ts';
+import { HeadStart } from './head-start.ts';
 import { Profile } from './profile.ts';
 import { QueryState } from './query-state.ts';
 import { Staging } from './staging.ts';
@@ -80,6 +81,7 @@ export class QueryRun {
   readonly turns = new Pacer(() => this.checkCanceled());
   readonly state: QueryState;
   readonly staging: Staging;
+  readonly headStart = new HeadStart(this);
   readonly signal: AbortSignal;
   readonly context: ExecutionContext;
   /** The nodes that it plans for, which on a cluster without any is a nominal one. */
@@ -174,6 +176,10 @@ export class QueryRun {
     this.clock.move(compiled.generateMs, 'compile', 'generate');
     this.profile.compiled(compiled);
     return compiled.segments;
+  }
+
+  get hasUploads(): boolean {
+    return this.uploads.length > 0;
   }
 
   /** Rows for the first node, which go with the next task. */

@@ -31,6 +31,7 @@ export class QueryState {
   readonly leaves = new Leaves();
   /** Whether any node has spilled for it. */
   hasSpilled = false;
+  readonly isRecursive: boolean;
   /** Those that the result's own stream fills, ahead of its one gather. */
   lastSaves: readonly Save[] = [];
   /** For each recursion under way, the rows that its last round added. */
@@ -46,7 +47,9 @@ export class QueryState {
     this.planner = planner;
     this.addresses = nodes.map((node) => node.address);
     this.slices = nodes.reduce((sum, node) => sum + node.slices, 0);
-    this.scans = stepsUnder(this.query.root, () => false).filter((step) => step.kind === 'scan');
+    const steps = stepsUnder(this.query.root, () => false);
+    this.isRecursive = steps.some(({ kind }) => kind === 'recursive');
+    this.scans = steps.filter((step) => step.kind === 'scan');
     this.misses = new ArithmeticMisses(this.scans.map(({ source }) => source.name));
   }
 

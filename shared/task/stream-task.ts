@@ -148,6 +148,19 @@ export interface SegmentTask {
   readonly after: readonly number[];
 }
 
+/** For a stream that is sent before the one that it follows has ended. It runs only if this holds. */
+export interface Premise {
+  /** That one has ended well. */
+  readonly stream: number;
+  /** It has saved no value outside these. */
+  readonly ranges: readonly {
+    readonly buffer: BufferId;
+    readonly column: number;
+    readonly min: number;
+    readonly max: number;
+  }[];
+}
+
 /** What one node does for one stream. */
 export interface StreamTask {
   readonly query: string;
@@ -155,6 +168,7 @@ export interface StreamTask {
   readonly queryId?: number;
   /** Unique within the query: a rerun has a new number. */
   readonly stream: number;
+  readonly premise?: Premise;
   /** The exchange addresses of the query's nodes, and this node's place among them. */
   readonly nodes: readonly string[];
   readonly self: number;

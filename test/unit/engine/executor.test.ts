@@ -225,3 +225,18 @@ test('a slice that finds the pool spent gets memory back from the caches', async
   pool.reclaim = reclaim;
   expect(report.outcome).toBe('done');
 });
+
+test.each([
+  ['runs', 'copy', 99, 'done'],
+  ['does not run if a value is out of its range', 'copy', 98, 'failed'],
+  ['does not run if the stream before it fails', 'throwAt', 99, 'failed'],
+])('a stream that is sent ahead %s', async (_, code, max, outcome) => {
+  const first = task([segment(code, series(0, 100), save(1), { constants: [50] })]);
+  const premise = { stream: first.stream, ranges: [{ buffer: 1, column: 0, min: 0, max }] };
+  const [, { report, values }] = await Promise.all([
+    executor.run(first, CODE),
+    run([segment('copy', saved(1), returned())], { premise }),
+  ]);
+  expect(report.outcome).toBe(outcome);
+  expect(sortedText(values)).toBe(outcome === 'done' ? countFrom(0, 100).join() : '');
+});
