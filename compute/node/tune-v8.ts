@@ -12,6 +12,8 @@ const NODE_20_FLAGS = [
   '--interrupt-budget=400000',
   // A kernel is soon called again, so to enter optimised code in mid-loop only compiles it once more.
   '--no-use-osr',
+  // A quarter of the usual. It is enough for the hot loops, and much of compiling went on the rest.
+  '--max-inlined-bytecode-size-cumulative=230',
 ];
 
 const FLAGS = [
