@@ -11,6 +11,7 @@ import { expectValid } from './corruption.ts';
 import { gather } from './gather.ts';
 import { halfFloat } from './half-float.ts';
 import { type Integers, integersOf, multiplied } from './integer-forms.ts';
+import { lookUpEntries } from './kernels/look-up-entries.ts';
 import type { LeafType } from './leaf-types.ts';
 import { storeIntegers } from './store-integers.ts';
 import type { DecodedChunk, Nulls, ValueDecoder } from './value-decoder.ts';
@@ -76,7 +77,9 @@ export class FixedDecoder implements ValueDecoder {
 
   appendCodes(codes: Int32Array): void {
     const dictionary = defined(this.dictionary, 'dictionary');
-    GATHER_VALUES[this.class](dictionary, codes, codes.length, this.take(codes.length), 0);
+    const out = this.take(codes.length);
+    if (lookUpEntries(dictionary, codes, out)) return;
+    GATHER_VALUES[this.class](dictionary, codes, codes.length, out, 0);
   }
 
   finish(nulls: Nulls | undefined): DecodedChunk {

@@ -2,13 +2,17 @@ import { copyBytes } from '../../../memory/copy-bytes.ts';
 import { instancesOf } from '../../../wasm/instantiate.ts';
 import { USUAL_PAGE_BYTES } from '../workspace.ts';
 import { SURVEY_BYTES, unsnappy } from './snappy.ts';
-import { expandRuns, joinRanges, joinValues, narrow } from './values.ts';
+import { expandRuns, joinRanges, joinValues, lookUp, narrow } from './values.ts';
 
 const instantiate = instancesOf(() => ({
   unsnappy,
   expandRuns,
   joinRanges,
   joinValues,
+  lookUp1: lookUp(1),
+  lookUp2: lookUp(2),
+  lookUp4: lookUp(4),
+  lookUp8: lookUp(8),
   narrow4to1: narrow(4, 1),
   narrow4to2: narrow(4, 2),
   narrow4to4: narrow(4, 4),

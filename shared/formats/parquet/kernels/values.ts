@@ -63,6 +63,28 @@ export function narrow(width: 4 | 8, size: 1 | 2 | 4): Kernel {
   });
 }
 
+const MOVES = {
+  1: [load8, i32.store8],
+  2: [i32.load16, i32.store16],
+  4: [load, store],
+  8: [i64.load, i64.store],
+} as const;
+
+/** Writes the entry of `size` bytes that each code names, four at a time. */
+export function lookUp(size: keyof typeof MOVES): Kernel {
+  const [get, put] = MOVES[size];
+  return kernel((_, codes, end, entries, to) => [
+    repeatWhile(lt(codes, end), () => [
+      ...[0, 1, 2, 3].map((at) =>
+        put(to, get(add(entries, mul(load(codes, 4 * at), size))), at * size),
+      ),
+      codes.add(16),
+      to.add(4 * size),
+    ]),
+    0,
+  ]);
+}
+
 /** The widest values that lie within four bytes, wherever in a byte they start. */
 const MAX_LANE_WIDTH = 25;
 
