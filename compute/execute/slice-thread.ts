@@ -64,6 +64,10 @@ export class SliceThread {
     });
   }
 
+  hasCode(hash: string): boolean {
+    return this.thread?.code.has(hash) === true;
+  }
+
   ensureCode(hash: string, code: string): void {
     const thread = this.running();
     if (thread.code.get(hash)) return;

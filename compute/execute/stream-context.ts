@@ -115,11 +115,12 @@ export class StreamContext {
   /** Throws if the stream is stopping. */
   startJob(spec: JobSpec): Job {
     this.signal.throwIfAborted();
-    const job = new Job(
-      spec,
-      this.node.slices.toSorted((a, b) => a.load - b.load).slice(0, this.slices),
-      this.scratch,
-    );
+    const { work } = spec;
+    // Of two that are as busy, the one that has the code: a small job engages only the first.
+    const rank = (slice: SliceThread) =>
+      slice.load + (work.kind === 'segment' && slice.hasCode(work.codeHash) ? 0 : 0.5);
+    const slices = this.node.slices.toSorted((a, b) => rank(a) - rank(b));
+    const job = new Job(spec, slices.slice(0, this.slices), this.scratch);
     this.jobs.push(job);
     return job;
   }

@@ -13,6 +13,22 @@ import { BATCH_ROWS, type Batch } from '../../shared/vectors/vector.ts';
 /** The range of text and wide keys is found on the node's main thread, without a pause. */
 const MAX_RANGED_KEYS = 1_000_000;
 
+/** A bitmap of up to so many words for each key is read sooner than the keys are sorted. */
+const MAX_WORDS_PER_KEY = 64;
+
+const isDense = ({ direct, bits, keys }: KeyFilter) =>
+  direct && bits.length <= MAX_WORDS_PER_KEY * keys;
+
+function listBits({ bits, min }: KeyFilter): SortedValues {
+  const places: number[] = [];
+  for (let word = 0; word < bits.length; word++) {
+    for (let rest = bits[word]; rest !== 0; rest &= rest - 1) {
+      places.push(32 * word + 31 - Math.clz32(rest & -rest));
+    }
+  }
+  return lazyValues(places.length, (at) => BigInt(min + places[at]));
+}
+
 /** The keys of a join's build side: a filter for rows, and predicates for what holds rows. */
 export class JoinKeys {
   private ascending: SortedValues | undefined;
@@ -36,7 +52,9 @@ export class JoinKeys {
     const { keys, min } = this.filter;
     if (!this.batches) return this.atAGlance(column);
     if (keys > 0 && keys <= limit) {
-      this.ascending ??= this.first(keys, type, false);
+      this.ascending ??= isDense(this.filter)
+        ? listBits(this.filter)
+        : this.first(keys, type, false);
       return { kind: 'in', term: { column }, values: this.ascending };
     }
     if (keys === 0 || keys > MAX_RANGED_KEYS || Number.isFinite(min)) return this.atAGlance(column);
