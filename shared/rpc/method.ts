@@ -3,7 +3,7 @@ import { bytesOf } from '../memory/copy-bytes.ts';
 
 /** The static side of a message class that protobufjs generated. */
 interface MessageType<Fields, Message> {
-  encode(fields: Fields): { finish(): Uint8Array };
+  encode(fields: Fields): { finish(isView: boolean): Uint8Array };
   decode(bytes: Uint8Array): Message;
 }
 
@@ -26,9 +26,9 @@ export function defineMethod<RequestFields, Request, ResponseFields, Response>(
     path,
     requestStream: streams === 'request' || streams === 'both',
     responseStream: streams === 'response' || streams === 'both',
-    requestSerialize: (fields) => bytesOf(request.encode(fields).finish()),
+    requestSerialize: (fields) => bytesOf(request.encode(fields).finish(true)),
     requestDeserialize: (bytes) => request.decode(bytes),
-    responseSerialize: (fields) => bytesOf(response.encode(fields).finish()),
+    responseSerialize: (fields) => bytesOf(response.encode(fields).finish(true)),
     responseDeserialize: (bytes) => response.decode(bytes),
   };
 }

@@ -43,35 +43,28 @@ function profileMessages({ columns, shownProfile }: StatementResult): IpcMessage
   return [{ ...batchMessage(none, 0), appMetadata: Buffer.from(profile) }];
 }
 
-/** As far as can be told without a look at each row. */
-function mostBytesOf({ offsets, codes }: TextVector, rows: number): number {
-  return codes ? Infinity : offsets[rows] - offsets[0];
+function textBytes(vector: TextVector, start: number, end: number): number {
+  if (!vector.codes) return vector.offsets[end] - vector.offsets[start];
+  let bytes = 0;
+  for (let row = start; row < end; row++) bytes += textLength(vector, row);
+  return bytes;
 }
 
+/** Halves the rows until each part fits a message, or is one row. */
 function messageSized(batch: Batch, columns: readonly ResultColumn[]): Batch[] {
-  // One byte of a nested value may be an item of any width.
-  const texts = batch.columns.flatMap((vector, index) => {
-    const growth = isNested(columns[index].type) ? WIDEST_VALUE_BYTES : 1;
-    return vector.class === 'text' ? [{ vector, growth }] : [];
-  });
-  const most = texts.reduce(
-    (sum, { vector, growth }) => sum + mostBytesOf(vector, batch.rows) * growth,
-    batch.rows * batch.columns.length * WIDEST_VALUE_BYTES,
-  );
-  if (batch.rows > 0 && most <= MESSAGE_BYTES) return [batch];
-  const parts: Batch[] = [];
-  let start = 0;
-  let bytes = 0;
-  for (let row = 0; row < batch.rows; row++) {
-    let rowBytes = batch.columns.length * WIDEST_VALUE_BYTES;
-    for (const { vector, growth } of texts) rowBytes += textLength(vector, row) * growth;
-    if (row > start && bytes + rowBytes > MESSAGE_BYTES) {
-      parts.push(sliceBatch(batch, start, row));
-      start = row;
-      bytes = 0;
+  const mostBytes = (start: number, end: number) =>
+    batch.columns.reduce((sum, vector, at) => {
+      // One byte of a nested value may be an item of any width.
+      const growth = isNested(columns[at].type) ? WIDEST_VALUE_BYTES : 1;
+      const text = vector.class === 'text' ? textBytes(vector, start, end) * growth : 0;
+      return sum + (end - start) * WIDEST_VALUE_BYTES + text;
+    }, 0);
+  const partsOf = (start: number, end: number): Batch[] => {
+    if (end - start === 1 || mostBytes(start, end) <= MESSAGE_BYTES) {
+      return [end - start === batch.rows ? batch : sliceBatch(batch, start, end)];
     }
-    bytes += rowBytes;
-  }
-  if (start < batch.rows) parts.push(sliceBatch(batch, start, batch.rows));
-  return parts;
+    const middle = (start + end) >>> 1;
+    return [...partsOf(start, middle), ...partsOf(middle, end)];
+  };
+  return batch.rows > 0 ? partsOf(0, batch.rows) : [];
 }
