@@ -4,10 +4,9 @@ import { type Expression, refuse, type Statement } from './syntax.ts';
 
 export interface KernelSyntax {
   readonly parameters: readonly string[];
-  /** Without the constants that it never reads, whose loads V8 would keep. */
   readonly body: Statement;
-  /** How often the body reads each name. Names are unique within a module. */
-  readonly uses: ReadonlyMap<string, number>;
+  /** All that the body reads. Each is unique within its module. */
+  readonly names: ReadonlySet<string>;
 }
 
 const TOKEN = /\d[\d.]*e-\d+|[\w.]+|"\w*"|[=!]==|>>>=?|\+\+|--|&&|\|\||(?:<<|>>|[-+*&|^<>])=?|\S/g;
@@ -30,16 +29,11 @@ export function readKernel(source: string): KernelSyntax {
   const end = tokens.indexOf(')');
   const parameters = tokens.slice(tokens.indexOf('(') + 1, end).filter((token) => token !== ',');
   const reader = new Reader(tokens, end + 1);
-  return { parameters, body: reader.statement(), uses: reader.uses };
+  return { parameters, body: reader.statement(), names: reader.names };
 }
 
 class Reader {
-  readonly uses = new Map<string, number>();
-  /** So far, the calls and counts. */
-  private effects = 0;
-  /** For each constant without those, the names that its value reads. */
-  private readonly reads = new Map<string, readonly string[]>();
-  private readonly mentions: string[] = [];
+  readonly names = new Set<string>();
 
   constructor(
     private readonly tokens: readonly string[],
@@ -73,16 +67,7 @@ class Reader {
   private block(): Statement {
     const body: Statement[] = [];
     while (!this.accept('}')) body.push(this.statement());
-    // Backwards, since one unused constant may be all that reads another.
-    for (let at = body.length - 1; at >= 0; at--) if (this.drops(body[at])) body[at] = NOTHING;
     return { kind: 'block', body };
-  }
-
-  private drops(statement: Statement): boolean {
-    if (statement.kind !== 'const' || this.uses.get(statement.name)) return false;
-    const reads = this.reads.get(statement.name);
-    for (const name of reads ?? []) this.count(name, -1);
-    return reads !== undefined;
   }
 
   private simple(end: string): Statement {
@@ -108,10 +93,7 @@ class Reader {
   private declaration(kind: 'const' | 'let'): Statement {
     const name = this.next();
     this.expect('=');
-    const [effects, mentioned] = [this.effects, this.mentions.length];
-    const value = this.expression();
-    if (this.effects === effects) this.reads.set(name, this.mentions.slice(mentioned));
-    return { kind, name, value };
+    return { kind, name, value: this.expression() };
   }
 
   private failure(): Statement {
@@ -154,10 +136,9 @@ class Reader {
   private named(name: string): Expression {
     const after = this.tokens[this.at];
     if (after === '++' || after === '--') return this.counted(name, this.next(), false);
-    this.mention(name);
+    this.names.add(name.split('.', 1)[0]);
     if (this.accept('[')) return { kind: 'element', array: name, index: this.before(']') };
     if (!this.accept('(')) return { kind: 'name', name };
-    this.effects++;
     const args: Expression[] = [];
     while (!this.accept(')')) {
       args.push(this.expression());
@@ -167,8 +148,7 @@ class Reader {
   }
 
   private counted(name: string, operator: string, isPrefix: boolean): Expression {
-    this.mention(name);
-    this.effects++;
+    this.names.add(name);
     return { kind: 'count', name, by: operator === '++' ? 1 : -1, isPrefix };
   }
 
@@ -176,17 +156,6 @@ class Reader {
     const inner = this.expression();
     this.expect(end);
     return inner;
-  }
-
-  private mention(path: string): void {
-    const dot = path.indexOf('.');
-    const name = dot < 0 ? path : path.slice(0, dot);
-    this.mentions.push(name);
-    this.count(name, 1);
-  }
-
-  private count(name: string, by: number): void {
-    this.uses.set(name, (this.uses.get(name) ?? 0) + by);
   }
 
   private next(): string {

@@ -91,10 +91,10 @@ class TieredKernel {
 
   private read(): KernelSyntax {
     const syntax = readKernel(this.plain.toString());
-    const { parameters, uses } = syntax;
+    const { parameters, names } = syntax;
     const { lists } = this.setting;
     this.slots = [...parameters, ...Object.keys(lists)]
-      .filter((name) => uses.get(name))
+      .filter((name) => names.has(name))
       .map((name) => new Slot(name, parameters.indexOf(name), lists[name]));
     return this.slots.length > MAX_INPUTS ? refuse('so many inputs') : syntax;
   }

@@ -137,8 +137,14 @@ export class GroupLookUp {
     });
   }
 
-  private keysOf(row: Row): Value[] {
-    return this.table.keyColumns.map((_, index) => row.load(index));
+  /** Where its hash stands for it, text is not read: it has no parts. */
+  private keysOf(row: Row, guesses: boolean): Value[] {
+    return this.table.keyColumns.map((_, slot) => {
+      if (!guesses || !this.texts.has(slot)) return row.load(slot);
+      const ref = columnAt(this.keys.columns, slot);
+      const valid = ref.nullable ? loadValid(row.code, ref, row.locate(slot).index) : undefined;
+      return { class: 'text', parts: [], valid };
+    });
   }
 
   private hashTexts(wanted: Wanted): void {
@@ -171,7 +177,7 @@ export class GroupLookUp {
         for (const [index, text] of this.texts) {
           known.set(index, js`${code.parameter('textHashes', js`${text}.hashes`)}[${at}]`);
         }
-        const hash = code.constant('hash', hashKeys(this.keysOf(row), known));
+        const hash = code.constant('hash', hashKeys(this.keysOf(row, true), known));
         code.assign(js`${code.share(this.table.hashes)}[${at}]`, hash);
         code.run(js`${repeats} += +(${hash} === ${previous})`);
         code.assign(previous, hash);
@@ -212,7 +218,7 @@ export class GroupLookUp {
       const size = code.variable('size', code.parameter('groups', js`${name}.groups`));
       this.forEachKey(code, wanted, (row, at, position) => {
         const hash = () => js`${code.share(this.table.hashes)}[${at}]`;
-        const group = find({ code, keys: this.keysOf(row), hash, guesses }, size);
+        const group = find({ code, keys: this.keysOf(row, guesses), hash, guesses }, size);
         code.assign(js`${code.share(this.groupOf)}[${position}]`, group);
       });
       return size;
