@@ -4,17 +4,15 @@ import type { Runtime } from '../../../shared/runtime/compiled/runtime.ts';
 export type Hole = Code | number | bigint | boolean;
 
 const ATOM = /^[\w.]+$/;
+const IN_ATOM = /^[\w.]*$/;
 
 class Fragment {
   readonly text: string;
-  /** The runtime's names that the text calls. */
-  readonly uses: readonly string[];
   /** Whether it keeps its meaning without parentheses, wherever it is put. */
   readonly tight: boolean;
 
-  constructor(text: string, uses: readonly string[] = [], tight = ATOM.test(text)) {
+  constructor(text: string, tight: boolean) {
     this.text = text;
-    this.uses = uses;
     this.tight = tight;
   }
 }
@@ -24,32 +22,31 @@ export type Code = Fragment;
 
 function fragmentOf(hole: Hole): Code {
   if (hole instanceof Fragment) return hole;
-  return new Fragment(typeof hole === 'bigint' ? `${hole}n` : String(hole));
+  const text = typeof hole === 'bigint' ? `${hole}n` : String(hole);
+  return new Fragment(text, ATOM.test(text));
 }
 
 /** Compound holes are parenthesised; esbuild drops the pairs that are not needed. */
 export function js(parts: TemplateStringsArray, ...holes: Hole[]): Code {
   let text = parts[0];
-  const uses: string[] = [];
-  holes.forEach((hole, index) => {
-    const fragment = fragmentOf(hole);
-    text += (fragment.tight ? fragment.text : `(${fragment.text})`) + parts[index + 1];
-    uses.push(...fragment.uses);
-  });
-  return new Fragment(text, uses);
+  // Judged part by part: a look at the whole would copy it, at every level of a large expression.
+  let tight = IN_ATOM.test(text);
+  for (let at = 0; at < holes.length; at++) {
+    const hole = fragmentOf(holes[at]);
+    text += (hole.tight ? hole.text : `(${hole.text})`) + parts[at + 1];
+    tight &&= IN_ATOM.test(parts[at + 1]) && ATOM.test(hole.text);
+  }
+  return new Fragment(text, tight && text !== '');
 }
 
 /** Arguments, or the items of an array or object. */
 export function list(items: readonly Hole[]): Code {
-  const fragments = items.map(fragmentOf);
-  const text = fragments.map((fragment) => fragment.text).join(', ');
-  const uses = fragments.flatMap((fragment) => fragment.uses);
-  return new Fragment(text, uses, true);
+  return new Fragment(items.map((item) => fragmentOf(item).text).join(', '), true);
 }
 
 /** A runtime function or class by name: `js`${rt.hashText}(${bytes}, ${start}, ${end})``. */
 export const rt = new Proxy({} as Readonly<Record<keyof Runtime, Code>>, {
-  get: (_, name: string) => new Fragment(name, [name]),
+  get: (_, name: string) => new Fragment(name, true),
 });
 
 /** Admits only a literal type, which no user's text has. */
@@ -57,7 +54,7 @@ export type Word<T extends string> = string extends T ? never : T;
 
 /** One of the engine's own words, as a string literal. */
 export function word<T extends string>(text: Word<T>): Code {
-  return new Fragment(JSON.stringify(text), [], true);
+  return new Fragment(JSON.stringify(text), true);
 }
 
 /** Gives identifiers that are unique within a module. */
@@ -67,6 +64,6 @@ export class Names {
   fresh<T extends string>(hint: Word<T>): Code {
     const count = (this.counts.get(hint) ?? 0) + 1;
     this.counts.set(hint, count);
-    return new Fragment(`${hint}_${count}`);
+    return new Fragment(`${hint}_${count}`, true);
   }
 }

@@ -1,7 +1,11 @@
 import { DESK_LISTS } from '../../../shared/runtime/compiled/desk.ts';
+import { RUNTIME } from '../../../shared/runtime/compiled/runtime.ts';
 import { BATCH_ROWS } from '../../../shared/vectors/vector.ts';
 import { Block } from './block.ts';
 import { type Code, type Hole, js, list, Names, rt, type Word } from './code.ts';
+
+/** Not a property, nor one of the module's own names, which end in a count. */
+const FREE_NAME = /(?<!\w|[^.]\.)[A-Za-z]\w*\b(?<!_\d+)/g;
 
 /**
  * A hot function at the top level of its module. It closes over nothing of a run, whose arrays
@@ -115,9 +119,9 @@ export class Module {
       ...this.setup.lines,
       js`};`,
     ];
-    const uses = [...new Set(lines.flatMap((line) => line.uses))].sort();
-    const imports = `const { ${uses.join(', ')} } = runtime;`;
-    return [imports, ...lines.map((line) => line.text)].join('\n');
+    const body = lines.map((line) => line.text).join('\n');
+    const uses = [...new Set(body.match(FREE_NAME))].filter((name) => Object.hasOwn(RUNTIME, name));
+    return `const { ${uses.sort().join(', ')} } = runtime;\n${body}`;
   }
 
   private atTopLevel<T extends string>(hint: Word<T>, value: Code): Code {
