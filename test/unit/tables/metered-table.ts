@@ -6,7 +6,7 @@ import { BIGINT } from '../../../shared/types/sql-type.ts';
 
 export const START_MS = 1_700_000_000_000;
 
-const TABLE: TableDefinition = {
+export const TABLE: TableDefinition = {
   kind: 'table',
   id: 'table',
   schema: 'public',

@@ -1,5 +1,8 @@
 import { beforeAll, expect, test } from 'vitest';
-import { meteredTable, START_MS, upTo } from './metered-table.ts';
+import { CatalogState } from '../../../leader/catalog/catalog-state.ts';
+import { Draft } from '../../../leader/catalog/draft.ts';
+import { TableStore } from '../../../leader/tables/table-store.ts';
+import { meteredTable, START_MS, TABLE, upTo } from './metered-table.ts';
 
 const COMMITS = 150;
 const table = meteredTable();
@@ -27,4 +30,14 @@ test('a moment before the table says when its history begins', async () => {
     message: 'cannot read table "t" at 2023-11-14 22:13:20+00: it did not exist yet',
     hint: 'Its history begins at 2023-11-14 22:13:21+00.',
   });
+});
+
+test('a table that is dropped leaves the cache', async () => {
+  const store = new TableStore('/warehouse', {} as never, 16);
+  const created = { id: TABLE.id, object: TABLE, definedBy: 'a transaction' };
+  const state = CatalogState.EMPTY.with([created]);
+  const folder = store.folderOf(TABLE);
+  expect(store.folderOf(TABLE)).toBe(folder);
+  await new Draft(state).withDefinition({ id: TABLE.id, droppedMs: 1 }).prepare(state, store);
+  expect(store.folderOf(TABLE)).not.toBe(folder);
 });
