@@ -3,8 +3,8 @@ import { setImmediate as endOfTurn } from 'node:timers/promises';
 import type { MemoryBudget } from '../../shared/memory/budget.ts';
 import type { ScanMorsel, ScanRequest } from './scan.ts';
 
-/** One morsel for a slice to work on, and others on their way. */
-const MORSELS_PER_SLICE = 4;
+/** One for a slice to work on, and enough on their way to last while the main thread has no core. */
+const MORSELS_PER_SLICE = 8;
 const MIB = 1024 * 1024;
 const BYTES_PER_SLICE = 32 * MIB;
 /** Enough to keep every connection busy while the slices decode as many again. */
