@@ -1,4 +1,5 @@
 import { assert } from '../../shared/errors/assert.ts';
+import { ROOM_BYTES } from '../../shared/memory/annex.ts';
 import { type KernelFunction, loadScript, type Tier } from '../../shared/runtime/loader.ts';
 import { linkerOf } from '../../shared/wasm/instantiate.ts';
 import type { Home } from '../../shared/wasm/sites.ts';
@@ -14,7 +15,8 @@ const IS_CHECKED = process.env.SHOAL_CHECK_PLANS === '1';
 /** A kernel that has had so many rows is lowered. */
 const HOT_ROWS = MODE === 'always' ? 0 : 256;
 const MAX_VARIANTS = 8;
-const MAX_INPUTS = 1024;
+/** A longer kernel might outgrow the room with its frame, or WebAssembly's limits with its locals. */
+const MAX_SOURCE_CHARACTERS = 1 << 16;
 /** The address of an array that WebAssembly cannot reach. */
 const ELSEWHERE = -1;
 
@@ -40,7 +42,7 @@ class Slot {
 /** Gives the way to have a module's kernels run as WebAssembly, on the arrays of one slab. */
 export function tierIn(home: Home): Tier | undefined {
   if (MODE === 'off') return undefined;
-  const frame = new DataView(home.slab.buffer, home.room, MAX_INPUTS * INPUT_BYTES);
+  const frame = new DataView(home.slab.buffer, home.room, ROOM_BYTES);
   return (plain, lists, moduleName) => {
     const kernel = new TieredKernel(plain, { home, frame, lists, moduleName });
     return (...args) => kernel.call(args);
@@ -90,13 +92,15 @@ class TieredKernel {
   }
 
   private read(): KernelSyntax {
-    const syntax = readKernel(this.plain.toString());
+    const source = this.plain.toString();
+    if (source.length > MAX_SOURCE_CHARACTERS) refuse('so long a kernel');
+    const syntax = readKernel(source);
     const { parameters, names } = syntax;
     const { lists } = this.setting;
     this.slots = [...parameters, ...Object.keys(lists)]
       .filter((name) => names.has(name))
       .map((name) => new Slot(name, parameters.indexOf(name), lists[name]));
-    return this.slots.length > MAX_INPUTS ? refuse('so many inputs') : syntax;
+    return syntax;
   }
 
   /** False if an array is out of reach. */

@@ -195,6 +195,7 @@ describe('a tiered kernel', () => {
     ['a method', 'kept += +set.has(at);'],
     ['a BigInt', 'kept += Number(BigInt(at) & 1n);'],
     ['a remainder', 'kept += at % 3;'],
+    ['thousands of statements', 'kept += 1;'.repeat(7000)],
     ['an unused call', 'const unused = set.has(at);'],
   ])('stays JavaScript if it has %s', (_, body) => {
     const forms = formsOf('set', body);
