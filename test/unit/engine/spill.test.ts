@@ -155,7 +155,7 @@ describe('budgets', () => {
       while (queue.hasRoom(4 * MIB)) queue.admit(`${count++}`, 4 * MIB);
       return count;
     }
-    expect([depth(), depth(6)]).toEqual([4, 24]);
+    expect([depth(), depth(3)]).toEqual([8, 24]);
     budget.setLimits(0, 64 * MIB);
     expect(depth(6)).toBe(2);
     pool.scopeIn(budget).allocate(Uint8Array, 48 * MIB);

@@ -80,12 +80,12 @@ describe('reading ahead', () => {
     const access = freeAccess();
     const scan = node.open(spec, { access });
     const morsels = [];
-    while (morsels.length < 4) morsels.push(...(await scan.next()));
+    while (morsels.length < 8) morsels.push(...(await scan.next()));
     const stalled = scan.next();
     await scan.close();
     expect(await stalled).toBeUndefined();
-    // The footer, and two columns of four row groups.
-    expect(access.counters.ReadRequests).toBe(1 + 8);
+    // The footer, and two columns of eight row groups.
+    expect(access.counters.ReadRequests).toBe(1 + 16);
     expect(node.pool.usedBytes()).toBe(0);
   });
 
@@ -174,6 +174,6 @@ describe('a series', () => {
     const vast = specOf(seriesSource(BIGINT, 1n, 1n, 1e12));
     expect(vast.splits.length).toBeLessThanOrEqual(256);
     expect(vast.splits.reduce((rows, split) => rows + split.rows, 0)).toBe(1e12);
-    expect(await new TestNode().open(vast).next()).toHaveLength(4);
+    expect(await new TestNode().open(vast).next()).toHaveLength(8);
   });
 });
