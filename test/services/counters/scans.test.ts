@@ -139,7 +139,8 @@ describe('a row is counted by the first stage that drops it:', () => {
     const sql = `SELECT k FROM '${where}' ORDER BY k ${order} LIMIT 3`;
     expect(await rows(sql)).toEqual(keys.map((key) => [`${key}`]));
     const scan = await scanOf(sql);
-    expect(scan.RowsStatsFiltered % 122_880).not.toBe(0);
+    const inSkippedGroups = (scan.RowGroupsTotal - scan.RowGroupsRead) * 122_880;
+    expect(scan.RowsStatsFiltered).toBeGreaterThan(inSkippedGroups);
     expect(scan.RowsStatsFiltered + scan.RowsRead).toBe(1_000_003);
   });
 
