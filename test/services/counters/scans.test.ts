@@ -151,7 +151,8 @@ describe('a row is counted by the first stage that drops it:', () => {
     await rows('SET read_ahead_depth = 0');
     const scan = await scanOf('SELECT i FROM rising ORDER BY i DESC LIMIT 3');
     await rows('RESET read_ahead_depth');
-    expect(scan.RowGroupsTotal).toBeGreaterThan(6);
+    // The row groups of a file that the bound skips unopened are not counted, so this goes by rows.
+    expect(scan.RowsTotal).toBe(1_500_000);
     expect(scan.RowGroupsRead).toBeLessThanOrEqual(3);
   });
 
