@@ -1,19 +1,14 @@
 // The routines that a lowered kernel may call, each as code to put in its place. A test holds them
 // to the JavaScript ones.
 
-import {
-  KEY_FACTOR,
-  LIMB_FACTOR,
-  STIRRING_FACTOR,
-  WORD_FACTOR,
-} from '../../shared/vectors/hash.ts';
+import { KEY_FACTOR, LIMB_FACTOR } from '../../shared/vectors/hash.ts';
+import { hashOfLocal } from '../../shared/vectors/hash-in-wasm.ts';
 import {
   type Code,
   F64,
   f64,
   i32,
   i64,
-  type Operand,
   repeatWhile,
   when,
 } from '../../shared/wasm/instructions.ts';
@@ -81,10 +76,7 @@ function onWords(count: number, write: (scope: Scope, ...words: Code[]) => Code)
 
 function hashInt32(scope: Scope, value: Code): Code {
   const hash = scope.word();
-  const stir = (bits: number, factor: Operand) =>
-    hash.set(i32.mul(i32.xor(hash, i32.shr(hash, bits)), factor));
-  const last = i32.xor(hash, i32.shr(hash, 16));
-  return [hash.set(value), stir(16, WORD_FACTOR), stir(15, STIRRING_FACTOR), last];
+  return [hash.set(value), hashOfLocal(hash)];
 }
 
 function hashInt64(scope: Scope, lowLimb: Code, highLimb: Code): Code {

@@ -7,14 +7,14 @@ import {
   i8x16,
   i32,
   i32x4,
-  type Operand,
   repeatWhile,
   select,
   V128,
   v128,
   when,
 } from '../wasm/instructions.ts';
-import { HASH_BLOCK_BYTES, STIRRING_FACTOR, WORD_FACTOR } from './hash.ts';
+import { HASH_BLOCK_BYTES, WORD_FACTOR } from './hash.ts';
+import { folded, hashOfLocal } from './hash-in-wasm.ts';
 
 function eachSpan(
   declare: Declare,
@@ -111,11 +111,9 @@ function order() {
 function hash() {
   return kernel((declare, text, spans, last, out) => {
     const [sum, length, lanes, factors] = [declare(), declare(), declare(V128), declare(V128)];
-    const stir = (bits: number, factor: Operand = 1) =>
-      sum.set(i32.mul(i32.xor(sum, i32.shr(sum, bits)), factor));
     const mixWord = (word: Code): Code => [
       ...sum.set(i32.mul(i32.xor(sum, word), WORD_FACTOR)),
-      ...stir(15),
+      ...sum.set(folded(sum, 15)),
     ];
     const mixBlock = (at: Code): Code => [
       ...lanes.set(i32x4.mul(v128.xor(lanes, v128.load(at)), factors)),
@@ -140,10 +138,7 @@ function hash() {
         either(i32.ge(length, HASH_BLOCK_BYTES), byBlocks(at, end), [
           either(i32.ge(length, 4), byWords(at, end), [when(length, ...byBytes(at, end))]),
         ]),
-        stir(16, WORD_FACTOR),
-        stir(15, STIRRING_FACTOR),
-        stir(16),
-        i32.store(out, sum),
+        i32.store(out, hashOfLocal(sum)),
         out.add(4),
       ]),
     ];
