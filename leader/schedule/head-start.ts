@@ -25,7 +25,7 @@ const savesOf = ({ sinkFacts }: DealtStream) =>
 export class HeadStart {
   /** The last stream, if it is kept and only fills saves. */
   private last: DealtStream | undefined;
-  private ahead: (Cargo & { readonly shipment: Shipment }) | undefined;
+  private ahead: { readonly prepared: DealtStream; readonly shipment: Shipment } | undefined;
 
   constructor(private readonly run: QueryRun) {}
 
@@ -40,7 +40,7 @@ export class HeadStart {
     const sequel = this.last && sequels.get(this.last);
     if (sequel) {
       const premise = { stream: shipment.stream, ranges: sequel.ranges };
-      this.ahead = { ...sequel, shipment: new Shipment(this.run, sequel, premise) };
+      this.ahead = { prepared: sequel.prepared, shipment: new Shipment(this.run, sequel, premise) };
     }
     return shipment;
   }
