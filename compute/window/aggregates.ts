@@ -12,19 +12,22 @@ import { foldFrames, type Monoid } from './fold.ts';
 import { listsOf } from './lists.ts';
 import { type Partitions, type Spans, windowOrder } from './partitions.ts';
 import { countsBefore, NO_ROW, pick, valuesAt } from './picks.ts';
+import { ranked } from './ranked/in-memory.ts';
+import type { RankedSpec } from './ranked/sliding-frame.ts';
 import { sums } from './sums.ts';
 
-export type AggregateSpec = Extract<CallSpec, { distinct: boolean }>;
+export type AggregateSpec = Exclude<Extract<CallSpec, { distinct: boolean }>, RankedSpec>;
 
 export function* aggregated(
-  call: AggregateSpec,
+  call: AggregateSpec | RankedSpec,
   frames: Spans,
   partitions: Partitions,
 ): Pausing<Vector> {
   if (call.value === undefined) return yield* counts(null, frames, partitions);
   const given = partitions.batch.columns[call.value];
+  const distinctBy = ('distinctBy' in call ? call.distinctBy : undefined) ?? call.value;
   const value = call.distinct
-    ? { ...given, validity: yield* firstOfEachValue(call.distinctBy ?? call.value, partitions) }
+    ? { ...given, validity: yield* firstOfEachValue(distinctBy, partitions) }
     : given;
   switch (call.name) {
     case 'count':
@@ -44,6 +47,10 @@ export function* aggregated(
     }
     case 'collect':
       return yield* lists(call, value, frames, partitions);
+    case 'percentile_cont':
+    case 'percentile_disc':
+    case 'mode':
+      return yield* ranked(call, value, frames, partitions);
   }
 }
 

@@ -13,6 +13,7 @@ import { cumulativeShares, denseRanks, percentRanks, ranks, rowNumbers, tiles } 
 const WINDOW_ROW_BYTES = 32;
 const KEY_ROW_BYTES = 12;
 const CALL_ROW_BYTES = 48;
+const RANKED_ROW_BYTES = 128;
 const LIST_ITEM_BYTES = 16;
 
 /** About how much memory it takes to sort and evaluate rows all at once. */
@@ -30,6 +31,7 @@ export function workingBytes(
 
 /** A sliding `collect` gives each row a copy of its frame. */
 function callBytes(call: CallSpec, rows: number): number {
+  if ('descending' in call) return rows * RANKED_ROW_BYTES;
   if (call.name !== 'collect') return rows * CALL_ROW_BYTES;
   const { start, end } = call.frame;
   const items = start.by === 'rows' && end.by === 'rows' ? end.offset - start.offset + 1 : 1;

@@ -10,6 +10,7 @@ import {
 } from '../functions/aggregates.ts';
 import { onlyIf } from '../functions/build-call.ts';
 import { noOverload } from '../functions/overloads.ts';
+import { listType } from '../functions/scalar/constructors.ts';
 import { TRUE } from '../plan/build-expr.ts';
 import type { Expr } from '../plan/expr.ts';
 import type { OrderKey } from '../plan/plan.ts';
@@ -163,26 +164,39 @@ function aggregateOver(
   filter?: Expr,
 ): Expr {
   const isWhole = frame.start.by === 'unbounded' && frame.end.by === 'unbounded';
-  let collectsOnce = false;
-  const finished = bindAggregate(use, (name, args, type, distinct = use.distinct) => {
-    assert(name !== 'sum_of_counts' && name !== 'concat_lists', `${name} has no window form`);
-    // Every primitive skips NULL, so a row that fails the filter gives it one.
-    const given = filter
-      ? (args.length > 0 ? args : [TRUE]).map((arg) => onlyIf(filter, arg))
-      : args;
-    const [value, distinctBy] = given.map((arg) => windows.operand(arg));
-    const once = isWhole && name === 'collect';
-    collectsOnce ||= once;
+  // Every primitive skips NULL, so a row that fails the filter gives it one.
+  const filtered = (arg: Expr) => (filter ? onlyIf(filter, arg) : arg);
+  const findRanked: AggregateUse['findRanked'] = ({ name, value, fractions, descending }) => {
+    // One list serves a whole partition, and `rank-percentiles` keeps it short.
+    if (isWhole && !use.distinct && (!fractions || columnsRead(fractions).length === 0))
+      return undefined;
     const operands = {
-      ...(given.length > 0 && { value }),
-      ...(given.length > 1 && { distinctBy }),
+      value: windows.operand(filtered(value)),
+      ...(fractions && { fractions: windows.operand(fractions) }),
     };
-    return windows.define(
-      arrangement,
-      { name, ...operands, distinct, frame, ...(once && { once }) },
-      type,
-    );
-  });
-  // A median would otherwise sort the whole partition again for each of its rows.
+    const call = { name, ...operands, descending, distinct: use.distinct, frame };
+    return windows.define(arrangement, call, listType(value.type));
+  };
+  let collectsOnce = false;
+  const finished = bindAggregate(
+    { ...use, findRanked },
+    (name, args, type, distinct = use.distinct) => {
+      assert(name !== 'sum_of_counts' && name !== 'concat_lists', `${name} has no window form`);
+      const given = (filter && args.length === 0 ? [TRUE] : args).map(filtered);
+      const [value, distinctBy] = given.map((arg) => windows.operand(arg));
+      const once = isWhole && name === 'collect';
+      collectsOnce ||= once;
+      const operands = {
+        ...(given.length > 0 && { value }),
+        ...(given.length > 1 && { distinctBy }),
+      };
+      return windows.define(
+        arrangement,
+        { name, ...operands, distinct, frame, ...(once && { once }) },
+        type,
+      );
+    },
+  );
+  // A list would otherwise be made and finished again for each of its rows.
   return collectsOnce ? windows.spread(arrangement, finished) : finished;
 }

@@ -13,7 +13,7 @@ export function printWindowCall(call: WindowCall, nameOf: NameOf): string {
   const withoutFrame = 'frame' in call ? { ...call, frame: WHOLE_PARTITION } : call;
   const args = windowOperands(withoutFrame).map(nameOf).join(', ');
   return [
-    `${call.name}(${'distinct' in call && call.distinct ? 'DISTINCT ' : ''}${args})`,
+    `${call.name}(${'distinct' in call && call.distinct ? 'DISTINCT ' : ''}${args}${'descending' in call && call.descending ? ' DESC' : ''})`,
     'ignoreNulls' in call && call.ignoreNulls ? ' IGNORE NULLS' : '',
     'frame' in call ? printFrame(call.frame, nameOf) : '',
   ].join('');

@@ -79,6 +79,9 @@ function factsOfCall(
     case 'bit_or':
     case 'bit_xor':
     case 'collect':
+    case 'percentile_cont':
+    case 'percentile_disc':
+    case 'mode':
       return factsOfType(call.type);
     case 'sum': {
       const range = rangeOfType(call.type);

@@ -26,6 +26,8 @@ export const WHOLE_PARTITION: Frame = { start: { by: 'unbounded' }, end: { by: '
 
 export type BitFold = 'bit_and' | 'bit_or' | 'bit_xor';
 
+export type RankedName = 'percentile_cont' | 'percentile_disc' | 'mode';
+
 /** One window function. What can be said in terms of these, such as `avg`, is. */
 export type WindowCall =
   /** A BIGINT, but the last two a DOUBLE. */
@@ -60,6 +62,15 @@ export type WindowCall =
       readonly frame: Frame;
       /** For a `collect` of whole partitions: only the first row of each gets the list. */
       readonly once?: true;
+    }
+  /** A list: the percentile at each of `fractions`, a list of DOUBLE, or just the mode. */
+  | {
+      readonly name: RankedName;
+      readonly value: Operand;
+      readonly fractions?: Operand;
+      readonly descending: boolean;
+      readonly distinct: boolean;
+      readonly frame: Frame;
     };
 
 /** Rows in partitions, and in an order within each. */
@@ -100,7 +111,15 @@ export function mapWindowOperands<Call extends WindowCall>(
   return { ...call, ...Object.fromEntries(operands), ...(frame && { frame }) };
 }
 
-const OPERANDS = ['value', 'distinctBy', 'buckets', 'distance', 'otherwise', 'place'] as const;
+const OPERANDS = [
+  'value',
+  'distinctBy',
+  'buckets',
+  'distance',
+  'otherwise',
+  'place',
+  'fractions',
+] as const;
 
 export function windowOperands(call: WindowCall): Operand[] {
   const operands: Operand[] = [];

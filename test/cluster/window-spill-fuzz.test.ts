@@ -71,6 +71,9 @@ function callOf(random: Random, key: string, isTotal: boolean): string {
     () => framed(`${random.pick(['min', 'max'])}(${value()})`),
     () => framed(`sum(${number()}) FILTER (WHERE step > 60)`),
     () => framed(`median(${random.pick(['small', 'rare'])})`),
+    () => framed(`quantile_disc(${value()}, ${random.pick([0, 0.25, 1])}) FILTER (WHERE step > 9)`),
+    () => `(${framed('quantile_cont(float, [0.125, 0.75])')})[${random.between(1, 2)}]`,
+    () => `median(DISTINCT small) OVER ${random.pick(['w', 'p'])}`,
     () =>
       framed(
         `bit_${random.pick(['and', 'or', 'xor'])}(${random.pick(['small', 'rare', 'id * -3000000019'])})`,

@@ -243,10 +243,10 @@ export const CASES = {
       'a median': `SELECT t_id, median(s_price) FROM 'sales', 'cities' GROUP BY t_id`,
       'a window': `SELECT median(s_price) OVER (PARTITION BY t_id) FROM 'sales', 'cities'`,
       'a mode in HAVING': `SELECT count(*) FROM 'sales', 'cities' HAVING mode(s_count) > 1`,
+      'a fraction for each group': `SELECT quantile_disc(s_price, t_id / 100.0) FROM 'sales', 'cities' GROUP BY t_id`,
     },
     holds: {
       'all the values would fit': `SELECT median(i_size) FROM 'items'`,
-      'a fraction that is an error': `SELECT quantile_disc(s_price, 2) FROM 'sales', 'cities'`,
       'rows in an order': `SELECT first(s_day), median(s_price)
         FROM (SELECT * FROM 'sales', 'cities' ORDER BY s_item LIMIT 1000000000) s`,
     },

@@ -5,7 +5,7 @@
 import { Loan } from '../../../shared/memory/loan.ts';
 import { atOnce } from '../../../shared/runtime/steps.ts';
 import type { CallSpec, WindowSpec } from '../../../shared/task/window-spec.ts';
-import type { Batch, Validity } from '../../../shared/vectors/vector.ts';
+import type { Batch, Validity, Vector } from '../../../shared/vectors/vector.ts';
 import type { Tape } from '../../sort/tape.ts';
 import type { Workspace } from '../../sort/workspace.ts';
 import { readSpilled } from '../../spill/spilled-chunk.ts';
@@ -18,6 +18,7 @@ import { Framer, type Frames } from './frames.ts';
 import { lists } from './lists.ts';
 import { type Block, type Evaluator, forRows, PagedPartition, type Pass } from './partition.ts';
 import { shifted, valuesAt } from './picks.ts';
+import { ranked } from './ranked.ts';
 import { RunningTotal } from './running-total.ts';
 import { inFrames, sums } from './sums.ts';
 
@@ -32,7 +33,7 @@ export function* evaluatePaged(
 ): Generator<Batch | undefined, void> {
   const partition = new PagedPartition(tape, space);
   const framer = new Framer(partition, orderBy);
-  const evaluators: Evaluator[] = [];
+  const evaluators: Evaluator<Vector | Pass<Vector>>[] = [];
   for (const call of calls) evaluators.push(yield* prepare(call, framer, partition));
   const memory = new Loan(space.memory);
   // A list for each row can be far larger than its page.
@@ -44,7 +45,8 @@ export function* evaluatePaged(
       const block = { ...readSpilled(file, memory, { start, end }), first, memory };
       const columns = [...block.columns];
       for (const evaluate of evaluators) {
-        columns.push(evaluate(block));
+        const result = evaluate(block);
+        columns.push('class' in result ? result : yield* result);
         yield;
       }
       yield { rows: block.rows, columns };
@@ -54,7 +56,11 @@ export function* evaluatePaged(
   partition.free();
 }
 
-function* prepare(call: CallSpec, framer: Framer, partition: PagedPartition): Pass<Evaluator> {
+function* prepare(
+  call: CallSpec,
+  framer: Framer,
+  partition: PagedPartition,
+): Pass<Evaluator<Vector | Pass<Vector>>> {
   const { rows } = partition;
   switch (call.name) {
     case 'row_number':
@@ -82,6 +88,15 @@ function* prepare(call: CallSpec, framer: Framer, partition: PagedPartition): Pa
     case 'last_value': {
       const place = { ...call, fromEnd: call.name === 'last_value' };
       return yield* valuesAt(place, yield* framer.frames(call.frame), partition);
+    }
+    case 'percentile_cont':
+    case 'percentile_disc':
+    case 'mode': {
+      const { value, distinct } = call;
+      const column = distinct
+        ? yield* withoutRepeats(value, value, partition)
+        : partition.column(value);
+      return yield* ranked(call, column, yield* framer.frames(call.frame), partition);
     }
     default:
       return yield* aggregated(call, yield* framer.frames(call.frame), partition);

@@ -57,7 +57,7 @@ export function* lists(
 
 function tooLarge(mostBytes: number): ShoalError {
   const message =
-    'out of memory: a window aggregate that keeps its values, such as median or array_agg, must ' +
+    'out of memory: a window aggregate that keeps its values, such as listagg or array_agg, must ' +
     `hold all those of a frame, and they pass ${formatByteSize(mostBytes)}`;
   return new ShoalError('outOfMemory', message, {
     hint: 'Use smaller partitions or frames, or raise memory_limit: the values may take an eighth of it.',

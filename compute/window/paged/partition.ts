@@ -78,11 +78,21 @@ export class PagedPartition {
 
   /** Keeps a page of 0s and 1s on disk, for `flagsOf` to read back. */
   writeFlags(values: Int8Array): SpilledChunk {
+    return this.write({ class: 'int8', validity: null, values }, values.length);
+  }
+
+  /** Keeps a page of one column on disk, as long as the partition. */
+  write(vector: Vector, rows: number): SpilledChunk {
     const { spill, counters } = this.space;
-    const flags: Vector = { class: 'int8', validity: null, values };
-    const file = spill.write({ rows: values.length, columns: [flags] }, counters);
+    const file = spill.write({ rows, columns: [vector] }, counters);
     this.files.push(file);
     return file;
+  }
+
+  /** Other rows to be read by place, whose files go with the partition's. */
+  beside(tape: Tape): PagedPartition {
+    for (const file of tape) this.files.push(file);
+    return new PagedPartition(tape, this.space);
   }
 
   /** Visits each page that has some of the places, with their indexes in rising order of place. */

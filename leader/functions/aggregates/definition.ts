@@ -1,3 +1,4 @@
+import type { RankedName } from '../../../shared/task/window-spec.ts';
 import type { SqlType } from '../../../shared/types/sql-type.ts';
 import { and, isNull, not } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
@@ -21,6 +22,16 @@ export interface AggregateUse {
   readonly orderBy: readonly Ordering[];
   /** Whether the order was written in WITHIN GROUP. */
   readonly withinGroup: boolean;
+  /** A window may find percentiles or a mode itself, without a list of values. Gives their list. */
+  findRanked?(wanted: Ranked): Expr | undefined;
+}
+
+export interface Ranked {
+  readonly name: RankedName;
+  readonly value: Expr;
+  /** A list of DOUBLE, but none for a mode. */
+  readonly fractions?: Expr;
+  readonly descending: boolean;
 }
 
 /**

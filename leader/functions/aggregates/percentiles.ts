@@ -1,3 +1,4 @@
+import type { RankedName } from '../../../shared/task/window-spec.ts';
 import {
   DOUBLE,
   isNumeric,
@@ -9,10 +10,9 @@ import { FALSE, literal, TRUE } from '../../plan/build-expr.ts';
 import type { Expr } from '../../plan/expr.ts';
 import { callOf } from '../build-call.ts';
 import { castTo, coerceTo, isUntyped } from '../coerce.ts';
-import type { ScalarFunction } from '../definition.ts';
 import type { Heading } from '../overloads.ts';
 import { listOf, listType } from '../scalar/constructors.ts';
-import { COMMONEST, INTERPOLATED, PICKED } from '../scalar/finishers.ts';
+import { RANKED_FINISHERS } from '../scalar/finishers.ts';
 import { elementAt } from '../scalar/subscript.ts';
 import {
   type AggregateFunction,
@@ -22,18 +22,19 @@ import {
   unary,
 } from './definition.ts';
 
-interface Ranking {
+interface Ranking extends Pick<AggregateUse, 'findRanked'> {
   readonly value: Expr;
-  readonly descending: Expr;
+  readonly descending: boolean;
   /** The other arguments. */
   readonly rest: readonly Expr[];
 }
 
 /** The value is the key of WITHIN GROUP, or else the first argument. */
-function rankingOf({ args, orderBy, withinGroup }: AggregateUse): Ranking | undefined {
-  if (!withinGroup) return args[0] && { value: args[0], descending: FALSE, rest: args.slice(1) };
+function rankingOf({ args, orderBy, withinGroup, findRanked }: AggregateUse): Ranking | undefined {
+  const [value, ...rest] = args;
+  if (!withinGroup) return value && { value, descending: false, rest, findRanked };
   if (orderBy.length !== 1) return undefined;
-  return { value: orderBy[0].expr, descending: orderBy[0].descending ? TRUE : FALSE, rest: args };
+  return { value: orderBy[0].expr, descending: orderBy[0].descending, rest: args, findRanked };
 }
 
 /** The type of a value between two others, if there is one. */
@@ -44,13 +45,19 @@ function typeBetween(value: Expr): SqlType | undefined {
   return isTimestamp(type) || type.kind === 'time' || type.kind === 'interval' ? type : undefined;
 }
 
-function percentiles(
-  finisher: ScalarFunction,
-  { value, descending, rest: [wanted] }: Ranking,
-  define: Define,
-): Expr {
-  const values = collect(value, define);
-  const at = (fractions: Expr) => callOf(finisher, [values, fractions, descending], values.type);
+function resultsOf(name: RankedName, ranking: Ranking, define: Define, fractions?: Expr): Expr {
+  const { descending, findRanked } = ranking;
+  const value = castTo(ranking.value, ranking.value.type);
+  const rest = [...(fractions ? [fractions] : []), descending ? TRUE : FALSE];
+  return (
+    findRanked?.({ name, value, fractions, descending }) ??
+    callOf(RANKED_FINISHERS[name], [collect(value, define), ...rest], listType(value.type))
+  );
+}
+
+function percentiles(name: RankedName, ranking: Ranking, define: Define): Expr {
+  const [wanted] = ranking.rest;
+  const at = (fractions: Expr) => resultsOf(name, ranking, define, fractions);
   if (wanted.type.kind === 'list') return at(castTo(wanted, listType(DOUBLE)));
   return elementAt(at(listOf([coerceTo(wanted, DOUBLE)])), 1);
 }
@@ -58,12 +65,13 @@ function percentiles(
 function continuous(ranking: Ranking, define: Define): Expr | undefined {
   const type = typeBetween(ranking.value);
   return (
-    type && percentiles(INTERPOLATED, { ...ranking, value: castTo(ranking.value, type) }, define)
+    type &&
+    percentiles('percentile_cont', { ...ranking, value: castTo(ranking.value, type) }, define)
   );
 }
 
 function discrete(ranking: Ranking, define: Define): Expr {
-  return percentiles(PICKED, ranking, define);
+  return percentiles('percentile_disc', ranking, define);
 }
 
 function ranked(heading: Heading, others: number, bind: typeof continuous): AggregateFunction {
@@ -105,8 +113,8 @@ export const PERCENTILES: readonly AggregateFunction[] = [
       usage: 'median(x)',
       summary: '`quantile_cont(x, 0.5)`, or `quantile_disc` for other types, such as text.',
     },
-    (value, define) => {
-      const ranking = { value, descending: FALSE, rest: [literal(0.5, DOUBLE)] };
+    (value, define, { findRanked }) => {
+      const ranking = { value, descending: false, rest: [literal(0.5, DOUBLE)], findRanked };
       return continuous(ranking, define) ?? discrete(ranking, define);
     },
   ),
@@ -117,9 +125,6 @@ export const PERCENTILES: readonly AggregateFunction[] = [
       summary: 'The commonest value. Of several, the first in the order.',
     },
     0,
-    ({ value, descending }, define) => {
-      const values = collect(value, define);
-      return elementAt(callOf(COMMONEST, [values, descending], values.type), 1);
-    },
+    (ranking, define) => elementAt(resultsOf('mode', ranking, define), 1),
   ),
 ];

@@ -1,5 +1,6 @@
 // Internal functions that make an aggregate's result from the list that it collected.
 
+import type { RankedName } from '../../../shared/task/window-spec.ts';
 import { type Code, js, rt } from '../../codegen/fragments/code.ts';
 import { asNumber, textScalar } from '../../codegen/values/scalar.ts';
 import type { ScalarFunction } from '../definition.ts';
@@ -35,6 +36,12 @@ export const COMMONEST = ofList(
   'The list of just the mode.',
   rt.commonestItem,
 );
+
+export const RANKED_FINISHERS: Readonly<Record<RankedName, ScalarFunction>> = {
+  percentile_cont: INTERPOLATED,
+  percentile_disc: PICKED,
+  mode: COMMONEST,
+};
 
 export const SORT_KEY: ScalarFunction = {
   name: 'sort_key',

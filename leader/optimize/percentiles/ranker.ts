@@ -10,11 +10,14 @@ import { elementAt } from '../../functions/scalar/subscript.ts';
 import { columnRef, compare, isNull, literal, not, or } from '../../plan/build-expr.ts';
 import type { Column, ColumnId, Expr } from '../../plan/expr.ts';
 import type { Ids, OrderKey, Plan, Window } from '../../plan/plan.ts';
+import { columnsUsed, substitute } from '../../plan/walk-expr.ts';
 import { caseWhen, extend, newItem } from '../build-plan.ts';
 import { rewriteOperands } from '../rewrite.ts';
 
 const ONE = literal(1, DOUBLE);
 const FINISHERS = [PICKED, INTERPOLATED, COMMONEST].map(({ name }) => name);
+
+type Call = Extract<Expr, { kind: 'call' }>;
 
 /** A row's place among its group's values, from 1, and their number. Both are DOUBLE. */
 interface Ranks {
@@ -40,6 +43,8 @@ export class Ranker {
     private readonly partitionBy: readonly ColumnId[],
     private readonly lists: readonly WholeCall[],
     private readonly ids: Ids,
+    /** For the columns of an aggregation's keys, their values in its input. */
+    private readonly keys: ReadonlyMap<ColumnId, Expr> = new Map(),
   ) {}
 
   /** Whether some expression now does without that list. */
@@ -59,7 +64,7 @@ export class Ranker {
       return { ...expr, args: [this.commonest(call, descending), direction] };
     }
     const fractions = fractionsIn(rest[0]);
-    if (!fractions) return expr;
+    if (!fractions) return this.slide(call, expr, descending) ?? expr;
     const ranks = this.rank(call, descending);
     const finishers = fractions.map((fraction) => {
       const find = expr.name === PICKED.name ? this.pick : this.neighbours;
@@ -89,6 +94,30 @@ export class Ranker {
     this.calls.push({ name: 'min', column, value });
     return [this.collect(call, or([isAt(before), isAt(after)])), columnRef(column)];
   };
+
+  /** For fractions that differ by group. Slower than ranks, since each row gets the result. */
+  private slide(
+    call: WholeCall,
+    { name, args: [, fractions] }: Call,
+    descending: boolean,
+  ): Expr | undefined {
+    if ([...columnsUsed([fractions])].some((id) => !this.keys.has(id))) return undefined;
+    const item = newItem('fractions', substitute(fractions, this.keys), this.ids);
+    const { id: value } = this.valueOf(call);
+    const [ofRow, column] = [0, 1].map(() => ({ ...call.column, id: this.ids.next() }));
+    this.input = extend(this.input, [item]);
+    this.addWindow([], [], {
+      name: name === PICKED.name ? 'percentile_disc' : 'percentile_cont',
+      value,
+      fractions: item.column.id,
+      descending,
+      distinct: false,
+      frame: WHOLE_PARTITION,
+      column: ofRow,
+    });
+    this.calls.push({ name: 'min', column, value: columnRef(ofRow) });
+    return columnRef(column);
+  }
 
   private commonest(call: WholeCall, descending: boolean): Expr {
     const value = this.valueOf(call);

@@ -100,16 +100,14 @@ function ofGroups(plan: Aggregate, { ids, mayNotFit }: Setting): Collector | und
   if (lists.length === 0) return undefined;
   const groups = plan.keys.map(({ column, expr }) => newItem(column.name, expr, ids));
   const partitionBy = groups.map(({ column }) => column.id);
-  const ranker = new Ranker(extend(plan.input, groups), partitionBy, lists, ids);
+  const keys = plan.keys.map(({ column }, at) => ({ column, expr: columnRef(groups[at].column) }));
+  const ofKeys = new Map(keys.map(({ column, expr }) => [column.id, expr]));
+  const ranker = new Ranker(extend(plan.input, groups), partitionBy, lists, ids, ofKeys);
   function ranked(): Plan | undefined {
     const others = plan.calls.filter(({ column }) => !ranker.replaces(column));
     // A window would not keep that order.
     if (isSorted(plan.input) && others.some(({ name }) => GO_BY_ORDER.includes(name)))
       return undefined;
-    const keys = plan.keys.map(({ column }, at) => ({
-      column,
-      expr: columnRef(groups[at].column),
-    }));
     const calls = ranker.calls.map(({ value, ...call }) => ({
       ...call,
       args: [value],
@@ -122,7 +120,7 @@ function ofGroups(plan: Aggregate, { ids, mayNotFit }: Setting): Collector | und
 
 function ofPartitions(plan: Window, { ids, mayNotFit }: Setting): Collector | undefined {
   const lists = plan.calls.flatMap((call): WholeCall[] => {
-    if (call.name !== 'collect' || !call.once || call.distinct) return [];
+    if (call.name !== 'collect' || !call.once) return [];
     return outputOf(plan.input)
       .filter(({ id }) => id === call.value)
       .map((value) => ({ name: 'collect' as const, column: call.column, value: columnRef(value) }))

@@ -8,8 +8,13 @@ import { advance, isHarmless } from '../guards.ts';
 import { ROLES } from '../join-kinds.ts';
 import { type ColumnSet, columnsOf, isCorrelated, outputIds, readsAny } from '../scope.ts';
 
-/** They raise if their count is not positive. */
-const FAILING_CALLS: ReadonlySet<string> = new Set(['ntile', 'nth_value']);
+/** They raise if their count or fraction is out of range. */
+const FAILING_CALLS: ReadonlySet<string> = new Set([
+  'ntile',
+  'nth_value',
+  'percentile_cont',
+  'percentile_disc',
+]);
 
 /** For each outer row, the subquery's rows are those of `plan` that pass `conditions`. */
 export interface Decorrelated {

@@ -1,13 +1,11 @@
 // From the list that an aggregate collected, which is not empty and has no NULL, to its result.
 
-import { ShoalError } from '../../errors/shoal-error.ts';
 import { checkStoppedBetween } from '../../errors/stop-check.ts';
-import { divideRounded } from '../../types/decimal.ts';
-import { readBigInt, readFloat, readInterval, skipItem } from '../../types/nested-reader.ts';
-import { END, FLOAT, NULL, OPEN } from '../../types/nested-tags.ts';
+import { readFloat, skipItem } from '../../types/nested-reader.ts';
+import { END, NULL } from '../../types/nested-tags.ts';
 import type { NestedWriter } from '../../types/nested-writer.ts';
-import { multiplyInterval } from './intervals.ts';
 import { SortedItems } from './item-order.ts';
+import { continuousPlace, discretePlace, writeBetween } from './percentiles.ts';
 
 /** Turns the one item written into a sort key. No tag is END or NULL, even when inverted. */
 export function orientKey(key: NestedWriter, descending: number, nullsFirst: number): void {
@@ -65,45 +63,18 @@ function forEachFraction(write: Percentile) {
     const rankOf = (place: number) => (descending ? items.count - 1 - place : place);
     for (let at = fractionsStart + 1; fractions[at] !== END; at = skipItem(fractions, at)) {
       if (fractions[at] === NULL) out.writeNull();
-      else write(out, items, checkedFraction(readFloat(fractions, at)), rankOf);
+      else write(out, items, readFloat(fractions, at), rankOf);
     }
   };
 }
 
-function checkedFraction(fraction: number): number {
-  if (fraction >= 0 && fraction <= 1) return fraction;
-  const message = `a percentile must be between 0 and 1, not ${fraction}`;
-  throw new ShoalError('numericValueOutOfRange', message);
-}
-
 export const pickPercentiles = forEachFraction((out, items, fraction, rankOf) =>
-  items.write(out, rankOf(Math.max(Math.ceil(fraction * items.count) - 1, 0))),
+  items.write(out, rankOf(discretePlace(fraction, items.count))),
 );
 
 export const interpolatePercentiles = forEachFraction((out, items, fraction, rankOf) => {
-  const place = fraction * (items.count - 1);
+  const place = continuousPlace(fraction, items.count);
   const [before, after] = [rankOf(Math.floor(place)), rankOf(Math.ceil(place))];
   if (before === after || items.repeats(Math.max(before, after))) items.write(out, before);
   else writeBetween(out, items.bytes, items.startOf(before), items.startOf(after), place % 1);
 });
-
-/** Writes the value that lies a `share` of the way from one item to another. */
-function writeBetween(
-  out: NestedWriter,
-  bytes: Uint8Array,
-  from: number,
-  to: number,
-  share: number,
-): void {
-  if (bytes[from] === FLOAT) {
-    const [a, b] = [readFloat(bytes, from), readFloat(bytes, to)];
-    out.writeFloat(Number.isFinite(b - a) ? a + (b - a) * share : a * (1 - share) + b * share);
-  } else if (bytes[from] === OPEN) {
-    const [a, b] = [readInterval(bytes, from), readInterval(bytes, to)];
-    const step = multiplyInterval(b.months - a.months, b.days - a.days, b.micros - a.micros, share);
-    out.writeInterval(a.months + step.months, a.days + step.days, a.micros + step.micros);
-  } else {
-    const [a, b] = [readBigInt(bytes, from), readBigInt(bytes, to)];
-    out.writeBigInt(a + divideRounded((b - a) * BigInt(Math.round(share * 2 ** 64)), 1n << 64n));
-  }
-}

@@ -188,6 +188,18 @@ describe('an aggregation larger than memory', () => {
     expect(check(rows)).toBeUndefined();
   });
 
+  test('so is a percentile whose fraction differs by group', async () => {
+    const by = (fraction: string) =>
+      `SELECT g, quantile_disc(s, ${fraction}) FROM (SELECT (k = 14)::INT AS g, s FROM hot) h`;
+    const check = await checkFor(
+      oracle,
+      `${by('0.25')} WHERE g = 0 GROUP BY g UNION ALL ${by('0.75')} WHERE g = 1 GROUP BY g`,
+    );
+    expect(check(await cluster.rows(`${by('0.25 + g * 0.5')} GROUP BY g`))).toBeUndefined();
+    const failure = await failureOf(cluster.rows(`${by('g * 2')} GROUP BY g`));
+    expect(failure.text).toContain('a percentile must be between 0 and 1, not 2');
+  });
+
   test('the values of one group must fit', async () => {
     const failure = await failureOf(cluster.rows('SELECT k, length(list(s)) FROM hot GROUP BY k'));
     expect(failure).toMatchObject({ sqlState: '53200' });

@@ -121,11 +121,11 @@ describe('a window', () => {
     );
   });
 
-  test('has a moving median, whose frames together outgrow memory', () =>
+  test('has moving lists, which together outgrow memory', () =>
     expectSpilled(
       'Window',
       checksums(
-        '(SELECT k, median(v) OVER (ORDER BY k ROWS 150 PRECEDING) AS m FROM t WHERE k < 10000)',
+        '(SELECT k, length(list(k) OVER (ORDER BY k ROWS 150 PRECEDING)) AS m FROM t WHERE k < 10000)',
         'm',
       ),
     ));
@@ -135,12 +135,32 @@ describe('a window', () => {
     expectSame(`SELECT max(m), max(pad) FROM (SELECT pad, median(k) OVER () AS m
       FROM (SELECT k, repeat('x', 200) || k AS pad FROM range(33000) r(k)))`));
 
-  test('says why the median of a large frame cannot spill', async () => {
+  test.each([
+    'median(v) OVER (PARTITION BY hot ORDER BY k)',
+    'quantile_cont(k, 0.25) OVER (ORDER BY v RANGE BETWEEN 300 PRECEDING AND 200 FOLLOWING)',
+    'length(quantile_disc(pad, 0.75) OVER (ORDER BY k ROWS BETWEEN 20000 PRECEDING AND 9 PRECEDING))',
+    'median(DISTINCT k / 2 * 2) OVER (PARTITION BY hot)',
+  ])('has a percentile of frames that each outgrow memory: %s', (call) =>
+    expectSpilled('Window', checksums(`(SELECT k, ${call} AS m FROM t)`, 'm')),
+  );
+
+  // DuckDB breaks ties otherwise. Here the peers of each of twelve keys are one frame.
+  test.each(['ASC', 'DESC'])('has the mode of such frames, %s', (direction) => {
+    const rows = '(SELECT k % 12 AS g, (k * k) % 1013 + k / 20000 * 1013 AS x FROM t)';
+    const mode = `mode() WITHIN GROUP (ORDER BY x ${direction})`;
+    return expectSame(
+      `SELECT DISTINCT g, ${mode} OVER (ORDER BY g RANGE 5 PRECEDING) FROM ${rows} ORDER BY 1`,
+      `SELECT DISTINCT ON (f) f, x FROM range(12) r(f) JOIN ${rows} ON g BETWEEN f - 5 AND f
+       GROUP BY f, x ORDER BY f, count(*) DESC, x ${direction}`,
+    );
+  });
+
+  test('says why the list of a large frame cannot spill', async () => {
     const sql =
-      'SELECT max(m) FROM (SELECT median(k) OVER (ORDER BY k > 0) AS m FROM range(400000) r(k))';
+      'SELECT max(length(m)) FROM (SELECT list(k) OVER (ORDER BY k > 0) AS m FROM range(400000) r(k))';
     const { sqlState, text } = await failureOf(cluster.rows(sql));
     expect(sqlState).toBe('53200');
-    expect(text).toContain('median');
+    expect(text).toContain('array_agg');
   });
 });
 
