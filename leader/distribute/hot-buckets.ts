@@ -1,5 +1,7 @@
 import { BUCKETS } from '../../shared/task/routing.ts';
+import { isVolatile } from '../functions/properties.ts';
 import { opposite, SIDES, type Side as SideName } from '../optimize/equalities.ts';
+import { MIRRORS } from '../optimize/join-kinds.ts';
 import type { Join } from '../plan/plan.ts';
 import type { DistributionContext } from './context.ts';
 import { bucketingOf, isBucketedBy, type JoinInput } from './join-inputs.ts';
@@ -13,6 +15,11 @@ const PART_OF_EVEN_NODE = 1 / 3;
 const MAX_HOT_BUCKETS = 8;
 /** Rows stay where they are if no node has more than this many times its share of them. */
 const MAX_UNEVENNESS = 1.25;
+
+/** Which copied rows have a match is then found by a join of its own. */
+function mayMatchTwice({ type, conditions }: Join): boolean {
+  return type in MIRRORS && !conditions.some(isVolatile);
+}
 
 const sum = (counts: readonly number[]) => counts.reduce((a, b) => a + b, 0);
 
@@ -33,7 +40,7 @@ export function overfullBuckets(
 
 /**
  * The buckets of a join that should not go to one node, in order. Of each, the side with more rows
- * is spread and the other is copied, so the kind of join must allow copies of that other side.
+ * is spread and the other is copied.
  */
 export function hotBuckets(
   join: Join,
@@ -60,7 +67,7 @@ export function hotBuckets(
   return [...new Set(overfull.map(({ bucket }) => bucket))]
     .flatMap((bucket): HotBucket[] => {
       const spread = rowsIn('left', bucket) >= rowsIn('right', bucket) ? 'left' : 'right';
-      if (!mayCopy(opposite(spread), join)) return [];
+      if (!mayCopy(opposite(spread), join) && !mayMatchTwice(join)) return [];
       const lying = byNode(spread, bucket);
       const isDealt = !lying || Math.max(...lying) > (sum(lying) / lying.length) * MAX_UNEVENNESS;
       return [{ bucket, spread, rows: rowsIn(spread, bucket), isDealt }];

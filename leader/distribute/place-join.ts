@@ -52,7 +52,8 @@ export function placeJoin(
     const [probed, built] = [left, right].map((input) => moveInput(input, strategy, context));
     publishKeys(join, built, () => false, context);
     context.joins.push({ join, distribution: 'DS_DIST_BOTH', isPartitioned: true, hot });
-    const inputs = spreadJoin(join, { left: probed, right: built }, hot, common, context.ids);
+    const saved = { left: probed, right: built };
+    const inputs = spreadJoin({ ...common, join, saved, strategy, columns, ids: context.ids }, hot);
     const plan = { kind: 'union', site: 'nodes', rows: common.rows, inputs, columns } as const;
     return { plan, columns, partitioning: ANYWHERE };
   }

@@ -204,8 +204,34 @@ describe('a hot key', () => {
     expect(plan).toMatch(/partition by: turns\n.*\n\s*rows by node: (20\d{3}, ){2}20\d{3}\n/);
   });
 
-  test('of a full join stays on its node, since neither side may be copied', async () => {
-    const plan = await run(`SELECT ${TOTALS} FROM x FULL JOIN y ON x.hot = y.id`);
+  // Each row of the copied side has matches on one node, on all, or on none.
+  const ON = 'ON x.hot = y.id / 5 AND x.id < (y.id % 5 - 1) * (y.id % 5 - 1) * 9000';
+  const ZEROS = '(SELECT id, label, id / 2 AS k, (id % 2 - 0.5)::DOUBLE * 0 AS z FROM y) y';
+  const COUNTS = `${TOTALS}, count(x.id), count(y.id)`;
+  test.each([
+    ['a full join', `SELECT ${COUNTS} FROM x FULL JOIN y ON x.hot = y.id + 9`],
+    ['a full join, as NULL', `SELECT ${COUNTS} FROM y FULL JOIN x ON x.sparse = y.id`],
+    ['a full join with conditions', `SELECT ${COUNTS} FROM x FULL JOIN y ${ON}`],
+    [
+      'a full join that tells 0 from -0',
+      `SELECT ${COUNTS} FROM x FULL JOIN ${ZEROS}
+       ON x.hot = y.k AND (y.z::VARCHAR LIKE '-%' OR x.id < 0)`,
+    ],
+    ['the side that an outer join drops', `SELECT ${COUNTS} FROM y LEFT JOIN x ${ON}`],
+    ...['EXISTS', 'NOT EXISTS'].map((test) => [
+      `the subquery of ${test}`,
+      `SELECT count(*), sum(id), max(label) FROM y
+       WHERE ${test} (FROM x WHERE x.hot = y.id AND x.label < y.label)`,
+    ]),
+  ])('in %s is spread, though the copied rows must know of their matches', async (_, sql) => {
+    const plan = await run(sql);
+    expect(plan).toMatch(/spread bucket \d+ of x over the nodes/);
+    expect(busiestShare(plan)).toBeLessThan(0.4);
+  });
+
+  test('of a full join stays on its node if a condition could give another outcome twice', async () => {
+    const on = 'x.hot = y.id AND x.id + y.id + random() >= 0';
+    const plan = await run(`SELECT ${TOTALS} FROM x FULL JOIN y ON ${on}`);
     expect(plan).not.toContain('Adapted');
     expect(busiestShare(plan)).toBeGreaterThan(0.5);
   });

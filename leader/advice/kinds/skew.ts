@@ -36,9 +36,8 @@ export const skew: Rule = (step, run) => {
 
 function forHotKey(step: StepProfile, run: Run): Omit<Finding, 'event'> {
   const join = run.above(step).at(0)?.join;
-  const keepsBuild = join?.type.startsWith('right');
-  const maySpread = join?.type === 'inner' || keepsBuild === (join?.build === step.id);
-  if (!run.plan.isAdaptive && maySpread && join?.type !== 'full') {
+  const isSubquery = (join?.type === 'mark' || join?.type === 'single') && join.build === step.id;
+  if (!run.plan.isAdaptive && join && !isSubquery) {
     return {
       solution: 'Let the join adapt, which spreads a common key over the nodes.',
       fixes: [setting('enable_adaptive_plans', 'on')],
