@@ -90,8 +90,9 @@ export class LookAhead {
       const { address } = this;
       const to = Math.min(start + REACH_BYTES, bytes.length - last);
       this.clearFrom = start;
-      this.clearTo =
-        site.kernels.findSigns(address + start, address + to, this.signs, last) - address;
+      const found = site.kernels.findSigns(address + start, address + to, this.signs, last);
+      // WebAssembly's results are signed, and a slab passes 2 GiB.
+      this.clearTo = (found >>> 0) - address;
     }
     return end - last <= this.clearTo;
   }
