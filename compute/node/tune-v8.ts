@@ -26,6 +26,8 @@ const FLAGS = [
   '--no-flush-bytecode',
   // Most code here runs a few times a query, too seldom for V8 to leave its interpreter unasked.
   '--always-sparkplug',
+  // Exchanged messages count as heap, which is small. V8 would mark all of it for each 7 MB of them.
+  '--heap-growing-percent=300',
   ...(IS_NODE_20 ? NODE_20_FLAGS : []),
 ];
 
