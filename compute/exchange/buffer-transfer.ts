@@ -1,7 +1,8 @@
-// How saved rows cross from node to node. When a run of buckets is asked for, each batch carries
-// its rows' buckets as a last column, so that the reader need not hash them again.
+// How saved rows cross from node to node. A byte costs more to send than to convert, so whole numbers
+// travel in the narrowest class that their chunk allows.
 
-import { assert, defined } from '../../shared/errors/assert.ts';
+import { deserialize, serialize } from 'node:v8';
+import { defined } from '../../shared/errors/assert.ts';
 import { ShoalError } from '../../shared/errors/shoal-error.ts';
 import type { Allocator } from '../../shared/memory/allocator.ts';
 import {
@@ -13,7 +14,10 @@ import {
 import { BUCKETS } from '../../shared/task/routing.ts';
 import { startTimer } from '../../shared/task/timers.ts';
 import { countedMessage } from '../../shared/task/transfer.ts';
-import { ALL_BUCKETS, bucketStart, type Chunk, chunkOf } from '../../shared/vectors/chunk.ts';
+import { classOfRange, type ValueClass } from '../../shared/types/value-class.ts';
+import type { Bounds } from '../../shared/vectors/bounds.ts';
+import { ALL_BUCKETS, bucketStart, type Chunk } from '../../shared/vectors/chunk.ts';
+import { convertVector } from '../../shared/vectors/convert.ts';
 import { decodeBatch, encodeBatch } from '../../shared/vectors/ipc.ts';
 import { splitBySize } from '../../shared/vectors/size.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
@@ -22,6 +26,11 @@ import { isResident, pieceOf, projectChunk, type SavedChunk, walk } from '../spi
 import type { SavedBuffer } from './saved-buffer.ts';
 
 export type BufferRequest = Extract<FetchRequest, { kind: 'buffer' }>;
+
+/** What makes a chunk of a batch again, without a look at its rows. */
+interface Outline extends Omit<Chunk, 'batch'> {
+  readonly classes: readonly ValueClass[];
+}
 
 export function* sendChunks(
   buffer: SavedBuffer,
@@ -34,9 +43,9 @@ export function* sendChunks(
     for (let row = bucketStart(chunks[at], firstBucket); row < end; ) {
       const started = startTimer();
       // The chunk is looked up for each message, since it may have been spilled meanwhile.
-      const { batch, rows } = encodeNext(chunks[at], row, end, request, buffer.memory);
+      const { rows, ...encoded } = encodeNext(chunks[at], row, end, request, buffer.memory);
       row += rows;
-      yield countedMessage({ batch, morsel: NO_MORSEL }, started);
+      yield countedMessage({ ...encoded, morsel: NO_MORSEL }, started);
       if (buffer.isReleased) throw new ShoalError('queryCanceled', 'the query has ended');
     }
   }
@@ -49,7 +58,7 @@ function encodeNext(
   last: number,
   { buckets, columns }: BufferRequest,
   memory: Allocator,
-): { batch: Uint8Array; rows: number } {
+): { batch: Uint8Array; outline: Uint8Array; rows: number } {
   const chunk = columns ? projectChunk(whole, columns) : whole;
   const pieces = walk([pieceOf(chunk, first, last)], memory);
   try {
@@ -57,38 +66,46 @@ function encodeNext(
     // What was read from disk is of about the right size already.
     const [[, stop]] = splitBySize(batch, start, end, MESSAGE_BYTES * (isResident(chunk) ? 1 : 2));
     const { rows, columns: values } = sliceBatch(batch, start, stop);
-    const sent = buckets ? [...values, bucketColumn(chunk, first, first + rows)] : values;
-    return { batch: encodeBatch({ rows, columns: sent }), rows };
+    const { bounds } = chunk;
+    const outline: Outline = {
+      classes: values.map((vector) => vector.class),
+      bounds,
+      bucketStarts: buckets ? bucketStartsOf(chunk, first, rows) : null,
+    };
+    const sent = values.map((vector, at) => narrowed(vector, rows, bounds[at]));
+    return { batch: encodeBatch({ rows, columns: sent }), outline: serialize(outline), rows };
   } finally {
     pieces.return();
   }
 }
 
-export function receiveChunk(
-  message: ExchangeMessage,
-  request: BufferRequest,
-  memory: Allocator,
-): Chunk {
-  const batch = decodeBatch(message.batch, memory);
-  if (!request.buckets) return chunkOf(batch);
-  const last = batch.columns[batch.columns.length - 1];
-  assert(last.class === 'int8', 'rows come with their buckets');
-  const buckets = last.values;
-  const starts = memory.allocate(Int32Array, BUCKETS + 1);
-  for (let bucket = 0, row = 0; bucket <= BUCKETS; bucket++) {
-    while (row < batch.rows && (buckets[row] & 0xff) < bucket) row++;
-    starts[bucket] = row;
-  }
-  memory.free(buckets);
-  return chunkOf({ rows: batch.rows, columns: batch.columns.slice(0, -1) }, starts);
+export function receiveChunk(message: ExchangeMessage, memory: Allocator): Chunk {
+  const outline: Outline = deserialize(defined(message.outline, 'outline of saved rows'));
+  const { rows, columns: sent } = decodeBatch(message.batch, memory);
+  const columns = sent.map((vector, at) => {
+    const restored = convertVector(vector, rows, outline.classes[at], memory);
+    if (restored !== vector && vector.class !== 'text') memory.free(vector.values);
+    return restored;
+  });
+  const bucketStarts = outline.bucketStarts && memory.allocate(Int32Array, BUCKETS + 1);
+  bucketStarts?.set(outline.bucketStarts ?? []);
+  return { batch: { rows, columns }, bucketStarts, bounds: outline.bounds };
 }
 
-function bucketColumn(chunk: SavedChunk, start: number, end: number): Vector {
-  const values = new Int8Array(end - start);
-  for (let bucket = 1; bucket < BUCKETS; bucket++) {
-    const from = Math.max(bucketStart(chunk, bucket), start);
-    const to = bucketStart(chunk, bucket + 1);
-    if (from < to) values.fill(bucket, from - start, to - start);
+function narrowed(vector: Vector, rows: number, bounds: Bounds | undefined): Vector {
+  if (!bounds) return vector;
+  return convertVector(
+    vector,
+    rows,
+    classOfRange({ min: BigInt(bounds.min), max: BigInt(bounds.max) }),
+  );
+}
+
+/** Among `rows` rows of the chunk, from `first`. */
+function bucketStartsOf(chunk: SavedChunk, first: number, rows: number): Int32Array {
+  const starts = new Int32Array(BUCKETS + 1);
+  for (let bucket = 1; bucket <= BUCKETS; bucket++) {
+    starts[bucket] = Math.min(Math.max(bucketStart(chunk, bucket) - first, 0), rows);
   }
-  return { class: 'int8', validity: null, values };
+  return starts;
 }

@@ -145,7 +145,7 @@ export class StreamInputs {
       for await (const message of countArrivals(node.fetch(address, request, signal), counters)) {
         // Once the stream has stopped, the buffer's memory may be gone.
         signal.throwIfAborted();
-        chunks.push(buffer.receive((memory) => receiveChunk(message, request, memory), counters));
+        chunks.push(buffer.receive((memory) => receiveChunk(message, memory), counters));
       }
       signal.throwIfAborted();
       return chunks;

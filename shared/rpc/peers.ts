@@ -108,10 +108,10 @@ export class Peers {
     // One query's signal may watch any number of fetches.
     setMaxListeners(0, signal);
     try {
-      for await (const { batch, morsel, sent, error } of receive(call, signal)) {
+      for await (const { batch, outline, morsel, sent, error } of receive(call, signal)) {
         if (error.length > 0) throw ShoalError.fromData(deserialize(error));
         peer.silentBeats = 0;
-        yield { batch, morsel, sent };
+        yield { batch, outline, morsel, sent };
       }
     } catch (error) {
       if (error instanceof ShoalError || signal.aborted) throw error;

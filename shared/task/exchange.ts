@@ -7,7 +7,7 @@ export type FetchRequest =
       readonly kind: 'buffer';
       readonly query: string;
       readonly buffer: BufferId;
-      /** A half-open run of buckets, which then come as a last `int8` column; every row if absent. */
+      /** A half-open run of buckets; every row if absent. */
       readonly buckets?: readonly [number, number];
       /** Every column if absent. */
       readonly columns?: readonly number[];
@@ -28,6 +28,8 @@ export const NO_MORSEL = '';
 export interface ExchangeMessage {
   /** One batch in Arrow IPC, of about a megabyte at most unless one row is larger. */
   readonly batch: Uint8Array;
+  /** For a `buffer`, what else the reader needs to know of these rows. */
+  readonly outline?: Uint8Array;
   /**
    * For an unsorted `return`, the one morsel that these rows came from. A rerun gives each morsel
    * the same name and its rows the same order, so the leader can drop what it has passed on.

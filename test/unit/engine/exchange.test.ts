@@ -55,7 +55,9 @@ test('redistribution brings each key to one morsel of one node, the same on a re
   expect(morselsOf(again)).toEqual(morselsOf(first));
   for (const { values, report } of first) {
     expect(values.length).toBeGreaterThan(9000);
-    expect(report.segments[0].source.BytesReceived).toBeGreaterThan(300_000);
+    // About 100,000 values come from the peers, and two bytes hold each.
+    expect(report.segments[0].source.BytesReceived).toBeGreaterThan(180_000);
+    expect(report.segments[0].source.BytesReceived).toBeLessThan(230_000);
   }
   expect(fetch).toHaveBeenCalledTimes(6);
 });
