@@ -6,6 +6,7 @@ import type { SortedValues, Value } from '../../shared/pruning/zone.ts';
 import type { KeyFilter } from '../../shared/runtime/join-table.ts';
 import { Sorter } from '../../shared/runtime/sort/sorter.ts';
 import type { SqlType } from '../../shared/types/sql-type.ts';
+import { lowestBit } from '../../shared/vectors/bits.ts';
 import { readDatum } from '../../shared/vectors/datums.ts';
 import { rowRange, selectRows } from '../../shared/vectors/select.ts';
 import { BATCH_ROWS, type Batch } from '../../shared/vectors/vector.ts';
@@ -23,7 +24,7 @@ function listBits({ bits, min }: KeyFilter): SortedValues {
   const places: number[] = [];
   for (let word = 0; word < bits.length; word++) {
     for (let rest = bits[word]; rest !== 0; rest &= rest - 1) {
-      places.push(32 * word + 31 - Math.clz32(rest & -rest));
+      places.push(32 * word + lowestBit(rest));
     }
   }
   return lazyValues(places.length, (at) => BigInt(min + places[at]));

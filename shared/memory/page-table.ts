@@ -1,3 +1,4 @@
+import { lowestBit } from '../vectors/bits.ts';
 import type { Ledger } from './ledger.ts';
 
 export const PAGE_BYTES = 16 * 1024;
@@ -134,7 +135,7 @@ export class PageTable {
     const { taken } = this;
     for (let page = from; page < to; page = (page | 31) + 1) {
       const bits = (taken[page >>> 5] ^ skipped) >>> (page & 31);
-      if (bits !== 0) return Math.min(page + 31 - Math.clz32(bits & -bits), to);
+      if (bits !== 0) return Math.min(page + lowestBit(bits), to);
     }
     return to;
   }

@@ -1,5 +1,6 @@
 import type { BitmapIndex } from '../formats/parquet/bitmap-index.ts';
 import type { RowRanges } from '../formats/parquet/row-ranges.ts';
+import { lowestBit } from '../vectors/bits.ts';
 import type { Predicate, Test } from './predicate.ts';
 import { RangeBuilder } from './range-sets.ts';
 import { valueAt } from './sorted-values.ts';
@@ -17,7 +18,7 @@ export function rangesOfBitmap(bitmap: Uint8Array, rows: number): RowRanges {
     if (byte === 0xff) ranges.add(first, Math.min(first + 8, rows));
     else {
       for (let rest = byte; rest !== 0; rest &= rest - 1) {
-        const row = first + 31 - Math.clz32(rest & -rest);
+        const row = first + lowestBit(rest);
         if (row < rows) ranges.add(row, row + 1);
       }
     }

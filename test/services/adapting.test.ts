@@ -168,6 +168,13 @@ describe('little memory', () => {
     expect(plan).toContain('DS_DIST_BOTH instead of DS_BCAST_INNER');
   });
 
+  test('a full join spreads its hot key and spills as well', async () => {
+    const plan = await cramped(`SELECT ${TOTALS}, count(x.id), count(y.id)
+      FROM x FULL JOIN y ON x.hot = y.id / 5 AND x.label < y.label`);
+    expect(plan).toMatch(/spread bucket \d+ of x over the nodes/);
+    expect(plan).toContain('bytes spilled');
+  });
+
   test('after a spill, a later build side starts partitioned', async () => {
     const plan = await cramped(`SELECT ${TOTALS} FROM x
       JOIN (SELECT id, max(label) AS label FROM y GROUP BY id) y ON x.ref = y.id`);

@@ -1,4 +1,5 @@
 import type { Allocator } from '../../../shared/memory/allocator.ts';
+import { countOnes, lowestBit } from '../../../shared/vectors/bits.ts';
 
 /** A word has 32 bits, and a count covers 32 words, or 32 counts of the level below. */
 const SHIFT = 5;
@@ -40,19 +41,9 @@ export class CountedSlots {
     for (let level = levels.length - 1; level >= 0; level--, at <<= SHIFT) {
       for (const counts = levels[level]; left >= counts[at]; at++) left -= counts[at];
     }
-    for (; left >= bitCount(words[at]); at++) left -= bitCount(words[at]);
+    for (; left >= countOnes(words[at]); at++) left -= countOnes(words[at]);
     let word = words[at];
     for (; left > 0; left--) word &= word - 1;
     return (at << SHIFT) + lowestBit(word);
   }
-}
-
-export function lowestBit(word: number): number {
-  return 31 - Math.clz32(word & -word);
-}
-
-function bitCount(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x5555_5555);
-  const nibbles = (pairs & 0x3333_3333) + ((pairs >>> 2) & 0x3333_3333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f_0f0f, 0x0101_0101) >>> 24;
 }

@@ -1,5 +1,5 @@
 import type { Allocator } from '../../../shared/memory/allocator.ts';
-import { lowestBit } from './counted-slots.ts';
+import { lowestBit } from '../../../shared/vectors/bits.ts';
 
 const LEAF_WORDS = 16;
 const LEAF_SLOTS = 32 * LEAF_WORDS;

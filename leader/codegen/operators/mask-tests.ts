@@ -54,8 +54,12 @@ export function maskTestOf(term: Term, columns: Columns): MaskTest | undefined {
       const { vector } = columnAt(columns, term.slot);
       return partial((mask, module) => {
         const byEntries = js`${mask}.keepEntries(${vector}, ${entryMemoOf(term, module)}.outcomesFor(${vector}))`;
-        const part = tellingPartOf(term.args[0], module);
-        return part ? js`${mask}.keepHolders(${vector}, ${part}), ${byEntries}` : byEntries;
+        const [test] = term.args;
+        const pattern = likePatternOf(test.op === 'not' ? test.args[0] : test, module);
+        if (!pattern) return byEntries;
+        return test.op === 'not'
+          ? js`${mask}.dropMatches(${vector}, ${pattern}) || ${byEntries}`
+          : js`${mask}.keepHolders(${vector}, ${pattern}.telling), ${byEntries}`;
       });
     }
     default:
@@ -74,12 +78,12 @@ function setOf(term: TermOf<'keyFilter' | 'in'>, { setup }: Module): Code {
 }
 
 /** For a column's LIKE with a constant pattern. */
-function tellingPartOf(term: Term, { setup }: Module): Code | undefined {
+function likePatternOf(term: Term, { setup }: Module): Code | undefined {
   if (term.op !== 'call' || term.name !== 'like') return undefined;
   const [text, pattern] = term.args;
   if (text.op !== 'column' || pattern.op !== 'constant') return undefined;
   const bytes = setup.constant('pattern', js`${rt.bytesOfDatum}(${constantAt(pattern.index)})`);
-  return setup.constant('part', js`new ${rt.LikePattern}(${bytes}, 0, ${bytes}.length).telling`);
+  return setup.constant('like', js`new ${rt.LikePattern}(${bytes}, 0, ${bytes}.length)`);
 }
 
 interface Bound {

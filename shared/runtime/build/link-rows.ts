@@ -1,6 +1,6 @@
+import { countOnes } from '../../vectors/bits.ts';
 import { BLOCK_ROWS } from '../../vectors/blocks.ts';
 import { sliceVector } from '../../vectors/slice.ts';
-import { countOnes } from '../compiled/count-ones.ts';
 import { type Addressing, type KeyColumn, keySlots, NO_SLOT } from './key-slots.ts';
 
 export interface Chains extends Addressing {

@@ -1,5 +1,5 @@
 import { zero } from '../../memory/copy-bytes.ts';
-import { countOnes } from '../compiled/count-ones.ts';
+import { countOnes } from '../../vectors/bits.ts';
 import { inSteps, type Pausing } from '../steps.ts';
 import { type FilterStep, setKeyBits } from './key-filter.ts';
 

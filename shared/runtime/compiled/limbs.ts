@@ -1,4 +1,11 @@
+const LIMB = 2 ** 32;
+/** With a high limb this small, the number is exact in a double. */
+const MAX_NARROW_HIGH = 2 ** 21 - 1;
+
+// Each step of BigInt arithmetic allocates, so the usual values go by way of a double.
+
 export function joinLimbs(low: number, high: number): bigint {
+  if (Math.abs(high) <= MAX_NARROW_HIGH) return BigInt(high * LIMB + (low >>> 0));
   return (BigInt(high) << 32n) | BigInt(low >>> 0);
 }
 
@@ -19,6 +26,13 @@ export function loadInt128(limbs: Int32Array, row: number): bigint {
 }
 
 export function storeInt128(limbs: Int32Array, row: number, value: bigint): void {
+  const narrow = Number(value);
+  if (Number.isSafeInteger(narrow)) {
+    limbs[row * 4] = narrow;
+    limbs[row * 4 + 1] = Math.floor(narrow / LIMB);
+    limbs[row * 4 + 2] = limbs[row * 4 + 3] = narrow < 0 ? -1 : 0;
+    return;
+  }
   const upper = value >> 64n;
   limbs[row * 4] = lowLimb(value);
   limbs[row * 4 + 1] = highLimb(value);

@@ -1,4 +1,5 @@
 import { bytesOfDatum } from '../../types/datum.ts';
+import { countOnes } from '../../vectors/bits.ts';
 import * as hash from '../../vectors/hash.ts';
 import { RowMask } from '../masks/row-mask.ts';
 import * as scalar from '../scalar/index.ts';
@@ -6,7 +7,6 @@ import * as checks from './checks.ts';
 import { CollectedLists } from './collected-lists.ts';
 import * as columns from './columns.ts';
 import * as compare from './compare.ts';
-import { countOnes } from './count-ones.ts';
 import { batchList, maskList, Seat } from './desk.ts';
 import * as groupTable from './group-table.ts';
 import { mayHaveKeyHash } from './key-hashes.ts';

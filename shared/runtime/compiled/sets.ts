@@ -74,16 +74,28 @@ export class Int64Set {
   }
 }
 
+const OUTLINES = 1 << 12;
+
+/** From a text's length and its two ends. */
+function outlineOf(bytes: Uint8Array, start: number, end: number): number {
+  if (start === end) return 0;
+  return (((end - start) << 9) ^ (bytes[start] << 5) ^ bytes[end - 1]) & (OUTLINES - 1);
+}
+
 export class TextSet {
   private readonly membersByHash = new Map<number, Uint8Array[]>();
+  /** Turns most other values away before they are hashed. */
+  private readonly outlines = new Uint8Array(OUTLINES);
 
   constructor(list: readonly (string | Uint8Array)[]) {
     for (const member of list.map(bytesOfDatum)) {
       addTo(this.membersByHash, hashText(member, 0, member.length), member);
+      this.outlines[outlineOf(member, 0, member.length)] = 1;
     }
   }
 
   has(bytes: Uint8Array, start: number, end: number): number {
+    if (this.outlines[outlineOf(bytes, start, end)] === 0) return 0;
     const candidates = this.membersByHash.get(hashText(bytes, start, end));
     if (candidates === undefined) return 0;
     for (const member of candidates) {

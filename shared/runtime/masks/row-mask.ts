@@ -1,5 +1,6 @@
 import type { Allocator } from '../../memory/allocator.ts';
 import { copyBytes } from '../../memory/copy-bytes.ts';
+import { lowestBit } from '../../vectors/bits.ts';
 import {
   BATCH_ROWS,
   type FixedVector,
@@ -8,6 +9,7 @@ import {
 } from '../../vectors/vector.ts';
 import { type Site, sitesOf } from '../../wasm/sites.ts';
 import { JUDGED, TRUE } from '../compiled/memos.ts';
+import type { LikePattern } from '../scalar/like.ts';
 import { signsOf } from '../scalar/look-ahead.ts';
 import { type MaskKernel, maskKernels, PLACES, SMALL_SET_BITS, WORD_ROWS } from './kernels.ts';
 
@@ -146,22 +148,32 @@ export class RowMask {
     return this.keepBits(codes, { bits: entryBits, min: 0, max: entries - 1 }) && judged !== 0;
   }
 
-  /** Drops most rows of plain text that lack a part, unless so few are left that it would not pay. */
-  keepHolders({ bytes, offsets, codes }: TextVector, part: Uint8Array | undefined): void {
-    const { first, count } = this;
-    if (!part || codes || this.kept < count * MIN_SEARCHED_SHARE) return;
-    if (!siteOf(bytes).holds(bytes)) return;
-    const site = this.goTo(bytes);
-    this.kept = site.kernels.showSigns(
-      site.room,
-      this.words,
-      site.room + SPOTS.small,
-      site.reach(offsets, first, count + 1, SPOTS.first),
-      count,
-      bytes.byteOffset,
-      signsOf(part, 0, part.length),
-      part.length - 1,
+  /** Drops most rows of plain text that lack a part. */
+  keepHolders(vector: TextVector, part: Uint8Array | undefined): void {
+    if (part && this.maySearch(vector)) this.kept = this.search(vector, part, SPOTS.mask);
+  }
+
+  /** For NOT LIKE on plain text. Only the rows that may hold the pattern's telling part are matched. */
+  dropMatches(vector: TextVector, pattern: LikePattern): boolean {
+    const { bytes, offsets } = vector;
+    if (!pattern.telling || !this.maySearch(vector)) return false;
+    this.keepValid(vector);
+    const { bytes: memory, room } = this.goTo(bytes);
+    const [mask, suspects] = [SPOTS.mask, SPOTS.second].map(
+      (spot) => new Int32Array(memory.buffer, room + spot, this.words),
     );
+    suspects.set(mask);
+    this.search(vector, pattern.telling, SPOTS.second);
+    for (let word = 0; word < mask.length; word++) {
+      for (let left = suspects[word]; left !== 0; left &= left - 1) {
+        const bit = lowestBit(left);
+        const row = this.first + word * WORD_ROWS + bit;
+        if (!pattern.matches(bytes, offsets[row], offsets[row + 1])) continue;
+        mask[word] ^= 1 << bit;
+        this.kept--;
+      }
+    }
+    return true;
   }
 
   /** Puts the numbers of the rows that are left in `rows`. */
@@ -178,6 +190,26 @@ export class RowMask {
   /** Brings the listed rows of one batch to the front of `rows`. */
   bringForward(first: number, count: number): void {
     if (first > 0) this.rows.copyWithin(0, first, first + count);
+  }
+
+  /** With few rows left, a search of all the text would not pay. */
+  private maySearch({ bytes, codes }: TextVector): boolean {
+    return !codes && this.kept >= this.count * MIN_SEARCHED_SHARE && siteOf(bytes).holds(bytes);
+  }
+
+  /** Thins the mask at a spot to the rows that show the part's signs, and counts them. */
+  private search({ bytes, offsets }: TextVector, part: Uint8Array, spot: number): number {
+    const site = this.goTo(bytes);
+    return site.kernels.showSigns(
+      site.room + spot,
+      this.words,
+      site.room + SPOTS.small,
+      site.reach(offsets, this.first, this.count + 1, SPOTS.first),
+      this.count,
+      bytes.byteOffset,
+      signsOf(part, 0, part.length),
+      part.length - 1,
+    );
   }
 
   private keepIntegers(values: Elements, low: number, high: number, flip: number): void {

@@ -5,6 +5,7 @@ import { createSlab } from '../../../shared/memory/annex.ts';
 import { JUDGED, TRUE, VALID } from '../../../shared/runtime/compiled/memos.ts';
 import { bitSetOf } from '../../../shared/runtime/compiled/sets.ts';
 import { MASK_LIST_LENGTH, MASK_ROWS, RowMask } from '../../../shared/runtime/masks/row-mask.ts';
+import { LikePattern } from '../../../shared/runtime/scalar/like.ts';
 import { LAYOUTS } from '../../../shared/vectors/vector.ts';
 import { enterSlabs } from '../../../shared/wasm/sites.ts';
 
@@ -143,32 +144,58 @@ test('a mask drops the rows whose dictionary entry is known to fail', () => {
   expect(exact).toBeGreaterThan(0);
 });
 
+const text = (minLength, maxLength) =>
+  fc.string({ unit: fc.constantFrom(...'abc'), minLength, maxLength });
+
+function textVectorOf({ first, count }, some, memory) {
+  const all = Array.from({ length: first + count + 1 }, (_, row) => some[row % some.length]);
+  const ends = [0];
+  for (const it of all) ends.push(ends.at(-1) + (it ?? '').length);
+  const valid = all.map((it) => +(it !== null));
+  return {
+    class: 'text',
+    validity: some.includes(null) ? memory.copy(Uint8Array, valid) : null,
+    offsets: memory.copy(Int32Array, ends),
+    bytes: memory.copy(Uint8Array, Buffer.from(all.join(''))),
+    codes: null,
+  };
+}
+
 test('a search keeps the rows that show the first, middle and last bytes of a part', () => {
-  const text = (minLength, maxLength) =>
-    fc.string({ unit: fc.constantFrom(...'abc'), minLength, maxLength });
   const texts = fc.array(text(0, 40), { minLength: 1, maxLength: 50 });
   const property = fc.property(layout, texts, text(3, 6), (place, some, part) => {
     const signs = [0, (part.length - 1) >> 1, part.length - 1];
     const pattern = new RegExp([...part].map((it, at) => (signs.includes(at) ? it : '.')).join(''));
     const search = (mask, _, memory) => {
-      const all = Array.from(
-        { length: place.first + place.count + 1 },
-        (_, row) => some[row % some.length],
-      );
-      const ends = [0];
-      for (const it of all) ends.push(ends.at(-1) + it.length);
-      const offsets = memory.copy(Int32Array, ends);
-      const bytes = memory.copy(Uint8Array, Buffer.from(all.join('')));
-      mask.keepHolders(
-        { class: 'text', validity: null, bytes, offsets, codes: null },
-        Buffer.from(part),
-      );
-      return bytes.buffer instanceof SharedArrayBuffer;
+      const vector = textVectorOf(place, some, memory);
+      mask.keepHolders(vector, Buffer.from(part));
+      return vector.bytes.buffer instanceof SharedArrayBuffer;
     };
     check(
       place,
       search,
       holds(some, (it) => pattern.test(it)),
+    );
+  });
+  fc.assert(property, { ...SEED, numRuns: 80 });
+});
+
+test('NOT LIKE drops the matches and NULL, of any text that lies in a slab', () => {
+  const texts = fc.array(fc.option(text(0, 40), { freq: 30 }), { minLength: 1, maxLength: 50 });
+  const pieces = fc.tuple(text(0, 1), text(3, 4), text(0, 2), text(0, 1));
+  const property = fc.property(layout, texts, pieces, (place, some, parts) => {
+    const like = Buffer.from(parts.join('%'));
+    const pattern = new RegExp(`^${parts.join('.*')}$`);
+    const search = (mask, _, memory) => {
+      const vector = textVectorOf(place, some, memory);
+      const isDone = mask.dropMatches(vector, new LikePattern(like, 0, like.length));
+      expect(isDone).toBe(vector.bytes.buffer instanceof SharedArrayBuffer);
+      return isDone;
+    };
+    check(
+      place,
+      search,
+      holds(some, (it) => !pattern.test(it)),
     );
   });
   fc.assert(property, { ...SEED, numRuns: 80 });
