@@ -244,11 +244,11 @@ export const CASES = {
       'a window': `SELECT median(s_price) OVER (PARTITION BY t_id) FROM 'sales', 'cities'`,
       'a mode in HAVING': `SELECT count(*) FROM 'sales', 'cities' HAVING mode(s_count) > 1`,
       'a fraction for each group': `SELECT quantile_disc(s_price, t_id / 100.0) FROM 'sales', 'cities' GROUP BY t_id`,
+      'rows in an order': `SELECT first(s_day), median(s_price)
+        FROM (SELECT * FROM 'sales', 'cities' ORDER BY s_item LIMIT 1000000000) s`,
     },
     holds: {
       'all the values would fit': `SELECT median(i_size) FROM 'items'`,
-      'rows in an order': `SELECT first(s_day), median(s_price)
-        FROM (SELECT * FROM 'sales', 'cities' ORDER BY s_item LIMIT 1000000000) s`,
     },
   },
   'order-joins': {

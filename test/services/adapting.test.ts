@@ -236,6 +236,14 @@ describe('a hot key', () => {
     expect(busiestShare(plan)).toBeLessThan(0.4);
   });
 
+  test('of a full join is spread when the other side lies by its DISTKEY', async () => {
+    await cluster.rows('CREATE TABLE keyed DISTKEY (id) AS SELECT id, label FROM y');
+    await oracle.run('CREATE TABLE keyed AS SELECT id, label FROM y');
+    const plan = await run(`SELECT ${COUNTS} FROM x FULL JOIN keyed y ON x.hot = y.id`);
+    expect(plan).toMatch(/spread bucket \d+ of x over the nodes/);
+    expect(busiestShare(plan)).toBeLessThan(0.4);
+  });
+
   test('of a full join stays on its node if a condition could give another outcome twice', async () => {
     const on = 'x.hot = y.id AND x.id + y.id + random() >= 0';
     const plan = await run(`SELECT ${TOTALS} FROM x FULL JOIN y ON ${on}`);

@@ -8,6 +8,7 @@ import { caseWhen, extend, newItem } from '../build-plan.ts';
 import type { Estimator } from '../estimate.ts';
 import { mostRows } from '../percentiles/most-rows.ts';
 import { Ranker, type WholeCall } from '../percentiles/ranker.ts';
+import { withSortKeys } from '../percentiles/sort-keys.ts';
 import { bottomUp, rewriteInputs } from '../rewrite.ts';
 
 /** What a list adds to each value. */
@@ -25,8 +26,8 @@ interface Setting {
 /** An aggregation or a window whose lists may be too large. */
 interface Collector {
   readonly ranker: Ranker;
-  /** With the ranker's input and calls. Undefined if those would change its other results. */
-  ranked(): Plan | undefined;
+  /** With the ranker's input and calls. */
+  ranked(): Plan;
 }
 
 /**
@@ -65,9 +66,9 @@ function rankFor(node: Plan & { input: Plan }, setting: Setting): Plan {
     const collector = collectorOf(below, setting);
     if (!collector) return below;
     const rewritten = mapExprs(reader, (expr) => collector.ranker.rewrite(expr));
-    const ranked = collector.ranker.calls.length > 0 && collector.ranked();
-    if (ranked) reader = rewritten;
-    return ranked || below;
+    if (collector.ranker.calls.length === 0) return below;
+    reader = rewritten;
+    return collector.ranked();
   }
   const input = visit(node.input);
   return input === node.input ? node : mapInputs(reader, () => input);
@@ -79,11 +80,6 @@ function rewriteSources(plan: Plan, rewrite: (input: Plan) => Plan): Plan {
     return rewriteInputs(plan, (input) => (input === plan.body ? rewrite(input) : input));
   }
   return PASS_COLUMNS.includes(plan.kind) ? rewriteInputs(plan, rewrite) : plan;
-}
-
-function isSorted(plan: Plan): boolean {
-  const keepsOrder = plan.kind === 'project' || plan.kind === 'filter' || plan.kind === 'limit';
-  return keepsOrder ? isSorted(plan.input) : plan.kind === 'sort';
 }
 
 function collectorOf(plan: Plan, setting: Setting): Collector | undefined {
@@ -102,18 +98,27 @@ function ofGroups(plan: Aggregate, { ids, mayNotFit }: Setting): Collector | und
   const partitionBy = groups.map(({ column }) => column.id);
   const keys = plan.keys.map(({ column }, at) => ({ column, expr: columnRef(groups[at].column) }));
   const ofKeys = new Map(keys.map(({ column, expr }) => [column.id, expr]));
-  const ranker = new Ranker(extend(plan.input, groups), partitionBy, lists, ids, ofKeys);
-  function ranked(): Plan | undefined {
+  const sorted = withSortKeys(plan.input);
+  const ranker = new Ranker(
+    extend(sorted?.plan ?? plan.input, groups),
+    partitionBy,
+    lists,
+    ids,
+    ofKeys,
+  );
+  function ranked(): Plan {
     const others = plan.calls.filter(({ column }) => !ranker.replaces(column));
-    // A window would not keep that order.
-    if (isSorted(plan.input) && others.some(({ name }) => GO_BY_ORDER.includes(name)))
-      return undefined;
+    // A window does not keep the order of a sorted subquery.
+    const input: Plan =
+      sorted && others.some(({ name }) => GO_BY_ORDER.includes(name))
+        ? { kind: 'sort', input: ranker.input, keys: sorted.keys }
+        : ranker.input;
     const calls = ranker.calls.map(({ value, ...call }) => ({
       ...call,
       args: [value],
       distinct: false,
     }));
-    return { ...plan, input: ranker.input, keys, calls: [...plan.calls, ...calls] };
+    return { ...plan, input, keys, calls: [...plan.calls, ...calls] };
   }
   return { ranker, ranked };
 }
