@@ -88,6 +88,12 @@ const WORK: Record<string, Work> = {
         `least(k + 1000000, ${rows - 1})`,
       ),
   ),
+  'Window, running median': totals(
+    (from) => `SELECT ${checksums(numberIn('middle'), 'CAST(2 * near AS BIGINT)')} FROM (
+      SELECT k, median(pad) OVER w AS middle, median(k % 1000) OVER (w ROWS 999 PRECEDING) AS near
+      FROM ${from} WINDOW w AS (ORDER BY k))`,
+    () => checksums('10000000 + k / 2 % 90000000', 'least(k, 999)'),
+  ),
 };
 
 async function measure(work: Work, rows: number, memoryLimit: number) {

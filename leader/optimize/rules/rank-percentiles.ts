@@ -8,7 +8,7 @@ import { caseWhen, extend, newItem } from '../build-plan.ts';
 import type { Estimator } from '../estimate.ts';
 import { mostRows } from '../percentiles/most-rows.ts';
 import { Ranker, type WholeCall } from '../percentiles/ranker.ts';
-import { withSortKeys } from '../percentiles/sort-keys.ts';
+import { sortedAgain, sortedInput } from '../percentiles/sorted-input.ts';
 import { bottomUp, rewriteInputs } from '../rewrite.ts';
 
 /** What a list adds to each value. */
@@ -98,7 +98,7 @@ function ofGroups(plan: Aggregate, { ids, mayNotFit }: Setting): Collector | und
   const partitionBy = groups.map(({ column }) => column.id);
   const keys = plan.keys.map(({ column }, at) => ({ column, expr: columnRef(groups[at].column) }));
   const ofKeys = new Map(keys.map(({ column, expr }) => [column.id, expr]));
-  const sorted = withSortKeys(plan.input);
+  const sorted = sortedInput(plan.input);
   const ranker = new Ranker(
     extend(sorted?.plan ?? plan.input, groups),
     partitionBy,
@@ -109,9 +109,9 @@ function ofGroups(plan: Aggregate, { ids, mayNotFit }: Setting): Collector | und
   function ranked(): Plan {
     const others = plan.calls.filter(({ column }) => !ranker.replaces(column));
     // A window does not keep the order of a sorted subquery.
-    const input: Plan =
+    const input =
       sorted && others.some(({ name }) => GO_BY_ORDER.includes(name))
-        ? { kind: 'sort', input: ranker.input, keys: sorted.keys }
+        ? sortedAgain(ranker.input, sorted)
         : ranker.input;
     const calls = ranker.calls.map(({ value, ...call }) => ({
       ...call,

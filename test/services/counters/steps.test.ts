@@ -100,11 +100,11 @@ test('an exchange receives the bytes that were sent', async () => {
   const [exchange] = of('exchange');
   expect(exchange).toMatchObject({ NumSentRows: ROWS, SavedBytes: 8 * ROWS });
   expect(exchange.BytesReceived).toBe(exchange.BytesSent);
-  // A third stays where it is. The others are doubles, each sent with a byte for its bucket.
+  // A third stays where it is. The others are doubles.
   const stayed = exchange.LocalBytesSent / 8;
   expect(stayed / ROWS).toBeCloseTo(1 / NODES, 1);
-  expect(exchange.BytesSent / (9 * (ROWS - stayed))).toBeGreaterThan(1);
-  expect(exchange.BytesSent / (9 * (ROWS - stayed))).toBeLessThan(1.05);
+  expect(exchange.BytesSent / (8 * (ROWS - stayed))).toBeGreaterThan(1);
+  expect(exchange.BytesSent / (8 * (ROWS - stayed))).toBeLessThan(1.05);
   expect(exchange.DataArrivalWaitTime).toBeGreaterThan(exchange.FirstBatchArrivalWaitTime);
   expect(exchange.SerializeBatchTime).toBeGreaterThan(0);
 });

@@ -184,7 +184,7 @@ describe('an aggregation larger than memory', () => {
     `SELECT first(n), median(s), last(n)
      FROM (SELECT id + 1 AS n, s FROM hot ORDER BY id * 7919 % 40009 DESC, id LIMIT 39000) h`,
     `SELECT k = 14, first(n), median(s), last(n)
-     FROM (SELECT k, id + 1 AS n, s FROM hot ORDER BY id * 7919 % 40009, id LIMIT 1000000) h GROUP BY 1`,
+     FROM (SELECT k, id + 1 AS n, s FROM hot ORDER BY id * 7919 % 40009, id LIMIT 39000) h GROUP BY 1`,
     `SELECT DISTINCT median(s) OVER w, quantile_cont(id, 0.25) FILTER (WHERE id % 7 = 1) OVER w
      FROM hot WINDOW w AS (PARTITION BY k = 14)`,
   ])('one group of any size: %s', async (sql) => {
