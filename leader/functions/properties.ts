@@ -8,7 +8,8 @@ export function canFail(expr: Expr): boolean {
   return someExpr(expr, failsItself);
 }
 
-function failsItself(expr: Expr): boolean {
+/** The same, of this node alone. */
+export function failsItself(expr: Expr): boolean {
   if (expr.kind === 'subquery' || expr.kind === 'exists') return true;
   if (expr.kind !== 'call' && expr.kind !== 'cast') return false;
   const definition = definitionOf(expr.kind === 'call' ? expr.name : 'cast');

@@ -5,6 +5,7 @@ import { isVolatile } from '../functions/properties.ts';
 import { compare, literal, or } from '../plan/build-expr.ts';
 import type { ColumnId, Expr, ExprOf } from '../plan/expr.ts';
 import { columnsUsed, someExpr } from '../plan/walk-expr.ts';
+import { comparedTerms } from './compared-terms.ts';
 import type { Constants } from './constants.ts';
 import type { Term } from './descriptor.ts';
 import { computedClass, type Specialized, specializeCall } from './specialize-call.ts';
@@ -70,7 +71,7 @@ function specializeNode(
       return specializeCall('cast', [value], expr.type, scope);
     }
     case 'compare': {
-      const args = termsOf([expr.left, expr.right]);
+      const args = comparedTerms(expr, (part) => specialize(part).term);
       const strict = expr.op !== 'distinct' && expr.op !== 'notDistinct';
       return predicate({ op: 'compare', test: expr.op, args }, strict && anyNullable(args));
     }

@@ -141,4 +141,28 @@ describe.each(SHAPES)('on $nodes x $slices', (shape) => {
     test('costs once', () =>
       expectToCostOnce(`SELECT max(id::BIGINT * id * id * 9973) FROM '${honest.get(FEW)}'`));
   });
+
+  describe('a number that passes 2^53 at the scale that it is compared at', () => {
+    /** The largest exact double, at a scale of 12. */
+    const bound = (path: string) =>
+      `(SELECT max(gap) * 0.000000000001 + 9007.199254740985 FROM '${path}')`;
+
+    test.each(['id > $b', '$b >= id', '-id < -$b', 'id::DECIMAL(38, 2) <= $b'])(
+      'makes no guess in %s',
+      async (condition) => {
+        const path = String(honest.get(FEW));
+        const sql = `SELECT count(*), sum(id) FROM '${path}' WHERE ${condition.replace('$b', bound(path))}`;
+        const [first, second] = [await cluster.query(sql), await cluster.query(sql)];
+        expect((await checkFor(oracle, sql))(first.rows)).toBeUndefined();
+        const { segmentsCompiled, segmentsReused } = first.statistics;
+        expect(segmentsCompiled + segmentsReused).toBe(second.statistics.segmentsReused);
+      },
+    );
+
+    test('still fails if its own cast has no room', async () => {
+      const path = String(honest.get(FEW));
+      const sql = `SELECT count(*) FROM '${path}' WHERE (id * 101)::DECIMAL(18, 12) > ${bound(path)}`;
+      await expect(cluster.rows(sql)).rejects.toThrow(/out of range|overflow/);
+    });
+  });
 });
