@@ -53,7 +53,9 @@ export class Attempt {
     const stages = run.staging.choose(sinks, run.state, run.account.limits);
     const { prepared, kept } = dealStream(sinks, run.state, stages);
     const compiled =
-      sinks.length > 0 ? await run.compile(prepared.segments.map((each) => each.descriptor)) : [];
+      sinks.length > 0
+        ? await run.code.compile(prepared.segments.map((each) => each.descriptor))
+        : [];
     run.clock.enter('ship');
     const cargo = { prepared, compiled };
     return new Attempt(run, cargo, run.headStart.ship(cargo, kept));

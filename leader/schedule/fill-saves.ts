@@ -18,6 +18,7 @@ const LOT_BYTES = 4 << 20;
 export async function fillSaves(saves: readonly Save[], run: QueryRun): Promise<void> {
   for (;;) {
     const attempt = await Attempt.start(run, saves);
+    if (saves.length > 0) run.code.compileBeyond(attempt.prepared.sinkFacts);
     try {
       const reports = await attempt.finish();
       for (const save of saves) {

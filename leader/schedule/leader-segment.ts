@@ -87,7 +87,7 @@ export async function* runLeaderSegment(
       yield { rows, columns: slots.map((slot) => columns[slot]) };
     return;
   }
-  const [code] = await run.compile([descriptor]);
+  const [code] = await run.code.compile([descriptor]);
   const constants = specializer.scope.constants.values;
   const instance = loadSegment(code.hash, code.code).open({
     constants,

@@ -9,19 +9,18 @@ import type { ScanSettings } from '../../shared/task/scan-settings.ts';
 import type { SegmentTask, StreamTask } from '../../shared/task/stream-task.ts';
 import { type AdaptOptions, Planner } from '../adapt/planner.ts';
 import type { Cluster, ComputeNode } from '../cluster/compute-node.ts';
-import { generateSegment } from '../codegen/generate-segment.ts';
-import type { CompiledSegment, CompileRequest, Compiler } from '../compile/compiler.ts';
+import type { Compiler } from '../compile/compiler.ts';
 import type { Ids, Query } from '../plan/plan.ts';
 import { remembered } from '../plan/remembered.ts';
 import type { Write } from '../plan/write.ts';
 import { PhaseClock } from '../profile/phase-clock.ts';
-import type { Descriptor } from '../specialize/descriptor.ts';
 import { estimateQuery, type QueryEstimate } from '../workload/estimate.ts';
 import { RunAccount } from '../workload/run-account.ts';
 import type { RunningStatement } from '../workload/running.ts';
 import type { Pricing } from '../workload/tiers.ts';
 import { HeadStart } from './head-start.ts';
 import { Profile } from './profile.ts';
+import { QueryCode } from './query-code.ts';
 import { QueryState } from './query-state.ts';
 import { Staging } from './staging.ts';
 
@@ -62,13 +61,6 @@ export class NoNodes extends ShoalError {
 /** What a cluster without nodes plans for. */
 const NOMINAL_NODE = { address: '', slices: 1 };
 
-const requestFor = remembered(
-  (descriptor: Descriptor): CompileRequest => ({
-    descriptor: JSON.stringify(descriptor),
-    generate: () => generateSegment(descriptor),
-  }),
-);
-
 const estimateOf = remembered(estimateQuery, (nodes) => nodes.map((node) => node.slices).join());
 
 /** One execution of a query, on the nodes that were up when it began. */
@@ -82,6 +74,7 @@ export class QueryRun {
   readonly state: QueryState;
   readonly staging: Staging;
   readonly headStart = new HeadStart(this);
+  readonly code = new QueryCode(this);
   readonly signal: AbortSignal;
   readonly context: ExecutionContext;
   /** The nodes that it plans for, which on a cluster without any is a nominal one. */
@@ -166,16 +159,6 @@ export class QueryRun {
 
   checkCanceled(): void {
     if (this.signal.aborted) throw new ShoalError('queryCanceled', 'the query was canceled');
-  }
-
-  async compile(descriptors: readonly Descriptor[]): Promise<readonly CompiledSegment[]> {
-    const left = this.clock.enter('compile');
-    const requests = descriptors.map(requestFor);
-    const compiled = await this.context.compiler.compile(requests, this.context.useCodeCache);
-    this.clock.enter(left);
-    this.clock.move(compiled.generateMs, 'compile', 'generate');
-    this.profile.compiled(compiled);
-    return compiled.segments;
   }
 
   get hasUploads(): boolean {

@@ -10,6 +10,7 @@ import type {
   Save,
   ScanNode,
 } from '../distribute/physical-plan.ts';
+import type { Sink } from '../distribute/segments.ts';
 import { nextStream, readyStream, type Stream, stepsUnder } from '../distribute/streams.ts';
 import { keyOfData } from '../plan/key-of-data.ts';
 import type { TableSource } from '../plan/table-source.ts';
@@ -20,6 +21,8 @@ import { ArithmeticMisses } from './misses.ts';
 
 /** By any query. Each may change how a stream is specialised. */
 let guessesWithdrawn = 0;
+
+export type SinkFacts = ReadonlyMap<Sink, readonly Facts[]>;
 
 /** How far a query has come. */
 export class QueryState {
@@ -43,7 +46,10 @@ export class QueryState {
   private fetched: Promise<unknown> | undefined;
   private toRelease: Save[] = [];
 
-  constructor(planner: Planner, nodes: readonly Pick<ComputeNode, 'address' | 'slices'>[]) {
+  constructor(
+    planner: Planner,
+    private readonly nodes: readonly Pick<ComputeNode, 'address' | 'slices'>[],
+  ) {
     this.planner = planner;
     this.addresses = nodes.map((node) => node.address);
     this.slices = nodes.reduce((sum, node) => sum + node.slices, 0);
@@ -100,6 +106,21 @@ export class QueryState {
   complete(save: Save, leaf: Leaf): void {
     this.leaves.set(save, leaf);
     this.held.set(save, `${save.buffer}${keyOfData(leaf.facts)}`);
+  }
+
+  /** Completes the saves among these sinks, though no node has filled them. */
+  assume(sinkFacts: SinkFacts): void {
+    for (const [sink, facts] of sinkFacts) if (sink.kind === 'save') this.complete(sink, { facts });
+  }
+
+  /** A copy in which these saves are complete too, and the stream that would then come. */
+  beyond(sinkFacts: SinkFacts): { state: QueryState; stream: Stream } {
+    const state = new QueryState(this.planner, this.nodes);
+    for (const [save, leaf] of this.leaves) state.leaves.set(save, leaf);
+    state.assume(sinkFacts);
+    const { stream } = nextStream(this.query, (save) => state.leaves.has(save));
+    if (stream.kind === 'result') state.lastSaves = stream.saves;
+    return { state, stream };
   }
 
   /** For each complete save, a bit for each node that has rows of it. */

@@ -38,6 +38,16 @@ test('enable_code_cache = false compiles every time, on that connection alone', 
   expect((await cluster.query(sql)).statistics.segmentsCompiled).toBe(0);
 });
 
+test('the next stream is compiled while the one before it runs', async () => {
+  const joined = (zero) => `SELECT min(a.n - b.part) FROM generate_series(1, 100000) a(n)
+    JOIN (SELECT n, 999 / (2 * n - ${zero}) AS part FROM generate_series(1, 100) b(n)) b USING (n)`;
+  // The build side fails, so the stream that probes it never starts.
+  await expect(cluster.query(joined(10))).rejects.toThrow('division by zero');
+  const { rows, statistics } = await cluster.query(joined(11));
+  expect(rows).toEqual([[`${6 - 999}`]]);
+  expect(statistics).toMatchObject({ segmentsCompiled: 0, segmentsReused: 3 });
+});
+
 /** The rows of one text after each change, from the second of two runs. */
 async function rowsAfter(sql, changes) {
   const session = await cluster.connect();
