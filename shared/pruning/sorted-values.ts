@@ -35,5 +35,15 @@ export function lazyValues(length: number, make: (index: number) => Value): Sort
 
 /** The entries of a dictionary, in any order. */
 export function listedMembers(entries: readonly Value[]): Members {
-  return { mayHaveAnyOf: (values) => entries.some((entry) => includes(values, entry)) };
+  if (typeof entries[0] !== 'bigint') {
+    return { mayHaveAnyOf: (values) => entries.some((entry) => includes(values, entry)) };
+  }
+  // Whole numbers are equal only if they are the same, so a join's few keys can be looked up.
+  const set = new Set(entries);
+  return {
+    mayHaveAnyOf(values) {
+      for (let at = 0; at < values.length; at++) if (set.has(valueAt(values, at))) return true;
+      return false;
+    },
+  };
 }
