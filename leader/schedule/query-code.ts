@@ -17,7 +17,7 @@ const requestFor = remembered(
 /** Gets one run its code. Once it has had to compile, it works a stream ahead of the nodes. */
 export class QueryCode {
   /** By descriptor. Those that the real stream does not match are never asked for. */
-  private readonly ahead = new Map<string, Promise<CompiledStream>>();
+  private readonly ahead = new Map<string, Promise<CompiledSegment | undefined>>();
 
   constructor(private readonly run: QueryRun) {}
 
@@ -25,16 +25,14 @@ export class QueryCode {
     const { clock, profile } = this.run;
     const left = clock.enter('compile');
     const requests = descriptors.map(requestFor);
-    const early = requests.map((request) => this.take(request));
-    const [now, ...earlier] = await Promise.all([
-      this.start(requests.filter((_, at) => !early[at])),
-      ...early,
-    ]);
+    const early = await Promise.all(requests.map((request) => this.take(request)));
+    const rest = await this.start(requests.filter((_, at) => !early[at]));
     clock.enter(left);
-    clock.move(now.generateMs, 'compile', 'generate');
-    for (const compiled of [now, ...earlier]) if (compiled) profile.compiled(compiled);
+    clock.move(rest.generateMs, 'compile', 'generate');
     let next = 0;
-    return earlier.map((compiled) => compiled?.segments[0] ?? now.segments[next++]);
+    const segments = early.map((segment) => segment ?? rest.segments[next++]);
+    profile.compiled({ ...rest, segments });
+    return segments;
   }
 
   /** While the nodes fill these saves, compiles the stream that is likely to follow. */
@@ -50,17 +48,19 @@ export class QueryCode {
     await endOfTurn();
     const { state, stream } = this.run.state.beyond(sinkFacts);
     const requests = pretendToRun(stream, state).flatMap((it) => it.descriptors.map(requestFor));
-    for (const request of requests) {
-      if (!this.ahead.has(request.descriptor))
-        this.ahead.set(request.descriptor, this.start([request]));
+    const compiling = this.start(requests);
+    for (const [at, { descriptor }] of requests.entries()) {
+      const segment = compiling.then(({ segments }) => segments[at]).catch(() => undefined);
+      this.ahead.set(descriptor, segment);
     }
-    await Promise.all(this.ahead.values());
+    // Its time counts now, and a segment only once it is used.
+    this.run.profile.compiled({ ...(await compiling), segments: [] });
   }
 
-  private take({ descriptor }: CompileRequest): Promise<CompiledStream> | undefined {
-    const compiled = this.ahead.get(descriptor);
+  private take({ descriptor }: CompileRequest): Promise<CompiledSegment | undefined> | undefined {
+    const segment = this.ahead.get(descriptor);
     this.ahead.delete(descriptor);
-    return compiled;
+    return segment;
   }
 
   private start(requests: readonly CompileRequest[]): Promise<CompiledStream> {
