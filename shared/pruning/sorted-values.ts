@@ -35,13 +35,11 @@ export function lazyValues(length: number, make: (index: number) => Value): Sort
 
 /** The entries of a dictionary, in any order. */
 export function listedMembers(entries: readonly Value[]): Members {
-  if (typeof entries[0] !== 'bigint') {
-    return { mayHaveAnyOf: (values) => entries.some((entry) => includes(values, entry)) };
-  }
-  // Whole numbers are equal only if they are the same, so a join's few keys can be looked up.
-  const set = new Set(entries);
+  // Whole numbers are equal only if they are the same, so the shorter list can be the one to go through.
+  const set = typeof entries[0] === 'bigint' ? new Set(entries) : undefined;
   return {
     mayHaveAnyOf(values) {
+      if (!set || values.length > set.size) return entries.some((entry) => includes(values, entry));
       for (let at = 0; at < values.length; at++) if (set.has(valueAt(values, at))) return true;
       return false;
     },

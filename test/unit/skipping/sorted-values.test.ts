@@ -20,3 +20,14 @@ test("a join's keys are each made once, however large a dictionary of whole numb
   expect(members.mayHaveAnyOf(oddKeys)).toBe(false);
   expect(made).toBe(5);
 });
+
+test("a small dictionary looks at few of a join's many keys", () => {
+  let made = 0;
+  const oddKeys = lazyValues(100_000, (at) => {
+    made++;
+    return BigInt(2 * at + 1);
+  });
+  expect(listedMembers([4n, 5000n]).mayHaveAnyOf(oddKeys)).toBe(false);
+  expect(listedMembers([4n, 5001n]).mayHaveAnyOf(oddKeys)).toBe(true);
+  expect(made).toBeLessThan(100);
+});
