@@ -16,8 +16,6 @@ import { QueryState } from './query-state.ts';
 import type { NodeResources } from './stream-context.ts';
 import type { StreamRun } from './stream-run.ts';
 
-const PROGRESS_MS = 200;
-
 export class NodeExecutor implements Executor {
   private readonly queries = new Map<string, QueryState>();
   /** Tells fetches that came early of each new stream of their query, or of its release. */
@@ -41,7 +39,7 @@ export class NodeExecutor implements Executor {
     this.watch ??= this.watchGarbage();
     const stream = query.start(task, code);
     this.news.emit(topicOf(task.query), 'started');
-    const timer = setInterval(() => onProgress?.(stream.progress()), PROGRESS_MS);
+    const timer = setInterval(() => onProgress?.(stream.progress()), task.progressMs);
     return stream.report.finally(() => clearInterval(timer));
   }
 

@@ -191,6 +191,7 @@ export class QueryRun {
     const tasks = nodes.map((_, self) => ({
       ...common,
       self,
+      progressMs: this.account.progressMs(self, nodes.length),
       segments: segmentsOf(self),
       uploads: self === 0 ? this.uploads : [],
     }));

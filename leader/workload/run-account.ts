@@ -22,6 +22,7 @@ const MIN_SLICES = 2;
 
 /** A query whose rows nobody reads for this long no longer keeps others in the queue. */
 const MAX_UNREAD_MS = 5000;
+const PROGRESS_MS = 200;
 
 /** The slices that a query uses on each node, if no setting says. */
 export function slicesFor(
@@ -76,6 +77,15 @@ export class RunAccount {
 
   get spilledBytes(): number {
     return this.spilled.reduce((sum, bytes) => sum + bytes, 0);
+  }
+
+  /**
+   * The first node's share is the query's progress. The others only add to its count of bytes, so
+   * between them they report as often as it does, unless that count may have to stop the query.
+   */
+  progressMs(node: number, nodes: number): number {
+    const isWatched = node === 0 || this.statement.submission.scanLimitBytes < Infinity;
+    return isWatched ? PROGRESS_MS : PROGRESS_MS * (nodes - 1);
   }
 
   /** `stream` counts the plan's streams, without reruns. */

@@ -181,6 +181,8 @@ export interface StreamTask {
   readonly holders?: ReadonlyMap<BufferId, bigint>;
   readonly settings: ScanSettings;
   readonly limits: QueryLimits;
+  /** How often the node tells the leader how far it has got. */
+  readonly progressMs: number;
   readonly secrets: readonly Secret[];
   readonly confinement?: Confinement;
 }

@@ -103,7 +103,7 @@ export function taskOf(query, stream, segments, more = {}) {
     query,
     stream,
     segments: segments.map((each, id) => ({ id, ...each })),
-    ...{ nodes: ['0'], self: 0, uploads: [], release: [] },
+    ...{ nodes: ['0'], self: 0, uploads: [], release: [], progressMs: 200 },
     ...{ settings: DEFAULT_SCAN_SETTINGS, limits: { grantBytes: 0 }, secrets: [], ...more },
   };
 }
