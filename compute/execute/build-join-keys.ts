@@ -1,7 +1,9 @@
 import { Loan } from '../../shared/memory/loan.ts';
 import { layOutKeyFilter, planKeyFilter } from '../../shared/runtime/build/key-filter.ts';
+import { indexingOf } from '../../shared/runtime/build/table-size.ts';
+import type { JoinTable } from '../../shared/runtime/join-table.ts';
 import type { KeyFilterSpec } from '../../shared/task/stream-task.ts';
-import { ALL_BUCKETS } from '../../shared/vectors/chunk.ts';
+import { ALL_BUCKETS, type Chunk } from '../../shared/vectors/chunk.ts';
 import { boundsOfColumn } from '../../shared/vectors/row-set.ts';
 import { sliceBatch } from '../../shared/vectors/slice.ts';
 import type { SavedBuffer } from '../exchange/saved-buffer.ts';
@@ -24,13 +26,15 @@ const KEY_BLOCK_BYTES = 8 << 20;
 
 /**
  * The chunks have one column. Short of memory, the filter gets fewer bits, and so passes more rows,
- * and keys that are on disk stay there, so that scans skip only by their range.
+ * and keys that are on disk stay there, so that scans skip only by their range. A table of the same
+ * keys that ranks them has the filter's bits already, and a probe then finds its word in the cache.
  */
 export async function buildJoinKeys(
   chunks: readonly SavedChunk[],
   { mayIndexDirectly }: KeyFilterSpec,
   { memory }: SavedBuffer,
   context: StreamContext,
+  twin?: () => Promise<JoinTable>,
 ): Promise<JoinKeys> {
   context.signal.throwIfAborted();
   const all = { chunks, buckets: ALL_BUCKETS };
@@ -39,7 +43,9 @@ export async function buildJoinKeys(
   const options = { mayIndexDirectly, exactKeyLimit, maxBytes };
   if (bytesOnDisk(all) <= Math.min(maxBytes, KEY_BLOCK_BYTES)) {
     const keys = loadRowSet(all, memory).chunks;
-    const filter = await runBuild(() => planKeyFilter(keys, options, memory), context);
+    const filter =
+      (twin && mayIndexDirectly && (await filterOfRanked(keys, twin))) ||
+      (await runBuild(() => planKeyFilter(keys, options, memory), context));
     return new JoinKeys(
       filter,
       keys.map(({ batch }) => batch),
@@ -62,4 +68,14 @@ export async function buildJoinKeys(
     loan.clear();
   }
   return new JoinKeys(layout.result(), undefined);
+}
+
+async function filterOfRanked(keys: readonly Chunk[], twin: () => Promise<JoinTable>) {
+  const bounds = boundsOfColumn(keys, 0);
+  const rows = rowsIn({ chunks: keys, buckets: ALL_BUCKETS });
+  // Any other table is not worth waiting for.
+  if (!bounds || indexingOf(rows, bounds.max - bounds.min + 1) !== 'byRank') return undefined;
+  const { bits, keyedRows, shift } = await twin();
+  if (bits.length === 0) return undefined;
+  return { ...bounds, bits, hashes: new Int32Array(0), direct: true, shift, keys: keyedRows };
 }

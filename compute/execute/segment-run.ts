@@ -102,13 +102,11 @@ export class SegmentRun {
     const { source } = task;
     context.signal.throwIfAborted();
     const inPasses = source.kind === 'buffer' && source.passes;
+    const first = inPasses ? 1 : 0;
+    const whole = task.tables.slice(first);
     const [tables, joinKeys, morsels] = await Promise.all([
-      Promise.all(
-        task.tables.flatMap((spec, at) =>
-          inPasses && at === 0 ? [] : inputs.table(spec, this.tableCounters[at]),
-        ),
-      ),
-      Promise.all(task.keyFilters.map((spec) => inputs.joinKeys(spec, sourceCounters))),
+      Promise.all(whole.map((spec, at) => inputs.table(spec, this.tableCounters[first + at]))),
+      Promise.all(task.keyFilters.map((spec) => inputs.joinKeys(spec, whole, sourceCounters))),
       source.kind === 'scan' || inPasses ? [] : this.savedMorsels(source),
     ]);
     if (channel?.wantsRows === false) return;

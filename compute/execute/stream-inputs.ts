@@ -89,7 +89,12 @@ export class StreamInputs {
     });
   }
 
-  joinKeys(spec: KeyFilterSpec, counters: Counters): Promise<JoinKeys> {
+  /** `tables` are those that the same segment has asked for. */
+  joinKeys(
+    spec: KeyFilterSpec,
+    tables: readonly TableSpec[],
+    counters: Counters,
+  ): Promise<JoinKeys> {
     const { buffer: id, column, isLocal, mayIndexDirectly } = spec;
     const buffer = this.context.buffer(id);
     return this.once(
@@ -102,8 +107,19 @@ export class StreamInputs {
           ? (await this.rows({ buffer: id, part: isLocal ? 'local' : 'all' }, counters)).chunks
           : await this.gather(buffer, { columns: [column] }, counters);
         const keys = hasWholeRows ? chunks.map((chunk) => projectChunk(chunk, [column])) : chunks;
-        return buildJoinKeys(keys, spec, buffer, this.context);
+        const twin = tables.find((table) => this.hasSameKeys(table, spec));
+        const ranked = twin && (() => this.table(twin, counters));
+        return buildJoinKeys(keys, spec, buffer, this.context, ranked);
       },
+    );
+  }
+
+  private hasSameKeys({ read, keys }: TableSpec, { buffer, column, isLocal }: KeyFilterSpec) {
+    const isWhole =
+      this.context.task.nodes.length === 1 || read.part === (isLocal ? 'local' : 'all');
+    const [key, ...others] = keys;
+    return (
+      read.buffer === buffer && isWhole && !read.within && key?.column === column && !others.length
     );
   }
 

@@ -22,9 +22,6 @@ import { replicated } from './replicate.ts';
 import { keepOnly, read, type Side, save } from './side.ts';
 import { spreadJoin } from './spread-join.ts';
 
-/** A larger build side is partitioned even where it stays, so that all slices can build it. */
-const PARALLEL_BUILD_ROWS = 1_000_000;
-
 export function placeJoin(
   join: Join,
   needed: ReadonlySet<ColumnId>,
@@ -102,7 +99,7 @@ function saveBuildSide(
   }
   const side = everywhere === 'right' ? onEveryNode(input.side) : input.side;
   const part = distribution === 'DS_BCAST_INNER' ? 'all' : 'local';
-  const isLarge = side.plan.rows > PARALLEL_BUILD_ROWS || outgrowsNode(join, side, context);
+  const isLarge = outgrowsNode(join, side, context);
   return saveInput({ ...input, side, keys: purpose ? input.keys : [] }, context, (keyed, keys) => {
     const saved = save(keyed, part, isLarge ? keys.map(({ id }) => id) : [], context.ids);
     const own: Save = { ...saved, purpose, everywhere: everywhere === 'right' };

@@ -8,6 +8,8 @@ import type { Vector } from '../vectors/vector.ts';
  */
 export interface JoinTable {
   readonly rows: number;
+  /** Those whose key can match. */
+  readonly keyedRows: number;
   readonly columns: readonly Vector[];
   readonly heads: Int32Array;
   readonly next: Int32Array;
@@ -16,7 +18,7 @@ export interface JoinTable {
   readonly consecutive: boolean;
   /**
    * Empty, unless direct keys are sparse. Then bit `key - base` is set for each, and a key's slot
-   * is the number of bits before its own. `ranks` has those before each word.
+   * is its word's rank, plus the number of bits before its own in that word.
    */
   readonly bits: Int32Array;
   readonly ranks: Int32Array;

@@ -1,18 +1,18 @@
 import { zero } from '../../memory/copy-bytes.ts';
+import { type ClusterStep, clusterRows } from './cluster-rows.ts';
 import { type CodeStep, codeText } from './code-text.ts';
 import { type FilterStep, setKeyBits } from './key-filter.ts';
 import { type LinkStep, linkRows } from './link-rows.ts';
 import { type LoadStep, loadRows } from './load-rows.ts';
-import { type RankStep, rankKeys } from './rank-keys.ts';
 
 /** A piece of the work of building a join table or a key filter. Plain data: any thread can do it. */
 export type BuildStep =
   | { readonly kind: 'clear'; readonly words: Int32Array }
   | LoadStep
+  | ClusterStep
   | LinkStep
   | CodeStep
   | FilterStep
-  | RankStep
   | { readonly kind: 'sequence'; readonly steps: readonly BuildStep[] };
 
 /** A structure whose memory is laid out, and the work that will fill it. */
@@ -32,15 +32,15 @@ export function* runBuildStep(step: BuildStep): Generator<undefined, void, void>
       zero(step.words);
       return;
     case 'load':
-      return yield* loadRows(step);
+      return loadRows(step);
+    case 'cluster':
+      return yield* clusterRows(step);
     case 'link':
       return yield* linkRows(step);
     case 'code':
       return yield* codeText(step);
     case 'filter':
       return yield* setKeyBits(step);
-    case 'rank':
-      return yield* rankKeys(step);
     case 'sequence':
       for (const each of step.steps) {
         yield* runBuildStep(each);

@@ -1,13 +1,12 @@
 import { assert } from '../../errors/assert.ts';
 import { copyBytes } from '../../memory/copy-bytes.ts';
-import { type Piece, piecesOf, type Share } from '../../vectors/row-set.ts';
+import type { Piece } from '../../vectors/row-set.ts';
 import { LAYOUTS, type TextVector, type Vector } from '../../vectors/vector.ts';
-import { type Pausing, STEP_ROWS } from '../steps.ts';
 
 /** Copies saved rows into the flat columns of a join table. */
 export interface LoadStep {
   readonly kind: 'load';
-  readonly share: Share;
+  readonly pieces: readonly Piece[];
   readonly columns: readonly Vector[];
   readonly firstRow: number;
   /** For each column, where the text of these rows starts. */
@@ -21,9 +20,7 @@ export function textBytes(pieces: readonly Piece[], column: number): number {
   }, 0);
 }
 
-/** One bucket is one step, and a frequent key can make that any size. */
-export function* loadRows({ share, columns, firstRow, firstBytes }: LoadStep): Pausing {
-  const pieces = piecesOf(share);
+export function loadRows({ pieces, columns, firstRow, firstBytes }: LoadStep): void {
   for (const [column, target] of columns.entries()) {
     let row = firstRow;
     let byte = firstBytes[column];
@@ -40,7 +37,6 @@ export function* loadRows({ share, columns, firstRow, firstBytes }: LoadStep): P
         copyBytes(values, target.values, row * stride * values.BYTES_PER_ELEMENT);
       }
       row += end - start;
-      if (row - firstRow > STEP_ROWS) yield;
     }
   }
 }

@@ -7,17 +7,17 @@ import { ALL_BUCKETS } from '../../vectors/chunk.ts';
 import {
   boundsOfColumn,
   countRows,
+  type Piece,
   piecesOf,
   type RowSet,
-  type Share,
   splitByBuckets,
   splitByRows,
 } from '../../vectors/row-set.ts';
-import { sliceVector } from '../../vectors/slice.ts';
 import { LAYOUTS, type Vector } from '../../vectors/vector.ts';
 import type { JoinTable } from '../join-table.ts';
-import type { Build } from './build-step.ts';
-import { clearSteps, WORDS_PER_ROW } from './clear-words.ts';
+import type { Build, BuildStep } from './build-step.ts';
+import { WORDS_PER_ROW } from './clear-words.ts';
+import { allocateClusters, endClusters, LOAD_ROWS } from './cluster-rows.ts';
 import {
   type CodeStep,
   codedBytes,
@@ -27,13 +27,10 @@ import {
 } from './code-text.ts';
 import { inKeyOrder } from './key-order.ts';
 import type { Addressing } from './key-slots.ts';
-import type { Chains, LinkStep } from './link-rows.ts';
+import { linkSteps } from './link-rows.ts';
 import { type LoadStep, textBytes } from './load-rows.ts';
-import type { RankStep } from './rank-keys.ts';
 import { indexingOf } from './table-size.ts';
 
-/** The slots that a step of this many rows writes stay in a core's cache. */
-const STEP_ROWS = 32_768;
 const MIN_SLOTS_PER_ROW = 2;
 
 export interface TableInput {
@@ -54,53 +51,48 @@ interface Slots extends Addressing {
   readonly words?: number;
 }
 
-/**
- * Lays out a join table. If the rows are partitioned on the keys, different buckets never share a
- * slot, so runs of buckets are linked in parallel; otherwise one step links them all.
- */
+/** Lays out a join table. Slices first load its rows, and then link them, by ranges of slots. */
 export function planJoinTable(
   spec: TableSpec,
   input: TableInput,
   memory: Allocator,
 ): Build<JoinTable> {
   const rows = countRows(input.rows);
-  const keyColumns = spec.keys.map(({ column }) => column);
-  const partitioned = keyColumns.length > 0 && keyColumns.join() === input.partitionBy.join();
-  const runs = partitioned && rows > 0 ? splitByBuckets(input.rows, STEP_ROWS) : undefined;
-  const slots = directSlots(spec, input, rows) ?? hashedSlots(spec, input, rows, runs);
+  const slots = directSlots(spec, input, rows) ?? hashedSlots(spec, input, rows);
+  const { direct, base, shift, words = 0 } = slots;
   const columns = allocateColumns(spec, input.rows, rows, memory);
-  const isFull = slots.direct && !slots.words && slots.count === rows && !runs;
-  const ordered = isFull
-    ? inKeyOrder(piecesOf(input.rows), keyColumns[0], slots.base, rows)
-    : undefined;
-  const loads = loadSteps(runs ?? splitByRows(ordered ?? input.rows, STEP_ROWS), columns);
+  const ordered =
+    direct && words === 0 && slots.count === rows
+      ? inKeyOrder(piecesOf(input.rows), spec.keys[0].column, base, rows)
+      : undefined;
+  const loads = loadSteps(splitByRows(ordered ?? input.rows, LOAD_ROWS), columns);
 
-  const { direct, base, shift } = slots;
-  const heads = memory.allocate(Int32Array, ordered ? 0 : slots.count);
-  const next = memory
-    .allocate(Int32Array, keyColumns.length > 0 && !ordered ? rows + 1 : 1)
-    .fill(0, 0, 1);
+  const isLinked = spec.keys.length > 0 && !ordered;
+  const heads = memory.allocate(Int32Array, isLinked ? slots.count : 0);
+  const next = memory.allocate(Int32Array, isLinked ? rows + 1 : 1).fill(0, 0, 1);
   const collided = memory.allocate(Int32Array, 1).fill(0);
   const matched = memory.allocate(Int8Array, spec.tracksMatches ? rows + 1 : 0).fill(0);
+  const [bits, ranks] = [0, 1].map(() => memory.allocate(Int32Array, words));
   const keys = spec.keys.map(({ column, nullsMatch }) => ({ vector: columns[column], nullsMatch }));
-  const [bits, ranks] = [0, 1].map(() => memory.allocate(Int32Array, slots.words ?? 0));
-  const chains = { keys, bits, ranks, heads, next, collided, direct, base, shift };
-  const starts = runs ? loads.map(({ firstRow }) => firstRow) : [1];
-  const links = ordered ? [] : linkSteps(chains, starts, rows + 1);
-  const ranking = slots.words ? [rankStep(chains, input.rows, keyColumns[0])] : [];
+  const table = { keys, next, direct, base, shift };
+  const clusters = isLinked ? allocateClusters(rows, 32 * words || slots.count, memory) : undefined;
+  const firstSteps = loads.map((step, load): BuildStep => {
+    if (!clusters) return step;
+    return { kind: 'sequence', steps: [step, { kind: 'cluster', table, clusters, load }] };
+  });
+  const links = clusters ? linkSteps({ bits, ranks, heads, next, collided }, clusters) : [];
   const spareBytes =
     (input.spareBytes ?? Infinity) - (direct ? heads.byteLength + 2 * ranks.byteLength : 0);
   const codings = codeSteps(spec, columns, spareBytes, memory);
   return {
-    phases: [
-      [...ranking, ...loads, ...clearSteps(heads)],
-      [...codings.values(), ...links],
-    ],
+    phases: [firstSteps, [...codings.values(), ...links]],
     cost: rows + (heads.length + 2 * ranks.length) / WORDS_PER_ROW,
     result: () => {
       const unique = keys.length > 0 && collided[0] === 0;
+      const keyedRows = clusters ? endClusters(clusters, memory) : rows;
       return {
         rows,
+        keyedRows,
         columns: columns.map((plain, column) => {
           const coding = codings.get(column);
           return coding ? finishCoding(coding, memory) : plain;
@@ -140,23 +132,14 @@ function directSlots(spec: TableSpec, input: TableInput, rows: number): Slots | 
   }
 }
 
-/** It reads the saved rows, and so need not wait for the table's copy of them. */
-function rankStep({ bits, ranks, base }: Chains, set: RowSet, column: number): RankStep {
-  const batches = piecesOf(set).map(({ batch, start, end }) => ({
-    rows: end - start,
-    columns: [sliceVector(batch.columns[column], start, end)],
-  }));
-  const [hashes, keys] = [new Int32Array(0), new Float64Array(1)];
-  return { kind: 'rank', batches, bits, ranks, hashes, keys, direct: true, base, shift: 1 };
-}
-
 /** Only the buckets that have rows get slots, so a node's share of a table is no more crowded. */
-function hashedSlots(spec: TableSpec, input: TableInput, rows: number, runs?: RowSet[]): Slots {
+function hashedSlots(spec: TableSpec, input: TableInput, rows: number): Slots {
   if (spec.keys.length === 0) return { direct: false, base: 0, shift: 1, count: 0 };
-  const [first, end]: BucketRun = runs
-    ? [runs[0].buckets[0], runs[runs.length - 1].buckets[1]]
-    : (input.within ?? ALL_BUCKETS);
-  const crowding = runs || input.within ? BUCKETS / (end - first) : input.crowding;
+  const isPartitioned = spec.keys.map(({ column }) => column).join() === input.partitionBy.join();
+  const filled = isPartitioned ? splitByBuckets(input.rows, Infinity).at(0)?.buckets : undefined;
+  const known = filled ?? input.within;
+  const [first, end] = known ?? ALL_BUCKETS;
+  const crowding = known ? BUCKETS / (end - first) : input.crowding;
   const idealWidth = Math.ceil(Math.log2(rows * MIN_SLOTS_PER_ROW * crowding));
   const width = Math.min(Math.max(idealWidth, BUCKET_BITS), 31);
   const slotsPerBucket = 1 << (width - BUCKET_BITS);
@@ -208,24 +191,13 @@ function codeSteps(
   return steps;
 }
 
-function loadSteps(shares: readonly Share[], columns: readonly Vector[]): LoadStep[] {
+function loadSteps(shares: readonly Piece[][], columns: readonly Vector[]): LoadStep[] {
   let firstRow = 1;
   let firstBytes = columns.map(() => 0);
-  return shares.map((share) => {
-    const step: LoadStep = { kind: 'load', share, columns, firstRow, firstBytes };
-    const pieces = piecesOf(share);
+  return shares.map((pieces) => {
+    const step: LoadStep = { kind: 'load', pieces, columns, firstRow, firstBytes };
     firstRow += countRows(pieces);
     firstBytes = firstBytes.map((byte, column) => byte + textBytes(pieces, column));
     return step;
   });
-}
-
-function linkSteps(chains: Chains, starts: readonly number[], end: number): LinkStep[] {
-  if (chains.keys.length === 0) return [];
-  return starts.map((start, step) => ({
-    kind: 'link',
-    chains,
-    start,
-    end: starts[step + 1] ?? end,
-  }));
 }

@@ -1,12 +1,12 @@
-/** A link, up to four slots, and a flag. */
-const BYTES_PER_ROW = 21;
+/** A link, up to four slots, a flag, and an entry while it is built. */
+const BYTES_PER_ROW = 25;
 
 const MAX_SPAN = 2 ** 27;
 /** Keys index a table directly if they span no more than this, or than so many for each row. */
 const SMALL_SPAN = 2 ** 18;
 const MAX_SPAN_PER_ROW = 4;
 /** Sparser keys are ranked, at two bits for each value of their span. */
-const MAX_RANKED_SPAN_PER_ROW = 256;
+const MAX_RANKED_SPAN_PER_ROW = 512;
 const RANKED_VALUES_PER_SLOT = 16;
 /** A key filter's bitmap is exact and needs no hash, so it may be sparse, if it is quick to clear. */
 const SMALL_BITMAP_BITS = 2 ** 24;

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { buildJoinKeys } from '../../../compute/execute/build-join-keys.ts';
 import { HEAP } from '../../../shared/memory/allocator.ts';
 import { buildNow } from '../../../shared/runtime/build/build-step.ts';
 import { planKeyFilter } from '../../../shared/runtime/build/key-filter.ts';
@@ -82,21 +83,34 @@ test('a join table holds its rows, each in the chain of its key', () => {
   );
 });
 
+const KEYED = { keys: [{ column: 0, nullsMatch: false }], mayIndexDirectly: true };
+
+/** 100,000 rows in no order. Most keys come twice, in rows far apart, and a few are NULL. */
+function scattered(step) {
+  const keyAt = (at) => (at % 97 ? BigInt(((at * 7919) % 60_001) - 9) * step : null);
+  const rows = Array.from({ length: 100_000 }, (_, at) => [keyAt(at)]);
+  return { shapes: [{ class: 'int32', nullable: true }], rows };
+}
+
 test.each([
-  { name: 'dense', step: 3n, direct: true },
-  { name: 'ranked', step: 100n, direct: true },
-  { name: 'sparse', step: 1000n, direct: false },
-])('$name keys are linked by runs of buckets, in any order', ({ step, direct }) => {
-  const rows = Array.from({ length: 70_000 }, (_, at) => [BigInt(at - 9) * step, `${at}`]);
-  const table = { shapes: [{ class: 'int32' }, { class: 'text' }], rows };
-  const keys = [{ column: 0, nullsMatch: false }];
-  const plan = planOf(table, { keys, partitionBy: [0], mayIndexDirectly: true, chunkRows: 30_000 });
+  { name: 'dense', step: 5n, direct: true, partitionBy: [] },
+  { name: 'ranked', step: 100n, direct: true, partitionBy: [] },
+  { name: 'sparse', step: 1000n, direct: false, partitionBy: [] },
+  { name: 'partitioned', step: 1000n, direct: false, partitionBy: [0] },
+])('$name keys are linked by ranges, in any order', ({ step, direct, partitionBy }) => {
+  const plan = planOf(scattered(step), { ...KEYED, partitionBy, chunkRows: 30_000 });
   const built = buildNow({ ...plan, phases: plan.phases.map((steps) => steps.toReversed()) });
-  const stored = rowsOf({ rows: built.rows + 1, columns: built.columns });
-  const isFound = (row) => chainOf(built, [row[0]]).some((at) => stored[at][1] === row[1]);
-  expect(plan.phases[1].length).toBe(3);
+  expect(plan.phases[1].length).toBeGreaterThan(1);
   expect([built.direct, built.ranks.length > 0]).toEqual([direct, step === 100n]);
-  expect(rows.every(isFound)).toBe(true);
+
+  const stored = rowsOf({ rows: built.rows + 1, columns: built.columns }).map(([key]) => key);
+  const rowsByKey = new Map();
+  for (const [row, key] of stored.entries()) {
+    if (row > 0 && key !== null) rowsByKey.set(key, [...(rowsByKey.get(key) ?? []), row]);
+  }
+  const found = (key) => chainOf(built, [key]).filter((row) => direct || stored[row] === key);
+  expect([...rowsByKey].filter(([key, rows]) => `${found(key)}` !== `${rows}`)).toEqual([]);
+  expect(built.keyedRows).toBe(100_000 - Math.ceil(100_000 / 97));
 });
 
 function passes({ bits, direct, min, max, shift }, key) {
@@ -117,6 +131,22 @@ test('a key filter passes every key', () => {
     }),
     SEEDED,
   );
+});
+
+test('a ranked table lends its bits to the filter of its keys', async () => {
+  const table = scattered(100n);
+  const built = buildNow(planOf(table, { ...KEYED, chunkRows: 30_000 }));
+  const chunks = chunksOf(table, [], 30_000);
+  const context = {
+    signal: new AbortController().signal,
+    task: { settings: { exactKeyLimit: 0 } },
+    budget: { availableBytes: () => Infinity, limitBytes: Infinity },
+  };
+  const { filter } = await buildJoinKeys(chunks, KEYED, { memory: DIRTY }, context, () => built);
+  const own = buildNow(planKeyFilter(chunks, { ...KEYED, exactKeyLimit: 0 }, DIRTY));
+  expect(filter.bits).toBe(built.bits);
+  expect(Buffer.from(filter.bits.buffer).equals(Buffer.from(own.bits.buffer))).toBe(true);
+  expect(filter).toMatchObject({ direct: true, min: own.min, max: own.max, keys: own.keys });
 });
 
 test.each([
