@@ -14,7 +14,15 @@ export class JobControl {
     return new JobControl(memory.allocate(Int32Array, WORDS).fill(0));
   }
 
+  /** This thread's own. */
+  turnEndsAt = Infinity;
+
   constructor(readonly words: Int32Array) {}
+
+  /** Whether a slice must leave the job, for now or for good. */
+  isTurnOver(): boolean {
+    return this.isStopped() || performance.now() >= this.turnEndsAt;
+  }
 
   /** The number of a morsel that no other slice has, among the first `known`. */
   claim(known: number): number | undefined {

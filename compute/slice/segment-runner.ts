@@ -232,7 +232,8 @@ export class SegmentRunner implements Runner {
         this.sink.append(selection);
         if (this.sink.drain) yield* this.sink.drain();
       }
-      yield;
+      // A yield passes through five generators, which costs as much as a light batch.
+      if (control.isTurnOver()) yield;
     }
   }
 }

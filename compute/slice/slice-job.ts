@@ -63,7 +63,8 @@ export class SliceJob {
     // A runner waits for nothing else.
     this.pause = 'output';
     try {
-      const state = stoppableBy(this.control, () => this.workUntil(started + turnMs));
+      this.control.turnEndsAt = started + turnMs;
+      const state = stoppableBy(this.control, () => this.work());
       if (state === 'ready') this.pause = 'slice';
       return state;
     } finally {
@@ -78,14 +79,14 @@ export class SliceJob {
     return { startedAt, endedAt: processClock(), activeMs, spillReadMs, pausedMs };
   }
 
-  private workUntil(deadline: number): 'ready' | 'wait' | undefined {
+  private work(): 'ready' | 'wait' | undefined {
     this.runner?.resume?.();
     try {
       while (!this.control.isStopped()) {
         const step = this.steps.next();
         if (step.done) return undefined;
         if (step.value === 'wait') return 'wait';
-        if (performance.now() >= deadline) return 'ready';
+        if (performance.now() >= this.control.turnEndsAt) return 'ready';
       }
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
