@@ -2,10 +2,9 @@
 // few values, so that the filters and groups after the join work once for each value, not each match.
 
 import type { Allocator } from '../../memory/allocator.ts';
-import { hashWords, wordsOf } from '../../vectors/hash.ts';
+import { compareTexts, hashTexts, MAX_SPANS } from '../../vectors/spans.ts';
 import type { TextVector } from '../../vectors/vector.ts';
-import { equalWords } from '../compiled/compare.ts';
-import { type Pausing, STEP_ROWS } from '../steps.ts';
+import type { Pausing } from '../steps.ts';
 
 export const MAX_CODED_ENTRIES = 1023;
 const MAX_ENTRY_BYTES = 28 << 10;
@@ -46,48 +45,66 @@ export function finishCoding({ plain, coded, entries }: CodeStep, memory: Alloca
   return { ...coded, offsets: used, bytes: coded.bytes.subarray(0, used[count]) };
 }
 
-/** Gives the new number of entries, or 0 if there would be too many. A slot has a code plus one. */
-function codeRows(
-  { plain, coded, entries }: CodeStep,
-  slots: Uint16Array,
-  from: number,
-  to: number,
-) {
-  const { offsets: starts, bytes: text } = plain;
-  const { offsets, bytes, codes } = coded;
-  const [words, entryWords] = [wordsOf(text), wordsOf(bytes)];
-  let count = entries[0];
-  for (let row = from; row < to; row++) {
-    const start = starts[row];
-    const end = starts[row + 1];
-    let slot = hashWords(words, start, end) & (SLOTS - 1);
-    let code = slots[slot] - 1;
-    while (
-      code >= 0 &&
-      !equalWords(words, start, end, entryWords, offsets[code], offsets[code + 1])
-    ) {
-      slot = (slot + 1) & (SLOTS - 1);
-      code = slots[slot] - 1;
+const rowSpans = new Int32Array(2 * MAX_SPANS);
+const entrySpans = new Int32Array(2 * MAX_SPANS);
+const hashes = new Int32Array(MAX_SPANS);
+const differ = new Uint8Array(MAX_SPANS);
+
+/** Two texts of one hash are so rare among so few that such a column just stays plain. */
+export function* codeText(step: CodeStep): Pausing {
+  const { plain, coded, entries } = step;
+  const ofRows = { bytes: plain.bytes, spans: rowSpans };
+  const ofEntries = { bytes: coded.bytes, spans: entrySpans };
+  const slots = new Int32Array(2 * SLOTS);
+  for (let first = 0; first < coded.codes.length; first += MAX_SPANS) {
+    const rows = Math.min(MAX_SPANS, coded.codes.length - first);
+    listSpans(plain.offsets, first, rows);
+    hashTexts(ofRows, rows, hashes);
+    entries[0] = codeByHashes(step, slots, first, rows);
+    if (entries[0] === 0) return;
+    compareTexts(ofRows, ofEntries, rows, differ);
+    if (differ.subarray(0, rows).includes(1)) {
+      entries[0] = 0;
+      return;
     }
-    if (code < 0) {
-      const at = offsets[count];
-      if (count === MAX_CODED_ENTRIES || end - start > MAX_ENTRY_BYTES - at) return 0;
-      for (let byte = start; byte < end; byte++) bytes[at + byte - start] = text[byte];
-      code = count++;
-      offsets[count] = at + end - start;
-      slots[slot] = count;
-    }
-    codes[row] = code;
+    yield;
   }
-  return count;
 }
 
-export function* codeText(step: CodeStep): Pausing {
-  const rows = step.coded.codes.length;
-  const slots = new Uint16Array(SLOTS);
-  for (let from = 0; from < rows; from += STEP_ROWS) {
-    if (from > 0) yield;
-    step.entries[0] = codeRows(step, slots, from, Math.min(from + STEP_ROWS, rows));
-    if (step.entries[0] === 0) return;
+function listSpans(offsets: Int32Array, first: number, rows: number): void {
+  for (let k = 0; k < rows; k++) {
+    rowSpans[2 * k] = offsets[first + k];
+    rowSpans[2 * k + 1] = offsets[first + k + 1];
   }
+}
+
+/** Gives the new number of entries, or 0 if it gives up. A slot has a code plus one, and its hash. */
+function codeByHashes(
+  { plain, coded: { offsets, bytes, codes }, entries }: CodeStep,
+  slots: Int32Array,
+  first: number,
+  rows: number,
+): number {
+  let count = entries[0];
+  for (let k = 0; k < rows; k++) {
+    const hash = hashes[k];
+    const start = rowSpans[2 * k];
+    const length = rowSpans[2 * k + 1] - start;
+    let slot = hash & (SLOTS - 1);
+    while (slots[2 * slot] !== 0 && slots[2 * slot + 1] !== hash) slot = (slot + 1) & (SLOTS - 1);
+    if (slots[2 * slot] === 0) {
+      const at = offsets[count];
+      if (count === MAX_CODED_ENTRIES || length > MAX_ENTRY_BYTES - at) return 0;
+      bytes.set(plain.bytes.subarray(start, start + length), at);
+      offsets[++count] = at + length;
+      slots[2 * slot] = count;
+      slots[2 * slot + 1] = hash;
+    }
+    const code = slots[2 * slot] - 1;
+    if (offsets[code + 1] - offsets[code] !== length) return 0;
+    codes[first + k] = code;
+    entrySpans[2 * k] = offsets[code];
+    entrySpans[2 * k + 1] = offsets[code + 1];
+  }
+  return count;
 }

@@ -163,7 +163,18 @@ test.each([
   expect(others.filter((key) => passes(filter, key)).length).toBeLessThanOrEqual(mostPassed);
 });
 
+function twoTextsOfOneHash() {
+  const seen = new Map();
+  for (let at = 1e9; ; at += 7919) {
+    const [text, hash] = [`${at}`, hashOf([`${at}`])];
+    if (seen.get(hash)?.length === text.length) return [seen.get(hash), text];
+    seen.set(hash, text);
+  }
+}
+const TWINS = twoTextsOfOneHash();
+
 test.each([
+  { name: 'two of one hash', textAt: (at) => TWINS[at % 2], isCoded: false },
   { name: 'few values', textAt: (at) => 'é'.repeat(at % 40), isCoded: true },
   { name: 'as many as fit', textAt: (at) => (at % 1023 ? `${at % 1023}` : null), isCoded: true },
   { name: 'too many, late', textAt: (at) => `${Math.max(at, 38_000)}`, isCoded: false },
