@@ -26,14 +26,20 @@ export function runsWithin(rows: SavedRows, room: number): WeighedRows[] {
   if (whole <= room) return [{ rows, weight: whole }];
   const { chunks, buckets } = rows;
   const runs: { first: number; end: number; weight: number }[] = [];
-  for (let bucket = buckets[0]; bucket < buckets[1]; bucket++) {
-    const weight = weigh({ chunks, buckets: [bucket, bucket + 1] });
+  // By halves, since each weighing goes through all the chunks.
+  const add = (first: number, end: number) => {
+    const weight = weigh({ chunks, buckets: [first, end] });
     const last = runs.at(-1);
     if (last && last.weight + weight <= room) {
-      last.end++;
+      last.end = end;
       last.weight += weight;
-    } else runs.push({ first: bucket, end: bucket + 1, weight });
-  }
+    } else if (end - first <= 1) runs.push({ first, end, weight });
+    else {
+      add(first, (first + end) >> 1);
+      add((first + end) >> 1, end);
+    }
+  };
+  add(...buckets);
   return runs.map(({ first, end, weight }) => ({
     rows: { chunks, buckets: [first, end] },
     weight,

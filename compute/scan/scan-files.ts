@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Footer } from '../../shared/formats/parquet/footer.ts';
 import type { FooterCache } from '../../shared/formats/parquet/footer-cache.ts';
 import { readFooter } from '../../shared/formats/parquet/read-footer.ts';
@@ -30,6 +31,9 @@ import { withTrueSize } from './true-size.ts';
 const FOOTER_BYTES = 64 * 1024;
 /** Even when other scans hold the whole allowance. */
 const LEAST_FILES_AHEAD = 4;
+/** To look up more files' columns takes long enough that the slices should start on the first. */
+const MANY_FILES = 8;
+const HEAD_FILES = 2;
 
 /** Footers and small files are read onto the heap, so all of a node's scans share one allowance. */
 export interface OpenAllowance {
@@ -79,6 +83,8 @@ export class ScanFiles {
   private current = 0;
   private position = 0;
   private horizon = 0;
+  /** How many files have been looked for in the cache. */
+  private recalled = 0;
   private bytesAhead = 0;
 
   /** The loader hears of each row group as early as it is known. */
@@ -96,8 +102,12 @@ export class ScanFiles {
 
   /** Offers row groups until one is refused, or its footer has yet to come. True if none is left. */
   feed(start: (visit: RowGroupVisit) => boolean): boolean {
-    if (this.horizon === 0) this.recall();
+    const isHead = this.recalled === 0 && this.entries.length > MANY_FILES;
+    this.recall(isHead ? HEAD_FILES : this.entries.length);
+    // The queue asks again when this has settled.
+    if (isHead) this.queue.track(setImmediate());
     for (; this.current < this.entries.length; this.current++, this.position = 0) {
+      if (this.current === this.recalled) return false;
       this.openAhead();
       const entry = this.entries[this.current];
       const { splits, contents, opened: file } = entry;
@@ -121,8 +131,9 @@ export class ScanFiles {
     this.allowance.leftBytes -= bytes;
   }
 
-  private recall(): void {
-    for (const entry of this.entries) {
+  private recall(end: number): void {
+    for (; this.recalled < end; this.recalled++) {
+      const entry = this.entries[this.recalled];
       const footer = this.cache?.get(entry.file);
       if (footer && !this.skips(entry, true)) this.accept(entry, footer);
     }
@@ -132,7 +143,7 @@ export class ScanFiles {
     const { entries, queue } = this;
     const { spec, access } = this.request;
     while (
-      this.horizon < entries.length &&
+      this.horizon < this.recalled &&
       (this.horizon - this.current < LEAST_FILES_AHEAD || this.allowance.leftBytes > 0) &&
       queue.allows(this.horizon - this.current, this.bytesAhead)
     ) {
