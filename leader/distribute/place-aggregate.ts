@@ -1,3 +1,4 @@
+import { repeatsBeyondCache } from '../../shared/runtime/compiled/pre-aggregation.ts';
 import { aggregateProperties } from '../functions/aggregates.ts';
 import { columnRef, passThrough } from '../plan/build-expr.ts';
 import type { Aggregate } from '../plan/plan.ts';
@@ -14,7 +15,8 @@ const MAX_BRIEF_GROUPS = 1_000_000;
 
 /**
  * Two phases: each slice aggregates the rows that it sees, then each bucket of groups is merged by
- * one slice. Without keys there is one group, which the leader merges.
+ * one slice. Without keys there is one group, which the leader merges. Where slices would pass on
+ * each key many times, a node merges its own groups before it sends them.
  */
 export function placeAggregate(aggregate: Aggregate, context: DistributionContext): Side {
   const { keys, calls } = aggregate;
@@ -57,8 +59,12 @@ export function placeAggregate(aggregate: Aggregate, context: DistributionContex
   const kept = input.partitioning.keys.map((equal) => copiesOf(equal, keys));
   const collocated =
     context.nodeCount === 1 || (kept.length > 0 && kept.every((ids) => ids.length > 0));
+  const mergesFirst = !collocated && repeatsBeyondCache(input.plan.rows / context.nodeCount, rows);
+  const sent = mergesFirst
+    ? merge(read(save(partial, 'local', keyIds, context.ids), ANYWHERE, true))
+    : partial;
   const saved = {
-    ...save(partial, collocated ? 'local' : 'buckets', keyIds, context.ids),
+    ...save(sent, collocated ? 'local' : 'buckets', keyIds, context.ids),
     isBrief: collocated && rows <= MAX_BRIEF_GROUPS,
   };
   const partitioning = collocated

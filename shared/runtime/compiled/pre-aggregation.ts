@@ -14,6 +14,8 @@ const MAX_RECENT_GROUPS = 28_000;
 /** The input may change its nature, so the table gets another trial after this many groups. */
 const GROUPS_BETWEEN_TRIALS = 2_000_000;
 const LONG_RUN_ROWS = 5;
+/** With fewer rows to a key, a second merge costs more than it saves of an exchange. */
+const MIN_MERGED_REPEATS = 4;
 
 /** A stretch of input in which the table about doubled. */
 interface Stretch {
@@ -33,6 +35,11 @@ const HEDGED_GROUPS = 350_000;
 export function groupsHeld(rows: number, keys: number): number {
   const mayRepeat = keys <= MAX_GROUPS && keys <= rows / 2;
   return Math.min(rows, keys, mayRepeat ? HEDGED_GROUPS : TRIAL_GROUPS);
+}
+
+/** Whether slices would pass on rows that a merge of them would make several times fewer. */
+export function repeatsBeyondCache(rows: number, keys: number): boolean {
+  return keys > CACHED_GROUPS && rows >= MIN_MERGED_REPEATS * keys;
 }
 
 /**
