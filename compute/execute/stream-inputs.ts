@@ -108,8 +108,8 @@ export class StreamInputs {
           : await this.gather(buffer, { columns: [column] }, counters);
         const keys = hasWholeRows ? chunks.map((chunk) => projectChunk(chunk, [column])) : chunks;
         const twin = tables.find((table) => this.hasSameKeys(table, spec));
-        const ranked = twin && (() => this.table(twin, counters));
-        return buildJoinKeys(keys, spec, buffer, this.context, ranked);
+        const twinTable = twin && (() => this.table(twin, counters));
+        return buildJoinKeys(keys, spec, buffer, this.context, twinTable);
       },
     );
   }
@@ -117,10 +117,8 @@ export class StreamInputs {
   private hasSameKeys({ read, keys }: TableSpec, { buffer, column, isLocal }: KeyFilterSpec) {
     const isWhole =
       this.context.task.nodes.length === 1 || read.part === (isLocal ? 'local' : 'all');
-    const [key, ...others] = keys;
-    return (
-      read.buffer === buffer && isWhole && !read.within && key?.column === column && !others.length
-    );
+    const hasSameRows = read.buffer === buffer && isWhole && !read.within;
+    return hasSameRows && keys.length === 1 && keys[0].column === column;
   }
 
   /** Whether every node's rows come here anyway. */
