@@ -85,6 +85,22 @@ test('a join table holds its rows, each in the chain of its key', () => {
 
 const KEYED = { keys: [{ column: 0, nullsMatch: false }], mayIndexDirectly: true };
 
+test.each([
+  { name: 'dense', step: 3n, direct: true, links: 2 },
+  { name: 'ranked', step: 100n, direct: true, links: 3 },
+  { name: 'sparse', step: 1000n, direct: false, links: 2 },
+])('$name keys in buckets find their text, in any order of steps', ({ step, direct, links }) => {
+  const rows = Array.from({ length: 70_000 }, (_, at) => [BigInt(at - 9) * step, `${at}`]);
+  const table = { shapes: [{ class: 'int32' }, { class: 'text' }], rows };
+  const plan = planOf(table, { ...KEYED, partitionBy: [0], chunkRows: 30_000 });
+  const built = buildNow({ ...plan, phases: plan.phases.map((steps) => steps.toReversed()) });
+  const stored = rowsOf({ rows: built.rows + 1, columns: built.columns });
+  const isFound = (row) => chainOf(built, [row[0]]).some((at) => stored[at][1] === row[1]);
+  expect(plan.phases[1].length).toBe(links);
+  expect([built.direct, built.ranks.length > 0]).toEqual([direct, step === 100n]);
+  expect(rows.every(isFound)).toBe(true);
+});
+
 /** 100,000 rows in no order. Most keys come twice, in rows far apart, and a few are NULL. */
 function scattered(step) {
   const keyAt = (at) => (at % 97 ? BigInt(((at * 7919) % 60_001) - 9) * step : null);
