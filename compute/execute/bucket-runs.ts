@@ -27,8 +27,7 @@ export function runsWithin(rows: SavedRows, room: number): WeighedRows[] {
   const { chunks, buckets } = rows;
   const runs: { first: number; end: number; weight: number }[] = [];
   // By halves, since each weighing goes through all the chunks.
-  const add = (first: number, end: number) => {
-    const weight = weigh({ chunks, buckets: [first, end] });
+  const add = (first: number, end: number, weight = weigh({ chunks, buckets: [first, end] })) => {
     const last = runs.at(-1);
     if (last && last.weight + weight <= room) {
       last.end = end;
@@ -39,7 +38,7 @@ export function runsWithin(rows: SavedRows, room: number): WeighedRows[] {
       add((first + end) >> 1, end);
     }
   };
-  add(...buckets);
+  add(...buckets, whole);
   return runs.map(({ first, end, weight }) => ({
     rows: { chunks, buckets: [first, end] },
     weight,

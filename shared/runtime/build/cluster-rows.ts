@@ -2,6 +2,7 @@
 // load of rows is first put in order of ranges of places, and then a few ranges are linked at a time.
 
 import type { Allocator } from '../../memory/allocator.ts';
+import { copyBytes } from '../../memory/copy-bytes.ts';
 import { BLOCK_ROWS } from '../../vectors/blocks.ts';
 import { sliceVector } from '../../vectors/slice.ts';
 import type { Pausing } from '../steps.ts';
@@ -51,7 +52,7 @@ export function* clusterRows({ table, clusters, load }: ClusterStep): Pausing {
       vector: sliceVector(vector, first + 1 + from, first + 1 + from + rows),
       nullsMatch,
     }));
-    places.set(keySlots(keys, rows, table).subarray(0, rows), from);
+    copyBytes(keySlots(keys, rows, table).subarray(0, rows), places.subarray(from));
     yield;
   }
   cursors.fill(0, 0, ranges + 1);
